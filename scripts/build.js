@@ -1,0 +1,63 @@
+// Bundles the CLI, Electron's three parts and the renderer into dist/.
+import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { ensureInstalled, ROOT } from './setup.js';
+
+if (!existsSync(join(ROOT, 'node_modules/vite'))) ensureInstalled();
+const { build } = await import('vite');
+const { svelte } = await import('@sveltejs/vite-plugin-svelte');
+
+const DIST = join(ROOT, 'dist');
+/** The oldest Electron that the app is tested on, 25, has these inside. */
+const TARGETS = { node: 'node18', browser: 'chrome114' };
+
+/** @param {Record<string, string>} entries */
+function buildForNode(entries) {
+  return build({
+    configFile: false,
+    root: ROOT,
+    logLevel: 'warn',
+    // ssh2 looks for optional native parts beside its own files, so it stays a package.
+    ssr: { noExternal: true, external: ['ssh2', 'electron'] },
+    build: {
+      ssr: true,
+      target: TARGETS.node,
+      outDir: DIST,
+      emptyOutDir: false,
+      rolldownOptions: {
+        input: Object.fromEntries(
+          Object.entries(entries).map(([name, path]) => [name, join(ROOT, 'src-main/hosts', path)]),
+        ),
+        external: ['bufferutil', 'utf-8-validate'],
+        output: {
+          format: 'cjs',
+          entryFileNames: '[name].cjs',
+          chunkFileNames: 'chunk-[name].cjs',
+          banner: (chunk) => (chunk.name === 'cli' ? '#!/usr/bin/env node' : ''),
+        },
+      },
+    },
+  });
+}
+
+rmSync(DIST, { recursive: true, force: true });
+await buildForNode({
+  cli: 'cli/main.ts',
+  'electron-main': 'electron/main.ts',
+  'electron-core': 'electron/core-process.ts',
+});
+// A sandboxed preload script cannot load other files, so it shares no chunk.
+await buildForNode({ preload: 'electron/preload.ts' });
+chmodSync(join(DIST, 'cli.cjs'), 0o755);
+
+await build({
+  configFile: false,
+  root: join(ROOT, 'src-renderer'),
+  base: './',
+  logLevel: 'warn',
+  cacheDir: join(ROOT, 'node_modules/.vite'),
+  plugins: [svelte({ configFile: false })],
+  resolve: { alias: { $contract: join(ROOT, 'src-main/contract') } },
+  // Inlined fonts would need a looser CSP.
+  build: { target: TARGETS.browser, outDir: join(DIST, 'renderer'), emptyOutDir: true, assetsInlineLimit: 0 },
+});
