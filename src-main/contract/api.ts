@@ -1,0 +1,145 @@
+import { z } from 'zod';
+import { profileSettingsSchema, type CheckResult, type ClusterList, type Profile, type Prompt } from './clusters';
+import type { SchedulerInfo, Site } from './clusters';
+import { JOB_ACTIONS, type Job, type JobDetails, type LogChunk } from './jobs';
+import { preferencesSchema, profileDraftSchema, sweepDraftSchema } from './preferences';
+import type { Preferences, ProfileDraft, SweepDraft } from './preferences';
+import type { Problem } from './problem';
+import { ticketSchema, type Plan, type PlanPreview, type Sweep, type SweepList, type SweepSummary } from './sweeps';
+import type { Telemetry } from './telemetry';
+
+/** The user's own jobs on one cluster, as last seen. */
+export interface JobBoard {
+  jobs: Job[];
+  /** Counts the updates, so that a client can tell that it missed one. */
+  revision: number;
+  /** When the scheduler last answered, by this computer's clock; null if it never has. */
+  updatedAt: number | null;
+  refreshing: boolean;
+  /** Why the latest poll failed. */
+  problem: Problem | null;
+}
+
+export interface JobBoardUpdate extends Omit<JobBoard, 'jobs'> {
+  cluster: string;
+  changed: Job[];
+  removed: string[];
+}
+
+interface Call<Input extends z.ZodType, Output> {
+  input: Input;
+  /** Never set: it only carries the type. */
+  output?: Output;
+}
+
+function takes<Shape extends z.ZodRawShape>(shape: Shape) {
+  return { gives: <Output>(): Call<z.ZodObject<Shape>, Output> => ({ input: z.object(shape) }) };
+}
+
+const cluster = z.string();
+const sweep = z.string();
+const jobId = z.string().regex(/^\d[\d_+,[\]-]*$/, 'must be a job id, such as 812 or 812_3');
+const userName = z.string().regex(/^\w[\w.@$-]*$/, 'must be a user name');
+const definition = z.unknown();
+/** Logs and telemetry belong to a job, or to a run of a sweep. */
+const subject = z.union([z.object({ cluster, job: jobId }), z.object({ sweep, run: z.int().min(0) })]);
+export type Subject = z.output<typeof subject>;
+
+/** Every call, declared once. Each host is a thin adapter over this table. */
+export const CALLS = {
+  listClusters: takes({}).gives<ClusterList>(),
+  /** Adds a profile, or with `cluster` replaces that one's settings. With `signIn`, a sign-in then begins. */
+  saveCluster: takes({
+    cluster: cluster.optional(),
+    settings: profileSettingsSchema,
+    signIn: z.boolean().optional(),
+  }).gives<Profile>(),
+  removeCluster: takes({ cluster }).gives<null>(),
+  /** Moves an unreadable profiles file out of the way, and gives its new path. */
+  setProfilesAside: takes({}).gives<string>(),
+  listSshHosts: takes({ configFile: z.string().nullable() }).gives<string[]>(),
+  /** Signs in, asking the user whatever that takes. */
+  connect: takes({ cluster }).gives<null>(),
+  disconnect: takes({ cluster }).gives<null>(),
+  /** Checks a saved profile, or with `settings` one that is being edited. */
+  checkCluster: takes({ cluster: cluster.optional(), settings: profileSettingsSchema.optional() }).gives<
+    CheckResult[]
+  >(),
+  describeSite: takes({ cluster }).gives<{ scheduler: SchedulerInfo; site: Site }>(),
+  listPrompts: takes({}).gives<Prompt[]>(),
+  /** Null declines. An empty list accepts a host key. */
+  answerPrompt: takes({ id: z.string(), answers: z.array(z.string()).nullable() }).gives<null>(),
+
+  /** Starts to poll the cluster, and gives what is known so far. */
+  watchJobs: takes({ cluster }).gives<JobBoard>(),
+  refresh: takes({ cluster }).gives<null>(),
+  setVisible: takes({ visible: z.boolean() }).gives<null>(),
+  queryJobs: takes({
+    cluster,
+    users: z.array(userName).default([]),
+    ids: z.array(jobId).default([]),
+    arrayIds: z.array(jobId).default([]),
+    allUsers: z.boolean().default(false),
+    sinceSeconds: z.int().min(1).optional(),
+    properties: z.array(z.string()).default([]),
+  }).gives<{ jobs: Job[]; warnings: string[] }>(),
+  describeJob: takes({ cluster, job: jobId }).gives<JobDetails>(),
+  actOnJobs: takes({ cluster, action: z.enum(JOB_ACTIONS), ids: z.array(jobId).min(1) }).gives<{
+    /** How many jobs and array tasks it applied to. */
+    count: number;
+    warnings: string[];
+  }>(),
+  /** Without `from`, reads the end of the log. */
+  readLog: takes({ subject, stream: z.enum(['stdout', 'stderr']), from: z.int().min(0).optional() }).gives<LogChunk>(),
+  readTelemetry: takes({ subject, points: z.int().min(2, 'must be 2 or more').optional() }).gives<Telemetry>(),
+
+  planSweep: takes({ cluster, definition }).gives<Plan>(),
+  previewSweep: takes({
+    cluster,
+    definition,
+    token: ticketSchema.shape.token,
+    run: z.int().min(0),
+  }).gives<PlanPreview>(),
+  submitSweep: takes({ cluster, definition, ticket: ticketSchema.optional() }).gives<Sweep>(),
+  submitExample: takes({}).gives<Sweep>(),
+  listSweeps: takes({}).gives<SweepList>(),
+  /** Gives the sweep as last seen, without touching the cluster. */
+  getSweep: takes({ sweep }).gives<Sweep>(),
+  /** Reads the runs' own records. Without `askScheduler`, the queue is read only when that is due. */
+  refreshSweep: takes({ sweep, askScheduler: z.boolean().default(true) }).gives<Sweep>(),
+  resumeSweep: takes({ sweep }).gives<Sweep>(),
+  cancelSweep: takes({ sweep, runs: z.array(z.int().min(0)).optional() }).gives<Sweep>(),
+  readRunScript: takes({ sweep, run: z.int().min(0) }).gives<string>(),
+
+  getPreferences: takes({}).gives<Preferences>(),
+  savePreferences: takes({ preferences: preferencesSchema }).gives<null>(),
+  getSweepDraft: takes({ cluster }).gives<SweepDraft | null>(),
+  saveSweepDraft: takes({ cluster, draft: sweepDraftSchema }).gives<null>(),
+  getProfileDraft: takes({}).gives<ProfileDraft | null>(),
+  saveProfileDraft: takes({ draft: profileDraftSchema.nullable() }).gives<null>(),
+};
+
+export type CallName = keyof typeof CALLS;
+export type CallInput<Name extends CallName> = z.input<(typeof CALLS)[Name]['input']>;
+export type CallOutput<Name extends CallName> = Exclude<(typeof CALLS)[Name]['output'], undefined>;
+
+/** The API as callers see it. */
+export type Api = { [Name in CallName]: (input: CallInput<Name>) => Promise<CallOutput<Name>> };
+
+/** The API as the core implements it, on checked input. A call that gives null need not return it. */
+export type Handlers = {
+  [Name in CallName]: (
+    input: z.output<(typeof CALLS)[Name]['input']>,
+  ) => [CallOutput<Name>] extends [null] ? unknown : CallOutput<Name> | Promise<CallOutput<Name>>;
+};
+
+export type AppEvent =
+  | { type: 'clusters'; list: ClusterList }
+  | { type: 'prompts'; prompts: Prompt[] }
+  | { type: 'check'; results: CheckResult[] }
+  | { type: 'jobs'; update: JobBoardUpdate }
+  | { type: 'sweep'; sweep: SweepSummary; runsChanged: boolean }
+  | { type: 'sweep-removed'; id: string }
+  | { type: 'core-lost'; problem: Problem };
+
+export type Emit = (event: AppEvent) => void;

@@ -1,0 +1,80 @@
+import { compareNaturally, STATES, type Job, type State } from './jobs';
+
+/** A row of a job table: a plain job, or an array with its tasks. */
+export interface FoldedJob {
+  job: Job;
+  /** Empty for a plain job. */
+  tasks: Job[];
+}
+
+/** An array takes the first of these states that any of its tasks has. */
+const PRECEDENCE: readonly State[] = [
+  'running',
+  'completing',
+  'suspended',
+  'pending',
+  'held',
+  'failed',
+  'out-of-memory',
+  'timeout',
+  'node-failed',
+  'preempted',
+  'unknown',
+  'cancelled',
+  'completed',
+];
+
+export function countStates(jobs: readonly Job[]): Record<State, number> {
+  const counts = Object.fromEntries(STATES.map((state) => [state, 0])) as Record<State, number>;
+  for (const job of jobs) counts[job.state] += job.tasks;
+  return counts;
+}
+
+function distinct(tasks: Job[], values: (job: Job) => string[]): string[] {
+  return [...new Set(tasks.flatMap(values))].sort(compareNaturally);
+}
+
+function extreme(tasks: Job[], value: (job: Job) => number | null, pick: (a: number, b: number) => number) {
+  const known = tasks.map(value).filter((number) => number !== null);
+  return known.length > 0 ? known.reduce((a, b) => pick(a, b)) : null;
+}
+
+function summarise(arrayId: string, first: Job, tasks: Job[]): Job {
+  const counts = countStates(tasks);
+  const state = PRECEDENCE.find((candidate) => counts[candidate] > 0);
+  const typical = tasks.find((task) => task.state === state) ?? first;
+  const ended = tasks.every((task) => task.ended);
+  return {
+    ...typical,
+    id: arrayId,
+    arrayIndex: null,
+    ended,
+    tasks: tasks.reduce((sum, task) => sum + task.tasks, 0),
+    nodes: distinct(tasks, (task) => task.nodes),
+    gpuModels: distinct(tasks, (task) => task.gpuModels),
+    startedAt: extreme(tasks, (task) => task.startedAt, Math.min),
+    endedAt: ended ? extreme(tasks, (task) => task.endedAt, Math.max) : null,
+    elapsedSeconds: extreme(tasks, (task) => (task.state === state ? task.elapsedSeconds : null), Math.max),
+    properties: Object.fromEntries(
+      Object.keys(typical.properties).map((name) => [name, distinct(tasks, (task) => task.properties[name] ?? [])]),
+    ),
+  };
+}
+
+/** Folds each array into one row under the array's id, at the place of its first task. */
+export function foldArrays(jobs: readonly Job[]): FoldedJob[] {
+  const rows: FoldedJob[] = [];
+  const arrays = new Map<string, FoldedJob>();
+  for (const job of jobs) {
+    const array = job.arrayId === null ? undefined : arrays.get(job.arrayId);
+    if (array) {
+      array.tasks.push(job);
+      continue;
+    }
+    const row = { job, tasks: job.arrayId === null ? [] : [job] };
+    rows.push(row);
+    if (job.arrayId !== null) arrays.set(job.arrayId, row);
+  }
+  for (const [arrayId, row] of arrays) row.job = summarise(arrayId, row.job, row.tasks);
+  return rows;
+}

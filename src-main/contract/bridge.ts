@@ -1,0 +1,26 @@
+import type { Api, AppEvent } from './api';
+import { JobdeckError, type Problem } from './problem';
+
+export type Reply = { ok: true; value: unknown } | { ok: false; problem: Problem };
+
+/** All that a host has to carry between the core and its user. */
+export interface Bridge {
+  call(name: string, input: unknown): Promise<Reply>;
+  /** Returns the way to stop listening. */
+  subscribe(listener: (event: AppEvent) => void): () => void;
+}
+
+/** The typed API over a bridge. A failed call throws a `JobdeckError`. */
+export function apiOver(bridge: Pick<Bridge, 'call'>): Api {
+  return new Proxy({} as Api, {
+    get: (_target, name) =>
+      // Promise resolution probes for `then`, which is no call.
+      name === 'then'
+        ? undefined
+        : async (input: unknown) => {
+            const reply = await bridge.call(String(name), input);
+            if (!reply.ok) throw JobdeckError.from(reply.problem);
+            return reply.value;
+          },
+  });
+}

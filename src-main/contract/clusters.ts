@@ -1,0 +1,122 @@
+import { z } from 'zod';
+import type { JobAction } from './jobs';
+import type { Problem } from './problem';
+import type { ResourceName } from './sweep-definition';
+
+export const LOCAL_CLUSTER = 'local';
+export const SCHEDULER_KINDS = ['slurm', 'pool'] as const;
+export type SchedulerKind = (typeof SCHEDULER_KINDS)[number];
+
+const line = z.string().trim().regex(/^.*$/, 'must be a single line');
+
+export const sshSettingsSchema = z.object({
+  /** An alias from the SSH config, or `[user@]host[:port]`. */
+  host: line
+    .min(1, 'is required')
+    .regex(/^(?!-)[^\s'"`$;|&<>()]*$/, 'must be an alias from your SSH config, or [user@]host[:port]'),
+  configFile: line.nullable().default(null),
+  identityFile: line.nullable().default(null),
+});
+export type SshSettings = z.output<typeof sshSettingsSchema>;
+
+export const profileSettingsSchema = z.object({
+  name: line.min(1, 'is required').max(60, 'can have at most 60 characters'),
+  /** Null for this computer. */
+  ssh: sshSettingsSchema.nullable(),
+  /** Null to detect it. */
+  scheduler: z.enum(SCHEDULER_KINDS).nullable().default(null),
+  /** Where sweeps go on the cluster; null for the default. */
+  root: line.nullable().default(null),
+  /** 0 refreshes only on request. */
+  pollSeconds: z.int('must be a whole number of seconds').min(0, 'cannot be negative').max(86400).default(60),
+  /** How many jobs a pool runs at once; null for one per core. */
+  slots: z.int('must be a whole number').min(0, 'cannot be negative').max(4096).nullable().default(null),
+});
+export type ProfileSettings = z.output<typeof profileSettingsSchema>;
+
+/** The id never changes, so that sweeps and drafts survive a new name. */
+export const profileSchema = profileSettingsSchema.extend({ id: z.string().regex(/^[\w-]+$/) });
+export type Profile = z.output<typeof profileSchema>;
+
+export type LinkStatus =
+  | { state: 'offline' }
+  | { state: 'connecting'; step: string }
+  | { state: 'online' }
+  | { state: 'needs-sign-in'; problem: Problem }
+  | { state: 'failed'; problem: Problem };
+
+/** What a scheduler can do. Screens and features ask this, never the scheduler's name. */
+export interface Capabilities {
+  actions: JobAction[];
+  resources: ResourceName[];
+  /** Whether the user sets how many jobs run at once. */
+  slots: boolean;
+}
+
+export interface SchedulerInfo {
+  kind: SchedulerKind;
+  /** For people: `Slurm`. */
+  label: string;
+  version: string | null;
+  capabilities: Capabilities;
+}
+
+export interface ClusterSummary extends Profile {
+  link: LinkStatus;
+  /** Null until the first connection. */
+  detected: SchedulerInfo | null;
+}
+
+export interface ClusterList {
+  clusters: ClusterSummary[];
+  /** Why the saved profiles could not be read. This computer is listed all the same. */
+  problem: Problem | null;
+}
+
+export interface Partition {
+  name: string;
+  isDefault: boolean;
+  maxSeconds: number | null;
+  nodes: number;
+  gpuModels: string[];
+}
+
+/** What a user can choose from on a cluster. */
+export interface Site {
+  partitions: Partition[];
+  accounts: string[];
+  qos: string[];
+  gpuModels: string[];
+  features: string[];
+  maxArraySize: number;
+}
+
+export const CHECK_STEPS = ['reached', 'signed-in', 'scheduler', 'accounting', 'work-folder'] as const;
+export type CheckStep = (typeof CHECK_STEPS)[number];
+
+export const CHECK_LABELS: Record<CheckStep, string> = {
+  reached: 'Reached',
+  'signed-in': 'Signed in',
+  scheduler: 'Scheduler',
+  accounting: 'Accounting',
+  'work-folder': 'Work folder writable',
+};
+
+export interface CheckResult {
+  step: CheckStep;
+  /** Jobdeck works in spite of a `warning`. */
+  outcome: 'passed' | 'warning' | 'failed' | 'skipped';
+  detail: string;
+  problem: Problem | null;
+}
+
+export type Question =
+  | { kind: 'host-key'; host: string; keyType: string; fingerprint: string; file: string }
+  | { kind: 'secrets'; title: string; instructions: string; fields: { label: string; echo: boolean }[] };
+
+/** A question that signing in needs answered. */
+export interface Prompt {
+  id: string;
+  clusterName: string;
+  question: Question;
+}

@@ -1,0 +1,144 @@
+export const STATES = [
+  'pending',
+  'held',
+  'running',
+  'suspended',
+  'completing',
+  'completed',
+  'failed',
+  'cancelled',
+  'timeout',
+  'out-of-memory',
+  'preempted',
+  'node-failed',
+  'unknown',
+] as const;
+export type State = (typeof STATES)[number];
+
+export const JOB_ACTIONS = ['cancel', 'hold', 'release', 'requeue'] as const;
+export type JobAction = (typeof JOB_ACTIONS)[number];
+
+/** One job or array task. Instants are epoch seconds, and what is not known is null. */
+export interface Job {
+  id: string;
+  name: string;
+  user: string | null;
+  state: State;
+  /** The scheduler's own word for the state. */
+  schedulerState: string | null;
+  /** The scheduler's other id for it, as an array task has on Slurm. */
+  rawId: string | null;
+  /** Whether the scheduler is done with it. An `unknown` job can be either. */
+  ended: boolean;
+  partition: string | null;
+  account: string | null;
+  reason: string | null;
+  exitCode: number | null;
+  signal: number | null;
+  /** How often it started. */
+  attempts: number;
+  /** How often it went back to the queue. */
+  restarts: number;
+  arrayId: string | null;
+  arrayIndex: string | null;
+  command: string | null;
+  message: string | null;
+  /** 1, or how many array tasks this row folds. */
+  tasks: number;
+  nodes: string[];
+  cpus: number | null;
+  memoryBytes: number | null;
+  gpus: number;
+  gpuModels: string[];
+  submittedAt: number | null;
+  startedAt: number | null;
+  endedAt: number | null;
+  elapsedSeconds: number | null;
+  timeLimitSeconds: number | null;
+  properties: Record<string, string[]>;
+}
+
+export interface JobDetails {
+  /** Every field that the scheduler gives, in its own words and order. */
+  fields: [name: string, value: string][];
+  /** Set when the job is a run of a sweep. */
+  run: { sweep: string; sweepName: string; index: number } | null;
+}
+
+/** A piece of a log. `start` and `end` are byte offsets: pass `end` as `from` to get what follows. */
+export interface LogChunk {
+  path: string;
+  exists: boolean;
+  size: number;
+  start: number;
+  end: number;
+  text: string;
+}
+
+export type LogStream = 'stdout' | 'stderr';
+
+const ACTIVE_STATES: ReadonlySet<string> = new Set(['pending', 'held', 'running', 'suspended', 'completing']);
+
+/** Whether a job in this state still waits or runs. */
+export function isActive(state: string): boolean {
+  return ACTIVE_STATES.has(state);
+}
+
+/** Whether a job in this state ended other than by success or by the user's wish. */
+export function isFailure(state: string): boolean {
+  return ['failed', 'timeout', 'out-of-memory', 'preempted', 'node-failed'].includes(state);
+}
+
+export function canApply(action: JobAction, job: Pick<Job, 'state' | 'ended'>): boolean {
+  switch (action) {
+    case 'cancel':
+      return !job.ended;
+    case 'hold':
+      return job.state === 'pending';
+    case 'release':
+      return job.state === 'held';
+    case 'requeue':
+      return job.state !== 'pending' && job.state !== 'held';
+  }
+}
+
+/** Fills in "not known" for every field that is not given. */
+export function makeJob(fields: Partial<Job> & Pick<Job, 'id' | 'name' | 'state'>): Job {
+  return {
+    ...{ id: fields.id, name: fields.name, user: null, state: fields.state },
+    schedulerState: null,
+    rawId: null,
+    ended: !isActive(fields.state) && fields.state !== 'unknown',
+    partition: null,
+    account: null,
+    reason: null,
+    exitCode: null,
+    signal: null,
+    attempts: 0,
+    restarts: 0,
+    arrayId: null,
+    arrayIndex: null,
+    command: null,
+    message: null,
+    tasks: 1,
+    nodes: [],
+    cpus: null,
+    memoryBytes: null,
+    gpus: 0,
+    gpuModels: [],
+    submittedAt: null,
+    startedAt: null,
+    endedAt: null,
+    elapsedSeconds: null,
+    timeLimitSeconds: null,
+    properties: {},
+    ...fields,
+  };
+}
+
+const collator = new Intl.Collator('en', { numeric: true });
+
+/** Orders text as people do: `9_2` before `9_10` before `10`. */
+export function compareNaturally(a: string, b: string): number {
+  return collator.compare(a, b);
+}

@@ -1,0 +1,119 @@
+import { z } from 'zod';
+
+export const MAX_RUNS = 100_000;
+
+/** Sweep files are read with every scalar as text, so that `007` keeps its spelling. Callers may still pass numbers. */
+const text = z.preprocess(
+  (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
+  z.string({ error: (issue) => (issue.input === undefined ? 'is required' : 'must be a single value') }),
+);
+const flag = z.preprocess((value) => {
+  if (typeof value !== 'string') return value;
+  return /^(true|yes|on)$/i.test(value) ? true : /^(false|no|off)$/i.test(value) ? false : value;
+}, z.boolean('must be true or false'));
+const count = z.preprocess(
+  (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
+  z.int('must be a whole number').min(1, 'must be 1 or more'),
+);
+const oneOrMany = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(text));
+const identifier = z
+  .string()
+  .regex(/^(?!__proto__$)[A-Za-z_]\w*$/, 'must start with a letter and hold only letters, digits and _');
+const named = <T extends z.ZodType>(value: T) => z.record(identifier, value, 'must be a set of name: value pairs');
+
+/** A bare list or value is short for `{ values: ... }`. */
+const parameterSchema = z.preprocess(
+  (value) => (typeof value === 'object' && !Array.isArray(value) ? value : { values: value }),
+  z.strictObject({
+    values: oneOrMany.optional(),
+    from: text.optional(),
+    to: text.optional(),
+    step: text.optional(),
+    factor: text.optional(),
+    raw: flag.optional(),
+  }),
+);
+export type Parameter = z.output<typeof parameterSchema>;
+
+const constantSchema = z.preprocess(
+  (value) => (typeof value === 'object' ? value : { value }),
+  z.strictObject({ value: text, raw: flag.optional() }),
+);
+
+/** Any of these may hold a placeholder, so they stay text until a run fills them in. */
+const resourcesSchema = z.strictObject({
+  partition: text.optional(),
+  account: text.optional(),
+  qos: text.optional(),
+  nodes: text.optional(),
+  tasks: text.optional(),
+  tasksPerNode: text.optional(),
+  cpus: text.optional(),
+  memory: text.optional(),
+  time: text.optional(),
+  gpus: text.optional(),
+  gpuModel: oneOrMany.optional(),
+  constraint: text.optional(),
+  exclusive: text.optional(),
+  extra: oneOrMany.optional(),
+});
+export type Resources = z.output<typeof resourcesSchema>;
+export type ResourceName = keyof Resources;
+export const RESOURCE_NAMES = resourcesSchema.keyof().options;
+
+const telemetrySchema = z.preprocess(
+  (value) => (typeof value === 'object' ? value : { enabled: value }),
+  z.strictObject({ enabled: flag.default(true), intervalSeconds: count.default(10) }),
+);
+
+/** A sweep as a file or the form defines it. Parsing a parsed definition changes nothing. */
+export const sweepDefinitionSchema = z.strictObject({
+  version: count.pipe(z.literal(1, 'must be 1; a higher one needs a newer Jobdeck')).optional(),
+  name: text.pipe(
+    z
+      .string()
+      .trim()
+      .min(1, 'is required')
+      .max(100, 'can have at most 100 characters')
+      .regex(/^.*$/, 'must be one line'),
+  ),
+  script: text.pipe(z.string().regex(/\S/, 'is empty')),
+  syntax: z.enum(['shell', 'python'], 'must be shell or python').default('shell'),
+  parameters: named(parameterSchema).default({}),
+  constants: named(constantSchema).default({}),
+  zip: z.array(z.array(text, 'must be a list of names, as in [[nodes, tasks]]'), 'must be a list').default([]),
+  exclude: z.array(named(oneOrMany), 'must be a list').default([]),
+  repeats: count.default(1),
+  resources: resourcesSchema.default({}),
+  setup: oneOrMany.transform((lines) => lines.join('\n')).optional(),
+  env: named(text).default({}),
+  workdir: text.optional(),
+  root: text.optional(),
+  maxConcurrent: count.optional(),
+  telemetry: telemetrySchema.default({ enabled: true, intervalSeconds: 10 }),
+});
+export type SweepDefinition = z.output<typeof sweepDefinitionSchema>;
+
+/** The keys allowed at each place of a definition, for suggesting the one that was meant. */
+export function knownKeysAt(path: readonly PropertyKey[]): string[] {
+  const byField: Record<string, z.ZodObject> = {
+    resources: resourcesSchema,
+    parameters: parameterSchema.out,
+    constants: constantSchema.out,
+    telemetry: telemetrySchema.out,
+  };
+  return Object.keys((byField[String(path[0])] ?? sweepDefinitionSchema).shape);
+}
+
+export const BUILT_IN_NAMES = [
+  'index',
+  'repeat',
+  'job_name',
+  'time_stamp',
+  'run_dir',
+  'files_dir',
+  'output_dir',
+  'err_dir',
+  'data_dir',
+] as const;
+export type BuiltInName = (typeof BUILT_IN_NAMES)[number];
