@@ -1,0 +1,69 @@
+import protocol from './lane.sh?raw';
+import { MarkerSplitter } from './marker-splitter';
+import { quote } from './quote';
+import { DEFAULT_TIMEOUT_SECONDS, enclosed, newMarker, timeoutFailure, type Command, type Outcome } from './shell';
+import { connectionError, type Channel } from './transport';
+
+/** What `timeout` exits with after TERM, and after KILL. */
+const TIMED_OUT = [124, 137];
+/** How long past its limit a command may stay silent before the lane is given up. */
+const PATIENCE_SECONDS = 5;
+
+/** One long-lived `sh` that serves one framed request at a time. Whatever a login prints is left outside the frames. */
+export class Lane {
+  alive = true;
+  private request: { onData(chunk: Buffer): void; fail(error: Error): void } | null = null;
+
+  constructor(private readonly channel: Channel) {
+    channel.output.on('data', (chunk: Buffer) => this.request?.onData(chunk));
+    channel.output.on('close', () => this.close());
+    channel.output.on('error', () => this.close());
+    channel.input.on('error', () => this.close());
+    channel.input.write(protocol);
+  }
+
+  /** Applies `export` lines to this shell, for every later request. */
+  setEnvironment(exports: string): void {
+    this.channel.input.write(`command eval ${quote(exports)} </dev/null >/dev/null 2>&1\n`);
+  }
+
+  run(command: Command): Promise<Outcome> {
+    return new Promise((resolve, reject) => {
+      const seconds = command.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
+      const marker = newMarker();
+      const text = `jobdeck_run ${marker} ${seconds} ${quote(enclosed(command.script))}\n`;
+      const splitter = new MarkerSplitter(marker);
+      const startedAt = Date.now();
+      const timer = setTimeout(() => this.close(timeoutFailure(command)), (seconds + PATIENCE_SECONDS) * 1000);
+      const finish = (): void => {
+        clearTimeout(timer);
+        this.request = null;
+      };
+      this.request = {
+        fail: (error) => {
+          finish();
+          reject(error);
+        },
+        onData: (chunk) => {
+          splitter.push(chunk);
+          const [, stdout, trailer] = splitter.parts;
+          if (!stdout || !trailer) return;
+          finish();
+          const [status, ...errors] = trailer.toString().split('\n');
+          const exitCode = Number(status);
+          if (TIMED_OUT.includes(exitCode) && Date.now() - startedAt >= seconds * 1000) reject(timeoutFailure(command));
+          else resolve({ stdout, stderr: errors.join('\n'), exitCode });
+        },
+      };
+      if (this.alive) this.channel.input.write(text);
+      else this.close();
+    });
+  }
+
+  close(cause: Error = connectionError('The connection closed before the command finished.')): void {
+    this.request?.fail(cause);
+    if (!this.alive) return;
+    this.alive = false;
+    this.channel.close();
+  }
+}

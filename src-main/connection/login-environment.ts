@@ -1,0 +1,32 @@
+import type { Lane } from './lane';
+import { quote } from './quote';
+import { newMarker } from './shell';
+
+const LOGIN_SECONDS = 30;
+
+/**
+ * Runs the user's login shell once and gives its environment as `export` lines, since many sites put the scheduler on
+ * PATH only there. A login that hangs or fails gives none, and the plain environment is used.
+ */
+export async function readLoginEnvironment(lane: Lane): Promise<string> {
+  const [begin, end] = [newMarker(), newMarker()];
+  const probe = `unset JOBDECK_PROBE PWD OLDPWD SHLVL _; echo ${begin}; export -p; echo ${end}`;
+  // This line reads the same in sh, csh and fish. csh takes no -c beside -l, so it gets it on standard input.
+  const line = quote('exec sh -c "$JOBDECK_PROBE"');
+  const script = `export JOBDECK_PROBE=${quote(probe)}
+case \${SHELL:=/bin/sh} in
+  *csh) printf '%s\\n' ${line} | "$SHELL" -l ;;
+  *) "$SHELL" -l -c ${line} ;;
+esac 2>&1 | LC_ALL=C sed /${end}/q`;
+  try {
+    const { stdout } = await lane.run({
+      label: 'Reading the login environment',
+      script,
+      timeoutSeconds: LOGIN_SECONDS,
+    });
+    return new RegExp(`${begin}\\n([^]*)${end}`).exec(stdout.toString())?.[1] ?? '';
+  } catch (error) {
+    if (!lane.alive) throw error;
+    return '';
+  }
+}

@@ -1,0 +1,78 @@
+import { randomBytes } from 'node:crypto';
+import { failure, type JobdeckError } from '../contract/problem';
+
+export const DEFAULT_TIMEOUT_SECONDS = 60;
+
+export interface Command {
+  /** What it is for, worded to fit "… failed": `Listing jobs`. */
+  label: string;
+  /** POSIX shell. It runs in the home folder with an empty standard input. */
+  script: string;
+  timeoutSeconds?: number;
+}
+
+export interface Outcome {
+  stdout: Buffer;
+  stderr: string;
+  exitCode: number;
+}
+
+/** Runs scripts on a cluster. It throws if the link fails or time runs out, and leaves exit codes to the caller. */
+export interface Shell {
+  run(command: Command): Promise<Outcome>;
+}
+
+/** The script as one compound command, so that `sh` reads all of it before any part can consume its input. */
+export function enclosed(script: string): string {
+  return `{ :\n${script}\n} </dev/null\n`;
+}
+
+/** Text that no output holds by chance, for framing. */
+export function newMarker(): string {
+  return `jobdeck${randomBytes(12).toString('hex')}`;
+}
+
+export function abridged(text: string, length = 4000): string {
+  return text.length > length ? `${text.slice(0, length)}\n… (${text.length - length} more characters)` : text;
+}
+
+export function commandFailure(command: Command, outcome: Outcome, hint?: string): JobdeckError {
+  const lines = outcome.stderr.split('\n').map((line) => line.replace(/^sh: (line )?\d+: /, '').trim());
+  const cause = [...new Set(lines.filter(Boolean))].slice(0, 4).join('; ') || `exit status ${outcome.exitCode}`;
+  return failure(`${command.label} failed: ${abridged(cause, 600)}`, {
+    hint,
+    command: abridged(command.script),
+    output: abridged(outcome.stderr + outcome.stdout.subarray(0, 4000).toString()),
+  });
+}
+
+export function timeoutFailure(command: Command): JobdeckError {
+  return failure(`${command.label} got no answer within ${command.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS} s.`, {
+    hint: 'The scheduler or the file system may be overloaded. Try again in a moment.',
+    command: abridged(command.script),
+  });
+}
+
+export async function runForBytes(shell: Shell, command: Command): Promise<Buffer> {
+  const outcome = await shell.run(command);
+  if (outcome.exitCode !== 0) throw commandFailure(command, outcome);
+  return outcome.stdout;
+}
+
+/** Runs a command that must succeed, and gives its output. */
+export async function runForText(shell: Shell, command: Command): Promise<string> {
+  return (await runForBytes(shell, command)).toString();
+}
+
+/** Runs several scripts in one round trip, and gives the output of each. Any of them may `exit` to fail the whole. */
+export async function runSections<Name extends string>(
+  shell: Shell,
+  label: string,
+  scripts: Record<Name, string>,
+): Promise<Record<Name, string>> {
+  const marker = newMarker();
+  const entries = Object.entries<string>(scripts);
+  const script = entries.map(([, part]) => `${part}\nprintf %s ${marker}`).join('\n');
+  const outputs = (await runForText(shell, { label, script })).split(marker);
+  return Object.fromEntries(entries.map(([name], index) => [name, outputs[index] ?? ''])) as Record<Name, string>;
+}

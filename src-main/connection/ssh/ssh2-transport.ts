@@ -1,0 +1,44 @@
+import type { Client } from 'ssh2';
+import type { SignIn } from '../sign-in';
+import { connectionError, type Channel, type Transport } from '../transport';
+import type { HostConfig } from './host-config';
+import { readKnownKeys } from './known-hosts';
+import { directSocket, forwardedSocket, proxyCommandSocket } from './sockets';
+import { signInOver, type SignedInClient } from './ssh2-client';
+
+function openChannel(client: Client): Promise<Channel> {
+  return new Promise((resolve, reject) => {
+    // The one command that the login shell sees, so that its syntax never matters.
+    client.exec('sh', (error, stream) => {
+      if (error) return reject(connectionError(`The server refused to start a shell: ${error.message}.`));
+      // A channel whose stderr is not read never closes.
+      stream.stderr.resume();
+      resolve({ input: stream, output: stream, close: () => stream.close() });
+    });
+  });
+}
+
+/** Connects with ssh2 through each host of `route` in turn; the last is the cluster. */
+export async function connectWithSsh2(route: [HostConfig, ...HostConfig[]], signIn: SignIn): Promise<Transport> {
+  const hops: SignedInClient[] = [];
+  const reach = async (host: HostConfig): Promise<SignedInClient> => {
+    signIn.reportStep(`Reaching ${host.hostName}`);
+    const known = await readKnownKeys(host);
+    const gate = hops.at(-1)?.client;
+    const socket = gate
+      ? await forwardedSocket(gate, host)
+      : host.proxyCommand === null
+        ? directSocket(host)
+        : proxyCommandSocket(host.proxyCommand);
+    const hop = await signInOver(socket, host, known, signIn);
+    hops.push(hop);
+    return hop;
+  };
+
+  let last = await reach(route[0]);
+  for (const host of route.slice(1)) last = await reach(host);
+  const close = (): void => hops.forEach((hop) => hop.close('it was closed'));
+  const closed = Promise.race(hops.map((hop) => hop.closed));
+  void closed.then(close);
+  return { open: () => openChannel(last.client), closed, close };
+}
