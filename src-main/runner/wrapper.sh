@@ -1,0 +1,91 @@
+# shellcheck shell=sh disable=SC2154
+# Runs one run of a sweep, and records its start and its end in the run's folder.
+#
+# Lines above this text set jd_sweep, jd_submission and jd_interval (empty for no sampling), and from the
+# scheduler jd_task (the place in the array, from 0), jd_job, jd_restarts, jd_node and jd_nodes.
+# Every name starts with jd_, so that no variable of the user's is overwritten.
+
+jd_index=$(sed -n "$((jd_task + 1)){p;q;}" "$jd_submission/runs")
+jd_run=$jd_sweep/runs/${jd_index:?the submission lists no such run}
+jd_scheduler_log=$jd_submission/task-$jd_task.log
+cd "$jd_run" || exit
+
+jd_record() {
+  printf '%s\t%s\t%s\t%s\t%s\n' "$1" "$(date +%s)" "$jd_job" "$2" "$3" >>"$jd_run/status.tsv"
+}
+
+# The scheduler explains a time limit or a kill in its own log. That belongs with the run's errors.
+jd_collect_messages() {
+  [ ! -f "$jd_scheduler_log" ] || sed '/^The output of this job is in /d' "$jd_scheduler_log" >>"$jd_run/stderr.log"
+  printf 'The output of this job is in %s\n' "$jd_run" >"$jd_scheduler_log"
+}
+
+# jd_redirect NAME PATH: the script asked for a log of its own, so the usual name becomes a link to it.
+# shellcheck disable=SC2317
+jd_redirect() {
+  mkdir -p "${2%/*}" || return
+  [ "$2" != "$jd_run/$1" ] || return 0
+  [ "$jd_restarts" -gt 0 ] || : >"$2"
+  ln -sf "$2" "$jd_run/$1"
+}
+# shellcheck disable=SC1091
+[ ! -f redirect.sh ] || (. ./redirect.sh)
+
+jd_record start "$jd_restarts" "${jd_nodes:-$jd_node}"
+jd_collect_messages
+
+jd_attempt=$jd_submission:$jd_task:$jd_restarts
+jd_sampler=
+if [ -n "$jd_interval" ] && mkdir -p telemetry; then
+  sh "$jd_submission/sampler.sh" "telemetry/cpu-$jd_node.csv" "$jd_interval" $$ "JOBDECK_ATTEMPT=$jd_attempt" \
+    </dev/null >/dev/null 2>&1 &
+  jd_sampler=$!
+fi
+
+# Signals meant for the batch script arrive here, so they are passed on.
+jd_child='' jd_signalled='' jd_stopped=-
+jd_forward() {
+  jd_signalled=yes
+  [ -z "$jd_child" ] || kill -s "$1" "$jd_child" 2>/dev/null
+}
+trap 'jd_stopped=stopped; jd_forward TERM; jd_collect_messages' TERM
+for jd_signal in HUP INT QUIT USR1 USR2; do
+  # shellcheck disable=SC2064
+  trap "jd_forward $jd_signal" $jd_signal
+done
+
+# A shell ignores INT and QUIT in what it starts in the background, and not every one can undo that.
+jd_launcher=
+if env --default-signal=INT true 2>/dev/null; then jd_launcher='env --default-signal=INT,QUIT'; fi
+
+# The #! line is read here, since scratch is often mounted so that nothing on it can be executed.
+read -r jd_interpreter <script.sh
+(
+  trap - INT QUIT
+  export JOBDECK_RUN_DIR="$jd_run" JOBDECK_RUN_INDEX="$jd_index" JOBDECK_ATTEMPT="$jd_attempt"
+  set -f
+  # shellcheck disable=SC2086
+  exec $jd_launcher ${jd_interpreter#??} "$jd_run/script.sh"
+) </dev/null >>stdout.log 2>>stderr.log &
+jd_child=$!
+[ $jd_stopped = - ] || jd_forward TERM
+
+# A trapped signal ends a wait early. Waiting again gives 127 if the first wait had the real status after all.
+jd_signalled=
+wait $jd_child 2>/dev/null
+jd_status=$?
+while [ -n "$jd_signalled" ]; do
+  jd_signalled=
+  wait $jd_child 2>/dev/null
+  jd_again=$?
+  [ $jd_again -eq 127 ] || jd_status=$jd_again
+done
+jd_child=
+
+if [ -n "$jd_sampler" ]; then
+  kill "$jd_sampler" 2>/dev/null
+  wait "$jd_sampler" 2>/dev/null
+fi
+jd_collect_messages
+jd_record end $jd_status $jd_stopped
+exit $jd_status

@@ -1,0 +1,87 @@
+import { makeJob, type Job, type State } from '../../contract/jobs';
+
+/** What `pool.sh` adds to the numbers in file names. */
+const BASE = 10_000_000;
+
+const VERDICTS: Record<string, State> = { cancelled: 'cancelled', timeout: 'timeout', lost: 'node-failed' };
+
+export interface PoolArray {
+  spec: Map<string, string>;
+  /** For each task, its events in order: `[event, time, status, verdict]`. */
+  journal: Map<number, string[][]>;
+}
+
+export interface Listing {
+  now: number;
+  host: string;
+  /** The folder that each unfinished task is in, by job id. */
+  places: Map<string, string>;
+  arrays: Map<string, PoolArray>;
+}
+
+export function parseListing(output: string): Listing {
+  const [, now = '', host = ''] = /^now (\d+) (.*)$/m.exec(output) ?? [];
+  const listing: Listing = { now: Number(now), host, places: new Map(), arrays: new Map() };
+  for (const [, place = '', array, task] of output.matchAll(/^(held|waiting|running|stop)\/(\d+)_(\d+)$/gm)) {
+    const id = `${Number(array) - BASE}_${Number(task) - BASE}`;
+    if (place !== 'stop' || listing.places.get(id) === 'running') listing.places.set(id, place);
+  }
+  for (const [, id = '', file, line = ''] of output.matchAll(/^arrays\/(\d+)\/(spec|journal):(.*)$/gm)) {
+    const array: PoolArray = listing.arrays.get(id) ?? { spec: new Map(), journal: new Map() };
+    listing.arrays.set(id, array);
+    if (file === 'spec') {
+      array.spec.set(line.slice(0, line.indexOf('=')), line.slice(line.indexOf('=') + 1));
+    } else {
+      const [task, ...event] = line.split(' ');
+      array.journal.set(Number(task), [...(array.journal.get(Number(task)) ?? []), event]);
+    }
+  }
+  return listing;
+}
+
+/** The journal is read after the folders, so where they differ it has the later news. */
+function stateOf(place: string | undefined, [event, , status, verdict = '']: string[]): State {
+  if (event === 'end') return VERDICTS[verdict] ?? (status === '0' ? 'completed' : 'failed');
+  if (event === 'start') return place === 'stop' ? 'completing' : 'running';
+  return place === 'held' ? 'held' : 'pending';
+}
+
+function taskOf(listing: Listing, arrayId: string, { spec, journal }: PoolArray, task: number): Job {
+  const id = `${arrayId}_${task}`;
+  const events = journal.get(task) ?? [];
+  const last = events.at(-1) ?? [];
+  const state = stateOf(listing.places.get(id), last);
+  const start = last[0] === 'end' ? events.at(-2) : last;
+  const startedAt = start?.[0] === 'start' ? Number(start[1]) : null;
+  const endedAt = last[0] === 'end' ? Number(last[1]) : null;
+  const attempts = events.filter(([event]) => event === 'start').length;
+  const reasons: Partial<Record<State, string>> = {
+    pending: 'Waiting for a free slot',
+    'node-failed': 'The machine restarted, or the job was killed from outside',
+  };
+  return makeJob({
+    id,
+    name: spec.get('name') ?? '',
+    user: spec.get('user') ?? null,
+    state,
+    reason: reasons[state] ?? null,
+    exitCode: last[3] === 'exited' ? Number(last[2]) : null,
+    attempts,
+    restarts: attempts - Number(startedAt !== null),
+    arrayId,
+    arrayIndex: String(task),
+    command: `${spec.get('folder') ?? ''}/job.sh`,
+    nodes: startedAt === null ? [] : [listing.host],
+    submittedAt: Number(spec.get('submitted')),
+    startedAt,
+    endedAt,
+    elapsedSeconds: startedAt === null ? 0 : (endedAt ?? listing.now) - startedAt,
+    timeLimitSeconds: Number(spec.get('limit')) || null,
+  });
+}
+
+export function jobsIn(listing: Listing): Job[] {
+  return [...listing.arrays].flatMap(([arrayId, array]) =>
+    Array.from({ length: Number(array.spec.get('tasks') ?? 0) }, (_, task) => taskOf(listing, arrayId, array, task)),
+  );
+}

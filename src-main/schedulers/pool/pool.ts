@@ -1,0 +1,140 @@
+import { createHash } from 'node:crypto';
+import { quote, words } from '../../connection/quote';
+import { runForText, type Shell } from '../../connection/shell';
+import type { SchedulerInfo, Site } from '../../contract/clusters';
+import { JOB_ACTIONS, type Job, type JobAction, type JobDetails, type LogStream } from '../../contract/jobs';
+import type { BatchDialect, JobSelection, Scheduler, Submission } from '../scheduler';
+import { jobsIn, parseListing, type Listing } from './listing';
+import program from './pool.sh?raw';
+
+const QUEUE_VERSION = 1;
+/** Named by its content, so that a new release never changes a script that is running. */
+const PROGRAM_FILE = `pool-${createHash('sha256').update(program).digest('hex').slice(0, 12)}.sh`;
+const RECENT_SECONDS = 300;
+const TIME_OPTION = '--seconds=';
+
+export interface PoolSettings {
+  /** The queue's folder, as a shell word. */
+  folder: string;
+  /** Null for one per core. */
+  slots: () => number | null;
+}
+
+/** A machine with no scheduler, "This computer" among them. A few shell scripts are its queue. */
+export class Pool implements Scheduler {
+  readonly info: SchedulerInfo = {
+    kind: 'pool',
+    label: 'Built-in queue',
+    version: null,
+    capabilities: { actions: [...JOB_ACTIONS], resources: ['time'], slots: true },
+  };
+
+  readonly batch: BatchDialect = {
+    hooks:
+      'jd_job=$JOBDECK_POOL_JOB jd_task=${JOBDECK_POOL_JOB#*_} jd_restarts=$JOBDECK_POOL_RESTARTS jd_node=$(uname -n) jd_nodes=',
+    startFolderVariable: null,
+    requests:
+      () =>
+      ({ time }) => ({
+        options: time === undefined || time === Infinity ? [] : [`${TIME_OPTION}${time}`],
+        warnings: [],
+        logs: {},
+      }),
+    logPathWord: quote,
+    differsByTask: () => false,
+    submitScript: (submission) => this.submitScript(submission),
+    arrayIdIn: (reply) => /^\d+$/m.exec(reply)?.[0] ?? null,
+    mayHaveQueued: () => false,
+    taskId: (arrayId, task) => `${arrayId}_${task}`,
+  };
+
+  constructor(
+    private readonly shell: Shell,
+    private readonly settings: PoolSettings,
+  ) {}
+
+  site(): Promise<Site> {
+    return Promise.resolve({
+      partitions: [],
+      accounts: [],
+      qos: [],
+      gpuModels: [],
+      features: [],
+      maxArraySize: 10_000,
+    });
+  }
+
+  async nodeProperties(): Promise<Map<string, Record<string, string[]>>> {
+    const { host } = await this.list(0, []);
+    return new Map([[host, { host: [host] }]]);
+  }
+
+  queue(selection: JobSelection): Promise<Job[]> {
+    return this.history(selection, RECENT_SECONDS);
+  }
+
+  async history(selection: JobSelection, sinceSeconds = RECENT_SECONDS): Promise<Job[]> {
+    if ('ids' in selection) {
+      const wanted = new Set(selection.ids);
+      const arrayIds = selection.ids.map((id) => String(parseInt(id, 10)));
+      const jobs = jobsIn(await this.list(0, arrayIds));
+      return jobs.filter((job) => wanted.has(job.id) || wanted.has(job.arrayId ?? ''));
+    }
+    const { users } = selection;
+    const listing = await this.list(sinceSeconds, []);
+    return jobsIn(listing).filter(
+      (job) =>
+        (job.endedAt ?? Infinity) >= listing.now - sinceSeconds &&
+        (!Array.isArray(users) || users.includes(job.user ?? '')),
+    );
+  }
+
+  async findArray(name: string, sinceSeconds: number): Promise<string | null> {
+    return (await this.history({ users: 'me' }, sinceSeconds)).find((job) => job.name === name)?.arrayId ?? null;
+  }
+
+  describe(job: Job): Promise<JobDetails['fields']> {
+    const fields = { JobId: job.id, JobName: job.name, User: job.user, Command: job.command, Restarts: job.restarts };
+    return Promise.resolve(Object.entries(fields).map(([name, value]) => [name, String(value)]));
+  }
+
+  logPaths(job: Job): Promise<Record<LogStream, string>> {
+    const path = (job.command ?? '').replace(/job\.sh$/, `task-${job.arrayIndex ?? ''}.log`);
+    return Promise.resolve({ stdout: path, stderr: path });
+  }
+
+  async act(action: JobAction, jobs: Job[]): Promise<void> {
+    // Last first, so that a freed slot is not taken by a task that is about to be cancelled.
+    const ids = jobs.map((job) => job.id).reverse();
+    const script = `${this.prelude()}\nprintf '%s\\n' ${words(ids)} | sh ${PROGRAM_FILE} ${action}`;
+    await runForText(this.shell, { label: 'Changing the queue', script, timeoutSeconds: 600 });
+  }
+
+  private async list(sinceSeconds: number, arrayIds: string[]): Promise<Listing> {
+    const script = `${this.prelude()}\nsh ${PROGRAM_FILE} list ${Math.ceil(sinceSeconds / 60) + 1} ${words(arrayIds)}`;
+    return parseListing(await runForText(this.shell, { label: 'Listing jobs', script }));
+  }
+
+  private submitScript({ name, folder, tasks, options, maxConcurrent, after }: Submission): string {
+    const limit = options.find((option) => option.startsWith(TIME_OPTION))?.slice(TIME_OPTION.length);
+    const spec = { name, folder, limit: limit ?? '', throttle: maxConcurrent ?? '', after: after.join(' ') };
+    const lines = Object.entries(spec).map(([field, value]) => `${field}=${value}`);
+    return `${this.prelude()}\nsh ${PROGRAM_FILE} submit ${tasks} ${words(lines)}`;
+  }
+
+  /** Enters the queue's folder, setting it up if need be, and brings the number of slots up to date. */
+  private prelude(): string {
+    const slots = this.settings.slots() ?? '$(getconf _NPROCESSORS_ONLN || echo 1)';
+    return `queue=${this.settings.folder}
+[ -d "$queue" ] || mkdir -p "$queue" || exit
+cd "$queue" || exit
+[ -s version ] || echo ${QUEUE_VERSION} >version
+read -r version <version
+[ "\${version:-0}" -le ${QUEUE_VERSION} ] || { echo "the queue in $queue belongs to a newer Jobdeck" >&2; exit 1; }
+[ -f ${PROGRAM_FILE} ] || {
+  mkdir -p arrays waiting held running stop && printf %s ${quote(program)} >new.$$ && mv new.$$ ${PROGRAM_FILE}
+} || exit
+slots=${slots}
+[ "$(cat slots 2>/dev/null)" = "$slots" ] || { echo "$slots" >new.$$ && mv new.$$ slots; }`;
+  }
+}

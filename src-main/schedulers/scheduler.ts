@@ -1,0 +1,86 @@
+import type { SchedulerInfo, Site } from '../contract/clusters';
+import type { Job, JobAction, JobDetails, LogStream } from '../contract/jobs';
+
+/** Whose jobs, or which. An array's id stands for all its tasks. */
+export type JobSelection = { users: 'me' | 'all' | string[] } | { ids: string[] };
+
+/** A run's resources with placeholders filled in and amounts checked. */
+export interface RunResources {
+  partition?: string;
+  account?: string;
+  qos?: string;
+  nodes?: number;
+  tasks?: number;
+  tasksPerNode?: number;
+  cpus?: number;
+  /** Bytes per node; 0 for all of it. */
+  memory?: number;
+  /** Seconds; Infinity for no limit. */
+  time?: number;
+  gpus?: number;
+  gpuModel?: string[];
+  constraint?: string;
+  exclusive?: boolean;
+  extra?: string[];
+}
+
+/** What one run asks for, once the script's directives and `resources` are merged. */
+export interface RunRequest {
+  /** Runs with equal options can share an array. */
+  options: string[];
+  warnings: string[];
+  /** The rest may differ within an array, since the wrapper sees to them. */
+  name?: string;
+  workdir?: string;
+  logs: Partial<Record<LogStream, string>>;
+}
+
+export interface Submission {
+  /** Unique, so that it can be found again after a lost reply. */
+  name: string;
+  /** Holds `job.sh`. The scheduler's own output for task N goes to `task-N.log` there. */
+  folder: string;
+  tasks: number;
+  options: string[];
+  maxConcurrent: number | null;
+  /** Arrays that must end first. */
+  after: string[];
+}
+
+/** How a scheduler takes work. Nothing here touches the cluster. */
+export interface BatchDialect {
+  /** Shell lines that set the variables listed in `wrapper.sh`. */
+  hooks: string;
+  /** The variable in which scripts expect the folder that they start in. */
+  startFolderVariable: string | null;
+  /** Reads a script's directives once, and gives what makes each run's request. */
+  requests(script: string, site: Site): (resources: RunResources, fill: (text: string) => string) => RunRequest;
+  /** A log path of a directive as a shell word that expands inside the job. */
+  logPathWord(pattern: string, runName: string): string;
+  /** Whether that path comes out differently in every task. */
+  differsByTask(pattern: string): boolean;
+  submitScript(submission: Submission): string;
+  /** The array's id in what the submit script printed. */
+  arrayIdIn(reply: string): string | null;
+  /** Whether a submission that failed with these words may have been queued all the same. */
+  mayHaveQueued(errors: string): boolean;
+  taskId(arrayId: string, task: number): string;
+}
+
+export interface Scheduler {
+  readonly info: SchedulerInfo;
+  readonly batch: BatchDialect;
+  site(): Promise<Site>;
+  /** For each node, its properties by name. */
+  nodeProperties(): Promise<Map<string, Record<string, string[]>>>;
+  /** What waits or runs, and what ended a moment ago, with a job per array task. */
+  queue(selection: JobSelection): Promise<Job[]>;
+  /** What accounting knows; null where there is none. */
+  history(selection: JobSelection, sinceSeconds?: number): Promise<Job[] | null>;
+  /** The array that was submitted under this name. */
+  findArray(name: string, sinceSeconds: number): Promise<string | null>;
+  describe(job: Job): Promise<JobDetails['fields']>;
+  logPaths(job: Job): Promise<Record<LogStream, string>>;
+  /** `wholeArrays` names the arrays of which no unfinished task is left out. */
+  act(action: JobAction, jobs: Job[], wholeArrays: Set<string>): Promise<void>;
+}

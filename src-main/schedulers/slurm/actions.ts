@@ -1,0 +1,55 @@
+import { quote, words } from '../../connection/quote';
+import type { Shell } from '../../connection/shell';
+import type { Job, JobAction } from '../../contract/jobs';
+import { runSlurm } from './command';
+
+/** Keeps each argument list far below the system's limit. */
+const IDS_PER_COMMAND = 500;
+
+const LABELS: Record<JobAction, string> = {
+  cancel: 'Cancelling',
+  hold: 'Holding',
+  release: 'Releasing',
+  requeue: 'Requeueing',
+};
+
+function chunks<T>(items: T[]): T[][] {
+  const count = Math.ceil(items.length / IDS_PER_COMMAND);
+  return Array.from({ length: count }, (_, chunk) =>
+    items.slice(chunk * IDS_PER_COMMAND, (chunk + 1) * IDS_PER_COMMAND),
+  );
+}
+
+/** Tasks of one array go as `80_[1,2,5]`, which is one request to the controller. */
+function compactIds(jobs: Job[]): string[] {
+  const plain: string[] = [];
+  const arrays = new Map<string, string[]>();
+  for (const { id, arrayId, arrayIndex } of jobs) {
+    if (arrayId === null || arrayIndex === null) plain.push(id);
+    else arrays.set(arrayId, [...(arrays.get(arrayId) ?? []), arrayIndex]);
+  }
+  return [...plain, ...[...arrays].map(([arrayId, indices]) => `${arrayId}_[${indices.join(',')}]`)];
+}
+
+function scontrolLines(verb: string, jobs: Job[]): string[] {
+  return chunks(jobs).map((chunk) => `scontrol ${verb} ${quote(compactIds(chunk).join(','))}`);
+}
+
+function cancelLines(jobs: Job[], wholeArrays: Set<string>): string[] {
+  const singles = jobs.filter(({ arrayId }) => arrayId === null || !wholeArrays.has(arrayId));
+  // A task cancelled while still folded into its array leaves no trace. Holding it first gives it a record.
+  const folded = singles.filter(({ arrayId, rawId }) => arrayId !== null && rawId === null);
+  return [
+    ...scontrolLines('uhold', folded).map((line) => `${line} 2>/dev/null || :`),
+    ...chunks([...wholeArrays]).map((ids) => `scancel ${words(ids)}`),
+    ...chunks(singles).map((chunk) => `scancel ${words(compactIds(chunk))}`),
+  ];
+}
+
+export async function act(shell: Shell, action: JobAction, jobs: Job[], wholeArrays: Set<string>): Promise<void> {
+  // "uhold" can be undone by the job's owner even if an operator asks for it.
+  const lines =
+    action === 'cancel' ? cancelLines(jobs, wholeArrays) : scontrolLines(action === 'hold' ? 'uhold' : action, jobs);
+  const script = ['status=0', ...lines.map((line) => `${line} || status=$?`), 'exit $status'].join('\n');
+  await runSlurm(shell, { label: LABELS[action], script });
+}

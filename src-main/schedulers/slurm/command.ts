@@ -1,0 +1,48 @@
+import { abridged, commandFailure, type Command, type Shell } from '../../connection/shell';
+import { failure } from '../../contract/problem';
+
+/** Parts fields. Nothing is escaped in Slurm's output, and names can hold any printable character. */
+export const SEPARATOR = '\x1f';
+
+/** Variables such as SQUEUE_STATES would hide jobs without a word. The other two give epoch times and whole lists. */
+export const PREAMBLE = `unset $(env | LC_ALL=C sed -nE 's/^((SQUEUE|SINFO|SACCT|SCANCEL)_[A-Z0-9_]*)=.*/\\1/p') SLURM_TIME_FORMAT
+export SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0`;
+
+const CONTROLLER_DOWN = /Unable to contact slurm controller|timed out/i;
+
+/**
+ * Runs Slurm commands and gives their output, or null if they complain in a way that `expected` matches.
+ * A complaint on stderr counts as failure whatever the exit status, since a lost poll must not look like an empty queue.
+ */
+export async function runSlurm(shell: Shell, command: Command, expected?: RegExp): Promise<string | null> {
+  const outcome = await shell.run({ ...command, script: `${PREAMBLE}\n${command.script}` });
+  const complained = outcome.stdout.length === 0 && /error|timed out/i.test(outcome.stderr);
+  if (outcome.exitCode === 0 && !complained) return outcome.stdout.toString();
+  if (expected?.test(outcome.stderr)) return null;
+  const hint = CONTROLLER_DOWN.test(outcome.stderr) ? 'The controller is busy or down. Jobs keep running.' : undefined;
+  throw commandFailure(command, outcome, hint);
+}
+
+export function unreadableOutput(command: Command, output: string): Error {
+  return failure(`${command.label} failed: the reply is not in the format that was asked for.`, {
+    command: command.script,
+    output: abridged(output),
+  });
+}
+
+export type Row<Fields> = Record<keyof Fields, string>;
+
+/** Names the values of a record. Separators beyond the expected number stay in the free-text field `spill`. */
+export function rowReader<Fields extends Record<string, string>>(fields: Fields, spill: keyof Fields & string) {
+  const keys = Object.keys(fields);
+  const spillAt = keys.indexOf(spill);
+  return (record: string): Row<Fields> | null => {
+    const values = record.split(SEPARATOR);
+    if (values.length < keys.length) return null;
+    const extra = values.length - keys.length;
+    if (extra > 0) values.splice(spillAt, 0, values.splice(spillAt, extra + 1).join(SEPARATOR));
+    const row: Record<string, string | undefined> = {};
+    keys.forEach((key, index) => (row[key] = values[index]));
+    return row as Row<Fields>;
+  };
+}

@@ -1,0 +1,68 @@
+import { inputError } from '../../contract/problem';
+
+/** An sbatch option under its long name. Its value may still hold placeholders. */
+export interface Option {
+  name: string;
+  value: string | null;
+}
+
+// prettier-ignore
+const LONG_NAMES: Record<string, string> = {
+  a: 'array', A: 'account', b: 'begin', B: 'extra-node-info', c: 'cpus-per-task', C: 'constraint', d: 'dependency',
+  D: 'chdir', e: 'error', F: 'nodefile', G: 'gpus', H: 'hold', i: 'input', J: 'job-name', k: 'no-kill', L: 'licenses',
+  m: 'distribution', M: 'clusters', n: 'ntasks', N: 'nodes', o: 'output', O: 'overcommit', p: 'partition', q: 'qos',
+  Q: 'quiet', s: 'oversubscribe', S: 'core-spec', t: 'time', v: 'verbose', w: 'nodelist', W: 'wait', x: 'exclude',
+};
+
+const REFUSED: Record<string, string> = {
+  array: 'Jobdeck makes the array itself. Use a parameter, such as task: { from: 0, to: 9 }, and {task} in the script.',
+  clusters: 'Add that cluster as a profile of its own.',
+  wait: 'Use "jobdeck sweep wait".',
+  wrap: 'Put the command in the script.',
+  'test-only': 'Use "jobdeck sweep plan".',
+};
+
+/** Splits as sbatch does: quotes group, and a `#` outside them starts a comment. */
+function tokensOf(line: string): string[] {
+  const tokens = line.match(/#.*|(?:"[^"]*"|'[^']*'|\\.|[^\s#])+/g) ?? [];
+  return tokens
+    .filter((token) => !token.startsWith('#'))
+    .map((token) => token.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, '$1$2$3'));
+}
+
+/** Reads a line of sbatch options. `place` says where it stands, for messages. */
+export function parseOptions(line: string, field: string, place: string): Option[] {
+  const options: Option[] = [];
+  for (const token of tokensOf(line)) {
+    const [, long, longValue] = /^--([\w-]+)(?:=([^]*))?$/.exec(token) ?? [];
+    const [, short = '', shortValue] = /^-([A-Za-z])(.+)?$/.exec(token) ?? [];
+    const name = long ?? LONG_NAMES[short];
+    const last = options.at(-1);
+    if (name !== undefined) options.push({ name, value: longValue ?? shortValue ?? null });
+    else if (last?.value === null) last.value = token;
+    else throw inputError(`${place} has "${token}", which is not an sbatch option.`, { field });
+  }
+  const refused = options.find(({ name }) => Object.hasOwn(REFUSED, name));
+  if (refused)
+    throw inputError(`${place} has --${refused.name}, which a sweep cannot use.`, {
+      field,
+      hint: REFUSED[refused.name],
+    });
+  return options;
+}
+
+/** The `#SBATCH` lines of a script. As for sbatch, they end at the first command. */
+export function readDirectives(script: string): { options: Option[]; warnings: string[] } {
+  const lines = script.split('\n');
+  const firstCommand = lines.findIndex((line) => /^\s*[^\s#]/.test(line));
+  const options: Option[] = [];
+  const warnings: string[] = [];
+  lines.forEach((line, index) => {
+    if (!/^#SBATCH\s/.test(line)) return;
+    const place = `Line ${index + 1} of the script`;
+    if (firstCommand >= 0 && index > firstCommand)
+      warnings.push(`${place} is ignored: #SBATCH counts only before the first command.`);
+    else options.push(...parseOptions(line.slice('#SBATCH'.length), 'script', place));
+  });
+  return { options, warnings };
+}

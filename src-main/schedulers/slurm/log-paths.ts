@@ -1,0 +1,71 @@
+import { posix } from 'node:path';
+import { quote } from '../../connection/quote';
+import type { Job, JobDetails, LogStream } from '../../contract/jobs';
+
+const NOT_AN_ARRAY_TASK = '4294967294';
+const PATTERN = /%(\d*)([%AaJjNnstux])/g;
+
+/** Fills in a file name pattern as Slurm does for a batch script. */
+export function expandPattern(pattern: string, job: Job): string {
+  if (pattern.includes('\\')) return pattern.replaceAll('\\', '');
+  const jobId = job.rawId ?? job.arrayId ?? job.id;
+  const numbers: Record<string, string> = {
+    A: job.arrayId ?? jobId,
+    a: job.arrayIndex ?? NOT_AN_ARRAY_TASK,
+    J: jobId,
+    j: jobId,
+    n: '0',
+    t: '0',
+  };
+  const texts: Record<string, string> = {
+    '%': '%',
+    N: job.nodes[0] ?? '%N',
+    s: 'batch',
+    u: job.user ?? '',
+    x: job.name,
+  };
+  return pattern.replace(
+    PATTERN,
+    (_, width: string, key: string) => texts[key] ?? (numbers[key] ?? '').padStart(Number(width), '0'),
+  );
+}
+
+/** The same pattern as a shell word, for the wrapper to expand inside the job. */
+export function patternAsWord(pattern: string, runName: string): string {
+  const numbers: Record<string, string> = {
+    A: '$SLURM_ARRAY_JOB_ID',
+    a: '$SLURM_ARRAY_TASK_ID',
+    J: '$SLURM_JOB_ID',
+    j: '$SLURM_JOB_ID',
+  };
+  const texts: Record<string, string> = { '%': '%', N: '"$jd_node"', s: 'batch', u: '"$USER"', x: quote(runName) };
+  const wordFor = (part: string): string => {
+    const [, width = '', key] = new RegExp(`^${PATTERN.source}$`).exec(part) ?? [];
+    if (key === undefined) return quote(part);
+    return texts[key] ?? `"$(printf %0${width || 1}d "${numbers[key] ?? 0}")"`;
+  };
+  return pattern
+    .split(/(%\d*[%AaJjNnstux])/)
+    .filter(Boolean)
+    .map(wordFor)
+    .join('');
+}
+
+/** Accounting before 24.05 has no log paths, but from 21.08 it has the command line, without its quoting. */
+function optionIn(submitLine: string, short: string, long: string): string | undefined {
+  return new RegExp(` (?:-${short} ?|--${long}[= ])(\\S+)`).exec(submitLine)?.[1];
+}
+
+/** Where a job's logs are, from the fields that scontrol or sacct gave. */
+export function logPathsIn(fields: JobDetails['fields'], job: Job): Record<LogStream, string> {
+  const field = (name: string): string => fields.find(([key]) => key === name)?.[1] ?? '';
+  const given = (name: string, short: string, long: string): string | undefined =>
+    field(name).replace(NOT_AN_ARRAY_TASK, '%a') || optionIn(field('SubmitLine'), short, long);
+  const stdout = given('StdOut', 'o', 'output') ?? (job.arrayId === null ? 'slurm-%j.out' : 'slurm-%A_%a.out');
+  const stderr = given('StdErr', 'e', 'error') ?? stdout;
+  const absolute = (pattern: string): string => {
+    const path = expandPattern(pattern, job);
+    return posix.isAbsolute(path) ? path : posix.join(field('WorkDir'), path);
+  };
+  return { stdout: absolute(stdout), stderr: absolute(stderr) };
+}

@@ -1,0 +1,109 @@
+import type { Site } from '../../contract/clusters';
+import { formatDuration, parseDuration } from '../../contract/units';
+import { didYouMean, fieldError } from '../../contract/validation';
+import type { BatchDialect, RunResources } from '../scheduler';
+import { parseOptions, readDirectives } from './directives';
+
+type Options = Map<string, string | null>;
+
+/** sbatch refuses two options of one group, so the one that wins must remove the others. */
+const RIVALS = [
+  ['mem', 'mem-per-cpu', 'mem-per-gpu'],
+  ['cpus-per-task', 'cpus-per-gpu'],
+  ['exclusive', 'oversubscribe'],
+];
+const GPU_OPTIONS = ['gpus', 'gpus-per-node', 'gpus-per-task', 'gpus-per-socket'];
+
+function set(options: Options, name: string, value: string | number | null | undefined): void {
+  if (value === undefined) return;
+  for (const rival of RIVALS.find((group) => group.includes(name)) ?? []) options.delete(rival);
+  options.set(name, value === null ? null : String(value));
+}
+
+function applyGpus(options: Options, { gpus, gpuModel: models = [] }: RunResources, site: Site): void {
+  if (gpus === undefined && models.length === 0) return;
+  const gres = options.get('gres')?.split(',') ?? [];
+  const isGpu = (item: string): boolean => /^gpu(:|$)/.test(item);
+  const asked = [gres.find(isGpu), ...GPU_OPTIONS.map((name) => options.get(name))].find(Boolean);
+  const count = gpus ?? Number(/(?:^|:)(\d+)$/.exec(asked ?? '')?.[1] ?? 1);
+  for (const name of ['gres', ...GPU_OPTIONS]) options.delete(name);
+
+  const kept = gres.filter((item) => !isGpu(item));
+  if (count > 0) kept.push(['gpu', ...(models.length === 1 ? models : []), count].join(':'));
+  if (kept.length > 0) options.set('gres', kept.join(','));
+  if (count === 0 || models.length < 2) return;
+  // A request names one GPU type at most. A choice of several works only through node features.
+  const missing = models.find((model) => !site.features.includes(model));
+  if (missing !== undefined) {
+    throw fieldError('resources.gpuModel', `can name only one model here, since no node has the feature "${missing}".`);
+  }
+  const constraint = options.get('constraint');
+  options.set('constraint', constraint ? `(${constraint})&(${models.join('|')})` : models.join('|'));
+}
+
+function applyResources(options: Options, resources: RunResources, site: Site): void {
+  const { time, memory, exclusive } = resources;
+  set(options, 'partition', resources.partition);
+  set(options, 'account', resources.account);
+  set(options, 'qos', resources.qos);
+  set(options, 'nodes', resources.nodes);
+  set(options, 'ntasks', resources.tasks);
+  set(options, 'ntasks-per-node', resources.tasksPerNode);
+  set(options, 'cpus-per-task', resources.cpus);
+  set(options, 'constraint', resources.constraint);
+  if (time !== undefined) set(options, 'time', time === Infinity ? 'UNLIMITED' : formatDuration(time));
+  if (memory !== undefined) {
+    const megabytes = Math.ceil(memory / 2 ** 20);
+    set(options, 'mem', megabytes % 1024 === 0 ? `${megabytes / 1024}G` : `${megabytes}M`);
+  }
+  if (exclusive) set(options, 'exclusive', null);
+  if (exclusive === false) options.delete('exclusive');
+  applyGpus(options, resources, site);
+  for (const { name, value } of parseOptions(resources.extra?.join(' ') ?? '', 'resources.extra', 'resources.extra')) {
+    set(options, name, value);
+  }
+}
+
+/** Slurm refuses some of these at once, but accepts a job that is too long and then never runs it. */
+function siteWarnings(options: Options, site: Site): string[] {
+  const name = options.get('partition');
+  const partition = site.partitions.find((candidate) => (name ? candidate.name === name : candidate.isDefault));
+  if (!partition) {
+    if (!name || name.includes(',')) return [];
+    const hint = didYouMean(
+      name,
+      site.partitions.map((known) => known.name),
+    );
+    return [`This cluster lists no partition "${name}". ${hint ?? ''}`.trim()];
+  }
+  const seconds = parseDuration(options.get('time') ?? '') ?? 0;
+  if (partition.maxSeconds === null || seconds <= partition.maxSeconds) return [];
+  return [
+    `The time limit ${formatDuration(seconds)} is over the ${formatDuration(partition.maxSeconds)} that ` +
+      `partition ${partition.name} allows, so these runs may wait for ever.`,
+  ];
+}
+
+export const requests: BatchDialect['requests'] = (script, site) => {
+  const directives = readDirectives(script);
+  return (resources, fill) => {
+    const options: Options = new Map();
+    for (const { name, value } of directives.options) set(options, name, value === null ? null : fill(value));
+    applyResources(options, resources, site);
+    const take = (name: string): string | undefined => {
+      const value = options.get(name);
+      options.delete(name);
+      return value ?? undefined;
+    };
+    const [name, workdir, stdout, stderr] = ['job-name', 'chdir', 'output', 'error'].map(take);
+    // Given only --output, Slurm sends the errors there too.
+    const errors = stderr ?? stdout;
+    return {
+      name,
+      workdir,
+      logs: { ...(stdout ? { stdout } : {}), ...(errors ? { stderr: errors } : {}) },
+      options: [...options].map(([option, value]) => (value === null ? `--${option}` : `--${option}=${value}`)),
+      warnings: [...directives.warnings, ...siteWarnings(options, site)],
+    };
+  };
+};

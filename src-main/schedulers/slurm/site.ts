@@ -1,0 +1,70 @@
+import { runSections, type Shell } from '../../connection/shell';
+import type { Partition, Site } from '../../contract/clusters';
+import { compareNaturally } from '../../contract/jobs';
+import { PREAMBLE } from './command';
+import { gpusInGres, secondsOf, textOf } from './values';
+
+export interface SiteReport {
+  site: Site;
+  nodes: Map<string, Record<'host' | 'gpu_model' | 'features' | 'partitions', string[]>>;
+}
+
+const sorted = (values: Iterable<string>): string[] => [...new Set(values)].filter(Boolean).sort(compareNaturally);
+const rowsOf = (text: string): string[][] =>
+  text.split('\n').flatMap((line) => (line.includes('|') ? [line.split('|')] : []));
+
+function maxArraySizeIn(config: string): number {
+  const size = Number(/^MaxArraySize\s*=\s*(\d+)/m.exec(config)?.[1] ?? 1001);
+  return Math.min(size, Number(/max_array_tasks=(\d+)/.exec(config)?.[1] ?? Infinity));
+}
+
+export function parseSite(output: Record<'nodes' | 'associations' | 'config', string>): SiteReport {
+  const nodes: SiteReport['nodes'] = new Map();
+  const partitions = new Map<string, Partition>();
+  for (const [host = '', marked = '', limit = '', gres = '', features = ''] of rowsOf(output.nodes)) {
+    const name = marked.replace(/\*$/, '');
+    const { models } = gpusInGres(gres);
+    const node = nodes.get(host) ?? {
+      host: [host],
+      gpu_model: models,
+      features: textOf(features)?.split(',') ?? [],
+      partitions: [],
+    };
+    node.partitions.push(name);
+    nodes.set(host, node);
+
+    const partition = partitions.get(name) ?? {
+      name,
+      isDefault: marked !== name,
+      maxSeconds: secondsOf(limit),
+      nodes: 0,
+      gpuModels: [],
+    };
+    partition.nodes += 1;
+    if (models.length > 0) partition.gpuModels = sorted([...partition.gpuModels, ...models]);
+    partitions.set(name, partition);
+  }
+  const associations = rowsOf(output.associations);
+  const site = {
+    partitions: [...partitions.values()].sort(
+      (a, b) => Number(b.isDefault) - Number(a.isDefault) || compareNaturally(a.name, b.name),
+    ),
+    accounts: sorted(associations.map(([account = '']) => account)),
+    qos: sorted(associations.flatMap(([, qos = '']) => qos.split(','))),
+    gpuModels: sorted([...nodes.values()].flatMap((node) => node.gpu_model)),
+    features: sorted([...nodes.values()].flatMap((node) => node.features)),
+    maxArraySize: maxArraySizeIn(output.config),
+  };
+  return { site, nodes };
+}
+
+/** Accounts and limits are optional: a site may have no database, or hide it. */
+export async function readSite(shell: Shell): Promise<SiteReport> {
+  return parseSite(
+    await runSections(shell, 'Reading the partitions and accounts', {
+      nodes: `${PREAMBLE}\nsinfo --noheader --Node --Format='NodeList:|,Partition:|,Time:|,Gres:|,Features:|' || exit`,
+      associations: 'sacctmgr --noheader --parsable2 show assoc user="$(id -un)" format=Account,QOS 2>/dev/null',
+      config: "scontrol show config 2>/dev/null | grep -E '^(MaxArraySize|SchedulerParameters)'",
+    }),
+  );
+}

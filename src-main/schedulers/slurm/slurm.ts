@@ -1,0 +1,95 @@
+import type { Shell } from '../../connection/shell';
+import type { SchedulerInfo, Site } from '../../contract/clusters';
+import { JOB_ACTIONS, type Job, type JobAction, type JobDetails, type LogStream } from '../../contract/jobs';
+import { RESOURCE_NAMES } from '../../contract/sweep-definition';
+import type { JobSelection, Scheduler } from '../scheduler';
+import { act } from './actions';
+import { logPathsIn } from './log-paths';
+import { sacct, sacctFields } from './sacct';
+import { slurmBatch } from './sbatch';
+import { showJob } from './scontrol';
+import { readSite, type SiteReport } from './site';
+import { squeue } from './squeue';
+
+/** Prints something only where Slurm is installed. */
+export const SLURM_VERSION_SCRIPT =
+  'if command -v squeue >/dev/null && command -v sbatch >/dev/null; then squeue --version 2>&1; echo; fi';
+
+const SITE_LIFETIME_MS = 3600_000;
+
+export class Slurm implements Scheduler {
+  readonly info: SchedulerInfo;
+  readonly batch = slurmBatch;
+  private report: { value: Promise<SiteReport>; readAt: number } | null = null;
+
+  constructor(
+    private readonly shell: Shell,
+    versionOutput: string,
+  ) {
+    this.info = {
+      kind: 'slurm',
+      label: 'Slurm',
+      version: /^slurm\S* (\d+\.\d+\S*)/m.exec(versionOutput)?.[1] ?? null,
+      capabilities: { actions: [...JOB_ACTIONS], resources: RESOURCE_NAMES, slots: false },
+    };
+  }
+
+  async site(): Promise<Site> {
+    return (await this.siteReport()).site;
+  }
+
+  async nodeProperties(): Promise<Map<string, Record<string, string[]>>> {
+    return (await this.siteReport()).nodes;
+  }
+
+  async queue(selection: JobSelection): Promise<Job[]> {
+    return this.withGpuModels(await squeue(this.shell, selection));
+  }
+
+  async history(selection: JobSelection, sinceSeconds?: number): Promise<Job[] | null> {
+    const jobs = await sacct(this.shell, selection, sinceSeconds);
+    return jobs && this.withGpuModels(jobs);
+  }
+
+  async findArray(name: string, sinceSeconds: number): Promise<string | null> {
+    // A request that no node can meet is refused, and still leaves a failed job that never started.
+    const accepted = (job: Job): boolean => job.state !== 'failed' || job.attempts > 0;
+    const queued = (await squeue(this.shell, { name })).find(accepted);
+    return (queued ?? (await sacct(this.shell, { name }, sinceSeconds))?.find(accepted))?.arrayId ?? null;
+  }
+
+  async describe(job: Job): Promise<JobDetails['fields']> {
+    return (await showJob(this.shell, job)) ?? sacctFields(this.shell, job.id);
+  }
+
+  async logPaths(job: Job): Promise<Record<LogStream, string>> {
+    return logPathsIn(await this.describe(job), job);
+  }
+
+  act(action: JobAction, jobs: Job[], wholeArrays: Set<string>): Promise<void> {
+    return act(this.shell, action, jobs, wholeArrays);
+  }
+
+  private siteReport(): Promise<SiteReport> {
+    if (!this.report || Date.now() - this.report.readAt > SITE_LIFETIME_MS) {
+      this.report = { value: readSite(this.shell), readAt: Date.now() };
+      this.report.value.catch(() => (this.report = null));
+    }
+    return this.report.value;
+  }
+
+  /** Where a site does not account for GPUs by model, a job's nodes tell, unless they hold several. */
+  private async withGpuModels(jobs: Job[]): Promise<Job[]> {
+    const lacksModel = (job: Job): boolean => job.gpus > 0 && job.gpuModels.length === 0 && job.nodes.length > 0;
+    if (!jobs.some(lacksModel)) return jobs;
+    const nodes = await this.siteReport().then(
+      (report) => report.nodes,
+      () => null,
+    );
+    return jobs.map((job) => {
+      if (!lacksModel(job)) return job;
+      const perNode = job.nodes.map((name) => nodes?.get(name)?.gpu_model ?? []);
+      return perNode.every((models) => models.length === 1) ? { ...job, gpuModels: [...new Set(perNode.flat())] } : job;
+    });
+  }
+}

@@ -1,0 +1,100 @@
+import { quote, words } from '../../connection/quote';
+import type { Shell } from '../../connection/shell';
+import { isActive, makeJob, type Job } from '../../contract/jobs';
+import type { JobSelection } from '../scheduler';
+import { rowReader, runSlurm, SEPARATOR, unreadableOutput, type Row } from './command';
+import { exitOf, expandHostList, gpusInGres, numberOf, readTres, secondsOf, stateOf, textOf, unfold } from './values';
+
+const END = '\x1e';
+
+/** All of these exist from Slurm 20.11 on. Free text comes last. */
+const FIELDS = {
+  id: 'JobArrayID',
+  rawId: 'JobID',
+  state: 'State',
+  user: 'UserName',
+  partition: 'Partition',
+  account: 'Account',
+  nodeCount: 'NumNodes',
+  nodes: 'NodeList',
+  elapsed: 'TimeUsed',
+  limit: 'TimeLimit',
+  submitted: 'SubmitTime',
+  started: 'StartTime',
+  ended: 'EndTime',
+  restarts: 'RestartCnt',
+  waitStatus: 'exit_code',
+  tres: 'tres-alloc',
+  gresPerNode: 'tres-per-node',
+  gresPerJob: 'tres-per-job',
+  reason: 'Reason',
+  command: 'Command',
+  name: 'Name',
+};
+const readRow = rowReader(FIELDS, 'name');
+// A suffix without a width gives values that are neither padded nor cut.
+const FORMAT = Object.values(FIELDS).join(`:${SEPARATOR},`) + `:${END}`;
+
+/** Sites that do not account for GPUs show them only in the request. */
+function resourcesOf(row: Row<typeof FIELDS>): ReturnType<typeof readTres> {
+  const tres = readTres(row.tres);
+  if (tres.gpuModels.length > 0 || !(row.gresPerNode + row.gresPerJob).includes('gpu')) return tres;
+  const [perNode, perJob] = [gpusInGres(row.gresPerNode), gpusInGres(row.gresPerJob)];
+  const gpus = tres.gpus || perJob.count || perNode.count * (parseInt(row.nodeCount, 10) || 1);
+  return { ...tres, gpus, gpuModels: [...new Set([...perNode.models, ...perJob.models])] };
+}
+
+function jobFrom(row: Row<typeof FIELDS>): Job {
+  const state = stateOf(row.state, row.reason);
+  const nodes = expandHostList(row.nodes);
+  const started = nodes.length > 0 && state !== 'pending' && state !== 'held';
+  const over = !isActive(state) && state !== 'unknown';
+  const restarts = numberOf(row.restarts) ?? 0;
+  const waitStatus = numberOf(row.waitStatus) ?? 0;
+  return makeJob({
+    id: row.id,
+    rawId: row.rawId,
+    name: row.name,
+    user: row.user,
+    state,
+    schedulerState: row.state,
+    partition: textOf(row.partition),
+    account: textOf(row.account),
+    reason: textOf(row.reason),
+    ...(over ? exitOf(state, (waitStatus >> 8) & 255, waitStatus & 127) : {}),
+    attempts: restarts + Number(started),
+    restarts,
+    command: textOf(row.command),
+    nodes,
+    ...resourcesOf(row),
+    submittedAt: numberOf(row.submitted),
+    startedAt: started ? numberOf(row.started) : null,
+    endedAt: over ? numberOf(row.ended) : null,
+    elapsedSeconds: secondsOf(row.elapsed),
+    timeLimitSeconds: secondsOf(row.limit),
+  });
+}
+
+export function parseQueue(output: string): Job[] {
+  return output.split(`${END}\n`).flatMap((record) => {
+    // A site's wrapper around squeue may print lines of its own first.
+    const row = readRow(record.slice(record.lastIndexOf('\n', record.indexOf(SEPARATOR)) + 1));
+    return row && /^\d/.test(row.id) ? unfold(jobFrom(row)) : [];
+  });
+}
+
+function filterFor(selection: JobSelection | { name: string }): string[] {
+  if ('name' in selection) return ['--me', `--name=${selection.name}`];
+  if ('ids' in selection) return [`--jobs=${selection.ids.join(',')}`];
+  if (selection.users === 'all') return [];
+  return [selection.users === 'me' ? '--me' : `--user=${selection.users.join(',')}`];
+}
+
+export async function squeue(shell: Shell, selection: JobSelection | { name: string }): Promise<Job[]> {
+  const script = `squeue --all --noheader --states=all ${words(filterFor(selection))} --Format=${quote(FORMAT)}`;
+  const command = { label: 'Listing jobs', script };
+  const output = (await runSlurm(shell, command, /Invalid job id specified/)) ?? '';
+  const jobs = parseQueue(output);
+  if (jobs.length === 0 && output.trim() !== '') throw unreadableOutput(command, output);
+  return jobs;
+}
