@@ -1,0 +1,142 @@
+import { Prompts } from './clusters/prompts';
+import { ClusterRegistry } from './clusters/registry';
+import { listSshHosts } from './connection/ssh/config-file';
+import { CALLS, type AppEvent, type CallName, type Handlers } from './contract/api';
+import type { Bridge, Reply } from './contract/bridge';
+import { LOCAL_CLUSTER } from './contract/clusters';
+import { inputError, toProblem } from './contract/problem';
+import type { Sweep } from './contract/sweeps';
+import { validate } from './contract/validation';
+import { Inspector } from './inspect/inspector';
+import { actOnJobs } from './monitor/job-actions';
+import { queryJobs } from './monitor/job-query';
+import { Monitors } from './monitor/monitors';
+import { PreferenceStore } from './storage/preference-store';
+import { PROFILES_FILE } from './storage/profile-store';
+import { watchFolder } from './storage/watch-folder';
+import { exampleSweep } from './sweeps/example';
+import type { LiveSweep } from './sweeps/live-sweep';
+import { sweepsFolder, SweepStore } from './sweeps/sweep-store';
+import { Sweeps } from './sweeps/sweeps';
+
+export interface App extends Bridge {
+  /** Finishes pending writes and signs out. Jobs go on. */
+  close(): Promise<void>;
+}
+
+export interface AppOptions {
+  /** The data folder. */
+  home: string;
+  /** Whether it stays open for a window, and so follows sweeps and other processes' changes unasked. */
+  resident: boolean;
+}
+
+/** Wires the features into the API. */
+export async function createApp({ home, resident }: AppOptions): Promise<App> {
+  const listeners = new Set<(event: AppEvent) => void>();
+  const emit = (event: AppEvent): void => {
+    if (event.type === 'clusters') monitors.follow(event.list);
+    if (event.type === 'jobs') sweeps.onPoll(event.update);
+    for (const listener of listeners) listener(event);
+  };
+  const prompts = new Prompts(emit);
+  const clusters = new ClusterRegistry(home, prompts, emit);
+  const monitors = new Monitors(home, (update) => emit({ type: 'jobs', update }));
+  const monitorOf = (cluster: string) => monitors.of(clusters.get(cluster));
+  const sweeps: Sweeps = new Sweeps(
+    {
+      store: new SweepStore(home),
+      emit,
+      monitorOf,
+      isVisible: () => monitors.visible,
+      onOutsideSubmission: (cluster) => clusters.find(cluster) && monitorOf(cluster).hurry(),
+    },
+    resident,
+  );
+  const inspector = new Inspector(clusters, monitors, sweeps);
+  const preferences = new PreferenceStore(home);
+  clusters.onRetire = (cluster) => monitors.retire(cluster);
+  await clusters.reload();
+
+  const stopWatching = resident
+    ? [
+        watchFolder(home, (names) => names.includes(PROFILES_FILE) && void clusters.reload()),
+        watchFolder(sweepsFolder(home), (names) => void sweeps.onFilesChanged(names)),
+      ]
+    : [];
+
+  const schedulerOf = (cluster: string) => clusters.get(cluster).scheduler();
+  const nameOf = (cluster: string) => clusters.get(cluster).profile.name;
+  const sweepAfter = async (id: string, change: (sweep: LiveSweep) => Promise<unknown>): Promise<Sweep> => {
+    const sweep = await sweeps.get(id);
+    await change(sweep);
+    return sweep.full();
+  };
+
+  const handlers: Handlers = {
+    listClusters: () => clusters.list(),
+    saveCluster: ({ cluster, settings, signIn }) => clusters.save(settings, cluster, signIn),
+    removeCluster: ({ cluster }) => clusters.remove(cluster),
+    setProfilesAside: () => clusters.setProfilesAside(),
+    listSshHosts: ({ configFile }) => listSshHosts(configFile),
+    connect: ({ cluster }) => clusters.connect(cluster),
+    disconnect: ({ cluster }) => clusters.get(cluster).link.disconnect(),
+    checkCluster: ({ cluster, settings }) => clusters.check(cluster, settings),
+    describeSite: async ({ cluster }) => {
+      const scheduler = await schedulerOf(cluster);
+      return { scheduler: scheduler.info, site: await scheduler.site() };
+    },
+    listPrompts: () => prompts.list(),
+    answerPrompt: ({ id, answers }) => prompts.answer(id, answers),
+
+    watchJobs: ({ cluster }) => monitorOf(cluster).watch(),
+    refresh: ({ cluster }) => monitorOf(cluster).refresh(),
+    setVisible: ({ visible }) => monitors.setVisible(visible),
+    queryJobs: async ({ cluster, ...query }) => queryJobs(await schedulerOf(cluster), query, nameOf(cluster)),
+    describeJob: ({ cluster, job }) => inspector.describe(clusters.get(cluster), job),
+    actOnJobs: async ({ cluster, action, ids }) =>
+      actOnJobs(await schedulerOf(cluster), action, ids, nameOf(cluster)).finally(() => monitorOf(cluster).hurry()),
+    readLog: ({ subject, stream, from }) => inspector.readLog(subject, stream, from),
+    readTelemetry: ({ subject, points }) => inspector.readTelemetry(subject, points),
+
+    planSweep: ({ cluster, definition }) => sweeps.plan(clusters.get(cluster), definition),
+    previewSweep: ({ cluster, definition, token, run }) =>
+      sweeps.preview(clusters.get(cluster), definition, token, run),
+    submitSweep: ({ cluster, definition, ticket }) => sweeps.submit(clusters.get(cluster), definition, ticket),
+    submitExample: () => sweeps.submit(clusters.get(LOCAL_CLUSTER), exampleSweep()),
+    listSweeps: () => sweeps.list(),
+    getSweep: async ({ sweep }) => (await sweeps.get(sweep)).full(),
+    refreshSweep: ({ sweep, askScheduler }) => sweepAfter(sweep, (live) => live.refresh(askScheduler)),
+    resumeSweep: ({ sweep }) => sweepAfter(sweep, (live) => live.send()),
+    cancelSweep: ({ sweep, runs }) => sweepAfter(sweep, (live) => live.cancel(runs)),
+    readRunScript: (run) => inspector.readScript(run),
+
+    getPreferences: () => preferences.getPreferences(),
+    savePreferences: (input) => preferences.savePreferences(input.preferences),
+    getSweepDraft: ({ cluster }) => preferences.getSweepDraft(cluster),
+    saveSweepDraft: ({ cluster, draft }) => preferences.saveSweepDraft(cluster, draft),
+    getProfileDraft: () => preferences.getProfileDraft(),
+    saveProfileDraft: ({ draft }) => preferences.saveProfileDraft(draft),
+  };
+
+  return {
+    async call(name, input): Promise<Reply> {
+      try {
+        if (!Object.hasOwn(CALLS, name)) throw inputError(`There is no call "${name}".`);
+        const handler = handlers[name as CallName] as (input: unknown) => unknown;
+        return { ok: true, value: (await handler(validate(CALLS[name as CallName].input, input))) ?? null };
+      } catch (error) {
+        return { ok: false, problem: toProblem(error) };
+      }
+    },
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+    async close() {
+      for (const stop of stopWatching) stop();
+      await Promise.all([sweeps.close(), monitors.close(), preferences.settled()]);
+      clusters.close();
+    },
+  };
+}

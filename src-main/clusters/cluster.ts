@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import { resolveFolder } from '../connection/files';
+import type { Link } from '../connection/link';
+import { quote } from '../connection/quote';
+import type { ClusterSummary, Profile, SchedulerInfo } from '../contract/clusters';
+import { openScheduler } from '../schedulers/detect';
+import type { Scheduler } from '../schedulers/scheduler';
+
+const REMOTE_ROOT = '~/jobdeck';
+const REMOTE_QUEUE = '"$HOME"/.jobdeck/queue';
+
+/** A profile at work: its one connection, and the scheduler behind it. */
+export class Cluster {
+  private opened: Promise<Scheduler> | null = null;
+  private detected: SchedulerInfo | null = null;
+  private readonly folders = new Map<string, string>();
+
+  constructor(
+    public profile: Profile,
+    readonly link: Link,
+    private readonly home: string,
+    private readonly onChange: () => void,
+  ) {}
+
+  get id(): string {
+    return this.profile.id;
+  }
+
+  summary(): ClusterSummary {
+    return { ...this.profile, link: this.link.status, detected: this.detected };
+  }
+
+  scheduler(): Promise<Scheduler> {
+    this.opened ??= this.open();
+    return this.opened;
+  }
+
+  /** The absolute folder that holds sweeps: the one given, else the profile's, else the default. */
+  async sweepRoot(given?: string): Promise<string> {
+    const typed = given || this.profile.root || (this.profile.ssh ? REMOTE_ROOT : null);
+    if (typed === null) return join(this.home, 'runs');
+    const folder = this.folders.get(typed) ?? (await resolveFolder(this.link, typed));
+    this.folders.set(typed, folder);
+    return folder;
+  }
+
+  private async open(): Promise<Scheduler> {
+    try {
+      const scheduler = await openScheduler(this.link, this.profile.scheduler, {
+        folder: this.profile.ssh ? REMOTE_QUEUE : quote(join(this.home, 'queue')),
+        slots: () => this.profile.slots,
+      });
+      this.detected = scheduler.info;
+      this.onChange();
+      return scheduler;
+    } catch (error) {
+      this.opened = null;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,44 @@
+import { randomUUID } from 'node:crypto';
+import type { Ask } from '../connection/sign-in';
+import { signInError } from '../connection/transport';
+import type { Emit } from '../contract/api';
+import type { Prompt } from '../contract/clusters';
+
+/** Carries the questions of a sign-in to whichever host shows them, and the answers back. */
+export class Prompts {
+  private readonly open = new Map<string, { prompt: Prompt; settle(answers: string[] | null): void }>();
+
+  constructor(private readonly emit: Emit) {}
+
+  list(): Prompt[] {
+    return [...this.open.values()].map(({ prompt }) => prompt);
+  }
+
+  answer(id: string, answers: string[] | null): void {
+    this.open.get(id)?.settle(answers);
+  }
+
+  askFor(clusterName: string): Ask {
+    return (question, signal) =>
+      new Promise((resolve, reject) => {
+        const id = randomUUID();
+        const withdraw = (): void => settle(null);
+        const settle = (answers: string[] | null): void => {
+          signal.removeEventListener('abort', withdraw);
+          this.open.delete(id);
+          this.emit({ type: 'prompts', prompts: this.list() });
+          if (answers) resolve(answers);
+          else
+            reject(
+              signInError(
+                question.kind === 'host-key' ? 'The host key was not accepted.' : 'Signing in was cancelled.',
+              ),
+            );
+        };
+        if (signal.aborted) return withdraw();
+        signal.addEventListener('abort', withdraw);
+        this.open.set(id, { prompt: { id, clusterName, question }, settle });
+        this.emit({ type: 'prompts', prompts: this.list() });
+      });
+  }
+}

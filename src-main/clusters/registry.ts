@@ -1,0 +1,141 @@
+import { isDeepStrictEqual } from 'node:util';
+import { LocalLink, type Link } from '../connection/link';
+import { SshLink } from '../connection/ssh-link';
+import type { Emit } from '../contract/api';
+import type { CheckResult, ClusterList, Profile, ProfileSettings } from '../contract/clusters';
+import { inputError, JobdeckError, toProblem, type Problem } from '../contract/problem';
+import { didYouMean } from '../contract/validation';
+import { DEFAULT_LOCAL_PROFILE, ProfileStore } from '../storage/profile-store';
+import { checkCluster } from './check';
+import { Cluster } from './cluster';
+import type { Prompts } from './prompts';
+
+/** Every saved cluster, kept in step with the profiles file. */
+export class ClusterRegistry {
+  /** Called when a cluster is removed, or replaced because it now means another machine. */
+  onRetire: (cluster: Cluster) => void = () => undefined;
+  private readonly store: ProfileStore;
+  private clusters = new Map<string, Cluster>();
+  private problem: Problem | null = null;
+  /** A profile that was checked before saving. Its connection is kept, so that saving needs no second sign-in. */
+  private trial: Cluster | null = null;
+
+  constructor(
+    private readonly home: string,
+    private readonly prompts: Prompts,
+    private readonly emit: Emit,
+  ) {
+    this.store = new ProfileStore(home);
+  }
+
+  list(): ClusterList {
+    return { clusters: [...this.clusters.values()].map((cluster) => cluster.summary()), problem: this.problem };
+  }
+
+  find(id: string): Cluster | undefined {
+    return this.clusters.get(id);
+  }
+
+  get(id: string): Cluster {
+    const cluster = this.find(id);
+    if (cluster) return cluster;
+    if (this.problem) throw JobdeckError.from(this.problem);
+    throw inputError(`There is no cluster "${id}".`, { hint: didYouMean(id, [...this.clusters.keys()]) });
+  }
+
+  async reload(): Promise<void> {
+    let profiles: Profile[];
+    try {
+      profiles = await this.store.list();
+      this.problem = null;
+    } catch (error) {
+      // What is already open goes on working.
+      profiles =
+        this.clusters.size > 0 ? [...this.clusters.values()].map(({ profile }) => profile) : [DEFAULT_LOCAL_PROFILE];
+      this.problem = toProblem(error);
+    }
+    const previous = this.clusters;
+    this.clusters = new Map(profiles.map((profile) => [profile.id, this.revise(previous.get(profile.id), profile)]));
+    for (const cluster of previous.values()) {
+      const successor = this.find(cluster.id);
+      if (successor !== cluster) this.onRetire(cluster);
+      if (successor?.link !== cluster.link) cluster.link.disconnect();
+    }
+    this.announce();
+  }
+
+  async save(settings: ProfileSettings, id?: string, signIn = false): Promise<Profile> {
+    const profile = await this.store.save(settings, id === undefined ? undefined : this.get(id).id);
+    await this.reload();
+    // How it ends shows in the link's status.
+    if (signIn) this.connect(profile.id).catch(() => undefined);
+    return profile;
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.store.remove(this.get(id).id);
+    await this.reload();
+  }
+
+  async setProfilesAside(): Promise<string> {
+    if (!this.problem) throw inputError('The profiles file is in order, so it stays where it is.');
+    const path = await this.store.setAside();
+    await this.reload();
+    return path;
+  }
+
+  async connect(id: string): Promise<void> {
+    const { link, profile } = this.get(id);
+    await link.connect(this.prompts.askFor(profile.name));
+  }
+
+  check(id: string | undefined, settings: ProfileSettings | undefined): Promise<CheckResult[]> {
+    const cluster = settings ? this.trialOf(settings, id) : this.get(id ?? '');
+    return checkCluster(cluster, this.prompts.askFor(cluster.profile.name), (results) =>
+      this.emit({ type: 'check', results }),
+    );
+  }
+
+  close(): void {
+    this.trial?.link.disconnect();
+    for (const cluster of this.clusters.values()) cluster.link.disconnect();
+  }
+
+  private trialOf(settings: ProfileSettings, id: string | undefined): Cluster {
+    const profile = { ...settings, id: id ?? 'trial' };
+    const saved = this.find(id ?? '');
+    if (saved && isDeepStrictEqual(saved.profile.ssh, settings.ssh)) {
+      return new Cluster(profile, saved.link, this.home, () => undefined);
+    }
+    const link = this.takeTrialLink(profile) ?? newLink(profile);
+    this.trial?.link.disconnect();
+    this.trial = new Cluster(profile, link, this.home, () => undefined);
+    return this.trial;
+  }
+
+  private takeTrialLink(profile: Profile): Link | undefined {
+    if (!this.trial || !isDeepStrictEqual(this.trial.profile.ssh, profile.ssh)) return undefined;
+    const { link } = this.trial;
+    this.trial = null;
+    return link;
+  }
+
+  private revise(current: Cluster | undefined, profile: Profile): Cluster {
+    const sameLink = current !== undefined && isDeepStrictEqual(current.profile.ssh, profile.ssh);
+    if (sameLink && current.profile.scheduler === profile.scheduler) {
+      current.profile = profile;
+      return current;
+    }
+    const link = sameLink ? current.link : (this.takeTrialLink(profile) ?? newLink(profile));
+    link.onChange = () => this.announce();
+    return new Cluster(profile, link, this.home, () => this.announce());
+  }
+
+  private announce(): void {
+    this.emit({ type: 'clusters', list: this.list() });
+  }
+}
+
+function newLink(profile: Profile): Link {
+  return profile.ssh ? new SshLink(profile.ssh) : new LocalLink();
+}

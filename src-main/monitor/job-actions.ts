@@ -1,0 +1,64 @@
+import { canApply, type Job, type JobAction } from '../contract/jobs';
+import { failure } from '../contract/problem';
+import { plural } from '../contract/units';
+import type { Scheduler } from '../schedulers/scheduler';
+import { unknownJobs } from './job-query';
+
+const NEEDS: Record<JobAction, string> = {
+  cancel: 'only a job that has not ended can be cancelled',
+  hold: 'only a waiting job can be held',
+  release: 'only a held job can be released',
+  requeue: 'only a job that has started can be requeued',
+};
+
+/** Each job under every id that names it. */
+function indexByName(jobs: Job[]): Map<string, Job[]> {
+  const index = new Map<string, Job[]>();
+  for (const job of jobs) {
+    for (const id of new Set([job.id, job.id.replace(/[_+].*/, ''), job.arrayId, job.rawId])) {
+      if (id === null) continue;
+      const named = index.get(id) ?? [];
+      named.push(job);
+      index.set(id, named);
+    }
+  }
+  return index;
+}
+
+/** Applies an action to these jobs, which must all be in `queued`. */
+export async function applyAction(scheduler: Scheduler, action: JobAction, targets: Job[], queued: Job[]) {
+  const chosen = new Set(targets);
+  const wholeArrays = new Set(targets.flatMap((job) => job.arrayId ?? []));
+  for (const job of queued) if (job.arrayId !== null && !job.ended && !chosen.has(job)) wholeArrays.delete(job.arrayId);
+  if (targets.length > 0) await scheduler.act(action, targets, wholeArrays);
+}
+
+/**
+ * Acts on jobs and arrays by id. Schedulers pass over unknown ids in silence, so they are looked up first: an unknown
+ * one stops everything, and one in the wrong state is left out with a warning.
+ */
+export async function actOnJobs(scheduler: Scheduler, action: JobAction, ids: string[], clusterName: string) {
+  const queued = await scheduler.queue({ ids: [...new Set(ids.map((id) => id.replace(/[_+].*/, '')))] });
+  const index = indexByName(queued);
+  const absent = ids.filter((id) => !index.has(id));
+  const recorded = indexByName((absent.length > 0 && (await scheduler.history({ ids: absent.slice(0, 1000) }))) || []);
+  const unknown = absent.slice(0, 1000).filter((id) => !recorded.has(id));
+  if (unknown.length > 0) throw unknownJobs(unknown, clusterName);
+
+  const targets = new Set<Job>();
+  const complaints: string[] = [];
+  for (const id of ids) {
+    const named = index.get(id) ?? [];
+    const fitting = named.filter((job) => canApply(action, job));
+    for (const job of fitting) targets.add(job);
+    if (named.length === 0) complaints.push(`Job ${id} has ended and left the queue.`);
+    else if (fitting.length === 0) complaints.push(`Job ${id} is ${named[0]?.state ?? ''}, and ${NEEDS[action]}.`);
+  }
+  const warnings =
+    complaints.length > 5
+      ? [...complaints.slice(0, 4), `${plural(complaints.length - 4, 'more job')} did not fit either.`]
+      : complaints;
+  if (targets.size === 0) throw failure(warnings.join(' '));
+  await applyAction(scheduler, action, [...targets], queued);
+  return { count: targets.size, warnings };
+}

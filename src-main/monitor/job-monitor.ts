@@ -1,0 +1,169 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Cluster } from '../clusters/cluster';
+import type { JobBoard, JobBoardUpdate } from '../contract/api';
+import { makeJob, STATES, type Job } from '../contract/jobs';
+import { toProblem } from '../contract/problem';
+import { epochSeconds } from '../contract/units';
+import type { Scheduler } from '../schedulers/scheduler';
+import { VersionedFile } from '../storage/versioned-file';
+import { KEEP_ENDED_SECONDS, lookupIds, reconcile } from './reconcile';
+import { singleFlight } from './single-flight';
+
+/** Seconds between the extra polls that follow the user's own action. */
+const HURRIED_SECONDS = [2, 4, 8, 16];
+const HIDDEN_FACTOR = 5;
+const MAX_FAILURE_FACTOR = 8;
+/** Slurm forgets an ended job after 300 s by default. After a longer pause, accounting fills in what was missed. */
+const QUEUE_MEMORY_SECONDS = 240;
+/** Accounting trails the queue, so a job with an unknown result is asked about again for this long. */
+const RECHECK_SECONDS = 180;
+
+const cacheSchema = z.object({
+  updatedAt: z.number(),
+  /** The machine that the jobs are from, since a profile can be pointed at another. */
+  source: z.string(),
+  jobs: z.array(z.looseObject({ id: z.string(), name: z.string(), state: z.enum(STATES) })),
+});
+
+function isSame(a: Job | undefined, b: Job): boolean {
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
+}
+
+/** Keeps the user's jobs on one cluster up to date, with a constant number of commands per poll. */
+export class JobMonitor {
+  jobs: ReadonlyMap<string, Job> = new Map();
+  /** When the latest successful poll of this process began, in milliseconds; 0 before the first. */
+  polledAt = 0;
+  readonly refresh = singleFlight(() => this.poll());
+  private readonly cache: VersionedFile<z.output<typeof cacheSchema>>;
+  private readonly loaded: Promise<void>;
+  private status: Omit<JobBoard, 'jobs'> = { revision: 0, updatedAt: null, refreshing: false, problem: null };
+  private watching = false;
+  private failures = 0;
+  private hurried: number[] = [];
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly cluster: Cluster,
+    home: string,
+    private readonly isVisible: () => boolean,
+    private readonly onUpdate: (update: JobBoardUpdate) => void,
+  ) {
+    this.cache = new VersionedFile(join(home, 'cache', `jobs-${cluster.id}.json`), {
+      label: 'The job cache',
+      version: 1,
+      schema: cacheSchema,
+      compact: true,
+    });
+    this.loaded = this.load();
+  }
+
+  /** Starts to poll, and gives what is known so far. */
+  async watch(): Promise<JobBoard> {
+    await this.loaded;
+    if (!this.watching) {
+      this.watching = true;
+      this.refreshQuietly();
+    }
+    return { ...this.status, jobs: [...this.jobs.values()] };
+  }
+
+  /** For polls that nobody waits for: a failure shows on the board. */
+  refreshQuietly(): void {
+    if (this.watching) this.refresh().catch(() => undefined);
+  }
+
+  refreshUnlessBusy(): void {
+    if (!this.status.refreshing) this.refreshQuietly();
+  }
+
+  /** Polls now and a few more times soon, since the user has just changed something. */
+  hurry(): void {
+    this.hurried = [...HURRIED_SECONDS];
+    this.refreshQuietly();
+  }
+
+  /** Sets the next poll anew, as after a change of interval or visibility. */
+  reschedule(): void {
+    clearTimeout(this.timer);
+    const { pollSeconds } = this.cluster.profile;
+    if (!this.watching || pollSeconds === 0 || this.status.refreshing) return;
+    const slowdown = Math.min(2 ** this.failures, MAX_FAILURE_FACTOR) * (this.isVisible() ? 1 : HIDDEN_FACTOR);
+    const seconds = Math.min(this.hurried[0] ?? Infinity, pollSeconds * slowdown);
+    const since = this.failures > 0 ? Date.now() : this.polledAt;
+    const tick = (): void => {
+      this.hurried.shift();
+      this.refreshQuietly();
+    };
+    this.timer = setTimeout(tick, Math.max(500, since + seconds * 1000 - Date.now())).unref();
+  }
+
+  async close(): Promise<void> {
+    this.watching = false;
+    clearTimeout(this.timer);
+    await this.cache.settled();
+  }
+
+  private get source(): string {
+    return `${this.cluster.profile.ssh?.host ?? ''} ${this.cluster.profile.scheduler ?? ''}`;
+  }
+
+  private async load(): Promise<void> {
+    // Without its cache the board is merely empty until the first poll.
+    const cached = await this.cache.read().catch(() => null);
+    if (cached?.source !== this.source) return;
+    this.jobs = new Map(cached.jobs.map((job) => [job.id, makeJob(job)]));
+    this.status.updatedAt = cached.updatedAt;
+  }
+
+  private async poll(): Promise<void> {
+    await this.loaded;
+    const startedAt = Date.now();
+    this.publish({ refreshing: true });
+    try {
+      const scheduler = await this.cluster.scheduler();
+      const queued = await scheduler.queue({ users: 'me' });
+      const recorded = await this.askAccounting(scheduler, queued).catch(() => null);
+      const updatedAt = epochSeconds();
+      const previous = this.jobs;
+      this.jobs = reconcile(previous, queued, recorded, updatedAt);
+      this.polledAt = startedAt;
+      this.failures = 0;
+      const changed = [...this.jobs.values()].filter((job) => !isSame(previous.get(job.id), job));
+      const removed = [...previous.keys()].filter((id) => !this.jobs.has(id));
+      this.publish({ refreshing: false, problem: null, updatedAt }, changed, removed);
+      const jobs = [...this.jobs.values()].map((job) => ({ ...job }));
+      this.cache.update(() => ({ updatedAt, source: this.source, jobs })).catch(() => undefined);
+    } catch (error) {
+      this.failures += 1;
+      this.hurried = [];
+      this.publish({ refreshing: false, problem: toProblem(error) });
+      throw error;
+    } finally {
+      this.reschedule();
+    }
+  }
+
+  /** Asks only if a job has left the queue unseen, or if some may have come and gone since the last poll. */
+  private async askAccounting(scheduler: Scheduler, queued: Job[]): Promise<Job[] | null> {
+    const now = epochSeconds();
+    const pause = now - (this.status.updatedAt ?? 0);
+    const missed =
+      pause > QUEUE_MEMORY_SECONDS
+        ? await scheduler.history({ users: 'me' }, Math.min(pause + 60, KEEP_ENDED_SECONDS))
+        : [];
+    if (missed === null) return null;
+    const present = new Set([...queued, ...missed].map((job) => job.id));
+    const isOpen = (job: Job): boolean =>
+      !job.ended || (job.state === 'unknown' && (job.endedAt ?? 0) > now - RECHECK_SECONDS);
+    const vanished = [...this.jobs.values()].filter((job) => !present.has(job.id) && isOpen(job));
+    const found = vanished.length > 0 ? await scheduler.history({ ids: lookupIds(vanished) }) : [];
+    return found && [...missed, ...found];
+  }
+
+  private publish(status: Partial<JobBoard>, changed: Job[] = [], removed: string[] = []): void {
+    this.status = { ...this.status, ...status, revision: this.status.revision + 1 };
+    this.onUpdate({ ...this.status, cluster: this.cluster.id, changed, removed });
+  }
+}

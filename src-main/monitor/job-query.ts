@@ -1,0 +1,94 @@
+import { compareNaturally, type Job } from '../contract/jobs';
+import { failure, inputError } from '../contract/problem';
+import { didYouMean } from '../contract/validation';
+import type { JobSelection, Scheduler } from '../schedulers/scheduler';
+
+export interface JobQuery {
+  users: string[];
+  ids: string[];
+  arrayIds: string[];
+  allUsers: boolean;
+  sinceSeconds?: number | undefined;
+  properties: string[];
+}
+
+/** Whether `id` names this job, or the array or the heterogeneous job that it is part of. */
+export function isNamedBy(job: Job, id: string): boolean {
+  const isArrayId = id === job.arrayId;
+  return id === job.id || isArrayId || id === job.rawId || job.id.startsWith(`${id}+`);
+}
+
+/** The queue has the last word. Accounting adds only ended jobs, since it can be behind on the others. */
+function merge(queued: Job[], recorded: Job[] | null): Job[] {
+  const present = new Set(queued.map((job) => job.id));
+  return [...queued, ...(recorded ?? []).filter((job) => job.ended && !present.has(job.id))];
+}
+
+async function findByIds(scheduler: Scheduler, ids: string[]): Promise<Job[]> {
+  const queued = await scheduler.queue({ ids });
+  // The earlier tasks of an array may have left the queue already.
+  const incomplete = ids.filter((id) => !queued.some((job) => job.id === id));
+  return merge(queued, incomplete.length > 0 ? await scheduler.history({ ids: incomplete }) : null).filter((job) =>
+    ids.some((id) => isNamedBy(job, id)),
+  );
+}
+
+export function unknownJobs(ids: string[], clusterName: string): Error {
+  return failure(`${clusterName} knows no job ${ids.join(', ')}.`, {
+    hint: 'Without accounting, a job is forgotten some minutes after its end.',
+  });
+}
+
+export async function findJob(scheduler: Scheduler, id: string, clusterName: string): Promise<Job> {
+  const jobs = await findByIds(scheduler, [id]);
+  const [first] = jobs.sort((a, b) => compareNaturally(a.id, b.id));
+  if (!first) throw unknownJobs([id], clusterName);
+  if (jobs.length === 1 || first.arrayId === null) return first;
+  throw inputError(`Job ${id} is an array of ${jobs.length} tasks.`, {
+    hint: `Name one of them, such as ${first.id}.`,
+  });
+}
+
+async function withProperties(scheduler: Scheduler, jobs: Job[], names: string[]): Promise<Job[]> {
+  const nodes = await scheduler.nodeProperties();
+  const known = [...new Set([...nodes.values()].flatMap((properties) => Object.keys(properties)))];
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    const hint = `${didYouMean(unknown, known) ?? ''} The properties here are ${known.join(', ')}.`.trim();
+    throw inputError(`The nodes have no property "${unknown}".`, { hint });
+  }
+  const valuesOf = (job: Job, name: string): string[] => [
+    ...new Set(job.nodes.flatMap((node) => nodes.get(node)?.[name] ?? [])),
+  ];
+  return jobs.map((job) => ({
+    ...job,
+    properties: Object.fromEntries(names.map((name) => [name, valuesOf(job, name)])),
+  }));
+}
+
+/** The jobs of the named users, and the named jobs and arrays. With none named, the user's own. */
+export async function queryJobs(scheduler: Scheduler, query: JobQuery, clusterName: string) {
+  const ids = [...query.ids, ...query.arrayIds];
+  const found: Job[] = [];
+  const warnings: string[] = [];
+  if (query.allUsers || query.users.length > 0 || ids.length === 0) {
+    const selection: JobSelection = { users: query.allUsers ? 'all' : query.users.length > 0 ? query.users : 'me' };
+    const queued = await scheduler.queue(selection);
+    const recorded = query.sinceSeconds === undefined ? [] : await scheduler.history(selection, query.sinceSeconds);
+    if (recorded === null) warnings.push(`${clusterName} keeps no accounting records, so earlier jobs are not listed.`);
+    const oldest = query.sinceSeconds === undefined ? Infinity : Date.now() / 1000 - query.sinceSeconds;
+    for (const job of merge(queued, recorded)) if (!job.ended || (job.endedAt ?? 0) >= oldest) found.push(job);
+  }
+  if (ids.length > 0) {
+    const named = await findByIds(scheduler, ids);
+    const missing = ids.filter((id) => !named.some((job) => isNamedBy(job, id)));
+    if (named.length + found.length === 0) throw unknownJobs(missing, clusterName);
+    if (missing.length > 0) warnings.push(unknownJobs(missing, clusterName).message);
+    for (const job of named) found.push(job);
+  }
+  const jobs = [...new Map(found.map((job) => [job.id, job])).values()].sort((a, b) => compareNaturally(a.id, b.id));
+  return {
+    jobs: query.properties.length > 0 ? await withProperties(scheduler, jobs, query.properties) : jobs,
+    warnings,
+  };
+}

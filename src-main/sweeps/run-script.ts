@@ -1,0 +1,66 @@
+import { quote } from '../connection/quote';
+import type { SweepDefinition } from '../contract/sweep-definition';
+import type { Combination } from './expand';
+import type { Filler, Scope } from './scope';
+
+const LOGIN_BASH = '#!/bin/bash -l';
+const SHELL_INTERPRETER = /^#!\s*(\S*\/env\s+(-S\s+)?)?(\S*\/)?(ba|da|k|z)?sh(\s|$)/;
+const PROGRAM_END = 'JOBDECK_PROGRAM_END';
+
+/** These commands are shell functions, which a batch shell has only once their set-up was read. */
+const FUNCTION_SETUPS: [used: RegExp, line: string][] = [
+  [/^[^#\n]*\b(module|ml) +\S/m, 'command -v module >/dev/null || [ ! -r /etc/profile ] || . /etc/profile'],
+  [
+    /\b(conda|mamba|micromamba) +activate\b/,
+    `eval "$(sed -nE '/^# >>> (conda|mamba) initialize/,/^# <<< /p' ~/.bashrc 2>/dev/null)"\n` +
+      '! command -v conda >/dev/null || [ "$(command -v conda)" = conda ] || eval "$(conda shell.posix hook)"',
+  ],
+];
+
+/** A script's `#!` line, the comments and directives below it, and the rest. */
+function split(script: string): { interpreter: string | null; header: string; body: string } {
+  const [, interpreter = null, header = '', body = ''] =
+    /^\s*(#!.*)?\n?((?:[ \t]*(?:#.*)?\n)*)([^]*)$/.exec(script) ?? [];
+  return { interpreter: interpreter?.trim() ?? null, header, body };
+}
+
+/** What comes before the user's commands, after the change of folder. */
+function preamble(definition: SweepDefinition, scope: Scope, startFolderVariable: string | null): Filler[] {
+  const source = `${definition.setup ?? ''}\n${definition.script}`;
+  const lines: Filler[] = [];
+  if (startFolderVariable && source.includes(startFolderVariable))
+    lines.push(() => `export ${startFolderVariable}="$PWD"`);
+  for (const name of ['output_dir', 'err_dir', 'data_dir']) {
+    if (Object.hasOwn(definition.constants, name)) lines.push(scope.shell(`mkdir -p {${name}}`, `constants.${name}`));
+  }
+  for (const [used, line] of FUNCTION_SETUPS) if (used.test(source)) lines.push(() => line);
+  for (const [name, value] of Object.entries(definition.env)) {
+    const fill = scope.text(value, `env.${name}`);
+    lines.push((run) => `export ${name}=${quote(fill(run))}`);
+  }
+  if (definition.setup?.trim()) lines.push(scope.shell(definition.setup.trimEnd(), 'setup'));
+  return lines;
+}
+
+/** Gives what writes out each run's script. `workdir` is a shell word. */
+export function scriptWriter(definition: SweepDefinition, scope: Scope, startFolderVariable: string | null) {
+  const { interpreter, header, body } = split(definition.script.replace(/\n*$/, '\n'));
+  const lines = preamble(definition, scope, startFolderVariable);
+  const opening = (run: Combination, workdir: string): string =>
+    `cd ${workdir} || exit\n${lines.map((line) => `${line(run)}\n`).join('')}\n`;
+
+  if (interpreter === null || SHELL_INTERPRETER.test(interpreter)) {
+    const [fillHeader, fillBody] = [scope.shell(header, 'script'), scope.shell(body, 'script')];
+    return (run: Combination, workdir: string): string =>
+      `${interpreter ?? LOGIN_BASH}\n${fillHeader(run)}${opening(run, workdir)}${fillBody(run)}`;
+  }
+  // Another language: bash does the set-up, then hands over. Values go in as typed, since its quoting is not ours to know.
+  const fillProgram = scope.text(header + body, 'script');
+  const program = '"$JOBDECK_RUN_DIR/program"';
+  return (run: Combination, workdir: string): string => {
+    const text = fillProgram(run);
+    let end = PROGRAM_END;
+    while (text.includes(end)) end += '_';
+    return `${LOGIN_BASH}\n${opening(run, workdir)}cat >${program} <<'${end}'\n${interpreter}\n${text}${end}\nexec ${interpreter.slice(2).trim()} ${program}\n`;
+  };
+}

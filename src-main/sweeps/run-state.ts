@@ -1,0 +1,70 @@
+import type { Job, State } from '../contract/jobs';
+import type { Run } from '../contract/sweeps';
+import { outcomeWithoutRecord } from '../monitor/reconcile';
+import type { Attempt, RunRecord } from '../runner/run-records';
+
+/**
+ * What the scheduler says about a run's job: the job; `unasked` if it has not been asked since the submission; or that
+ * it no longer has the job, with or without accounting records to go by.
+ */
+export type SchedulerView = Job | 'unasked' | 'absent' | 'forgotten';
+
+export type RunStatus = Pick<
+  Run,
+  'state' | 'ended' | 'reason' | 'exitCode' | 'attempts' | 'nodes' | 'startedAt' | 'endedAt'
+>;
+
+/** Causes that only the scheduler knows. To the wrapper they look like any other exit. */
+const SCHEDULER_VERDICTS: readonly State[] = ['cancelled', 'timeout', 'out-of-memory', 'preempted', 'node-failed'];
+
+function fromJob(job: Job, record: RunRecord): RunStatus {
+  const { state, ended, reason, exitCode, nodes, startedAt, endedAt } = job;
+  return { state, ended, reason, exitCode, nodes, startedAt, endedAt, attempts: record.attempts || job.attempts };
+}
+
+/** Whether the scheduler's word is about an earlier attempt than the one that the run has recorded. */
+function isOutdated(job: Job, attempt: Attempt): boolean {
+  if (job.ended) return job.restarts < attempt.restarts && (job.endedAt ?? 0) <= attempt.startedAt;
+  return job.restarts < attempt.restarts || job.state === 'pending' || job.state === 'held';
+}
+
+function verdictOn(attempt: Attempt, view: SchedulerView, cancelled: boolean): Pick<Run, 'state' | 'ended' | 'reason'> {
+  const { end } = attempt;
+  const job = typeof view === 'object' && !isOutdated(view, attempt) ? view : null;
+  const over = (state: State, reason: string | null = null) => ({ state, reason, ended: true });
+  if (job?.ended && SCHEDULER_VERDICTS.includes(job.state)) return over(job.state, job.reason);
+  // A status of 128 or more is a signal, and the scheduler may have sent it.
+  if (end && !end.stopped && end.exitCode < 128) return over(end.exitCode === 0 ? 'completed' : 'failed');
+  if (end && cancelled) return over('cancelled');
+  if (job?.ended && job.state !== 'unknown') return over(job.state, job.reason);
+  if (view !== 'absent' && view !== 'forgotten' && !job?.ended) {
+    return { state: end ? 'completing' : (job?.state ?? 'running'), reason: null, ended: false };
+  }
+  if (cancelled) return over('cancelled');
+  return end && !end.stopped ? over('failed') : { ...outcomeWithoutRecord(true, false), ended: true };
+}
+
+/** Combines a run's own record, which is the fresher, with the scheduler's word, which knows why a run was stopped. */
+export function statusOf(record: RunRecord, view: SchedulerView): RunStatus {
+  const { latest, attempts, cancelledAt } = record;
+  if (typeof view === 'object' && view.state !== 'unknown' && (!latest || view.restarts > latest.restarts)) {
+    return fromJob(view, record);
+  }
+  if (!latest) {
+    const blank = { exitCode: null, attempts, nodes: [], startedAt: null, endedAt: null };
+    if (view === 'unasked') return { ...blank, state: 'pending', ended: false, reason: null };
+    if (typeof view === 'object' && !view.ended) return fromJob(view, record);
+    if (cancelledAt !== null) return { ...blank, state: 'cancelled', ended: true, reason: null };
+    return { ...blank, ...outcomeWithoutRecord(false, view === 'absent'), ended: true };
+  }
+  const verdict = verdictOn(latest, view, cancelledAt !== null && cancelledAt >= latest.startedAt);
+  const job = typeof view === 'object' ? view : null;
+  return {
+    ...verdict,
+    exitCode: verdict.ended ? (latest.end?.exitCode ?? job?.exitCode ?? null) : null,
+    attempts,
+    nodes: latest.nodes,
+    startedAt: latest.startedAt,
+    endedAt: latest.end?.at ?? (verdict.ended ? (job?.endedAt ?? null) : null),
+  };
+}
