@@ -1,0 +1,95 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Command } from 'commander';
+import type { LogChunk } from '../../contract/jobs';
+import { withoutEscapes } from '../../contract/plain-text';
+import { failure } from '../../contract/problem';
+import { formatBytes } from '../../contract/units';
+import { CLUSTER_OPTION, wholeNumber } from './arguments';
+import { note, print, printJson, printTable } from './output';
+import { withSession, type Session } from './session';
+
+const FOLLOW_PAUSE_MS = 1000;
+/** The scheduler is asked whether the job has ended only while its log is quiet, and ever less often. */
+const FIRST_CHECK_MS = 2000;
+const LAST_CHECK_MS = 60_000;
+
+interface LogOptions {
+  cluster: string;
+  stderr?: boolean;
+  follow?: boolean;
+  raw?: boolean;
+}
+
+async function printLog(session: Session, job: string, options: LogOptions): Promise<void> {
+  const { api } = session;
+  const cluster = await session.connect(options.cluster);
+  const stream = options.stderr ? 'stderr' : 'stdout';
+  const texts: string[] = [];
+  let offset = 0;
+  const readOn = async (): Promise<LogChunk> => {
+    for (;;) {
+      const chunk = await api.readLog({ subject: { cluster, job }, stream, from: offset });
+      if (chunk.exists && chunk.start < offset) note(`${chunk.path} was cut short, so it is read anew.`);
+      if (session.json) texts.push(chunk.text);
+      else process.stdout.write(options.raw ? chunk.text : withoutEscapes(chunk.text));
+      offset = chunk.end;
+      if (chunk.text === '' || chunk.end >= chunk.size) return chunk;
+    }
+  };
+  const stateOf = async () => (await api.queryJobs({ cluster, ids: [job] })).jobs[0];
+
+  let last = await readOn();
+  for (let gap = FIRST_CHECK_MS, checkAt = 0, ended = false; options.follow && !ended; last = await readOn()) {
+    if (last.text === '' && Date.now() >= checkAt) {
+      ended = (await stateOf())?.ended ?? true;
+      checkAt = Date.now() + gap;
+      gap = Math.min(gap * 1.3, LAST_CHECK_MS);
+    }
+    if (!ended) await delay(FOLLOW_PAUSE_MS);
+  }
+  if (!last.exists) {
+    const started = ((await stateOf())?.attempts ?? 0) > 0;
+    throw failure(started ? `The log ${last.path} does not exist.` : `Job ${job} has not started, so it has no log.`);
+  }
+  if (session.json) printJson({ path: last.path, text: texts.join('') });
+}
+
+async function printTelemetry(
+  session: Session,
+  options: { cluster: string; job: string; points?: number },
+): Promise<void> {
+  const subject = { cluster: await session.connect(options.cluster), job: options.job };
+  const telemetry = await session.api.readTelemetry({ subject, points: options.points });
+  const rows = telemetry.streams.flatMap(({ node, samples, metrics }) =>
+    Object.entries(metrics).map(([name, { min, mean, max }]) => [
+      node,
+      name,
+      ...[min, mean, max].map((value) => (name.endsWith('Bytes') ? formatBytes(value) : value.toFixed(1))),
+      samples,
+    ]),
+  );
+  session.show(telemetry, () => {
+    if (rows.length > 0) printTable(['NODE', 'METRIC', 'MIN', 'MEAN', 'MAX', 'SAMPLES'], rows);
+    else print('No samples: the job has not started, ran for under a second, or has telemetry off.');
+  });
+}
+
+export function addInspectCommands(program: Command): void {
+  program
+    .command('logs <id>')
+    .description("print a job's output")
+    .requiredOption(...CLUSTER_OPTION)
+    .option('--stderr', 'its errors instead')
+    .option('-f, --follow', 'go on until the job ends')
+    .option('--raw', 'keep terminal escapes, such as colours')
+    .action((job: string, options: LogOptions) => withSession(program, (session) => printLog(session, job, options)));
+  program
+    .command('telemetry')
+    .description('show the CPU and memory that a run used')
+    .requiredOption(...CLUSTER_OPTION)
+    .requiredOption('--job <id>', 'a job that was submitted with Jobdeck')
+    .option('--points <count>', 'with --json, up to this many points per metric', wholeNumber)
+    .action((options: { cluster: string; job: string; points?: number }) =>
+      withSession(program, (session) => printTelemetry(session, options)),
+    );
+}

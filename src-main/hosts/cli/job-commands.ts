@@ -1,0 +1,110 @@
+import type { Command } from 'commander';
+import { countStates, foldArrays, type FoldedJob } from '../../contract/arrays';
+import { JOB_ACTIONS, type JobAction } from '../../contract/jobs';
+import { formatDuration, plural } from '../../contract/units';
+import { CLUSTER_OPTION, listed, span } from './arguments';
+import { countsInWords, print, printTable, shortList, warn, type Cell } from './output';
+import { withSession, type Session } from './session';
+
+interface JobsOptions {
+  cluster: string;
+  user?: string[];
+  job?: string[];
+  array?: string[];
+  property?: string[];
+  allUsers?: boolean;
+  since?: number;
+  expand?: boolean;
+}
+
+const ACTIONS: Record<JobAction, { description: string; done: string }> = {
+  cancel: { description: 'cancel jobs or arrays', done: 'Cancelled' },
+  hold: { description: 'keep waiting jobs from starting', done: 'Held' },
+  release: { description: 'let held jobs start', done: 'Released' },
+  requeue: { description: 'put jobs back in the queue, to run again from the start', done: 'Requeued' },
+};
+
+function cellsOf({ job, tasks }: FoldedJob): Cell[] {
+  const time = (seconds: number | null): string => (seconds === null ? '-' : formatDuration(seconds));
+  const state = job.state === 'unknown' && job.schedulerState ? `unknown (${job.schedulerState})` : job.state;
+  return [
+    job.id,
+    job.name,
+    job.user,
+    tasks.length > 1 ? countsInWords(countStates(tasks)) : state + (job.exitCode ? ` (${job.exitCode})` : ''),
+    job.partition,
+    shortList(job.nodes),
+    job.gpus > 0 ? `${job.gpus} ${job.gpuModels.join(',')}` : null,
+    `${time(job.elapsedSeconds)} / ${time(job.timeLimitSeconds)}`,
+    job.reason,
+    ...Object.values(job.properties).map((values) => values.join(' | ')),
+  ];
+}
+
+async function listJobs(session: Session, options: JobsOptions): Promise<void> {
+  const { jobs, warnings } = await session.api.queryJobs({
+    cluster: await session.connect(options.cluster),
+    users: options.user,
+    ids: options.job,
+    arrayIds: options.array,
+    allUsers: options.allUsers,
+    sinceSeconds: options.since,
+    properties: options.property,
+  });
+  warn(warnings);
+  // A task that was asked for by its own id keeps it.
+  const named = new Set(options.job);
+  const isApart = (id: string): boolean => options.expand === true || named.has(id);
+  const rows = [
+    ...foldArrays(jobs.filter(({ id }) => !isApart(id))),
+    ...jobs.filter(({ id }) => isApart(id)).map((job) => ({ job, tasks: [] })),
+  ].sort((a, b) => parseInt(a.job.id, 10) - parseInt(b.job.id, 10));
+  const header = [
+    'ID',
+    'NAME',
+    'USER',
+    'STATE',
+    'PARTITION',
+    'NODES',
+    'GPUS',
+    'ELAPSED',
+    'REASON',
+    ...new Set(options.property),
+  ];
+  session.show(
+    rows.map(({ job }) => job),
+    () => (rows.length > 0 ? printTable(header, rows.map(cellsOf)) : print('No jobs.')),
+  );
+}
+
+async function act(session: Session, action: JobAction, name: string, ids: string[]): Promise<void> {
+  const { count, warnings } = await session.api.actOnJobs({ cluster: await session.connect(name), action, ids });
+  warn(warnings);
+  session.show({ action, ids, count }, () => print(`${ACTIONS[action].done} ${plural(count, 'job')} on ${name}.`));
+}
+
+export function addJobCommands(program: Command): void {
+  program
+    .command('jobs')
+    .description('list your unfinished jobs, or those that the options name')
+    .requiredOption(...CLUSTER_OPTION)
+    .option('-u, --user <user...>', 'jobs of these users', listed)
+    .option('-j, --job <id...>', 'these jobs, finished or not', listed)
+    .option('-a, --array <id...>', 'these arrays, finished or not', listed)
+    .option('-p, --property <name...>', "add a property of the jobs' nodes, such as gpu_model", listed)
+    .option('--all-users', 'jobs of everyone')
+    .option('--since <span>', 'also jobs that ended within this time, such as 7d', span)
+    .option('--expand', 'a row for each task of an array')
+    .action((options: JobsOptions) => withSession(program, (session) => listJobs(session, options)));
+
+  for (const action of JOB_ACTIONS) {
+    program
+      .command(action)
+      .description(ACTIONS[action].description)
+      .requiredOption(...CLUSTER_OPTION)
+      .argument('<id...>', 'jobs, arrays, or tasks such as 80_2', listed)
+      .action((ids: string[], options: { cluster: string }) =>
+        withSession(program, (session) => act(session, action, options.cluster, ids)),
+      );
+  }
+}

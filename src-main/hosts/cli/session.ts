@@ -1,0 +1,72 @@
+import type { Command } from 'commander';
+import { createApp } from '../../app';
+import type { Api } from '../../contract/api';
+import { apiOver } from '../../contract/bridge';
+import type { ClusterSummary, Prompt } from '../../contract/clusters';
+import { inputError, JobdeckError } from '../../contract/problem';
+import { didYouMean } from '../../contract/validation';
+import { dataFolder } from '../../storage/data-folder';
+import { printJson } from './output';
+import { askOnTerminal, noTerminalError } from './terminal-prompts';
+
+/** What one command works with: the core, the terminal for its prompts, and the chosen kind of output. */
+export class Session {
+  /** Why a prompt could not be shown. It explains the cancelled sign-in that follows. */
+  unanswered: JobdeckError | null = null;
+  private asking: { id: string; abort: AbortController } | null = null;
+
+  constructor(
+    readonly api: Api,
+    readonly json: boolean,
+  ) {}
+
+  /** Prints the value as JSON, or else lets `forPeople` print it. */
+  show(value: unknown, forPeople: () => void): void {
+    if (this.json) printJson(value);
+    else forPeople();
+  }
+
+  async cluster(name: string): Promise<ClusterSummary> {
+    const { clusters, problem } = await this.api.listClusters({});
+    const found = clusters.find((cluster) => cluster.name.toLowerCase() === name.toLowerCase());
+    if (found) return found;
+    if (problem) throw JobdeckError.from(problem);
+    const names = clusters.map((cluster) => cluster.name);
+    throw inputError(`There is no cluster "${name}".`, {
+      hint: didYouMean(name, names) ?? `The clusters are: ${names.join(', ')}.`,
+    });
+  }
+
+  /** Signs in to the named cluster, and gives its id. */
+  async connect(name: string): Promise<string> {
+    const { id } = await this.cluster(name);
+    await this.api.connect({ cluster: id });
+    return id;
+  }
+
+  async onPrompts([prompt]: Prompt[]): Promise<void> {
+    if (prompt?.id === this.asking?.id) return;
+    this.asking?.abort.abort();
+    this.asking = prompt ? { id: prompt.id, abort: new AbortController() } : null;
+    if (!prompt || !this.asking) return;
+    if (!process.stdin.isTTY) this.unanswered = noTerminalError(prompt.question);
+    const answers = this.unanswered ? null : await askOnTerminal(prompt.question, this.asking.abort.signal);
+    await this.api.answerPrompt({ id: prompt.id, answers });
+  }
+}
+
+/** Runs a command's work against a core that lives just as long. */
+export async function withSession(command: Command, work: (session: Session) => Promise<void>): Promise<void> {
+  const app = await createApp({ home: dataFolder(), resident: false });
+  const session = new Session(apiOver(app), command.optsWithGlobals<{ json?: boolean }>().json ?? false);
+  app.subscribe((event) => {
+    if (event.type === 'prompts') void session.onPrompts(event.prompts);
+  });
+  try {
+    await work(session);
+  } catch (error) {
+    throw session.unanswered ?? error;
+  } finally {
+    await app.close();
+  }
+}

@@ -1,0 +1,52 @@
+import { join } from 'node:path';
+import { app, ipcMain, utilityProcess } from 'electron';
+import { RemoteBridge, type CoreMessage } from '../../contract/messages';
+import { dataFolder } from '../../storage/data-folder';
+import { CALL_CHANNEL, EVENT_CHANNEL, SHUT_DOWN, WINDOW_OPENED } from './channels';
+import { APP_URL, openWindow, registerScheme, serveRenderer } from './window';
+
+const SHUT_DOWN_PATIENCE_MS = 5000;
+
+function startCore(): RemoteBridge {
+  const child = utilityProcess.fork(join(__dirname, 'electron-core.cjs'), [], { serviceName: 'Jobdeck core' });
+  const core = new RemoteBridge((message) => child.postMessage(message));
+  let running = true;
+  child.on('message', (message: CoreMessage) => core.receive(message));
+  child.on('exit', () => {
+    running = false;
+    core.lose('The part of Jobdeck that talks to clusters has stopped.', 'Start Jobdeck again. Your jobs go on.');
+  });
+  // After the window has closed, so that what it saved last is written too.
+  app.once('will-quit', (event) => {
+    if (!running) return;
+    event.preventDefault();
+    child.on('exit', () => app.exit());
+    child.postMessage(SHUT_DOWN);
+    setTimeout(() => app.exit(), SHUT_DOWN_PATIENCE_MS);
+  });
+  return core;
+}
+
+function run(): void {
+  const core = startCore();
+  serveRenderer();
+  const window = openWindow();
+  window.webContents.once('did-finish-load', () => console.log(WINDOW_OPENED));
+  core.subscribe((event) => {
+    if (!window.isDestroyed()) window.webContents.send(EVENT_CHANNEL, event);
+  });
+  ipcMain.handle(CALL_CHANNEL, ({ senderFrame }, name: unknown, input: unknown) => {
+    if (!senderFrame?.url.startsWith(APP_URL) || senderFrame.parent) throw new Error('Only the app itself may call.');
+    return core.call(String(name), input);
+  });
+  app.on('second-instance', () => {
+    if (window.isMinimized()) window.restore();
+    window.focus();
+  });
+}
+
+app.setPath('userData', join(dataFolder(), 'electron'));
+app.on('window-all-closed', () => app.quit());
+registerScheme();
+if (app.requestSingleInstanceLock()) void app.whenReady().then(run);
+else app.quit();

@@ -1,0 +1,15 @@
+import { contextBridge, ipcRenderer } from 'electron';
+import type { AppEvent } from '../../contract/api';
+import type { Bridge, Reply } from '../../contract/bridge';
+import { CALL_CHANNEL, EVENT_CHANNEL } from './channels';
+
+const bridge: Bridge = {
+  call: (name, input) => ipcRenderer.invoke(CALL_CHANNEL, name, input) as Promise<Reply>,
+  subscribe(listener) {
+    const forward = (_source: unknown, event: AppEvent): void => listener(event);
+    ipcRenderer.on(EVENT_CHANNEL, forward);
+    return () => void ipcRenderer.off(EVENT_CHANNEL, forward);
+  },
+};
+
+contextBridge.exposeInMainWorld('jobdeck', bridge);

@@ -1,0 +1,45 @@
+import { join } from 'node:path';
+import { BrowserWindow, nativeTheme, protocol, session } from 'electron';
+import { rendererFile } from '../renderer-files';
+
+const SCHEME = 'jobdeck';
+export const APP_URL = `${SCHEME}://app/`;
+
+/** Must run before the app is ready. */
+export function registerScheme(): void {
+  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true } }]);
+}
+
+/** Serves the renderer, which gets no permission but to copy text. */
+export function serveRenderer(): void {
+  protocol.handle(SCHEME, async ({ url }) => {
+    const file = await rendererFile(join(__dirname, 'renderer'), new URL(url).pathname.slice(1));
+    return file ? new Response(file.body, { headers: file.headers }) : new Response(null, { status: 404 });
+  });
+  session.defaultSession.setPermissionRequestHandler((_contents, permission, grant) => {
+    grant(permission === 'clipboard-sanitized-write');
+  });
+}
+
+export function openWindow(): BrowserWindow {
+  const window = new BrowserWindow({
+    title: 'Jobdeck',
+    width: 1360,
+    height: 860,
+    minWidth: 900,
+    minHeight: 560,
+    autoHideMenuBar: true,
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#14171c' : '#ffffff',
+    webPreferences: {
+      preload: join(__dirname, 'preload.cjs'),
+      contextIsolation: true,
+      sandbox: true,
+      nodeIntegration: false,
+      spellcheck: false,
+    },
+  });
+  window.webContents.on('will-navigate', (event) => event.preventDefault());
+  window.webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
+  void window.loadURL(APP_URL);
+  return window;
+}
