@@ -94,6 +94,7 @@ export async function createApp({ home, resident }: AppOptions): Promise<App> {
     setVisible: ({ visible }) => monitors.setVisible(visible),
     queryJobs: async ({ cluster, ...query }) => queryJobs(await schedulerOf(cluster), query, nameOf(cluster)),
     describeJob: ({ cluster, job }) => inspector.describe(clusters.get(cluster), job),
+    findRun: ({ cluster, job }) => inspector.findRun(cluster, job),
     actOnJobs: async ({ cluster, action, ids }) =>
       actOnJobs(await schedulerOf(cluster), action, ids, nameOf(cluster)).finally(() => monitorOf(cluster).hurry()),
     readLog: ({ subject, stream, from }) => inspector.readLog(subject, stream, from),

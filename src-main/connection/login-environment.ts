@@ -1,18 +1,20 @@
+import { inputError } from '../contract/problem';
 import type { Lane } from './lane';
 import { quote } from './quote';
-import { newMarker } from './shell';
+import { abridged, newMarker } from './shell';
 
 const LOGIN_SECONDS = 30;
 
 /**
  * Runs the user's login shell once and gives its environment as `export` lines, since many sites put the scheduler on
- * PATH only there. A login that hangs or fails gives none, and the plain environment is used.
+ * PATH only there. A login that hangs or fails gives none and the plain environment is used, unless a set-up
+ * line was to run in it.
  */
-export async function readLoginEnvironment(lane: Lane): Promise<string> {
+export async function readLoginEnvironment(lane: Lane, setup: string | null): Promise<string> {
   const [begin, end] = [newMarker(), newMarker()];
   const probe = `unset JOBDECK_PROBE PWD OLDPWD SHLVL _; echo ${begin}; export -p; echo ${end}`;
-  // This line reads the same in sh, csh and fish. csh takes no -c beside -l, so it gets it on standard input.
-  const line = quote('exec sh -c "$JOBDECK_PROBE"');
+  // The exec line reads the same in sh, csh and fish. csh takes no -c beside -l, so it gets it on standard input.
+  const line = quote(`${setup ?? ''}\nexec sh -c "$JOBDECK_PROBE"`);
   const script = `export JOBDECK_PROBE=${quote(probe)}
 case \${SHELL:=/bin/sh} in
   *csh) printf '%s\\n' ${line} | "$SHELL" -l ;;
@@ -24,9 +26,15 @@ esac 2>&1 | LC_ALL=C sed /${end}/q`;
       script,
       timeoutSeconds: LOGIN_SECONDS,
     });
-    return new RegExp(`${begin}\\n([^]*)${end}`).exec(stdout.toString())?.[1] ?? '';
+    const output = stdout.toString();
+    const exports = new RegExp(`${begin}\\n([^]*)${end}`).exec(output)?.[1];
+    if (exports !== undefined || !setup) return exports ?? '';
+    throw inputError(`The set-up line "${setup}" ended the login shell.`, {
+      field: 'ssh.setup',
+      output: abridged(output),
+    });
   } catch (error) {
-    if (!lane.alive) throw error;
+    if (!lane.alive || setup) throw error;
     return '';
   }
 }

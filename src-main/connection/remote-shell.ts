@@ -28,10 +28,10 @@ export class RemoteShell implements Shell {
     void transport.closed.then((cause) => this.abandon(connectionError(`The connection was lost: ${cause}.`)));
   }
 
-  static async start(transport: Transport): Promise<RemoteShell> {
+  static async start(transport: Transport, setup: string | null): Promise<RemoteShell> {
     const shell = new RemoteShell(transport);
     const lane = await shell.openLane();
-    shell.exports = await readLoginEnvironment(lane);
+    shell.exports = await readLoginEnvironment(lane, setup);
     lane.setEnvironment(shell.exports);
     return shell;
   }

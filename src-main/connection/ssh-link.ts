@@ -65,7 +65,7 @@ export class SshLink implements Link {
       signIn.reportStep('Reading your SSH config');
       const { transport, account } = await openTransport(this.settings, signIn);
       signIn.reportStep('Starting a shell');
-      const shell = await RemoteShell.start(transport);
+      const shell = await RemoteShell.start(transport, this.settings.setup);
       if (signal.aborted) throw signInError('Signing in was cancelled.');
       void transport.closed.then((cause) =>
         this.fail(connectionError(`The connection was lost: ${cause}.`).problem, signal),

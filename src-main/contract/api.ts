@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { profileSettingsSchema, type CheckResult, type ClusterList, type Profile, type Prompt } from './clusters';
 import type { SchedulerInfo, Site } from './clusters';
-import { JOB_ACTIONS, type Job, type JobDetails, type LogChunk } from './jobs';
+import { JOB_ACTIONS, type Job, type JobFields, type LogChunk } from './jobs';
 import { preferencesSchema, profileDraftSchema, sweepDraftSchema } from './preferences';
 import type { Preferences, ProfileDraft, SweepDraft } from './preferences';
 import type { Problem } from './problem';
@@ -83,7 +83,9 @@ export const CALLS = {
     sinceSeconds: z.int().min(1).optional(),
     properties: z.array(z.string()).default([]),
   }).gives<{ jobs: Job[]; warnings: string[] }>(),
-  describeJob: takes({ cluster, job: jobId }).gives<JobDetails>(),
+  describeJob: takes({ cluster, job: jobId }).gives<JobFields>(),
+  /** The run of a sweep that a job is, if it is one. */
+  findRun: takes({ cluster, job: jobId }).gives<{ sweep: string; sweepName: string; index: number } | null>(),
   actOnJobs: takes({ cluster, action: z.enum(JOB_ACTIONS), ids: z.array(jobId).min(1) }).gives<{
     /** How many jobs and array tasks it applied to. */
     count: number;

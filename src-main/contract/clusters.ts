@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { JobAction } from './jobs';
 import type { Problem } from './problem';
-import type { ResourceName } from './sweep-definition';
+import type { ResourceName } from './sweep-names';
 
 export const LOCAL_CLUSTER = 'local';
 export const SCHEDULER_KINDS = ['slurm', 'pool'] as const;
@@ -16,6 +16,8 @@ export const sshSettingsSchema = z.object({
     .regex(/^(?!-)[^\s'"`$;|&<>()]*$/, 'must be an alias from your SSH config, or [user@]host[:port]'),
   configFile: line.nullable().default(null),
   identityFile: line.nullable().default(null),
+  /** Runs in the login shell before anything else, as `module load slurm` may have to. */
+  setup: line.nullable().default(null),
 });
 export type SshSettings = z.output<typeof sshSettingsSchema>;
 

@@ -58,12 +58,8 @@ export interface Job {
   properties: Record<string, string[]>;
 }
 
-export interface JobDetails {
-  /** Every field that the scheduler gives, in its own words and order. */
-  fields: [name: string, value: string][];
-  /** Set when the job is a run of a sweep. */
-  run: { sweep: string; sweepName: string; index: number } | null;
-}
+/** Every field that the scheduler gives for a job, in its own words and order. */
+export type JobFields = [name: string, value: string][];
 
 /** A piece of a log. `start` and `end` are byte offsets: pass `end` as `from` to get what follows. */
 export interface LogChunk {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ResourceName } from './sweep-names';
 
 export const MAX_RUNS = 100_000;
 
@@ -15,7 +16,7 @@ const count = z.preprocess(
   (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
   z.int('must be a whole number').min(1, 'must be 1 or more'),
 );
-const oneOrMany = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(text));
+const oneOrMany = z.preprocess((value): unknown => (Array.isArray(value) ? value : [value]), z.array(text));
 const identifier = z
   .string()
   .regex(/^(?!__proto__$)[A-Za-z_]\w*$/, 'must start with a letter and hold only letters, digits and _');
@@ -56,10 +57,8 @@ const resourcesSchema = z.strictObject({
   constraint: text.optional(),
   exclusive: text.optional(),
   extra: oneOrMany.optional(),
-});
+} satisfies Record<ResourceName, z.ZodType>);
 export type Resources = z.output<typeof resourcesSchema>;
-export type ResourceName = keyof Resources;
-export const RESOURCE_NAMES = resourcesSchema.keyof().options;
 
 const telemetrySchema = z.preprocess(
   (value) => (typeof value === 'object' ? value : { enabled: value }),
@@ -104,16 +103,3 @@ export function knownKeysAt(path: readonly PropertyKey[]): string[] {
   };
   return Object.keys((byField[String(path[0])] ?? sweepDefinitionSchema).shape);
 }
-
-export const BUILT_IN_NAMES = [
-  'index',
-  'repeat',
-  'job_name',
-  'time_stamp',
-  'run_dir',
-  'files_dir',
-  'output_dir',
-  'err_dir',
-  'data_dir',
-] as const;
-export type BuiltInName = (typeof BUILT_IN_NAMES)[number];

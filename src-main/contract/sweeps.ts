@@ -10,12 +10,6 @@ export type RunCounts = Record<RunState, number>;
 export const ticketSchema = z.object({ token: z.string().regex(/^[a-z0-9]{6}$/), createdAt: z.int().min(0) });
 export type Ticket = z.output<typeof ticketSchema>;
 
-export function newToken(): string {
-  return Math.floor(Math.random() * 36 ** 6)
-    .toString(36)
-    .padStart(6, '0');
-}
-
 export interface PlannedRun {
   index: number;
   parameters: Record<string, string>;

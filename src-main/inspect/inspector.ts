@@ -1,8 +1,8 @@
 import type { Cluster } from '../clusters/cluster';
 import type { ClusterRegistry } from '../clusters/registry';
 import { readText } from '../connection/files';
-import type { Subject } from '../contract/api';
-import type { JobDetails, LogChunk, LogStream } from '../contract/jobs';
+import type { CallOutput, Subject } from '../contract/api';
+import type { JobFields, LogChunk, LogStream } from '../contract/jobs';
 import { failure, inputError } from '../contract/problem';
 import type { Telemetry } from '../contract/telemetry';
 import { findJob } from '../monitor/job-query';
@@ -27,13 +27,13 @@ export class Inspector {
     private readonly sweeps: Sweeps,
   ) {}
 
-  async describe(cluster: Cluster, id: string): Promise<JobDetails> {
-    const fields = await (await cluster.scheduler()).describe(await this.jobOn(cluster, id));
-    const found = await this.sweeps.runOf(cluster.id, id);
-    return {
-      fields,
-      run: found && { sweep: found.sweep.id, sweepName: found.sweep.definition.name, index: found.run.index },
-    };
+  async describe(cluster: Cluster, id: string): Promise<JobFields> {
+    return (await cluster.scheduler()).describe(await this.jobOn(cluster, id));
+  }
+
+  async findRun(cluster: string, id: string): Promise<CallOutput<'findRun'>> {
+    const found = await this.sweeps.runOf(cluster, id);
+    return found && { sweep: found.sweep.id, sweepName: found.sweep.definition.name, index: found.run.index };
   }
 
   async readLog(subject: Subject, stream: LogStream, from?: number): Promise<LogChunk> {

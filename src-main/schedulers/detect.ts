@@ -16,7 +16,7 @@ export async function openScheduler(shell: Shell, kind: SchedulerKind | null, po
   throw failure(
     'No scheduler was found: the Slurm commands squeue and sbatch are not on the PATH of your login shell.',
     {
-      hint: 'Check that this is the login node. For a plain machine, set the scheduler to "pool".',
+      hint: 'Check that this is the login node, or give the profile a set-up line such as "module load slurm".',
       command: SLURM_VERSION_SCRIPT,
       output: `PATH=${found.path}`,
     },

@@ -1,5 +1,5 @@
 import type { SchedulerInfo, Site } from '../contract/clusters';
-import type { Job, JobAction, JobDetails, LogStream } from '../contract/jobs';
+import type { Job, JobAction, JobFields, LogStream } from '../contract/jobs';
 
 /** Whose jobs, or which. An array's id stands for all its tasks. */
 export type JobSelection = { users: 'me' | 'all' | string[] } | { ids: string[] };
@@ -79,7 +79,7 @@ export interface Scheduler {
   history(selection: JobSelection, sinceSeconds?: number): Promise<Job[] | null>;
   /** The array that was submitted under this name. */
   findArray(name: string, sinceSeconds: number): Promise<string | null>;
-  describe(job: Job): Promise<JobDetails['fields']>;
+  describe(job: Job): Promise<JobFields>;
   logPaths(job: Job): Promise<Record<LogStream, string>>;
   /** `wholeArrays` names the arrays of which no unfinished task is left out. */
   act(action: JobAction, jobs: Job[], wholeArrays: Set<string>): Promise<void>;

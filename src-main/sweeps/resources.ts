@@ -1,4 +1,5 @@
-import { RESOURCE_NAMES, type ResourceName, type Resources } from '../contract/sweep-definition';
+import type { Resources } from '../contract/sweep-definition';
+import { RESOURCE_NAMES, type ResourceName } from '../contract/sweep-names';
 import { parseDuration, parseMemory } from '../contract/units';
 import { fieldError } from '../contract/validation';
 import type { RunResources } from '../schedulers/scheduler';

@@ -1,5 +1,6 @@
 import { quote, quotePath } from '../connection/quote';
-import { BUILT_IN_NAMES, type BuiltInName, type SweepDefinition } from '../contract/sweep-definition';
+import type { SweepDefinition } from '../contract/sweep-definition';
+import { BUILT_IN_NAMES, type BuiltInName } from '../contract/sweep-names';
 import { fieldError } from '../contract/validation';
 import { runFolder, sharedFolders } from '../runner/layout';
 import type { Combination } from './expand';

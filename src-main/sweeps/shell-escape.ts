@@ -18,7 +18,9 @@ function escapeInnermost(name: string, value: string, context: HoleContext, fram
       return lead('""') + word;
     }
     case 'expansion':
-      return lead('""') + (isDoubleQuoted(context.frames) ? `"${forDoubleQuotes(value)}"` : value && quote(value));
+      if (!isDoubleQuoted(context.frames)) return lead('""') + (value && quote(value));
+      // Here bash sees a process substitution in "<(" even between quotes, so an empty expansion parts the two.
+      return `${lead('""')}"${forDoubleQuotes(value).replace(/(?<=[<>])\(/g, () => '${0+}(')}"`;
     case 'single':
       return value.replaceAll("'", `'\\''`);
     case 'ansi':

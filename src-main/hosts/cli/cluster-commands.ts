@@ -11,6 +11,7 @@ interface AddOptions {
   ssh: string;
   sshConfig?: string;
   identity?: string;
+  setup?: string;
   scheduler?: SchedulerKind;
   root?: string;
   poll?: number;
@@ -26,7 +27,12 @@ const absolute = (path: string | undefined): string | null =>
   path === undefined ? null : path.startsWith('~') ? path : resolve(path);
 
 async function add(session: Session, name: string, options: AddOptions): Promise<void> {
-  const ssh = { host: options.ssh, configFile: absolute(options.sshConfig), identityFile: absolute(options.identity) };
+  const ssh = {
+    host: options.ssh,
+    configFile: absolute(options.sshConfig),
+    identityFile: absolute(options.identity),
+    setup: options.setup,
+  };
   const settings = { name, ssh, scheduler: options.scheduler, root: options.root, pollSeconds: options.poll };
   const profile = await session.api.saveCluster({ settings });
   session.show(profile, () => print(`Saved ${profile.name}. Try it with: jobdeck cluster check ${profile.name}`));
@@ -87,6 +93,7 @@ export function addClusterCommands(program: Command): void {
     .requiredOption('--ssh <host>', 'an alias from the SSH config, or [user@]host[:port]')
     .option('--ssh-config <file>', 'an SSH config other than ~/.ssh/config')
     .option('--identity <file>', 'a private key, if the SSH config names none')
+    .option('--setup <line>', 'runs in your login shell first, such as "module load slurm"')
     .addOption(new Option('--scheduler <kind>', 'detected unless given').choices(SCHEDULER_KINDS))
     .option('--root <folder>', 'where sweeps go on the cluster (default: ~/jobdeck)')
     .option('--poll <seconds>', 'how often the app asks the scheduler; 0 is manual (default: 60)', wholeNumber)

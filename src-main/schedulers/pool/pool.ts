@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { quote, words } from '../../connection/quote';
 import { runForText, type Shell } from '../../connection/shell';
 import type { SchedulerInfo, Site } from '../../contract/clusters';
-import { JOB_ACTIONS, type Job, type JobAction, type JobDetails, type LogStream } from '../../contract/jobs';
+import { JOB_ACTIONS, type Job, type JobAction, type JobFields, type LogStream } from '../../contract/jobs';
 import type { BatchDialect, JobSelection, Scheduler, Submission } from '../scheduler';
 import { jobsIn, parseListing, type Listing } from './listing';
 import program from './pool.sh?raw';
@@ -93,7 +93,7 @@ export class Pool implements Scheduler {
     return (await this.history({ users: 'me' }, sinceSeconds)).find((job) => job.name === name)?.arrayId ?? null;
   }
 
-  describe(job: Job): Promise<JobDetails['fields']> {
+  describe(job: Job): Promise<JobFields> {
     const fields = { JobId: job.id, JobName: job.name, User: job.user, Command: job.command, Restarts: job.restarts };
     return Promise.resolve(Object.entries(fields).map(([name, value]) => [name, String(value)]));
   }

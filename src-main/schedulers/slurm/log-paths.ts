@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { quote } from '../../connection/quote';
-import type { Job, JobDetails, LogStream } from '../../contract/jobs';
+import type { Job, JobFields, LogStream } from '../../contract/jobs';
 
 const NOT_AN_ARRAY_TASK = '4294967294';
 const PATTERN = /%(\d*)([%AaJjNnstux])/g;
@@ -57,7 +57,7 @@ function optionIn(submitLine: string, short: string, long: string): string | und
 }
 
 /** Where a job's logs are, from the fields that scontrol or sacct gave. */
-export function logPathsIn(fields: JobDetails['fields'], job: Job): Record<LogStream, string> {
+export function logPathsIn(fields: JobFields, job: Job): Record<LogStream, string> {
   const field = (name: string): string => fields.find(([key]) => key === name)?.[1] ?? '';
   const given = (name: string, short: string, long: string): string | undefined =>
     field(name).replace(NOT_AN_ARRAY_TASK, '%a') || optionIn(field('SubmitLine'), short, long);

@@ -1,6 +1,6 @@
 import { words } from '../../connection/quote';
 import type { Shell } from '../../connection/shell';
-import { isActive, makeJob, type Job, type JobDetails } from '../../contract/jobs';
+import { isActive, makeJob, type Job, type JobFields } from '../../contract/jobs';
 import type { JobSelection } from '../scheduler';
 import { rowReader, runSlurm, SEPARATOR, type Row } from './command';
 import { exitOf, expandHostList, numberOf, readTres, secondsOf, stateOf, textOf, unfold } from './values';
@@ -99,7 +99,7 @@ export async function sacct(
 }
 
 /** Every field that accounting has for a job, whatever the version calls them. */
-export async function sacctFields(shell: Shell, id: string): Promise<JobDetails['fields']> {
+export async function sacctFields(shell: Shell, id: string): Promise<JobFields> {
   const script = `sacct ${words([...OPTIONS, '--allusers', `--jobs=${id}`, '--format=ALL'])}`;
   const output = (await runSlurm(shell, { label: `Reading the record of job ${id}`, script }, NO_ACCOUNTING)) ?? '';
   const headerEnd = output.indexOf('\n');

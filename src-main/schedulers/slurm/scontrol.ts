@@ -1,13 +1,13 @@
 import { quote } from '../../connection/quote';
 import type { Shell } from '../../connection/shell';
-import type { Job, JobDetails } from '../../contract/jobs';
+import type { Job, JobFields } from '../../contract/jobs';
 import { runSlurm } from './command';
 
 /** These stand alone on a line and may hold anything, `Name=value` included. */
 const WHOLE_LINE = /^(Command|SubmitLine|WorkDir|Comment|AdminComment|SystemComment|Extra|StdErr|StdIn|StdOut)=(.*)$/;
 
 /** The fields of the first job in `scontrol show job`. A name can imitate fields, so the known one is cut out first. */
-export function parseJobFields(output: string, name: string): JobDetails['fields'] {
+export function parseJobFields(output: string, name: string): JobFields {
   const [record = ''] = output.replace(`JobName=${name}\n`, 'JobName=\n').split(/\n\s*\n(?=JobId=)/);
   return record.split('\n').flatMap((padded) => {
     const line = padded.trim();
@@ -18,7 +18,7 @@ export function parseJobFields(output: string, name: string): JobDetails['fields
 }
 
 /** Null once the controller has forgotten the job, some minutes after its end. */
-export async function showJob(shell: Shell, job: Job): Promise<JobDetails['fields'] | null> {
+export async function showJob(shell: Shell, job: Job): Promise<JobFields | null> {
   const command = { label: `Reading job ${job.id}`, script: `scontrol show job ${quote(job.id)}` };
   const output = await runSlurm(shell, command, /Invalid job id specified/);
   return output?.includes('JobId=') ? parseJobFields(output, job.name) : null;

@@ -1,7 +1,7 @@
 import type { Shell } from '../../connection/shell';
 import type { SchedulerInfo, Site } from '../../contract/clusters';
-import { JOB_ACTIONS, type Job, type JobAction, type JobDetails, type LogStream } from '../../contract/jobs';
-import { RESOURCE_NAMES } from '../../contract/sweep-definition';
+import { JOB_ACTIONS, type Job, type JobAction, type JobFields, type LogStream } from '../../contract/jobs';
+import { RESOURCE_NAMES } from '../../contract/sweep-names';
 import type { JobSelection, Scheduler } from '../scheduler';
 import { act } from './actions';
 import { logPathsIn } from './log-paths';
@@ -30,7 +30,7 @@ export class Slurm implements Scheduler {
       kind: 'slurm',
       label: 'Slurm',
       version: /^slurm\S* (\d+\.\d+\S*)/m.exec(versionOutput)?.[1] ?? null,
-      capabilities: { actions: [...JOB_ACTIONS], resources: RESOURCE_NAMES, slots: false },
+      capabilities: { actions: [...JOB_ACTIONS], resources: [...RESOURCE_NAMES], slots: false },
     };
   }
 
@@ -58,7 +58,7 @@ export class Slurm implements Scheduler {
     return (queued ?? (await sacct(this.shell, { name }, sinceSeconds))?.find(accepted))?.arrayId ?? null;
   }
 
-  async describe(job: Job): Promise<JobDetails['fields']> {
+  async describe(job: Job): Promise<JobFields> {
     return (await showJob(this.shell, job)) ?? sacctFields(this.shell, job.id);
   }
 

@@ -1,0 +1,39 @@
+// The names that sweeps use. They stand apart from the schemas, which the renderer has no need to load.
+
+export const BUILT_IN_NAMES = [
+  'index',
+  'repeat',
+  'job_name',
+  'time_stamp',
+  'run_dir',
+  'files_dir',
+  'output_dir',
+  'err_dir',
+  'data_dir',
+] as const;
+export type BuiltInName = (typeof BUILT_IN_NAMES)[number];
+
+export const RESOURCE_NAMES = [
+  'partition',
+  'account',
+  'qos',
+  'nodes',
+  'tasks',
+  'tasksPerNode',
+  'cpus',
+  'memory',
+  'time',
+  'gpus',
+  'gpuModel',
+  'constraint',
+  'exclusive',
+  'extra',
+] as const;
+export type ResourceName = (typeof RESOURCE_NAMES)[number];
+
+/** The part of a sweep's id that tells it from others of the same name. */
+export function newToken(): string {
+  return Math.floor(Math.random() * 36 ** 6)
+    .toString(36)
+    .padStart(6, '0');
+}

@@ -1,0 +1,74 @@
+<script lang="ts">
+  import type { Problem } from '$contract/problem';
+  import ClusterDialog from './screens/clusters/ClusterDialog.svelte';
+  import { clusterEditor } from './screens/clusters/editor.svelte';
+  import PromptDialog from './screens/clusters/PromptDialog.svelte';
+  import JobsScreen from './screens/jobs/JobsScreen.svelte';
+  import Sidebar from './screens/shell/Sidebar.svelte';
+  import ToastStack from './screens/shell/ToastStack.svelte';
+  import Welcome from './screens/shell/Welcome.svelte';
+  import SubmitScreen from './screens/submit/SubmitScreen.svelte';
+  import SweepListScreen from './screens/sweeps/SweepListScreen.svelte';
+  import SweepScreen from './screens/sweeps/SweepScreen.svelte';
+  import { clusters } from './state/clusters.svelte';
+  import { api, onEvent } from './state/core';
+  import { preferences } from './state/preferences.svelte';
+  import { toasts } from './state/toasts.svelte';
+  import Button from './ui/Button.svelte';
+  import Notice from './ui/Notice.svelte';
+
+  let coreLoss = $state.raw<Problem | null>(null);
+  const route = $derived(preferences.route);
+  const cluster = $derived(clusters.find(route?.cluster));
+
+  $effect(() => onEvent('core-lost', ({ problem }) => (coreLoss = problem)));
+  $effect.pre(() => {
+    document.documentElement.dataset.theme = preferences.isDark ? 'dark' : 'light';
+  });
+
+  function setProfilesAside(): void {
+    api.setProfilesAside({}).then((path) => toasts.say(`The file is now ${path}`), toasts.report);
+  }
+</script>
+
+<div class="app">
+  <Sidebar />
+  <main>
+    {#if coreLoss}<Notice banner problem={coreLoss} />{/if}
+    {#if clusters.problem}
+      <Notice banner problem={clusters.problem}><Button onclick={setProfilesAside}>Move it aside</Button></Notice>
+    {/if}
+    {#if !route || !cluster}
+      <Welcome />
+    {:else}
+      {#key `${route.cluster} ${route.sweep ?? ''}`}
+        {#if route.screen === 'jobs'}
+          <JobsScreen {cluster} />
+        {:else if route.screen === 'submit'}
+          <SubmitScreen {cluster} />
+        {:else if route.sweep}
+          <SweepScreen {cluster} id={route.sweep} />
+        {:else}
+          <SweepListScreen {cluster} />
+        {/if}
+      {/key}
+    {/if}
+  </main>
+</div>
+
+{#if clusterEditor.open}<ClusterDialog {...clusterEditor.open} onclose={() => clusterEditor.close()} />{/if}
+<PromptDialog />
+<ToastStack />
+
+<style>
+  .app {
+    display: flex;
+    height: 100%;
+  }
+  main {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-width: 0;
+  }
+</style>

@@ -1,0 +1,20 @@
+import '@fontsource-variable/inter/wght.css';
+import '@fontsource-variable/jetbrains-mono/wght.css';
+import './ui/theme.css';
+import './ui/base.css';
+import { mount } from 'svelte';
+import App from './App.svelte';
+import { clusters } from './state/clusters.svelte';
+import { api } from './state/core';
+import { preferences } from './state/preferences.svelte';
+import { sweeps } from './state/sweeps.svelte';
+
+function reportVisibility(): void {
+  api.setVisible({ visible: !document.hidden }).catch(() => undefined);
+}
+
+// Loaded first, so that the window opens on the right screen and in the right theme.
+await Promise.allSettled([preferences.load(), clusters.load(), sweeps.load()]);
+mount(App, { target: document.body });
+document.addEventListener('visibilitychange', reportVisibility);
+reportVisibility();

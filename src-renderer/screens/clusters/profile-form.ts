@@ -1,0 +1,58 @@
+import type { Profile, ProfileSettings, SchedulerKind } from '$contract/clusters';
+
+export const BLANK_FORM = {
+  name: '',
+  host: '',
+  identityFile: '',
+  configFile: '',
+  setup: '',
+  scheduler: '',
+  root: '',
+  pollSeconds: '60',
+  slots: '',
+};
+
+/** A profile's fields as typed. */
+export type ProfileForm = typeof BLANK_FORM;
+
+export function formOf({ name, ssh, scheduler, root, pollSeconds, slots }: Profile): ProfileForm {
+  return {
+    name,
+    host: ssh?.host ?? '',
+    identityFile: ssh?.identityFile ?? '',
+    configFile: ssh?.configFile ?? '',
+    setup: ssh?.setup ?? '',
+    scheduler: scheduler ?? '',
+    root: root ?? '',
+    pollSeconds: String(pollSeconds),
+    slots: String(slots ?? ''),
+  };
+}
+
+/** `ada@login.hpc.example.org` suggests the name `login`; an address suggests itself. */
+export function nameFromHost(host: string): string {
+  const bare = host.trim().replace(/^.*@/, '').replace(/:\d+$/, '');
+  return /^[\d.]+$/.test(bare) ? bare : (bare.split('.')[0] ?? '');
+}
+
+/** Text that is no number becomes a fraction, which the core refuses by the field's name. NaN would not survive JSON. */
+const numberIn = (text: string): number => (Number.isNaN(Number(text)) ? 0.5 : Number(text));
+
+export function settingsOf(form: ProfileForm, isLocal: boolean): ProfileSettings {
+  const orNull = (text: string): string | null => text.trim() || null;
+  return {
+    name: form.name.trim() || nameFromHost(form.host) || 'cluster',
+    ssh: isLocal
+      ? null
+      : {
+          host: form.host,
+          configFile: orNull(form.configFile),
+          identityFile: orNull(form.identityFile),
+          setup: orNull(form.setup),
+        },
+    scheduler: orNull(form.scheduler) as SchedulerKind | null,
+    root: orNull(form.root),
+    pollSeconds: numberIn(orNull(form.pollSeconds) ?? BLANK_FORM.pollSeconds),
+    slots: form.slots.trim() === '' ? null : numberIn(form.slots),
+  };
+}

@@ -1,0 +1,37 @@
+<script lang="ts" generics="Value">
+  import type { Snippet } from 'svelte';
+  import { toProblem, type Problem } from '$contract/problem';
+  import { repeat } from '../../state/repeat';
+  import EmptyState from '../../ui/EmptyState.svelte';
+  import Notice from '../../ui/Notice.svelte';
+
+  interface Props {
+    /** Shown until the first value has come. */
+    title: string;
+    load: () => Promise<Value>;
+    /** A change of it loads the value again, while the old one stays in view. */
+    version?: string;
+    children: Snippet<[Value]>;
+  }
+  const { title, load, version = '', children }: Props = $props();
+  let result = $state.raw<{ value: Value; version: string } | null>(null);
+  let problem = $state.raw<Problem | null>(null);
+  const wanted = $derived(version);
+
+  $effect(() => {
+    const asked = wanted;
+    return repeat(async (signal) => {
+      try {
+        const value = await load();
+        if (!signal.aborted) result = { value, version: asked };
+        problem = null;
+      } catch (error) {
+        problem = toProblem(error);
+      }
+      return null;
+    });
+  });
+</script>
+
+{#if problem}<Notice banner {problem} />{/if}
+{#if result}{@render children(result.value)}{:else if !problem}<EmptyState {title} />{/if}

@@ -1,0 +1,126 @@
+<script lang="ts">
+  import ArrowDownToLine from '@lucide/svelte/icons/arrow-down-to-line';
+  import FileText from '@lucide/svelte/icons/file-text';
+  import type { Subject } from '$contract/api';
+  import type { LogChunk, LogStream } from '$contract/jobs';
+  import { toProblem, type Problem } from '$contract/problem';
+  import { formatBytes } from '$contract/units';
+  import { api } from '../../state/core';
+  import { repeat } from '../../state/repeat';
+  import Button from '../../ui/Button.svelte';
+  import CopyButton from '../../ui/CopyButton.svelte';
+  import EmptyState from '../../ui/EmptyState.svelte';
+  import Notice from '../../ui/Notice.svelte';
+  import { displayText } from './log-text';
+
+  interface Props {
+    subject: Subject;
+    stream: LogStream;
+    /** Whether more can still be written. */
+    live: boolean;
+    started: boolean;
+  }
+  const { subject, stream, live, started }: Props = $props();
+
+  const KEPT_CHARACTERS = 300_000;
+  const PAUSES_MS = { busy: 1000, quiet: 4000 };
+  let log = $state.raw<(LogChunk & { isCut: boolean }) | null>(null);
+  let problem = $state.raw<Problem | null>(null);
+  let view = $state<HTMLElement>();
+  let atEnd = $state(true);
+  const isLive = $derived(live);
+  const text = $derived(displayText(log?.text ?? ''));
+
+  /** Gives whether there was anything new. */
+  async function readOn(signal: AbortSignal): Promise<boolean> {
+    // A log that grows faster than it can be read is joined again at its end.
+    const from = log?.exists && log.size - log.end < KEPT_CHARACTERS ? log.end : undefined;
+    const chunk = await api.readLog({ subject, stream, from });
+    if (signal.aborted) return false;
+    const before = chunk.start === from ? log : null;
+    const whole = (before?.text ?? '') + chunk.text;
+    const isCut = (before?.isCut ?? chunk.start > 0) || whole.length > KEPT_CHARACTERS;
+    log = { ...chunk, text: whole.slice(-KEPT_CHARACTERS), isCut };
+    problem = null;
+    return chunk.text !== '';
+  }
+
+  $effect(() => {
+    const follows = isLive;
+    let pause = PAUSES_MS.busy;
+    return repeat(async (signal) => {
+      const hasGrown = await readOn(signal).catch((error: unknown) => {
+        problem = toProblem(error);
+        return false;
+      });
+      pause = hasGrown ? PAUSES_MS.busy : Math.min(pause * 1.2, PAUSES_MS.quiet);
+      return follows || problem?.kind === 'connection' || (hasGrown && log && log.end < log.size) ? pause : null;
+    });
+  });
+
+  $effect(() => {
+    if (view && atEnd && text) view.scrollTop = view.scrollHeight;
+  });
+</script>
+
+{#if problem}<Notice banner {problem} />{/if}
+{#if text}
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+  <pre
+    bind:this={view}
+    role="log"
+    aria-live="off"
+    aria-label={stream}
+    tabindex="0"
+    onscroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) =>
+      (atEnd = scrollHeight - scrollTop - clientHeight < 24)}>{text}</pre>
+{:else if log?.exists}
+  <EmptyState
+    icon={FileText}
+    title={stream === 'stdout' ? 'No output' : 'No errors'}
+    text={live ? 'Lines appear here as they are written.' : 'The file is empty.'}
+  />
+{:else if log && !started}
+  <EmptyState
+    icon={FileText}
+    title={live ? 'Not started yet' : 'It never started'}
+    text={live ? 'The log appears here when it starts.' : 'So there is no log.'}
+  />
+{:else if log}
+  <EmptyState icon={FileText} title="No log file" text="{log.path || 'It'} does not exist{live ? ' yet' : ''}." />
+{:else if !problem}
+  <EmptyState title="Reading the log…" />
+{/if}
+{#if log?.exists}
+  <footer class="row soft">
+    <span class="clip" title={log.path}>{log.path}</span>
+    <CopyButton text={log.path} label="Copy the path" />
+    <span class="grow"></span>
+    <span class="facts">
+      {log.isCut ? 'The end of ' : ''}{formatBytes(log.size)}{live && atEnd ? ' · following' : ''}
+    </span>
+    {#if !atEnd}<Button kind="ghost" icon={ArrowDownToLine} label="Go to the end" onclick={() => (atEnd = true)} />{/if}
+  </footer>
+{/if}
+
+<style>
+  pre {
+    flex: 1;
+    min-height: 0;
+    padding: 10px var(--gutter);
+    overflow: auto;
+    background: var(--surface-sunken);
+    outline-offset: -2px;
+  }
+  footer {
+    --control-height: 24px;
+    flex: none;
+    gap: 2px;
+    padding: 1px var(--gutter);
+    border-top: 1px solid var(--border);
+    font-size: 11.5px;
+  }
+  .facts {
+    flex: none;
+  }
+</style>

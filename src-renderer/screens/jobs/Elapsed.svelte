@@ -1,0 +1,47 @@
+<script lang="ts">
+  import type { Job } from '$contract/jobs';
+  import { now } from '../../state/clock';
+  import { formatSpan } from '../../ui/format';
+
+  interface Props {
+    job: Job;
+    /** When the job was seen. From then on its clock ticks here; null stops it. */
+    seenAt: number | null;
+  }
+  const { job, seenAt }: Props = $props();
+  const limit = $derived(job.timeLimitSeconds);
+  const isRunning = $derived(job.state === 'running');
+  const elapsed = $derived(
+    (job.elapsedSeconds ?? 0) + (isRunning && seenAt !== null ? Math.max(0, now() - seenAt) : 0),
+  );
+  const share = $derived(limit ? Math.min(1, elapsed / limit) : 0);
+</script>
+
+<span class="time">
+  <span class="clip">
+    {job.startedAt === null ? '–' : formatSpan(elapsed)}<span class="soft">
+      {limit === null ? '' : ` / ${formatSpan(limit)}`}
+    </span>
+  </span>
+  {#if isRunning && limit}
+    <span class="track">
+      <span style:width="{share * 100}%" style:background="var(--fill-{share > 0.9 ? 'bad' : 'running'})"></span>
+    </span>
+  {/if}
+</span>
+
+<style>
+  .time {
+    position: relative;
+    display: flex;
+    justify-content: flex-end;
+    min-width: min(100%, 124px);
+  }
+  .track {
+    position: absolute;
+    inset: auto 0 -3px;
+    display: flex;
+    height: 2px;
+    background: var(--border-strong);
+  }
+</style>

@@ -1,0 +1,116 @@
+<script lang="ts">
+  import Ban from '@lucide/svelte/icons/ban';
+  import Hand from '@lucide/svelte/icons/hand';
+  import Play from '@lucide/svelte/icons/play';
+  import RotateCcw from '@lucide/svelte/icons/rotate-ccw';
+  import { canApply, type JobAction } from '$contract/jobs';
+  import type { RunState } from '$contract/sweeps';
+  import { plural } from '$contract/units';
+  import type { ClusterView } from '../../state/clusters.svelte';
+  import { api } from '../../state/core';
+  import { toasts } from '../../state/toasts.svelte';
+  import Button from '../../ui/Button.svelte';
+  import Confirm from '../../ui/Confirm.svelte';
+  import { describeCounts, type Counts } from '../../ui/states';
+
+  interface Target {
+    id: string;
+    state: Exclude<RunState, 'unsent'>;
+    ended: boolean;
+  }
+  const { cluster, jobs }: { cluster: ClusterView; jobs: Target[] } = $props();
+
+  /** An action with a `warning` loses work, so it is confirmed first. */
+  const ACTIONS = [
+    { action: 'hold', label: 'Hold', done: 'Held', icon: Hand, warning: null },
+    { action: 'release', label: 'Release', done: 'Released', icon: Play, warning: null },
+    {
+      action: 'requeue',
+      label: 'Requeue',
+      done: 'Requeued',
+      icon: RotateCcw,
+      warning: 'Each goes back to the queue and starts from the beginning.',
+    },
+    {
+      action: 'cancel',
+      label: 'Cancel',
+      done: 'Cancelled',
+      icon: Ban,
+      warning: 'What is running is stopped, and unsaved work is lost.',
+    },
+  ] as const;
+  type Action = (typeof ACTIONS)[number];
+  const IDS_SHOWN = 12;
+
+  let busy = $state<JobAction | null>(null);
+  let confirming = $state.raw<{ entry: Action; targets: Target[] } | null>(null);
+  const offered = $derived(
+    ACTIONS.filter(({ action }) => cluster.detected?.capabilities.actions.includes(action) ?? true),
+  );
+
+  async function apply({ action, done }: Action, targets: Target[]): Promise<void> {
+    const { id, title } = cluster;
+    busy = action;
+    try {
+      const { count, warnings } = await api.actOnJobs({ cluster: id, action, ids: targets.map((job) => job.id) });
+      toasts.say([`${done} ${plural(count, 'job')} on ${title}.`, ...warnings].join(' '));
+    } catch (error) {
+      toasts.report(error);
+    }
+    busy = null;
+  }
+
+  function countsOf(targets: Target[]): Counts {
+    const counts: Counts = {};
+    for (const { state } of targets) counts[state] = (counts[state] ?? 0) + 1;
+    return counts;
+  }
+</script>
+
+<div class="row" role="group" aria-label="Actions on the selection">
+  {#each offered as entry (entry.action)}
+    {const targets = $derived(jobs.filter((job) => canApply(entry.action, job)))}
+    <Button
+      icon={entry.icon}
+      title={entry.label}
+      busy={busy === entry.action}
+      disabled={targets.length === 0 || cluster.link.state !== 'online'}
+      onclick={() => (entry.warning ? (confirming = { entry, targets }) : apply(entry, targets))}
+    >
+      <span class="label">{entry.label}</span>
+    </Button>
+  {/each}
+</div>
+
+{#each confirming ? [confirming] : [] as { entry, targets } (entry)}
+  {const what = $derived(plural(targets.length, 'job'))}
+  <Confirm
+    title="{entry.label} {what} on {cluster.title}?"
+    confirmLabel="{entry.label} {what}"
+    keepLabel={targets.length === 1 ? 'Leave it' : 'Leave them'}
+    onconfirm={() => apply(entry, targets)}
+    onclose={() => (confirming = null)}
+  >
+    <p>{describeCounts(countsOf(targets))}. {entry.warning}</p>
+    <p class="code soft">
+      {targets
+        .slice(0, IDS_SHOWN)
+        .map(({ id }) => id)
+        .join(', ')}{targets.length > IDS_SHOWN ? ', …' : ''}
+    </p>
+  </Confirm>
+{/each}
+
+<style>
+  div {
+    flex: none;
+    gap: 6px;
+  }
+  @media (max-width: 1180px) {
+    .label {
+      position: absolute;
+      opacity: 0;
+      font-size: 0;
+    }
+  }
+</style>

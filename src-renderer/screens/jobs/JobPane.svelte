@@ -1,0 +1,100 @@
+<script lang="ts">
+  import ChartLine from '@lucide/svelte/icons/chart-line';
+  import type { Job } from '$contract/jobs';
+  import { formatBytes } from '$contract/units';
+  import { api } from '../../state/core';
+  import { preferences } from '../../state/preferences.svelte';
+  import DetailPane from '../../ui/DetailPane.svelte';
+  import EmptyState from '../../ui/EmptyState.svelte';
+  import FactList from '../../ui/FactList.svelte';
+  import { formatInstant, formatSpan } from '../../ui/format';
+  import StateBadge from '../../ui/StateBadge.svelte';
+  import Loaded from '../inspect/Loaded.svelte';
+  import LogTab from '../inspect/LogTab.svelte';
+  import UsageTab from '../inspect/UsageTab.svelte';
+  import { reasonOf } from './job-rows';
+
+  const { cluster, job, onclose }: { cluster: string; job: Job; onclose: () => void } = $props();
+  const subject = $derived({ cluster, job: job.id });
+  const run = $derived(api.findRun(subject).catch(() => null));
+
+  const facts = $derived(
+    Object.entries({
+      Reason: reasonOf(job),
+      Submitted: formatInstant(job.submittedAt),
+      Started: formatInstant(job.startedAt),
+      Ended: formatInstant(job.endedAt),
+      'Time limit': formatSpan(job.timeLimitSeconds),
+      Nodes: job.nodes.join(', '),
+      CPUs: String(job.cpus ?? ''),
+      Memory: job.memoryBytes ? formatBytes(job.memoryBytes) : '',
+      GPUs: job.gpus > 0 ? `${job.gpus} ${job.gpuModels.join(', ')}` : '',
+      Attempts: job.attempts > 1 ? String(job.attempts) : '',
+    }).filter(([, value]) => value !== ''),
+  );
+</script>
+
+<DetailPane label="Job {job.id}" tabs={['Output', 'Errors', 'Usage', 'Details']} {onclose}>
+  {#snippet heading()}
+    <h2>Job {job.id}</h2>
+    <StateBadge state={job.state} />
+    <span class="soft clip">{job.name}</span>
+    {#await run then found}
+      {#if found}
+        <button
+          type="button"
+          class="link"
+          onclick={() => preferences.go({ cluster, screen: 'sweeps', sweep: found.sweep })}
+        >
+          Run {found.index} of {found.sweepName}
+        </button>
+      {/if}
+    {/await}
+  {/snippet}
+  {#snippet children(tab)}
+    {#key `${job.id} ${tab}`}
+      {#if tab === 'Details'}
+        <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+        <div class="scroll" tabindex="0">
+          <FactList title="Summary" {facts} />
+          <Loaded
+            title="Asking the scheduler…"
+            load={() => api.describeJob(subject)}
+            version="{job.state} {job.attempts}"
+          >
+            {#snippet children(fields)}<FactList title="From the scheduler" facts={fields} />{/snippet}
+          </Loaded>
+        </div>
+      {:else if tab === 'Usage'}
+        <Loaded title="Reading the samples…" load={() => run}>
+          {#snippet children(found)}
+            {#if found}
+              <UsageTab {subject} live={!job.ended} nodes={job.nodes} />
+            {:else}
+              <EmptyState
+                icon={ChartLine}
+                title="No samples"
+                text="Jobs record their CPU and memory when they are submitted with Jobdeck."
+              />
+            {/if}
+          {/snippet}
+        </Loaded>
+      {:else}
+        <LogTab
+          {subject}
+          stream={tab === 'Output' ? 'stdout' : 'stderr'}
+          live={!job.ended}
+          started={job.attempts > 0}
+        />
+      {/if}
+    {/key}
+  {/snippet}
+</DetailPane>
+
+<style>
+  .scroll {
+    padding-bottom: 12px;
+    overflow-y: auto;
+    outline-offset: -2px;
+  }
+</style>

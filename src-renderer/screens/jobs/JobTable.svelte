@@ -1,0 +1,99 @@
+<script lang="ts">
+  import ChevronDown from '@lucide/svelte/icons/chevron-down';
+  import ChevronRight from '@lucide/svelte/icons/chevron-right';
+  import type { SvelteSet } from 'svelte/reactivity';
+  import DataTable from '../../ui/DataTable.svelte';
+  import { formatNames } from '../../ui/format';
+  import type { Selection } from '../../ui/selection.svelte';
+  import StateBadge from '../../ui/StateBadge.svelte';
+  import StateCounts from '../../ui/StateCounts.svelte';
+  import type { Column, Sort } from '../../ui/table';
+  import Elapsed from './Elapsed.svelte';
+  import { reasonOf, type JobRow } from './job-rows';
+
+  interface Props {
+    rows: JobRow[];
+    columns: Column<JobRow>[];
+    sort: Sort;
+    selection: Selection;
+    unfolded: SvelteSet<string>;
+    seenAt: number | null;
+  }
+  let { rows, columns, sort = $bindable(), selection, unfolded, seenAt }: Props = $props();
+
+  function unfold({ job, tasks }: JobRow, isOpen = !unfolded.has(job.id)): void {
+    if (isOpen && tasks.length > 0) unfolded.add(job.id);
+    else unfolded.delete(job.id);
+  }
+</script>
+
+{#snippet text(value: string | null, title = value)}
+  <span class="clip" {title}>{value}</span>
+{/snippet}
+
+<DataTable
+  label="Jobs"
+  {rows}
+  {columns}
+  keyOf={({ job }) => job.id}
+  bind:sort
+  {selection}
+  onopen={unfold}
+  onunfold={unfold}
+>
+  {#snippet cell({ job, tasks, counts, isTask }, column)}
+    {#if column === 'id'}
+      {const Chevron = $derived(unfolded.has(job.id) ? ChevronDown : ChevronRight)}
+      <span class={['fold', 'soft', { isTask }]}>
+        {#if counts}<Chevron
+            size={14}
+            role="img"
+            aria-label={unfolded.has(job.id) ? 'Unfolded array' : 'Folded array'}
+          />{/if}
+      </span>
+      {@render text(job.id)}
+    {:else if column === 'name'}
+      <span class={['clip', 'name', { soft: isTask }]} title={job.name}>{job.name}</span>
+      {#if counts}<span class="tasks soft" title="{tasks.length} tasks">×{tasks.length.toLocaleString('en')}</span>{/if}
+    {:else if column === 'state'}
+      {#if counts}
+        <StateCounts {counts} wordsUpTo={1} />
+      {:else}
+        <StateBadge state={job.state} />
+        {#if job.state === 'unknown'}{@render text(job.schedulerState)}{/if}
+      {/if}
+    {:else if column === 'partition'}
+      {@render text(job.partition)}
+    {:else if column === 'nodes'}
+      {@render text(formatNames(job.nodes), job.nodes.join(', '))}
+    {:else if column === 'gpus'}
+      {@render text(job.gpus > 0 ? [job.gpus, job.gpuModels.join(', ')].filter(Boolean).join(' × ') : '')}
+    {:else if column === 'elapsed'}
+      <Elapsed {job} {seenAt} />
+    {:else}
+      <span class="clip soft" title={reasonOf(job)}>{reasonOf(job)}</span>
+    {/if}
+  {/snippet}
+</DataTable>
+
+<style>
+  .fold {
+    display: flex;
+    flex: none;
+    width: 12px;
+    margin-left: -8px;
+  }
+  .name {
+    font-variant-numeric: normal;
+  }
+  .isTask {
+    width: 22px;
+  }
+  .tasks {
+    flex: none;
+    padding: 0 5px;
+    border: 1px solid var(--border);
+    border-radius: 9px;
+    font-size: 11px;
+  }
+</style>

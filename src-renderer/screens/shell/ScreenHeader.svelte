@@ -1,0 +1,60 @@
+<script lang="ts">
+  import Settings from '@lucide/svelte/icons/settings';
+  import type { Snippet } from 'svelte';
+  import type { Problem } from '$contract/problem';
+  import { clusters, type ClusterView } from '../../state/clusters.svelte';
+  import Button from '../../ui/Button.svelte';
+  import Notice from '../../ui/Notice.svelte';
+  import { clusterEditor } from '../clusters/editor.svelte';
+
+  interface Props {
+    cluster: ClusterView;
+    title: string;
+    /** What went wrong on this screen. A link that is down is shown in its place, being the cause. */
+    problem?: Problem | null;
+    /** Stands before the title. */
+    lead?: Snippet;
+    children?: Snippet;
+  }
+  const { cluster, title, problem = null, lead, children }: Props = $props();
+  const link = $derived(cluster.link);
+  const scheduler = $derived([cluster.detected?.label, cluster.detected?.version].filter(Boolean).join(' '));
+  const signIn = (): void => clusters.signIn(cluster.id);
+</script>
+
+<header class="row">
+  {@render lead?.()}
+  <h1 class="clip">{title}</h1>
+  <span class="soft clip grow">
+    {[cluster.title, link.state === 'connecting' ? `${link.step}…` : scheduler].filter(Boolean).join(' · ')}
+  </span>
+  {@render children?.()}
+  <Button kind="ghost" icon={Settings} label="Cluster settings" onclick={() => clusterEditor.edit(cluster)} />
+</header>
+
+{#if link.state === 'needs-sign-in'}
+  <Notice banner tone="waiting" problem={link.problem}>
+    <Button kind="primary" onclick={signIn}>{cluster.detected ? 'Sign in again' : 'Sign in'}</Button>
+  </Notice>
+{:else if link.state === 'failed'}
+  <Notice banner problem={link.problem}><Button onclick={signIn}>Try now</Button></Notice>
+{:else if link.state === 'offline' && cluster.board.status.problem}
+  <Notice banner tone="waiting" problem={{ message: `You are signed out of ${cluster.title}.` }}>
+    <Button kind="primary" onclick={signIn}>Sign in</Button>
+  </Notice>
+{:else if problem && problem.kind !== 'connection' && problem.kind !== 'sign-in'}
+  <Notice banner {problem} />
+{/if}
+
+<style>
+  header {
+    flex: none;
+    height: 52px;
+    padding: 0 10px 0 var(--gutter);
+    border-bottom: 1px solid var(--border);
+  }
+  span {
+    margin-left: 4px;
+    padding-top: 2px;
+  }
+</style>

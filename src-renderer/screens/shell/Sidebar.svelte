@@ -1,0 +1,69 @@
+<script lang="ts">
+  import Monitor from '@lucide/svelte/icons/monitor';
+  import Moon from '@lucide/svelte/icons/moon';
+  import Plus from '@lucide/svelte/icons/plus';
+  import Sun from '@lucide/svelte/icons/sun';
+  import logo from '../../../assets/icon.svg';
+  import { clusters } from '../../state/clusters.svelte';
+  import { preferences } from '../../state/preferences.svelte';
+  import Button from '../../ui/Button.svelte';
+  import Segmented from '../../ui/Segmented.svelte';
+  import { clusterEditor } from '../clusters/editor.svelte';
+  import SidebarCluster from './SidebarCluster.svelte';
+</script>
+
+<nav aria-label="Clusters">
+  <button type="button" class="row brand" onclick={() => preferences.go(null)}>
+    <img src={logo} alt="" width="22" height="22" />Jobdeck
+  </button>
+  <div class="row heading">
+    <span class="grow soft">Clusters</span>
+    <Button kind="ghost" icon={Plus} label="New cluster" onclick={() => clusterEditor.add()} />
+  </div>
+  <ul>
+    {#each clusters.all as cluster (cluster.id)}<SidebarCluster {cluster} />{/each}
+  </ul>
+  <footer>
+    <Segmented
+      label="Theme"
+      bind:value={() => preferences.theme, (theme) => preferences.setTheme(theme)}
+      options={[
+        { value: 'system', label: 'System theme', icon: Monitor },
+        { value: 'light', label: 'Light theme', icon: Sun },
+        { value: 'dark', label: 'Dark theme', icon: Moon },
+      ]}
+    />
+  </footer>
+</nav>
+
+<style>
+  nav {
+    display: flex;
+    flex: none;
+    flex-direction: column;
+    width: clamp(172px, 15vw, 232px);
+    padding: 0 8px;
+    border-right: 1px solid var(--border);
+    background: var(--surface-sunken);
+  }
+  .brand {
+    flex: none;
+    height: 52px;
+    padding: 0 6px;
+    font-size: 15px;
+    font-weight: 680;
+    letter-spacing: -0.01em;
+  }
+  .heading {
+    padding-left: 8px;
+    font-size: 12px;
+    font-weight: 560;
+  }
+  ul {
+    flex: 1;
+    overflow-y: auto;
+  }
+  footer {
+    padding: 10px 4px;
+  }
+</style>

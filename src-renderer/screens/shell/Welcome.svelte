@@ -1,0 +1,90 @@
+<script lang="ts">
+  import ArrowRight from '@lucide/svelte/icons/arrow-right';
+  import Laptop from '@lucide/svelte/icons/laptop';
+  import Server from '@lucide/svelte/icons/server';
+  import logo from '../../../assets/icon.svg';
+  import { clusterEditor } from '../clusters/editor.svelte';
+  import { example } from '../sweeps/example.svelte';
+
+  const id = $props.id();
+  const choices = [
+    {
+      title: 'Add a cluster',
+      text: 'Sign in to a Slurm cluster over SSH, as you would in a terminal. Nothing is installed there.',
+      icon: Server,
+      choose: () => clusterEditor.add(),
+    },
+    {
+      title: 'Run an example here',
+      text: 'Six short runs estimate π on this computer. Watch them queue, read their output and see their CPU curves.',
+      icon: Laptop,
+      choose: () => example.run(),
+    },
+  ];
+</script>
+
+<div class="welcome">
+  <img src={logo} alt="" width="56" height="56" />
+  <h1>Welcome to Jobdeck</h1>
+  <p class="soft">Submit parameter sweeps, watch your jobs, and see what they used.</p>
+  <div class="choices">
+    {#each choices as { title, text, icon: Icon, choose }, place (title)}
+      <button
+        type="button"
+        aria-label={title}
+        aria-describedby="{id}-{place}"
+        disabled={example.starting}
+        onclick={choose}
+      >
+        <Icon size={22} aria-hidden="true" />
+        <span class="row title">{title}<ArrowRight size={15} aria-hidden="true" /></span>
+        <span id="{id}-{place}" class="soft">{text}</span>
+      </button>
+    {/each}
+  </div>
+</div>
+
+<style>
+  .welcome {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    align-items: center;
+    justify-content: center;
+    padding: 0 var(--gutter) 8vh;
+  }
+  h1 {
+    margin: 18px 0 4px;
+    font-size: 24px;
+    letter-spacing: -0.02em;
+  }
+  p {
+    font-size: 14px;
+  }
+  .choices {
+    display: grid;
+    grid-template-columns: repeat(2, minmax(0, 290px));
+    gap: 16px;
+    margin-top: 32px;
+  }
+  button {
+    display: flex;
+    flex-direction: column;
+    gap: 6px;
+    padding: 20px;
+    border: 1px solid var(--border-strong);
+    border-radius: 10px;
+    background: var(--surface-raised);
+    color: var(--accent-text);
+    text-align: left;
+  }
+  button:hover {
+    border-color: var(--accent-text);
+  }
+  .title {
+    margin-top: 8px;
+    color: var(--text);
+    font-size: 15px;
+    font-weight: 620;
+  }
+</style>

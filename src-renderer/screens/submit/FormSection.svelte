@@ -1,0 +1,35 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+
+  const { title, help, children }: { title: string; help: string; children: Snippet } = $props();
+</script>
+
+<section class="stack" aria-label={title}>
+  <header>
+    <h2>{title}</h2>
+    <p class="soft">{help}</p>
+  </header>
+  {@render children()}
+</section>
+
+<style>
+  section {
+    gap: 10px;
+    padding: 16px var(--gutter) 18px;
+    border-bottom: 1px solid var(--border);
+  }
+  section:last-child {
+    border-bottom: 0;
+  }
+  h2 {
+    font-size: 14px;
+  }
+  p {
+    font-size: 12px;
+  }
+  section :global(.grid) {
+    display: grid;
+    grid-template-columns: repeat(auto-fill, minmax(128px, 1fr));
+    gap: 10px 12px;
+  }
+</style>

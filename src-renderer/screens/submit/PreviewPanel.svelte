@@ -1,0 +1,133 @@
+<script lang="ts">
+  import ChevronLeft from '@lucide/svelte/icons/chevron-left';
+  import ChevronRight from '@lucide/svelte/icons/chevron-right';
+  import type { Snippet } from 'svelte';
+  import type { PlanPreview } from '$contract/sweeps';
+  import { plural } from '$contract/units';
+  import Button from '../../ui/Button.svelte';
+  import Notice from '../../ui/Notice.svelte';
+  import ScriptEditor from '../../ui/ScriptEditor.svelte';
+  import { describeParameters } from '../sweeps/run-columns';
+
+  interface Props {
+    /** Null while the form has a fault, or the cluster is out of reach. */
+    preview: PlanPreview | null;
+    /** The run to show. */
+    run: number;
+    /** Takes the place of a missing preview. */
+    placeholder: Snippet;
+    footer: Snippet;
+  }
+  let { preview, run = $bindable(), placeholder, footer }: Props = $props();
+
+  const shape = $derived.by(() => {
+    if (!preview) return '';
+    const counts = Object.values(preview.parameters).map(({ count }) => count);
+    const repeats = preview.runCount / counts.reduce((product, count) => product * count, 1);
+    const factors = [...counts, ...(repeats > 1 ? [plural(repeats, 'repeat')] : [])];
+    const grid = factors.length > 1 ? `${factors.join(' × ')}, ` : '';
+    return preview.runCount === 1 ? 'a single job' : `${grid}sent as ${plural(preview.submissions, 'job array')}`;
+  });
+</script>
+
+<aside aria-label="Preview">
+  {#if preview}
+    {const index = $derived(preview.run.index)}
+    {const last = $derived(preview.runCount - 1)}
+    <header>
+      <h2>{plural(preview.runCount, 'run')}</h2>
+      <span class="soft">{shape}</span>
+    </header>
+    {#if last > 0}
+      <div class="row picker">
+        <Button icon={ChevronLeft} label="Previous run" disabled={index === 0} onclick={() => (run = index - 1)} />
+        <input
+          type="number"
+          aria-label="Run to preview"
+          min="0"
+          max={last}
+          value={index}
+          oninput={({ currentTarget }) =>
+            (run = Math.max(0, Math.min(last, Math.floor(currentTarget.valueAsNumber) || 0)))}
+        />
+        <Button icon={ChevronRight} label="Next run" disabled={index === last} onclick={() => (run = index + 1)} />
+        <span class="code clip" title={describeParameters(preview.run)}>{describeParameters(preview.run)}</span>
+      </div>
+    {/if}
+    <div class="script">
+      <p class="soft caption">The exact script of run {index}</p>
+      <ScriptEditor label="Script of the previewed run" value={preview.run.script.trimEnd()} readonly />
+      {#if preview.run.options.length > 0}<p class="code soft options">{preview.run.options.join(' ')}</p>{/if}
+    </div>
+    {#if preview.warnings.length > 0}
+      <div class="warnings"><Notice tone="waiting" problem={{ message: preview.warnings.join('\n') }} /></div>
+    {/if}
+  {:else}
+    {@render placeholder()}
+  {/if}
+  {@render footer()}
+</aside>
+
+<style>
+  aside {
+    display: flex;
+    flex: 0 0 clamp(320px, 42%, 720px);
+    flex-direction: column;
+    gap: 10px;
+    min-width: 0;
+    padding: 16px var(--gutter);
+    border-left: 1px solid var(--border);
+    background: var(--surface-sunken);
+  }
+  header {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: baseline;
+    gap: 0 10px;
+  }
+  h2 {
+    font-size: 20px;
+    letter-spacing: -0.01em;
+  }
+  .picker {
+    gap: 4px;
+  }
+  .picker input {
+    flex: none;
+    width: 64px;
+    text-align: center;
+  }
+  .picker input::-webkit-inner-spin-button {
+    display: none;
+  }
+  .picker span {
+    margin-left: 6px;
+  }
+  .script {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-height: 90px;
+    overflow: hidden;
+    border: 1px solid var(--border);
+    border-radius: var(--radius);
+    background: var(--surface);
+  }
+  .caption,
+  .options {
+    padding: 6px 12px;
+    font-size: 12px;
+  }
+  .caption {
+    border-bottom: 1px solid var(--border);
+  }
+  .options {
+    border-top: 1px solid var(--border);
+    overflow-wrap: anywhere;
+  }
+  .warnings {
+    flex: none;
+    max-height: 30%;
+    overflow-y: auto;
+  }
+</style>

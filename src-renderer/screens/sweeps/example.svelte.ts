@@ -1,0 +1,18 @@
+import { api } from '../../state/core';
+import { preferences } from '../../state/preferences.svelte';
+import { toasts } from '../../state/toasts.svelte';
+
+/** Submits the example sweep on this computer and opens its page. */
+class Example {
+  starting = $state(false);
+
+  async run(): Promise<void> {
+    this.starting = true;
+    await api
+      .submitExample({})
+      .then(({ id, cluster }) => preferences.go({ cluster, screen: 'sweeps', sweep: id }), toasts.report);
+    this.starting = false;
+  }
+}
+
+export const example = new Example();

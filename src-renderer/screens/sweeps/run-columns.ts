@@ -1,0 +1,52 @@
+import type { Run } from '$contract/sweeps';
+import { STATE_LOOKS } from '../../ui/states';
+import type { Column } from '../../ui/table';
+
+export const PARAMETER = 'parameter:';
+const CHARACTER_WIDTH = 7.5;
+const RUNS_MEASURED = 500;
+
+function parameterColumn(name: string, runs: Run[]): Column<Run> {
+  const texts = runs.slice(0, RUNS_MEASURED).map((run) => run.parameters[name] ?? '');
+  const longest = Math.max(name.length + 2, ...texts.map((text) => text.length));
+  return {
+    key: PARAMETER + name,
+    label: name,
+    width: Math.max(56, Math.min(220, 18 + longest * CHARACTER_WIDTH)),
+    grow: 0.5,
+    value: ({ parameters: { [name]: text = '' } }) =>
+      text.trim() !== '' && Number.isFinite(Number(text)) ? Number(text) : text,
+  };
+}
+
+export function runColumns(parameterNames: string[], runs: Run[]): Column<Run>[] {
+  const repeat: Column<Run> = { key: 'repeat', label: 'Repeat', width: 72, value: (run) => run.repeat };
+  return [
+    { key: 'index', label: 'Run', width: 60, value: (run) => run.index },
+    ...parameterNames.map((name) => parameterColumn(name, runs)),
+    ...(runs.some((run) => run.repeat > 0) ? [repeat] : []),
+    { key: 'state', label: 'State', width: 132, grow: 0.6, value: (run) => run.state },
+    { key: 'job', label: 'Job', width: 96, grow: 0.4, value: (run) => run.jobId },
+    { key: 'nodes', label: 'Nodes', width: 84, grow: 0.5, value: (run) => run.nodes[0] ?? null },
+    {
+      key: 'time',
+      label: 'Time',
+      width: 84,
+      align: 'right',
+      value: ({ startedAt, endedAt }) => startedAt && (endedAt ?? Date.now() / 1000) - startedAt,
+    },
+    { key: 'reason', label: 'Reason', width: 120, grow: 1.5, value: (run) => run.reason },
+  ];
+}
+
+export function describeParameters({ parameters }: Pick<Run, 'parameters'>): string {
+  return Object.entries(parameters)
+    .map(([name, value]) => `${name}=${value}`)
+    .join('  ');
+}
+
+export function searchText(run: Run): string {
+  return [describeParameters(run), run.state, STATE_LOOKS[run.state].label, run.jobId, run.reason, ...run.nodes].join(
+    ' ',
+  );
+}

@@ -1,0 +1,44 @@
+import { LOCAL_CLUSTER, type ClusterList, type ClusterSummary } from '$contract/clusters';
+import type { Problem } from '$contract/problem';
+import { api, onEvent } from './core';
+import { JobBoardState } from './job-board.svelte';
+
+export interface ClusterView extends ClusterSummary {
+  /** The name to show. */
+  title: string;
+  board: JobBoardState;
+}
+
+const machineOf = ({ id, ssh, scheduler }: ClusterSummary): string => JSON.stringify([id, ssh, scheduler]);
+
+class ClusterState {
+  all = $state.raw<ClusterView[]>([]);
+  /** Why the saved profiles cannot be read. */
+  problem = $state.raw<Problem | null>(null);
+
+  async load(): Promise<void> {
+    onEvent('clusters', ({ list }) => this.take(list));
+    onEvent('jobs', ({ update }) => this.find(update.cluster)?.board.apply(update));
+    this.take(await api.listClusters({}));
+  }
+
+  find(id: string | undefined): ClusterView | undefined {
+    return this.all.find((cluster) => cluster.id === id);
+  }
+
+  /** A failure shows in the cluster's link status. */
+  signIn(cluster: string): void {
+    api.connect({ cluster }).catch(() => undefined);
+  }
+
+  private take({ clusters, problem }: ClusterList): void {
+    this.problem = problem;
+    this.all = clusters.map((cluster) => ({
+      ...cluster,
+      title: cluster.id === LOCAL_CLUSTER ? 'This computer' : cluster.name,
+      board: this.all.find((known) => machineOf(known) === machineOf(cluster))?.board ?? new JobBoardState(cluster.id),
+    }));
+  }
+}
+
+export const clusters = new ClusterState();

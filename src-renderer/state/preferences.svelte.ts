@@ -1,0 +1,43 @@
+import { MediaQuery } from 'svelte/reactivity';
+import type { Preferences, Route } from '$contract/preferences';
+import { api } from './core';
+import { toasts } from './toasts.svelte';
+
+const systemIsDark = new MediaQuery('prefers-color-scheme: dark');
+
+/** The theme and the open screen, which both outlast a restart. */
+class PreferenceState {
+  private saved = $state.raw<Preferences>({ theme: 'system', route: null });
+
+  get theme(): Preferences['theme'] {
+    return this.saved.theme;
+  }
+
+  get isDark(): boolean {
+    return this.theme === 'system' ? systemIsDark.current : this.theme === 'dark';
+  }
+
+  get route(): Route | null {
+    return this.saved.route;
+  }
+
+  async load(): Promise<void> {
+    await api.getPreferences({}).then((saved) => (this.saved = saved), toasts.report);
+  }
+
+  setTheme(theme: Preferences['theme']): void {
+    this.change({ theme });
+  }
+
+  go(route: Route | null): void {
+    this.change({ route });
+  }
+
+  private change(changes: Partial<Preferences>): void {
+    this.saved = { ...this.saved, ...changes };
+    // A file that cannot be saved was reported when it was loaded.
+    api.savePreferences({ preferences: this.saved }).catch(() => undefined);
+  }
+}
+
+export const preferences = new PreferenceState();

@@ -1,0 +1,257 @@
+<script lang="ts" generics="Row">
+  import ArrowDown from '@lucide/svelte/icons/arrow-down';
+  import ArrowUp from '@lucide/svelte/icons/arrow-up';
+  import { untrack, type Snippet } from 'svelte';
+  import type { Selection } from './selection.svelte';
+  import type { Column, Sort } from './table';
+
+  interface Props {
+    label: string;
+    /** Already sorted. */
+    rows: Row[];
+    columns: Column<Row>[];
+    keyOf: (row: Row) => string;
+    sort: Sort;
+    selection: Selection;
+    /** Whether rows have checkboxes, for selecting many. */
+    multiple?: boolean;
+    rowHeight?: number;
+    cell: Snippet<[Row, string]>;
+    /** A click or Enter. */
+    onopen?: (row: Row) => void;
+    /** The right or the left arrow. */
+    onunfold?: (row: Row, unfolded: boolean) => void;
+  }
+  let {
+    label,
+    rows,
+    columns,
+    keyOf,
+    sort = $bindable(),
+    selection,
+    multiple = true,
+    rowHeight = 30,
+    cell,
+    onopen,
+    onunfold,
+  }: Props = $props();
+
+  const HEADER_HEIGHT = 31;
+  const CHECK_WIDTH = 40;
+  const SPARE_ROWS = 8;
+  const id = $props.id();
+  let viewport: HTMLElement;
+  let scrollTop = $state(0);
+  let height = $state(0);
+
+  const keys = $derived(rows.map(keyOf));
+  const pageRows = $derived(Math.ceil(height / rowHeight));
+  // Only the rows in view exist in the page.
+  const first = $derived(Math.max(0, Math.min(Math.floor(scrollTop / rowHeight), rows.length - pageRows) - SPARE_ROWS));
+  const visible = $derived(rows.slice(first, first + pageRows + 2 * SPARE_ROWS));
+  const currentIndex = $derived(keys.indexOf(selection.current ?? ''));
+  const selectedCount = $derived(selection.keys.size && keys.filter((key) => selection.keys.has(key)).length);
+  const tracks = $derived(columns.map(({ width, grow }) => (grow ? `minmax(${width}px, ${grow}fr)` : `${width}px`)));
+
+  function reveal(index: number): void {
+    const top = index * rowHeight;
+    viewport.scrollTop = Math.max(Math.min(viewport.scrollTop, top), top + rowHeight + HEADER_HEIGHT - height);
+  }
+
+  // A pane that opens below must not hide the row that opened it.
+  $effect(() => {
+    if (height > 0) untrack(() => currentIndex >= 0 && selectedCount === 1 && reveal(currentIndex));
+  });
+
+  function onRowClick(event: MouseEvent, row: Row): void {
+    const key = keyOf(row);
+    const onCheckbox = event.target instanceof Element && event.target.closest('.check');
+    if (multiple && event.shiftKey) selection.extendTo(key, keys);
+    else if (multiple && (event.ctrlKey || event.metaKey || onCheckbox)) selection.toggle(key);
+    else {
+      selection.only(key);
+      onopen?.(row);
+    }
+    viewport.focus({ preventScroll: true });
+  }
+
+  function onkeydown(event: KeyboardEvent): void {
+    if (event.target !== viewport) return;
+    const page = Math.max(1, pageRows - 2);
+    const steps: Record<string, number> = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: page,
+      PageUp: -page,
+      End: rows.length,
+      Home: -rows.length,
+    };
+    const step = steps[event.key];
+    const row = rows[currentIndex];
+    if (step !== undefined) {
+      const index = Math.max(0, Math.min(rows.length - 1, currentIndex + step));
+      if (multiple && event.shiftKey) selection.extendTo(keys[index] ?? '', keys);
+      else selection.only(keys[index] ?? '');
+      reveal(index);
+    } else if (event.key === 'a' && multiple && (event.ctrlKey || event.metaKey)) selection.set(keys);
+    else if (event.key === 'Escape') selection.set([]);
+    else if (row === undefined) return;
+    else if (event.key === ' ' && multiple) selection.toggle(keyOf(row));
+    else if (event.key === 'Enter') {
+      selection.only(keyOf(row));
+      onopen?.(row);
+    } else if (onunfold && /^Arrow(Left|Right)$/.test(event.key)) onunfold(row, event.key === 'ArrowRight');
+    else return;
+    event.preventDefault();
+  }
+</script>
+
+<div
+  class="table"
+  role="grid"
+  tabindex="0"
+  aria-label={label}
+  aria-multiselectable={multiple}
+  aria-rowcount={rows.length + 1}
+  aria-activedescendant={currentIndex >= first && currentIndex < first + visible.length
+    ? `${id}-${currentIndex}`
+    : undefined}
+  style:--tracks={[multiple ? `${CHECK_WIDTH}px` : '', ...tracks].join(' ')}
+  style:--width="{columns.reduce((sum, column) => sum + column.width, CHECK_WIDTH + 12)}px"
+  style:--row-height="{rowHeight}px"
+  bind:this={viewport}
+  bind:clientHeight={height}
+  onscroll={() => (scrollTop = viewport.scrollTop)}
+  {onkeydown}
+>
+  <div class={['line', 'header', { multiple }]} role="row" aria-rowindex={1} style:height="{HEADER_HEIGHT}px">
+    {#if multiple}
+      <div class="check" role="columnheader">
+        <input
+          type="checkbox"
+          aria-label="Select all"
+          checked={selectedCount > 0 && selectedCount === rows.length}
+          indeterminate={selectedCount > 0 && selectedCount < rows.length}
+          onchange={() => selection.set(selectedCount === rows.length ? [] : keys)}
+        />
+      </div>
+    {/if}
+    {#each columns as { key, label: heading, align } (key)}
+      {const isSorted = $derived(sort.key === key)}
+      {const Arrow = $derived(sort.descending ? ArrowDown : ArrowUp)}
+      <div
+        class={['cell', align]}
+        role="columnheader"
+        aria-sort={isSorted ? (sort.descending ? 'descending' : 'ascending') : undefined}
+      >
+        <button type="button" class="row" onclick={() => (sort = { key, descending: isSorted && !sort.descending })}>
+          <span class="clip">{heading}</span>
+          {#if isSorted}<Arrow size={12} aria-hidden="true" />{/if}
+        </button>
+      </div>
+    {/each}
+  </div>
+  <div
+    class="body"
+    role="rowgroup"
+    style:height="{rows.length * rowHeight}px"
+    style:padding-top="{first * rowHeight}px"
+  >
+    {#each visible as row, offset (keyOf(row))}
+      {const key = $derived(keyOf(row))}
+      {const selected = $derived(selection.keys.has(key))}
+      <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus -->
+      <div
+        id="{id}-{first + offset}"
+        class={['line', { multiple, current: key === selection.current }]}
+        role="row"
+        aria-rowindex={first + offset + 2}
+        aria-selected={selected}
+        onclick={(event) => onRowClick(event, row)}
+      >
+        {#if multiple}
+          <div class="check" role="gridcell">
+            {#key selection.keys}<input
+                type="checkbox"
+                tabindex="-1"
+                aria-label="Select {key}"
+                checked={selected}
+              />{/key}
+          </div>
+        {/if}
+        {#each columns as column (column.key)}
+          <div class={['cell', column.align]} role="gridcell">{@render cell(row, column.key)}</div>
+        {/each}
+      </div>
+    {/each}
+  </div>
+</div>
+
+<style>
+  .table {
+    flex: 1;
+    min-height: 0;
+    overflow: auto;
+    outline: none;
+    overflow-anchor: none;
+    font-variant-numeric: tabular-nums;
+    user-select: none;
+  }
+  .body,
+  .header {
+    min-width: var(--width);
+  }
+  .line {
+    display: grid;
+    grid-template-columns: var(--tracks);
+    height: var(--row-height);
+    padding-inline: 12px;
+    border-bottom: 1px solid var(--border);
+  }
+  .line.multiple {
+    padding-left: 0;
+  }
+  .body .line:hover {
+    background: var(--surface-hover);
+  }
+  .body .line[aria-selected='true'] {
+    background: var(--surface-selected);
+  }
+  .table:focus-visible .current,
+  .table:focus-visible:not(:has(.current)) .header {
+    outline: 2px solid var(--accent-text);
+    outline-offset: -2px;
+  }
+  .header {
+    position: sticky;
+    top: 0;
+    z-index: 1;
+    background: var(--surface-sunken);
+    color: var(--text-soft);
+    font-size: 12px;
+    font-weight: 560;
+  }
+  .header button {
+    gap: 3px;
+    height: 100%;
+  }
+  .header button:hover,
+  [aria-sort] {
+    color: var(--text);
+  }
+  .cell,
+  .check {
+    display: flex;
+    align-items: center;
+    gap: 6px;
+    min-width: 0;
+    padding-inline: 8px;
+    white-space: nowrap;
+  }
+  .check {
+    padding: 0 0 0 var(--gutter);
+  }
+  .right {
+    justify-content: flex-end;
+  }
+</style>

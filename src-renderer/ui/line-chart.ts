@@ -1,0 +1,112 @@
+import {
+  Chart,
+  Filler,
+  LinearScale,
+  LineController,
+  LineElement,
+  PointElement,
+  Tooltip,
+  type ChartOptions,
+} from 'chart.js';
+import type { Point } from '$contract/telemetry';
+import { formatDuration } from '$contract/units';
+
+Chart.register(LineController, LineElement, PointElement, LinearScale, Tooltip, Filler);
+
+export interface Series {
+  label: string;
+  points: Point[];
+}
+
+export interface ChartContent {
+  series: Series[];
+  /** The right end of the time axis, in seconds. */
+  duration: number;
+  /** The value axis reaches at least this. */
+  atLeast: number;
+  /** Ticks fall on powers of two, as sizes in bytes want. */
+  binary?: boolean;
+  format: (value: number) => string;
+  /** A theme token, such as `--fill-running`. */
+  colour: string;
+}
+
+const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 21600, 43200, 86400];
+const OTHER_COLOURS = ['--fill-good', '--fill-waiting', '--fill-bad', '--fill-quiet'];
+/** With few samples, each gets a dot: a lone one would otherwise not show. */
+const DOTS_UP_TO = 40;
+
+const token = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
+
+function optionsFor({ series, duration, atLeast, binary, format }: ChartContent): ChartOptions<'line'> {
+  const ticks = { color: token('--text-soft'), font: { family: token('--font'), size: 11 } };
+  const axis = { grid: { color: token('--border'), tickLength: 5 }, border: { display: false } };
+  const top = series
+    .flatMap(({ points }) => points)
+    .reduce((highest, [, value]) => Math.max(highest, value ?? 0), atLeast);
+  return {
+    animation: false,
+    maintainAspectRatio: false,
+    interaction: { mode: 'nearest', axis: 'x', intersect: false },
+    scales: {
+      x: {
+        ...axis,
+        type: 'linear',
+        min: 0,
+        max: Math.max(duration, 2),
+        ticks: {
+          ...ticks,
+          maxRotation: 0,
+          includeBounds: false,
+          stepSize: TIME_STEPS.find((step) => duration / step <= 7),
+          callback: (seconds) => formatDuration(Number(seconds)),
+        },
+      },
+      y: {
+        ...axis,
+        min: 0,
+        suggestedMax: atLeast,
+        ticks: {
+          ...ticks,
+          maxTicksLimit: 6,
+          stepSize: binary ? 2 ** Math.ceil(Math.log2(top / 4)) : undefined,
+          callback: (value) => format(Number(value)),
+        },
+      },
+    },
+    plugins: {
+      tooltip: {
+        displayColors: series.length > 1,
+        callbacks: {
+          title: ([item]) => formatDuration(item?.parsed.x ?? 0),
+          label: ({ dataset, parsed }) => `${dataset.label ?? ''}: ${format(parsed.y ?? 0)}`,
+        },
+      },
+    },
+  };
+}
+
+/** Draws into a canvas, or redraws the chart that it already has, in the colours of the current theme. */
+export function drawChart(canvas: HTMLCanvasElement, content: ChartContent): Chart {
+  const chart =
+    (Chart.getChart(canvas) as Chart<'line'> | undefined) ??
+    new Chart(canvas, { type: 'line', data: { datasets: [] } });
+  chart.options = optionsFor(content);
+  chart.data.datasets = content.series.map(({ label, points }, place) => {
+    const colour = token([content.colour, ...OTHER_COLOURS][place % (OTHER_COLOURS.length + 1)] ?? content.colour);
+    return {
+      label,
+      // NaN breaks the line: a missing sample is a gap, not zero.
+      data: points.map(([x, y]) => ({ x, y: y ?? NaN })),
+      borderColor: colour,
+      pointBackgroundColor: colour,
+      backgroundColor: `${colour}22`,
+      fill: content.series.length === 1,
+      borderWidth: 1.75,
+      pointRadius: points.length <= DOTS_UP_TO ? 1.75 : 0,
+      clip: 4,
+    };
+  });
+  chart.update();
+  return chart;
+}

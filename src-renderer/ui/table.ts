@@ -1,0 +1,42 @@
+import { compareNaturally } from '$contract/jobs';
+
+export interface Column<Row> {
+  key: string;
+  label: string;
+  /** The least width in pixels. */
+  width: number;
+  /** Its share of the room that is left over. */
+  grow?: number;
+  align?: 'right';
+  /** What it is sorted by, never its display text. */
+  value(row: Row): string | number | null;
+}
+
+export interface Sort {
+  key: string;
+  descending: boolean;
+}
+
+function compareValues(a: string | number, b: string | number): number {
+  return typeof a === 'number' && typeof b === 'number' ? a - b : compareNaturally(String(a), String(b));
+}
+
+/** Empty cells go last either way. Equal rows keep their order, so that a refresh does not shuffle them. */
+export function sortRows<Row>(rows: readonly Row[], columns: readonly Column<Row>[], sort: Sort): Row[] {
+  const column = columns.find(({ key }) => key === sort.key);
+  const direction = sort.descending ? -1 : 1;
+  return rows
+    .map((row) => ({ row, value: column?.value(row) ?? '' }))
+    .sort((a, b) => Number(a.value === '') - Number(b.value === '') || direction * compareValues(a.value, b.value))
+    .map(({ row }) => row);
+}
+
+/** Whether every word of a filter occurs in the text, whatever the case. */
+export function matcher(filter: string): ((text: string) => boolean) | null {
+  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+  if (words.length === 0) return null;
+  return (text) => {
+    const lower = text.toLowerCase();
+    return words.every((word) => lower.includes(word));
+  };
+}
