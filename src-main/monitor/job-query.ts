@@ -2,6 +2,7 @@ import { compareNaturally, type Job } from '../contract/jobs';
 import { failure, inputError } from '../contract/problem';
 import { didYouMean } from '../contract/validation';
 import type { JobSelection, Scheduler } from '../schedulers/scheduler';
+import { withoutEmptiedArrays } from './reconcile';
 
 export interface JobQuery {
   users: string[];
@@ -21,13 +22,13 @@ export function isNamedBy(job: Job, id: string): boolean {
 /** The queue has the last word. Accounting adds only ended jobs, since it can be behind on the others. */
 function merge(queued: Job[], recorded: Job[] | null): Job[] {
   const present = new Set(queued.map((job) => job.id));
-  return [...queued, ...(recorded ?? []).filter((job) => job.ended && !present.has(job.id))];
+  return withoutEmptiedArrays([...queued, ...(recorded ?? []).filter((job) => job.ended && !present.has(job.id))]);
 }
 
 async function findByIds(scheduler: Scheduler, ids: string[]): Promise<Job[]> {
   const queued = await scheduler.queue({ ids });
   // The earlier tasks of an array may have left the queue already.
-  const incomplete = ids.filter((id) => !queued.some((job) => job.id === id));
+  const incomplete = ids.filter((id) => !queued.some((job) => job.id === id && (job.attempts > 0 || !job.ended)));
   return merge(queued, incomplete.length > 0 ? await scheduler.history({ ids: incomplete }) : null).filter((job) =>
     ids.some((id) => isNamedBy(job, id)),
   );

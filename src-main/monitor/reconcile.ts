@@ -17,6 +17,12 @@ export function lookupIds(jobs: readonly Pick<Job, 'id' | 'arrayId'>[]): string[
   return [...new Set(jobs.map((job) => job.arrayId ?? job.id))];
 }
 
+/** An array whose waiting tasks were all cancelled can linger as a plain job under its id, beside those tasks. */
+export function withoutEmptiedArrays(jobs: Job[]): Job[] {
+  const arrayIds = new Set(jobs.map((job) => job.arrayId));
+  return jobs.filter((job) => job.arrayId !== null || !arrayIds.has(job.id));
+}
+
 /** The board after a poll. `recorded` is what accounting said, or null if it could not say. */
 export function reconcile(previous: ReadonlyMap<string, Job>, queued: Job[], recorded: Job[] | null, now: number) {
   const records = new Map(recorded?.map((job) => [job.id, job]));
@@ -33,5 +39,5 @@ export function reconcile(previous: ReadonlyMap<string, Job>, queued: Job[], rec
   }
   for (const job of next.values()) if ((job.endedAt ?? 0) < now - KEEP_ENDED_SECONDS) next.delete(job.id);
   for (const job of queued) next.set(job.id, job);
-  return next;
+  return new Map(withoutEmptiedArrays([...next.values()]).map((job) => [job.id, job]));
 }

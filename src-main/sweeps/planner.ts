@@ -70,12 +70,14 @@ function batchesOf(requests: Iterable<[Combination, RunRequest]>, maxArraySize: 
   return batches;
 }
 
-function unusedWarnings(definition: SweepDefinition, scope: Scope, { info }: PlanContext['scheduler']): string[] {
+function definitionWarnings(definition: SweepDefinition, scope: Scope, { info }: PlanContext['scheduler']): string[] {
   const ignored = RESOURCE_NAMES.filter(
     (key) => definition.resources[key] && !info.capabilities.resources.includes(key),
   );
   const unused = Object.keys(definition.parameters).filter((name) => !scope.parser.used.has(name));
+  const pasted = definition.script.split('\n').findIndex((line) => line.includes('\u00a0')) + 1;
   return [
+    ...(pasted > 0 ? [`Line ${pasted} of the script has a no-break space, which does not part words in a shell.`] : []),
     ...(ignored.length > 0 ? [`These resources have no meaning here and are ignored: ${ignored.join(', ')}.`] : []),
     ...unused.map((name) => `The parameter ${name} is never used. Write {${name}} where its value should go.`),
   ];
@@ -147,7 +149,7 @@ export function planSweep(given: SweepDefinition, { scheduler, site, root, ticke
     definition,
     runCount: combinations.length,
     batches,
-    warnings: [...scope.parser.warnings, ...unusedWarnings(definition, scope, scheduler), ...warnings].slice(
+    warnings: [...scope.parser.warnings, ...definitionWarnings(definition, scope, scheduler), ...warnings].slice(
       0,
       MAX_WARNINGS,
     ),

@@ -43,8 +43,8 @@ function offsetOf(document: Document, field: string): number {
   return offset;
 }
 
-/** A key with nothing after it counts as not given, and so does JSON's null. */
-function dropBlankKeys(document: Document): void {
+/** A key with nothing after it counts as not given, as does JSON's null, and a placeholder needs no quotes. */
+function forgiveHabits(document: Document): void {
   visit(document, {
     Pair: (_key, { value }, path) => {
       const isBlank = isScalar(value) && value.type === 'PLAIN' && ['', 'null', '~'].includes(String(value.value));
@@ -63,6 +63,15 @@ function dropBlankKeys(document: Document): void {
   });
 }
 
+/** The usual causes of a syntax error, which the parser's own words do not name. */
+function syntaxHint(text: string): string | undefined {
+  const lineOf = (pattern: RegExp): number => text.split('\n').findIndex((line) => pattern.test(line)) + 1;
+  const [pasted, fence] = [lineOf(/\u00a0/), lineOf(/^```/)];
+  if (pasted > 0) return `Line ${pasted} has a no-break space, as text from a web page can. Retype it.`;
+  if (fence > 0) return `Line ${fence} is a Markdown fence. Remove it.`;
+  return lineOf(/^ *\t/) > 0 ? undefined : 'Put quotes around a value that starts with { or holds ": ".';
+}
+
 export interface SweepFile {
   definition: SweepDefinition;
   /** Adds the file and line to an error that is about one of its fields. */
@@ -77,9 +86,7 @@ export async function readSweepFile(path: string): Promise<SweepFile> {
   const at = (offset: number): string => `${path}, line ${Math.max(1, lineCounter.linePos(offset).line)}`;
   const [syntaxError] = document.errors;
   if (syntaxError) {
-    const hint =
-      syntaxError.code === 'TAB_AS_INDENT' ? undefined : 'Put quotes around a value that starts with { or holds ": ".';
-    throw inputError(`${at(syntaxError.pos[0])}: ${syntaxError.message}.`, { hint });
+    throw inputError(`${at(syntaxError.pos[0])}: ${syntaxError.message}.`, { hint: syntaxHint(text) });
   }
   const locate = (error: unknown): unknown => {
     const problem = toProblem(error);
@@ -88,7 +95,7 @@ export async function readSweepFile(path: string): Promise<SweepFile> {
   };
 
   try {
-    dropBlankKeys(document);
+    forgiveHabits(document);
     if (!isMap(document.contents))
       throw inputError(`${at(0)}: a sweep file must be a set of keys, such as name and script.`);
     const { template, ...data } = document.toJS() as Record<string, unknown>;

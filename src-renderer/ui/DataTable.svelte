@@ -63,6 +63,11 @@
     if (height > 0) untrack(() => currentIndex >= 0 && selectedCount === 1 && reveal(currentIndex));
   });
 
+  function sortBy(key: string): void {
+    sort = { key, descending: sort.key === key && !sort.descending };
+    viewport.scrollTop = 0;
+  }
+
   function onRowClick(event: MouseEvent, row: Row): void {
     const key = keyOf(row);
     const onCheckbox = event.target instanceof Element && event.target.closest('.check');
@@ -144,7 +149,7 @@
         role="columnheader"
         aria-sort={isSorted ? (sort.descending ? 'descending' : 'ascending') : undefined}
       >
-        <button type="button" class="row" onclick={() => (sort = { key, descending: isSorted && !sort.descending })}>
+        <button type="button" class="row" onclick={() => sortBy(key)}>
           <span class="clip">{heading}</span>
           {#if isSorted}<Arrow size={12} aria-hidden="true" />{/if}
         </button>

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { quote } from '../../connection/quote';
 import type { Job, JobFields, LogStream } from '../../contract/jobs';
+import { failure } from '../../contract/problem';
 
 const NOT_AN_ARRAY_TASK = '4294967294';
 const PATTERN = /%(\d*)([%AaJjNnstux])/g;
@@ -65,7 +66,9 @@ export function logPathsIn(fields: JobFields, job: Job): Record<LogStream, strin
   const stderr = given('StdErr', 'e', 'error') ?? stdout;
   const absolute = (pattern: string): string => {
     const path = expandPattern(pattern, job);
-    return posix.isAbsolute(path) ? path : posix.join(field('WorkDir'), path);
+    if (posix.isAbsolute(path)) return path;
+    if (field('WorkDir')) return posix.join(field('WorkDir'), path);
+    throw failure(`Slurm does not say where job ${job.id} ran.`, { hint: 'Accounting can be some seconds behind.' });
   };
   return { stdout: absolute(stdout), stderr: absolute(stderr) };
 }

@@ -68,7 +68,8 @@
   {#each fields.filter(({ key }) => offered.includes(key)) as { key, label, blank, choices, help } (key)}
     {const error = $derived(errorAt(problem, `resources.${key}`))}
     <div class={{ wide: key === 'extra' }}>
-      {#if choices?.length}
+      <!-- A list that the cluster does not give has to be typed. -->
+      {#if choices && (choices.length > 0 || !site)}
         <SelectField
           {label}
           {help}
