@@ -1,0 +1,39 @@
+// As root on Debian, installs the system packages that the tests and checks lack. Elsewhere it does nothing.
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { run } from './setup.js';
+import { isRoot } from './tools.js';
+
+/** The Slurm lab installs its own. Chromium brings the libraries that Electron needs. */
+const PACKAGES = [
+  'chromium',
+  'xvfb',
+  'xauth',
+  'shellcheck',
+  'zsh',
+  'fish',
+  'libpam-oath',
+  'oathtool',
+  'openssl',
+  'bsdutils',
+];
+
+/** @param {string} name */
+function isInstalled(name) {
+  return spawnSync('dpkg-query', ['-Wf', '${db:Status-Status}', name], { encoding: 'utf8' }).stdout === 'installed';
+}
+
+export function installMissingPackages() {
+  if (!isRoot || !existsSync('/etc/debian_version')) return;
+  // A failure shows later, as a skipped tier.
+  run('test/lab/slurm-lab', ['install']);
+  const missing = PACKAGES.filter((name) => !isInstalled(name));
+  if (missing.length === 0) return;
+  /** @param {string[]} args */
+  const apt = (args) =>
+    run('apt-get', ['-o', 'DPkg::Lock::Timeout=300', ...args], {
+      env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
+    });
+  apt(['update']);
+  apt(['install', '--yes', '--no-install-recommends', ...missing]);
+}

@@ -1,0 +1,122 @@
+import { expect, type Page } from '@playwright/test';
+
+export interface Host {
+  open(): Promise<Page>;
+  close(page: Page): Promise<void>;
+}
+
+/** The app as a user meets it. Everything is found by role and label. */
+export class Deck {
+  page!: Page;
+  readonly pageErrors: string[] = [];
+
+  constructor(readonly host: Host) {}
+
+  async open() {
+    this.page = await this.host.open();
+    this.page.setDefaultTimeout(30_000);
+    this.page.on('pageerror', (error) => this.pageErrors.push(error.message));
+    this.page.on('console', (message) => {
+      // Typing over coloured text makes Chromium itself try an inline style, which the CSP rightly stops.
+      const isFromTyping = /inline style/.test(message.text()) && !message.location().url.endsWith('.js');
+      if (message.type() === 'error' && !isFromTyping) this.pageErrors.push(message.text());
+    });
+    await expect(this.page.getByRole('navigation', { name: 'Clusters' })).toBeVisible();
+  }
+
+  close() {
+    return this.host.close(this.page);
+  }
+
+  async restart() {
+    await this.close();
+    await this.open();
+  }
+
+  button(name: string | RegExp) {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  field(label: string) {
+    return this.page.getByLabel(label, { exact: true });
+  }
+
+  dialog(title?: string | RegExp) {
+    return this.page.getByRole('dialog', { name: title });
+  }
+
+  async go(cluster: string, screen: 'Jobs' | 'Sweeps' | 'Submit') {
+    const sidebar = this.page.getByRole('navigation', { name: 'Clusters' });
+    await sidebar.getByRole('button', { name: cluster, exact: true }).click();
+    await sidebar.getByRole('button', { name: screen, exact: true }).click();
+    await expect(this.page.getByRole('heading', { name: screen, level: 1 })).toBeVisible();
+  }
+
+  /** Fills in the form for a new cluster, picking the host from an SSH config. */
+  async describeCluster(name: string, configFile: string, alias: string) {
+    await this.button('New cluster').click();
+    await this.page.getByText('More settings').click();
+    await this.field('SSH config file').fill(configFile);
+    await this.button(alias).click();
+    await this.field('Name').fill(name);
+  }
+
+  /** The outcome of each check, in order. */
+  checks() {
+    return this.page
+      .getByRole('list', { name: 'Checks' })
+      .getByRole('img')
+      .evaluateAll((icons) => icons.map((icon) => icon.ariaLabel));
+  }
+
+  script() {
+    return this.page.getByRole('textbox', { name: 'Script', exact: true });
+  }
+
+  preview() {
+    return this.page.getByRole('complementary', { name: 'Preview' });
+  }
+
+  async addParameter(name: string, values: string | { from: string; to: string; step?: string; factor?: string }) {
+    await this.button('Add a parameter').click();
+    const row = this.page.getByRole('group', { name: /^Parameter \d/ }).last();
+    await row.getByLabel('Parameter name').fill(name);
+    if (typeof values === 'string') return row.getByLabel('Values').fill(values);
+    await row.getByLabel('Kind').selectOption(values.factor ? 'Geometric' : 'Range');
+    await row.getByLabel('From').fill(values.from);
+    await row.getByLabel('To', { exact: true }).fill(values.to);
+    await row.getByLabel(values.factor ? 'Factor' : 'Step').fill(values.factor ?? values.step ?? '');
+  }
+
+  grid(name: 'Jobs' | 'Runs' | 'Sweeps') {
+    return this.page.getByRole('grid', { name });
+  }
+
+  rows(name: 'Jobs' | 'Runs' | 'Sweeps', hasText?: string | RegExp) {
+    return this.grid(name).getByRole('rowgroup').getByRole('row').filter({ hasText });
+  }
+
+  /** The sweep's counts by state, such as "2 completed, 4 running". */
+  progress() {
+    return this.page.getByRole('region', { name: 'Progress' }).getByRole('img');
+  }
+
+  async tab(name: string) {
+    await this.page.getByRole('tab', { name }).click();
+    return this.page.getByRole('tabpanel');
+  }
+
+  /** The mean and the peak that a chart states, and how many of its pixels are in the colour of a curve. */
+  async chart(title: 'CPU' | 'Memory') {
+    const figure = this.page.getByRole('figure', { name: title });
+    const [mean, peak] = (await figure.innerText()).match(/[\d.]+/g)?.map(Number) ?? [];
+    const curvePixels = await figure.locator('canvas').evaluate((canvas: HTMLCanvasElement) => {
+      const { data } = canvas.getContext('2d')!.getImageData(0, 0, canvas.width, canvas.height);
+      let count = 0;
+      for (let at = 0; at < data.length; at += 4)
+        if (data[at + 3] > 200 && data[at + 2] - data[at + 1] > 80) count += 1;
+      return count;
+    });
+    return { mean, peak, curvePixels };
+  }
+}

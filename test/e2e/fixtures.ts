@@ -1,0 +1,98 @@
+import { _electron, test as base, expect, type ElectronApplication, type Page } from '@playwright/test';
+import { canIsolateSshd, findElectron, hasSlurm, isRoot } from '../../scripts/tools.js';
+import startLab, { cancelEverything, LAB } from '../lab/slurm';
+import { Sshd } from '../lab/sshd';
+import { Cli } from '../support/cli';
+import { ROOT } from '../support/paths';
+import { newFolder, removeFolder } from '../support/scratch';
+import { Deck, type Host } from './deck';
+
+function electronHost(cli: Cli): Host & { app?: ElectronApplication } {
+  return {
+    async open() {
+      const args = [...(isRoot ? ['--no-sandbox'] : []), ROOT];
+      this.app = await _electron.launch({
+        executablePath: findElectron()!,
+        args,
+        env: cli.env as Record<string, string>,
+      });
+      return this.app.firstWindow();
+    },
+    async close(page) {
+      // As a user would: the window goes first, and the app follows it.
+      const closed = this.app!.waitForEvent('close');
+      await page.evaluate(() => void setTimeout(() => window.close()));
+      await closed;
+    },
+  };
+}
+
+function browserHost(cli: Cli, newPage: () => Promise<Page>): Host {
+  let server: Awaited<ReturnType<Cli['serve']>>;
+  return {
+    async open() {
+      server = await cli.serve('serve');
+      const page = await newPage();
+      await page.goto(server.url);
+      return page;
+    },
+    async close(page) {
+      await page.goto('about:blank');
+      await page.close();
+      await server.stop();
+    },
+  };
+}
+
+export const test = base.extend<{ cli: Cli; deck: Deck; lab: typeof LAB; sshd: Sshd }, { runningLab: void }>({
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+  cli: async ({}, use) => {
+    const home = newFolder();
+    await use(new Cli(home));
+    await removeFolder(home);
+  },
+
+  /** The app, open in the host that the project is named after. */
+  deck: async ({ cli, playwright, launchOptions, viewport }, use, { project }) => {
+    const browser = project.name === 'electron' ? null : await playwright.chromium.launch(launchOptions);
+    const context = await browser?.newContext({
+      viewport,
+      deviceScaleFactor: project.name === 'screenshots' ? 1.5 : 1,
+    });
+    const deck = new Deck(context ? browserHost(cli, () => context.newPage()) : electronHost(cli));
+    await deck.open();
+    await use(deck);
+    const info = test.info();
+    if (info.status !== info.expectedStatus) await deck.page.screenshot({ path: info.outputPath('failure.png') });
+    await deck.close();
+    await browser?.close();
+    expect(deck.pageErrors, 'errors in the page').toEqual([]);
+  },
+
+  runningLab: [
+    // eslint-disable-next-line no-empty-pattern
+    async ({}, use) => {
+      const stop = hasSlurm() ? startLab() : null;
+      await use();
+      stop?.();
+    },
+    { scope: 'worker', timeout: 180_000 },
+  ],
+
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- naming it starts it
+  lab: async ({ runningLab }, use) => {
+    test.skip(!hasSlurm(), 'Slurm is not installed');
+    await use(LAB);
+    cancelEverything();
+  },
+
+  // eslint-disable-next-line no-empty-pattern
+  sshd: async ({}, use) => {
+    test.skip(!canIsolateSshd(), 'a private sshd needs root');
+    const sshd = new Sshd();
+    await use(sshd);
+    await sshd.remove();
+  },
+});
+
+export { expect };

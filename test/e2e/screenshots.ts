@@ -1,0 +1,68 @@
+// Makes the pictures in docs/images from real jobs on the lab cluster: npm run screenshots
+import { onLab } from '../lab/slurm';
+import { ROOT } from '../support/paths';
+import { expect, test } from './fixtures';
+
+const FOLDER = process.env.SCREENSHOT_FOLDER ?? `${ROOT}docs/images`;
+
+const TRAINING = `awk -v rate={rate} -v width={width} 'BEGIN {
+  for (epoch = 1; epoch <= 12; epoch++) {
+    for (i = 0; i < width * 900; i++) weight[epoch, i] = rand()
+    for (i = 0; i < 4e6; i++) sum += sin(i)
+    printf "epoch %2d  loss %.4f\\n", epoch, 2 / (1 + epoch * sqrt(rate) * 9)
+    fflush()
+    if (epoch % 4 == 0) system("sleep 3")
+  }
+}'`;
+
+test('screenshots', async ({ deck, lab }) => {
+  const { page } = deck;
+  const shoot = async (name: string) => {
+    await page.mouse.move(0, 0);
+    await page.waitForTimeout(400);
+    await page.screenshot({ path: `${FOLDER}/${name}.png`, caret: 'hide' });
+  };
+  onLab(`cd "$(mktemp -d -p "$HOME")"
+    sbatch -J preprocess -t 30 --wrap 'echo "read 48 shards"'
+    sbatch -J tokenizer-eval -t 10 --wrap 'echo "vocab.json: no such file" >&2; exit 2'
+    sbatch -J llm-finetune -p gpu --gres=gpu:a100:4 -c 8 -t 4 --wrap 'for step in $(seq 999); do echo "step $step/999  loss 0.$((9000 - step * 7))"; sleep 1; done'
+    sbatch -J llm-finetune-large -p gpu --gres=gpu:a100:4 -t 12:00:00 --wrap 'sleep 999'
+    sbatch -J segmentation -p gpu --gres=gpu:v100:1 -t 15 --wrap 'sleep 999'
+    sbatch -J cfd-mesh -N 2 -n 8 -t 1-00:00:00 --wrap 'sleep 999'
+    sbatch -J ablation -p low -H -t 120 --wrap 'sleep 999'
+    sbatch -J bootstrap -a 1-40%3 -t 5 --wrap 'sleep $((SLURM_ARRAY_TASK_ID * 6)); [ $SLURM_ARRAY_TASK_ID != 2 ]'`);
+  await shoot('welcome');
+
+  await deck.describeCluster('lab', lab.sshConfig, lab.host);
+  await deck.button('Check').click();
+  await expect.poll(() => deck.checks()).toEqual(Array(5).fill('passed'));
+  await shoot('add-cluster');
+  await deck.button('Save').click();
+
+  await deck.go('lab', 'Submit');
+  await deck.field('Name').fill('learning-rate');
+  await deck.script().fill(TRAINING);
+  await deck.addParameter('rate', { from: '1e-4', to: '1e-1', factor: '10' });
+  await deck.addParameter('width', '64, 128');
+  await deck.field('Time limit').fill('00:20:00');
+  await deck.field('Memory per node').fill('2G');
+  await deck.field('Runs at a time').fill('2');
+  await deck.field('Seconds per sample').fill('1');
+  await deck.field('Name').scrollIntoViewIfNeeded();
+  await expect(deck.button('Submit 8 runs to lab')).toBeEnabled();
+  await shoot('submit');
+  await deck.button('Submit 8 runs to lab').click();
+
+  await expect(deck.progress()).toHaveAccessibleName(/^[2-4] completed, 2 running/, { timeout: 120_000 });
+  await deck.rows('Runs').nth(1).click();
+  await deck.tab('Usage');
+  await expect(page.getByRole('figure', { name: 'CPU' })).toBeVisible();
+  await shoot('sweep');
+
+  await deck.button('Dark theme').click();
+  await deck.go('lab', 'Jobs');
+  await deck.button('Refresh').click();
+  await deck.rows('Jobs', /llm-finetune\s*Running/).click();
+  await expect(await deck.tab('Output')).toContainText('step 20/');
+  await shoot('jobs');
+});

@@ -1,0 +1,181 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, chownSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+
+export const PASSWORD = 'correct horse';
+/** One account per login shell, named after it. */
+const SHELLS = ['bash', 'tcsh', 'zsh', 'fish'];
+const FIRST_UID = 61001;
+
+export async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as { port: number };
+  await once(server.close(), 'close');
+  return port;
+}
+
+function descendantsOf(pid: number): number[] {
+  const listing = execFileSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' });
+  const pairs = listing
+    .trim()
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/).map(Number));
+  const below = (parent: number): number[] =>
+    pairs.filter(([, ppid]) => ppid === parent).flatMap(([child]) => [child, ...below(child)]);
+  return below(pid);
+}
+
+/**
+ * A real sshd on loopback, for one test. Its accounts and PAM rules exist only in a mount namespace of its own, so the
+ * machine gains no user with a known password. It needs root.
+ */
+export class Sshd {
+  readonly folder = mkdtempSync('/tmp/jobdeck-sshd-');
+  readonly knownHosts = this.path('known_hosts');
+  port = 0;
+  log = '';
+  private process?: ReturnType<typeof spawn>;
+
+  constructor() {
+    chmodSync(this.folder, 0o755);
+    mkdirSync('/run/sshd', { recursive: true });
+    const hash = execFileSync('openssl', ['passwd', '-6', '-stdin'], { input: PASSWORD, encoding: 'utf8' }).trim();
+    const lines = (line: (name: string, uid: number) => string) =>
+      SHELLS.map((name, place) => `${line(name, FIRST_UID + place)}\n`).join('');
+    this.write(
+      'passwd',
+      readFileSync('/etc/passwd', 'utf8') +
+        lines((name, uid) => `${name}:x:${uid}:100::${this.path(name)}:/usr/bin/${name}`),
+    );
+    this.write(
+      'shadow',
+      lines((name) => `${name}:${hash}:20000:0:99999:7:::`),
+    );
+    SHELLS.forEach((name, place) => {
+      mkdirSync(this.path(name));
+      chownSync(this.path(name), FIRST_UID + place, 100);
+    });
+    this.write('authorized_keys', '');
+    this.authorize(this.newKey('key'));
+    this.newKey('host_key');
+  }
+
+  path(name: string) {
+    return join(this.folder, name);
+  }
+
+  write(name: string, content: string, mode = 0o644) {
+    mkdirSync(join(this.path(name), '..'), { recursive: true });
+    writeFileSync(this.path(name), content, { mode });
+    return this.path(name);
+  }
+
+  newKey(name: string, options: string[] = []) {
+    execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-C', name, ...options, '-f', this.path(name)]);
+    return this.path(name);
+  }
+
+  publicKey(name: string) {
+    return readFileSync(this.path(`${name}.pub`), 'utf8');
+  }
+
+  fingerprint(name = 'host_key') {
+    return execFileSync('ssh-keygen', ['-l', '-f', this.path(`${name}.pub`)], { encoding: 'utf8' }).split(' ')[1];
+  }
+
+  authorize(key: string) {
+    writeFileSync(this.path('authorized_keys'), readFileSync(`${key}.pub`), { flag: 'a' });
+  }
+
+  /** Makes the named host key the only one on file. */
+  trust(name = 'host_key') {
+    this.write('known_hosts', `[127.0.0.1]:${this.port} ${this.publicKey(name)}`);
+  }
+
+  /** The Host block of an alias for this server. `lines` come first, and so win. */
+  hostBlock(alias: string, lines: string[] = []) {
+    const identity = lines.some((line) => line.startsWith('IdentityFile')) ? [] : [`IdentityFile ${this.path('key')}`];
+    const defaults = [
+      'User bash',
+      'HostName 127.0.0.1',
+      `Port ${this.port}`,
+      `UserKnownHostsFile ${this.knownHosts}`,
+      'IdentityAgent none',
+    ];
+    return `Host ${alias}\n${[...lines, ...identity, ...defaults].map((line) => `  ${line}\n`).join('')}`;
+  }
+
+  /** Writes an SSH config in which this server is the host "box". */
+  clientConfig(lines: string[] = []) {
+    return this.write('ssh_config', this.hostBlock('box', lines));
+  }
+
+  /** `settings` come first, and so win. `auth` replaces PAM's password rule. */
+  async start(settings: string[] = [], auth = ['auth required pam_unix.so nodelay']) {
+    this.port ||= await freePort();
+    if (!existsSync(this.knownHosts)) this.trust();
+    this.write(
+      'pam.d/sshd',
+      [...auth, 'account required pam_permit.so', 'session required pam_permit.so', ''].join('\n'),
+    );
+    const defaults = [
+      `ListenAddress 127.0.0.1:${this.port}`,
+      `HostKey ${this.path('host_key')}`,
+      `AuthorizedKeysFile ${this.path('authorized_keys')}`,
+      `AllowUsers ${SHELLS.join(' ')}`,
+      ...[
+        'PidFile none',
+        'StrictModes no',
+        'UsePAM yes',
+        'LogLevel VERBOSE',
+        'PasswordAuthentication no',
+        'KbdInteractiveAuthentication no',
+      ],
+    ];
+    this.write('sshd_config', [...settings, ...defaults, ''].join('\n'));
+    const script =
+      'for name in passwd shadow pam.d; do mount --bind "$name" "/etc/$name" || exit; done; exec /usr/sbin/sshd -D -e -f "$PWD/sshd_config"';
+    const child = spawn('unshare', ['--mount', 'sh', '-c', script], {
+      cwd: this.folder,
+      stdio: ['ignore', 'ignore', 'pipe'],
+    });
+    this.process = child;
+    await new Promise<void>((resolve, reject) => {
+      child.on('exit', () => reject(new Error(`sshd ended:\n${this.log}`)));
+      child.stderr.on('data', (chunk) => {
+        this.log += chunk;
+        if (String(chunk).includes('Server listening')) resolve();
+      });
+    });
+    return this;
+  }
+
+  count(pattern: RegExp) {
+    return this.log.split('\n').filter((line) => pattern.test(line)).length;
+  }
+
+  /** Signals every open connection: SIGKILL cuts them, and SIGSTOP freezes them. The listener goes on. */
+  signalConnections(signal: NodeJS.Signals) {
+    for (const pid of this.process?.pid ? descendantsOf(this.process.pid) : []) {
+      try {
+        process.kill(pid, signal);
+      } catch {
+        // It ended along with its parent.
+      }
+    }
+  }
+
+  async stop() {
+    this.signalConnections('SIGKILL');
+    if (this.process?.kill('SIGKILL')) await once(this.process, 'exit');
+    this.process = undefined;
+  }
+
+  async remove() {
+    await this.stop();
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

@@ -1,0 +1,162 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { Cli } from '../support/cli';
+import { openApp, scratch, writeIn } from '../support/fixtures';
+import { schedulerSuite, sweepTools } from '../support/scheduler-suite';
+import { AWAIT_GO, burn } from '../support/workloads';
+
+async function open(env = {}, slots = 3) {
+  const cli = new Cli(scratch(), env);
+  await cli.json('resize', '-c', 'local', String(slots));
+  const target = { cli, cluster: 'local' };
+  return { ...target, ...sweepTools(target) };
+}
+
+function isAlive(pid: string) {
+  try {
+    return !execFileSync('ps', ['-o', 'stat=', '-p', pid.trim()], { encoding: 'utf8' }).startsWith('Z');
+  } catch {
+    return false;
+  }
+}
+const textOf = (run, name: string) =>
+  existsSync(`${run.directory}/${name}`) ? readFileSync(`${run.directory}/${name}`, 'utf8') : '';
+
+schedulerSuite(open);
+
+test('a set number of jobs run at a time, across sweeps, and the number can change', async () => {
+  const { submit, until, on, go } = await open({}, 1);
+  const first = await submit({ script: AWAIT_GO, repeats: 2 });
+  const second = await submit({ script: AWAIT_GO, repeats: 2 });
+  await until(first.id, ['running', 'pending']);
+  await on('resize', '3');
+  await until(second.id, ['running', 'pending']);
+  await on('resize', '0');
+  for (const run of [...first.runs, ...second.runs]) go(run);
+  await until(first.id, ['completed', 'completed']);
+  await until(second.id, ['completed', 'pending']);
+  await on('resize', '1');
+  await until(second.id, ['completed', 'completed']);
+});
+
+test('jobs outlive the app, waiting ones included', async () => {
+  const { cli, submit, go } = await open({}, 1);
+  const server = await cli.serve('serve');
+  const { runs } = await submit({ script: `${AWAIT_GO}; echo done`, repeats: 3 });
+  server.child.kill('SIGKILL');
+  runs.forEach(go);
+  // Only files are read here, so nothing of Jobdeck's runs that could move the queue on.
+  await expect.poll(() => runs.map((run) => textOf(run, 'stdout.log'))).toEqual(['done\n', 'done\n', 'done\n']);
+});
+
+test('a time limit ends the whole process tree, even what ignores TERM', async () => {
+  const { submit, wait } = await open();
+  const script = `sh -c 'trap "" TERM; echo $$ >pid; while :; do sleep 1; done' &\nwait`;
+  const { runs } = await wait((await submit({ script, resources: { time: '2s' } })).id);
+  expect(runs).toMatchObject([{ state: 'timeout' }]);
+  await expect.poll(() => isAlive(textOf(runs[0], 'pid'))).toBe(false);
+});
+
+test('a requeued run keeps its log and counts its attempts', async () => {
+  const { submit, on, wait, go } = await open();
+  const { id, runs } = await submit({ script: `echo attempt; ${AWAIT_GO}` });
+  await expect.poll(() => textOf(runs[0], 'stdout.log')).toBe('attempt\n');
+  await on('requeue', runs[0].jobId);
+  await expect.poll(() => textOf(runs[0], 'stdout.log')).toBe('attempt\nattempt\n');
+  go(runs[0]);
+  expect((await wait(id)).runs).toMatchObject([{ state: 'completed', attempts: 2 }]);
+});
+
+test('a job whose processes vanish, as in a restart, fails and frees its slot', async () => {
+  const { cli, submit, until, go } = await open({}, 1);
+  const { id, runs } = await submit({ script: `echo $PPID >wrapper; ${AWAIT_GO}`, repeats: 2 });
+  await expect.poll(() => textOf(runs[0], 'wrapper')).not.toBe('');
+  const [task] = readdirSync(`${cli.home}/queue/running`);
+  for (const leader of [readFileSync(`${cli.home}/queue/running/${task}`, 'utf8'), textOf(runs[0], 'wrapper')])
+    process.kill(-Number(leader), 'SIGKILL');
+  go(runs[1]);
+  await until(id, ['node-failed', 'completed']);
+});
+
+test('a signal for the batch script reaches the script, whose exit code stays its own', async () => {
+  const { submit, wait } = await open();
+  const { id, runs } = await submit({ script: `trap 'echo saved; exit 7' USR1; echo $PPID >wrapper; ${AWAIT_GO}` });
+  await expect.poll(() => textOf(runs[0], 'wrapper')).not.toBe('');
+  process.kill(Number(textOf(runs[0], 'wrapper')), 'SIGUSR1');
+  expect((await wait(id)).runs).toMatchObject([{ state: 'failed', exitCode: 7 }]);
+  expect(textOf(runs[0], 'stdout.log')).toBe('saved\n');
+});
+
+test("a script's #! line is honoured, after the set-up", async () => {
+  const { submit, wait } = await open();
+  const script = `#!${process.execPath}\nconsole.log({n} * 2, process.env.FROM_SETUP)`;
+  const { runs } = await wait((await submit({ script, setup: 'export FROM_SETUP=yes', parameters: { n: [21] } })).id);
+  expect(textOf(runs[0], 'stdout.log')).toBe('42 yes\n');
+});
+
+test('"conda activate" works although ~/.bashrc stops early in a batch shell', async () => {
+  const home = scratch();
+  const block = '# >>> conda initialize >>>\nconda() { CONDA_DEFAULT_ENV=$2; }\n# <<< conda initialize <<<\n';
+  writeIn(home, '.bashrc', `case $- in *i*) ;; *) return ;; esac\n${block}`);
+  const { submit, wait } = await open({ HOME: home });
+  const { runs } = await wait((await submit({ setup: 'conda activate ml', script: 'echo "$CONDA_DEFAULT_ENV"' })).id);
+  expect(textOf(runs[0], 'stdout.log')).toBe('ml\n');
+});
+
+test('a missing working folder fails the run, and says so', async () => {
+  const { submit, wait } = await open();
+  const { runs } = await wait((await submit({ script: 'echo ran', workdir: '/no/such/folder' })).id);
+  expect(runs).toMatchObject([{ state: 'failed' }]);
+  expect([textOf(runs[0], 'stdout.log'), textOf(runs[0], 'stderr.log')]).toEqual([
+    '',
+    expect.stringContaining('/no/such/folder'),
+  ]);
+});
+
+test.runIf(process.platform === 'linux')('the sampler counts short-lived children once, and no other run', async () => {
+  const { cli, submit, wait } = await open();
+  const work = `for i in $(seq 25); do awk 'BEGIN { while (x < 3e6) x++ }'; done; times >times`;
+  const { id } = await submit({
+    script: `#!/bin/bash\nif [ {index} = 0 ]; then ${work}; sleep 2; else sleep 4; fi`,
+    repeats: 2,
+    telemetry: { intervalSeconds: 1 },
+  });
+  const { runs } = await wait(id);
+  const sampled = async ({ jobId }) => {
+    const [{ samples, metrics }] = (await cli.json('telemetry', '-c', 'local', '--job', jobId)).streams;
+    return samples * metrics.cpuSeconds.mean;
+  };
+  const spent = [...textOf(runs[0], 'times').matchAll(/(\d+)m([\d.]+)s/g)].reduce(
+    (sum, [, minutes, seconds]) => sum + minutes * 60 + Number(seconds),
+    0,
+  );
+  expect(Math.abs((await sampled(runs[0])) - spent)).toBeLessThan(0.1 + spent * 0.05);
+  expect(await sampled(runs[1])).toBeLessThan(0.2);
+});
+
+test('without /proc the sampler reads ps, and with telemetry off it does not run', async () => {
+  const { cli, submit, wait } = await open({ JOBDECK_PROC: '/no/proc' });
+  const [on, off] = [
+    await submit({ script: burn(7), telemetry: { intervalSeconds: 4 } }),
+    await submit({ script: 'sleep 2', telemetry: false }),
+  ];
+  await wait(on.id);
+  const [{ metrics }] = (await cli.json('telemetry', '-c', 'local', '--job', on.runs[0].jobId)).streams;
+  expect(metrics.cpuPercent.max).toBeGreaterThan(45);
+  expect(metrics.rssBytes.max).toBeGreaterThan(2 ** 20);
+  expect(await cli.json('telemetry', '-c', 'local', '--job', off.runs[0].jobId)).toEqual({ streams: [] });
+});
+
+test('the previewed script is the one that runs, and a second click queues nothing', async () => {
+  const { api, home } = await openApp();
+  const definition = { name: 'once', script: 'echo {time_stamp} {run_dir}', repeats: 2 };
+  const { ticket, run } = await api.previewSweep({ cluster: 'local', definition, token: 'abc123', run: 1 });
+  const other = await openApp({ home });
+  const [first, ...again] = await Promise.all(
+    [api, api, other.api].map((each) => each.submitSweep({ cluster: 'local', definition, ticket })),
+  );
+  expect(again.map(({ id }) => id)).toEqual([first.id, first.id]);
+  expect(await api.readRunScript({ sweep: first.id, run: 1 })).toBe(run.script);
+  expect((await api.queryJobs({ cluster: 'local', sinceSeconds: 600 })).jobs).toHaveLength(2);
+});

@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest';
+import { problemOf } from '../support/fixtures';
+import { plan } from '../support/planning';
+
+const optionsOf = (definition: object) => plan(definition).run(0).options;
+
+test('25 runs under MaxArraySize=10 go out as arrays of 10, 10 and 5, each run once', () => {
+  const { batches } = plan({ parameters: { n: { from: 1, to: 25 } } }, { maxArraySize: 10 });
+  expect(batches.map(({ runs }) => runs.length)).toEqual([10, 10, 5]);
+  expect(batches.flatMap(({ runs }) => runs)).toEqual([...Array(25).keys()]);
+});
+
+test('runs share an array if they ask for the same, whatever their names and logs', () => {
+  const script = '#SBATCH -J {op} -o {output_dir}{op}-{n}.log\n#SBATCH -n {n}\ntrue';
+  const { batches, warnings } = plan({ script, parameters: { op: ['a', 'b'], n: [18, 36] } });
+  expect(batches).toEqual([
+    { options: ['--ntasks=18'], runs: [0, 2] },
+    { options: ['--ntasks=36'], runs: [1, 3] },
+  ]);
+  expect(warnings).toEqual([]);
+});
+
+test('directives count in every spelling, and resources win over them', () => {
+  const script =
+    '#!/bin/bash\n#SBATCH -pgpu --time 5 # soon\n#SBATCH --mem-per-cpu=1G --comment="a b" --gres=gpu:v100:2,scratch:1\ntrue';
+  expect(optionsOf({ script })).toEqual([
+    '--partition=gpu',
+    '--time=5',
+    '--mem-per-cpu=1G',
+    '--comment=a b',
+    '--gres=gpu:v100:2,scratch:1',
+  ]);
+  expect(optionsOf({ script, resources: { time: '1h30m', memory: '1.5G', gpuModel: 'a100' } })).toEqual([
+    '--partition=gpu',
+    '--time=1:30:00',
+    '--comment=a b',
+    '--mem=1536M',
+    '--gres=scratch:1,gpu:a100:2',
+  ]);
+});
+
+test('several GPU models become a choice of node features', () => {
+  const resources = { gpus: 2, gpuModel: ['a100', 'v100'], constraint: 'intel', exclusive: true, extra: '-H --nice=5' };
+  expect(optionsOf({ resources })).toEqual([
+    '--constraint=(intel)&(a100|v100)',
+    '--exclusive',
+    '--gres=gpu:2',
+    '--hold',
+    '--nice=5',
+  ]);
+});
+
+test.each([
+  [{ script: 'echo {lrr}', parameters: { lr: [1] } }, /Nothing defines \{lrr\}.*Did you mean "lr"/],
+  [{ script: 'true\necho\u00a0hi' }, /Line 2 of the script has a no-break space/],
+  [{ parameters: { lr: [1] } }, /lr is never used/],
+  [{ resources: { time: '3:00:00' } }, /over the 2:00:00 that partition main allows/],
+  [{ resources: { partition: 'gpus' } }, /no partition "gpus". Did you mean "gpu"/],
+  [{ script: 'true\n#SBATCH -N 2' }, /Line 2 of the script is ignored/],
+  [{ script: '#SBATCH -o /logs/all.log\ntrue', repeats: 2 }, /Several runs would write to the log \/logs\/all.log/],
+])('%j is warned about', (definition, warning) => {
+  expect(plan(definition).warnings).toContainEqual(expect.stringMatching(warning));
+});
+
+test.each([
+  [{ resources: { time: 'soon' } }, 'resources.time'],
+  [{ resources: { memory: '4 gigs' } }, 'resources.memory'],
+  [{ resources: { nodes: '{n}' }, parameters: { n: [1, 'two'] } }, 'resources.nodes'],
+  [{ resources: { partition: 'a\n#SBATCH --qos=high' } }, 'resources.partition'],
+  [{ resources: { gpuModel: ['a100', 'h100'] } }, 'resources.gpuModel'],
+  [{ script: '#SBATCH --array=1-9\ntrue' }, 'script'],
+])('%j is refused at %s', async (definition, field) => {
+  expect(await problemOf(() => plan(definition))).toMatchObject({ kind: 'input', field });
+});
+
+test('a script is its own lines, after the folder, the environment and the set-up', () => {
+  const definition = {
+    script: '#SBATCH -N 1\r\nrun {n}\r\n',
+    setup: 'source env.sh',
+    env: { A: 'b c' },
+    workdir: 'project',
+    parameters: { n: ['007'] },
+  };
+  expect(plan(definition).run(0).script).toBe(
+    '#!/bin/bash -l\n#SBATCH -N 1\ncd "$HOME"/project || exit\nexport A=\'b c\'\nsource env.sh\n\nrun 007\n',
+  );
+});

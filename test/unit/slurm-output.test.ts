@@ -1,0 +1,177 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { makeJob } from '../../src-main/contract/jobs';
+import { logPathsIn } from '../../src-main/schedulers/slurm/log-paths';
+import { parseHistory } from '../../src-main/schedulers/slurm/sacct';
+import { parseJobFields } from '../../src-main/schedulers/slurm/scontrol';
+import { parseQueue, squeue } from '../../src-main/schedulers/slurm/squeue';
+import { expandHostList, gpusInGres, readTres } from '../../src-main/schedulers/slurm/values';
+import { problemOf } from '../support/fixtures';
+import { ROOT } from '../support/paths';
+
+// One row of each command, as the lab printed it.
+const QUEUE_ROW = {
+  ...{ id: '2', rawId: '2', state: 'RUNNING', user: 'labbash', partition: 'gpu', account: 'physics', nodeCount: '1' },
+  ...{ nodes: 'gpu01', elapsed: '0:07', limit: '1-00:00:00', submitted: '1798191895', started: '1798191896' },
+  ...{ ended: '1798278296', restarts: '0', waitStatus: '0', tres: 'cpu=1,mem=1000M,node=1,billing=1' },
+  ...{ gresPerNode: 'N/A', gresPerJob: 'N/A', reason: 'None', command: '(null)', name: 'wrap' },
+};
+const HISTORY_ROW = {
+  ...{
+    id: '5',
+    state: 'COMPLETED',
+    user: 'labbash',
+    partition: 'main',
+    account: 'physics',
+    nodes: 'cpu01',
+    elapsed: '1',
+  },
+  ...{ limit: '01:00:00', submitted: '1798191895', started: '1798191896', ended: '1798191897', exit: '0:0' },
+  ...{
+    allocated: 'billing=1,cpu=1,mem=1000M,node=1',
+    requested: 'billing=1,cpu=1,mem=1000M,node=1',
+    name: 'wrap',
+    rawId: '5',
+  },
+};
+const queueText = (...rows: object[]) =>
+  rows.map((row) => `${Object.values({ ...QUEUE_ROW, ...row }).join('\x1f')}\x1e\n`).join('');
+const queue = (...rows: object[]) => parseQueue(queueText(...rows));
+const history = (...rows: object[]) =>
+  parseHistory(rows.map((row) => `${Object.values({ ...HISTORY_ROW, ...row }).join('\x1f')}\n`).join(''));
+const shellGiving = (stdout: string | Buffer, stderr = '', exitCode = 0) => ({
+  run: async () => ({ stdout: Buffer.from(stdout), stderr, exitCode }),
+});
+
+describe('squeue', () => {
+  test.each(['fit|v2', 'two\nlines', 'a\x1fb', ' JobState=FAILED '])('the name %j stays whole', (name) => {
+    expect(queue({ name }, { id: '3' })).toMatchObject([{ name, state: 'running' }, { id: '3' }]);
+    expect(history({ name }, { id: '6' })).toMatchObject([{ name, state: 'completed' }, { id: '6' }]);
+  });
+
+  test('a byte that is not UTF-8 costs one character', async () => {
+    const output = Buffer.from(queueText({}, { id: '3', name: 'caf\xe9' }, { id: '4' }), 'latin1');
+    expect((await squeue(shellGiving(output), { users: 'me' })).map(({ name }) => name)).toEqual([
+      'wrap',
+      'caf\uFFFD',
+      'wrap',
+    ]);
+  });
+
+  test('times, limits and exits', () => {
+    expect(queue({ elapsed: '7:05', limit: 'UNLIMITED' })).toMatchObject([
+      { elapsedSeconds: 425, timeLimitSeconds: null, endedAt: null, exitCode: null },
+    ]);
+    expect(queue({ state: 'FAILED', waitStatus: '768' })).toMatchObject([{ exitCode: 3, signal: null, ended: true }]);
+    expect(queue({ state: 'FAILED', waitStatus: '9' })).toMatchObject([{ exitCode: null, signal: 9 }]);
+    expect(queue({ state: 'CANCELLED' })).toMatchObject([{ exitCode: null }]);
+    expect(queue({ state: 'PENDING', nodes: '', reason: 'JobHeldUser' })).toMatchObject([
+      { state: 'held', startedAt: null, attempts: 0 },
+    ]);
+  });
+
+  test('a state of a later Slurm is unknown, with its word, and not taken for ended', () => {
+    expect(queue({ state: 'EXPEDITING' })).toMatchObject([
+      { state: 'unknown', schedulerState: 'EXPEDITING', ended: false },
+    ]);
+  });
+
+  test('waiting tasks are unfolded', () => {
+    const ids = queue({ id: '6_[1-3,9%2]' }, { id: '7_[0-8:4]' }, { id: '9+1' }).map(({ id }) => id);
+    expect(ids).toEqual(['6_1', '6_2', '6_3', '6_9', '7_0', '7_4', '7_8', '9+1']);
+  });
+
+  test('GPUs are read from the request where the site does not account for them', () => {
+    expect(queue({ gresPerNode: 'gres:gpu:a100:2', nodeCount: '3' })).toMatchObject([{ gpus: 6, gpuModels: ['a100'] }]);
+  });
+
+  test('a lost or garbled poll is an error, never an empty queue', async () => {
+    const timedOut = shellGiving('', 'slurm_load_jobs error: Socket timed out on send/recv operation');
+    expect((await problemOf(squeue(timedOut, { users: 'me' }))).message).toMatch(/Socket timed out/);
+    expect((await problemOf(squeue(shellGiving('Down for maintenance\n'), { users: 'me' }))).output).toMatch(
+      /maintenance/,
+    );
+    expect(await squeue(shellGiving(`Quota 91 of 100\n${queueText({}, { id: '3' })}`), { users: 'me' })).toHaveLength(
+      2,
+    );
+  });
+});
+
+describe('sacct', () => {
+  test('a job that was cancelled before it started', () => {
+    const row = {
+      state: 'CANCELLED by 1001',
+      started: 'None',
+      limit: 'Partition_Limit',
+      nodes: 'None assigned',
+      allocated: '',
+    };
+    expect(history(row)).toMatchObject([
+      { state: 'cancelled', startedAt: null, attempts: 0, timeLimitSeconds: null, nodes: [], exitCode: null },
+    ]);
+  });
+
+  test('a requeued job is one job with two attempts', () => {
+    expect(history({ submitted: '1798192000' }, { state: 'REQUEUED' })).toMatchObject([
+      { state: 'completed', attempts: 2, restarts: 1 },
+    ]);
+  });
+});
+
+test('GPU and host lists', () => {
+  expect(gpusInGres('gpu:t4:2(S:0),gpu:l40:3(S:0,1),mps:100')).toEqual({ count: 5, models: ['t4', 'l40'] });
+  expect(gpusInGres('gres/gpu:8')).toEqual({ count: 8, models: [] });
+  expect(readTres('gres/gpu:t4=2,gres/gpu=2,gres/gpumem=16G,mem=1280.50G')).toMatchObject({
+    gpus: 2,
+    gpuModels: ['t4'],
+    memoryBytes: 1280.5 * 2 ** 30,
+  });
+  expect(expandHostList('r2-[08-10],big')).toEqual(['r2-08', 'r2-09', 'r2-10', 'big']);
+  expect(expandHostList('r[1-2]n[08,11]')).toEqual(['r1n08', 'r1n11', 'r2n08', 'r2n11']);
+});
+
+test('log paths follow the pattern, or the default', () => {
+  const job = makeJob({
+    id: '80_2',
+    rawId: '83',
+    arrayId: '80',
+    arrayIndex: '2',
+    name: 'fit',
+    state: 'completed',
+    nodes: ['n1'],
+  });
+  const paths = (fields: object) => logPathsIn(Object.entries({ WorkDir: '/w', ...fields }), job);
+  expect(paths({})).toEqual({ stdout: '/w/slurm-80_2.out', stderr: '/w/slurm-80_2.out' });
+  expect(paths({ StdOut: 'o-%j.log', StdErr: '/e/%x-%3a-%N-100%%' })).toEqual({
+    stdout: '/w/o-83.log',
+    stderr: '/e/fit-002-n1-100%',
+  });
+  expect(paths({ SubmitLine: 'sbatch -p gpu -o logs/%A.txt job.sh' }).stdout).toBe('/w/logs/80.txt');
+});
+
+test('a name cannot imitate a field of scontrol', () => {
+  const name = 'x JobState=FAILED\n   StdOut=/etc/passwd';
+  const fields = parseJobFields(
+    `JobId=1 JobName=${name}\n   JobState=RUNNING Reason=Nodes are down\n   StdOut=/a b=c\n`,
+    name,
+  );
+  expect(fields).toEqual([
+    ['JobId', '1'],
+    ['JobName', name],
+    ['JobState', 'RUNNING'],
+    ['Reason', 'Nodes are down'],
+    ['StdOut', '/a b=c'],
+  ]);
+});
+
+// Output of other people's clusters, which is not ours to ship.
+const SAMPLE = `${ROOT}../shared/samples/slurm-text/scontrol-job-multiline.txt`;
+test.runIf(existsSync(SAMPLE))('the fields of a real site', () => {
+  const fields = Object.fromEntries(parseJobFields(readFileSync(SAMPLE, 'utf8'), 'sh'));
+  expect(fields).toMatchObject({
+    JobState: 'PENDING',
+    'CPUs/Task': '1',
+    TRES: 'cpu=1,mem=2G,node=1,gres/gpu=1',
+    WorkDir: '/home/user',
+  });
+});
