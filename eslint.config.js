@@ -9,7 +9,7 @@ const LAYERS = [
   ['hosts'],
   ['app'],
   ['inspect'],
-  ['sweeps', 'telemetry'],
+  ['sweeps', 'telemetry', 'files'],
   ['monitor'],
   ['clusters'],
   ['schedulers'],

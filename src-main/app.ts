@@ -1,23 +1,29 @@
 import { Prompts } from './clusters/prompts';
 import { ClusterRegistry } from './clusters/registry';
 import { listSshHosts } from './connection/ssh/config-file';
+import { watchForWaking } from './connection/wake-watch';
 import { CALLS, type AppEvent, type CallName, type Handlers } from './contract/api';
 import type { Bridge, Reply } from './contract/bridge';
 import { LOCAL_CLUSTER } from './contract/clusters';
 import { inputError, toProblem } from './contract/problem';
 import type { Sweep } from './contract/sweeps';
 import { validate } from './contract/validation';
+import { listFolder, makeFolder } from './files/listing';
+import { readTextFile, writeTextFile } from './files/text-files';
+import { Transfers } from './files/transfers';
 import { Inspector } from './inspect/inspector';
 import { actOnJobs } from './monitor/job-actions';
 import { queryJobs } from './monitor/job-query';
 import { Monitors } from './monitor/monitors';
 import { PreferenceStore } from './storage/preference-store';
 import { PROFILES_FILE } from './storage/profile-store';
+import { SecretStore, type Keychain } from './storage/secret-store';
 import { watchFolder } from './storage/watch-folder';
 import { exampleSweep } from './sweeps/example';
 import type { LiveSweep } from './sweeps/live-sweep';
 import { sweepsFolder, SweepStore } from './sweeps/sweep-store';
 import { Sweeps } from './sweeps/sweeps';
+import { RunTelemetry } from './telemetry/run-telemetry';
 
 export interface App extends Bridge {
   /** Finishes pending writes and signs out. Jobs go on. */
@@ -29,10 +35,11 @@ export interface AppOptions {
   home: string;
   /** Whether it stays open for a window, and so follows sweeps and other processes' changes unasked. */
   resident: boolean;
+  keychain?: Keychain;
 }
 
 /** Wires the features into the API. */
-export async function createApp({ home, resident }: AppOptions): Promise<App> {
+export async function createApp({ home, resident, keychain }: AppOptions): Promise<App> {
   const listeners = new Set<(event: AppEvent) => void>();
   const emit = (event: AppEvent): void => {
     if (event.type === 'clusters') monitors.follow(event.list);
@@ -40,7 +47,7 @@ export async function createApp({ home, resident }: AppOptions): Promise<App> {
     for (const listener of listeners) listener(event);
   };
   const prompts = new Prompts(emit);
-  const clusters = new ClusterRegistry(home, prompts, emit);
+  const clusters = new ClusterRegistry(home, prompts, new SecretStore(home, keychain ?? null), emit);
   const monitors = new Monitors(home, (update) => emit({ type: 'jobs', update }));
   const monitorOf = (cluster: string) => monitors.of(clusters.get(cluster));
   const sweeps: Sweeps = new Sweeps(
@@ -53,19 +60,22 @@ export async function createApp({ home, resident }: AppOptions): Promise<App> {
     },
     resident,
   );
-  const inspector = new Inspector(clusters, monitors, sweeps);
+  const inspector = new Inspector(clusters, monitors, sweeps, new RunTelemetry(home));
+  const transfers = new Transfers(emit);
   const preferences = new PreferenceStore(home);
   clusters.onRetire = (cluster) => monitors.retire(cluster);
   await clusters.reload();
 
-  const stopWatching = resident
-    ? [
-        watchFolder(home, (names) => names.includes(PROFILES_FILE) && void clusters.reload()),
-        watchFolder(sweepsFolder(home), (names) => void sweeps.onFilesChanged(names)),
-      ]
-    : [];
+  const stopWatching = [watchForWaking(() => clusters.wake())];
+  if (resident) {
+    stopWatching.push(
+      watchFolder(home, (names) => names.includes(PROFILES_FILE) && void clusters.reload()),
+      watchFolder(sweepsFolder(home), (names) => void sweeps.onFilesChanged(names)),
+    );
+  }
 
   const schedulerOf = (cluster: string) => clusters.get(cluster).scheduler();
+  const linkOf = (cluster: string) => clusters.get(cluster).link;
   const nameOf = (cluster: string) => clusters.get(cluster).profile.name;
   const sweepAfter = async (id: string, change: (sweep: LiveSweep) => Promise<unknown>): Promise<Sweep> => {
     const sweep = await sweeps.get(id);
@@ -80,14 +90,21 @@ export async function createApp({ home, resident }: AppOptions): Promise<App> {
     setProfilesAside: () => clusters.setProfilesAside(),
     listSshHosts: ({ configFile }) => listSshHosts(configFile),
     connect: ({ cluster }) => clusters.connect(cluster),
-    disconnect: ({ cluster }) => clusters.get(cluster).link.disconnect(),
+    disconnect: ({ cluster }) => linkOf(cluster).disconnect(),
     checkCluster: ({ cluster, settings }) => clusters.check(cluster, settings),
     describeSite: async ({ cluster }) => {
       const scheduler = await schedulerOf(cluster);
       return { scheduler: scheduler.info, site: await scheduler.site() };
     },
     listPrompts: () => prompts.list(),
-    answerPrompt: ({ id, answers }) => prompts.answer(id, answers),
+    answerPrompt: ({ id, answers, remember }) => prompts.answer(id, answers && { values: answers, remember }),
+    countSecrets: async ({ cluster }) => (await clusters.vaultOf(cluster).list()).length,
+    forgetSecrets: ({ cluster }) => clusters.vaultOf(cluster).forget(),
+    connectTrial: ({ cluster, settings }) => clusters.connectTrial(cluster, settings),
+    exportProfiles: (input) => clusters.export(input.clusters),
+    importProfiles: ({ text, save }) => clusters.import(text, save),
+    wake: () => clusters.wake(),
+    listActivity: ({ cluster, since }) => linkOf(cluster).activity.since(since),
 
     watchJobs: ({ cluster }) => monitorOf(cluster).watch(),
     refresh: ({ cluster }) => monitorOf(cluster).refresh(),
@@ -111,6 +128,14 @@ export async function createApp({ home, resident }: AppOptions): Promise<App> {
     resumeSweep: ({ sweep }) => sweepAfter(sweep, (live) => live.send()),
     cancelSweep: ({ sweep, runs }) => sweepAfter(sweep, (live) => live.cancel(runs)),
     readRunScript: (run) => inspector.readScript(run),
+
+    listFolder: ({ cluster, path, typed }) => listFolder(linkOf(cluster), path, typed),
+    makeFolder: ({ cluster, path }) => makeFolder(linkOf(cluster), path),
+    readFile: ({ cluster, path }) => readTextFile(linkOf(cluster), path),
+    writeFile: ({ cluster, path, text, stamp }) => writeTextFile(linkOf(cluster), path, text, stamp),
+    startTransfer: (request) => transfers.start(linkOf(request.cluster), request),
+    listTransfers: () => transfers.list(),
+    stopTransfer: ({ id }) => transfers.stop(id),
 
     getPreferences: () => preferences.getPreferences(),
     savePreferences: (input) => preferences.savePreferences(input.preferences),
@@ -136,7 +161,7 @@ export async function createApp({ home, resident }: AppOptions): Promise<App> {
     },
     async close() {
       for (const stop of stopWatching) stop();
-      await Promise.all([sweeps.close(), monitors.close(), preferences.settled()]);
+      await Promise.all([sweeps.close(), monitors.close(), preferences.settled(), transfers.close()]);
       clusters.close();
     },
   };

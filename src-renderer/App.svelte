@@ -1,8 +1,12 @@
 <script lang="ts">
   import type { Problem } from '$contract/problem';
+  import ActivityScreen from './screens/activity/ActivityScreen.svelte';
   import ClusterDialog from './screens/clusters/ClusterDialog.svelte';
   import { clusterEditor } from './screens/clusters/editor.svelte';
   import PromptDialog from './screens/clusters/PromptDialog.svelte';
+  import FilesScreen from './screens/files/FilesScreen.svelte';
+  import { picker } from './screens/files/picker.svelte';
+  import PickerDialog from './screens/files/PickerDialog.svelte';
   import JobsScreen from './screens/jobs/JobsScreen.svelte';
   import Sidebar from './screens/shell/Sidebar.svelte';
   import ToastStack from './screens/shell/ToastStack.svelte';
@@ -46,6 +50,10 @@
           <JobsScreen {cluster} />
         {:else if route.screen === 'submit'}
           <SubmitScreen {cluster} />
+        {:else if route.screen === 'files'}
+          <FilesScreen {cluster} />
+        {:else if route.screen === 'activity'}
+          <ActivityScreen {cluster} />
         {:else if route.sweep}
           <SweepScreen {cluster} id={route.sweep} />
         {:else}
@@ -57,6 +65,7 @@
 </div>
 
 {#if clusterEditor.open}<ClusterDialog {...clusterEditor.open} onclose={() => clusterEditor.close()} />{/if}
+{#each picker.open ? [picker.open] : [] as request (request)}<PickerDialog {...request} />{/each}
 <PromptDialog />
 <ToastStack />
 

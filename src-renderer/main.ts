@@ -8,13 +8,15 @@ import { clusters } from './state/clusters.svelte';
 import { api } from './state/core';
 import { preferences } from './state/preferences.svelte';
 import { sweeps } from './state/sweeps.svelte';
+import { transfers } from './state/transfers.svelte';
 
 function reportVisibility(): void {
   api.setVisible({ visible: !document.hidden }).catch(() => undefined);
 }
 
 // Loaded first, so that the window opens on the right screen and in the right theme.
-await Promise.allSettled([preferences.load(), clusters.load(), sweeps.load()]);
+await Promise.allSettled([preferences.load(), clusters.load(), sweeps.load(), transfers.load()]);
 mount(App, { target: document.body });
 document.addEventListener('visibilitychange', reportVisibility);
 reportVisibility();
+window.addEventListener('online', () => void api.wake({}).catch(() => undefined));

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { Ask } from '../connection/sign-in';
-import { signInError } from '../connection/transport';
+import { CANCELLED, signInError } from '../connection/transport';
 import type { Emit } from '../contract/api';
-import type { Prompt } from '../contract/clusters';
+import type { Answer, Prompt } from '../contract/clusters';
 
 /** Carries the questions of a sign-in to whichever host shows them, and the answers back. */
 export class Prompts {
-  private readonly open = new Map<string, { prompt: Prompt; settle(answers: string[] | null): void }>();
+  private readonly open = new Map<string, { prompt: Prompt; settle(answer: Answer | null): void }>();
 
   constructor(private readonly emit: Emit) {}
 
@@ -14,8 +14,8 @@ export class Prompts {
     return [...this.open.values()].map(({ prompt }) => prompt);
   }
 
-  answer(id: string, answers: string[] | null): void {
-    this.open.get(id)?.settle(answers);
+  answer(id: string, answer: Answer | null): void {
+    this.open.get(id)?.settle(answer);
   }
 
   askFor(clusterName: string): Ask {
@@ -23,17 +23,12 @@ export class Prompts {
       new Promise((resolve, reject) => {
         const id = randomUUID();
         const withdraw = (): void => settle(null);
-        const settle = (answers: string[] | null): void => {
+        const settle = (answer: Answer | null): void => {
           signal.removeEventListener('abort', withdraw);
           this.open.delete(id);
           this.emit({ type: 'prompts', prompts: this.list() });
-          if (answers) resolve(answers);
-          else
-            reject(
-              signInError(
-                question.kind === 'host-key' ? 'The host key was not accepted.' : 'Signing in was cancelled.',
-              ),
-            );
+          if (answer) resolve(answer);
+          else reject(signInError(question.kind === 'host-key' ? 'The host key was not accepted.' : CANCELLED));
         };
         if (signal.aborted) return withdraw();
         signal.addEventListener('abort', withdraw);

@@ -5,10 +5,15 @@ import type { Emit } from '../contract/api';
 import type { CheckResult, ClusterList, Profile, ProfileSettings } from '../contract/clusters';
 import { inputError, JobdeckError, toProblem, type Problem } from '../contract/problem';
 import { didYouMean } from '../contract/validation';
+import { exportProfiles, newProfilesIn } from '../storage/profile-exchange';
 import { DEFAULT_LOCAL_PROFILE, ProfileStore } from '../storage/profile-store';
+import type { SecretStore, Vault } from '../storage/secret-store';
 import { checkCluster } from './check';
 import { Cluster } from './cluster';
 import type { Prompts } from './prompts';
+
+/** No saved profile can have this id. */
+const TRIAL = '(trial)';
 
 /** Every saved cluster, kept in step with the profiles file. */
 export class ClusterRegistry {
@@ -23,6 +28,7 @@ export class ClusterRegistry {
   constructor(
     private readonly home: string,
     private readonly prompts: Prompts,
+    private readonly secrets: SecretStore,
     private readonly emit: Emit,
   ) {
     this.store = new ProfileStore(home);
@@ -33,7 +39,7 @@ export class ClusterRegistry {
   }
 
   find(id: string): Cluster | undefined {
-    return this.clusters.get(id);
+    return id === TRIAL ? (this.trial ?? undefined) : this.clusters.get(id);
   }
 
   get(id: string): Cluster {
@@ -73,7 +79,9 @@ export class ClusterRegistry {
   }
 
   async remove(id: string): Promise<void> {
-    await this.store.remove(this.get(id).id);
+    const { profile } = this.get(id);
+    await this.store.remove(profile.id);
+    await this.vaultFor(profile).forget();
     await this.reload();
   }
 
@@ -96,18 +104,42 @@ export class ClusterRegistry {
     );
   }
 
+  async connectTrial(id: string | undefined, settings: ProfileSettings): Promise<string> {
+    const cluster = this.trialOf(settings, id);
+    await cluster.link.connect(this.prompts.askFor(settings.name));
+    return cluster === this.trial ? TRIAL : cluster.id;
+  }
+
+  vaultOf(id: string): Vault {
+    return this.vaultFor(this.get(id).profile);
+  }
+
+  async export(ids: string[] | undefined): Promise<string> {
+    return exportProfiles(ids ? ids.map((id) => this.get(id).profile) : await this.store.list());
+  }
+
+  async import(text: string, saves: boolean): Promise<ProfileSettings[]> {
+    const profiles = newProfilesIn(text, await this.store.list());
+    for (const settings of saves ? profiles : []) await this.save(settings);
+    return profiles;
+  }
+
+  wake(): void {
+    for (const cluster of this.clusters.values()) cluster.link.wake();
+  }
+
   close(): void {
     this.trial?.link.disconnect();
     for (const cluster of this.clusters.values()) cluster.link.disconnect();
   }
 
   private trialOf(settings: ProfileSettings, id: string | undefined): Cluster {
-    const profile = { ...settings, id: id ?? 'trial' };
+    const profile = { ...settings, id: id ?? TRIAL };
     const saved = this.find(id ?? '');
     if (saved && isDeepStrictEqual(saved.profile.ssh, settings.ssh)) {
       return new Cluster(profile, saved.link, this.home, () => undefined);
     }
-    const link = this.takeTrialLink(profile) ?? newLink(profile);
+    const link = this.takeTrialLink(profile) ?? this.newLink(profile);
     this.trial?.link.disconnect();
     this.trial = new Cluster(profile, link, this.home, () => undefined);
     return this.trial;
@@ -126,16 +158,20 @@ export class ClusterRegistry {
       current.profile = profile;
       return current;
     }
-    const link = sameLink ? current.link : (this.takeTrialLink(profile) ?? newLink(profile));
+    const link = sameLink ? current.link : (this.takeTrialLink(profile) ?? this.newLink(profile));
     link.onChange = () => this.announce();
     return new Cluster(profile, link, this.home, () => this.announce());
+  }
+
+  private newLink(profile: Profile): Link {
+    return profile.ssh ? new SshLink(profile.ssh, this.vaultFor(profile)) : new LocalLink();
+  }
+
+  private vaultFor({ ssh }: Profile): Vault {
+    return this.secrets.vault(JSON.stringify([ssh?.host, ssh?.jump, ssh?.configFile]));
   }
 
   private announce(): void {
     this.emit({ type: 'clusters', list: this.list() });
   }
-}
-
-function newLink(profile: Profile): Link {
-  return profile.ssh ? new SshLink(profile.ssh) : new LocalLink();
 }

@@ -1,11 +1,9 @@
 import protocol from './lane.sh?raw';
 import { MarkerSplitter } from './marker-splitter';
 import { quote } from './quote';
-import { DEFAULT_TIMEOUT_SECONDS, enclosed, newMarker, timeoutFailure, type Command, type Outcome } from './shell';
+import { enclosed, isTimedOut, newMarker, secondsFor, timeoutFailure, type Command, type Outcome } from './shell';
 import { connectionError, type Channel } from './transport';
 
-/** What `timeout` exits with after TERM, and after KILL. */
-const TIMED_OUT = [124, 137];
 /** How long past its limit a command may stay silent before the lane is given up. */
 const PATIENCE_SECONDS = 5;
 
@@ -29,9 +27,12 @@ export class Lane {
 
   run(command: Command): Promise<Outcome> {
     return new Promise((resolve, reject) => {
-      const seconds = command.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
+      const seconds = secondsFor(command);
       const marker = newMarker();
-      const text = `jobdeck_run ${marker} ${seconds} ${quote(enclosed(command.script))}\n`;
+      let { input } = command;
+      const call = input
+        ? `jobdeck_feed ${seconds} ${quote(command.script)} ${input.length}`
+        : `jobdeck_run ${seconds} ${quote(enclosed(command.script))}`;
       const splitter = new MarkerSplitter(marker);
       const startedAt = Date.now();
       const timer = setTimeout(() => this.close(timeoutFailure(command)), (seconds + PATIENCE_SECONDS) * 1000);
@@ -46,16 +47,21 @@ export class Lane {
         },
         onData: (chunk) => {
           splitter.push(chunk);
+          // Sent any sooner, the bytes could land in the shell's own buffer along with the request.
+          if (input && splitter.parts.length > 0) {
+            this.channel.input.write(input);
+            input = undefined;
+          }
           const [, stdout, trailer] = splitter.parts;
           if (!stdout || !trailer) return;
           finish();
           const [status, ...errors] = trailer.toString().split('\n');
           const exitCode = Number(status);
-          if (TIMED_OUT.includes(exitCode) && Date.now() - startedAt >= seconds * 1000) reject(timeoutFailure(command));
+          if (isTimedOut(command, exitCode, startedAt)) reject(timeoutFailure(command));
           else resolve({ stdout, stderr: errors.join('\n'), exitCode });
         },
       };
-      if (this.alive) this.channel.input.write(text);
+      if (this.alive) this.channel.input.write(`jobdeck_frame ${marker} ${call}\n`);
       else this.close();
     });
   }

@@ -1,14 +1,18 @@
 import { spawn } from 'node:child_process';
 import { homedir } from 'node:os';
 import { errorCode, failure } from '../contract/problem';
-import { DEFAULT_TIMEOUT_SECONDS, enclosed, timeoutFailure, type Command, type Outcome, type Shell } from './shell';
+import { enclosed, secondsFor, timeoutFailure, type Command, type Outcome, type Shell } from './shell';
 
 /** Runs each script in a fresh `sh` on this computer. */
 export class LocalShell implements Shell {
   run(command: Command): Promise<Outcome> {
     return new Promise((resolve, reject) => {
       // A session of its own, so that what the script leaves running survives Ctrl-C and the app's end.
-      const child = spawn('sh', [], { cwd: homedir(), detached: true, windowsHide: true });
+      const child = spawn('sh', command.input ? ['-c', command.script] : [], {
+        cwd: homedir(),
+        detached: true,
+        windowsHide: true,
+      });
       const stdout: Buffer[] = [];
       const stderr: Buffer[] = [];
       const timer = setTimeout(
@@ -20,7 +24,7 @@ export class LocalShell implements Shell {
             child.kill('SIGKILL');
           }
         },
-        (command.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
+        secondsFor(command) * 1000,
       );
       child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
       child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
@@ -33,7 +37,7 @@ export class LocalShell implements Shell {
         clearTimeout(timer);
         resolve({ stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString(), exitCode: exitCode ?? 1 });
       });
-      child.stdin.on('error', () => undefined).end(enclosed(command.script));
+      child.stdin.on('error', () => undefined).end(command.input ?? enclosed(command.script));
     });
   }
 }

@@ -1,4 +1,5 @@
 import { inputError } from '../contract/problem';
+import type { ActivityLog } from './activity-log';
 import type { Lane } from './lane';
 import { quote } from './quote';
 import { abridged, newMarker } from './shell';
@@ -10,9 +11,9 @@ const LOGIN_SECONDS = 30;
  * PATH only there. A login that hangs or fails gives none and the plain environment is used, unless a set-up
  * line was to run in it.
  */
-export async function readLoginEnvironment(lane: Lane, setup: string | null): Promise<string> {
+export async function readLoginEnvironment(lane: Lane, setup: string | null, activity: ActivityLog): Promise<string> {
   const [begin, end] = [newMarker(), newMarker()];
-  const probe = `unset JOBDECK_PROBE PWD OLDPWD SHLVL _; echo ${begin}; export -p; echo ${end}`;
+  const probe = `unset JOBDECK_PROBE JOBDECK_SCRATCH PWD OLDPWD SHLVL _; echo ${begin}; export -p; echo ${end}`;
   // The exec line reads the same in sh, csh and fish. csh takes no -c beside -l, so it gets it on standard input.
   const line = quote(`${setup ?? ''}\nexec sh -c "$JOBDECK_PROBE"`);
   const script = `export JOBDECK_PROBE=${quote(probe)}
@@ -21,17 +22,15 @@ case \${SHELL:=/bin/sh} in
   *) "$SHELL" -l -c ${line} ;;
 esac 2>&1 | LC_ALL=C sed /${end}/q`;
   try {
-    const { stdout } = await lane.run({
-      label: 'Reading the login environment',
-      script,
-      timeoutSeconds: LOGIN_SECONDS,
-    });
+    // Marked as bulk to keep it out of the activity log, since an environment can hold tokens.
+    const command = { label: 'Reading the login environment', script, timeoutSeconds: LOGIN_SECONDS, bulk: true };
+    const { stdout } = await activity.record(command, () => lane.run(command));
     const output = stdout.toString();
     const exports = new RegExp(`${begin}\\n([^]*)${end}`).exec(output)?.[1];
     if (exports !== undefined || !setup) return exports ?? '';
     throw inputError(`The set-up line "${setup}" ended the login shell.`, {
       field: 'ssh.setup',
-      output: abridged(output),
+      output: abridged(output.split(begin)[0] ?? ''),
     });
   } catch (error) {
     if (!lane.alive || setup) throw error;

@@ -1,25 +1,27 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Lane } from './lane';
-import { readLoginEnvironment } from './login-environment';
 import type { Command, Outcome, Shell } from './shell';
 import { connectionError, type Transport } from './transport';
+import { collect, yielding } from './yielding';
 
-const MAX_LANES = 4;
-/** A command that has waited this long behind others gets a lane of its own, if the server grants one. */
+/** With two shells, most commands find one to spare and need not yield. A third is opened under load. */
+const LANES = { usual: 2, most: 3 };
 const WAIT_BEFORE_WIDENING_MS = 200;
 
 interface Request {
   command: Command;
-  resolve(outcome: Outcome): void;
+  /** Whether it keeps its shell to the end, even the last free one. */
+  holds: boolean;
+  resolve(outcome: Outcome | Promise<Outcome>): void;
   reject(error: unknown): void;
 }
 
-/** Runs scripts over one connection, on as few long-lived shells as keep a slow command from holding up the rest. */
+/** Runs scripts over one connection, on a few long-lived shells, so that a slow command never holds up the rest. */
 export class RemoteShell implements Shell {
   private readonly lanes = new Set<Lane>();
   private readonly busy = new Set<Lane>();
   private readonly waiting: Request[] = [];
-  private laneLimit = MAX_LANES;
+  private laneLimit = LANES.most;
   private widening = false;
   private loss: Error | null = null;
   private exports = '';
@@ -28,35 +30,45 @@ export class RemoteShell implements Shell {
     void transport.closed.then((cause) => this.abandon(connectionError(`The connection was lost: ${cause}.`)));
   }
 
-  static async start(transport: Transport, setup: string | null): Promise<RemoteShell> {
+  /** `readEnvironment` gets the first shell, and gives the `export` lines for all. */
+  static async start(transport: Transport, readEnvironment: (lane: Lane) => Promise<string>): Promise<RemoteShell> {
     const shell = new RemoteShell(transport);
     const lane = await shell.openLane();
-    shell.exports = await readLoginEnvironment(lane, setup);
+    shell.exports = await readEnvironment(lane);
     lane.setEnvironment(shell.exports);
+    shell.dispatch();
     return shell;
   }
 
   run(command: Command): Promise<Outcome> {
+    return this.enqueue(command, command.bulk === true || command.input !== undefined);
+  }
+
+  private enqueue(command: Command, holds: boolean): Promise<Outcome> {
     return new Promise((resolve, reject) => {
       if (this.loss) throw this.loss;
-      this.waiting.push({ command, resolve, reject });
+      this.waiting.push({ command, holds, resolve, reject });
       this.dispatch();
     });
   }
 
   private dispatch(): void {
-    for (const lane of this.lanes) {
-      if (!lane.alive) this.lanes.delete(lane);
-      const request = lane.alive && !this.busy.has(lane) ? this.waiting.shift() : undefined;
-      if (request) void this.serve(lane, request);
-    }
-    if (this.waiting.length > 0 && this.lanes.size < this.laneLimit && !this.widening) void this.widen();
+    for (const lane of this.lanes) if (!lane.alive) this.lanes.delete(lane);
+    const idle = [...this.lanes].filter((lane) => !this.busy.has(lane));
+    idle.forEach((lane, place) => {
+      const request = this.waiting.shift();
+      if (request) void this.serve(lane, request, place === idle.length - 1);
+    });
+    const wanted = Math.min(this.waiting.length > 0 ? LANES.most : LANES.usual, this.laneLimit);
+    if (this.lanes.size < wanted && !this.widening && !this.loss) void this.widen();
   }
 
-  private async serve(lane: Lane, request: Request): Promise<void> {
+  private async serve(lane: Lane, request: Request, isLastFree: boolean): Promise<void> {
+    const { command } = request;
     this.busy.add(lane);
     try {
-      request.resolve(await lane.run(request.command));
+      if (request.holds || !isLastFree) request.resolve(await lane.run(command));
+      else request.resolve(collect(command, await lane.run(yielding(command)), (look) => this.enqueue(look, true)));
     } catch (error) {
       request.reject(error);
     }
@@ -66,25 +78,29 @@ export class RemoteShell implements Shell {
 
   private async widen(): Promise<void> {
     this.widening = true;
-    const [first] = this.waiting;
-    await delay(WAIT_BEFORE_WIDENING_MS);
     try {
-      if (this.waiting[0] === first) await this.openLane();
+      if (this.lanes.size >= LANES.usual) await delay(WAIT_BEFORE_WIDENING_MS, null, { ref: false });
+      if (this.lanes.size < LANES.usual || this.waiting.length > 0) await this.openLane();
     } catch {
       // MaxSessions: make do with the lanes there are. With none left, only a new connection helps.
       this.laneLimit = Math.max(1, this.lanes.size);
-      if (this.lanes.size === 0) this.transport.close();
+      if (this.lanes.size === 0) return this.transport.close();
     }
     this.widening = false;
     this.dispatch();
   }
 
   private async openLane(): Promise<Lane> {
-    // A server frees the slot of a closed session a moment late, so a refusal is worth one more try.
-    const channel = await this.transport.open().catch(() => delay(300).then(() => this.transport.open()));
+    const channel = await this.transport.open().catch(async (error: unknown) => {
+      if (this.lanes.size > 0 || this.loss) throw error;
+      // A server frees the slot of a closed session a moment late, so the only lane is worth one more try.
+      await delay(500);
+      return this.transport.open();
+    });
     const lane = new Lane(channel);
     lane.setEnvironment(this.exports);
     this.lanes.add(lane);
+    if (this.loss) lane.close();
     return lane;
   }
 

@@ -1,13 +1,19 @@
 import { randomBytes } from 'node:crypto';
 import { failure, type JobdeckError } from '../contract/problem';
 
-export const DEFAULT_TIMEOUT_SECONDS = 60;
+const DEFAULT_TIMEOUT_SECONDS = 60;
+/** What `timeout` exits with after TERM, and after KILL. */
+const TIMED_OUT = [124, 137];
 
 export interface Command {
   /** What it is for, worded to fit "… failed": `Listing jobs`. */
   label: string;
-  /** POSIX shell. It runs in the home folder with an empty standard input. */
+  /** POSIX shell. It runs in the home folder. */
   script: string;
+  /** Its standard input, empty by default. With one, the script must stay under 100 kB. */
+  input?: Buffer;
+  /** Its output is a file's content: it is not logged, and never passes through a temporary file. */
+  bulk?: boolean;
   timeoutSeconds?: number;
 }
 
@@ -46,8 +52,16 @@ export function commandFailure(command: Command, outcome: Outcome, hint?: string
   });
 }
 
+export function secondsFor(command: Command): number {
+  return command.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
+}
+
+export function isTimedOut(command: Command, exitCode: number, startedAt: number): boolean {
+  return TIMED_OUT.includes(exitCode) && Date.now() - startedAt >= secondsFor(command) * 1000;
+}
+
 export function timeoutFailure(command: Command): JobdeckError {
-  return failure(`${command.label} got no answer within ${command.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS} s.`, {
+  return failure(`${command.label} got no answer within ${secondsFor(command)} s.`, {
     hint: 'The scheduler or the file system may be overloaded. Try again in a moment.',
     command: abridged(command.script),
   });

@@ -1,6 +1,12 @@
 import type { Readable, Writable } from 'node:stream';
 import { JobdeckError } from '../contract/problem';
 
+/** A dead link is noticed after one interval more than this count, which is within a minute. */
+export const KEEPALIVE = { seconds: 12, count: 3 };
+/** Long enough to find a phone and approve a push. */
+export const SIGN_IN_SILENCE_SECONDS = 120;
+export const CANCELLED = 'Signing in was cancelled.';
+
 /** A running `sh` on the other side. */
 export interface Channel {
   input: Writable;
@@ -15,6 +21,8 @@ export interface Transport {
   /** Resolves with the cause once the connection is gone. */
   closed: Promise<string>;
   close(): void;
+  /** Set where nothing would notice a dead link unless commands are sent. */
+  lacksKeepalive?: boolean;
 }
 
 export function connectionError(message: string, hint?: string): JobdeckError {

@@ -1,12 +1,14 @@
 import { z } from 'zod';
+import type { ActivityEntry } from './activity';
 import { profileSettingsSchema, type CheckResult, type ClusterList, type Profile, type Prompt } from './clusters';
-import type { SchedulerInfo, Site } from './clusters';
+import type { ProfileSettings, SchedulerInfo, Site } from './clusters';
+import type { Folder, TextFile, Transfer, TransferStart } from './files';
 import { JOB_ACTIONS, type Job, type JobFields, type LogChunk } from './jobs';
 import { preferencesSchema, profileDraftSchema, sweepDraftSchema } from './preferences';
 import type { Preferences, ProfileDraft, SweepDraft } from './preferences';
 import type { Problem } from './problem';
 import { ticketSchema, type Plan, type PlanPreview, type Sweep, type SweepList, type SweepSummary } from './sweeps';
-import type { Telemetry } from './telemetry';
+import type { SeenTelemetry } from './telemetry';
 
 /** The user's own jobs on one cluster, as last seen. */
 export interface JobBoard {
@@ -40,6 +42,7 @@ const cluster = z.string();
 const sweep = z.string();
 const jobId = z.string().regex(/^\d[\d_+,[\]-]*$/, 'must be a job id, such as 812 or 812_3');
 const userName = z.string().regex(/^\w[\w.@$-]*$/, 'must be a user name');
+const absolutePath = z.string().startsWith('/', 'must be absolute');
 const definition = z.unknown();
 /** Logs and telemetry belong to a job, or to a run of a sweep. */
 const subject = z.union([z.object({ cluster, job: jobId }), z.object({ sweep, run: z.int().min(0) })]);
@@ -68,7 +71,22 @@ export const CALLS = {
   describeSite: takes({ cluster }).gives<{ scheduler: SchedulerInfo; site: Site }>(),
   listPrompts: takes({}).gives<Prompt[]>(),
   /** Null declines. An empty list accepts a host key. */
-  answerPrompt: takes({ id: z.string(), answers: z.array(z.string()).nullable() }).gives<null>(),
+  answerPrompt: takes({
+    id: z.string(),
+    answers: z.array(z.string()).nullable(),
+    remember: z.boolean().default(false),
+  }).gives<null>(),
+  countSecrets: takes({ cluster }).gives<number>(),
+  forgetSecrets: takes({ cluster }).gives<null>(),
+  /** Signs in with settings that are being edited, and gives the cluster id under which their files can be browsed. */
+  connectTrial: takes({ cluster: cluster.optional(), settings: profileSettingsSchema }).gives<string>(),
+  /** The text of a file with these profiles, or with all. */
+  exportProfiles: takes({ clusters: z.array(cluster).optional() }).gives<string>(),
+  /** Gives the profiles of such a file that are new, and with `save` adds them. */
+  importProfiles: takes({ text: z.string(), save: z.boolean() }).gives<ProfileSettings[]>(),
+  /** The computer has woken, or its network has changed. */
+  wake: takes({}).gives<null>(),
+  listActivity: takes({ cluster, since: z.int().default(0) }).gives<ActivityEntry[]>(),
 
   /** Starts to poll the cluster, and gives what is known so far. */
   watchJobs: takes({ cluster }).gives<JobBoard>(),
@@ -93,7 +111,7 @@ export const CALLS = {
   }>(),
   /** Without `from`, reads the end of the log. */
   readLog: takes({ subject, stream: z.enum(['stdout', 'stderr']), from: z.int().min(0).optional() }).gives<LogChunk>(),
-  readTelemetry: takes({ subject, points: z.int().min(2, 'must be 2 or more').optional() }).gives<Telemetry>(),
+  readTelemetry: takes({ subject, points: z.int().min(2, 'must be 2 or more').optional() }).gives<SeenTelemetry>(),
 
   planSweep: takes({ cluster, definition }).gives<Plan>(),
   previewSweep: takes({
@@ -112,6 +130,24 @@ export const CALLS = {
   resumeSweep: takes({ sweep }).gives<Sweep>(),
   cancelSweep: takes({ sweep, runs: z.array(z.int().min(0)).optional() }).gives<Sweep>(),
   readRunScript: takes({ sweep, run: z.int().min(0) }).gives<string>(),
+
+  /** A `typed` path may be relative, and its `~` and variables are expanded. */
+  listFolder: takes({ cluster, path: z.string(), typed: z.boolean().default(false) }).gives<Folder>(),
+  makeFolder: takes({ cluster, path: absolutePath }).gives<null>(),
+  readFile: takes({ cluster, path: absolutePath }).gives<TextFile>(),
+  /** Refuses if the file no longer has `stamp`, unless that is null. Gives the new stamp. */
+  writeFile: takes({ cluster, path: absolutePath, text: z.string(), stamp: z.string().nullable() }).gives<string>(),
+  startTransfer: takes({
+    cluster,
+    direction: z.enum(['upload', 'download']),
+    sources: z.array(z.string()).min(1),
+    /** The folder that receives them. */
+    to: z.string(),
+    existing: z.enum(['ask', 'replace', 'skip']).default('ask'),
+  }).gives<TransferStart>(),
+  listTransfers: takes({}).gives<Transfer[]>(),
+  /** Cancels a running transfer, or takes one that has ended off the list. */
+  stopTransfer: takes({ id: z.string() }).gives<null>(),
 
   getPreferences: takes({}).gives<Preferences>(),
   savePreferences: takes({ preferences: preferencesSchema }).gives<null>(),
@@ -142,6 +178,7 @@ export type AppEvent =
   | { type: 'jobs'; update: JobBoardUpdate }
   | { type: 'sweep'; sweep: SweepSummary; runsChanged: boolean }
   | { type: 'sweep-removed'; id: string }
+  | { type: 'transfers'; transfers: Transfer[] }
   | { type: 'core-lost'; problem: Problem };
 
 export type Emit = (event: AppEvent) => void;

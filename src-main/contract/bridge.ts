@@ -10,17 +10,21 @@ export interface Bridge {
   subscribe(listener: (event: AppEvent) => void): () => void;
 }
 
+/** What a desktop host adds. Cancelling the dialog gives no paths. */
+export interface DesktopBridge extends Bridge {
+  pickLocal(what: 'files' | 'folder' | 'destination'): Promise<string[]>;
+}
+
+export function valueOf(reply: Reply): unknown {
+  if (!reply.ok) throw JobdeckError.from(reply.problem);
+  return reply.value;
+}
+
 /** The typed API over a bridge. A failed call throws a `JobdeckError`. */
 export function apiOver(bridge: Pick<Bridge, 'call'>): Api {
   return new Proxy({} as Api, {
     get: (_target, name) =>
       // Promise resolution probes for `then`, which is no call.
-      name === 'then'
-        ? undefined
-        : async (input: unknown) => {
-            const reply = await bridge.call(String(name), input);
-            if (!reply.ok) throw JobdeckError.from(reply.problem);
-            return reply.value;
-          },
+      name === 'then' ? undefined : async (input: unknown) => valueOf(await bridge.call(String(name), input)),
   });
 }

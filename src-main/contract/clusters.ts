@@ -9,11 +9,17 @@ export type SchedulerKind = (typeof SCHEDULER_KINDS)[number];
 
 const line = z.string().trim().regex(/^.*$/, 'must be a single line');
 
+export const TRANSPORTS = ['ssh2', 'openssh'] as const;
+export type TransportName = (typeof TRANSPORTS)[number];
+const address = line.regex(/^(?!-)[^\s'"`$;|&<>()]*$/, 'must be an alias from your SSH config, or [user@]host[:port]');
+
 export const sshSettingsSchema = z.object({
   /** An alias from the SSH config, or `[user@]host[:port]`. */
-  host: line
-    .min(1, 'is required')
-    .regex(/^(?!-)[^\s'"`$;|&<>()]*$/, 'must be an alias from your SSH config, or [user@]host[:port]'),
+  host: address.min(1, 'is required'),
+  /** Hosts to pass first, parted by commas, as for `ssh -J`. */
+  jump: address.nullable().default(null),
+  /** Null to choose by what the host needs. */
+  transport: z.enum(TRANSPORTS).nullable().default(null),
   configFile: line.nullable().default(null),
   identityFile: line.nullable().default(null),
   /** Runs in the login shell before anything else, as `module load slurm` may have to. */
@@ -114,7 +120,20 @@ export interface CheckResult {
 
 export type Question =
   | { kind: 'host-key'; host: string; keyType: string; fingerprint: string; file: string }
-  | { kind: 'secrets'; title: string; instructions: string; fields: { label: string; echo: boolean }[] };
+  | {
+      kind: 'secrets';
+      title: string;
+      instructions: string;
+      fields: { label: string; echo: boolean }[];
+      /** Where the answer would be kept if the user asks; null if it cannot be. */
+      remember: 'keychain' | 'memory' | null;
+    };
+
+export interface Answer {
+  /** One per field; none to accept a host key. */
+  values: string[];
+  remember: boolean;
+}
 
 /** A question that signing in needs answered. */
 export interface Prompt {

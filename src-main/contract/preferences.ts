@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const SCREENS = ['jobs', 'sweeps', 'submit'] as const;
+export const SCREENS = ['jobs', 'sweeps', 'submit', 'files', 'activity'] as const;
 
 export const routeSchema = z.object({
   cluster: z.string(),

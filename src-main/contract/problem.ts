@@ -43,6 +43,11 @@ export function toProblem(error: unknown): Problem {
   return { kind: 'failed', message: error instanceof Error ? error.message : String(error) };
 }
 
+/** Whether it lasts just as long as the link is down. */
+export function isLinkProblem(problem: Problem | null | undefined): boolean {
+  return problem?.kind === 'connection' || problem?.kind === 'sign-in';
+}
+
 /** The `code` of a system error, such as `ENOENT`. */
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;

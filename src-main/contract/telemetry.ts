@@ -1,3 +1,5 @@
+import type { Problem } from './problem';
+
 /** Seconds since the stream's first sample, and the value then. A null value marks a gap. */
 export type Point = [seconds: number, value: number | null];
 
@@ -22,4 +24,10 @@ export interface TelemetryStream {
 
 export interface Telemetry {
   streams: TelemetryStream[];
+}
+
+export interface SeenTelemetry extends Telemetry {
+  readAt: number;
+  /** Why the cluster could not be read just now. The streams are then those of `readAt`. */
+  problem: Problem | null;
 }

@@ -4,12 +4,12 @@ import { readText } from '../connection/files';
 import type { CallOutput, Subject } from '../contract/api';
 import type { JobFields, LogChunk, LogStream } from '../contract/jobs';
 import { failure, inputError } from '../contract/problem';
-import type { Telemetry } from '../contract/telemetry';
+import type { SeenTelemetry } from '../contract/telemetry';
 import { findJob } from '../monitor/job-query';
 import type { Monitors } from '../monitor/monitors';
 import { logPath, scriptPath } from '../runner/layout';
 import type { Sweeps } from '../sweeps/sweeps';
-import { RunTelemetry } from '../telemetry/run-telemetry';
+import type { RunTelemetry } from '../telemetry/run-telemetry';
 
 const TAIL_BYTES = 256 * 1024;
 const CHUNK_BYTES = 2 * 2 ** 20;
@@ -17,7 +17,6 @@ const LOG_PATHS_KEPT = 200;
 
 /** Looks into one job or run: its fields, script, logs and samples. */
 export class Inspector {
-  private readonly telemetry = new RunTelemetry();
   /** Kept so that following a log asks the scheduler once. */
   private readonly logPaths = new Map<string, Record<LogStream, string>>();
 
@@ -25,6 +24,7 @@ export class Inspector {
     private readonly clusters: ClusterRegistry,
     private readonly monitors: Monitors,
     private readonly sweeps: Sweeps,
+    private readonly telemetry: RunTelemetry,
   ) {}
 
   async describe(cluster: Cluster, id: string): Promise<JobFields> {
@@ -53,7 +53,7 @@ export class Inspector {
     return script.text;
   }
 
-  async readTelemetry(subject: Subject, points?: number): Promise<Telemetry> {
+  async readTelemetry(subject: Subject, points?: number): Promise<SeenTelemetry> {
     const { cluster, runFolder } = await this.locate(subject);
     if (runFolder !== null) return this.telemetry.read(cluster.link, runFolder, points);
     const job = await this.jobOn(cluster, 'job' in subject ? subject.job : '');

@@ -5,7 +5,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { errorCode, failure, JobdeckError, toProblem } from '../contract/problem';
 import { validate } from '../contract/validation';
-import { decodeText } from './decode-text';
+import { decodeText } from '../contract/decode-text';
 
 export interface Format<T> {
   /** For messages: `The profiles file`. */

@@ -1,12 +1,10 @@
-import { readFile, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Document } from 'yaml';
-import { errorCode, inputError, JobdeckError, toProblem } from '../contract/problem';
+import { inputError, JobdeckError, toProblem } from '../contract/problem';
 import { knownKeysAt, sweepDefinitionSchema, type SweepDefinition } from '../contract/sweep-definition';
 import { fieldError, validate } from '../contract/validation';
-import { decodeText } from '../storage/decode-text';
+import { readUserFile } from '../storage/user-file';
 
-const MAX_FILE_BYTES = 16 * 2 ** 20;
 /** Keys of the sweep file format that this release cannot honour. Passing over them would run something else. */
 const UNSUPPORTED_KEYS = ['table', 'files', 'results', 'onPreempt'];
 
@@ -17,17 +15,6 @@ export function parseDefinition(input: unknown): SweepDefinition {
   const unsupported = UNSUPPORTED_KEYS.find((key) => key in input);
   if (unsupported) throw fieldError(unsupported, 'is not supported by this version of Jobdeck.');
   return validate(sweepDefinitionSchema, input, knownKeysAt);
-}
-
-async function readTextFile(path: string, what: string, field?: string): Promise<string> {
-  try {
-    if ((await stat(path)).size > MAX_FILE_BYTES) throw new Error('it is larger than 16 MiB');
-    return decodeText(await readFile(path));
-  } catch (error) {
-    const causes: Record<string, string> = { ENOENT: 'it does not exist', EISDIR: 'it is a folder' };
-    const cause = causes[errorCode(error) ?? ''] ?? toProblem(error).message;
-    throw inputError(`The ${what} ${path} cannot be read: ${cause}.`, { field });
-  }
 }
 
 /** Where in the text a field stands, or else the nearest thing that holds it. */
@@ -81,7 +68,7 @@ export interface SweepFile {
 /** Reads a sweep file, YAML or JSON. Every scalar stays text, so that `007` and `no` keep their spelling. */
 export async function readSweepFile(path: string): Promise<SweepFile> {
   const lineCounter = new LineCounter();
-  const text = await readTextFile(path, 'sweep file');
+  const text = await readUserFile(path, 'sweep file');
   const document = parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number): string => `${path}, line ${Math.max(1, lineCounter.linePos(offset).line)}`;
   const [syntaxError] = document.errors;
@@ -102,7 +89,7 @@ export async function readSweepFile(path: string): Promise<SweepFile> {
     if (template !== undefined) {
       if (typeof template !== 'string') throw fieldError('template', 'must be the path of a file.');
       if ('script' in data) throw fieldError('template', 'cannot be given together with script.');
-      data.script = await readTextFile(resolve(dirname(path), template), 'template', 'template');
+      data.script = await readUserFile(resolve(dirname(path), template), 'template', 'template');
     }
     return { definition: parseDefinition(data), locate };
   } catch (error) {

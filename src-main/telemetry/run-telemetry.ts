@@ -1,7 +1,10 @@
 import { quote } from '../connection/quote';
 import { newMarker, runForBytes, type Shell } from '../connection/shell';
-import type { Telemetry } from '../contract/telemetry';
+import { toProblem } from '../contract/problem';
+import type { SeenTelemetry, TelemetryStream } from '../contract/telemetry';
+import { epochSeconds } from '../contract/units';
 import { telemetryFolder } from '../runner/layout';
+import { ChartCache } from './chart-cache';
 import { SamplerFile } from './sampler-file';
 
 const RUNS_KEPT = 16;
@@ -34,7 +37,26 @@ done`;
 export class RunTelemetry {
   private readonly recordings = new Map<string, Recording>();
 
-  async read(shell: Shell, runFolder: string, pointLimit?: number): Promise<Telemetry> {
+  private readonly cache: ChartCache;
+
+  constructor(home: string) {
+    this.cache = new ChartCache(home);
+  }
+
+  /** If the cluster cannot be read, gives the chart that was last seen, with the reason. */
+  async read(shell: Shell, runFolder: string, pointLimit?: number): Promise<SeenTelemetry> {
+    try {
+      const seen = { streams: await this.readStreams(shell, runFolder, pointLimit), readAt: epochSeconds() };
+      if (pointLimit !== undefined && seen.streams.length > 0) await this.cache.save(runFolder, seen);
+      return { ...seen, problem: null };
+    } catch (error) {
+      const seen = await this.cache.load(runFolder);
+      if (!seen) throw error;
+      return { ...seen, problem: toProblem(error) };
+    }
+  }
+
+  private async readStreams(shell: Shell, runFolder: string, pointLimit?: number): Promise<TelemetryStream[]> {
     const recording: Recording = this.recordings.get(runFolder) ?? { files: new Map(), reading: Promise.resolve() };
     this.recordings.delete(runFolder);
     this.recordings.set(runFolder, recording);
@@ -43,6 +65,6 @@ export class RunTelemetry {
     const reading = recording.reading.then(() => fetchNewSamples(shell, telemetryFolder(runFolder), recording.files));
     recording.reading = reading.catch(() => undefined);
     await reading;
-    return { streams: [...recording.files.values()].flatMap((file) => file.stream(pointLimit) ?? []) };
+    return [...recording.files.values()].flatMap((file) => file.stream(pointLimit) ?? []);
   }
 }

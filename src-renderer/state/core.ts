@@ -1,11 +1,11 @@
 import type { AppEvent } from '$contract/api';
-import { apiOver, type Bridge } from '$contract/bridge';
+import { apiOver, type Bridge, type DesktopBridge } from '$contract/bridge';
 import { RemoteBridge, type CoreMessage } from '$contract/messages';
 
 declare global {
   interface Window {
     /** Set by Electron's preload script. */
-    jobdeck?: Bridge;
+    jobdeck?: DesktopBridge;
   }
 }
 

@@ -3,11 +3,11 @@
   import Copy from '@lucide/svelte/icons/copy';
   import Button from './Button.svelte';
 
-  const { text, label }: { text: string; label: string } = $props();
+  const { text, label }: { text: string | (() => string); label: string } = $props();
   let copied = $state(false);
 
   async function copy(): Promise<void> {
-    await navigator.clipboard.writeText(text);
+    await navigator.clipboard.writeText(typeof text === 'string' ? text : text());
     copied = true;
     setTimeout(() => (copied = false), 1500);
   }

@@ -16,6 +16,8 @@
     /** Whether rows have checkboxes, for selecting many. */
     multiple?: boolean;
     rowHeight?: number;
+    /** A change of it means other rows altogether, so the table goes back to its top. */
+    scrollKey?: string;
     cell: Snippet<[Row, string]>;
     /** A click or Enter. */
     onopen?: (row: Row) => void;
@@ -31,6 +33,7 @@
     selection,
     multiple = true,
     rowHeight = 30,
+    scrollKey,
     cell,
     onopen,
     onunfold,
@@ -57,6 +60,10 @@
     const top = index * rowHeight;
     viewport.scrollTop = Math.max(Math.min(viewport.scrollTop, top), top + rowHeight + HEADER_HEIGHT - height);
   }
+
+  $effect(() => {
+    if (scrollKey !== undefined) viewport.scrollTop = 0;
+  });
 
   // A pane that opens below must not hide the row that opened it.
   $effect(() => {

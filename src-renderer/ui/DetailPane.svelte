@@ -52,7 +52,7 @@
   ></div>
   <header class="row">
     <div class="row grow heading">{@render heading()}</div>
-    <div class="tabs" role="tablist">
+    <div class={['tabs', { lone: tabs.length === 1 }]} role="tablist">
       {#each tabs as name, place (name)}
         <button
           type="button"
@@ -105,6 +105,9 @@
   .tabs {
     display: flex;
     height: 100%;
+  }
+  .lone {
+    display: none;
   }
   [role='tab'] {
     padding: 0 11px;

@@ -46,7 +46,8 @@
     border: 0;
     border-radius: 10px;
     background: var(--surface);
-    color: inherit;
+    color: var(--text);
+    --control-height: 30px;
     box-shadow: var(--shadow);
   }
   dialog::backdrop {

@@ -6,8 +6,9 @@
     label: string;
     value: string;
     readonly?: boolean;
+    startsAtEnd?: boolean;
   }
-  let { label, value = $bindable(), readonly = false }: Props = $props();
+  let { label, value = $bindable(), readonly = false, startsAtEnd = !readonly }: Props = $props();
   let parent: HTMLElement;
   let view = $state.raw<EditorView>();
 
@@ -24,7 +25,12 @@
       ([{ EditorView }, { editorSetup }]) => {
         const extensions = editorSetup(label, readonly ? undefined : (text) => (value = text));
         if (isMounted)
-          view = new EditorView({ parent, doc: value, extensions, selection: { anchor: readonly ? 0 : value.length } });
+          view = new EditorView({
+            parent,
+            doc: value,
+            extensions,
+            selection: { anchor: startsAtEnd ? value.length : 0 },
+          });
       },
     );
     return () => {

@@ -27,8 +27,6 @@ class OneKeyAgent extends ssh2.BaseAgent<ParsedKey> {
 
 /** Chooses each next way to sign in to one host, and words the failure when none is left. */
 export class Authenticator {
-  /** The server's banner, shown with the next question. */
-  banner = '';
   private readonly identities: AsyncGenerator<Identity>;
   private readonly unusableKeys: string[] = [];
   private refusedKeys: string[] = [];
@@ -106,15 +104,13 @@ export class Authenticator {
   }
 
   private async nextSecret(method: string): Promise<AnyAuthMethod | null> {
-    // Merely starting keyboard-interactive can send a push to the user's phone.
-    if (!this.signIn.attended) throw signInError(`${this.account} needs a password or a code.`);
+    if (!(await this.signIn.mayUsePasswords())) throw signInError(`${this.account} needs a password or a code.`);
     if (this.rounds === MAX_TRIES) return null;
-    const notice = this.rounds > 0 ? `The ${this.lastAsked} was not accepted. Try again.` : '';
     this.rounds += 1;
     this.roundAsked = false;
     const username = this.host.user;
     if (method === 'password') {
-      const [password = ''] = await this.ask([notice], [{ label: 'Password:', echo: false }]);
+      const [password = ''] = await this.ask([], [{ label: 'Password:', echo: false }]);
       return { type: 'password', username, password };
     }
     return {
@@ -122,7 +118,7 @@ export class Authenticator {
       username,
       prompt: (name, instructions, _language, prompts, finish) => {
         const fields = prompts.map(({ prompt, echo }) => ({ label: prompt, echo: echo ?? false }));
-        this.ask([this.roundAsked ? '' : notice, name, instructions], fields).then(finish, this.abort);
+        this.ask([name, instructions], fields).then(finish, this.abort);
       },
     };
   }
@@ -131,11 +127,6 @@ export class Authenticator {
     const onlyPasswords = fields.every(({ label }) => /^\s*password\b/i.test(label));
     this.lastAsked = onlyPasswords && !this.roundAsked ? 'password' : 'password or code';
     this.roundAsked = true;
-    const instructions = [this.banner, ...notes]
-      .map((note) => note.trim())
-      .filter(Boolean)
-      .join('\n\n');
-    this.banner = '';
-    return this.signIn.challenge(this.account, instructions, fields);
+    return this.signIn.challenge(this.account, notes, fields);
   }
 }

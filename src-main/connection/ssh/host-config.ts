@@ -14,8 +14,12 @@ export interface HostConfig {
   user: string;
   identityFiles: string[];
   identitiesOnly: boolean;
-  /** The agent's socket or pipe; null for none. */
-  agent: string | null;
+  certificateFiles: string[];
+  /** The sockets or pipes of the agents to ask. */
+  agents: string[];
+  usesKerberos: boolean;
+  usesSmartCard: boolean;
+  hasControlPath: boolean;
   /** The name under which its key is on file. */
   hostKeyName: string;
   /** The first gets new keys. */
@@ -29,7 +33,10 @@ export interface HostConfig {
 }
 
 type Options = Map<string, string[]>;
-type Target = Pick<SshSettings, 'host' | 'configFile' | 'identityFile'>;
+type Target = Pick<SshSettings, 'host' | 'configFile'> & Partial<Pick<SshSettings, 'identityFile' | 'jump'>>;
+
+/** The hosts that a connection passes, ending with the cluster. */
+export type Route = [HostConfig, ...HostConfig[]];
 
 export function parseAddress(text: string): { host: string; user?: string; port?: string } {
   const match = /^(?:ssh:\/\/)?(?:(.+)@)?(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(text);
@@ -59,6 +66,7 @@ export function sshArguments(target: Target): string[] {
   // ssh ignores $HOME, while the list of hosts to pick from follows it.
   else if (homedir() !== userInfo().homedir && existsSync(defaultConfigFile())) options.push('-F', defaultConfigFile());
   if (target.identityFile) options.push('-i', existing(target.identityFile, 'key file', 'ssh.identityFile'));
+  if (target.jump) options.push('-J', target.jump);
   if (user) options.push('-l', user);
   if (port) options.push('-p', port);
   return [...options, '--', host];
@@ -73,7 +81,7 @@ function collect(pairs: (readonly [string, string])[]): Options {
 /** For a computer without `ssh`: applies Host blocks and Include, and skips Match blocks. */
 async function optionsFromFile(target: Target): Promise<Options> {
   const { host, user, port } = parseAddress(target.host);
-  const given = Object.entries({ user, port, identityfile: target.identityFile });
+  const given = Object.entries({ user, port, identityfile: target.identityFile, proxyjump: target.jump });
   const pairs = given.flatMap(([keyword, value]) => (value ? [[keyword, value] as const] : []));
   let applies = true;
   for (const [keyword, ...values] of await readConfigLines(expandHome(target.configFile ?? defaultConfigFile()))) {
@@ -95,11 +103,14 @@ async function readOptions(target: Target): Promise<Options> {
   }
 }
 
-function agentPath(setting: string | undefined): string | null {
-  if (setting === 'none') return null;
-  if (setting?.startsWith('$')) return process.env[setting.replace(/[${}]/g, '')] ?? null;
-  if (setting && setting !== 'SSH_AUTH_SOCK') return setting;
-  return process.env.SSH_AUTH_SOCK || null;
+/** Windows has no SSH_AUTH_SOCK as a rule: its own agent has a fixed pipe, and ssh2 knows Pageant by name. */
+export function agentsFor(setting: string | undefined, platform = process.platform): string[] {
+  if (setting === 'none') return [];
+  const variable =
+    setting === undefined || setting === 'SSH_AUTH_SOCK' ? 'SSH_AUTH_SOCK' : /^\$\{?(\w+)\}?$/.exec(setting)?.[1];
+  const named = variable === undefined ? setting : process.env[variable];
+  const usual = platform === 'win32' && setting === undefined ? ['\\\\.\\pipe\\openssh-ssh-agent', 'pageant'] : [];
+  return [...(named ? [named] : []), ...usual];
 }
 
 /** Resolves a host by asking `ssh` itself, which alone applies Include and Match as the user expects. */
@@ -130,9 +141,9 @@ export async function resolveHost(target: Target): Promise<HostConfig> {
     password: !isOff('passwordauthentication'),
   };
   const allowed = Object.entries(enabled).flatMap(([method, on]) => (on ? [method] : []));
-  const proxy = (keyword: string): string | undefined => (option(keyword) === 'none' ? undefined : option(keyword));
-  const proxyCommand = proxy('proxycommand');
-  const agent = agentPath(option('identityagent'));
+  const unlessNone = (keyword: string): string | undefined =>
+    option(keyword) === 'none' ? undefined : option(keyword);
+  const proxyCommand = unlessNone('proxycommand');
   const defaultKeys = ['rsa', 'ecdsa', 'ed25519'].map((type) => `~/.ssh/id_${type}`);
   return {
     hostName,
@@ -140,7 +151,11 @@ export async function resolveHost(target: Target): Promise<HostConfig> {
     user,
     identityFiles: (options.get('identityfile') ?? defaultKeys).map(expandPath),
     identitiesOnly: option('identitiesonly') === 'yes',
-    agent: agent === null ? null : expandPath(agent),
+    certificateFiles: (options.get('certificatefile') ?? []).map(expandPath),
+    agents: agentsFor(option('identityagent')).map(expandPath),
+    usesKerberos: option('gssapiauthentication') === 'yes',
+    usesSmartCard: unlessNone('pkcs11provider') !== undefined,
+    hasControlPath: unlessNone('controlpath') !== undefined,
     hostKeyName: option('hostkeyalias') ?? (port === 22 ? hostName : `[${hostName}]:${port}`),
     knownHostsFiles: [
       ...paths(option('userknownhostsfile') ?? '~/.ssh/known_hosts'),
@@ -149,7 +164,7 @@ export async function resolveHost(target: Target): Promise<HostConfig> {
     hashKnownHosts: option('hashknownhosts') === 'yes',
     onNewHostKey: strictness === 'ask' ? 'ask' : ['yes', 'true'].includes(strictness) ? 'refuse' : 'accept',
     methods: (option('preferredauthentications')?.split(',') ?? allowed).filter((method) => allowed.includes(method)),
-    proxyJump: proxy('proxyjump')?.split(',').map(expand) ?? [],
+    proxyJump: unlessNone('proxyjump')?.split(',').map(expand) ?? [],
     proxyCommand: proxyCommand === undefined ? null : expand(proxyCommand),
     connectTimeoutSeconds: Number(option('connecttimeout')) || 20,
   };

@@ -31,13 +31,10 @@ function embeddedPublicKey(text: string): ParsedKey | null {
 }
 
 async function unlock(file: string, text: string, signIn: SignIn): Promise<ParsedKey> {
-  const kept = signIn.passphrases.get(file);
-  let key = parse(text) ?? (kept === undefined ? null : parse(text, kept));
+  let key = parse(text);
   for (let tries = 0; key === null; tries += 1) {
     if (tries === MAX_TRIES) throw signInError(`The passphrase for ${file} was wrong ${MAX_TRIES} times.`);
-    const passphrase = await signIn.passphrase(file, tries > 0);
-    key = parse(text, passphrase);
-    if (key) signIn.passphrases.set(file, passphrase);
+    key = parse(text, await signIn.passphrase(file));
   }
   return key;
 }
@@ -62,8 +59,7 @@ async function readKeyFile(file: string): Promise<KeyFile | null> {
   return { file, text, publicKey, usable: /no passphrase given/.test(plain.message) };
 }
 
-async function agentIdentities(path: string | null): Promise<Identity[]> {
-  if (path === null) return [];
+async function agentIdentities(path: string): Promise<Identity[]> {
   const agent = ssh2.createAgent(path);
   const keys = await new Promise<ParsedKey[]>((resolve) => {
     agent.getIdentities((_error, found) => resolve((found ?? []) as ParsedKey[]));
@@ -87,7 +83,7 @@ async function agentIdentities(path: string | null): Promise<Identity[]> {
  */
 export async function* identitiesFor(host: HostConfig, signIn: SignIn, unusable: string[]): AsyncGenerator<Identity> {
   const files = (await Promise.all(host.identityFiles.map(readKeyFile))).filter((file) => file !== null);
-  const inAgent = await agentIdentities(host.agent);
+  const inAgent = (await Promise.all(host.agents.map(agentIdentities))).flat();
   const isSame = (identity: Identity, file: KeyFile): boolean =>
     file.publicKey?.getPublicSSH().equals(identity.publicKey.getPublicSSH()) ?? false;
   const named = inAgent.filter((identity) => files.some((file) => isSame(identity, file)));
@@ -100,10 +96,12 @@ export async function* identitiesFor(host: HostConfig, signIn: SignIn, unusable:
       unusable.push(file);
       continue;
     }
+    const key = keyFile.publicKey ?? (await unlock(file, text, signIn));
     yield {
       name: file,
-      publicKey: keyFile.publicKey ?? (await unlock(file, text, signIn)),
-      sign: async (data, options) => (await unlock(file, text, signIn)).sign(data, options.hash),
+      publicKey: key,
+      sign: async (data, options) =>
+        (key.isPrivateKey() ? key : await unlock(file, text, signIn)).sign(data, options.hash),
     };
   }
 }

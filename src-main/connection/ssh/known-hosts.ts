@@ -1,7 +1,7 @@
 import { createHash, createHmac, randomBytes } from 'node:crypto';
 import { appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { decodeText } from '../../storage/decode-text';
+import { decodeText } from '../../contract/decode-text';
 import { quote } from '../quote';
 import type { SignIn } from '../sign-in';
 import { signInError } from '../transport';
@@ -52,6 +52,11 @@ async function addKey(file: string, host: HostConfig, type: string, key: Buffer)
   await appendFile(file, `${separator}${name} ${type} ${key.toString('base64')}\n`, { mode: 0o600 });
 }
 
+export function changedKeyHint(name: string, file: string): string {
+  const command = `ssh-keygen -R ${quote(name)} -f ${quote(file)}`;
+  return `Someone may be intercepting the connection. If the admins confirm the new key, remove the old one with: ${command}`;
+}
+
 /** Resolves only if the key is on file or the user accepts it. A changed or revoked key is refused outright. */
 export async function verifyHostKey(key: Buffer, known: KnownKey[], host: HostConfig, signIn: SignIn): Promise<void> {
   const name = host.hostKeyName;
@@ -69,8 +74,7 @@ export async function verifyHostKey(key: Buffer, known: KnownKey[], host: HostCo
     throw signInError(
       `The host key of ${name} has changed, so Jobdeck refused to connect. It is now ${fingerprint}, but ` +
         `${old.file}, line ${old.line}, has ${fingerprintOf(old.key)}.`,
-      'Someone may be intercepting the connection. If the admins confirm the new key, remove the old one with: ' +
-        `ssh-keygen -R ${quote(name)} -f ${quote(old.file)}`,
+      changedKeyHint(name, old.file),
     );
   }
   const [file = ''] = host.knownHostsFiles;

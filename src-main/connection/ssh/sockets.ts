@@ -2,13 +2,14 @@ import { spawn } from 'node:child_process';
 import { connect } from 'node:net';
 import { Duplex } from 'node:stream';
 import type { Client } from 'ssh2';
-import { errorCode, toProblem, type JobdeckError } from '../../contract/problem';
+import type { JobdeckError } from '../../contract/problem';
 import { connectionError } from '../transport';
 import type { HostConfig } from './host-config';
 
-export function unreachable(host: HostConfig, error: unknown): JobdeckError {
+/** Words a failure to connect, from its system error code. */
+export function unreachable(host: Pick<HostConfig, 'hostName' | 'port'>, code?: string, cause = ''): JobdeckError {
   const place = `${host.hostName} port ${host.port}`;
-  switch (errorCode(error)) {
+  switch (code) {
     case 'ENOTFOUND':
     case 'EAI_AGAIN':
       return connectionError(
@@ -23,7 +24,7 @@ export function unreachable(host: HostConfig, error: unknown): JobdeckError {
         'Check your network, and whether this site needs a VPN.',
       );
     default:
-      return connectionError(`${place} cannot be reached: ${toProblem(error).message.replace(/\.$/, '')}.`);
+      return connectionError(`${place} cannot be reached: ${cause.replace(/\.$/, '')}.`);
   }
 }
 

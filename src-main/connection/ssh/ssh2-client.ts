@@ -1,15 +1,12 @@
 import type { Duplex } from 'node:stream';
 import ssh2, { type Client, type ServerHostKeyAlgorithm } from 'ssh2';
-import { toProblem } from '../../contract/problem';
+import { errorCode, toProblem } from '../../contract/problem';
 import type { SignIn } from '../sign-in';
-import { connectionError, signInError } from '../transport';
+import { CANCELLED, connectionError, KEEPALIVE, SIGN_IN_SILENCE_SECONDS, signInError } from '../transport';
 import { Authenticator } from './authenticator';
 import type { HostConfig } from './host-config';
 import { verifyHostKey, type KnownKey } from './known-hosts';
 import { unreachable } from './sockets';
-
-/** Long enough to find a phone and approve a push. */
-const SIGN_IN_SILENCE_SECONDS = 120;
 
 const HOST_KEY_ALGORITHMS: ServerHostKeyAlgorithm[] = [
   'ssh-ed25519',
@@ -60,7 +57,7 @@ export function signInOver(
     const watchdog = setInterval(() => {
       silentSeconds = signIn.waitingForUser ? 0 : silentSeconds + 1;
       if (silentSeconds < (trustedKey ? SIGN_IN_SILENCE_SECONDS : host.connectTimeoutSeconds)) return;
-      abort(unreachable(host, Object.assign(new Error('timed out'), { code: 'ETIMEDOUT' })));
+      abort(unreachable(host, 'ETIMEDOUT'));
     }, 1000);
 
     let ready = false;
@@ -69,20 +66,21 @@ export function signInOver(
       else if (/too many authentication failures/i.test(error.message)) abort(authenticator.refusal());
       else if (signIn.waitingForUser) abort(signInError(`${host.hostName} stopped waiting for your answer.`));
       else if (trustedKey) abort(connectionError(`${host.hostName} hung up during the sign-in: ${error.message}.`));
-      else abort(unreachable(host, error));
+      else abort(unreachable(host, errorCode(error), error.message));
     };
     client.on('error', onLoss);
     client.on('close', () => onLoss(new Error('the server closed the connection')));
-    client.on('banner', (text) => (authenticator.banner += text));
+    client.on('banner', (text) => (signIn.banner += text));
     client.on('change password', () => {
       abort(signInError(`The password of ${authenticator.account} has expired.`, 'Change it with ssh in a terminal.'));
     });
     client.on('ready', () => {
       ready = true;
+      signIn.passHost();
       clearInterval(watchdog);
       resolve({ client, closed, close: (cause) => abort(new Error(cause)) });
     });
-    const cancel = (): void => abort(signInError('Signing in was cancelled.'));
+    const cancel = (): void => abort(signInError(CANCELLED));
     signIn.signal.addEventListener('abort', cancel, { once: true });
     if (signIn.signal.aborted) return cancel();
 
@@ -90,8 +88,8 @@ export function signInOver(
       sock: socket,
       username: host.user,
       readyTimeout: 0,
-      keepaliveInterval: 12_000,
-      keepaliveCountMax: 3,
+      keepaliveInterval: KEEPALIVE.seconds * 1000,
+      keepaliveCountMax: KEEPALIVE.count,
       algorithms: { serverHostKey: preferKnown(known) },
       // The callback form: ssh2 takes a returned promise for "yes".
       hostVerifier: (key: Buffer, accept: (valid: boolean) => void) => {

@@ -1,7 +1,7 @@
 import type { Client } from 'ssh2';
 import type { SignIn } from '../sign-in';
 import { connectionError, type Channel, type Transport } from '../transport';
-import type { HostConfig } from './host-config';
+import type { HostConfig, Route } from './host-config';
 import { readKnownKeys } from './known-hosts';
 import { directSocket, forwardedSocket, proxyCommandSocket } from './sockets';
 import { signInOver, type SignedInClient } from './ssh2-client';
@@ -19,7 +19,7 @@ function openChannel(client: Client): Promise<Channel> {
 }
 
 /** Connects with ssh2 through each host of `route` in turn; the last is the cluster. */
-export async function connectWithSsh2(route: [HostConfig, ...HostConfig[]], signIn: SignIn): Promise<Transport> {
+export async function connectWithSsh2(route: Route, signIn: SignIn): Promise<Transport> {
   const hops: SignedInClient[] = [];
   const reach = async (host: HostConfig): Promise<SignedInClient> => {
     signIn.reportStep(`Reaching ${host.hostName}`);

@@ -1,10 +1,18 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
-import { CHECK_LABELS, SCHEDULER_KINDS, type CheckResult, type SchedulerKind } from '../../contract/clusters';
+import {
+  CHECK_LABELS,
+  SCHEDULER_KINDS,
+  TRANSPORTS,
+  type CheckResult,
+  type SchedulerKind,
+  type TransportName,
+} from '../../contract/clusters';
 import { inputError, JobdeckError } from '../../contract/problem';
 import { plural } from '../../contract/units';
+import { readUserFile } from '../../storage/user-file';
 import { CLUSTER_OPTION, wholeNumber } from './arguments';
-import { print, printTable } from './output';
+import { print, printJson, printTable } from './output';
 import { withSession, type Session } from './session';
 
 interface AddOptions {
@@ -12,6 +20,8 @@ interface AddOptions {
   sshConfig?: string;
   identity?: string;
   setup?: string;
+  jump?: string;
+  transport?: TransportName;
   scheduler?: SchedulerKind;
   root?: string;
   poll?: number;
@@ -32,6 +42,8 @@ async function add(session: Session, name: string, options: AddOptions): Promise
     configFile: absolute(options.sshConfig),
     identityFile: absolute(options.identity),
     setup: options.setup,
+    jump: options.jump,
+    transport: options.transport,
   };
   const settings = { name, ssh, scheduler: options.scheduler, root: options.root, pollSeconds: options.poll };
   const profile = await session.api.saveCluster({ settings });
@@ -76,6 +88,23 @@ async function remove(session: Session, name: string): Promise<void> {
   session.show({ removed: name }, () => print(`Removed ${name}. Its jobs and files on the cluster are untouched.`));
 }
 
+async function exportProfiles(session: Session, names: string[]): Promise<void> {
+  const chosen = await Promise.all(names.map(async (name) => (await session.cluster(name)).id));
+  printJson(JSON.parse(await session.api.exportProfiles({ clusters: names.length > 0 ? chosen : undefined })));
+}
+
+async function importProfiles(session: Session, path: string): Promise<void> {
+  const added = await session.api.importProfiles({ text: await readUserFile(path, 'file'), save: true });
+  session.show(added, () => {
+    if (added.length === 0) print('Every cluster in that file is saved already.');
+    else
+      printTable(
+        ['ADDED', 'HOST', 'JUMP', 'SET-UP LINE'],
+        added.map(({ name, ssh }) => [name, ssh?.host ?? null, ssh?.jump ?? null, ssh?.setup ?? null]),
+      );
+  });
+}
+
 async function resize(session: Session, name: string, slots: number): Promise<void> {
   const cluster = await session.connect(name);
   const { scheduler } = await session.api.describeSite({ cluster });
@@ -93,6 +122,8 @@ export function addClusterCommands(program: Command): void {
     .requiredOption('--ssh <host>', 'an alias from the SSH config, or [user@]host[:port]')
     .option('--ssh-config <file>', 'an SSH config other than ~/.ssh/config')
     .option('--identity <file>', 'a private key, if the SSH config names none')
+    .option('--jump <host>', 'hosts to pass first, as for ssh -J')
+    .addOption(new Option('--transport <name>', 'chosen by what the host needs unless given').choices(TRANSPORTS))
     .option('--setup <line>', 'runs in your login shell first, such as "module load slurm"')
     .addOption(new Option('--scheduler <kind>', 'detected unless given').choices(SCHEDULER_KINDS))
     .option('--root <folder>', 'where sweeps go on the cluster (default: ~/jobdeck)')
@@ -110,6 +141,14 @@ export function addClusterCommands(program: Command): void {
     .command('remove <name>')
     .description('forget a cluster')
     .action((name: string) => withSession(program, (session) => remove(session, name)));
+  cluster
+    .command('export [name...]')
+    .description('print profiles as a file to pass on; it holds no secrets')
+    .action((names: string[]) => withSession(program, (session) => exportProfiles(session, names)));
+  cluster
+    .command('import <file>')
+    .description('add the profiles of such a file')
+    .action((path: string) => withSession(program, (session) => importProfiles(session, path)));
 
   program
     .command('resize')

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { LogChunk } from '../../contract/jobs';
 import { withoutEscapes } from '../../contract/plain-text';
-import { failure } from '../../contract/problem';
+import { failure, JobdeckError } from '../../contract/problem';
 import { formatBytes } from '../../contract/units';
 import { CLUSTER_OPTION, wholeNumber } from './arguments';
 import { note, print, printJson, printTable } from './output';
@@ -59,8 +59,9 @@ async function printTelemetry(
   options: { cluster: string; job: string; points?: number },
 ): Promise<void> {
   const subject = { cluster: await session.connect(options.cluster), job: options.job };
-  const telemetry = await session.api.readTelemetry({ subject, points: options.points });
-  const rows = telemetry.streams.flatMap(({ node, samples, metrics }) =>
+  const { streams, problem } = await session.api.readTelemetry({ subject, points: options.points });
+  if (problem) throw JobdeckError.from(problem);
+  const rows = streams.flatMap(({ node, samples, metrics }) =>
     Object.entries(metrics).map(([name, { min, mean, max }]) => [
       node,
       name,
@@ -68,7 +69,7 @@ async function printTelemetry(
       samples,
     ]),
   );
-  session.show(telemetry, () => {
+  session.show({ streams }, () => {
     if (rows.length > 0) printTable(['NODE', 'METRIC', 'MIN', 'MEAN', 'MAX', 'SAMPLES'], rows);
     else print('No samples: the job has not started, ran for under a second, or has telemetry off.');
   });

@@ -1,17 +1,28 @@
 // The core has a process of its own, so that SSH, parsing and planning never hold up the window.
 import type {} from 'electron';
 import { createApp } from '../../app';
-import { answerCall, type CallMessage, type CoreMessage } from '../../contract/messages';
+import { valueOf } from '../../contract/bridge';
+import { answerCall, RemoteBridge, type CallMessage, type CoreMessage } from '../../contract/messages';
 import { dataFolder } from '../../storage/data-folder';
-import { SHUT_DOWN } from './channels';
+import type { Keychain } from '../../storage/secret-store';
+import { SHUT_DOWN, type KeychainCall, type Wrapped } from './channels';
 
 const send = (message: CoreMessage): void => process.parentPort.postMessage(message);
-const ready = createApp({ home: dataFolder(), resident: true }).then((app) => {
+const main = new RemoteBridge((call) => process.parentPort.postMessage({ keychain: call }));
+const askMain = async <Value>(name: KeychainCall, text = ''): Promise<Value> =>
+  valueOf(await main.call(name, text)) as Value;
+const keychain: Keychain = {
+  isReal: () => askMain('isReal'),
+  encrypt: (text) => askMain('encrypt', text),
+  decrypt: (cipher) => askMain('decrypt', cipher),
+};
+const ready = createApp({ home: dataFolder(), resident: true, keychain }).then((app) => {
   app.subscribe((event) => send({ event }));
   return app;
 });
 
-process.parentPort.on('message', ({ data }: { data: CallMessage | typeof SHUT_DOWN }) => {
+process.parentPort.on('message', ({ data }: { data: CallMessage | Wrapped<CoreMessage> | typeof SHUT_DOWN }) => {
+  if (data !== SHUT_DOWN && 'keychain' in data) return main.receive(data.keychain);
   void ready.then(async (app) => {
     if (data !== SHUT_DOWN) return send(await answerCall(app, data));
     await app.close();

@@ -1,8 +1,17 @@
 import { join } from 'node:path';
-import { app, ipcMain, utilityProcess } from 'electron';
-import { RemoteBridge, type CoreMessage } from '../../contract/messages';
+import { app, ipcMain, powerMonitor, utilityProcess } from 'electron';
+import { RemoteBridge, type CallMessage, type CoreMessage } from '../../contract/messages';
 import { dataFolder } from '../../storage/data-folder';
-import { CALL_CHANNEL, EVENT_CHANNEL, SHUT_DOWN, WINDOW_OPENED } from './channels';
+import {
+  CALL_CHANNEL,
+  EVENT_CHANNEL,
+  PICK_CHANNEL,
+  SHUT_DOWN,
+  WINDOW_OPENED,
+  type KeychainCall,
+  type Wrapped,
+} from './channels';
+import { pickLocal, useKeychain } from './desktop';
 import { APP_URL, openWindow, registerScheme, serveRenderer } from './window';
 
 const SHUT_DOWN_PATIENCE_MS = 5000;
@@ -11,7 +20,11 @@ function startCore(): RemoteBridge {
   const child = utilityProcess.fork(join(__dirname, 'electron-core.cjs'), [], { serviceName: 'Jobdeck core' });
   const core = new RemoteBridge((message) => child.postMessage(message));
   let running = true;
-  child.on('message', (message: CoreMessage) => core.receive(message));
+  child.on('message', (message: CoreMessage | Wrapped<CallMessage>) => {
+    if (!('keychain' in message)) return core.receive(message);
+    const { id, name, input } = message.keychain;
+    child.postMessage({ keychain: { id, reply: useKeychain(name as KeychainCall, String(input)) } });
+  });
   child.on('exit', () => {
     running = false;
     core.lose('The part of Jobdeck that talks to clusters has stopped.', 'Start Jobdeck again. Your jobs go on.');
@@ -27,6 +40,13 @@ function startCore(): RemoteBridge {
   return core;
 }
 
+function handle(channel: string, handler: (...args: unknown[]) => unknown): void {
+  ipcMain.handle(channel, ({ senderFrame }, ...args: unknown[]) => {
+    if (!senderFrame?.url.startsWith(APP_URL) || senderFrame.parent) throw new Error('Only the app itself may call.');
+    return handler(...args);
+  });
+}
+
 function run(): void {
   const core = startCore();
   serveRenderer();
@@ -35,10 +55,9 @@ function run(): void {
   core.subscribe((event) => {
     if (!window.isDestroyed()) window.webContents.send(EVENT_CHANNEL, event);
   });
-  ipcMain.handle(CALL_CHANNEL, ({ senderFrame }, name: unknown, input: unknown) => {
-    if (!senderFrame?.url.startsWith(APP_URL) || senderFrame.parent) throw new Error('Only the app itself may call.');
-    return core.call(String(name), input);
-  });
+  handle(CALL_CHANNEL, (name, input) => core.call(String(name), input));
+  handle(PICK_CHANNEL, (what) => pickLocal(window, what));
+  powerMonitor.on('resume', () => void core.call('wake', {}));
   app.on('second-instance', () => {
     if (window.isMinimized()) window.restore();
     window.focus();

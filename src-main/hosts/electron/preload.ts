@@ -1,9 +1,10 @@
 import { contextBridge, ipcRenderer } from 'electron';
 import type { AppEvent } from '../../contract/api';
-import type { Bridge, Reply } from '../../contract/bridge';
-import { CALL_CHANNEL, EVENT_CHANNEL } from './channels';
+import type { DesktopBridge, Reply } from '../../contract/bridge';
+import { CALL_CHANNEL, EVENT_CHANNEL, PICK_CHANNEL } from './channels';
 
-const bridge: Bridge = {
+const bridge: DesktopBridge = {
+  pickLocal: (what) => ipcRenderer.invoke(PICK_CHANNEL, what) as Promise<string[]>,
   call: (name, input) => ipcRenderer.invoke(CALL_CHANNEL, name, input) as Promise<Reply>,
   subscribe(listener) {
     const forward = (_source: unknown, event: AppEvent): void => listener(event);

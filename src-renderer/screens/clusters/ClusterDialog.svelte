@@ -13,6 +13,7 @@
   import Notice from '../../ui/Notice.svelte';
   import SelectField from '../../ui/SelectField.svelte';
   import TextField from '../../ui/TextField.svelte';
+  import FolderField from '../files/FolderField.svelte';
   import CheckList from './CheckList.svelte';
   import HostField from './HostField.svelte';
   import { nameFromHost, settingsOf, type ProfileForm } from './profile-form';
@@ -31,8 +32,9 @@
   let problem = $state.raw<Problem | null>(null);
   let checks = $state.raw<CheckResult[] | null>(null);
   let busy = $state<'check' | 'save' | 'other' | null>(null);
+  let hasSecrets = $state(false);
   let confirmingRemoval = $state(false);
-  let showsMore = $state(Boolean(form.identityFile || form.configFile));
+  let showsMore = $state(Boolean(form.identityFile || form.configFile || form.jump || form.setup || form.transport));
 
   const dropDraft =
     untrack(() => id) === undefined
@@ -42,6 +44,14 @@
         )
       : null;
   $effect(() => onEvent('check', ({ results }) => busy === 'check' && (checks = results)));
+
+  $effect(() => {
+    if (id !== undefined)
+      api.countSecrets({ cluster: id }).then(
+        (count) => (hasSecrets = count > 0),
+        () => undefined,
+      );
+  });
 
   async function attempt(kind: typeof busy, work: () => Promise<unknown>): Promise<void> {
     problem = null;
@@ -67,6 +77,11 @@
       preferences.go({ cluster: profile.id, screen: 'jobs' });
     }
     onclose();
+  }
+
+  async function forget(): Promise<void> {
+    await api.forgetSecrets({ cluster: id ?? '' });
+    hasSecrets = false;
   }
 
   const thenClose = (call: (input: { cluster: string }) => Promise<unknown>) => () =>
@@ -105,7 +120,8 @@
         error={errorAt(problem, 'name')}
       />
     {/if}
-    <TextField
+    <FolderField
+      connect={() => api.connectTrial({ cluster: id, settings: settingsOf(form, isLocal) })}
       label="Work folder"
       placeholder={isLocal ? "In Jobdeck's data folder" : '~/jobdeck'}
       help={isLocal ? 'Where sweeps go.' : 'For sweeps. All nodes must see it.'}
@@ -146,6 +162,21 @@
           error={errorAt(problem, 'pollSeconds')}
         />
         <TextField
+          label="Jump host"
+          placeholder="user@gateway.example.org"
+          bind:value={form.jump}
+          error={errorAt(problem, 'ssh.jump')}
+        />
+        <SelectField
+          label="SSH client"
+          bind:value={form.transport}
+          choices={[
+            { value: '', label: 'Choose by what the host needs' },
+            { value: 'ssh2', label: 'Built in' },
+            { value: 'openssh', label: "The system's ssh" },
+          ]}
+        />
+        <TextField
           label="Set-up line"
           placeholder="module load slurm"
           bind:value={form.setup}
@@ -154,6 +185,17 @@
         {#if form.scheduler === 'pool'}{@render slots()}{/if}
       </div>
     </details>
+  {/if}
+  {#if hasSecrets}
+    <p class="soft">
+      A password or passphrase is remembered. <button
+        type="button"
+        class="link"
+        onclick={() => attempt('other', forget)}
+      >
+        Forget it
+      </button>
+    </p>
   {/if}
   {#if checks}<CheckList results={checks} />{/if}
   {#if problem && !problem.field}<Notice {problem} />{/if}

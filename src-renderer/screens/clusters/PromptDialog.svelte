@@ -9,10 +9,12 @@
 
   let prompt = $state.raw<Prompt | undefined>();
   let typed = $state<string[]>([]);
+  let remember = $state(false);
 
   function take([next]: Prompt[]): void {
     if (next?.id === prompt?.id) return;
     typed = next?.question.kind === 'secrets' ? next.question.fields.map(() => '') : [];
+    remember = false;
     prompt = next;
   }
 
@@ -22,7 +24,7 @@
   });
 
   function answer(answers: string[] | null): void {
-    if (prompt) api.answerPrompt({ id: prompt.id, answers }).catch(toasts.report);
+    if (prompt) api.answerPrompt({ id: prompt.id, answers, remember }).catch(toasts.report);
   }
 </script>
 
@@ -51,6 +53,14 @@
           data-initial-focus
         />
       {/each}
+      {#if question.remember}
+        <label class="row">
+          <input type="checkbox" bind:checked={remember} />
+          {question.remember === 'keychain'
+            ? "Remember it in this computer's keychain"
+            : 'Remember it until Jobdeck is closed'}
+        </label>
+      {/if}
     {/if}
     {#snippet buttons()}
       <Button onclick={() => answer(null)} data-initial-focus>Cancel</Button>

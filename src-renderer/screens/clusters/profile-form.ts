@@ -1,4 +1,4 @@
-import type { Profile, ProfileSettings, SchedulerKind } from '$contract/clusters';
+import type { Profile, ProfileSettings, SchedulerKind, TransportName } from '$contract/clusters';
 
 export const BLANK_FORM = {
   name: '',
@@ -6,6 +6,8 @@ export const BLANK_FORM = {
   identityFile: '',
   configFile: '',
   setup: '',
+  jump: '',
+  transport: '',
   scheduler: '',
   root: '',
   pollSeconds: '60',
@@ -22,6 +24,8 @@ export function formOf({ name, ssh, scheduler, root, pollSeconds, slots }: Profi
     identityFile: ssh?.identityFile ?? '',
     configFile: ssh?.configFile ?? '',
     setup: ssh?.setup ?? '',
+    jump: ssh?.jump ?? '',
+    transport: ssh?.transport ?? '',
     scheduler: scheduler ?? '',
     root: root ?? '',
     pollSeconds: String(pollSeconds),
@@ -49,6 +53,8 @@ export function settingsOf(form: ProfileForm, isLocal: boolean): ProfileSettings
           configFile: orNull(form.configFile),
           identityFile: orNull(form.identityFile),
           setup: orNull(form.setup),
+          jump: orNull(form.jump),
+          transport: orNull(form.transport) as TransportName | null,
         },
     scheduler: orNull(form.scheduler) as SchedulerKind | null,
     root: orNull(form.root),

@@ -1,6 +1,6 @@
 <script lang="ts" generics="Value">
   import type { Snippet } from 'svelte';
-  import { toProblem, type Problem } from '$contract/problem';
+  import { isLinkProblem, toProblem, type Problem } from '$contract/problem';
   import { repeat } from '../../state/repeat';
   import EmptyState from '../../ui/EmptyState.svelte';
   import Notice from '../../ui/Notice.svelte';
@@ -14,6 +14,7 @@
     children: Snippet<[Value]>;
   }
   const { title, load, version = '', children }: Props = $props();
+  const RETRY_MS = 2000;
   let result = $state.raw<{ value: Value; version: string } | null>(null);
   let problem = $state.raw<Problem | null>(null);
   const wanted = $derived(version);
@@ -28,7 +29,7 @@
       } catch (error) {
         problem = toProblem(error);
       }
-      return null;
+      return isLinkProblem(problem) ? RETRY_MS : null;
     });
   });
 </script>

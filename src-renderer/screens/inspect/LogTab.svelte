@@ -3,7 +3,7 @@
   import FileText from '@lucide/svelte/icons/file-text';
   import type { Subject } from '$contract/api';
   import type { LogChunk, LogStream } from '$contract/jobs';
-  import { toProblem, type Problem } from '$contract/problem';
+  import { isLinkProblem, toProblem, type Problem } from '$contract/problem';
   import { formatBytes } from '$contract/units';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';
@@ -54,7 +54,7 @@
         return false;
       });
       pause = hasGrown ? PAUSES_MS.busy : Math.min(pause * 1.2, PAUSES_MS.quiet);
-      return follows || problem?.kind === 'connection' || (hasGrown && log && log.end < log.size) ? pause : null;
+      return follows || isLinkProblem(problem) || (hasGrown && log && log.end < log.size) ? pause : null;
     });
   });
 

@@ -1,13 +1,15 @@
 <script lang="ts">
   import ChartLine from '@lucide/svelte/icons/chart-line';
   import type { Subject } from '$contract/api';
-  import { toProblem, type Problem } from '$contract/problem';
+  import { isLinkProblem, toProblem, type Problem } from '$contract/problem';
   import type { Point, TelemetryStream } from '$contract/telemetry';
   import { formatBytes, plural } from '$contract/units';
+  import { now } from '../../state/clock';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
   import { repeat } from '../../state/repeat';
   import EmptyState from '../../ui/EmptyState.svelte';
+  import { formatAge } from '../../ui/format';
   import LineChart from '../../ui/LineChart.svelte';
   import Notice from '../../ui/Notice.svelte';
 
@@ -32,6 +34,7 @@
   ];
 
   let streams = $state.raw<TelemetryStream[] | null>(null);
+  let readAt = $state(0);
   let problem = $state.raw<Problem | null>(null);
   const isLive = $derived(live);
 
@@ -40,12 +43,11 @@
     return repeat(async (signal) => {
       try {
         const telemetry = await api.readTelemetry({ subject, points: POINTS });
-        if (!signal.aborted) streams = telemetry.streams;
-        problem = null;
+        if (!signal.aborted) ({ streams, readAt, problem } = telemetry);
       } catch (error) {
         problem = toProblem(error);
       }
-      return follows || problem?.kind === 'connection' ? PAUSE_MS : null;
+      return follows || isLinkProblem(problem) ? PAUSE_MS : null;
     });
   });
 
@@ -68,7 +70,7 @@
   }
 </script>
 
-{#if problem}<Notice banner {problem} />{/if}
+{#if problem && !(streams && isLinkProblem(problem))}<Notice banner {problem} />{/if}
 {#if streams?.length}
   <div class="charts">
     {#each CHARTS as chart (chart.metric)}
@@ -76,6 +78,7 @@
     {/each}
   </div>
   <p class="soft clip">
+    {#if problem}<strong>Out of date: last seen {formatAge(now() - readAt)}.</strong>{/if}
     {plural(
       streams.reduce((sum, { samples }) => sum + samples, 0),
       'sample',
@@ -101,6 +104,10 @@
     gap: 28px;
     min-height: 0;
     padding: 12px var(--gutter) 0;
+  }
+  strong {
+    color: var(--waiting);
+    font-weight: 560;
   }
   p {
     flex: none;

@@ -1,7 +1,7 @@
 <script lang="ts">
   import Settings from '@lucide/svelte/icons/settings';
   import type { Snippet } from 'svelte';
-  import type { Problem } from '$contract/problem';
+  import { isLinkProblem, type Problem } from '$contract/problem';
   import { clusters, type ClusterView } from '../../state/clusters.svelte';
   import Button from '../../ui/Button.svelte';
   import Notice from '../../ui/Notice.svelte';
@@ -42,7 +42,7 @@
   <Notice banner tone="waiting" problem={{ message: `You are signed out of ${cluster.title}.` }}>
     <Button kind="primary" onclick={signIn}>Sign in</Button>
   </Notice>
-{:else if problem && problem.kind !== 'connection' && problem.kind !== 'sign-in'}
+{:else if problem && !isLinkProblem(problem)}
   <Notice banner {problem} />
 {/if}
 

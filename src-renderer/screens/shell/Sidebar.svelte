@@ -9,6 +9,7 @@
   import Button from '../../ui/Button.svelte';
   import Segmented from '../../ui/Segmented.svelte';
   import { clusterEditor } from '../clusters/editor.svelte';
+  import ProfileExchange from '../clusters/ProfileExchange.svelte';
   import SidebarCluster from './SidebarCluster.svelte';
 </script>
 
@@ -18,6 +19,7 @@
   </button>
   <div class="row heading">
     <span class="grow soft">Clusters</span>
+    <ProfileExchange />
     <Button kind="ghost" icon={Plus} label="New cluster" onclick={() => clusterEditor.add()} />
   </div>
   <ul>
@@ -55,7 +57,11 @@
     letter-spacing: -0.01em;
   }
   .heading {
+    --control-height: 26px;
+    gap: 0;
     padding-left: 8px;
+  }
+  .heading > span {
     font-size: 12px;
     font-weight: 560;
   }

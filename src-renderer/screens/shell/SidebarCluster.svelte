@@ -1,13 +1,16 @@
 <script lang="ts">
+  import Folder from '@lucide/svelte/icons/folder';
   import Grid3x3 from '@lucide/svelte/icons/grid-3x3';
   import Laptop from '@lucide/svelte/icons/laptop';
   import List from '@lucide/svelte/icons/list';
+  import ScrollText from '@lucide/svelte/icons/scroll-text';
   import Send from '@lucide/svelte/icons/send';
   import Server from '@lucide/svelte/icons/server';
   import type { Route } from '$contract/preferences';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { preferences } from '../../state/preferences.svelte';
   import { sweeps } from '../../state/sweeps.svelte';
+  import { transfers } from '../../state/transfers.svelte';
   import { LINK_LOOKS } from './link-words';
 
   const { cluster }: { cluster: ClusterView } = $props();
@@ -24,6 +27,13 @@
       count: sweeps.on(cluster.id).filter(({ active }) => active).length,
     },
     { screen: 'submit', label: 'Submit', icon: Send, count: 0 },
+    {
+      screen: 'files',
+      label: 'Files',
+      icon: Folder,
+      count: transfers.on(cluster.id).filter(({ state }) => state === 'running').length,
+    },
+    { screen: 'activity', label: 'Activity', icon: ScrollText, count: 0 },
   ] as const);
 
   const go = (screen: Route['screen']) => () => preferences.go({ cluster: cluster.id, screen });

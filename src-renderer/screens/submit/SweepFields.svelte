@@ -1,30 +1,38 @@
 <script lang="ts">
+  import FolderOpen from '@lucide/svelte/icons/folder-open';
   import Plus from '@lucide/svelte/icons/plus';
   import { tick } from 'svelte';
   import type { Site } from '$contract/clusters';
+  import { parentPath } from '$contract/files';
   import type { SweepDraft } from '$contract/preferences';
-  import type { Problem } from '$contract/problem';
+  import { inputError, type Problem } from '$contract/problem';
   import { BUILT_IN_NAMES, type ResourceName } from '$contract/sweep-names';
   import type { PlanPreview } from '$contract/sweeps';
+  import { api } from '../../state/core';
+  import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import { errorAt } from '../../ui/field-errors';
   import Field from '../../ui/Field.svelte';
   import ScriptEditor from '../../ui/ScriptEditor.svelte';
   import TextField from '../../ui/TextField.svelte';
+  import FolderField from '../files/FolderField.svelte';
+  import { picker } from '../files/picker.svelte';
   import { newParameter, placeholdersIn } from './draft';
   import FormSection from './FormSection.svelte';
   import ParameterRow from './ParameterRow.svelte';
   import ResourceFields from './ResourceFields.svelte';
 
   interface Props {
+    cluster: string;
     draft: SweepDraft;
     offered: readonly ResourceName[];
     site: Site | null;
     preview: PlanPreview | null;
     problem: Problem | null;
   }
-  let { draft = $bindable(), offered, site, preview, problem }: Props = $props();
+  let { cluster, draft = $bindable(), offered, site, preview, problem }: Props = $props();
 
+  const MAX_SCRIPT_BYTES = 2 ** 20;
   const SETUP_EXAMPLE = 'module load cuda\nconda activate my-env';
   let editor: { insert(text: string): void };
   let parameterList: HTMLElement;
@@ -34,6 +42,24 @@
   );
   const scriptError = $derived(errorAt(problem, 'script'));
 
+  const connect = (): Promise<string> => api.connect({ cluster }).then(() => cluster);
+
+  async function openScript(): Promise<void> {
+    const [path] = await picker.pick({
+      cluster: await connect(),
+      title: 'Choose a script',
+      what: 'file',
+      start: draft.workdir,
+    });
+    if (path === undefined) return;
+    const { text, size } = await api.readFile({ cluster, path });
+    if (size > MAX_SCRIPT_BYTES || (size > 0 && text === ''))
+      throw inputError(`${path} is not a script: it is binary, or over 1 MiB.`);
+    draft.script = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+    // Such a script is as a rule submitted from its own folder.
+    draft.workdir ||= parentPath(path);
+  }
+
   async function addParameter(name = ''): Promise<void> {
     draft.parameters.push(newParameter(name));
     await tick();
@@ -42,7 +68,10 @@
 </script>
 
 <FormSection title="Script" help="What each run does. Write {'{name}'} where a parameter's value goes.">
-  <div class="name"><TextField label="Name" bind:value={draft.name} error={errorAt(problem, 'name')} /></div>
+  <div class="top">
+    <div class="name"><TextField label="Name" bind:value={draft.name} error={errorAt(problem, 'name')} /></div>
+    <Button icon={FolderOpen} onclick={() => openScript().catch(toasts.report)}>Open a script</Button>
+  </div>
   <div class={['editor', { invalid: scriptError }]}>
     <ScriptEditor bind:this={editor} label="Script" bind:value={draft.script} />
   </div>
@@ -84,9 +113,9 @@
 </FormSection>
 
 <FormSection title="Environment" help="Where the script starts, and what happens before it.">
-  <TextField
+  <FolderField
+    {connect}
     label="Working folder"
-    class="code"
     placeholder="The run's own folder"
     bind:value={draft.workdir}
     error={errorAt(problem, 'workdir')}
@@ -125,8 +154,14 @@
 </FormSection>
 
 <style>
+  .top {
+    display: flex;
+    align-items: flex-end;
+    justify-content: space-between;
+    gap: 12px;
+  }
   .name {
-    max-width: 320px;
+    flex: 0 1 320px;
   }
   .editor {
     display: flex;

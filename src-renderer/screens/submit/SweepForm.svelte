@@ -96,7 +96,7 @@
 </script>
 
 <div class="columns">
-  <div class="fields"><SweepFields bind:draft {offered} {site} {preview} {problem} /></div>
+  <div class="fields"><SweepFields cluster={clusterId} bind:draft {offered} {site} {preview} {problem} /></div>
   <PreviewPanel {preview} bind:run>
     {#snippet placeholder()}
       {#if !online}

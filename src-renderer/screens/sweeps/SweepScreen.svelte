@@ -1,5 +1,6 @@
 <script lang="ts">
   import ArrowLeft from '@lucide/svelte/icons/arrow-left';
+  import FolderOpen from '@lucide/svelte/icons/folder-open';
   import { untrack } from 'svelte';
   import { toProblem, type Problem } from '$contract/problem';
   import type { Sweep } from '$contract/sweeps';
@@ -16,6 +17,7 @@
   import Notice from '../../ui/Notice.svelte';
   import StateBar from '../../ui/StateBar.svelte';
   import StateCounts from '../../ui/StateCounts.svelte';
+  import { startFilesAt } from '../files/FilesScreen.svelte';
   import Freshness from '../shell/Freshness.svelte';
   import ScreenHeader from '../shell/ScreenHeader.svelte';
   import RunTable from './RunTable.svelte';
@@ -45,6 +47,11 @@
       else sweep = { ...sweep, ...summary };
     });
   });
+
+  function browse(): void {
+    if (sweep) startFilesAt(cluster.id, sweep.directory);
+    preferences.go({ cluster: cluster.id, screen: 'files' });
+  }
 
   async function change(kind: 'cancel' | 'resume'): Promise<void> {
     busy = kind;
@@ -88,6 +95,7 @@
       <span class="counts"><StateCounts counts={sweep.counts} /></span>
       <span class="grow"></span>
       <span class="soft clip folder" title={sweep.directory}>{formatInstant(sweep.createdAt)} · {sweep.directory}</span>
+      <Button kind="ghost" icon={FolderOpen} label="Browse the sweep's folder" onclick={browse} />
       <CopyButton text={sweep.directory} label="Copy the folder's path" />
     </div>
     <StateBar counts={sweep.counts} />

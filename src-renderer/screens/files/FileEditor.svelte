@@ -1,0 +1,101 @@
+<script lang="ts" module>
+  import { SvelteMap } from 'svelte/reactivity';
+
+  /** Edits that are not saved yet, with the stamp that they began from. They outlast a look at another file or screen. */
+  const edits = new SvelteMap<string, { text: string; stamp: string }>();
+</script>
+
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import type { TextFile } from '$contract/files';
+  import { toProblem, type Problem } from '$contract/problem';
+  import { api } from '../../state/core';
+  import Button from '../../ui/Button.svelte';
+  import Notice from '../../ui/Notice.svelte';
+  import ScriptEditor from '../../ui/ScriptEditor.svelte';
+
+  interface Props {
+    cluster: string;
+    path: string;
+    file: TextFile;
+    onsaved: () => void;
+  }
+  const { cluster, path, file, onsaved }: Props = $props();
+
+  const key = untrack(() => `${cluster}:${path}`);
+  let saved = $state.raw(untrack(() => file));
+  let problem = $state.raw<Problem | null>(null);
+  let busy = $state(false);
+  // The editor knows one kind of line end, so the file's own is put back on saving.
+  const lineEnds = $derived([...new Set(saved.text.match(/\r\n?|\n/g))]);
+  const savedText = $derived(saved.text.replace(/\r\n?/g, '\n'));
+  const readOnlyReason = $derived(
+    saved.readOnlyReason ??
+      (lineEnds.length > 1 ? 'It mixes kinds of line ends, which saving here would change.' : null),
+  );
+  const edit = $derived(edits.get(key));
+
+  function onEdit(text: string): void {
+    if (text === savedText) edits.delete(key);
+    else edits.set(key, { text, stamp: edit?.stamp ?? saved.stamp });
+  }
+
+  async function attempt(work: () => Promise<void>): Promise<void> {
+    busy = true;
+    problem = await work().then(() => null, toProblem);
+    busy = false;
+  }
+
+  async function save(overwrites: boolean): Promise<void> {
+    if (!edit) return;
+    const text = edit.text.replaceAll('\n', lineEnds[0] ?? '\n');
+    const stamp = await api.writeFile({ cluster, path, text, stamp: overwrites ? null : edit.stamp });
+    // Whatever was typed meanwhile now builds on what was just saved.
+    const typed = edits.get(key)?.text ?? savedText;
+    saved = { ...saved, text, stamp };
+    edits.delete(key);
+    onEdit(typed);
+    onsaved();
+  }
+
+  async function reload(): Promise<void> {
+    saved = await api.readFile({ cluster, path });
+    edits.delete(key);
+  }
+
+  function saveOnShortcut(event: KeyboardEvent): void {
+    if (event.key !== 's' || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    if (!busy) void attempt(() => save(false));
+  }
+</script>
+
+<svelte:window onkeydown={saveOnShortcut} />
+
+{#if problem?.field === 'stamp'}
+  <Notice banner tone="waiting" {problem}>
+    <Button onclick={() => attempt(() => save(true))}>Overwrite it</Button>
+  </Notice>
+{:else if problem}
+  <Notice banner {problem} />
+{/if}
+{#if readOnlyReason}
+  <Notice banner tone="waiting" problem={{ message: readOnlyReason }} />
+  <ScriptEditor label="Text of the file" value={savedText} readonly />
+{:else}
+  <ScriptEditor label="Text of the file" bind:value={() => edit?.text ?? savedText, onEdit} startsAtEnd={false} />
+  <footer class="row">
+    <span class="soft grow" role="status">{edit ? 'Not saved' : 'Saved'}</span>
+    <Button disabled={busy} onclick={() => attempt(reload)}>{edit ? 'Discard changes' : 'Read again'}</Button>
+    <Button kind="primary" {busy} disabled={!edit} onclick={() => attempt(() => save(false))}>Save</Button>
+  </footer>
+{/if}
+
+<style>
+  footer {
+    --control-height: 26px;
+    flex: none;
+    padding: 6px var(--gutter);
+    border-top: 1px solid var(--border);
+  }
+</style>

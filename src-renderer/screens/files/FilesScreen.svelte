@@ -1,0 +1,140 @@
+<script lang="ts" module>
+  /** Where each cluster's browser was left. */
+  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- read only when the screen opens
+  const lastFolders = new Map<string, string>();
+
+  /** Makes the files screen of this cluster open at that folder. */
+  export function startFilesAt(cluster: string, path: string): void {
+    lastFolders.set(cluster, path);
+  }
+</script>
+
+<script lang="ts">
+  import Download from '@lucide/svelte/icons/download';
+  import FolderUp from '@lucide/svelte/icons/folder-up';
+  import Upload from '@lucide/svelte/icons/upload';
+  import { untrack } from 'svelte';
+  import type { CallInput } from '$contract/api';
+  import { plural } from '$contract/units';
+  import type { ClusterView } from '../../state/clusters.svelte';
+  import { api } from '../../state/core';
+  import { toasts } from '../../state/toasts.svelte';
+  import { transfers } from '../../state/transfers.svelte';
+  import Button from '../../ui/Button.svelte';
+  import DetailPane from '../../ui/DetailPane.svelte';
+  import Dialog from '../../ui/Dialog.svelte';
+  import Loaded from '../inspect/Loaded.svelte';
+  import ScreenHeader from '../shell/ScreenHeader.svelte';
+  import FileBrowser from './FileBrowser.svelte';
+  import FileEditor from './FileEditor.svelte';
+  import { FolderView } from './folder-view.svelte';
+  import { picker } from './picker.svelte';
+  import TransferList from './TransferList.svelte';
+
+  type Request = CallInput<'startTransfer'>;
+  const { cluster }: { cluster: ClusterView } = $props();
+
+  const id = untrack(() => cluster.id);
+  const view = new FolderView(id);
+  let starting = $state<string | null>(null);
+  let asking = $state.raw<{ request: Request; conflicts: string[]; conflictCount: number } | null>(null);
+  const online = $derived(cluster.link.state === 'online');
+  const opened = $derived(view.selected.length === 1 ? view.selected.filter(({ kind }) => kind === 'file') : []);
+  const endedUploads = $derived(
+    transfers.on(id).filter(({ direction, state }) => direction === 'upload' && state !== 'running').length,
+  );
+
+  $effect(() => {
+    // Listed again when the link comes back, and after each upload.
+    void [online, endedUploads];
+    const last = lastFolders.get(id);
+    untrack(() => void view.open(last ?? '~', last === undefined));
+  });
+  $effect(() => {
+    if (view.folder) startFilesAt(id, view.folder.path);
+  });
+
+  async function start(request: Request): Promise<void> {
+    asking = null;
+    const outcome = await api.startTransfer(request).catch(toasts.report);
+    if (outcome && 'conflicts' in outcome) asking = { request, ...outcome };
+  }
+
+  async function transfer(what: 'files' | 'folder' | 'destination'): Promise<void> {
+    const [here = '', selected] = [view.folder?.path, view.selected.map(({ path }) => path)];
+    const picked = await picker.pickLocal(what);
+    const [first] = picked;
+    if (first === undefined) return;
+    starting = what;
+    if (what === 'destination') await start({ cluster: id, direction: 'download', sources: selected, to: first });
+    else await start({ cluster: id, direction: 'upload', sources: picked, to: here });
+    starting = null;
+  }
+</script>
+
+<ScreenHeader {cluster} title="Files">
+  {#if cluster.ssh}
+    <Button
+      icon={Upload}
+      busy={starting === 'files'}
+      disabled={!online || !view.folder}
+      onclick={() => transfer('files')}
+    >
+      Upload files
+    </Button>
+    <Button
+      icon={FolderUp}
+      busy={starting === 'folder'}
+      disabled={!online || !view.folder}
+      onclick={() => transfer('folder')}
+    >
+      Upload a folder
+    </Button>
+    <Button
+      icon={Download}
+      busy={starting === 'destination'}
+      disabled={!online || view.selected.length === 0}
+      onclick={() => transfer('destination')}
+    >
+      Download
+    </Button>
+  {/if}
+</ScreenHeader>
+
+<div class="split">
+  <FileBrowser {view} hidesLinkProblem />
+  {#each opened as { name, path } (path)}
+    <DetailPane label="File {name}" tabs={['Text']} onclose={() => view.selection.set([])}>
+      {#snippet heading()}<h2 class="clip">{name}</h2>{/snippet}
+      <Loaded title="Reading the file…" load={() => api.readFile({ cluster: id, path })}>
+        {#snippet children(file)}<FileEditor cluster={id} {path} {file} onsaved={() => view.refresh()} />{/snippet}
+      </Loaded>
+    </DetailPane>
+  {/each}
+</div>
+<TransferList transfers={transfers.on(id)} />
+
+{#each asking ? [asking] : [] as { request, conflicts, conflictCount } (request)}
+  <Dialog
+    title="Replace {plural(conflictCount, 'file')}?"
+    width={520}
+    onclose={() => (asking = null)}
+    onsubmit={() => start({ ...request, existing: 'replace' })}
+  >
+    <p>{request.direction === 'upload' ? cluster.title : 'This computer'} already has these in {request.to}:</p>
+    <pre class="soft">{conflicts.join('\n')}{conflictCount > conflicts.length ? '\n…' : ''}</pre>
+    {#snippet buttons()}
+      <Button onclick={() => (asking = null)} data-initial-focus>Cancel</Button>
+      <Button onclick={() => start({ ...request, existing: 'skip' })}>Skip them</Button>
+      <Button kind="danger" type="submit">Replace</Button>
+    {/snippet}
+  </Dialog>
+{/each}
+
+<style>
+  p,
+  pre {
+    overflow-wrap: anywhere;
+    white-space: pre-wrap;
+  }
+</style>

@@ -1,0 +1,50 @@
+<script lang="ts">
+  import FolderOpen from '@lucide/svelte/icons/folder-open';
+  import { toProblem } from '$contract/problem';
+  import Button from '../../ui/Button.svelte';
+  import Field from '../../ui/Field.svelte';
+  import { picker } from './picker.svelte';
+
+  interface Props {
+    label: string;
+    value: string;
+    placeholder: string;
+    help?: string;
+    error?: string;
+    /** Signs in if need be, and gives the id of the cluster to browse. */
+    connect: () => Promise<string>;
+  }
+  let { label, value = $bindable(), placeholder, help, error, connect }: Props = $props();
+  let busy = $state(false);
+  let failure = $state<string>();
+
+  async function browse(): Promise<void> {
+    busy = true;
+    failure = undefined;
+    const cluster = await connect().catch((cause: unknown) => void (failure = toProblem(cause).message));
+    busy = false;
+    if (cluster === undefined) return;
+    const [path] = await picker.pick({
+      cluster,
+      title: `Choose the ${label.toLowerCase()}`,
+      what: 'folder',
+      start: value,
+    });
+    value = path ?? value;
+  }
+</script>
+
+<Field {label} {help} error={error ?? failure}>
+  {#snippet children(attributes)}
+    <div class="row">
+      <input autocomplete="off" spellcheck="false" {placeholder} bind:value {...attributes} />
+      <Button icon={FolderOpen} label="Browse for a folder" {busy} onclick={browse} />
+    </div>
+  {/snippet}
+</Field>
+
+<style>
+  div {
+    gap: 4px;
+  }
+</style>
