@@ -15,8 +15,8 @@ export default defineConfig({
     launchOptions: { executablePath: findChromium() ?? undefined },
   },
   projects: [
-    { name: 'browser', testMatch: ['*.spec.ts', 'browser/*.spec.ts'], testIgnore: 'electron/*' },
-    { name: 'electron', testMatch: ['journey.spec.ts', 'electron/*.spec.ts'] },
+    { name: 'browser', testMatch: ['*.spec.ts'], testIgnore: 'electron/*' },
+    { name: 'electron', testMatch: ['*.spec.ts'], testIgnore: 'browser/*' },
     { name: 'screenshots', testMatch: 'screenshots.ts' },
   ],
 });

@@ -16,6 +16,9 @@ const PACKAGES = [
   'oathtool',
   'openssl',
   'bsdutils',
+  'gnome-keyring',
+  'dbus-daemon',
+  'libsecret-1-0',
 ];
 
 /** @param {string} name */

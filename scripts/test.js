@@ -27,6 +27,7 @@ const NEEDS = {
     lack: 'Electron',
     remedy: 'npx install-electron   (or set ELECTRON_OVERRIDE_DIST_PATH)',
   },
+  keyring: { met: () => ['gnome-keyring-daemon', 'dbus-daemon'].every(which), lack: 'a keyring', remedy: AS_ROOT },
   display: {
     met: () => process.platform !== 'linux' || which('xvfb-run'),
     lack: 'Xvfb',
@@ -75,7 +76,7 @@ const TIERS = [
   { name: 'ssh', runner: vitest, needs: ['sshd'], wants: [] },
   { name: 'cluster', runner: vitest, needs: ['slurm'], wants: [] },
   { name: 'browser', runner: playwright, needs: ['sh', 'chromium'], wants: ['slurm', 'sshd'] },
-  { name: 'electron', runner: playwright, needs: ['sh', 'electron', 'display'], wants: ['slurm'] },
+  { name: 'electron', runner: playwright, needs: ['sh', 'electron', 'display'], wants: ['slurm', 'sshd', 'keyring'] },
 ];
 
 const chosen = process.argv.slice(2);

@@ -13,6 +13,7 @@ const REMOTE_QUEUE = '"$HOME"/.jobdeck/queue';
 export class Cluster {
   private opened: Promise<Scheduler> | null = null;
   private detected: SchedulerInfo | null = null;
+  private foundFolder: string | null = null;
   private readonly folders = new Map<string, string>();
 
   constructor(
@@ -42,6 +43,14 @@ export class Cluster {
     const folder = this.folders.get(typed) ?? (await resolveFolder(this.link, typed));
     this.folders.set(typed, folder);
     return folder;
+  }
+
+  /** `word` is a shell word. A folder that was found is not looked for again. */
+  async hasFolder(word: string): Promise<boolean> {
+    if (word === this.foundFolder) return true;
+    const { exitCode } = await this.link.run({ label: 'Looking for the working folder', script: `[ -d ${word} ]` });
+    if (exitCode === 0) this.foundFolder = word;
+    return exitCode === 0;
   }
 
   private async open(): Promise<Scheduler> {

@@ -35,7 +35,8 @@ function unfinishedBytes(bytes: Buffer): number {
  */
 export async function readText(shell: Shell, path: string, limit: number, from?: number): Promise<LogChunk> {
   const script = `file=${quote(path)} start=${from ?? -1}
-[ -f "$file" ] || exit 0
+[ -e "$file" ] || exit 0
+[ -f "$file" ] || { echo 0 0 && exit; }
 size=$(wc -c <"$file") || exit
 if [ "$start" -lt 0 ] || [ "$start" -gt $((size)) ]; then start=$((size > ${limit} ? size - ${limit} : 0)); fi
 echo $((size)) "$start"

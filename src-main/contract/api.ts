@@ -3,7 +3,7 @@ import type { ActivityEntry } from './activity';
 import { profileSettingsSchema, type CheckResult, type ClusterList, type Profile, type Prompt } from './clusters';
 import type { ProfileSettings, SchedulerInfo, Site } from './clusters';
 import type { Folder, TextFile, Transfer, TransferStart } from './files';
-import { JOB_ACTIONS, type Job, type JobFields, type LogChunk } from './jobs';
+import { JOB_ACTIONS, JOB_ID, type Job, type JobFields, type LogChunk } from './jobs';
 import { preferencesSchema, profileDraftSchema, sweepDraftSchema } from './preferences';
 import type { Preferences, ProfileDraft, SweepDraft } from './preferences';
 import type { Problem } from './problem';
@@ -40,7 +40,7 @@ function takes<Shape extends z.ZodRawShape>(shape: Shape) {
 
 const cluster = z.string();
 const sweep = z.string();
-const jobId = z.string().regex(/^\d[\d_+,[\]-]*$/, 'must be a job id, such as 812 or 812_3');
+const jobId = z.string().regex(JOB_ID, 'must be a job id, such as 812 or 812_3');
 const userName = z.string().regex(/^\w[\w.@$-]*$/, 'must be a user name');
 const absolutePath = z.string().startsWith('/', 'must be absolute');
 const definition = z.unknown();

@@ -30,6 +30,12 @@ export function countStates(jobs: readonly Job[]): Record<State, number> {
   return counts;
 }
 
+export function countsInWords(counts: Record<string, number>): string {
+  return Object.entries(counts)
+    .flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []))
+    .join(', ');
+}
+
 function distinct(tasks: Job[], values: (job: Job) => string[]): string[] {
   return [...new Set(tasks.flatMap(values))].sort(compareNaturally);
 }

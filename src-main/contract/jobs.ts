@@ -15,6 +15,9 @@ export const STATES = [
 ] as const;
 export type State = (typeof STATES)[number];
 
+/** A job, an array's task, or a part of a heterogeneous job. */
+export const JOB_ID = /^\d+([_+]\d+)?$/;
+
 export const JOB_ACTIONS = ['cancel', 'hold', 'release', 'requeue'] as const;
 export type JobAction = (typeof JOB_ACTIONS)[number];
 

@@ -33,6 +33,8 @@ export interface PlanPreview extends Omit<Plan, 'runs'> {
   /** For each parameter, how many values it has and the first few. */
   parameters: Record<string, { count: number; first: string[] }>;
   run: PlannedRun;
+  /** Where that run goes, from the form or the script; null for the default. */
+  partition: string | null;
 }
 
 export const runSchema = z.object({

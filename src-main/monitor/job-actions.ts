@@ -1,3 +1,4 @@
+import { countsInWords, countStates } from '../contract/arrays';
 import { canApply, type Job, type JobAction } from '../contract/jobs';
 import { failure } from '../contract/problem';
 import { plural } from '../contract/units';
@@ -10,6 +11,12 @@ const NEEDS: Record<JobAction, string> = {
   release: 'only a held job can be released',
   requeue: 'only a job that has started can be requeued',
 };
+
+function describe(id: string, jobs: Job[]): string {
+  return jobs.length > 1
+    ? `Array ${id} has ${countsInWords(countStates(jobs))}`
+    : `Job ${id} is ${jobs[0]?.state ?? ''}`;
+}
 
 /** Each job under every id that names it. */
 function indexByName(jobs: Job[]): Map<string, Job[]> {
@@ -52,7 +59,7 @@ export async function actOnJobs(scheduler: Scheduler, action: JobAction, ids: st
     const fitting = named.filter((job) => canApply(action, job));
     for (const job of fitting) targets.add(job);
     if (named.length === 0) complaints.push(`Job ${id} has ended and left the queue.`);
-    else if (fitting.length === 0) complaints.push(`Job ${id} is ${named[0]?.state ?? ''}, and ${NEEDS[action]}.`);
+    else if (fitting.length === 0) complaints.push(`${describe(id, named)}, and ${NEEDS[action]}.`);
   }
   const warnings =
     complaints.length > 5

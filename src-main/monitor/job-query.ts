@@ -35,9 +35,7 @@ async function findByIds(scheduler: Scheduler, ids: string[]): Promise<Job[]> {
 }
 
 export function unknownJobs(ids: string[], clusterName: string): Error {
-  return failure(`${clusterName} knows no job ${ids.join(', ')}.`, {
-    hint: 'Without accounting, a job is forgotten some minutes after its end.',
-  });
+  return failure(`${clusterName} knows no job ${ids.join(', ')}.`);
 }
 
 export async function findJob(scheduler: Scheduler, id: string, clusterName: string): Promise<Job> {

@@ -29,7 +29,12 @@ export function reconcile(previous: ReadonlyMap<string, Job>, queued: Job[], rec
   const next = new Map<string, Job>();
   for (const job of previous.values()) {
     const outcome = outcomeWithoutRecord(job.attempts > 0, recorded !== null && !records.has(job.id));
-    next.set(job.id, job.ended ? job : { ...job, ...outcome, schedulerState: null, ended: true, endedAt: now });
+    next.set(
+      job.id,
+      job.ended
+        ? { ...job, endedAt: job.endedAt ?? now }
+        : { ...job, ...outcome, schedulerState: null, ended: true, endedAt: now },
+    );
   }
   for (const job of records.values()) {
     const seen = previous.get(job.id);

@@ -28,6 +28,8 @@ export interface RunResources {
 export interface RunRequest {
   /** Runs with equal options can share an array. */
   options: string[];
+  /** The one that the options name, if any. */
+  partition?: string;
   warnings: string[];
   /** The rest may differ within an array, since the wrapper sees to them. */
   name?: string;

@@ -25,6 +25,9 @@ export interface Batch {
 export interface PreparedRun extends PlannedRun {
   name: string;
   repeat: number;
+  partition: string | null;
+  /** The folder that it starts in, as a shell word; null for its own. */
+  workdir: string | null;
   /** The content of its `redirect.sh`, if its script names logs of its own. */
   redirect: string;
 }
@@ -162,6 +165,8 @@ export function planSweep(given: SweepDefinition, { scheduler, site, root, ticke
         name: nameOf(run, request),
         script: writeScript(run, workdirOf(run, request)),
         options: request.options,
+        partition: request.partition ?? null,
+        workdir: givenWorkdir || request.workdir ? workdirOf(run, request) : null,
         redirect: redirectFile(logWords(run, request)),
       };
     },

@@ -17,6 +17,9 @@ const FUNCTION_SETUPS: [used: RegExp, line: string][] = [
   ],
 ];
 
+/** A line that does nothing but load an environment. If it fails, the run must not go on in the wrong one. */
+const LOADS_ENVIRONMENT = /^[ \t]*(module +(load|add)|ml|(conda|mamba|micromamba) +activate) [^\n#;&|\\'"`()]*$/gm;
+
 /** A script's `#!` line, the comments and directives below it, and the rest. */
 function split(script: string): { interpreter: string | null; header: string; body: string } {
   const [, interpreter = null, header = '', body = ''] =
@@ -38,7 +41,8 @@ function preamble(definition: SweepDefinition, scope: Scope, startFolderVariable
     const fill = scope.text(value, `env.${name}`);
     lines.push((run) => `export ${name}=${quote(fill(run))}`);
   }
-  if (definition.setup?.trim()) lines.push(scope.shell(definition.setup.trimEnd(), 'setup'));
+  if (definition.setup?.trim())
+    lines.push(scope.shell(definition.setup.trimEnd().replace(LOADS_ENVIRONMENT, '$& || exit'), 'setup'));
   return lines;
 }
 

@@ -55,6 +55,6 @@ export async function removeSweepFolder(shell: Shell, folder: string): Promise<v
 }
 
 export function requireFolderScript(folder: string): string {
-  const complaint = quote(`the folder ${folder} is gone, or has no sweep.json`);
+  const complaint = quote(`the folder ${folder} is gone, or this login cannot read it`);
   return `[ -f ${quote(manifestPath(folder))} ] || { echo ${complaint} >&2; exit 1; }`;
 }

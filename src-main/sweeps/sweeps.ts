@@ -30,7 +30,12 @@ async function planOn(cluster: Cluster, input: unknown, ticket: Ticket): Promise
   const definition = parseDefinition(input);
   const scheduler = await cluster.scheduler();
   const [site, root] = await Promise.all([scheduler.site(), cluster.sweepRoot(definition.root)]);
-  return planSweep(definition, { scheduler, site, root, ticket });
+  const plan = planSweep(definition, { scheduler, site, root, ticket });
+  const { workdir } = plan.run(0);
+  // Only a warning, since a folder may exist on the compute nodes alone. The sweep's own do not exist yet.
+  const isMissing = workdir !== null && !workdir.includes(plan.id) && !(await cluster.hasFolder(workdir));
+  const warning = `The working folder ${definition.workdir ?? workdir} does not exist on ${cluster.profile.name}, so runs may fail at once.`;
+  return isMissing ? { ...plan, warnings: [warning, ...plan.warnings] } : plan;
 }
 
 function unsentRecord(cluster: Cluster, plan: SweepPlan, runs: PreparedRun[]): SweepRecord {
@@ -75,7 +80,7 @@ export class Sweeps {
   async preview(cluster: Cluster, input: unknown, token: string, index: number): Promise<PlanPreview> {
     const plan = await planOn(cluster, input, newTicket(token));
     const { ticket, runCount, folder: directory, warnings } = plan;
-    const run = shown(plan.run(Math.min(index, runCount - 1)));
+    const run = plan.run(Math.min(index, runCount - 1));
     const parameters = Object.fromEntries(
       Object.entries(plan.definition.parameters).map(([name, given]) => {
         const values = valuesOf(name, given);
@@ -86,7 +91,16 @@ export class Sweeps {
         return [name, { count: values.length, first }];
       }),
     );
-    return { ticket, runCount, directory, parameters, run, submissions: plan.batches.length, warnings };
+    return {
+      ticket,
+      runCount,
+      directory,
+      parameters,
+      run: shown(run),
+      partition: run.partition,
+      submissions: plan.batches.length,
+      warnings,
+    };
   }
 
   /** Submitting again with the same ticket gives the same sweep, and queues nothing twice. */

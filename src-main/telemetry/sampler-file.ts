@@ -1,6 +1,9 @@
 import type { Metric, Point, TelemetryStream } from '../contract/telemetry';
 import { summarise } from './series';
 
+/** These are amounts per sample, where the others are levels and rates. */
+const AMOUNTS = ['cpuSeconds', 'pageFaults'];
+
 /** The samples of one CSV file of the sampler, fed to it as the file grows. Columns are found by name. */
 export class SamplerFile {
   /** How much of the file has been taken in: whole lines only. */
@@ -33,6 +36,7 @@ export class SamplerFile {
         column > 0 &&
         summarise(
           this.rows.map((row): Point => [secondsOf(row), row[column] ?? null]),
+          !AMOUNTS.includes(name),
           pointLimit,
         );
       if (metric) metrics[name] = metric;

@@ -23,18 +23,22 @@ export function thin(points: Point[], limit: number): Point[] {
   return kept;
 }
 
-/** Figures over every sample, with thinned points if asked for; null if there is no sample. */
-export function summarise(points: Point[], pointLimit?: number): Metric | null {
+/**
+ * Figures over every sample, with thinned points if asked for; null if there is no sample. Samples come unevenly, so
+ * with `overTime` each counts for the time since the one before.
+ */
+export function summarise(points: Point[], overTime: boolean, pointLimit?: number): Metric | null {
   let [min, max, sum, count] = [Infinity, -Infinity, 0, 0];
-  for (const [, value] of points) {
+  for (const [place, [seconds, value]] of points.entries()) {
     if (value === null) continue;
+    const weight = overTime ? Math.max(seconds - (points[place - 1]?.[0] ?? seconds - 1), 0.01) : 1;
     min = Math.min(min, value);
     max = Math.max(max, value);
-    sum += value;
-    count += 1;
+    sum += value * weight;
+    count += weight;
   }
   if (count === 0) return null;
-  const metric = { min, max, mean: sum / count };
+  const metric = { min, max, mean: Math.min(max, Math.max(min, sum / count)) };
   if (pointLimit === undefined) return metric;
   // A gap is something between two samples.
   const first = points.findIndex(([, value]) => value !== null);

@@ -11,13 +11,27 @@
     event.preventDefault();
     input.focus();
   }
+
+  function leaveForTable(event: KeyboardEvent): void {
+    if (event.key !== 'ArrowDown' && event.key !== 'Enter') return;
+    event.preventDefault();
+    input.closest('dialog, main')?.querySelector<HTMLElement>('[role=grid]')?.focus();
+  }
 </script>
 
 <svelte:window onkeydown={focusOnSlash} />
 
 <div class="search">
   <Search size={14} aria-hidden="true" />
-  <input bind:this={input} bind:value type="search" aria-label={label} placeholder={label} aria-keyshortcuts="/" />
+  <input
+    bind:this={input}
+    bind:value
+    type="search"
+    aria-label={label}
+    placeholder={label}
+    aria-keyshortcuts="/"
+    onkeydown={leaveForTable}
+  />
 </div>
 
 <style>

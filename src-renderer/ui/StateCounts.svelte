@@ -4,17 +4,29 @@
 
   interface Props {
     counts: Counts;
-    /** With more states than this, only their shapes and numbers are drawn. */
-    wordsUpTo?: number;
+    /** Takes the room that there is, and drops the words if they do not fit in it. */
+    fitted?: boolean;
   }
-  const { counts, wordsUpTo = Infinity }: Props = $props();
+  const { counts, fitted = false }: Props = $props();
+
+  const WIDTH_PER_STATE = 104;
+  let width = $state(Infinity);
   const present = $derived(presentStates(counts));
+  const hasWords = $derived(!fitted || present.length === 1 || width >= present.length * WIDTH_PER_STATE);
 </script>
 
-<span class="counts" role="img" aria-label={describeCounts(counts)} title={describeCounts(counts)}>
+<span
+  class={['counts', { grow: fitted }]}
+  role="img"
+  aria-label={describeCounts(counts)}
+  title={describeCounts(counts)}
+  bind:clientWidth={width}
+>
   {#each present as { state, count } (state)}
-    {const word = $derived(present.length > wordsUpTo ? '' : ` ${STATE_LOOKS[state].label.toLowerCase()}`)}
-    <StateBadge {state} text={count.toLocaleString('en') + word} />
+    <StateBadge
+      {state}
+      text={count.toLocaleString('en') + (hasWords ? ` ${STATE_LOOKS[state].label.toLowerCase()}` : '')}
+    />
   {/each}
 </span>
 

@@ -9,7 +9,6 @@
 <style>
   div {
     flex: none;
-    flex-wrap: wrap;
     padding: 9px var(--gutter);
     border-bottom: 1px solid var(--border);
   }

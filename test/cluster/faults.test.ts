@@ -109,6 +109,10 @@ test('once the controller has forgotten a job, accounting gives its state, field
     fault(name, 'echo "slurm_load_jobs error: Invalid job id specified" >&2; exit 1');
   await expect.poll(() => jobs('-j', id).catch(() => [])).toMatchObject([{ state: 'failed', exitCode: 4 }]);
   await expect.poll(() => on('logs', id)).toEqual({ status: 0, stdout: 'old\n', stderr: '' });
+  const neverEligible = onLab('id=$(sbatch --parsable -H --wrap true); scancel $id; echo $id');
+  await expect
+    .poll(() => jobs('--since', '1h'))
+    .toContainEqual(expect.objectContaining({ id: neverEligible, state: 'cancelled', attempts: 0 }));
   const { api } = await openApp({ home: cli.home });
   expect(await api.describeJob({ cluster: 'lab', job: id })).toContainEqual(['ExitCode', '4:0']);
 });

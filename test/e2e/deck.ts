@@ -1,6 +1,10 @@
-import { expect, type Page } from '@playwright/test';
+import { expect, type ElectronApplication, type Page } from '@playwright/test';
 
 export interface Host {
+  /** These three are Electron's. Flags and variables count from the next start. */
+  app?: ElectronApplication;
+  flags?: string[];
+  env?: Record<string, string>;
   open(): Promise<Page>;
   close(page: Page): Promise<void>;
 }
@@ -45,7 +49,7 @@ export class Deck {
     return this.page.getByRole('dialog', { name: title });
   }
 
-  async go(cluster: string, screen: 'Jobs' | 'Sweeps' | 'Submit') {
+  async go(cluster: string, screen: 'Jobs' | 'Sweeps' | 'Submit' | 'Files' | 'Activity') {
     const sidebar = this.page.getByRole('navigation', { name: 'Clusters' });
     await sidebar.getByRole('button', { name: cluster, exact: true }).click();
     await sidebar.getByRole('button', { name: screen, exact: true }).click();
@@ -88,12 +92,34 @@ export class Deck {
     await row.getByLabel(values.factor ? 'Factor' : 'Step').fill(values.factor ?? values.step ?? '');
   }
 
-  grid(name: 'Jobs' | 'Runs' | 'Sweeps') {
+  grid(name: 'Jobs' | 'Runs' | 'Sweeps' | 'Files' | 'Commands') {
     return this.page.getByRole('grid', { name });
   }
 
-  rows(name: 'Jobs' | 'Runs' | 'Sweeps', hasText?: string | RegExp) {
+  rows(name: 'Jobs' | 'Runs' | 'Sweeps' | 'Files' | 'Commands', hasText?: string | RegExp) {
     return this.grid(name).getByRole('rowgroup').getByRole('row').filter({ hasText });
+  }
+
+  /** Presses a button that asks for paths on this computer, and gives it this folder, or these files in it. */
+  async pickLocal(button: string, folder: string, names: string[] = []) {
+    if (this.host.app) {
+      // No test can click in the system's own dialog, so its answer is given for it.
+      const filePaths = names.length > 0 ? names.map((name) => `${folder}/${name}`) : [folder];
+      await this.host.app.evaluate((_, paths) => {
+        process.mainModule.require('electron').dialog.showOpenDialog = async () => ({
+          canceled: false,
+          filePaths: paths,
+        });
+      }, filePaths);
+      return this.button(button).click();
+    }
+    await this.button(button).click();
+    const dialog = this.dialog(/this computer/);
+    await expect(dialog.getByLabel('Path')).not.toHaveValue('');
+    await dialog.getByLabel('Path').fill(folder);
+    await dialog.getByLabel('Path').press('Enter');
+    for (const name of names) await dialog.getByLabel(`Select ${name}`, { exact: true }).click();
+    await dialog.getByRole('button', { name: /^Choose/ }).click();
   }
 
   /** The sweep's counts by state, such as "2 completed, 4 running". */

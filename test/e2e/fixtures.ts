@@ -1,4 +1,4 @@
-import { _electron, test as base, expect, type ElectronApplication, type Page } from '@playwright/test';
+import { _electron, test as base, expect, type Page } from '@playwright/test';
 import { canIsolateSshd, findElectron, hasSlurm, isRoot } from '../../scripts/tools.js';
 import startLab, { cancelEverything, LAB } from '../lab/slurm';
 import { Sshd } from '../lab/sshd';
@@ -7,14 +7,16 @@ import { ROOT } from '../support/paths';
 import { newFolder, removeFolder } from '../support/scratch';
 import { Deck, type Host } from './deck';
 
-function electronHost(cli: Cli): Host & { app?: ElectronApplication } {
+function electronHost(cli: Cli): Host {
   return {
+    flags: [],
+    env: {},
     async open() {
-      const args = [...(isRoot ? ['--no-sandbox'] : []), ROOT];
+      const args = [...(isRoot ? ['--no-sandbox'] : []), ...this.flags!, ROOT];
       this.app = await _electron.launch({
         executablePath: findElectron()!,
         args,
-        env: cli.env as Record<string, string>,
+        env: { ...cli.env, ...this.env } as Record<string, string>,
       });
       return this.app.firstWindow();
     },

@@ -1,13 +1,25 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, chownSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { startRelay } from './start-relay';
 
 export const PASSWORD = 'correct horse';
 /** One account per login shell, named after it. */
 const SHELLS = ['bash', 'tcsh', 'zsh', 'fish'];
 const FIRST_UID = 61001;
+const OATH_KEY = '3132333435363738393031323334353637383930';
 
 export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
@@ -28,15 +40,27 @@ function descendantsOf(pid: number): number[] {
   return below(pid);
 }
 
+function signalAll(pids: number[], signal: NodeJS.Signals) {
+  for (const pid of pids) {
+    try {
+      process.kill(pid, signal);
+    } catch {
+      // It ended along with its parent.
+    }
+  }
+}
+
 /**
  * A real sshd on loopback, for one test. Its accounts and PAM rules exist only in a mount namespace of its own, so the
- * machine gains no user with a known password. It needs root.
+ * machine gains no user with a known password. It has no working SFTP. It needs root.
  */
 export class Sshd {
   readonly folder = mkdtempSync('/tmp/jobdeck-sshd-');
   readonly knownHosts = this.path('known_hosts');
   port = 0;
   log = '';
+  private codesUsed = 0;
+  private readonly stopRelays: (() => void)[] = [];
   private process?: ReturnType<typeof spawn>;
 
   constructor() {
@@ -67,7 +91,7 @@ export class Sshd {
     return join(this.folder, name);
   }
 
-  write(name: string, content: string, mode = 0o644) {
+  write(name: string, content: string | Buffer, mode = 0o644) {
     mkdirSync(join(this.path(name), '..'), { recursive: true });
     writeFileSync(this.path(name), content, { mode });
     return this.path(name);
@@ -104,6 +128,7 @@ export class Sshd {
       `Port ${this.port}`,
       `UserKnownHostsFile ${this.knownHosts}`,
       'IdentityAgent none',
+      'GlobalKnownHostsFile /dev/null',
     ];
     return `Host ${alias}\n${[...lines, ...identity, ...defaults].map((line) => `  ${line}\n`).join('')}`;
   }
@@ -126,6 +151,7 @@ export class Sshd {
       `HostKey ${this.path('host_key')}`,
       `AuthorizedKeysFile ${this.path('authorized_keys')}`,
       `AllowUsers ${SHELLS.join(' ')}`,
+      'Subsystem sftp /usr/bin/false',
       ...[
         'PidFile none',
         'StrictModes no',
@@ -153,19 +179,54 @@ export class Sshd {
     return this;
   }
 
+  /** PAM rules that ask for a time-based code, of which `code` gives valid ones. */
+  codeRules() {
+    const users = this.write('users.oath', SHELLS.map((name) => `HOTP/T30/6 ${name} - ${OATH_KEY}\n`).join(''), 0o600);
+    return [`auth requisite pam_oath.so usersfile=${users} window=30 digits=6`];
+  }
+
+  /** A code that has not been used yet. */
+  code() {
+    const time = Math.floor(Date.now() / 1000) + 30 * this.codesUsed++;
+    return execFileSync('oathtool', ['--totp', `--now=@${time}`, OATH_KEY], { encoding: 'utf8' }).trim();
+  }
+
+  /** A port that leads here with this round trip added. */
+  async relay(roundTripMs: number) {
+    const { port, stop } = await startRelay(this.port, roundTripMs);
+    this.stopRelays.push(stop);
+    writeFileSync(this.knownHosts, `[127.0.0.1]:${port} ${this.publicKey('host_key')}`, { flag: 'a' });
+    return port;
+  }
+
+  /** The processes of its accounts, orphans included. Their home in this server's folder tells them from all others. */
+  private accountProcesses() {
+    const read = (pid: string, file: string) => {
+      try {
+        return readFileSync(`/proc/${pid}/${file}`, 'utf8');
+      } catch {
+        return '';
+      }
+    };
+    return readdirSync('/proc')
+      .filter((pid) => /^\d+$/.test(pid) && `\0${read(pid, 'environ')}`.includes(`\0HOME=${this.folder}/`))
+      .map((pid) => ({ pid: Number(pid), command: read(pid, 'cmdline').replaceAll('\0', ' ') }));
+  }
+
+  /** What its accounts are running, a command per line. */
+  commands() {
+    return this.accountProcesses()
+      .map(({ command }) => command)
+      .join('\n');
+  }
+
   count(pattern: RegExp) {
     return this.log.split('\n').filter((line) => pattern.test(line)).length;
   }
 
   /** Signals every open connection: SIGKILL cuts them, and SIGSTOP freezes them. The listener goes on. */
   signalConnections(signal: NodeJS.Signals) {
-    for (const pid of this.process?.pid ? descendantsOf(this.process.pid) : []) {
-      try {
-        process.kill(pid, signal);
-      } catch {
-        // It ended along with its parent.
-      }
-    }
+    signalAll(this.process?.pid ? descendantsOf(this.process.pid) : [], signal);
   }
 
   async stop() {
@@ -175,7 +236,12 @@ export class Sshd {
   }
 
   async remove() {
+    for (const stop of this.stopRelays) stop();
     await this.stop();
+    signalAll(
+      this.accountProcesses().map(({ pid }) => pid),
+      'SIGKILL',
+    );
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }

@@ -124,3 +124,33 @@ describe('the browser host', () => {
     expect(seen.stderr.trim().split('\n')).toEqual([expect.stringMatching(reason)]);
   });
 });
+
+test('profiles go to another computer, where a taken name gets a number and a second import adds nothing', async () => {
+  const [first, second] = [new Cli(scratch(), { HOME: '/home/ada' }), new Cli(scratch())];
+  await first.json(
+    'cluster',
+    'add',
+    'hpc',
+    '--ssh',
+    'login',
+    '--jump',
+    'gate',
+    '--identity',
+    '/home/ada/.ssh/hpc',
+    '--transport',
+    'openssh',
+  );
+  await second.json('cluster', 'add', 'hpc', '--ssh', 'another');
+  const { stdout } = await first.run('cluster', 'export');
+  // As PowerShell would have saved it.
+  const file = writeIn(second.home, 'passed-on.json', Buffer.from(`\uFEFF${stdout}`, 'utf16le'));
+  expect(await second.json('cluster', 'import', file)).toMatchObject([
+    { name: 'hpc 2', ssh: { host: 'login', jump: 'gate', identityFile: '~/.ssh/hpc', transport: 'openssh' } },
+  ]);
+  expect(await second.json('cluster', 'import', file)).toEqual([]);
+  const newer = writeIn(second.home, 'newer.json', '{"version": 2, "profiles": []}');
+  expect(await second.run('cluster', 'import', newer)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('newer Jobdeck'),
+  });
+});

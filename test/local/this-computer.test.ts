@@ -104,9 +104,16 @@ test('"conda activate" works although ~/.bashrc stops early in a batch shell', a
   expect(textOf(runs[0], 'stdout.log')).toBe('ml\n');
 });
 
+test('a run does not go on in an environment that failed to load', async () => {
+  const { submit, wait } = await open({ HOME: scratch() });
+  const { runs } = await wait((await submit({ setup: 'conda activate no-such-environment', script: 'echo ran' })).id);
+  expect([runs[0].state, textOf(runs[0], 'stdout.log')]).toEqual(['failed', '']);
+});
+
 test('a missing working folder fails the run, and says so', async () => {
   const { submit, wait } = await open();
-  const { runs } = await wait((await submit({ script: 'echo ran', workdir: '/no/such/folder' })).id);
+  const { runs, notices } = await wait((await submit({ script: 'echo ran', workdir: '/no/such/folder' })).id);
+  expect(notices).toEqual([expect.stringContaining('/no/such/folder does not exist')]);
   expect(runs).toMatchObject([{ state: 'failed' }]);
   expect([textOf(runs[0], 'stdout.log'), textOf(runs[0], 'stderr.log')]).toEqual([
     '',

@@ -1,8 +1,11 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { expect, onTestFinished } from 'vitest';
+import { describe, expect, onTestFinished } from 'vitest';
+import { SshLink } from '../../src-main/connection/ssh-link';
+import { sshSettingsSchema, type TransportName } from '../../src-main/contract/clusters';
+import { SecretStore } from '../../src-main/storage/secret-store';
 import { Sshd } from '../lab/sshd';
-import { openApp } from '../support/fixtures';
+import { openApp, scratch } from '../support/fixtures';
 
 export function newSshd() {
   const sshd = new Sshd();
@@ -21,11 +24,12 @@ export async function newAgent(sshd: Sshd, keys: string[]) {
 }
 
 /** The core, with the host "box" of an SSH config saved as a cluster that runs jobs itself. */
-export async function openBox(configFile: string, ssh = {}, options = {}) {
+export async function openBoxOver(transport: TransportName | null, configFile: string, ssh = {}, options = {}) {
   const opened = await openApp(options);
   const { api } = opened;
   const cluster = 'box';
-  await api.saveCluster({ settings: { name: cluster, scheduler: 'pool', ssh: { host: 'box', configFile, ...ssh } } });
+  const settings = { name: cluster, scheduler: 'pool', ssh: { host: 'box', configFile, transport, ...ssh } } as const;
+  await api.saveCluster({ settings, cluster: (await api.listClusters({})).clusters[1]?.id });
   return {
     ...opened,
     connect: () => api.connect({ cluster }),
@@ -34,3 +38,38 @@ export async function openBox(configFile: string, ssh = {}, options = {}) {
     link: async () => (await api.listClusters({})).clusters[1].link,
   };
 }
+
+/** Declares the tests once for each transport. */
+export function overBothTransports(
+  declare: (tools: { transport: TransportName; openBox: BoxOpener; openLink: LinkOpener }) => void,
+) {
+  describe.each(['ssh2', 'openssh'] as const)('over %s', (transport) => {
+    declare({
+      transport,
+      openBox: (...args) => openBoxOver(transport, ...args),
+      openLink: (...args) => openLinkOver(transport, ...args),
+    });
+  });
+}
+type BoxOpener = (configFile: string, ssh?: object, options?: object) => ReturnType<typeof openBoxOver>;
+type LinkOpener = (configFile: string, ssh?: object) => ReturnType<typeof openLinkOver>;
+
+/** A bare link to "box", for running scripts of the test's own. */
+export function openLinkOver(transport: TransportName | null, configFile: string, ssh = {}) {
+  const link = new SshLink(
+    sshSettingsSchema.parse({ host: 'box', configFile, transport, ...ssh }),
+    new SecretStore(scratch(), null).vault('box'),
+  );
+  onTestFinished(() => link.disconnect());
+  const run = async (script: string, more = {}) => {
+    const outcome = await link.run({ label: 'Trying', script, ...more });
+    return { ...outcome, stdout: outcome.stdout.toString() };
+  };
+  return { link, run };
+}
+
+export const PASSWORDS_ONLY = ['PubkeyAuthentication no', 'PasswordAuthentication yes'];
+export const KEY_AND_CODE = [
+  'KbdInteractiveAuthentication yes',
+  'AuthenticationMethods publickey,keyboard-interactive',
+];

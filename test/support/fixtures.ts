@@ -30,7 +30,11 @@ export async function openApp({ home = scratch(), ...options }: Partial<Paramete
   onTestFinished(() => app.close());
   const api = apiOver(app);
   const events: AppEvent[] = [];
-  const user = { asked: [] as Question[], answer: (() => null) as (question: Question) => Answer | Promise<Answer> };
+  const user = {
+    asked: [] as Question[],
+    remembers: false,
+    answer: (() => null) as (question: Question) => Answer | Promise<Answer>,
+  };
   const seen = new Set<string>();
   app.subscribe(async (event) => {
     events.push(event);
@@ -38,7 +42,7 @@ export async function openApp({ home = scratch(), ...options }: Partial<Paramete
       if (seen.has(id)) continue;
       seen.add(id);
       user.asked.push(question);
-      await api.answerPrompt({ id, answers: await user.answer(question) });
+      await api.answerPrompt({ id, answers: await user.answer(question), remember: user.remembers });
     }
   });
   return { app, api, home, events, user };

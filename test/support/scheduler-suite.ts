@@ -96,7 +96,8 @@ export function schedulerSuite(open: () => Promise<Target>) {
       stderr: expect.stringContaining('only a waiting job can be held'),
     });
     expect((await on('hold', ids[1])).status).toBe(0);
-    expect((await on('cancel', ids[2])).status).toBe(0);
+    await until(id, ['running', 'held', 'pending', 'pending']);
+    expect((await on('cancel', ids[2].replace(/_(\d+)/, '_[$1]'))).status).toBe(0);
     expect(await jobs('-j', ids[2])).toMatchObject([{ id: ids[2], state: 'cancelled', attempts: 0 }]);
     go(runs[0]);
     await until(id, ['completed', 'held', 'cancelled', 'running']);

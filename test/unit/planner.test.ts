@@ -39,6 +39,17 @@ test('directives count in every spelling, and resources win over them', () => {
   ]);
 });
 
+test.each([
+  ['--gpus=4', { gpuModel: 'a100' }, '--gpus=a100:4'],
+  ['--gpus-per-task=v100:1', { gpuModel: 'a100' }, '--gpus-per-task=a100:1'],
+  ['--gres=gpu:v100:1', { gpus: 2 }, '--gres=gpu:v100:2'],
+  ['--gres=gpu:a100', { gpus: 2 }, '--gres=gpu:a100:2'],
+  ['--gres=gpu', { gpuModel: 'a100' }, '--gres=gpu:a100:1'],
+  ['--gpus=4', { gpus: 1 }, '--gres=gpu:1'],
+])('%s with the resources %j keeps what they do not say', (directive, resources, option) => {
+  expect(optionsOf({ script: `#SBATCH ${directive}\ntrue`, resources })).toEqual([option]);
+});
+
 test('several GPU models become a choice of node features', () => {
   const resources = { gpus: 2, gpuModel: ['a100', 'v100'], constraint: 'intel', exclusive: true, extra: '-H --nice=5' };
   expect(optionsOf({ resources })).toEqual([

@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { listSshHosts } from '../../src-main/connection/ssh/config-file';
-import { parseAddress, resolveHost } from '../../src-main/connection/ssh/host-config';
+import { agentsFor, parseAddress, resolveHost } from '../../src-main/connection/ssh/host-config';
 import { readKnownKeys } from '../../src-main/connection/ssh/known-hosts';
+import { objectionTo } from '../../src-main/files/local-side';
 import { which } from '../../scripts/tools.js';
 import { scratch, writeIn } from '../support/fixtures';
 
@@ -64,3 +65,21 @@ test.runIf(which('ssh-keygen'))('known hosts are found by hashed name, port and 
     [],
   ]);
 });
+
+test('on Windows, its own agent and Pageant are asked, unless the config names another', () => {
+  vi.stubEnv('SSH_AUTH_SOCK', '');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(agentsFor(undefined, 'win32')).toEqual([String.raw`\\.\pipe\openssh-ssh-agent`, 'pageant']);
+  expect([agentsFor(undefined, 'linux'), agentsFor('none', 'win32'), agentsFor('/agent', 'win32')]).toEqual([
+    [],
+    [],
+    ['/agent'],
+  ]);
+});
+
+test.each(['..\\up', 'C:evil', 'a/NUL.txt', 'dot.', 'two\nlines'])(
+  'the remote name %j is fine here, and not on Windows',
+  (path) => {
+    expect([objectionTo(path, 'linux'), objectionTo(path, 'win32')]).toEqual([null, expect.any(String)]);
+  },
+);

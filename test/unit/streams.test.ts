@@ -76,6 +76,12 @@ describe('samples', () => {
     fc.assert(property, SEEDED);
   });
 
+  test('the mean is over time, though the first samples come faster', () => {
+    const file = new SamplerFile('n1');
+    file.append(Buffer.from('time,cpuPercent,cpuSeconds\n0,,\n1,100,1\n3,100,2\n10,0,0\n'));
+    expect(file.stream()?.metrics).toMatchObject({ cpuPercent: { mean: 30 }, cpuSeconds: { mean: 1 } });
+  });
+
   test('a missing sample is a gap, and a line being written waits', () => {
     const text = 'time,cpuPercent,rssBytes\n100,,\n101,50,10\n110,,\n111,100,\n112,9';
     const file = new SamplerFile('n1');

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import { JOB_ID } from '../../contract/jobs';
 import { parseSpan } from '../../contract/units';
 
 export const CLUSTER_OPTION = ['-c, --cluster <name>', 'a saved cluster, or "local"'] as const;
@@ -17,4 +18,24 @@ export function span(text: string): number {
 /** Takes `a b` and `a,b` alike, as schedulers' own commands do. */
 export function listed(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(',').filter(Boolean)];
+}
+
+const MAX_TASKS_NAMED = 100_000;
+
+/** Takes `80`, `80_2`, lists of them, and `80_[1-5,9%2]` as a queue shows waiting tasks. */
+export function jobIds(text: string, earlier: string[] = []): string[] {
+  const ids = (text.match(/(?:[^,[]|\[[^\]]*\])+/g) ?? []).flatMap((item) => {
+    const [, array = '', ranges] = /^(\d+)_\[([\d,-]+)(?:%\d+)?\]$/.exec(item) ?? [];
+    if (ranges === undefined) return item;
+    return ranges.split(',').flatMap((range) => {
+      const [first = 0, last = first] = range.split('-').map(Number);
+      return Array.from(
+        { length: Math.min(last - first + 1, MAX_TASKS_NAMED) },
+        (_, step) => `${array}_${first + step}`,
+      );
+    });
+  });
+  if (ids.length === 0 || !ids.every((id) => JOB_ID.test(id)))
+    throw new InvalidArgumentError('It must be a job id, such as 812 or 812_3.');
+  return [...earlier, ...ids];
 }

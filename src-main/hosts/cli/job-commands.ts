@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { countStates, foldArrays, type FoldedJob } from '../../contract/arrays';
+import { countsInWords, countStates, foldArrays, type FoldedJob } from '../../contract/arrays';
 import { JOB_ACTIONS, type JobAction } from '../../contract/jobs';
 import { formatDuration, plural } from '../../contract/units';
-import { CLUSTER_OPTION, listed, span } from './arguments';
-import { countsInWords, print, printTable, shortList, warn, type Cell } from './output';
+import { CLUSTER_OPTION, jobIds, listed, span } from './arguments';
+import { print, printTable, shortList, warn, type Cell } from './output';
 import { withSession, type Session } from './session';
 
 interface JobsOptions {
@@ -89,8 +89,8 @@ export function addJobCommands(program: Command): void {
     .description('list your unfinished jobs, or those that the options name')
     .requiredOption(...CLUSTER_OPTION)
     .option('-u, --user <user...>', 'jobs of these users', listed)
-    .option('-j, --job <id...>', 'these jobs, finished or not', listed)
-    .option('-a, --array <id...>', 'these arrays, finished or not', listed)
+    .option('-j, --job <id...>', 'these jobs, finished or not', jobIds)
+    .option('-a, --array <id...>', 'these arrays, finished or not', jobIds)
     .option('-p, --property <name...>', "add a property of the jobs' nodes, such as gpu_model", listed)
     .option('--all-users', 'jobs of everyone')
     .option('--since <span>', 'also jobs that ended within this time, such as 7d', span)
@@ -102,7 +102,7 @@ export function addJobCommands(program: Command): void {
       .command(action)
       .description(ACTIONS[action].description)
       .requiredOption(...CLUSTER_OPTION)
-      .argument('<id...>', 'jobs, arrays, or tasks such as 80_2', listed)
+      .argument('<id...>', 'jobs, arrays, or tasks such as 80_2', jobIds)
       .action((ids: string[], options: { cluster: string }) =>
         withSession(program, (session) => act(session, action, options.cluster, ids)),
       );

@@ -52,9 +52,3 @@ export function printProblem({ message, hint, command, output }: Problem, verbos
 export function shortList(names: readonly string[]): string {
   return names.length > 3 ? `${names.slice(0, 2).join(',')},+${names.length - 2}` : names.join(',');
 }
-
-export function countsInWords(counts: Record<string, number>): string {
-  return Object.entries(counts)
-    .flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []))
-    .join(', ');
-}

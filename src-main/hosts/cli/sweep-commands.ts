@@ -1,12 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
+import { countsInWords } from '../../contract/arrays';
 import { toProblem } from '../../contract/problem';
 import type { SweepDefinition } from '../../contract/sweep-definition';
 import type { Plan, Sweep } from '../../contract/sweeps';
 import { formatDuration, plural } from '../../contract/units';
 import { readSweepFile } from '../../sweeps/sweep-file';
 import { CLUSTER_OPTION } from './arguments';
-import { countsInWords, note, print, printTable, shortList, warn } from './output';
+import { note, print, printTable, shortList, warn } from './output';
 import { withSession, type Session } from './session';
 
 const WAIT_PAUSES_MS = { first: 1000, last: 5000 };
@@ -22,7 +23,9 @@ function showSweep(session: Session, sweep: Sweep): void {
         run.state,
         run.jobId,
         run.exitCode,
-        run.startedAt !== null && run.endedAt !== null ? formatDuration(run.endedAt - run.startedAt) : null,
+        run.startedAt === null || (run.ended && run.endedAt === null)
+          ? null
+          : formatDuration((run.endedAt ?? sweep.updatedAt) - run.startedAt),
         shortList(run.nodes),
         run.reason,
       ]),

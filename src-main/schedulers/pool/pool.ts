@@ -34,10 +34,10 @@ export class Pool implements Scheduler {
       'jd_job=$JOBDECK_POOL_JOB jd_task=${JOBDECK_POOL_JOB#*_} jd_restarts=$JOBDECK_POOL_RESTARTS jd_node=$(uname -n) jd_nodes=',
     startFolderVariable: null,
     requests:
-      () =>
+      (script) =>
       ({ time }) => ({
         options: time === undefined || time === Infinity ? [] : [`${TIME_OPTION}${time}`],
-        warnings: [],
+        warnings: /^#[A-Z]{3,} +-/m.test(script) ? ['Scheduler directives in the script have no effect here.'] : [],
         logs: {},
       }),
     logPathWord: quote,

@@ -15,7 +15,8 @@ const LONG_NAMES: Record<string, string> = {
 };
 
 const REFUSED: Record<string, string> = {
-  array: 'Jobdeck makes the array itself. Use a parameter, such as task: { from: 0, to: 9 }, and {task} in the script.',
+  array:
+    'Jobdeck makes the array itself. Remove that option, add a parameter such as task with the range of indices, and write {task} for $SLURM_ARRAY_TASK_ID.',
   clusters: 'Add that cluster as a profile of its own.',
   wait: 'Use "jobdeck sweep wait".',
   wrap: 'Put the command in the script.',

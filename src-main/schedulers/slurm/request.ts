@@ -24,12 +24,21 @@ function applyGpus(options: Options, { gpus, gpuModel: models = [] }: RunResourc
   if (gpus === undefined && models.length === 0) return;
   const gres = options.get('gres')?.split(',') ?? [];
   const isGpu = (item: string): boolean => /^gpu(:|$)/.test(item);
-  const asked = [gres.find(isGpu), ...GPU_OPTIONS.map((name) => options.get(name))].find(Boolean);
-  const count = gpus ?? Number(/(?:^|:)(\d+)$/.exec(asked ?? '')?.[1] ?? 1);
+  const inGres = gres.find(isGpu)?.slice('gpu:'.length);
+  const inOption = GPU_OPTIONS.find((name) => options.has(name));
+  const [, askedModel, askedCount = '1'] =
+    /^(?:([^:]*\D[^:]*):?)?(\d+)?$/.exec(inGres ?? options.get(inOption ?? '') ?? '') ?? [];
+  const count = gpus ?? Number(askedCount);
+  // What the script says about the other half stands: its model, or its count and what that is a count per.
+  const request = [models.length === 0 ? askedModel : models.length === 1 && models[0], count]
+    .filter(Boolean)
+    .join(':');
+  const option = gpus === undefined && inGres === undefined ? inOption : undefined;
   for (const name of ['gres', ...GPU_OPTIONS]) options.delete(name);
 
   const kept = gres.filter((item) => !isGpu(item));
-  if (count > 0) kept.push(['gpu', ...(models.length === 1 ? models : []), count].join(':'));
+  if (option) options.set(option, request);
+  else if (count > 0) kept.push(`gpu:${request}`);
   if (kept.length > 0) options.set('gres', kept.join(','));
   if (count === 0 || models.length < 2) return;
   // A request names one GPU type at most. A choice of several works only through node features.
@@ -84,6 +93,13 @@ function siteWarnings(options: Options, site: Site): string[] {
   ];
 }
 
+function memoryWarnings({ memory = 0 }: RunResources): string[] {
+  const megabytes = memory / 2 ** 20;
+  return megabytes > 0 && megabytes <= 64
+    ? [`The memory is only ${megabytes} megabytes. For gigabytes, write ${megabytes}G.`]
+    : [];
+}
+
 export const requests: BatchDialect['requests'] = (script, site) => {
   const directives = readDirectives(script);
   return (resources, fill) => {
@@ -103,7 +119,8 @@ export const requests: BatchDialect['requests'] = (script, site) => {
       workdir,
       logs: { ...(stdout ? { stdout } : {}), ...(errors ? { stderr: errors } : {}) },
       options: [...options].map(([option, value]) => (value === null ? `--${option}` : `--${option}=${value}`)),
-      warnings: [...directives.warnings, ...siteWarnings(options, site)],
+      partition: options.get('partition') ?? undefined,
+      warnings: [...directives.warnings, ...siteWarnings(options, site), ...memoryWarnings(resources)],
     };
   };
 };

@@ -68,7 +68,8 @@ function* rowsIn(output: string): Generator<Row<typeof FIELDS>> {
 /** One job per id: its latest attempt, counting the earlier ones. */
 export function parseHistory(output: string): Job[] {
   const jobs = new Map<string, Job>();
-  const attempts = [...rowsIn(output)].flatMap((row) => unfold(jobFrom(row)));
+  const rows = new Map([...rowsIn(output)].map((row) => [`${row.id} ${row.submitted} ${row.started}`, row]));
+  const attempts = [...rows.values()].flatMap((row) => unfold(jobFrom(row)));
   for (const job of attempts.sort((a, b) => (a.submittedAt ?? 0) - (b.submittedAt ?? 0))) {
     const earlier = jobs.get(job.id);
     // A task can also be listed in the row of its array's waiting tasks, which is the older news.
@@ -93,7 +94,9 @@ export async function sacct(
 ): Promise<Job[] | null> {
   const since = sinceSeconds === undefined ? [] : [`--starttime=now-${sinceSeconds}seconds`];
   const format = `--format=${Object.values(FIELDS).join(',')}`;
-  const script = `sacct ${words([...OPTIONS, '--noheader', '--duplicates', ...filterFor(selection), ...since, format])}`;
+  const line = `sacct ${words([...OPTIONS, '--noheader', '--duplicates', ...filterFor(selection), ...since, format])}`;
+  // A time window leaves out jobs that never became eligible, unless it asks for them by state.
+  const script = since.length > 0 ? `${line} && ${line} --endtime=now --state=CANCELLED` : line;
   const output = await runSlurm(shell, { label: 'Reading the accounting records', script }, NO_ACCOUNTING);
   return output === null ? null : parseHistory(output);
 }

@@ -60,7 +60,8 @@ function jobFrom(row: Row<typeof FIELDS>): Job {
     schedulerState: row.state,
     partition: textOf(row.partition),
     account: textOf(row.account),
-    reason: textOf(row.reason),
+    // A job that was cancelled while it waited keeps its reason for waiting.
+    reason: state === 'cancelled' ? null : textOf(row.reason),
     ...(over ? exitOf(state, (waitStatus >> 8) & 255, waitStatus & 127) : {}),
     attempts: restarts + Number(started),
     restarts,
@@ -91,7 +92,8 @@ function filterFor(selection: JobSelection | { name: string }): string[] {
 }
 
 export async function squeue(shell: Shell, selection: JobSelection | { name: string }): Promise<Job[]> {
-  const script = `squeue --all --noheader --states=all ${words(filterFor(selection))} --Format=${quote(FORMAT)}`;
+  // Without the variable, a held or requeued task is merged into its array's waiting row, and its state with it.
+  const script = `SQUEUE_ARRAY_UNIQUE=1 squeue --all --noheader --states=all ${words(filterFor(selection))} --Format=${quote(FORMAT)}`;
   const command = { label: 'Listing jobs', script };
   const output = (await runSlurm(shell, command, /Invalid job id specified/)) ?? '';
   const jobs = parseQueue(output);

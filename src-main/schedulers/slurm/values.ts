@@ -36,7 +36,7 @@ const STATE_WORDS: Record<string, State> = {
 
 export function stateOf(word: string, reason: string): State {
   const state = STATE_WORDS[word.replace(/[ +].*/, '')] ?? 'unknown';
-  return state === 'pending' && /held/i.test(reason) ? 'held' : state;
+  return state === 'pending' && reason.split(',').every((part) => /held/i.test(part)) ? 'held' : state;
 }
 
 /** Slurm gives `0:0` for a job that it stopped itself, which would read as success. */

@@ -14,7 +14,10 @@ export function readable(text: string): string {
 /** The line that says most about a script: its first that does more than prepare. */
 export function gistOf({ command }: ActivityEntry): string {
   const lines = command.split('\n');
-  return readable(lines.find((line) => !/^(unset |export |set -|\w+=|\[ )/.test(line)) ?? lines[0] ?? '').slice(0, 300);
+  return readable(lines.find((line) => !/^(unset |export |set -|[a-z]+=|\[ )/.test(line)) ?? lines[0] ?? '').slice(
+    0,
+    300,
+  );
 }
 
 /** For showing an admin. */

@@ -120,6 +120,7 @@
 <style>
   .path {
     flex: 1 1 200px;
+    min-width: 0;
   }
   .icon {
     flex: none;

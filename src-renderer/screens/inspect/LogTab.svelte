@@ -19,8 +19,9 @@
     /** Whether more can still be written. */
     live: boolean;
     started: boolean;
+    failed: boolean;
   }
-  const { subject, stream, live, started }: Props = $props();
+  const { subject, stream, live, started, failed }: Props = $props();
 
   const KEPT_CHARACTERS = 300_000;
   const PAUSES_MS = { busy: 1000, quiet: 4000 };
@@ -78,7 +79,11 @@
   <EmptyState
     icon={FileText}
     title={stream === 'stdout' ? 'No output' : 'No errors'}
-    text={live ? 'Lines appear here as they are written.' : 'The file is empty.'}
+    text={live
+      ? 'Lines appear here as they are written.'
+      : failed && stream === 'stdout'
+        ? 'It failed before it printed anything. The Errors tab may say why.'
+        : 'The file is empty.'}
   />
 {:else if log && !started}
   <EmptyState

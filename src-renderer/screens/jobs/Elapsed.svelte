@@ -35,7 +35,7 @@
     position: relative;
     display: flex;
     justify-content: flex-end;
-    min-width: min(100%, 124px);
+    width: 100%;
   }
   .track {
     position: absolute;

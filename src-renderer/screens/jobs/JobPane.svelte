@@ -1,6 +1,6 @@
 <script lang="ts">
   import ChartLine from '@lucide/svelte/icons/chart-line';
-  import type { Job } from '$contract/jobs';
+  import { isFailure, type Job } from '$contract/jobs';
   import { formatBytes } from '$contract/units';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
@@ -85,6 +85,7 @@
           stream={tab === 'Output' ? 'stdout' : 'stderr'}
           live={!job.ended}
           started={job.attempts > 0}
+          failed={isFailure(job.state)}
         />
       {/if}
     {/key}

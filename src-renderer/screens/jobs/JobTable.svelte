@@ -9,7 +9,7 @@
   import StateCounts from '../../ui/StateCounts.svelte';
   import type { Column, Sort } from '../../ui/table';
   import Elapsed from './Elapsed.svelte';
-  import { reasonOf, type JobRow } from './job-rows';
+  import { gpusOf, reasonOf, type JobRow } from './job-rows';
 
   interface Props {
     rows: JobRow[];
@@ -57,7 +57,7 @@
       {#if counts}<span class="tasks soft" title="{tasks.length} tasks">×{tasks.length.toLocaleString('en')}</span>{/if}
     {:else if column === 'state'}
       {#if counts}
-        <StateCounts {counts} wordsUpTo={1} />
+        <StateCounts {counts} fitted />
       {:else}
         <StateBadge state={job.state} />
         {#if job.state === 'unknown'}{@render text(job.schedulerState)}{/if}
@@ -67,7 +67,7 @@
     {:else if column === 'nodes'}
       {@render text(formatNames(job.nodes), job.nodes.join(', '))}
     {:else if column === 'gpus'}
-      {@render text(job.gpus > 0 ? [job.gpus, job.gpuModels.join(', ')].filter(Boolean).join(' × ') : '')}
+      {@render text(gpusOf(job))}
     {:else if column === 'elapsed'}
       <Elapsed {job} {seenAt} />
     {:else}

@@ -2,37 +2,33 @@
   import CloudOff from '@lucide/svelte/icons/cloud-off';
   import Inbox from '@lucide/svelte/icons/inbox';
   import SearchX from '@lucide/svelte/icons/search-x';
-  import { SvelteSet } from 'svelte/reactivity';
+  import { untrack } from 'svelte';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import SearchBox from '../../ui/SearchBox.svelte';
   import Segmented from '../../ui/Segmented.svelte';
-  import { Selection } from '../../ui/selection.svelte';
-  import type { Sort } from '../../ui/table';
   import Toolbar from '../../ui/Toolbar.svelte';
   import Freshness from '../shell/Freshness.svelte';
   import ScreenHeader from '../shell/ScreenHeader.svelte';
   import StartButtons from '../sweeps/StartButtons.svelte';
-  import { COLUMNS, foldedRows, GROUPS, jobsOf, visibleRows, type Group } from './job-rows';
+  import { columnsFor, foldedRows, GROUPS, jobsOf, visibleRows, type Group } from './job-rows';
+  import { jobViewOf } from './job-view.svelte';
   import JobActions from './JobActions.svelte';
   import JobPane from './JobPane.svelte';
   import JobTable from './JobTable.svelte';
 
   const { cluster }: { cluster: ClusterView } = $props();
 
-  let filter = $state('');
-  let group = $state<Group>('all');
-  let sort = $state<Sort>({ key: 'id', descending: true });
-  const selection = new Selection();
-  const unfolded = new SvelteSet<string>();
+  const view = untrack(() => jobViewOf(cluster.id));
+  const { selection, unfolded } = view;
 
   const jobs = $derived(cluster.board.jobs);
   const status = $derived(cluster.board.status);
   const stale = $derived(status.problem !== null || cluster.link.state !== 'online');
-  const folded = $derived(foldedRows(jobs, group, filter));
-  const rows = $derived(visibleRows(folded, sort, unfolded));
+  const folded = $derived(foldedRows(jobs, view.group, view.filter));
+  const rows = $derived(visibleRows(folded, view.sort, unfolded));
   const selectedRows = $derived(selection.keys.size > 0 ? rows.filter(({ job }) => selection.keys.has(job.id)) : []);
   const selected = $derived(jobsOf(selectedRows));
   // Looked up among all jobs, so that the pane stays open when its job leaves the filter.
@@ -44,14 +40,11 @@
       count: jobs.filter(GROUPS[value].has).length,
     })),
   );
-  const columns = $derived.by(() => {
-    const resources: string[] | undefined = cluster.detected?.capabilities.resources;
-    return COLUMNS.filter(({ key }) => !['partition', 'gpus'].includes(key) || (resources?.includes(key) ?? true));
-  });
+  const columns = $derived(columnsFor(jobs, cluster.detected?.capabilities.resources));
 
   function clearFilters(): void {
-    filter = '';
-    group = 'all';
+    view.filter = '';
+    view.group = 'all';
   }
 </script>
 
@@ -61,16 +54,23 @@
 
 {#if jobs.length > 0}
   <Toolbar>
-    <SearchBox label="Filter jobs" bind:value={filter} />
-    <Segmented label="Show" bind:value={group} options={groups} />
-    <span class="grow soft selected">
+    <SearchBox label="Filter jobs" bind:value={view.filter} />
+    <Segmented label="Show" bind:value={view.group} options={groups} />
+    <span class="grow soft clip selected">
       {selected.length > 1 ? `${selected.length.toLocaleString('en')} selected` : ''}
     </span>
     <JobActions {cluster} jobs={selected} />
   </Toolbar>
   <div class="split">
     {#if rows.length > 0}
-      <JobTable {rows} {columns} bind:sort {selection} {unfolded} seenAt={stale ? null : status.updatedAt} />
+      <JobTable
+        {rows}
+        {columns}
+        bind:sort={view.sort}
+        {selection}
+        {unfolded}
+        seenAt={stale ? null : status.updatedAt}
+      />
     {:else}
       <EmptyState icon={SearchX} title="No job matches">
         <Button onclick={clearFilters}>Show all jobs</Button>
@@ -105,6 +105,5 @@
 <style>
   .selected {
     text-align: right;
-    white-space: nowrap;
   }
 </style>

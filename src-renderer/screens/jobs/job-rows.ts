@@ -1,7 +1,8 @@
 import { countStates, foldArrays } from '$contract/arrays';
 import type { Job, State } from '$contract/jobs';
+import { formatNames, formatSpan } from '../../ui/format';
 import { STATE_LOOKS } from '../../ui/states';
-import { matcher, sortRows, type Column, type Sort } from '../../ui/table';
+import { matcher, sortRows, widthFor, type Column, type Sort } from '../../ui/table';
 
 export interface JobRow {
   job: Job;
@@ -23,23 +24,40 @@ export type Group = keyof typeof GROUPS;
 const orderOf = ({ id, arrayIndex }: Job): number =>
   parseInt(id, 10) + Number(arrayIndex ?? /\+(\d+)/.exec(id)?.[1] ?? 0) / 2 ** 23;
 
-export const COLUMNS: Column<JobRow>[] = [
-  { key: 'id', label: 'ID', width: 104, grow: 0.35, value: ({ job }) => orderOf(job) },
-  { key: 'name', label: 'Name', width: 100, grow: 1.6, value: ({ job }) => job.name },
-  { key: 'state', label: 'State', width: 132, grow: 1.2, value: ({ job }) => job.state },
-  { key: 'partition', label: 'Partition', width: 76, grow: 0.4, value: ({ job }) => job.partition },
-  { key: 'nodes', label: 'Nodes', width: 72, grow: 0.7, value: ({ job }) => job.nodes[0] ?? null },
-  { key: 'gpus', label: 'GPUs', width: 80, grow: 0.4, value: ({ job }) => job.gpus || null },
-  {
-    key: 'elapsed',
-    label: 'Elapsed / limit',
-    width: 140,
-    grow: 0.7,
-    align: 'right',
-    value: ({ job }) => job.elapsedSeconds,
-  },
-  { key: 'reason', label: 'Reason', width: 84, grow: 1.2, value: ({ job }) => job.reason },
+const COLUMNS: Column<JobRow>[] = [
+  { key: 'id', label: 'ID', width: 0, value: ({ job }) => orderOf(job) },
+  { key: 'name', label: 'Name', width: 140, grow: 1.5, value: ({ job }) => job.name },
+  { key: 'state', label: 'State', width: 128, grow: 1.1, value: ({ job }) => job.state },
+  { key: 'partition', label: 'Partition', width: 0, value: ({ job }) => job.partition },
+  { key: 'nodes', label: 'Nodes', width: 0, grow: 0.3, value: ({ job }) => job.nodes[0] ?? null },
+  { key: 'gpus', label: 'GPUs', width: 0, value: ({ job }) => job.gpus || null },
+  { key: 'elapsed', label: 'Elapsed / limit', width: 0, align: 'right', value: ({ job }) => job.elapsedSeconds },
+  { key: 'reason', label: 'Reason', width: 104, grow: 1, value: ({ job }) => job.reason },
 ];
+
+export const gpusOf = (job: Job): string =>
+  job.gpus > 0 ? [job.gpus, job.gpuModels.join(', ')].filter(Boolean).join(' × ') : '';
+
+/** These columns are as wide as their longest text, which leaves the rest to names and reasons. */
+const FITTED: Record<string, (job: Job) => string> = {
+  id: (job) => `   ${job.id}`,
+  partition: (job) => job.partition ?? '',
+  nodes: (job) => formatNames(job.nodes),
+  gpus: gpusOf,
+  elapsed: (job) => `${formatSpan(job.elapsedSeconds)} / ${formatSpan(job.timeLimitSeconds)}`,
+};
+const JOBS_MEASURED = 2000;
+
+/** The columns that mean something on a cluster with these resources. */
+export function columnsFor(jobs: Job[], resources: readonly string[] | undefined): Column<JobRow>[] {
+  const measured = jobs.slice(-JOBS_MEASURED);
+  return COLUMNS.filter(({ key }) => !['partition', 'gpus'].includes(key) || (resources?.includes(key) ?? true)).map(
+    (column) => {
+      const textOf = FITTED[column.key];
+      return textOf ? { ...column, width: widthFor(column.label, measured.map(textOf)) } : column;
+    },
+  );
+}
 
 const searchText = (job: Job): string =>
   [
@@ -88,7 +106,9 @@ export function reasonOf({
   exitCode,
   signal,
   state,
-}: Pick<Job, 'reason' | 'exitCode'> & { signal?: number | null; state: string }): string {
+  attempts,
+}: Pick<Job, 'reason' | 'exitCode' | 'attempts'> & { signal?: number | null; state: string }): string {
+  if (state === 'pending' && attempts > 0) return `Requeued${reason ? `, ${reason}` : ''}`;
   if (state === 'failed' && signal) return `Killed by signal ${signal}`;
   return state === 'failed' && exitCode ? `Exit code ${exitCode}` : (reason ?? '');
 }

@@ -12,14 +12,15 @@
     offered: readonly ResourceName[];
     /** Null while the cluster has not been asked. */
     site: Site | null;
+    /** The partition that the runs go to, which the script may have named. */
+    planned: string | null;
     parameterNames: string[];
     problem: Problem | null;
   }
-  let { resources = $bindable(), offered, site, parameterNames, problem }: Props = $props();
+  let { resources = $bindable(), offered, site, planned, parameterNames, problem }: Props = $props();
 
-  const partition = $derived(
-    site?.partitions.find(({ name, isDefault }) => (resources.partition ? name === resources.partition : isDefault)),
-  );
+  const chosen = $derived(planned ?? resources.partition);
+  const partition = $derived(site?.partitions.find(({ name, isDefault }) => (chosen ? name === chosen : isDefault)));
   const defaultPartition = $derived(site?.partitions.find(({ isDefault }) => isDefault));
   const named = (names: string[] = []): Choice[] => names.map((name) => ({ value: name, label: name }));
   const partitions = $derived(
@@ -34,7 +35,12 @@
     {
       key: 'partition',
       label: 'Partition',
-      blank: defaultPartition ? `Default (${defaultPartition.name})` : 'Default',
+      blank:
+        planned && !resources.partition
+          ? `Script's (${planned})`
+          : defaultPartition
+            ? `Default (${defaultPartition.name})`
+            : 'Default',
       choices: partitions,
     },
     { key: 'account', label: 'Account', blank: 'Default', choices: named(site?.accounts) },

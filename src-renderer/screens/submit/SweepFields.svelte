@@ -109,7 +109,14 @@
   title="Resources"
   help="For each run. A blank field is left to the script's own directives, or to the cluster."
 >
-  <ResourceFields bind:resources={draft.resources} {offered} {site} parameterNames={names} {problem} />
+  <ResourceFields
+    bind:resources={draft.resources}
+    {offered}
+    {site}
+    planned={preview?.partition ?? null}
+    parameterNames={names}
+    {problem}
+  />
 </FormSection>
 
 <FormSection title="Environment" help="Where the script starts, and what happens before it.">

@@ -78,6 +78,15 @@
     });
   });
 
+  /** A fault that is shown at its field is named by the field's label, and not by its key in a sweep file. */
+  function faultText({ field = '', message, hint }: Problem): string {
+    const [section = '', name] = field.split('.');
+    if (section === 'parameters' && name !== undefined) return `See the parameter ${name || 'that has no name'}.`;
+    return message.startsWith(`${field} `)
+      ? 'See the field that is marked in red.'
+      : [message, hint].filter(Boolean).join(' ');
+  }
+
   async function submit(): Promise<void> {
     if (!preview) return;
     submitting = true;
@@ -106,11 +115,7 @@
           text="You can go on typing. The preview appears once {cluster.title} answers."
         />
       {:else if problem?.kind === 'input'}
-        <EmptyState
-          icon={PencilLine}
-          title="Not ready yet"
-          text={[problem.message, problem.hint].filter(Boolean).join(' ')}
-        />
+        <EmptyState icon={PencilLine} title="Not ready yet" text={faultText(problem)} />
       {:else if problem}
         <div class="grow"><Notice {problem} /></div>
       {:else}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { isFailure } from '$contract/jobs';
   import type { Run } from '$contract/sweeps';
   import { api } from '../../state/core';
   import DetailPane from '../../ui/DetailPane.svelte';
@@ -34,6 +35,7 @@
           stream={tab === 'Output' ? 'stdout' : 'stderr'}
           live={!run.ended}
           started={run.attempts > 0}
+          failed={isFailure(run.state)}
         />
       {/if}
     {/key}

@@ -44,7 +44,7 @@
 
 <Toolbar>
   <SearchBox label="Filter runs" bind:value={filter} />
-  <span class="grow soft selected">
+  <span class="grow soft clip selected">
     {selected.length > 1 ? `${selected.length.toLocaleString('en')} selected` : ''}
   </span>
   <JobActions {cluster} {jobs} />

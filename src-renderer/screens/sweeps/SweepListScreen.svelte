@@ -94,7 +94,7 @@
         {:else if column === 'progress'}
           <StateBar counts={sweep.counts} />
         {:else if column === 'states'}
-          <StateCounts counts={sweep.counts} wordsUpTo={2} />
+          <StateCounts counts={sweep.counts} fitted />
         {:else}
           <span class="soft clip">{formatInstant(sweep.createdAt)}</span>
         {/if}

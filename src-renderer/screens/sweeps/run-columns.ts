@@ -1,18 +1,16 @@
 import type { Run } from '$contract/sweeps';
 import { STATE_LOOKS } from '../../ui/states';
-import type { Column } from '../../ui/table';
+import { widthFor, type Column } from '../../ui/table';
 
 export const PARAMETER = 'parameter:';
-const CHARACTER_WIDTH = 7.5;
 const RUNS_MEASURED = 500;
 
 function parameterColumn(name: string, runs: Run[]): Column<Run> {
   const texts = runs.slice(0, RUNS_MEASURED).map((run) => run.parameters[name] ?? '');
-  const longest = Math.max(name.length + 2, ...texts.map((text) => text.length));
   return {
     key: PARAMETER + name,
     label: name,
-    width: Math.max(56, Math.min(220, 18 + longest * CHARACTER_WIDTH)),
+    width: widthFor(name, texts),
     grow: 0.5,
     value: ({ parameters: { [name]: text = '' } }) =>
       text.trim() !== '' && Number.isFinite(Number(text)) ? Number(text) : text,

@@ -50,5 +50,15 @@ for (const theme of ['Light', 'Dark']) {
     await deck.addParameter('n', '1, 2');
     await expect(deck.preview()).toContainText('never used');
     await audit('submit');
+    await deck.go('This computer', 'Files');
+    await expect(deck.field('Path')).not.toHaveValue('');
+    await deck.field('Path').fill(cli.home);
+    await deck.field('Path').press('Enter');
+    await deck.rows('Files', 'mixed.yaml').click();
+    await expect(deck.field('Text of the file')).toContainText('mixed');
+    await audit('files');
+    await deck.go('This computer', 'Activity');
+    await deck.rows('Commands').first().click();
+    await audit('activity');
   });
 }

@@ -22,8 +22,11 @@ test('a new host key is shown, a wrong password is named, and a dead link leaves
   await deck.button('Save').click();
 
   await deck.button('Submit a job or a sweep').click();
+  await deck.script().fill('echo Hello from box; sleep 2');
   await deck.button('Submit 1 run to box').click();
   await expect(deck.page.getByRole('log')).toContainText('Hello from');
+  await expect(deck.progress()).toHaveAccessibleName('1 completed');
+  await expect(await deck.tab('Usage')).toContainText('samples on');
   await deck.go('box', 'Jobs');
   await expect(deck.rows('Jobs')).toContainText(['Completed']);
   expect(sshd.count(/Accepted/)).toBe(1);
@@ -31,6 +34,8 @@ test('a new host key is shown, a wrong password is named, and a dead link leaves
   sshd.signalConnections('SIGKILL');
   await expect(deck.page.getByText(/Out of date: last seen/)).toBeVisible();
   await expect(deck.rows('Jobs')).toContainText(['Completed']);
+  await deck.rows('Jobs').click();
+  await expect(deck.page.getByRole('tabpanel')).toContainText(/CPU.*Out of date: last seen/s);
   await deck.button('Sign in again').click();
   await deck.field('Password:').fill(PASSWORD);
   await deck.button('Continue').click();

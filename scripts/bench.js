@@ -1,0 +1,27 @@
+// npm run bench: runs each benchmark of test/bench beside its baseline, and prints the figures.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { ensureInstalled, ROOT } from './setup.js';
+import { installMissingPackages } from './system-packages.js';
+import { canIsolateSshd } from './tools.js';
+
+installMissingPackages();
+ensureInstalled();
+if (!canIsolateSshd()) {
+  console.error('The benchmarks start an sshd of their own, which needs root on Linux.');
+  process.exit(1);
+}
+
+const { createServer } = await import('vite');
+const loader = await createServer({
+  configFile: false,
+  root: ROOT,
+  logLevel: 'warn',
+  server: { middlewareMode: true, watch: null, ws: false },
+  optimizeDeps: { noDiscovery: true },
+});
+for (const name of readdirSync(join(ROOT, 'test/bench'))) {
+  console.log(`\n=== ${name} ===`);
+  await (await loader.ssrLoadModule(`/test/bench/${name}`)).default();
+}
+await loader.close();

@@ -1,0 +1,121 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { watchForWaking } from '../../src-main/connection/wake-watch';
+import { PASSWORD } from '../lab/sshd';
+import { openApp, problemOf } from '../support/fixtures';
+import { newSshd, openBoxOver, openLinkOver, overBothTransports, PASSWORDS_ONLY } from './harness';
+
+overBothTransports(({ openBox, openLink }) => {
+  test('a link that is cut in mid-command fails that command, does not repeat it, and comes back by itself', async () => {
+    const sshd = await newSshd().start();
+    const { run, link } = openLink(sshd.clientConfig());
+    const cut = problemOf(run('echo ran >>log; sleep 777'));
+    await expect.poll(() => sshd.commands()).toMatch(/^sleep 777/m);
+    await sshd.stop();
+    expect(await cut).toMatchObject({ kind: 'connection' });
+    await expect
+      .poll(() => link.status)
+      .toMatchObject({ state: 'failed', problem: { message: expect.stringMatching(/refused/) } });
+    await sshd.start();
+    await expect.poll(() => link.status.state).toBe('online');
+    expect((await run('cat log')).stdout).toBe('ran\n');
+  });
+
+  test('a link that needed a password waits for the user', async () => {
+    const sshd = await newSshd().start(PASSWORDS_ONLY);
+    const { connect, use, user, link, api } = await openBox(sshd.clientConfig());
+    user.answer = () => [PASSWORD];
+    await connect();
+    sshd.signalConnections('SIGKILL');
+    await expect.poll(link).toMatchObject({ state: 'needs-sign-in' });
+    await api.wake({});
+    await problemOf(use());
+    expect([user.asked.length, sshd.count(/Connection from/)]).toEqual([1, 1]);
+  });
+});
+
+test('a frozen server is noticed: at once after waking, and else by itself', async () => {
+  const sshd = await newSshd().start();
+  const links = ['ssh2', 'openssh', 'ssh2', 'openssh'].map((transport) => openLinkOver(transport, sshd.clientConfig()));
+  const lost: number[] = [];
+  for (const [place, { run, link }] of links.entries()) {
+    await run(':');
+    link.onChange = () => link.status.state === 'failed' && lost.push(place);
+  }
+  sshd.signalConnections('SIGSTOP');
+  const inFlight = links.map(({ run }) => problemOf(run('sleep 1', { timeoutSeconds: 600 })));
+  for (const { link } of links.slice(2)) link.wake();
+  expect(await Promise.all(inFlight)).toMatchObject(Array(4).fill({ kind: 'connection' }));
+  await expect.poll(() => lost).toHaveLength(4);
+  expect(lost.slice(0, 2).sort()).toEqual([2, 3]);
+  await expect.poll(() => links.map(({ link }) => link.status.state)).toEqual(Array(4).fill('online'));
+});
+
+test('waking is told from a jump of the clock', () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const onWake = vi.fn();
+  watchForWaking(onWake);
+  vi.advanceTimersByTime(60_000);
+  expect(onWake).not.toHaveBeenCalled();
+  vi.setSystemTime(Date.now() + 3600_000);
+  vi.advanceTimersByTime(2000);
+  expect(onWake).toHaveBeenCalledOnce();
+});
+
+test('a frozen cluster delays no other', async () => {
+  const [frozen, healthy] = [await newSshd().start(), await newSshd().start()];
+  const { api, use } = await openBoxOver(null, frozen.clientConfig());
+  await api.saveCluster({
+    settings: { name: 'other', scheduler: 'pool', ssh: { host: 'box', configFile: healthy.clientConfig() } },
+  });
+  await use();
+  frozen.signalConnections('SIGSTOP');
+  const stuck = api.refresh({ cluster: 'box' }).catch(() => {});
+  const others = Promise.all(['other', 'local'].map((cluster) => api.refresh({ cluster })));
+  expect(await Promise.race([stuck.then(() => 'frozen'), others.then(() => 'others')])).toBe('others');
+});
+
+test('offline, and after a restart, the last jobs, sweeps and charts are there with their age', async () => {
+  const sshd = await newSshd().start();
+  const { api, app, home } = await openBoxOver(null, sshd.clientConfig());
+  const { id: sweep } = await api.submitSweep({ cluster: 'box', definition: { name: 'a', script: 'sleep 2' } });
+  await expect.poll(async () => (await api.refreshSweep({ sweep })).counts.completed).toBe(1);
+  const chart = await api.readTelemetry({ subject: { sweep, run: 0 }, points: 100 });
+  await app.close();
+  await sshd.stop();
+
+  const { api: offline } = await openApp({ home });
+  await problemOf(offline.refresh({ cluster: 'box' }));
+  expect(await offline.watchJobs({ cluster: 'box' })).toMatchObject({
+    jobs: [{ name: sweep }],
+    updatedAt: expect.any(Number),
+    problem: { kind: 'connection' },
+  });
+  expect(await offline.getSweep({ sweep })).toMatchObject({ runs: [{ state: 'completed' }] });
+  expect(chart.streams).toHaveLength(1);
+  expect(await offline.readTelemetry({ subject: { sweep, run: 0 }, points: 100 })).toEqual({
+    ...chart,
+    problem: expect.objectContaining({ kind: 'connection' }),
+  });
+});
+
+test('the activity log has every command with its outcome, and not the environment', async () => {
+  const sshd = await newSshd().start();
+  sshd.write('bash/.bash_profile', 'export API_TOKEN=hunter2');
+  const { run, link } = openLinkOver(null, sshd.clientConfig());
+  await run('echo out; echo err >&2; exit 4');
+  const entries = link.activity.since(0);
+  expect(entries).toMatchObject([
+    { label: 'Signing in', exitCode: 0 },
+    { label: 'Reading the login environment' },
+    {
+      command: 'echo out; echo err >&2; exit 4',
+      status: 'exited',
+      exitCode: 4,
+      output: 'out\nerr',
+      milliseconds: expect.any(Number),
+    },
+  ]);
+  expect(JSON.stringify(entries)).not.toContain('hunter2');
+  expect(link.activity.since(entries[2].revision)).toEqual([]);
+});
