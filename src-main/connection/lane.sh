@@ -1,11 +1,11 @@
 # shellcheck shell=sh
-# Sent once to each long-lived sh. Requests are then calls of jobdeck_run or jobdeck_feed.
+# Sent once to each long-lived sh. Each request is then a call of jobdeck_frame around one of the other functions.
 
+jobdeck_scratch=
 if timeout -k 1 5 true 2>/dev/null; then
   jobdeck_limit() { timeout -k 2 "$@"; }
-  # Where a slow command keeps its output while it runs in the background.
-  export JOBDECK_SCRATCH="${TMPDIR:-/tmp}/jobdeck.$$"
-  trap 'rm -rf "$JOBDECK_SCRATCH".*' EXIT
+  jobdeck_scratch=$(mktemp -d "${TMPDIR:-/tmp}/jobdeck.XXXXXX" 2>/dev/null)
+  trap '[ -z "$jobdeck_scratch" ] || rm -rf "$jobdeck_scratch"' EXIT
   trap exit HUP PIPE TERM
 else
   jobdeck_limit() { shift && "$@"; }
@@ -37,4 +37,32 @@ jobdeck_feed() {
     cat >/dev/null
     exit $jobdeck_status
   )
+}
+
+# jobdeck_yield SECONDS SCRIPT NAME gives this shell back within a second. A script that needs longer goes on in the
+# background, with its output in files. Without a place for those, it runs to its end.
+jobdeck_yield() {
+  if [ -z "$jobdeck_scratch" ] || ! echo 2>/dev/null >"$jobdeck_scratch/$3.status"; then
+    echo ended && jobdeck_run "$1" "$2"
+    return
+  fi
+  set -- "$1" "$2" "$jobdeck_scratch/$3"
+  {
+    (
+      jobdeck_run "$1" "$2" >"$3.out" 2>"$3.err"
+      echo $? >"$3.status"
+    ) 2>/dev/null &
+  } | timeout 0.7 cat
+  jobdeck_collect "$3"
+}
+
+# jobdeck_collect PATH prints "ended" and such a script's result, or "running" and the path to ask for again.
+jobdeck_collect() {
+  [ -e "$1.status" ] || return
+  read -r jobdeck_status <"$1.status"
+  [ -n "$jobdeck_status" ] || { printf 'running\n%s' "$1" && return; }
+  echo ended && cat "$1.out" || return
+  [ ! -s "$1.err" ] || cat "$1.err" >&2
+  rm -f "$1.status" "$1.out" "$1.err" >/dev/null 2>&1 &
+  return "$jobdeck_status"
 }

@@ -26,13 +26,28 @@ export class Lane {
   }
 
   run(command: Command): Promise<Outcome> {
+    const { script, input } = command;
+    const call = input
+      ? `jobdeck_feed ${secondsFor(command)} ${quote(script)} ${input.length}`
+      : `jobdeck_run ${secondsFor(command)} ${quote(enclosed(script))}`;
+    return this.call(command, call);
+  }
+
+  /** Starts a command, and answers within a second whether or not it has ended. */
+  start(command: Command): Promise<Outcome> {
+    return this.call(command, `jobdeck_yield ${secondsFor(command)} ${quote(enclosed(command.script))} ${newMarker()}`);
+  }
+
+  /** Asks again about a command that any lane has started. */
+  look(command: Command, path: string): Promise<Outcome> {
+    return this.call(command, `jobdeck_collect ${quote(path)}`);
+  }
+
+  private call(command: Command, call: string): Promise<Outcome> {
     return new Promise((resolve, reject) => {
       const seconds = secondsFor(command);
       const marker = newMarker();
       let { input } = command;
-      const call = input
-        ? `jobdeck_feed ${seconds} ${quote(command.script)} ${input.length}`
-        : `jobdeck_run ${seconds} ${quote(enclosed(command.script))}`;
       const splitter = new MarkerSplitter(marker);
       const startedAt = Date.now();
       const timer = setTimeout(() => this.close(timeoutFailure(command)), (seconds + PATIENCE_SECONDS) * 1000);

@@ -13,7 +13,7 @@ const LOGIN_SECONDS = 30;
  */
 export async function readLoginEnvironment(lane: Lane, setup: string | null, activity: ActivityLog): Promise<string> {
   const [begin, end] = [newMarker(), newMarker()];
-  const probe = `unset JOBDECK_PROBE JOBDECK_SCRATCH PWD OLDPWD SHLVL _; echo ${begin}; export -p; echo ${end}`;
+  const probe = `unset JOBDECK_PROBE PWD OLDPWD SHLVL _; echo ${begin}; export -p; echo ${end}`;
   // The exec line reads the same in sh, csh and fish. csh takes no -c beside -l, so it gets it on standard input.
   const line = quote(`${setup ?? ''}\nexec sh -c "$JOBDECK_PROBE"`);
   const script = `export JOBDECK_PROBE=${quote(probe)}

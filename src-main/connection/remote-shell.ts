@@ -2,17 +2,15 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { Lane } from './lane';
 import type { Command, Outcome, Shell } from './shell';
 import { connectionError, type Transport } from './transport';
-import { collect, yielding } from './yielding';
+import { collect } from './yielding';
 
 /** With two shells, most commands find one to spare and need not yield. A third is opened under load. */
 const LANES = { usual: 2, most: 3 };
 const WAIT_BEFORE_WIDENING_MS = 200;
 
 interface Request {
-  command: Command;
-  /** Whether it keeps its shell to the end, even the last free one. */
-  holds: boolean;
-  resolve(outcome: Outcome | Promise<Outcome>): void;
+  /** Does the work on a lane, and is told if no other is free. */
+  use(lane: Lane, isLastFree: boolean): Promise<void>;
   reject(error: unknown): void;
 }
 
@@ -40,14 +38,20 @@ export class RemoteShell implements Shell {
     return shell;
   }
 
-  run(command: Command): Promise<Outcome> {
-    return this.enqueue(command, command.bulk === true || command.input !== undefined);
+  async run(command: Command): Promise<Outcome> {
+    const mayYield = !command.bulk && command.input === undefined;
+    const { outcome, yieldedAt } = await this.withLane(async (lane, isLastFree) => {
+      const yieldedAt = mayYield && isLastFree ? Date.now() : null;
+      return { outcome: await (yieldedAt === null ? lane.run(command) : lane.start(command)), yieldedAt };
+    });
+    if (yieldedAt === null) return outcome;
+    return collect(command, yieldedAt, outcome, (path) => this.withLane((lane) => lane.look(command, path)));
   }
 
-  private enqueue(command: Command, holds: boolean): Promise<Outcome> {
+  private withLane<T>(work: (lane: Lane, isLastFree: boolean) => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       if (this.loss) throw this.loss;
-      this.waiting.push({ command, holds, resolve, reject });
+      this.waiting.push({ use: (lane, isLastFree) => work(lane, isLastFree).then(resolve), reject });
       this.dispatch();
     });
   }
@@ -64,11 +68,9 @@ export class RemoteShell implements Shell {
   }
 
   private async serve(lane: Lane, request: Request, isLastFree: boolean): Promise<void> {
-    const { command } = request;
     this.busy.add(lane);
     try {
-      if (request.holds || !isLastFree) request.resolve(await lane.run(command));
-      else request.resolve(collect(command, await lane.run(yielding(command)), (look) => this.enqueue(look, true)));
+      await request.use(lane, isLastFree);
     } catch (error) {
       request.reject(error);
     }

@@ -1,10 +1,24 @@
-import type { Client } from 'ssh2';
+import type { Client, ClientChannel } from 'ssh2';
+import { windowAdjust } from 'ssh2/lib/Channel.js';
 import type { SignIn } from '../sign-in';
 import { connectionError, type Channel, type Transport } from '../transport';
 import type { HostConfig, Route } from './host-config';
 import { readKnownKeys } from './known-hosts';
 import { directSocket, forwardedSocket, proxyCommandSocket } from './sockets';
 import { signInOver, type SignedInClient } from './ssh2-client';
+
+const WINDOW_STEP_BYTES = 128 * 1024;
+
+/** ssh2 lets the server's window run half empty before it refills it, which halves a download over a long link. */
+function keepWindowOpen(stream: ClientChannel): void {
+  let received = 0;
+  stream.on('data', (chunk: Buffer) => {
+    received += chunk.length;
+    if (received < WINDOW_STEP_BYTES) return;
+    received = 0;
+    windowAdjust(stream);
+  });
+}
 
 function openChannel(client: Client): Promise<Channel> {
   return new Promise((resolve, reject) => {
@@ -13,6 +27,7 @@ function openChannel(client: Client): Promise<Channel> {
       if (error) return reject(connectionError(`The server refused to start a shell: ${error.message}.`));
       // A channel whose stderr is not read never closes.
       stream.stderr.resume();
+      keepWindowOpen(stream);
       resolve({ input: stream, output: stream, close: () => stream.close() });
     });
   });
