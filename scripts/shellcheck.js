@@ -2,7 +2,16 @@
 import { execFileSync } from 'node:child_process';
 import { ROOT, run } from './setup.js';
 
-const listing = ['ls-files', '--cached', '--others', '--exclude-standard', '*.sh', '.ci/run', 'test/lab/*-lab'];
+const listing = [
+  'ls-files',
+  '--cached',
+  '--others',
+  '--exclude-standard',
+  '*.sh',
+  ':!test/fixtures',
+  '.ci/run',
+  'test/lab/*-lab',
+];
 const files = execFileSync('git', listing, { cwd: ROOT, encoding: 'utf8' }).trim().split('\n');
 if (!run('shellcheck', files)) {
   console.error('shellcheck found faults, or is not installed.');

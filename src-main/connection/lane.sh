@@ -17,7 +17,8 @@ jobdeck_frame() {
   shift
   printf %s "$jobdeck_marker"
   {
-    jobdeck_errors=$("$@" 2>&1 >&3 3>&-)
+    # With exec the shell keeps no copy of this pipe, which a script in the background would hold open.
+    jobdeck_errors=$(exec 2>&1 >&3 3>&- && "$@")
     jobdeck_status=$?
   } 3>&1
   printf '%s%s\n%s%s' "$jobdeck_marker" "$jobdeck_status" "$jobdeck_errors" "$jobdeck_marker"

@@ -7,6 +7,8 @@ export interface ClusterView extends ClusterSummary {
   /** The name to show. */
   title: string;
   board: JobBoardState;
+  /** Whether it has been online since the window opened. */
+  wasOnline: boolean;
 }
 
 const machineOf = ({ id, ssh, scheduler }: ClusterSummary): string => JSON.stringify([id, ssh, scheduler]);
@@ -36,6 +38,7 @@ class ClusterState {
     this.all = clusters.map((cluster) => ({
       ...cluster,
       title: cluster.id === LOCAL_CLUSTER ? 'This computer' : cluster.name,
+      wasOnline: cluster.link.state === 'online' || (this.find(cluster.id)?.wasOnline ?? false),
       board: this.all.find((known) => machineOf(known) === machineOf(cluster))?.board ?? new JobBoardState(cluster.id),
     }));
   }

@@ -31,7 +31,6 @@ test('screenshots', async ({ deck, lab }) => {
     sbatch -J cfd-mesh -N 2 -n 8 -t 1-00:00:00 --wrap 'sleep 999'
     sbatch -J ablation -p low -H -t 120 --wrap 'sleep 999'
     sbatch -J bootstrap -a 1-40%3 -t 5 --wrap 'sleep $((SLURM_ARRAY_TASK_ID * 6)); [ $SLURM_ARRAY_TASK_ID != 2 ]'`);
-  await shoot('welcome');
 
   await deck.describeCluster('lab', lab.sshConfig, lab.host);
   await deck.button('Check').click();
@@ -65,4 +64,14 @@ test('screenshots', async ({ deck, lab }) => {
   await deck.rows('Jobs', /llm-finetune\s*Running/).click();
   await expect(await deck.tab('Output')).toContainText('step 20/');
   await shoot('jobs');
+
+  await deck.button('Light theme').click();
+  await deck.go('lab', 'Sweeps');
+  await deck.rows('Sweeps').click();
+  await deck.button("Browse the sweep's folder").click();
+  await deck.rows('Files', 'runs').click();
+  await deck.rows('Files', /^\s*0/).click();
+  await deck.rows('Files', 'script.sh').click();
+  await expect(deck.field('Text of the file')).toContainText('awk');
+  await shoot('files');
 });

@@ -56,6 +56,7 @@ overBothTransports(({ openBox }) => {
 
   test.each([
     ['first', 0],
+    ['sixth', 5],
     ['last', 7],
   ])('eight keys in the agent, the right one %s, and then a code', async (_, place) => {
     const sshd = newSshd();
@@ -63,7 +64,7 @@ overBothTransports(({ openBox }) => {
     const keys = Array.from({ length: 7 }, (_, number) => sshd.newKey(`other${number}`));
     keys.splice(place, 0, sshd.path('key'));
     // The server gives up after six, so the last one can only be reached because the config names it.
-    const identity = place === 0 ? '/no/key' : sshd.path('key.pub');
+    const identity = place < 6 ? '/no/key' : sshd.path('key.pub');
     const { connect, user } = await openBox(
       sshd.clientConfig([`IdentityAgent ${await newAgent(sshd, keys)}`, `IdentityFile ${identity}`]),
     );

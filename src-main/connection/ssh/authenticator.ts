@@ -30,8 +30,8 @@ export class Authenticator {
   private readonly identities: AsyncGenerator<Identity>;
   private readonly unusableKeys: string[] = [];
   private refusedKeys: string[] = [];
-  private offered: string[] = [];
-  private justSigned = false;
+  /** The methods that the server would take next; null until it has said. */
+  private offered: string[] | null = null;
   private rounds = 0;
   private roundAsked = false;
   private lastAsked = '';
@@ -50,15 +50,17 @@ export class Authenticator {
     return `${this.host.user}@${this.host.hostName}`;
   }
 
-  async next(methodsLeft: string[] | null, partialSuccess: boolean | null): Promise<AnyAuthMethod> {
-    const username = this.host.user;
-    // After a key, ssh2 repeats an old list of methods. "none" makes the server state what it wants now.
-    if (methodsLeft === null || this.justSigned) {
-      this.justSigned = false;
-      return { type: 'none', username };
-    }
+  /** The server has not let us in yet. With `partialSuccess`, the last step was right and another must follow. */
+  hear(methodsLeft: string[], partialSuccess: boolean): void {
     this.offered = methodsLeft;
-    if (partialSuccess) this.rounds = 0;
+    if (!partialSuccess) return;
+    this.rounds = 0;
+    this.refusedKeys = [];
+  }
+
+  async next(): Promise<AnyAuthMethod> {
+    const methodsLeft = this.offered;
+    if (methodsLeft === null) return { type: 'none', username: this.host.user };
     // Some servers list keyboard-interactive and then ask nothing.
     if (this.rounds > 0 && !this.roundAsked) {
       this.exhausted.add('keyboard-interactive');
@@ -83,7 +85,7 @@ export class Authenticator {
     const tried = this.refusedKeys.length > 0 ? `it did not accept ${this.refusedKeys.join(', ')}` : 'no key was found';
     const unusable = this.unusableKeys.map((file) => ` ${file} is not a private key that Jobdeck can read.`).join('');
     return signInError(
-      `Permission denied for ${this.account}: ${tried}.${unusable} The server allows: ${this.offered.join(', ')}.`,
+      `Permission denied for ${this.account}: ${tried}.${unusable} The server allows: ${this.offered?.join(', ') ?? ''}.`,
       'Check the user name, and that your public key is installed on the cluster.',
     );
   }
@@ -94,11 +96,7 @@ export class Authenticator {
     const identity = next.value;
     this.refusedKeys.push(identity.name);
     const agent = new OneKeyAgent(identity.publicKey, (data, options, done) => {
-      identity.sign(data, options).then((signature) => {
-        this.justSigned = true;
-        this.refusedKeys = [];
-        done(null, signature);
-      }, this.abort);
+      identity.sign(data, options).then((signature) => done(null, signature), this.abort);
     });
     return { type: 'agent', username: this.host.user, agent };
   }

@@ -7,6 +7,7 @@ import { Authenticator } from './authenticator';
 import type { HostConfig } from './host-config';
 import { verifyHostKey, type KnownKey } from './known-hosts';
 import { unreachable } from './sockets';
+import { onAuthFailure } from './ssh2-internals';
 
 const HOST_KEY_ALGORITHMS: ServerHostKeyAlgorithm[] = [
   'ssh-ed25519',
@@ -100,9 +101,10 @@ export function signInOver(
           accept(true);
         }, abort);
       },
-      authHandler: (methodsLeft, partialSuccess, proceed) => {
-        authenticator.next(methodsLeft, partialSuccess).then(proceed).catch(abort);
+      authHandler: (_staleMethods, _stalePartial, proceed) => {
+        authenticator.next().then(proceed).catch(abort);
       },
     });
+    onAuthFailure(client, (methodsLeft, partialSuccess) => authenticator.hear(methodsLeft, partialSuccess));
   });
 }

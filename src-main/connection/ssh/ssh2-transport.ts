@@ -1,24 +1,11 @@
-import type { Client, ClientChannel } from 'ssh2';
-import { windowAdjust } from 'ssh2/lib/Channel.js';
+import type { Client } from 'ssh2';
 import type { SignIn } from '../sign-in';
 import { connectionError, type Channel, type Transport } from '../transport';
 import type { HostConfig, Route } from './host-config';
 import { readKnownKeys } from './known-hosts';
 import { directSocket, forwardedSocket, proxyCommandSocket } from './sockets';
 import { signInOver, type SignedInClient } from './ssh2-client';
-
-const WINDOW_STEP_BYTES = 128 * 1024;
-
-/** ssh2 lets the server's window run half empty before it refills it, which halves a download over a long link. */
-function keepWindowOpen(stream: ClientChannel): void {
-  let received = 0;
-  stream.on('data', (chunk: Buffer) => {
-    received += chunk.length;
-    if (received < WINDOW_STEP_BYTES) return;
-    received = 0;
-    windowAdjust(stream);
-  });
-}
+import { keepWindowOpen } from './ssh2-internals';
 
 function openChannel(client: Client): Promise<Channel> {
   return new Promise((resolve, reject) => {

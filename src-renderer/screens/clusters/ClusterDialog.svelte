@@ -203,7 +203,12 @@
   {#snippet buttons()}
     {#if saved && !isLocal}
       <Button kind="ghost" onclick={() => (confirmingRemoval = true)}>Remove…</Button>
-      {#if saved.link.state === 'online'}<Button kind="ghost" onclick={thenClose(api.disconnect)}>Sign out</Button>{/if}
+      {#if saved.link.state === 'online' || saved.link.state === 'connecting'}<Button
+          kind="ghost"
+          onclick={thenClose(api.disconnect)}
+        >
+          Sign out
+        </Button>{/if}
     {/if}
     <span class="grow"></span>
     <Button onclick={onclose}>Close</Button>

@@ -34,7 +34,7 @@
 
 {#if link.state === 'needs-sign-in'}
   <Notice banner tone="waiting" problem={link.problem}>
-    <Button kind="primary" onclick={signIn}>{cluster.detected ? 'Sign in again' : 'Sign in'}</Button>
+    <Button kind="primary" onclick={signIn}>{cluster.wasOnline ? 'Sign in again' : 'Sign in'}</Button>
   </Notice>
 {:else if link.state === 'failed'}
   <Notice banner problem={link.problem}><Button onclick={signIn}>Try now</Button></Notice>

@@ -61,6 +61,8 @@ test('"Remember" uses a real keychain where there is one, and memory where there
     await deck.button('Forget it').click();
     await expect.poll(() => JSON.parse(readFileSync(`${cli.home}/secrets.json`, 'utf8')).secrets).toEqual([]);
   } finally {
-    keyring.stop();
+    // A desktop program ends when its bus does, so the app leaves it first.
+    Object.assign(deck.host, { flags: [], env: {} });
+    await deck.restart().finally(keyring.stop);
   }
 });

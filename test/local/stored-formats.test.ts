@@ -1,0 +1,52 @@
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { openApp, scratch } from '../support/fixtures';
+import { ROOT } from '../support/paths';
+
+/** A data folder as the release with these format versions wrote it. Never edit one: add another. */
+function restore(name: string) {
+  const home = scratch();
+  cpSync(`${ROOT}test/fixtures/${name}`, home, { recursive: true });
+  for (const entry of readdirSync(home, { recursive: true, withFileTypes: true }).filter((each) => each.isFile())) {
+    const path = join(entry.parentPath, entry.name);
+    writeFileSync(path, readFileSync(path, 'utf8').replaceAll('@DATA@', home));
+  }
+  return home;
+}
+
+test('what format 1 stored opens whole', async () => {
+  const { api } = await openApp({ home: restore('data-folder-1') });
+  expect(await api.listClusters({})).toMatchObject({
+    problem: null,
+    clusters: [
+      { slots: 2 },
+      {
+        name: 'hpc',
+        root: '$SCRATCH/jobdeck',
+        pollSeconds: 120,
+        ssh: { jump: 'gate.example.org', setup: 'module load slurm' },
+      },
+    ],
+  });
+  expect(await api.getSweepDraft({ cluster: 'hpc' })).toMatchObject({
+    name: 'half done',
+    parameters: [{ from: '1e-4' }],
+  });
+  const { theme, route } = await api.getPreferences({});
+  const { sweep } = route;
+  expect(theme).toBe('dark');
+
+  expect((await api.refreshSweep({ sweep })).runs).toMatchObject([
+    { parameters: { size: '0.10', code: '0' }, state: 'completed', attempts: 1 },
+    { state: 'failed', exitCode: 3 },
+  ]);
+  const subject = { cluster: 'local', job: '1_1' };
+  expect((await api.readLog({ subject, stream: 'stdout' })).text).toBe('size 0.10\n');
+  expect((await api.readTelemetry({ subject })).streams).toMatchObject([{ samples: 2 }]);
+  expect((await api.resumeSweep({ sweep })).counts).toMatchObject({ unsent: 0, pending: 0 });
+  expect((await api.queryJobs({ cluster: 'local', arrayIds: ['1'] })).jobs).toMatchObject([
+    { exitCode: 0 },
+    { exitCode: 3 },
+  ]);
+});
