@@ -41,7 +41,7 @@ export default defineConfig(
   { ignores: ['dist', 'test-results', 'test/fixtures', '**/*.sh', '**/*.json', '**/*.css', '**/*.html'] },
   js.configs.recommended,
   {
-    files: ['*.{js,ts}', 'scripts/**', 'test/**/*.ts'],
+    files: ['*.{js,ts}', 'scripts/**', 'test/**/*.{js,ts}'],
     extends: [ts.configs.recommended],
     languageOptions: { globals: globals.node },
   },

@@ -3,6 +3,7 @@ import { toProblem } from '../contract/problem';
 import { abridged, type Command, type Outcome } from './shell';
 
 const ENTRIES_KEPT = 1000;
+const REPEATS_KEPT = 100;
 const OUTPUT_BYTES = 3000;
 
 function outputOf({ bulk }: Command, { stdout, stderr }: Outcome): string {
@@ -28,7 +29,7 @@ export class ActivityLog {
       ...{ id: ++this.revision, revision: this.revision, startedAt: startedAt / 1000, label: command.label },
       ...{ command: abridged(command.script, 8000), status: 'running', exitCode: null, milliseconds: null, output: '' },
     };
-    if (this.entries.push(entry) > ENTRIES_KEPT) this.entries.shift();
+    if (this.entries.push(entry) > ENTRIES_KEPT) this.dropOne(command.label);
     const settle = (changes: Partial<ActivityEntry>): void => {
       Object.assign(entry, changes, { milliseconds: Date.now() - startedAt, revision: ++this.revision });
     };
@@ -40,5 +41,12 @@ export class ActivityLog {
       settle({ status: 'lost', output: toProblem(error).message });
       throw error;
     }
+  }
+
+  /** A followed log or a long transfer makes room among its own entries, and leaves the rest of the story. */
+  private dropOne(label: string): void {
+    const repeats = this.entries.filter((entry) => entry.label === label);
+    const [oldest] = repeats.length > REPEATS_KEPT ? repeats : this.entries;
+    if (oldest) this.entries.splice(this.entries.indexOf(oldest), 1);
   }
 }

@@ -41,10 +41,11 @@ export function matcher(filter: string): ((text: string) => boolean) | null {
   };
 }
 
-const CHARACTER_WIDTH = 7.4;
+const CHARACTER_WIDTH = 7.2;
+const CELL_PADDING = 24;
 
 /** A width in pixels that fits a heading and these texts, within reason. */
 export function widthFor(heading: string, texts: string[]): number {
-  const longest = texts.reduce((most, text) => Math.max(most, text.length), heading.length);
-  return Math.min(200, Math.max(56, Math.ceil(18 + longest * CHARACTER_WIDTH)));
+  const longest = texts.reduce((most, text) => Math.max(most, text.length), heading.length - 1);
+  return Math.min(200, Math.max(56, Math.ceil(CELL_PADDING + longest * CHARACTER_WIDTH)));
 }

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { which } from '../../scripts/tools.js';
 import { Cli } from '../support/cli';
 import { openApp, scratch, writeIn } from '../support/fixtures';
 import { schedulerSuite, sweepTools } from '../support/scheduler-suite';
@@ -154,6 +155,28 @@ test('without /proc the sampler reads ps, and with telemetry off it does not run
   expect(metrics.rssBytes.max).toBeGreaterThan(2 ** 20);
   expect(await cli.json('telemetry', '-c', 'local', '--job', off.runs[0].jobId)).toEqual({ streams: [] });
 });
+
+test.runIf(which('mawk'))(
+  'the queue, the wrapper and the sampler also work with bash as sh and with mawk',
+  async () => {
+    const tools = scratch();
+    symlinkSync(which('bash'), `${tools}/sh`);
+    symlinkSync(which('mawk'), `${tools}/awk`);
+    const { cli, submit, until, wait } = await open({ PATH: `${tools}:${process.env.PATH}` });
+    const { id, runs } = await submit({
+      script: `${burn(3)}; [ {index} = 0 ] && exit 3; sleep 99`,
+      repeats: 2,
+      maxConcurrent: 1,
+      telemetry: { intervalSeconds: 1 },
+    });
+    await until(id, ['failed', 'running']);
+    await cli.json('sweep', 'cancel', id);
+    expect((await wait(id)).runs).toMatchObject([{ exitCode: 3 }, { state: 'cancelled' }]);
+    expect(textOf(runs[0], 'stderr.log')).toBe('');
+    const [{ metrics }] = (await cli.json('telemetry', '-c', 'local', '--job', runs[0].jobId)).streams;
+    expect(metrics.cpuPercent.max).toBeGreaterThan(30);
+  },
+);
 
 test('the previewed script is the one that runs, and a second click queues nothing', async () => {
   const { api, home } = await openApp();

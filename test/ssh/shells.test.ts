@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { readdirSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { quote } from '../../src-main/connection/quote';
 import { problemOf } from '../support/fixtures';
@@ -46,15 +46,24 @@ overBothTransports(({ openLink }) => {
     expect(await problemOf(run(':'))).toMatchObject({ field: 'ssh.setup', output: 'no such module\n' });
   });
 
-  describe.each([10, 1])('at MaxSessions=%i', (sessions) => {
+  // Most clusters' sh is bash, where Debian's is dash.
+  describe.each([
+    [10, 'dash'],
+    [1, 'dash'],
+    [10, 'bash'],
+    [1, 'bash'],
+  ])('at MaxSessions=%i, with %s as sh', (sessions, sh) => {
     async function open() {
       const sshd = await newSshd().start([`MaxSessions ${sessions}`]);
-      sshd.write('bash/.bashrc', 'export TMPDIR=$HOME');
+      const profile = sshd.write('bash/.bashrc', `export TMPDIR=$HOME PATH=${sshd.folder}:$PATH`);
+      symlinkSync(profile, sshd.path('bash/.bash_profile'));
+      symlinkSync(`/usr/bin/${sh}`, sshd.path('sh'));
       return { sshd, ...openLink(sshd.clientConfig()) };
     }
 
     test('no script can break the shell, and no output the frame', async () => {
       const { run, link } = await open();
+      expect((await run('basename "$(readlink /proc/$$/exe)"')).stdout).toBe(`${sh}\n`);
       expect(await run('echo out; echo err >&2; exit 3')).toEqual({ stdout: 'out\n', stderr: 'err', exitCode: 3 });
       expect((await run('if then ("')).exitCode).toBe(2);
       expect((await run('cat; cd /; LEAK=1; echo done')).stdout).toBe('done\n');

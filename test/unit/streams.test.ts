@@ -1,6 +1,7 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { ActivityLog } from '../../src-main/connection/activity-log';
 import { readText } from '../../src-main/connection/files';
 import { LocalShell } from '../../src-main/connection/local-shell';
 import { MarkerSplitter } from '../../src-main/connection/marker-splitter';
@@ -27,6 +28,14 @@ test('a command that hangs is given up, by name', async () => {
   expect((await problemOf(shell.run({ label: 'Napping', script: 'sleep 60', timeoutSeconds: 1 }))).message).toBe(
     'Napping got no answer within 1 s.',
   );
+});
+
+test('a command that repeats does not push the others out of the activity log', async () => {
+  const log = new ActivityLog();
+  const outcome = async () => ({ stdout: Buffer.alloc(0), stderr: '', exitCode: 0 });
+  for (const label of ['Submitting', ...Array(1500).fill('Reading a log')])
+    await log.record({ label, script: ':' }, outcome);
+  expect([log.since(0).length, log.since(0)[0].label]).toEqual([1000, 'Submitting']);
 });
 
 describe('reading a log', () => {

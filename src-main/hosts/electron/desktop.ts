@@ -3,26 +3,35 @@ import type { Reply } from '../../contract/bridge';
 import { toProblem } from '../../contract/problem';
 import type { KeychainCall } from './channels';
 
-/** On Linux without a keyring, Chromium "encrypts" with a fixed key. */
-function hasRealKeychain(): boolean {
-  if (!safeStorage.isEncryptionAvailable()) return false;
-  // Older Electrons lack the call, and report such a fallback as not available.
-  const backend = (safeStorage as Partial<typeof safeStorage>).getSelectedStorageBackend?.();
-  return process.platform !== 'linux' || backend !== 'basic_text';
+/** Older Electrons have only the calls that block, which newer ones have deprecated. */
+const blocking = safeStorage as { encryptString(text: string): Buffer; decryptString(cipher: Buffer): string };
+const hasAsyncCalls = (): boolean => 'encryptStringAsync' in safeStorage;
+
+async function encrypt(text: string): Promise<Buffer> {
+  return hasAsyncCalls() ? safeStorage.encryptStringAsync(text) : blocking.encryptString(text);
+}
+
+async function decrypt(cipher: Buffer): Promise<string> {
+  return hasAsyncCalls() ? (await safeStorage.decryptStringAsync(cipher)).result : blocking.decryptString(cipher);
+}
+
+/** On Linux without a keyring, Chromium falls back on a key that everyone knows, and marks its work with "v10". */
+async function hasRealKeychain(): Promise<boolean> {
+  const probe = await encrypt('probe').catch(() => null);
+  return probe !== null && (process.platform !== 'linux' || !probe.toString('latin1').startsWith('v10'));
 }
 
 /** Answers the core's process, which cannot reach the keychain itself. */
-export function useKeychain(name: KeychainCall, text: string): Reply {
-  const calls: Record<KeychainCall, () => unknown> = {
+export function useKeychain(name: KeychainCall, text: string): Promise<Reply> {
+  const calls: Record<KeychainCall, () => Promise<unknown>> = {
     isReal: hasRealKeychain,
-    encrypt: () => safeStorage.encryptString(text).toString('base64'),
-    decrypt: () => safeStorage.decryptString(Buffer.from(text, 'base64')),
+    encrypt: async () => (await encrypt(text)).toString('base64'),
+    decrypt: () => decrypt(Buffer.from(text, 'base64')),
   };
-  try {
-    return { ok: true, value: calls[name]() };
-  } catch (error) {
-    return { ok: false, problem: toProblem(error) };
-  }
+  return calls[name]().then(
+    (value) => ({ ok: true, value }),
+    (error: unknown) => ({ ok: false, problem: toProblem(error) }),
+  );
 }
 
 /** The system's own dialog for choosing files or a folder on this computer. */

@@ -23,7 +23,9 @@ function startCore(): RemoteBridge {
   child.on('message', (message: CoreMessage | Wrapped<CallMessage>) => {
     if (!('keychain' in message)) return core.receive(message);
     const { id, name, input } = message.keychain;
-    child.postMessage({ keychain: { id, reply: useKeychain(name as KeychainCall, String(input)) } });
+    void useKeychain(name as KeychainCall, String(input)).then((reply) =>
+      child.postMessage({ keychain: { id, reply } }),
+    );
   });
   child.on('exit', () => {
     running = false;

@@ -20,7 +20,8 @@
 
   const { cluster }: { cluster: ClusterView } = $props();
 
-  const ENTRIES_KEPT = 1000;
+  // Twice what the core keeps, so that opening the screen drops none of that.
+  const ENTRIES_KEPT = 2000;
   const columns: Column<ActivityEntry>[] = [
     { key: 'time', label: 'Time', width: 110, value: ({ id }) => id },
     { key: 'label', label: 'Purpose', width: 170, grow: 1, value: ({ label }) => label },

@@ -41,7 +41,9 @@
   let typed = $derived(path);
   const sorted = $derived.by(() => {
     const all = sortRows(view.folder?.entries ?? [], columns, sort);
-    return [...all.filter(({ kind }) => kind === 'folder'), ...all.filter(({ kind }) => kind !== 'folder')];
+    // Folders first, and hidden names last, since a home folder is full of them.
+    const rank = ({ kind, name }: FileEntry): number => 2 * Number(name.startsWith('.')) + Number(kind !== 'folder');
+    return all.sort((a, b) => rank(a) - rank(b));
   });
   const matches = $derived(matcher(view.filter));
   const rows = $derived(matches ? sorted.filter(({ name }) => matches(name)) : sorted);

@@ -76,7 +76,17 @@
   }
   progress {
     flex: 0 1 240px;
-    accent-color: var(--accent);
+    height: 6px;
+    overflow: hidden;
+    border-radius: 3px;
+    background: var(--border-strong);
+    appearance: none;
+  }
+  progress::-webkit-progress-bar {
+    background: none;
+  }
+  progress::-webkit-progress-value {
+    background: var(--fill-running);
   }
   .failed {
     color: var(--bad);

@@ -32,7 +32,7 @@ const COLUMNS: Column<JobRow>[] = [
   { key: 'nodes', label: 'Nodes', width: 0, grow: 0.3, value: ({ job }) => job.nodes[0] ?? null },
   { key: 'gpus', label: 'GPUs', width: 0, value: ({ job }) => job.gpus || null },
   { key: 'elapsed', label: 'Elapsed / limit', width: 0, align: 'right', value: ({ job }) => job.elapsedSeconds },
-  { key: 'reason', label: 'Reason', width: 104, grow: 1, value: ({ job }) => job.reason },
+  { key: 'reason', label: 'Reason', width: 96, grow: 1, value: ({ job }) => job.reason },
 ];
 
 export const gpusOf = (job: Job): string =>
@@ -40,7 +40,7 @@ export const gpusOf = (job: Job): string =>
 
 /** These columns are as wide as their longest text, which leaves the rest to names and reasons. */
 const FITTED: Record<string, (job: Job) => string> = {
-  id: (job) => `   ${job.id}`,
+  id: (job) => `  ${job.id}`,
   partition: (job) => job.partition ?? '',
   nodes: (job) => formatNames(job.nodes),
   gpus: gpusOf,
