@@ -58,8 +58,9 @@ export async function checkCluster(
     record('signed-in', 'passed', account);
   } catch (error) {
     const problem = toProblem(error);
-    if (problem.kind === 'sign-in') record('reached', 'passed', host);
-    record(problem.kind === 'sign-in' ? 'signed-in' : 'reached', 'failed', problem.message, problem);
+    const failed = problem.field === 'ssh.setup' ? 'scheduler' : problem.kind === 'sign-in' ? 'signed-in' : 'reached';
+    for (const step of CHECK_STEPS.slice(0, CHECK_STEPS.indexOf(failed))) record(step, 'passed', host);
+    record(failed, 'failed', problem.message, problem);
     for (const step of CHECK_STEPS.slice(results.length)) record(step, 'skipped', '');
     return results;
   }

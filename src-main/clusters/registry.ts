@@ -15,6 +15,9 @@ import type { Prompts } from './prompts';
 /** No saved profile can have this id. */
 const TRIAL = '(trial)';
 
+/** Whatever decides which machine gets a password. */
+const secretScope = ({ ssh }: Profile): string => JSON.stringify([ssh?.host, ssh?.jump, ssh?.configFile]);
+
 /** Every saved cluster, kept in step with the profiles file. */
 export class ClusterRegistry {
   /** Called when a cluster is removed, or replaced because it now means another machine. */
@@ -71,7 +74,9 @@ export class ClusterRegistry {
   }
 
   async save(settings: ProfileSettings, id?: string, signIn = false): Promise<Profile> {
-    const profile = await this.store.save(settings, id === undefined ? undefined : this.get(id).id);
+    const before = id === undefined ? undefined : this.get(id).profile;
+    const profile = await this.store.save(settings, before?.id);
+    if (before && secretScope(before) !== secretScope(profile)) await this.vaultFor(before).forget();
     await this.reload();
     // How it ends shows in the link's status.
     if (signIn) this.connect(profile.id).catch(() => undefined);
@@ -167,8 +172,8 @@ export class ClusterRegistry {
     return profile.ssh ? new SshLink(profile.ssh, this.vaultFor(profile)) : new LocalLink();
   }
 
-  private vaultFor({ ssh }: Profile): Vault {
-    return this.secrets.vault(JSON.stringify([ssh?.host, ssh?.jump, ssh?.configFile]));
+  private vaultFor(profile: Profile): Vault {
+    return this.secrets.vault(secretScope(profile));
   }
 
   private announce(): void {

@@ -14,12 +14,15 @@ const LOGIN_SECONDS = 30;
 export async function readLoginEnvironment(lane: Lane, setup: string | null, activity: ActivityLog): Promise<string> {
   const [begin, end] = [newMarker(), newMarker()];
   const probe = `unset JOBDECK_PROBE PWD OLDPWD SHLVL _; echo ${begin}; export -p; echo ${end}`;
-  // The exec line reads the same in sh, csh and fish. csh takes no -c beside -l, so it gets it on standard input.
-  const line = quote(`${setup ?? ''}\nexec sh -c "$JOBDECK_PROBE"`);
+  // These lines read the same in sh, csh and fish, but for the name of the last status.
+  const lines = (status: string): string =>
+    quote(`${setup ? `${setup}\ntest ${status} = 0 || exit 1\n` : ''}exec sh -c "$JOBDECK_PROBE"`);
+  // csh takes no -c beside -l, so it gets them on standard input.
   const script = `export JOBDECK_PROBE=${quote(probe)}
 case \${SHELL:=/bin/sh} in
-  *csh) printf '%s\\n' ${line} | "$SHELL" -l ;;
-  *) "$SHELL" -l -c ${line} ;;
+  *csh) printf '%s\\n' ${lines('$status')} | "$SHELL" -l ;;
+  *fish) "$SHELL" -l -c ${lines('$status')} ;;
+  *) "$SHELL" -l -c ${lines('$?')} ;;
 esac 2>&1 | LC_ALL=C sed /${end}/q`;
   try {
     // Marked as bulk to keep it out of the activity log, since an environment can hold tokens.
@@ -28,9 +31,11 @@ esac 2>&1 | LC_ALL=C sed /${end}/q`;
     const output = stdout.toString();
     const exports = new RegExp(`${begin}\\n([^]*)${end}`).exec(output)?.[1];
     if (exports !== undefined || !setup) return exports ?? '';
-    throw inputError(`The set-up line "${setup}" ended the login shell.`, {
+    const said = output.split(begin)[0] ?? '';
+    const lastLine = said.trim().split('\n').at(-1);
+    throw inputError(`The set-up line "${setup}" failed${lastLine ? `: ${lastLine}` : '.'}`, {
       field: 'ssh.setup',
-      output: abridged(output.split(begin)[0] ?? ''),
+      output: abridged(said),
     });
   } catch (error) {
     if (!lane.alive || setup) throw error;

@@ -2,7 +2,6 @@ import type { Answer, Question } from '../contract/clusters';
 import type { Vault } from '../storage/secret-store';
 import { signInError } from './transport';
 
-export const MAX_TRIES = 3;
 /** A sign-in that the server drew out for longer than this may have waited for a push. */
 const PROMPT_SIGN_IN_MS = 4000;
 
@@ -25,6 +24,8 @@ export class SignIn {
   banner = '';
   private bannerShown = 0;
   private readonly asked = new Set<string>();
+  /** The password that was the last thing sent, and so is to blame if the server says no. */
+  private lastSent: string | null = null;
   private hop = 0;
   private needsPresence = false;
   private serverTimeFrom = Date.now();
@@ -46,6 +47,7 @@ export class SignIn {
   /** One host of the route has let us in. */
   passHost(): void {
     this.hop += 1;
+    this.lastSent = null;
   }
 
   /** The user has to do something outside the app, such as touch a key. */
@@ -64,17 +66,20 @@ export class SignIn {
     const key = `passphrase ${file}`;
     const earlier = this.given.get(key);
     const isWrong = earlier?.hop === this.hop;
-    const known = isWrong ? await this.discard(key) : (earlier ?? (await this.vault.get(key)));
+    if (isWrong) await this.discard(key);
+    const known = isWrong ? null : (earlier ?? (await this.vault.get(key)));
     if (known) return this.use(key, { values: [known.value], remember: earlier?.remember ?? false });
     const question: Question = {
       kind: 'secrets',
       title: 'Unlock your key',
-      instructions: isWrong ? 'That passphrase was wrong.' : '',
+      instructions: isWrong ? 'That passphrase was wrong. Leave it empty to try without this key.' : '',
       fields: [{ label: `Passphrase for ${file}`, echo: false }],
       // Passphrases stay in memory in any case.
       remember: (await this.vault.place()) === 'keychain' ? 'keychain' : null,
     };
-    return this.use(key, await this.ask(question, `The key ${file} needs its passphrase.`));
+    const answer = await this.ask(question, `The key ${file} needs its passphrase.`);
+    // As in ssh, an empty answer passes over the key.
+    return answer.values[0] ? this.use(key, answer) : '';
   }
 
   /** Answers the server's questions from the vault, once, or else asks the user in the server's words. */
@@ -85,11 +90,20 @@ export class SignIn {
     // A new round asks everything again, and only its first question needs the notice.
     if (isRepeat) this.asked.clear();
     this.asked.add(wording);
-    const known = key === null ? null : this.given.has(key) ? await this.discard(key) : await this.vault.get(key);
-    if (key !== null && known && (known.suffices || this.askUser))
+    if (key !== null && key === this.lastSent) await this.vault.forget(key);
+    this.lastSent = null;
+    // It is sent once at most. After a refused code it may well be right, so it stays remembered.
+    const known = key === null || this.given.has(key) ? null : await this.vault.get(key);
+    if (key !== null && known && (known.suffices || this.askUser)) {
+      this.lastSent = key;
       return [this.use(key, { values: [known.value], remember: true })];
+    }
 
-    const lines = [this.banner.slice(this.bannerShown), isRepeat ? 'That was not accepted. Try again.' : '', ...notes];
+    const lines = [
+      this.banner.slice(this.bannerShown),
+      isRepeat ? 'The sign-in was not accepted. Try again.' : '',
+      ...notes,
+    ];
     this.bannerShown = this.banner.length;
     const instructions = lines
       .map((line) => line.trim())
@@ -100,6 +114,7 @@ export class SignIn {
     const answer = await this.ask(question, `${account} needs a password or a code.`);
     if (key === null) this.needsPresence = true;
     else this.use(key, answer);
+    this.lastSent = key;
     return answer.values;
   }
 
@@ -111,8 +126,9 @@ export class SignIn {
     for (const [key, { value, remember }] of this.given) {
       if (key.startsWith('passphrase '))
         await this.vault.put(key, { value, suffices: false }, remember && outcome === 'accepted');
-      else if (outcome === 'refused') await this.vault.forget(key);
+      else if (outcome === 'refused' && key === this.lastSent) await this.vault.forget(key);
       else if (outcome === 'accepted' && remember) await this.vault.put(key, { value, suffices }, true);
+      else if (outcome === 'accepted' && (await this.vault.get(key))?.value !== value) await this.vault.forget(key);
     }
     return { needsUser: this.needsPresence || (passwords.length > 0 && !(outcome === 'accepted' && suffices)) };
   }
@@ -122,10 +138,9 @@ export class SignIn {
     return value;
   }
 
-  private async discard(key: string): Promise<null> {
+  private async discard(key: string): Promise<void> {
     this.given.delete(key);
     await this.vault.forget(key);
-    return null;
   }
 
   private async ask(question: Question, ifUnattended: string): Promise<Answer> {

@@ -26,7 +26,8 @@ export interface Source {
 export interface Sink {
   /** Why this side cannot take a path; null if it can. */
   objectionTo(path: string): string | null;
-  existing(items: Item[]): Promise<Item[]>;
+  /** What is already there under the names of these items. */
+  existing(items: Item[]): Promise<Map<Item, Item['kind']>>;
   makeFolders(items: Item[]): Promise<void>;
   /** Takes pieces in order. */
   write(pieces: Piece[], bytes: Buffer): Promise<void>;

@@ -13,14 +13,17 @@ const GNU_FORMAT = quote('%y %Y %s %T@ %m %p\\0');
 const PORTABLE = quote(`for path; do
   own=f kind=o size=- mode=644
   [ ! -L "$path" ] || own=l
-  if [ -d "$path" ]; then kind=d; elif [ -f "$path" ]; then kind=f size=$(($(wc -c <"$path") + 0)); fi
+  if [ -d "$path" ]; then kind=d; elif [ -f "$path" ] && [ -r "$path" ]; then kind=f size=$(($(wc -c <"$path") + 0)); fi
   [ ! -x "$path" ] || mode=755
   printf '%s %s %s - %s %s\\0' $own $kind $size $mode "$path"
 done`);
 
-/** A script that describes what `find -H` visits from these arguments. With `sizesLinks`, a link to a file counts as that file. */
-export function findScript(findArguments: string, sizesLinks: boolean): string {
-  const links = sizesLinks ? `-type l -xtype f -exec find -L {} -printf ${GNU_FORMAT} \\; -o ` : '';
+/** A script that describes what `find -H` visits from these arguments. For copying, a link to a file counts as that file, and an
+ * unreadable file as none. */
+export function findScript(findArguments: string, forCopying: boolean): string {
+  const links = forCopying
+    ? `-xtype f ! -readable -printf 'f o - - 0 %p\\0' -o -type l -xtype f -exec find -L {} -printf ${GNU_FORMAT} \\; -o `
+    : '';
   return `if find . -maxdepth 0 -printf '' 2>/dev/null; then
   find -H ${findArguments} \\( ${links}-printf ${GNU_FORMAT} \\)
 else

@@ -1,5 +1,18 @@
 import { randomBytes } from 'node:crypto';
-import { appendFile, lstat, mkdir, open, readdir, realpath, rename, rm, stat } from 'node:fs/promises';
+import {
+  access,
+  appendFile,
+  chmod,
+  constants,
+  lstat,
+  mkdir,
+  open,
+  readdir,
+  realpath,
+  rename,
+  rm,
+  stat,
+} from 'node:fs/promises';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { failure } from '../contract/problem';
 import { isLastPiece, type Item, type Piece, type Sink, type Source } from './copy';
@@ -12,7 +25,15 @@ export class LocalSource implements Source {
     const visit = async (source: string, path: string): Promise<void> => {
       const isNested = path.includes('/');
       const info = isNested ? await stat(source).catch(() => null) : await stat(source);
-      if (info?.isFile()) {
+      if (
+        info &&
+        !(await access(source, constants.R_OK).then(
+          () => true,
+          () => false,
+        ))
+      ) {
+        skipped.push(`${path}: you may not read it`);
+      } else if (info?.isFile()) {
         items.push({ path, source, kind: 'file', size: info.size, executable: (info.mode & 0o100) > 0 });
       } else if (!info?.isDirectory()) {
         skipped.push(`${path}: not a plain file`);
@@ -57,11 +78,16 @@ export class LocalSink implements Sink {
 
   constructor(private readonly folder: string) {}
 
-  async existing(items: Item[]): Promise<Item[]> {
+  async existing(items: Item[]): Promise<Map<Item, Item['kind']>> {
     if (!(await stat(this.folder).catch(() => null))?.isDirectory())
       throw failure(`There is no folder ${this.folder}.`);
-    const found = await Promise.all(items.map(({ path }) => lstat(join(this.folder, path)).catch(() => null)));
-    return items.filter((_, place) => found[place]);
+    const found = new Map<Item, Item['kind']>();
+    for (const item of items) {
+      const path = join(this.folder, item.path);
+      const info = await stat(path).catch(() => lstat(path).catch(() => null));
+      if (info) found.set(item, info.isDirectory() ? 'folder' : 'file');
+    }
+    return found;
   }
 
   async makeFolders(items: Item[]): Promise<void> {
@@ -73,11 +99,14 @@ export class LocalSink implements Sink {
     for (const piece of pieces) {
       const target = await this.inside(piece.item.path);
       this.unfinished = join(dirname(target), this.partName);
-      await appendFile(this.unfinished, bytes.subarray(start, start + piece.length), {
-        mode: piece.item.executable ? 0o777 : 0o666,
-      });
+      // A file that is replaced keeps its mode. It may be private, so its successor is until then.
+      const replaced = await stat(target).catch(() => null);
+      const mode = replaced ? 0o600 : piece.item.executable ? 0o777 : 0o666;
+      await appendFile(this.unfinished, bytes.subarray(start, start + piece.length), { mode });
       start += piece.length;
-      if (isLastPiece(piece)) await rename(this.unfinished, target);
+      if (!isLastPiece(piece)) continue;
+      if (replaced) await chmod(this.unfinished, replaced.mode & 0o777);
+      await rename(this.unfinished, target);
     }
   }
 

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { quote, words } from '../connection/quote';
-import { runForBytes, runForText, type Shell } from '../connection/shell';
+import { commandFailure, runForBytes, runForText, type Shell } from '../connection/shell';
 import { baseName, childPath, parentPath } from '../contract/files';
 import { failure } from '../contract/problem';
 import { BLOCK_BYTES, isLastPiece, type Item, type Piece, type Sink, type Source } from './copy';
@@ -8,6 +8,21 @@ import { findScript, parseEntries } from './listing';
 
 const SLOW_SECONDS = 300;
 const CLEAN_UP = { everyMs: 3000, tries: 1200 };
+
+/**
+ * `begin NAME` and `finish NAME SIZE MODE` frame the writing of `$part`. A file that is replaced keeps its mode and any
+ * link to it, and may be private, so its successor is until then. A cut link ends the input early without any error.
+ */
+const UPLOAD_FUNCTIONS = `begin() { if [ -e "$1" ]; then (umask 077 && : >"$part"); else : >"$part"; fi; }
+finish() {
+  [ $(($(wc -c <"$part"))) -eq "$2" ] || { rm -f "$part"; echo "$1 arrived incomplete" >&2; exit 1; }
+  target=$1
+  if [ -e "$1" ]; then
+    [ ! -L "$1" ] || target=$(readlink -f "$1")
+    chmod --reference="$target" "$part" 2>/dev/null || chmod "$(stat -f %Lp "$target")" "$part"
+  fi
+  chmod "$3" "$part" && mv -f "$part" "$target"
+}`;
 
 /** Files on a cluster, to be downloaded. */
 export class RemoteSource implements Source {
@@ -19,14 +34,19 @@ export class RemoteSource implements Source {
     for (const folder of new Set(paths.map(parentPath))) {
       const names = paths.filter((path) => parentPath(path) === folder).map((path) => `./${baseName(path)}`);
       const script = `cd ${quote(folder)} || exit\n${findScript(words(names), true)}`;
-      const output = await runForText(this.shell, {
-        label: 'Listing what to download',
-        script,
-        timeoutSeconds: SLOW_SECONDS,
-      });
-      for (const { name, kind, isLink, size, executable } of parseEntries(output)) {
+      const command = { label: 'Listing what to download', script, timeoutSeconds: SLOW_SECONDS };
+      const outcome = await this.shell.run(command);
+      if (outcome.stdout.length === 0) throw commandFailure(command, outcome);
+      // What find could not enter is no reason to leave the rest.
+      skipped.push(
+        ...outcome.stderr
+          .split('\n')
+          .filter(Boolean)
+          .map((line) => line.replace(/^find: /, '')),
+      );
+      for (const { name, kind, isLink, size, executable } of parseEntries(outcome.stdout.toString())) {
         if (name.includes('\uFFFD')) skipped.push(`${name}: its name is not UTF-8`);
-        else if (kind === 'other') skipped.push(`${name}: not a plain file`);
+        else if (kind === 'other') skipped.push(`${name}: not a plain file that you may read`);
         else if (kind === 'folder' && isLink && name.includes('/')) skipped.push(`${name}: a link to a folder`);
         else items.push({ path: name, source: childPath(folder, name), kind, size: size ?? 0, executable });
       }
@@ -65,10 +85,15 @@ export class RemoteSink implements Sink {
     return null;
   }
 
-  async existing(items: Item[]): Promise<Item[]> {
-    const lines = items.map(({ path }, place) => `[ ! -e ${this.at(path)} ] || echo ${place}`);
-    const found = new Set((await this.run('Looking for files of the same names', lines)).split('\n'));
-    return items.filter((_, place) => found.has(String(place)));
+  async existing(items: Item[]): Promise<Map<Item, Item['kind']>> {
+    const look =
+      'look() { if [ -d "$1" ]; then echo folder; elif [ -e "$1" ] || [ -L "$1" ]; then echo file; else echo; fi; }';
+    const output = await this.run('Looking for files of the same names', [
+      look,
+      ...items.map(({ path }) => `look ${this.at(path)}`),
+    ]);
+    const kinds = output.split('\n');
+    return new Map(items.flatMap((item, place) => (kinds[place] ? [[item, kinds[place] as Item['kind']]] : [])));
   }
 
   async makeFolders(items: Item[]): Promise<void> {
@@ -96,16 +121,14 @@ export class RemoteSink implements Sink {
             ? `tail -c +${start + 1} ${bundle} 2>/dev/null | head -c ${length}`
             : ':';
       start += length;
-      lines.push(`part=${part}`, `${content} ${offset > 0 ? '>>' : '>'}"$part"`);
+      lines.push(`part=${part}`, ...(offset === 0 ? [`begin ${this.at(item.path)}`] : []), `${content} >>"$part"`);
       if (isLastPiece(piece)) lines.push(`finish ${this.at(item.path)} ${item.size} ${item.executable ? '+x' : 'u+r'}`);
     }
-    // A cut link ends the input early without any error, so the size decides.
-    const finish = `finish() {
-  [ ! -d "$1" ] || { echo "$1 is a folder there" >&2; exit 1; }
-  [ $(($(wc -c <"$part"))) -eq "$2" ] || { rm -f "$part"; echo "$1 arrived incomplete" >&2; exit 1; }
-  chmod "$3" "$part" && mv -f "$part" "$1"
-}`;
-    await this.run(`Uploading ${pieces[0]?.item.path ?? ''}`, [finish, `trap 'rm -f ${bundle}' EXIT`, ...lines], input);
+    await this.run(
+      `Uploading ${pieces[0]?.item.path ?? ''}`,
+      [UPLOAD_FUNCTIONS, `trap 'rm -f ${bundle}' EXIT`, ...lines],
+      input,
+    );
   }
 
   async discard(): Promise<void> {

@@ -35,16 +35,25 @@ head -c ${MAX_EDIT_BYTES} <"$file"`;
   };
 }
 
-/** Replaces a file in one step, keeping its mode and any link to it. Gives its new stamp. */
+/**
+ * Replaces a file in one step, keeping its mode and any link to it. Where that would change its owner or part it from
+ * its other names, or its folder is read-only, it is overwritten once the text has arrived whole. Gives its new stamp.
+ */
 export async function writeTextFile(shell: Shell, path: string, text: string, stamp: string | null): Promise<string> {
   const input = Buffer.from(text);
   const script = `file=${quote(path)}
 [ ! -L "$file" ] || file=$(readlink -f "$file") || exit
 ${stamp === null ? '' : `[ "$(cksum <"$file")" = ${quote(stamp)} ] || exit ${CHANGED}`}
-part=\${file%/*}/.jobdeck-$$.part
+if [ ! -e "$file" ] || { [ -O "$file" ] && [ -w "\${file%/*}/" ] && [ -z "$(find "$file" -links +1)" ]; }; then
+  part=\${file%/*}/.jobdeck-$$.part
+  [ ! -e "$file" ] || cp -p "$file" "$part" || exit
+  replace() { mv -f "$part" "$file"; }
+else
+  part=$(mktemp) || exit
+  replace() { cat "$part" >"$file"; }
+fi
 trap 'rm -f "$part"' EXIT
-[ ! -e "$file" ] || cp -p "$file" "$part" || exit
-cat >"$part" && [ $(($(wc -c <"$part"))) -eq ${input.length} ] && mv -f "$part" "$file" && cksum <"$file"`;
+cat >"$part" && [ $(($(wc -c <"$part"))) -eq ${input.length} ] && replace && cksum <"$file"`;
   const command = { label: `Saving ${path}`, script, input };
   const outcome = await shell.run(command);
   if (outcome.exitCode === CHANGED) throw inputError(`${path} has changed since you opened it.`, { field: 'stamp' });

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Shell } from '../connection/shell';
 import type { Emit } from '../contract/api';
 import type { Transfer, TransferStart } from '../contract/files';
-import { toProblem } from '../contract/problem';
+import { failure, toProblem } from '../contract/problem';
 import { plural } from '../contract/units';
 import { copy, type Sink, type Source } from './copy';
 import { LocalSink, LocalSource } from './local-side';
@@ -36,7 +36,13 @@ export class Transfers {
       if (objection !== null) skipped.push(`${path}: ${objection}`);
       return objection === null;
     });
-    const conflicts = new Set(await sink.existing(allowed.filter(({ kind }) => kind === 'file')));
+    const present = [...(await sink.existing(allowed))];
+    const [clash] = present.find(([item, kind]) => item.kind !== kind) ?? [];
+    if (clash) {
+      const message = `Nothing was copied: ${clash.path} is a ${clash.kind}, and ${to} has a ${clash.kind === 'file' ? 'folder' : 'file'} of that name.`;
+      throw failure(message, { hint: 'Rename one of the two, or choose another folder.' });
+    }
+    const conflicts = new Set(present.flatMap(([item, kind]) => (kind === 'file' ? item : [])));
     if (conflicts.size > 0 && existing === 'ask') {
       return { conflicts: [...conflicts].slice(0, NAMES_SHOWN).map(({ path }) => path), conflictCount: conflicts.size };
     }

@@ -29,8 +29,9 @@ test('files are browsed, edited, uploaded and downloaded', async ({ deck, cli, s
   await deck.field('Text of the file').fill('echo two\n');
   await deck.go('box', 'Jobs');
   await deck.go('box', 'Files');
-  await deck.rows('Files', "-it's.sh").click();
+  await deck.button('Show them').click();
   await expect(deck.field('Text of the file')).toContainText('echo two');
+  await deck.rows('Files', "-it's.sh").click();
   writeFileSync(script, 'echo theirs\r\n');
   await deck.button('Save').click();
   await deck.button('Overwrite it').click();

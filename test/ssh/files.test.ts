@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import {
   chmodSync,
+  linkSync,
   lstatSync,
   mkdirSync,
   readdirSync,
@@ -116,13 +117,19 @@ test.each(['upload', 'download'])('an %s asks before overwriting, and can skip o
       : [put, writeIn.bind(null, local), remote, local];
   write('d/both', 'new');
   write('d/fresh', 'new');
-  const both = writeOld('d/both', 'old');
+  const both = writeOld('d/both', 'old', 0o640);
   expect(await transfer(direction, [`${from}/d`], to)).toEqual({ conflicts: ['d/both'], conflictCount: 1 });
   expect(readdirSync(`${to}/d`)).toEqual(['both']);
   await transfer(direction, [`${from}/d`], to, 'skip');
   expect([readFileSync(both, 'utf8'), readFileSync(`${to}/d/fresh`, 'utf8')]).toEqual(['old', 'new']);
   await transfer(direction, [`${from}/d`], to, 'replace');
-  expect(readFileSync(both, 'utf8')).toBe('new');
+  expect([readFileSync(both, 'utf8'), statSync(both).mode & 0o777]).toEqual(['new', 0o640]);
+
+  write('d/clash', 'a file');
+  writeOld('d/clash/inner', 'in a folder');
+  expect((await problemOf(transfer(direction, [`${from}/d`], to, 'replace'))).message).toMatch(
+    /d\/clash is a file, and .* has a folder of that name/,
+  );
 });
 
 test('nothing that the other side says writes outside the chosen folder', async () => {
@@ -156,6 +163,8 @@ test.each(['GNU', 'any other'])('links, pipes and unreadable names are handled w
   if (kind !== 'GNU')
     put('bin/find', '#!/bin/sh\ncase $* in *" -printf "*) exit 1 ;; esac\nexec /usr/bin/find "$@"\n', 0o755);
   put('d/real', 'content');
+  put('d/secret', 'x', 0o000);
+  mkdirSync(`${remote}/d/private`, { mode: 0o700 });
   for (const [name, target] of [
     ['alias', 'real'],
     ['loop', '.'],
@@ -165,7 +174,7 @@ test.each(['GNU', 'any other'])('links, pipes and unreadable names are handled w
   execFileSync('mkfifo', [`${remote}/d/pipe`]);
   writeFileSync(Buffer.from(`${remote}/d/caf\xe9`, 'latin1'), '');
   const { entries } = await api.listFolder({ cluster, path: `${remote}/d` });
-  expect(Object.fromEntries(entries.map(({ name, kind, isLink }) => [name, `${kind} ${isLink}`]))).toEqual({
+  expect(Object.fromEntries(entries.map(({ name, kind, isLink }) => [name, `${kind} ${isLink}`]))).toMatchObject({
     ...{
       real: 'file false',
       alias: 'file true',
@@ -176,12 +185,12 @@ test.each(['GNU', 'any other'])('links, pipes and unreadable names are handled w
     },
   });
   const local = scratch();
-  expect(await transfer('download', [`${remote}/d`], local)).toMatchObject({ state: 'done', skipped: { length: 4 } });
-  expect(
-    readdirSync(`${local}/d`)
-      .sort()
-      .map((name) => readFileSync(`${local}/d/${name}`, 'utf8')),
-  ).toEqual(['content', 'content']);
+  expect(await transfer('download', [`${remote}/d`], local)).toMatchObject({
+    state: 'done',
+    files: 2,
+    skipped: { length: 6 },
+  });
+  expect(['alias', 'real'].map((name) => readFileSync(`${local}/d/${name}`, 'utf8'))).toEqual(['content', 'content']);
 });
 
 test('a folder of 50,000 entries opens, and one that cannot be opened says why', async () => {
@@ -211,6 +220,16 @@ test('saving keeps the mode and the link, and never overwrites a change unasked'
   expect(readFileSync(real, 'utf8')).toBe('theirs');
   await api.writeFile({ cluster, path, text: '', stamp: null });
   expect([readFileSync(real, 'utf8'), readdirSync(remote).sort()]).toEqual(['', ['job.sh', 'link']]);
+});
+
+test("saving keeps another's ownership and a file's other names", async () => {
+  const { api, put, remote } = await open();
+  linkSync(put('first', 'old'), `${remote}/second`);
+  chmodSync(writeIn(remote, 'theirs/shared', 'old'), 0o666);
+  for (const name of ['first', 'theirs/shared'])
+    await api.writeFile({ cluster, path: `${remote}/${name}`, text: 'new', stamp: null });
+  expect(['second', 'theirs/shared'].map((name) => readFileSync(`${remote}/${name}`, 'utf8'))).toEqual(['new', 'new']);
+  expect(statSync(`${remote}/theirs/shared`).uid).toBe(0);
 });
 
 test.each([

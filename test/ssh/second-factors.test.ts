@@ -135,7 +135,7 @@ overBothTransports(({ openBox }) => {
         ['PubkeyAuthentication no', 'KbdInteractiveAuthentication yes'],
         ['auth requisite pam_unix.so nodelay', ...sshd.codeRules()],
       );
-      const { connect, user, link } = await openBox(sshd.clientConfig());
+      const { connect, user, link, api } = await openBox(sshd.clientConfig());
       Object.assign(user, {
         answer: ({ fields }) => [/OATH/.test(fields[0].label) ? sshd.code() : PASSWORD],
         remembers: true,
@@ -145,6 +145,16 @@ overBothTransports(({ openBox }) => {
       await expect.poll(link).toMatchObject({ state: 'needs-sign-in' });
       await connect();
       expect([labelsOf(user), sshd.count(/Connection from/)]).toEqual([['Password:', CODE, CODE], 2]);
+
+      // A mistyped code does not cost the password, but pointing the profile elsewhere does.
+      await api.disconnect({ cluster: 'box' });
+      user.answer = ({ fields }) => (/OATH/.test(fields[0].label) ? ['000000'] : null);
+      await problemOf(connect());
+      expect(await api.countSecrets({ cluster: 'box' })).toBe(1);
+      const [, profile] = (await api.listClusters({})).clusters;
+      for (const host of ['zsh@box', 'box'])
+        await api.saveCluster({ cluster: 'box', settings: { ...profile, ssh: { ...profile.ssh, host } } });
+      expect(await api.countSecrets({ cluster: 'box' })).toBe(0);
     });
   });
 });

@@ -41,9 +41,12 @@ overBothTransports(({ openLink }) => {
     });
   });
 
-  test('a set-up line that ends the shell is named', async () => {
-    const { run } = openLink((await newSshd().start()).clientConfig(), { setup: 'echo no such module; exit 1' });
-    expect(await problemOf(run(':'))).toMatchObject({ field: 'ssh.setup', output: 'no such module\n' });
+  test.each(Object.keys(PROFILES))('a set-up line that fails in %s is named', async (shell) => {
+    const { run } = openLink((await newSshd().start()).clientConfig([`User ${shell}`]), { setup: 'ls /no/module' });
+    expect(await problemOf(run(':'))).toMatchObject({
+      field: 'ssh.setup',
+      output: expect.stringContaining('No such file'),
+    });
   });
 
   // Most clusters' sh is bash, where Debian's is dash.

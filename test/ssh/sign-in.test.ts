@@ -37,6 +37,22 @@ overBothTransports(({ openBox, transport }) => {
       expect(user.asked).toEqual([]);
     });
 
+    test('an empty passphrase passes over the key, and the config can limit password tries', async () => {
+      const sshd = await newSshd().start(['PasswordAuthentication yes']);
+      const key = sshd.newKey('locked', ['-N', 'forgotten']);
+      sshd.authorize(key);
+      const { connect, user } = await openBox(sshd.clientConfig([`IdentityFile ${key}`, 'NumberOfPasswordPrompts 1']));
+      user.answer = ({ title }) => [/Unlock/.test(title) ? '' : user.asked.length === 2 ? 'wrong' : PASSWORD];
+      await problemOf(connect());
+      await connect();
+      expect(user.asked.map(({ fields }) => fields[0].label.split(/[ :]/)[0])).toEqual([
+        'Passphrase',
+        'Password',
+        'Passphrase',
+        'Password',
+      ]);
+    });
+
     test('an agent signs in', async () => {
       const sshd = await newSshd().start();
       const agent = await newAgent(sshd, [sshd.newKey('wrong'), sshd.path('key')]);

@@ -1,7 +1,7 @@
 import ssh2 from 'ssh2';
 import type { AnyAuthMethod, IdentityCallback, ParsedKey, SignCallback, SigningRequestOptions } from 'ssh2';
 import type { JobdeckError } from '../../contract/problem';
-import { MAX_TRIES, type SignIn } from '../sign-in';
+import type { SignIn } from '../sign-in';
 import { signInError } from '../transport';
 import type { HostConfig } from './host-config';
 import { identitiesFor, type Identity } from './identities';
@@ -96,14 +96,16 @@ export class Authenticator {
     const identity = next.value;
     this.refusedKeys.push(identity.name);
     const agent = new OneKeyAgent(identity.publicKey, (data, options, done) => {
-      identity.sign(data, options).then((signature) => done(null, signature), this.abort);
+      identity
+        .sign(data, options)
+        .then((signature) => (signature ? done(null, signature) : done(new Error('passed over'))), this.abort);
     });
     return { type: 'agent', username: this.host.user, agent };
   }
 
   private async nextSecret(method: string): Promise<AnyAuthMethod | null> {
     if (!(await this.signIn.mayUsePasswords())) throw signInError(`${this.account} needs a password or a code.`);
-    if (this.rounds === MAX_TRIES) return null;
+    if (this.rounds >= this.host.passwordTries) return null;
     this.rounds += 1;
     this.roundAsked = false;
     const username = this.host.user;

@@ -42,6 +42,7 @@ async function agentNeed({ agents: [agent], identitiesOnly }: HostConfig): Promi
 export async function needOfOpenSsh(host: HostConfig): Promise<string | null> {
   const certificates = [...host.certificateFiles, ...host.identityFiles.map((file) => `${file}-cert.pub`)];
   if (certificates.some((file) => existsSync(file))) return 'a certificate';
+  if (host.usesKnownHostsCommand) return 'a KnownHostsCommand';
   if (host.usesSmartCard) return 'a smart card';
   for (const file of host.identityFiles) {
     const need = keyFileNeed(await readFile(file, 'utf8').catch(() => ''));

@@ -26,7 +26,9 @@ export interface HostConfig {
   knownHostsFiles: string[];
   hashKnownHosts: boolean;
   onNewHostKey: 'ask' | 'accept' | 'refuse';
+  usesKnownHostsCommand: boolean;
   methods: string[];
+  passwordTries: number;
   proxyJump: string[];
   proxyCommand: string | null;
   connectTimeoutSeconds: number;
@@ -155,6 +157,8 @@ export async function resolveHost(target: Target): Promise<HostConfig> {
     agents: agentsFor(option('identityagent')).map(expandPath),
     usesKerberos: option('gssapiauthentication') === 'yes',
     usesSmartCard: unlessNone('pkcs11provider') !== undefined,
+    usesKnownHostsCommand: unlessNone('knownhostscommand') !== undefined,
+    passwordTries: Number(option('numberofpasswordprompts') ?? 3),
     hasControlPath: unlessNone('controlpath') !== undefined,
     hostKeyName: option('hostkeyalias') ?? (port === 22 ? hostName : `[${hostName}]:${port}`),
     knownHostsFiles: [

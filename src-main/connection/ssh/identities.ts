@@ -1,14 +1,17 @@
 import { readFile } from 'node:fs/promises';
 import ssh2, { type ParsedKey, type SigningRequestOptions } from 'ssh2';
-import { MAX_TRIES, type SignIn } from '../sign-in';
+import type { SignIn } from '../sign-in';
 import { signInError } from '../transport';
 import type { HostConfig } from './host-config';
+
+const MAX_TRIES = 3;
 
 /** A key that can be offered. Signing may ask for a passphrase, which so happens only for a key the server accepts. */
 export interface Identity {
   name: string;
   publicKey: ParsedKey;
-  sign(data: Buffer, options: SigningRequestOptions): Promise<Buffer>;
+  /** Null passes over the key. */
+  sign(data: Buffer, options: SigningRequestOptions): Promise<Buffer | null>;
 }
 
 function parse(data: Buffer | string, passphrase?: string): ParsedKey | null {
@@ -30,11 +33,14 @@ function embeddedPublicKey(text: string): ParsedKey | null {
   }
 }
 
-async function unlock(file: string, text: string, signIn: SignIn): Promise<ParsedKey> {
+/** Null if the user chooses to do without this key. */
+async function unlock(file: string, text: string, signIn: SignIn): Promise<ParsedKey | null> {
   let key = parse(text);
   for (let tries = 0; key === null; tries += 1) {
     if (tries === MAX_TRIES) throw signInError(`The passphrase for ${file} was wrong ${MAX_TRIES} times.`);
-    key = parse(text, await signIn.passphrase(file));
+    const passphrase = await signIn.passphrase(file);
+    if (passphrase === '') return null;
+    key = parse(text, passphrase);
   }
   return key;
 }
@@ -97,11 +103,12 @@ export async function* identitiesFor(host: HostConfig, signIn: SignIn, unusable:
       continue;
     }
     const key = keyFile.publicKey ?? (await unlock(file, text, signIn));
+    if (!key) continue;
     yield {
       name: file,
       publicKey: key,
       sign: async (data, options) =>
-        (key.isPrivateKey() ? key : await unlock(file, text, signIn)).sign(data, options.hash),
+        (key.isPrivateKey() ? key : await unlock(file, text, signIn))?.sign(data, options.hash) ?? null,
     };
   }
 }

@@ -62,6 +62,12 @@ export function failureFrom(stderr: string, target: HostConfig, typedSomething: 
       : `Permission denied for ${account}: it did not accept ${keys}.`;
     return signInError(message, `ssh said: ${denial}`);
   }
+  if (typedSomething && line(/Connection (closed|reset)|Broken pipe/)) {
+    return connectionError(
+      `${target.hostName} hung up during the sign-in.`,
+      'It may have stopped waiting for your answer.',
+    );
+  }
   const unknownName = /Could not resolve hostname ([^\s:]+)/.exec(stderr)?.[1];
   if (unknownName !== undefined) return unreachable({ ...target, hostName: unknownName }, 'ENOTFOUND');
   const [, hostName, port, cause = ''] = /connect to host (\S+) port (\d+): (.*)/.exec(stderr) ?? [];
@@ -70,6 +76,6 @@ export function failureFrom(stderr: string, target: HostConfig, typedSomething: 
     return unreachable({ hostName, port: Number(port) }, code, cause.trim());
   }
   return connectionError(
-    `ssh could not connect to ${target.hostName}: ${line(/open failed/) ?? lines.at(-1) ?? 'it gave no reason'}`,
+    `ssh could not connect to ${target.hostName}: ${line(/open failed|not found|No such file/) ?? lines.at(-1) ?? 'it gave no reason'}`,
   );
 }

@@ -108,6 +108,7 @@ export class MasterProcess {
   private note(text: string): void {
     const hosts = text.match(/^Authenticated to /gm) ?? [];
     hosts.forEach(() => this.signIn.passHost());
+    if (hosts.length > 0) this.typedSomething = false;
     this.said = (hosts.length > 0 ? text.slice(text.lastIndexOf('Authenticated to ')) : this.said + text).slice(-8000);
     if (this.signIn.banner.length < 8000) this.signIn.banner += text.replace(CHATTER, '');
   }

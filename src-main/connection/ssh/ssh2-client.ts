@@ -69,7 +69,8 @@ export function signInOver(
       else if (trustedKey) abort(connectionError(`${host.hostName} hung up during the sign-in: ${error.message}.`));
       else abort(unreachable(host, errorCode(error), error.message));
     };
-    client.on('error', onLoss);
+    // A key that was passed over is reported as an agent's error, and the sign-in goes on.
+    client.on('error', (error) => error.level !== 'agent' && onLoss(error));
     client.on('close', () => onLoss(new Error('the server closed the connection')));
     client.on('banner', (text) => (signIn.banner += text));
     client.on('change password', () => {

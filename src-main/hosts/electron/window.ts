@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { BrowserWindow, nativeTheme, protocol, session } from 'electron';
+import { BrowserWindow, dialog, nativeTheme, protocol, session } from 'electron';
 import { rendererFile } from '../renderer-files';
 
 const SCHEME = 'jobdeck';
@@ -39,6 +39,14 @@ export function openWindow(): BrowserWindow {
     },
   });
   window.webContents.on('will-navigate', (event) => event.preventDefault());
+  window.webContents.on('will-prevent-unload', (event) => {
+    const question = {
+      message: 'A file has changes that are not saved.',
+      buttons: ['Stay', 'Close anyway'],
+      cancelId: 0,
+    };
+    if (dialog.showMessageBoxSync(window, question) === 1) event.preventDefault();
+  });
   window.webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
   void window.loadURL(APP_URL);
   return window;

@@ -3,6 +3,7 @@ import { formatDuration, parseDuration } from '../../contract/units';
 import { didYouMean, fieldError } from '../../contract/validation';
 import type { BatchDialect, RunResources } from '../scheduler';
 import { parseOptions, readDirectives } from './directives';
+import { gpusInGres } from './values';
 
 type Options = Map<string, string | null>;
 
@@ -26,11 +27,10 @@ function applyGpus(options: Options, { gpus, gpuModel: models = [] }: RunResourc
   const isGpu = (item: string): boolean => /^gpu(:|$)/.test(item);
   const inGres = gres.find(isGpu)?.slice('gpu:'.length);
   const inOption = GPU_OPTIONS.find((name) => options.has(name));
-  const [, askedModel, askedCount = '1'] =
-    /^(?:([^:]*\D[^:]*):?)?(\d+)?$/.exec(inGres ?? options.get(inOption ?? '') ?? '') ?? [];
-  const count = gpus ?? Number(askedCount);
+  const asked = gpusInGres(`gpu:${inGres ?? options.get(inOption ?? '') ?? ''}`);
+  const count = gpus ?? asked.count;
   // What the script says about the other half stands: its model, or its count and what that is a count per.
-  const request = [models.length === 0 ? askedModel : models.length === 1 && models[0], count]
+  const request = [models.length === 0 ? asked.models[0] : models.length === 1 && models[0], count]
     .filter(Boolean)
     .join(':');
   const option = gpus === undefined && inGres === undefined ? inOption : undefined;

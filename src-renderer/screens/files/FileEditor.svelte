@@ -1,10 +1,3 @@
-<script lang="ts" module>
-  import { SvelteMap } from 'svelte/reactivity';
-
-  /** Edits that are not saved yet, with the stamp that they began from. They outlast a look at another file or screen. */
-  const edits = new SvelteMap<string, { text: string; stamp: string }>();
-</script>
-
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { TextFile } from '$contract/files';
@@ -13,6 +6,7 @@
   import Button from '../../ui/Button.svelte';
   import Notice from '../../ui/Notice.svelte';
   import ScriptEditor from '../../ui/ScriptEditor.svelte';
+  import { editKey, unsavedEdits as edits } from './unsaved-edits';
 
   interface Props {
     cluster: string;
@@ -22,7 +16,7 @@
   }
   const { cluster, path, file, onsaved }: Props = $props();
 
-  const key = untrack(() => `${cluster}:${path}`);
+  const key = untrack(() => editKey(cluster, path));
   let saved = $state.raw(untrack(() => file));
   let problem = $state.raw<Problem | null>(null);
   let busy = $state(false);
@@ -37,7 +31,7 @@
 
   function onEdit(text: string): void {
     if (text === savedText) edits.delete(key);
-    else edits.set(key, { text, stamp: edit?.stamp ?? saved.stamp });
+    else edits.set(key, { cluster, path, file: saved, text });
   }
 
   async function attempt(work: () => Promise<void>): Promise<void> {
@@ -49,7 +43,7 @@
   async function save(overwrites: boolean): Promise<void> {
     if (!edit) return;
     const text = edit.text.replaceAll('\n', lineEnds[0] ?? '\n');
-    const stamp = await api.writeFile({ cluster, path, text, stamp: overwrites ? null : edit.stamp });
+    const stamp = await api.writeFile({ cluster, path, text, stamp: overwrites ? null : saved.stamp });
     // Whatever was typed meanwhile now builds on what was just saved.
     const typed = edits.get(key)?.text ?? savedText;
     saved = { ...saved, text, stamp };
@@ -59,8 +53,8 @@
   }
 
   async function reload(): Promise<void> {
-    saved = await api.readFile({ cluster, path });
     edits.delete(key);
+    saved = await api.readFile({ cluster, path });
   }
 
   function saveOnShortcut(event: KeyboardEvent): void {

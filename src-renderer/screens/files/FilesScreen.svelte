@@ -15,6 +15,7 @@
   import Upload from '@lucide/svelte/icons/upload';
   import { untrack } from 'svelte';
   import type { CallInput } from '$contract/api';
+  import { baseName } from '$contract/files';
   import { plural } from '$contract/units';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
@@ -23,6 +24,7 @@
   import Button from '../../ui/Button.svelte';
   import DetailPane from '../../ui/DetailPane.svelte';
   import Dialog from '../../ui/Dialog.svelte';
+  import Notice from '../../ui/Notice.svelte';
   import Loaded from '../inspect/Loaded.svelte';
   import ScreenHeader from '../shell/ScreenHeader.svelte';
   import FileBrowser from './FileBrowser.svelte';
@@ -30,6 +32,7 @@
   import { FolderView } from './folder-view.svelte';
   import { picker } from './picker.svelte';
   import TransferList from './TransferList.svelte';
+  import { editKey, unsavedEdits } from './unsaved-edits';
 
   type Request = CallInput<'startTransfer'>;
   const { cluster }: { cluster: ClusterView } = $props();
@@ -39,7 +42,15 @@
   let starting = $state<string | null>(null);
   let asking = $state.raw<{ request: Request; conflicts: string[]; conflictCount: number } | null>(null);
   const online = $derived(cluster.link.state === 'online');
-  const opened = $derived(view.selected.length === 1 ? view.selected.filter(({ kind }) => kind === 'file') : []);
+  /** An unsaved file that was opened from the notice, wherever it is or was. */
+  let resumed = $state<string[]>([]);
+  const selectedFile = $derived(
+    view.selected.length === 1 ? view.selected.filter(({ kind }) => kind === 'file').map(({ path }) => path) : [],
+  );
+  const opened = $derived(selectedFile.length > 0 ? selectedFile : resumed);
+  const unsaved = $derived(
+    [...unsavedEdits.values()].filter((edit) => edit.cluster === id && !opened.includes(edit.path)),
+  );
   const endedUploads = $derived(
     transfers.on(id).filter(({ direction, state }) => direction === 'upload' && state !== 'running').length,
   );
@@ -53,6 +64,11 @@
   $effect(() => {
     if (view.folder) startFilesAt(id, view.folder.path);
   });
+
+  function show(paths: string[]): void {
+    view.selection.set([]);
+    resumed = paths;
+  }
 
   async function start(request: Request): Promise<void> {
     asking = null;
@@ -101,12 +117,21 @@
   {/if}
 </ScreenHeader>
 
+{#each unsaved as { path } (path)}
+  <Notice banner tone="waiting" problem={{ message: `${path} has changes that are not saved.` }}>
+    <Button onclick={() => show([path])}>Show them</Button>
+  </Notice>
+{/each}
 <div class="split">
   <FileBrowser {view} hidesLinkProblem />
-  {#each opened as { name, path } (path)}
-    <DetailPane label="File {name}" tabs={['Text']} onclose={() => view.selection.set([])}>
+  {#each opened as path (path)}
+    {const name = $derived(baseName(path))}
+    <DetailPane label="File {name}" tabs={['Text']} onclose={() => show([])}>
       {#snippet heading()}<h2 class="clip">{name}</h2>{/snippet}
-      <Loaded title="Reading the file…" load={() => api.readFile({ cluster: id, path })}>
+      <Loaded
+        title="Reading the file…"
+        load={async () => unsavedEdits.get(editKey(id, path))?.file ?? api.readFile({ cluster: id, path })}
+      >
         {#snippet children(file)}<FileEditor cluster={id} {path} {file} onsaved={() => view.refresh()} />{/snippet}
       </Loaded>
     </DetailPane>
