@@ -21,6 +21,7 @@ import { SecretStore, type Keychain } from './storage/secret-store';
 import { watchFolder } from './storage/watch-folder';
 import { exampleSweep } from './sweeps/example';
 import type { LiveSweep } from './sweeps/live-sweep';
+import { fullPlan, previewPlan } from './sweeps/plan-on-cluster';
 import { sweepsFolder, SweepStore } from './sweeps/sweep-store';
 import { Sweeps } from './sweeps/sweeps';
 import { RunTelemetry } from './telemetry/run-telemetry';
@@ -117,16 +118,15 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
     readLog: ({ subject, stream, from }) => inspector.readLog(subject, stream, from),
     readTelemetry: ({ subject, points }) => inspector.readTelemetry(subject, points),
 
-    planSweep: ({ cluster, definition }) => sweeps.plan(clusters.get(cluster), definition),
-    previewSweep: ({ cluster, definition, token, run }) =>
-      sweeps.preview(clusters.get(cluster), definition, token, run),
+    planSweep: ({ cluster, definition }) => fullPlan(clusters.get(cluster), definition),
+    previewSweep: ({ cluster, definition, token, run }) => previewPlan(clusters.get(cluster), definition, token, run),
     submitSweep: ({ cluster, definition, ticket }) => sweeps.submit(clusters.get(cluster), definition, ticket),
     submitExample: () => sweeps.submit(clusters.get(LOCAL_CLUSTER), exampleSweep()),
     listSweeps: () => sweeps.list(),
     getSweep: async ({ sweep }) => (await sweeps.get(sweep)).full(),
     refreshSweep: ({ sweep, askScheduler }) => sweepAfter(sweep, (live) => live.refresh(askScheduler)),
     resumeSweep: ({ sweep }) => sweepAfter(sweep, (live) => live.send()),
-    cancelSweep: ({ sweep, runs }) => sweepAfter(sweep, (live) => live.cancel(runs)),
+    cancelSweep: ({ sweep }) => sweepAfter(sweep, (live) => live.cancel()),
     readRunScript: (run) => inspector.readScript(run),
 
     listFolder: ({ cluster, path, typed }) => listFolder(linkOf(cluster), path, typed),

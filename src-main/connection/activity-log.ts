@@ -26,8 +26,15 @@ export class ActivityLog {
   async record(command: Command, work: () => Promise<Outcome>): Promise<Outcome> {
     const startedAt = Date.now();
     const entry: ActivityEntry = {
-      ...{ id: ++this.revision, revision: this.revision, startedAt: startedAt / 1000, label: command.label },
-      ...{ command: abridged(command.script, 8000), status: 'running', exitCode: null, milliseconds: null, output: '' },
+      id: ++this.revision,
+      revision: this.revision,
+      startedAt: startedAt / 1000,
+      label: command.label,
+      command: abridged(command.script, 8000),
+      status: 'running',
+      exitCode: null,
+      milliseconds: null,
+      output: '',
     };
     if (this.entries.push(entry) > ENTRIES_KEPT) this.dropOne(command.label);
     const settle = (changes: Partial<ActivityEntry>): void => {

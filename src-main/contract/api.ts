@@ -128,7 +128,7 @@ export const CALLS = {
   /** Reads the runs' own records. Without `askScheduler`, the queue is read only when that is due. */
   refreshSweep: takes({ sweep, askScheduler: z.boolean().default(true) }).gives<Sweep>(),
   resumeSweep: takes({ sweep }).gives<Sweep>(),
-  cancelSweep: takes({ sweep, runs: z.array(z.int().min(0)).optional() }).gives<Sweep>(),
+  cancelSweep: takes({ sweep }).gives<Sweep>(),
   readRunScript: takes({ sweep, run: z.int().min(0) }).gives<string>(),
 
   /** A `typed` path may be relative, and its `~` and variables are expanded. */

@@ -102,12 +102,15 @@ export function canApply(action: JobAction, job: Pick<Job, 'state' | 'ended'>): 
 }
 
 /** Fills in "not known" for every field that is not given. */
-export function makeJob(fields: Partial<Job> & Pick<Job, 'id' | 'name' | 'state'>): Job {
+export function makeJob({ id, name, state, ...fields }: Partial<Job> & Pick<Job, 'id' | 'name' | 'state'>): Job {
   return {
-    ...{ id: fields.id, name: fields.name, user: null, state: fields.state },
+    id,
+    name,
+    user: null,
+    state,
     schedulerState: null,
     rawId: null,
-    ended: !isActive(fields.state) && fields.state !== 'unknown',
+    ended: !isActive(state) && state !== 'unknown',
     partition: null,
     account: null,
     reason: null,

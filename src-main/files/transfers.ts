@@ -49,7 +49,14 @@ export class Transfers {
 
     const items = existing === 'skip' ? allowed.filter((item) => !conflicts.has(item)) : allowed;
     const transfer: Transfer = {
-      ...{ id: randomUUID(), cluster, direction, to, state: 'running', doneBytes: 0, skipped, problem: null },
+      id: randomUUID(),
+      cluster,
+      direction,
+      to,
+      state: 'running',
+      doneBytes: 0,
+      skipped,
+      problem: null,
       label: sources.length === 1 && found[0] ? found[0].path : plural(sources.length, 'item'),
       files: items.filter(({ kind }) => kind === 'file').length,
       totalBytes: items.reduce((sum, { size }) => sum + size, 0),

@@ -96,36 +96,33 @@ export class LiveSweep {
     });
   }
 
-  cancel(indices: number[] | undefined): Promise<void> {
+  cancel(): Promise<void> {
     return this.inTurn(async (monitor) => {
       const { cluster } = monitor;
       const scheduler = await cluster.scheduler();
       await this.adopt(await this.tracker.read(this.record, monitor, true));
-      const chosen = indices && new Set(indices);
-      const runs = this.record.runs.filter((run) => chosen?.has(run.index) ?? true);
-      const jobIds = new Set(runs.map((run) => run.jobId));
       const ids = this.record.arrays.map(({ arrayId }) => arrayId);
       const queued = ids.length > 0 ? await scheduler.queue({ ids }) : [];
       await applyAction(
         scheduler,
         'cancel',
-        queued.filter((job) => !job.ended && jobIds.has(job.id)),
+        queued.filter((job) => !job.ended),
         queued,
       );
 
-      const open = new Set(runs.filter((run) => !run.ended).map((run) => run.index));
+      const open = this.record.runs.filter((run) => !run.ended).map((run) => run.index);
       await runForText(cluster.link, {
         label: 'Recording the cancel',
-        script: markCancelledScript(this.record.directory, [...open]),
+        script: markCancelledScript(this.record.directory, open),
       });
       const cancelUnsent = (run: Run): Run =>
-        run.state === 'unsent' && open.has(run.index) ? { ...run, state: 'cancelled', ended: true, reason: null } : run;
+        run.state === 'unsent' ? { ...run, state: 'cancelled', ended: true, reason: null } : run;
       this.record = { ...this.record, runs: this.record.runs.map(cancelUnsent) };
       await monitor.refresh();
       await this.adopt(await this.tracker.read(this.record, monitor, true), null, true);
       // Most runs stop within a moment, and the answer should say so.
       for (const pause of STOPPING_PAUSES_MS) {
-        if (this.record.runs.every((run) => run.ended || !open.has(run.index))) break;
+        if (!this.active) break;
         await delay(pause);
         await this.adopt(await this.tracker.read(this.record, monitor, false));
       }

@@ -31,15 +31,15 @@ export class Sender {
   /** Sends array after array until all are out, one is refused, or one stays in doubt. Gives every claim. */
   async send(): Promise<Claim[]> {
     let claims = await this.readClaims('Reading the submissions');
-    const refusedBefore = new Set(claims.filter(({ outcome }) => outcome === 'refused').map(({ number }) => number));
+    const earlier = new Set(claims.map(({ number }) => number));
     for (;;) {
       for (const pause of LOOKUP_PAUSES_MS) {
         if (!claims.some(({ outcome }) => outcome === 'doubtful')) break;
         await delay(pause);
         claims = await this.settleDoubts(claims);
       }
-      const isObstacle = ({ outcome, number, stale }: Claim): boolean =>
-        outcome === 'doubtful' || (outcome === 'refused' && !stale && !refusedBefore.has(number));
+      const isObstacle = ({ outcome, number }: Claim): boolean =>
+        outcome === 'doubtful' || (outcome === 'refused' && !earlier.has(number));
       const batch = claims.some(isObstacle) ? undefined : this.nextBatch(claims);
       if (!batch) return claims;
       claims = await this.submit(batch, claims);

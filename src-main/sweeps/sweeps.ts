@@ -2,47 +2,33 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../clusters/cluster';
 import type { JobBoardUpdate } from '../contract/api';
 import { failure, inputError, JobdeckError, toProblem, type Problem } from '../contract/problem';
-import { newToken } from '../contract/sweep-names';
-import type { Plan, PlannedRun, PlanPreview, Run, Sweep, SweepList, Ticket } from '../contract/sweeps';
-import { epochSeconds } from '../contract/units';
+import type { Run, Sweep, SweepList } from '../contract/sweeps';
 import { didYouMean } from '../contract/validation';
 import { runFolder } from '../runner/layout';
 import { LiveSweep, type SweepSurroundings } from './live-sweep';
-import { planSweep, type PreparedRun, type SweepPlan } from './planner';
-import { valuesOf } from './ranges';
+import { allRuns, newTicket, planOn } from './plan-on-cluster';
+import type { PreparedRun, SweepPlan } from './planner';
 import { parseDefinition } from './sweep-file';
 import { removeSweepFolder, writeSweepFolder } from './sweep-folder';
 import type { SweepRecord } from './sweep-store';
 
-const VALUES_SHOWN = 8;
-
-const newTicket = (token = newToken()): Ticket => ({ token, createdAt: epochSeconds() });
-const shown = ({ index, parameters, script, options }: PreparedRun): PlannedRun => ({
-  index,
-  parameters,
-  script,
-  options,
-});
-const allRuns = (plan: SweepPlan): PreparedRun[] =>
-  Array.from({ length: plan.runCount }, (_, index) => plan.run(index));
-
-async function planOn(cluster: Cluster, input: unknown, ticket: Ticket): Promise<SweepPlan> {
-  const definition = parseDefinition(input);
-  const scheduler = await cluster.scheduler();
-  const [site, root] = await Promise.all([scheduler.site(), cluster.sweepRoot(definition.root)]);
-  const plan = planSweep(definition, { scheduler, site, root, ticket });
-  const { workdir } = plan.run(0);
-  // Only a warning, since a folder may exist on the compute nodes alone. The sweep's own do not exist yet.
-  const isMissing = workdir !== null && !workdir.includes(plan.id) && !(await cluster.hasFolder(workdir));
-  const warning = `The working folder ${definition.workdir ?? workdir} does not exist on ${cluster.profile.name}, so runs may fail at once.`;
-  return isMissing ? { ...plan, warnings: [warning, ...plan.warnings] } : plan;
-}
-
 function unsentRecord(cluster: Cluster, plan: SweepPlan, runs: PreparedRun[]): SweepRecord {
   const { id, folder: directory, definition, batches, warnings: notices, ticket } = plan;
   const unsent = ({ index, name, parameters, repeat }: PreparedRun): Run => ({
-    ...{ index, name, parameters, repeat, state: 'unsent', ended: false, reason: null, jobId: null, attempts: 0 },
-    ...{ exitCode: null, nodes: [], startedAt: null, endedAt: null, directory: runFolder(directory, index) },
+    index,
+    name,
+    parameters,
+    repeat,
+    state: 'unsent',
+    ended: false,
+    reason: null,
+    jobId: null,
+    attempts: 0,
+    exitCode: null,
+    nodes: [],
+    startedAt: null,
+    endedAt: null,
+    directory: runFolder(directory, index),
   });
   const { createdAt } = ticket;
   return {
@@ -59,7 +45,7 @@ function unsentRecord(cluster: Cluster, plan: SweepPlan, runs: PreparedRun[]): S
   };
 }
 
-/** All sweeps of this computer: planning and submitting new ones, and finding those that exist. */
+/** All sweeps of this computer: submitting new ones, and finding those that exist. */
 export class Sweeps {
   private readonly live = new Map<string, LiveSweep>();
   private readonly submitting = new Map<string, Promise<Sweep>>();
@@ -71,37 +57,6 @@ export class Sweeps {
     /** Whether to keep active sweeps up to date unasked, as a window wants. */
     private readonly follows: boolean,
   ) {}
-
-  async plan(cluster: Cluster, input: unknown): Promise<Plan> {
-    const plan = await planOn(cluster, input, newTicket());
-    return { runs: allRuns(plan).map(shown), submissions: plan.batches.length, warnings: plan.warnings };
-  }
-
-  async preview(cluster: Cluster, input: unknown, token: string, index: number): Promise<PlanPreview> {
-    const plan = await planOn(cluster, input, newTicket(token));
-    const { ticket, runCount, folder: directory, warnings } = plan;
-    const run = plan.run(Math.min(index, runCount - 1));
-    const parameters = Object.fromEntries(
-      Object.entries(plan.definition.parameters).map(([name, given]) => {
-        const values = valuesOf(name, given);
-        const first = Array.from(
-          { length: Math.min(values.length, VALUES_SHOWN) },
-          (_, place) => values.at(place) ?? '',
-        );
-        return [name, { count: values.length, first }];
-      }),
-    );
-    return {
-      ticket,
-      runCount,
-      directory,
-      parameters,
-      run: shown(run),
-      partition: run.partition,
-      submissions: plan.batches.length,
-      warnings,
-    };
-  }
 
   /** Submitting again with the same ticket gives the same sweep, and queues nothing twice. */
   async submit(cluster: Cluster, input: unknown, ticket = newTicket()): Promise<Sweep> {
