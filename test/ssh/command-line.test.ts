@@ -27,7 +27,9 @@ test.each(['ssh2', 'openssh'])('names a port that refuses, and a missing key fil
 test('names a missing scheduler', async () => {
   const sshd = await newSshd().start();
   // This machine has Slurm, so the login gets a PATH without it.
-  const tools = ['sh', 'timeout', 'mkdir', 'rm'].map((name) => `ln -s "$(command -v ${name})" bin/`).join('; ');
+  const tools = ['sh', 'timeout', 'cat', 'mktemp', 'mkdir', 'rm']
+    .map((name) => `ln -s "$(command -v ${name})" bin/`)
+    .join('; ');
   const cli = await saved('box', '--ssh-config', sshd.clientConfig(), '--setup', `mkdir bin; ${tools}; PATH=$PWD/bin`);
   const { status, stdout, stderr } = await cli.run('cluster', 'check', 'box');
   expect([status, stdout, stderr]).toEqual([
