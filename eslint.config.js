@@ -7,9 +7,11 @@ import ts from 'typescript-eslint';
 /** Imports point down this list. The folders of one entry may use each other. */
 const LAYERS = [
   ['hosts'],
-  ['app'],
-  ['inspect'],
-  ['sweeps', 'telemetry', 'files'],
+  ['app', 'sweep-handlers'],
+  ['inspect', 'results'],
+  ['sweeps', 'telemetry'],
+  ['planning'],
+  ['files'],
   ['monitor'],
   ['clusters'],
   ['schedulers'],

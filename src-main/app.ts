@@ -4,9 +4,8 @@ import { listSshHosts } from './connection/ssh/config-file';
 import { watchForWaking } from './connection/wake-watch';
 import { CALLS, type AppEvent, type CallName, type Handlers } from './contract/api';
 import type { Bridge, Reply } from './contract/bridge';
-import { LOCAL_CLUSTER } from './contract/clusters';
+import type { Job } from './contract/jobs';
 import { inputError, toProblem } from './contract/problem';
-import type { Sweep } from './contract/sweeps';
 import { validate } from './contract/validation';
 import { listFolder, makeFolder } from './files/listing';
 import { readTextFile, writeTextFile } from './files/text-files';
@@ -19,9 +18,7 @@ import { PreferenceStore } from './storage/preference-store';
 import { PROFILES_FILE } from './storage/profile-store';
 import { SecretStore, type Keychain } from './storage/secret-store';
 import { watchFolder } from './storage/watch-folder';
-import { exampleSweep } from './sweeps/example';
-import type { LiveSweep } from './sweeps/live-sweep';
-import { fullPlan, previewPlan } from './sweeps/plan-on-cluster';
+import { sweepHandlers } from './sweep-handlers';
 import { sweepsFolder, SweepStore } from './sweeps/sweep-store';
 import { Sweeps } from './sweeps/sweeps';
 import { RunTelemetry } from './telemetry/run-telemetry';
@@ -49,7 +46,9 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
   };
   const prompts = new Prompts(emit);
   const clusters = new ClusterRegistry(home, prompts, new SecretStore(home, keychain ?? null), emit);
-  const monitors = new Monitors(home, (update) => emit({ type: 'jobs', update }));
+  const monitors = new Monitors(home, (update) =>
+    emit({ type: 'jobs', update: { ...update, changed: sweeps.withRunNames(update.cluster, update.changed) } }),
+  );
   const monitorOf = (cluster: string) => monitors.of(clusters.get(cluster));
   const sweeps: Sweeps = new Sweeps(
     {
@@ -69,6 +68,8 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
 
   const stopWatching = [watchForWaking(() => clusters.wake())];
   if (resident) {
+    // Runs that wait for room go out whichever screen is open.
+    await sweeps.loadAll();
     stopWatching.push(
       watchFolder(home, (names) => names.includes(PROFILES_FILE) && void clusters.reload()),
       watchFolder(sweepsFolder(home), (names) => void sweeps.onFilesChanged(names)),
@@ -78,10 +79,9 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
   const schedulerOf = (cluster: string) => clusters.get(cluster).scheduler();
   const linkOf = (cluster: string) => clusters.get(cluster).link;
   const nameOf = (cluster: string) => clusters.get(cluster).profile.name;
-  const sweepAfter = async (id: string, change: (sweep: LiveSweep) => Promise<unknown>): Promise<Sweep> => {
-    const sweep = await sweeps.get(id);
-    await change(sweep);
-    return sweep.full();
+  const withRunNames = async <T extends { jobs: Job[] }>(cluster: string, found: T): Promise<T> => {
+    await sweeps.loadAll();
+    return { ...found, jobs: sweeps.withRunNames(cluster, found.jobs) };
   };
 
   const handlers: Handlers = {
@@ -107,27 +107,19 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
     wake: () => clusters.wake(),
     listActivity: ({ cluster, since }) => linkOf(cluster).activity.since(since),
 
-    watchJobs: ({ cluster }) => monitorOf(cluster).watch(),
+    watchJobs: async ({ cluster }) => withRunNames(cluster, await monitorOf(cluster).watch()),
     refresh: ({ cluster }) => monitorOf(cluster).refresh(),
     setVisible: ({ visible }) => monitors.setVisible(visible),
-    queryJobs: async ({ cluster, ...query }) => queryJobs(await schedulerOf(cluster), query, nameOf(cluster)),
+    queryJobs: async ({ cluster, ...query }) =>
+      withRunNames(cluster, await queryJobs(await schedulerOf(cluster), query, nameOf(cluster))),
     describeJob: ({ cluster, job }) => inspector.describe(clusters.get(cluster), job),
-    findRun: ({ cluster, job }) => inspector.findRun(cluster, job),
+    findRun: ({ cluster, job }) => inspector.findRun(clusters.get(cluster), job),
     actOnJobs: async ({ cluster, action, ids }) =>
       actOnJobs(await schedulerOf(cluster), action, ids, nameOf(cluster)).finally(() => monitorOf(cluster).hurry()),
     readLog: ({ subject, stream, from }) => inspector.readLog(subject, stream, from),
     readTelemetry: ({ subject, points }) => inspector.readTelemetry(subject, points),
 
-    planSweep: ({ cluster, definition }) => fullPlan(clusters.get(cluster), definition),
-    previewSweep: ({ cluster, definition, token, run }) => previewPlan(clusters.get(cluster), definition, token, run),
-    submitSweep: ({ cluster, definition, ticket }) => sweeps.submit(clusters.get(cluster), definition, ticket),
-    submitExample: () => sweeps.submit(clusters.get(LOCAL_CLUSTER), exampleSweep()),
-    listSweeps: () => sweeps.list(),
-    getSweep: async ({ sweep }) => (await sweeps.get(sweep)).full(),
-    refreshSweep: ({ sweep, askScheduler }) => sweepAfter(sweep, (live) => live.refresh(askScheduler)),
-    resumeSweep: ({ sweep }) => sweepAfter(sweep, (live) => live.send()),
-    cancelSweep: ({ sweep }) => sweepAfter(sweep, (live) => live.cancel()),
-    readRunScript: (run) => inspector.readScript(run),
+    ...sweepHandlers({ home, clusters, sweeps, inspector, transfers }),
 
     listFolder: ({ cluster, path, typed }) => listFolder(linkOf(cluster), path, typed),
     makeFolder: ({ cluster, path }) => makeFolder(linkOf(cluster), path),

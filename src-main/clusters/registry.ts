@@ -83,6 +83,16 @@ export class ClusterRegistry {
     return profile;
   }
 
+  /** Null removes it. */
+  async saveSetup(id: string, name: string, lines: string | null): Promise<void> {
+    const { profile } = this.get(id);
+    const others = Object.entries(profile.setups ?? {}).filter(([other]) => other !== name);
+    await this.save(
+      { ...profile, setups: Object.fromEntries(lines === null ? others : [...others, [name, lines]]) },
+      id,
+    );
+  }
+
   async remove(id: string): Promise<void> {
     const { profile } = this.get(id);
     await this.store.remove(profile.id);

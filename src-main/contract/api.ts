@@ -1,13 +1,17 @@
 import { z } from 'zod';
 import type { ActivityEntry } from './activity';
 import { profileSettingsSchema, type CheckResult, type ClusterList, type Profile, type Prompt } from './clusters';
-import type { ProfileSettings, SchedulerInfo, Site } from './clusters';
+import type { Environments, ProfileSettings, SchedulerInfo, Site } from './clusters';
 import type { Folder, TextFile, Transfer, TransferStart } from './files';
 import { JOB_ACTIONS, JOB_ID, type Job, type JobFields, type LogChunk } from './jobs';
-import { preferencesSchema, profileDraftSchema, sweepDraftSchema } from './preferences';
-import type { Preferences, ProfileDraft, SweepDraft } from './preferences';
+import { preferencesSchema, profileDraftSchema, sweepDraftSchema, templateSchema } from './preferences';
+import type { Preferences, ProfileDraft, SweepDraft, Template } from './preferences';
 import type { Problem } from './problem';
-import { ticketSchema, type Plan, type PlanPreview, type Sweep, type SweepList, type SweepSummary } from './sweeps';
+import type { ResultPreview, ResultTable } from './results';
+import type { SweepDefinition } from './sweep-definition';
+import { REDUCTIONS } from './sweep-names';
+import { changeSchema, ticketSchema, type Plan, type PlanPreview, type RunAttempt } from './sweeps';
+import type { SnapshotSize, SubmissionReport, Sweep, SweepList, SweepSummary } from './sweeps';
 import type { SeenTelemetry } from './telemetry';
 
 /** The user's own jobs on one cluster, as last seen. */
@@ -44,8 +48,10 @@ const jobId = z.string().regex(JOB_ID, 'must be a job id, such as 812 or 812_3')
 const userName = z.string().regex(/^\w[\w.@$-]*$/, 'must be a user name');
 const absolutePath = z.string().startsWith('/', 'must be absolute');
 const definition = z.unknown();
-/** Logs and telemetry belong to a job, or to a run of a sweep. */
-const subject = z.union([z.object({ cluster, job: jobId }), z.object({ sweep, run: z.int().min(0) })]);
+const run = z.int().min(0);
+/** Logs and telemetry belong to a job, or to a run of a sweep: by default to its latest attempt. */
+const runSubject = z.object({ sweep, run, attempt: z.int().min(1).optional() });
+const subject = z.union([z.object({ cluster, job: jobId }), runSubject]);
 export type Subject = z.output<typeof subject>;
 
 /** Every call, declared once. Each host is a thin adapter over this table. */
@@ -113,23 +119,88 @@ export const CALLS = {
   readLog: takes({ subject, stream: z.enum(['stdout', 'stderr']), from: z.int().min(0).optional() }).gives<LogChunk>(),
   readTelemetry: takes({ subject, points: z.int().min(2, 'must be 2 or more').optional() }).gives<SeenTelemetry>(),
 
+  listEnvironments: takes({ cluster }).gives<Environments>(),
+  /** Null removes it. */
+  saveSetup: takes({
+    cluster,
+    name: z.string().trim().min(1, 'is required'),
+    lines: z.string().nullable(),
+  }).gives<null>(),
+  listTemplates: takes({}).gives<Template[]>(),
+  saveTemplate: takes({ template: templateSchema }).gives<null>(),
+  removeTemplate: takes({ name: z.string() }).gives<null>(),
+  listExamples: takes({}).gives<{ title: string; definition: SweepDefinition }[]>(),
+  /** Reads a sweep file, a batch script or a template, from this computer or with `remote` from the cluster. */
+  openDefinition: takes({ cluster, path: z.string(), remote: z.boolean() }).gives<SweepDefinition>(),
+  /** A definition that would run a job again. */
+  cloneJob: takes({ cluster, job: jobId }).gives<SweepDefinition>(),
+  /** The text of a sweep file. */
+  formatDefinition: takes({ definition }).gives<string>(),
+  measureFiles: takes({
+    files: z.array(z.object({ path: z.string(), as: z.string().optional() })),
+  }).gives<SnapshotSize>(),
+
   planSweep: takes({ cluster, definition }).gives<Plan>(),
+  /** With `change`, plans only the runs that it sends. */
   previewSweep: takes({
     cluster,
     definition,
     token: ticketSchema.shape.token,
-    run: z.int().min(0),
+    run,
+    change: changeSchema.optional(),
   }).gives<PlanPreview>(),
-  submitSweep: takes({ cluster, definition, ticket: ticketSchema.optional() }).gives<Sweep>(),
+  /** With `trial`, only that run is sent until the sweep is resumed. */
+  submitSweep: takes({ cluster, definition, ticket: ticketSchema.optional(), trial: run.optional() }).gives<Sweep>(),
+  /** Retries runs and adds new ones, with the sweep's definition or a corrected one. */
+  changeSweep: takes({
+    ...changeSchema.shape,
+    definition: definition.optional(),
+    ticket: ticketSchema.optional(),
+  }).gives<Sweep>(),
   submitExample: takes({}).gives<Sweep>(),
   listSweeps: takes({}).gives<SweepList>(),
   /** Gives the sweep as last seen, without touching the cluster. */
   getSweep: takes({ sweep }).gives<Sweep>(),
-  /** Reads the runs' own records. Without `askScheduler`, the queue is read only when that is due. */
-  refreshSweep: takes({ sweep, askScheduler: z.boolean().default(true) }).gives<Sweep>(),
+  getDefinition: takes({ sweep }).gives<SweepDefinition>(),
+  /**
+   * Reads the runs' own records. Without `askScheduler`, the queue is read only when that is due. With `send`, unsent
+   * runs then go out if it is their time.
+   */
+  refreshSweep: takes({
+    sweep,
+    askScheduler: z.boolean().default(true),
+    send: z.boolean().default(false),
+  }).gives<Sweep>(),
   resumeSweep: takes({ sweep }).gives<Sweep>(),
-  cancelSweep: takes({ sweep }).gives<Sweep>(),
-  readRunScript: takes({ sweep, run: z.int().min(0) }).gives<string>(),
+  /** Cancels these runs, or all. */
+  cancelSweep: takes({ sweep, runs: z.array(run).optional() }).gives<Sweep>(),
+  readRunScript: takes(runSubject.shape).gives<string>(),
+  listAttempts: takes({ sweep, run }).gives<RunAttempt[]>(),
+  listSubmissions: takes({ sweep }).gives<SubmissionReport[]>(),
+  /** The folders of sweeps in the cluster's work folder that this computer does not know. */
+  findSweepFolders: takes({ cluster }).gives<string[]>(),
+  adoptSweep: takes({ cluster, folder: z.string().trim().min(1, 'is required') }).gives<Sweep>(),
+  /** Bytes on the cluster's disk; null if its folder is gone. */
+  measureSweep: takes({ sweep }).gives<number | null>(),
+  /** Removes a sweep from this computer, and unless `keepFolder` from the cluster. */
+  deleteSweep: takes({ sweep, keepFolder: z.boolean().default(false) }).gives<null>(),
+
+  /** With `fetch`, first reads what the runs have printed since. `reduce: all` gives every value that they printed. */
+  readResults: takes({
+    sweep,
+    fetch: z.boolean().default(true),
+    reduce: z.enum([...REDUCTIONS, 'all']).optional(),
+  }).gives<ResultTable>(),
+  previewResults: takes({ sweep, run, spec: z.unknown() }).gives<ResultPreview>(),
+  setResultSpec: takes({ sweep, spec: z.unknown() }).gives<null>(),
+  /** Downloads the files of these runs, or of all, that match a pattern. */
+  fetchRunFiles: takes({
+    sweep,
+    pattern: z.string().trim().min(1, 'is required'),
+    runs: z.array(run).optional(),
+    to: z.string(),
+    existing: z.enum(['ask', 'replace', 'skip']).default('ask'),
+  }).gives<TransferStart>(),
 
   /** A `typed` path may be relative, and its `~` and variables are expanded. */
   listFolder: takes({ cluster, path: z.string(), typed: z.boolean().default(false) }).gives<Folder>(),
@@ -178,6 +249,7 @@ export type AppEvent =
   | { type: 'jobs'; update: JobBoardUpdate }
   | { type: 'sweep'; sweep: SweepSummary; runsChanged: boolean }
   | { type: 'sweep-removed'; id: string }
+  | { type: 'snapshot'; token: string; size: SnapshotSize; doneBytes: number }
   | { type: 'transfers'; transfers: Transfer[] }
   | { type: 'core-lost'; problem: Problem };
 

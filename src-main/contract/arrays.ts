@@ -54,6 +54,7 @@ function summarise(arrayId: string, first: Job, tasks: Job[]): Job {
     ...typical,
     id: arrayId,
     arrayIndex: null,
+    runName: tasks.length === 1 ? first.runName : null,
     ended,
     tasks: tasks.reduce((sum, task) => sum + task.tasks, 0),
     nodes: distinct(tasks, (task) => task.nodes),

@@ -39,6 +39,8 @@ export const profileSettingsSchema = z.object({
   pollSeconds: z.int('must be a whole number of seconds').min(0, 'cannot be negative').max(86400).default(60),
   /** How many jobs a pool runs at once; null for one per core. */
   slots: z.int('must be a whole number').min(0, 'cannot be negative').max(4096).nullable().default(null),
+  /** Set-up lines for sweeps, by name. Left out, those that are saved stay. */
+  setups: z.record(z.string(), z.string()).optional(),
 });
 export type ProfileSettings = z.output<typeof profileSettingsSchema>;
 
@@ -97,6 +99,13 @@ export interface Site {
   gpuModels: string[];
   features: string[];
   maxArraySize: number;
+}
+
+/** What a cluster offers for a sweep's set-up. */
+export interface Environments {
+  modules: string[];
+  /** Each with the command that activates it. */
+  conda: { name: string; line: string }[];
 }
 
 export const CHECK_STEPS = ['reached', 'signed-in', 'scheduler', 'accounting', 'work-folder'] as const;

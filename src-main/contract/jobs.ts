@@ -25,6 +25,8 @@ export type JobAction = (typeof JOB_ACTIONS)[number];
 export interface Job {
   id: string;
   name: string;
+  /** The name that a sweep's script gave this run. The scheduler knows only that of the whole array. */
+  runName: string | null;
   user: string | null;
   state: State;
   /** The scheduler's own word for the state. */
@@ -106,6 +108,7 @@ export function makeJob({ id, name, state, ...fields }: Partial<Job> & Pick<Job,
   return {
     id,
     name,
+    runName: null,
     user: null,
     state,
     schedulerState: null,

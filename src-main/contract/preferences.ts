@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { resultSpecSchema } from './sweep-definition';
 
 export const SCREENS = ['jobs', 'sweeps', 'submit', 'files', 'activity'] as const;
 
@@ -24,8 +25,15 @@ const parameterDraftSchema = z.object({
   to: z.string(),
   step: z.string(),
   raw: z.boolean(),
+  /** Values that are ticked off. */
+  skip: z.array(z.string()).default([]),
+  /** Parameters with the same label here vary together. */
+  pair: z.string().default(''),
 });
 export type ParameterDraft = z.output<typeof parameterDraftSchema>;
+
+const settingDraftSchema = z.object({ name: z.string(), value: z.string(), raw: z.boolean() });
+export type SettingDraft = z.output<typeof settingDraftSchema>;
 
 /** The submit form exactly as typed, valid or not. */
 export const sweepDraftSchema = z.object({
@@ -39,8 +47,25 @@ export const sweepDraftSchema = z.object({
   maxConcurrent: z.string(),
   telemetry: z.boolean(),
   intervalSeconds: z.string(),
+  syntax: z.enum(['shell', 'python']).default('shell'),
+  constants: z.array(settingDraftSchema).default([]),
+  env: z.array(settingDraftSchema).default([]),
+  /** As pasted. */
+  table: z.string().default(''),
+  /** For each exclusion, a list of values by parameter. */
+  exclude: z.array(z.record(z.string(), z.string())).default([]),
+  files: z.array(z.object({ path: z.string(), as: z.string().optional() })).default([]),
+  root: z.string().default(''),
+  after: z.string().default(''),
+  until: z.enum(['completed', 'ended']).default('completed'),
+  stopOnFailure: z.boolean().default(false),
+  results: resultSpecSchema.default({ format: 'auto' }),
 });
 export type SweepDraft = z.output<typeof sweepDraftSchema>;
+
+/** A form that was saved under a name. It need not be complete. */
+export const templateSchema = z.object({ name: z.string().trim().min(1, 'is required'), draft: sweepDraftSchema });
+export type Template = z.output<typeof templateSchema>;
 
 /** The form for a new cluster exactly as typed. It never holds a secret. */
 export const profileDraftSchema = z.record(z.string(), z.string());

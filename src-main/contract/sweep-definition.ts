@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { ResourceName } from './sweep-names';
+import { REDUCTIONS, RESULT_FORMATS, type ResourceName } from './sweep-names';
 
 export const MAX_RUNS = 100_000;
 
@@ -31,6 +31,8 @@ const parameterSchema = z.preprocess(
     to: text.optional(),
     step: text.optional(),
     factor: text.optional(),
+    /** Values that are ticked off. */
+    skip: oneOrMany.optional(),
     raw: flag.optional(),
   }),
 );
@@ -65,6 +67,36 @@ const telemetrySchema = z.preprocess(
   z.strictObject({ enabled: flag.default(true), intervalSeconds: count.default(10) }),
 );
 
+/** A local file or folder, and its path within the snapshot: by default its own name. */
+const fileSchema = z.preprocess(
+  (value) => (typeof value === 'object' ? value : { path: value }),
+  z.strictObject({ path: text.pipe(z.string().min(1, 'is empty')), as: text.optional() }),
+);
+export type LocalFile = z.output<typeof fileSchema>;
+
+const afterSchema = z.preprocess(
+  (value) => (typeof value === 'object' && !Array.isArray(value) ? value : { ids: value }),
+  z.strictObject({
+    ids: oneOrMany,
+    until: z.enum(['completed', 'ended'], 'must be completed or ended').default('completed'),
+  }),
+);
+
+const reduction = z.enum(REDUCTIONS, `must be one of ${REDUCTIONS.join(', ')}`);
+export const resultSpecSchema = z.preprocess(
+  (value) => (typeof value === 'object' ? value : { format: value }),
+  z.strictObject({
+    format: z.enum(RESULT_FORMATS, `must be one of ${RESULT_FORMATS.join(', ')}`).default('auto'),
+    pattern: text.optional(),
+    file: text.optional(),
+    /** For all values, or by a value's name. */
+    reduce: z
+      .union([reduction, z.record(z.string(), reduction)], `must be one of ${REDUCTIONS.join(', ')}, or those by name`)
+      .optional(),
+  }),
+);
+export type ResultSpec = z.output<typeof resultSpecSchema>;
+
 /** A sweep as a file or the form defines it. Parsing a parsed definition changes nothing. */
 export const sweepDefinitionSchema = z.strictObject({
   version: count.pipe(z.literal(1, 'must be 1; a higher one needs a newer Jobdeck')).optional(),
@@ -80,16 +112,21 @@ export const sweepDefinitionSchema = z.strictObject({
   syntax: z.enum(['shell', 'python'], 'must be shell or python').default('shell'),
   parameters: named(parameterSchema).default({}),
   constants: named(constantSchema).default({}),
+  table: z.array(named(text), 'must be the path of a CSV file, or a list of rows').default([]),
   zip: z.array(z.array(text, 'must be a list of names, as in [[nodes, tasks]]'), 'must be a list').default([]),
   exclude: z.array(named(oneOrMany), 'must be a list').default([]),
   repeats: count.default(1),
   resources: resourcesSchema.default({}),
   setup: oneOrMany.transform((lines) => lines.join('\n')).optional(),
   env: named(text).default({}),
+  files: z.preprocess((value): unknown => (Array.isArray(value) ? value : [value]), z.array(fileSchema)).default([]),
   workdir: text.optional(),
   root: text.optional(),
+  after: afterSchema.optional(),
   maxConcurrent: count.optional(),
+  stopOnFailure: flag.default(false),
   telemetry: telemetrySchema.default({ enabled: true, intervalSeconds: 10 }),
+  results: resultSpecSchema.default({ format: 'auto' }),
 });
 export type SweepDefinition = z.output<typeof sweepDefinitionSchema>;
 
@@ -100,6 +137,10 @@ export function knownKeysAt(path: readonly PropertyKey[]): string[] {
     parameters: parameterSchema.out,
     constants: constantSchema.out,
     telemetry: telemetrySchema.out,
+    files: fileSchema.out,
+    after: afterSchema.out,
+    results: resultSpecSchema.out,
   };
-  return Object.keys((byField[String(path[0])] ?? sweepDefinitionSchema).shape);
+  const schema = byField[String(path[0])];
+  return schema ? Object.keys(schema.shape) : [...Object.keys(sweepDefinitionSchema.shape), 'template'];
 }

@@ -31,6 +31,22 @@ export const RESOURCE_NAMES = [
 ] as const;
 export type ResourceName = (typeof RESOURCE_NAMES)[number];
 
+export const RESULT_FORMATS = ['auto', 'imb', 'osu', 'keyvalue', 'json', 'csv', 'regex'] as const;
+export type ResultFormat = (typeof RESULT_FORMATS)[number];
+
+/** What stands for a value that a run prints many times. */
+export const REDUCTIONS = ['last', 'min', 'max'] as const;
+export type Reduction = (typeof REDUCTIONS)[number];
+
+/** The names in the `{words}` and `{words:formats}` of a text, each once. */
+export function placeholdersIn(text: string, syntax: 'shell' | 'python'): string[] {
+  const found =
+    syntax === 'python'
+      ? text.replace(/\{\{/g, '').match(/(?<=\{)[A-Za-z_]\w*(?=(!s)?(:[^{}\n]*)?\})/g)
+      : text.match(/(?<=(?<!\$)\{)[A-Za-z_]\w*(?=\})/g);
+  return [...new Set(found)];
+}
+
 /** The part of a sweep's id that tells it from others of the same name. */
 export function newToken(): string {
   return Math.floor(Math.random() * 36 ** 6)

@@ -18,7 +18,14 @@ export interface PlannedRun {
   options: string[];
 }
 
-export interface Plan {
+/** What the runs would use if each ran to its time limit. */
+export interface Cost {
+  /** Null if some run has no time limit. */
+  coreHours: number | null;
+  gpuHours: number | null;
+}
+
+export interface Plan extends Cost {
   runs: PlannedRun[];
   /** How many arrays the runs go out as. */
   submissions: number;
@@ -30,12 +37,37 @@ export interface PlanPreview extends Omit<Plan, 'runs'> {
   ticket: Ticket;
   runCount: number;
   directory: string;
-  /** For each parameter, how many values it has and the first few. */
+  /** For each parameter, how many values it has and the first of them, ticked off or not. */
   parameters: Record<string, { count: number; first: string[] }>;
+  /** The shape of the table of runs, and its first rows. */
+  table: { columns: string[]; count: number; first: string[][] };
+  /** The numbers that multiply to the count of runs, before exclusions. */
+  factors: number[];
+  /** The run at `place` among those planned. */
   run: PlannedRun;
+  place: number;
   /** Where that run goes, from the form or the script; null for the default. */
   partition: string | null;
 }
+
+/** The local files that go along with a sweep. */
+export interface SnapshotSize {
+  files: number;
+  bytes: number;
+  /** How many files and folders `.gitignore` keeps back. */
+  ignored: number;
+  /** What else was left out, and why. */
+  skipped: string[];
+}
+
+/** A change to a sweep that was submitted: these runs go again, and combinations that it lacks are added. */
+export const changeSchema = z.object({
+  sweep: z.string(),
+  retry: z.array(z.int().min(0)).default([]),
+  /** Whether to take a new snapshot of the local files. */
+  freshFiles: z.boolean().default(false),
+});
+export type Change = z.output<typeof changeSchema>;
 
 export const runSchema = z.object({
   index: z.int(),
@@ -53,8 +85,44 @@ export const runSchema = z.object({
   startedAt: z.number().nullable(),
   endedAt: z.number().nullable(),
   directory: z.string(),
+  peakMemoryBytes: z.number().nullable(),
+  /** The token of the retry or addition that it was last planned by; empty for the first submission. */
+  revision: z.string(),
 });
 export type Run = z.output<typeof runSchema>;
+
+/** One start of a run. */
+export interface RunAttempt {
+  /** Counts from 1. */
+  number: number;
+  jobId: string;
+  startedAt: number;
+  endedAt: number | null;
+  exitCode: number | null;
+  nodes: string[];
+  /** Of the git repository that its working folder is in. `dirty` means that tracked files were changed. */
+  commit: { hash: string; dirty: boolean } | null;
+  /** Holds its script, logs and samples. */
+  directory: string;
+}
+
+/** Why runs are unsent. Those that wait for `room`, a `prerequisite` or the end of a `doubt` go out by themselves. */
+export const holdupSchema = z.object({
+  kind: z.enum(['room', 'prerequisite', 'doubt', 'trial', 'refused', 'interrupted']),
+  reason: z.string(),
+});
+export type Holdup = z.output<typeof holdupSchema>;
+
+/** One try at queueing an array, in the scheduler's own words. */
+export interface SubmissionReport {
+  number: number;
+  runs: number[];
+  outcome: 'queued' | 'refused' | 'doubtful';
+  arrayId: string | null;
+  command: string;
+  reply: string;
+  errors: string;
+}
 
 export interface SweepSummary {
   id: string;
@@ -66,6 +134,7 @@ export interface SweepSummary {
   counts: RunCounts;
   /** Whether any run still waits or runs. */
   active: boolean;
+  holdup: Holdup | null;
   /** When the cluster was last read. */
   updatedAt: number;
   /** Why the latest read failed; the runs are then as of `updatedAt`. */
@@ -74,6 +143,8 @@ export interface SweepSummary {
 
 export interface Sweep extends SweepSummary {
   parameterNames: string[];
+  /** Whether its script or constants give the runs names of their own. */
+  hasNamedRuns: boolean;
   /** Warnings and notices from its submission. */
   notices: string[];
   runs: Run[];

@@ -19,12 +19,16 @@ import { isLastPiece, type Item, type Piece, type Sink, type Source } from './co
 
 /** Files on this computer, to be uploaded. */
 export class LocalSource implements Source {
+  /** `wants` can leave out what is below the given paths. */
+  constructor(private readonly wants?: (source: string, isFolder: boolean) => Promise<boolean>) {}
+
   async walk(paths: string[]): Promise<{ items: Item[]; skipped: string[] }> {
     const items: Item[] = [];
     const skipped: string[] = [];
     const visit = async (source: string, path: string): Promise<void> => {
       const isNested = path.includes('/');
       const info = isNested ? await stat(source).catch(() => null) : await stat(source);
+      if (isNested && (await this.wants?.(source, info?.isDirectory() ?? false)) === false) return;
       if (
         info &&
         !(await access(source, constants.R_OK).then(

@@ -4,7 +4,7 @@ import { commandFailure, runForBytes, runForText, type Shell } from '../connecti
 import { baseName, childPath, parentPath } from '../contract/files';
 import { failure } from '../contract/problem';
 import { BLOCK_BYTES, isLastPiece, type Item, type Piece, type Sink, type Source } from './copy';
-import { findScript, parseEntries } from './listing';
+import { findScript, parseEntries, type FoundEntry } from './listing';
 
 const SLOW_SECONDS = 300;
 const CLEAN_UP = { everyMs: 3000, tries: 1200 };
@@ -23,6 +23,17 @@ finish() {
   fi
   chmod "$3" "$part" && mv -f "$part" "$target"
 }`;
+
+/** The entries of a folder that can be copied. Why the others cannot is added to `skipped`. */
+export function toItems(folder: string, entries: FoundEntry[], skipped: string[]): Item[] {
+  return entries.flatMap(({ name, kind, isLink, size, executable }) => {
+    if (name.includes('\uFFFD')) skipped.push(`${name}: its name is not UTF-8`);
+    else if (kind === 'other') skipped.push(`${name}: not a plain file that you may read`);
+    else if (kind === 'folder' && isLink && name.includes('/')) skipped.push(`${name}: a link to a folder`);
+    else return { path: name, source: childPath(folder, name), kind, size: size ?? 0, executable };
+    return [];
+  });
+}
 
 /** Files on a cluster, to be downloaded. */
 export class RemoteSource implements Source {
@@ -44,12 +55,7 @@ export class RemoteSource implements Source {
           .filter(Boolean)
           .map((line) => line.replace(/^find: /, '')),
       );
-      for (const { name, kind, isLink, size, executable } of parseEntries(outcome.stdout.toString())) {
-        if (name.includes('\uFFFD')) skipped.push(`${name}: its name is not UTF-8`);
-        else if (kind === 'other') skipped.push(`${name}: not a plain file that you may read`);
-        else if (kind === 'folder' && isLink && name.includes('/')) skipped.push(`${name}: a link to a folder`);
-        else items.push({ path: name, source: childPath(folder, name), kind, size: size ?? 0, executable });
-      }
+      for (const item of toItems(folder, parseEntries(outcome.stdout.toString()), skipped)) items.push(item);
     }
     return { items, skipped };
   }

@@ -25,10 +25,16 @@ export class Transfers {
     return [...this.all.values()].map(({ transfer }) => ({ ...transfer }));
   }
 
-  async start(shell: Shell, { cluster, direction, sources, to, existing }: TransferRequest): Promise<TransferStart> {
+  /** `chosen` is for files that are picked in another way than by their paths. */
+  async start(
+    shell: Shell,
+    request: TransferRequest,
+    chosen?: { source: Source; label: string },
+  ): Promise<TransferStart> {
+    const { cluster, direction, sources, to, existing } = request;
     const [source, sink]: [Source, Sink] =
       direction === 'download'
-        ? [new RemoteSource(shell), new LocalSink(to)]
+        ? [chosen?.source ?? new RemoteSource(shell), new LocalSink(to)]
         : [new LocalSource(), new RemoteSink(shell, to)];
     const { items: found, skipped } = await source.walk(sources);
     const allowed = found.filter(({ path }) => {
@@ -57,7 +63,7 @@ export class Transfers {
       doneBytes: 0,
       skipped,
       problem: null,
-      label: sources.length === 1 && found[0] ? found[0].path : plural(sources.length, 'item'),
+      label: chosen?.label ?? (sources.length === 1 && found[0] ? found[0].path : plural(sources.length, 'item')),
       files: items.filter(({ kind }) => kind === 'file').length,
       totalBytes: items.reduce((sum, { size }) => sum + size, 0),
     };

@@ -4,16 +4,23 @@ import { readText } from '../connection/files';
 import type { CallOutput, Subject } from '../contract/api';
 import type { JobFields, LogChunk, LogStream } from '../contract/jobs';
 import { failure, inputError } from '../contract/problem';
+import type { SweepDefinition } from '../contract/sweep-definition';
+import type { Run, RunAttempt } from '../contract/sweeps';
 import type { SeenTelemetry } from '../contract/telemetry';
+import { epochSeconds } from '../contract/units';
 import { findJob } from '../monitor/job-query';
 import type { Monitors } from '../monitor/monitors';
-import { logPath, scriptPath } from '../runner/layout';
+import { definitionFromJob } from '../planning/from-script';
+import { logPath, revisionFolder, runFolder, scriptPath } from '../runner/layout';
+import { attemptsOf } from '../sweeps/attempts';
 import type { Sweeps } from '../sweeps/sweeps';
 import type { RunTelemetry } from '../telemetry/run-telemetry';
 
 const TAIL_BYTES = 256 * 1024;
 const CHUNK_BYTES = 2 * 2 ** 20;
 const LOG_PATHS_KEPT = 200;
+
+type RunSubject = Extract<Subject, { sweep: string }>;
 
 /** Looks into one job or run: its fields, script, logs and samples. */
 export class Inspector {
@@ -31,45 +38,78 @@ export class Inspector {
     return (await cluster.scheduler()).describe(await this.jobOn(cluster, id));
   }
 
-  async findRun(cluster: string, id: string): Promise<CallOutput<'findRun'>> {
+  async findRun(cluster: Cluster, id: string): Promise<CallOutput<'findRun'>> {
     const found = await this.sweeps.runOf(cluster, id);
     return found && { sweep: found.sweep.id, sweepName: found.sweep.definition.name, index: found.run.index };
   }
 
   async readLog(subject: Subject, stream: LogStream, from?: number): Promise<LogChunk> {
-    const { cluster, runFolder } = await this.locate(subject);
+    const { cluster, run, folder } = await this.locate(subject);
     const limit = from === undefined ? TAIL_BYTES : CHUNK_BYTES;
-    if (runFolder !== null) return readText(cluster.link, logPath(runFolder, stream), limit, from);
-    const paths = await this.logPathsOf(cluster, 'job' in subject ? subject.job : '');
+    if (folder !== null) return readText(cluster.link, logPath(folder, stream), limit, from);
+    const paths = run ? null : await this.logPathsOf(cluster, 'job' in subject ? subject.job : '');
     return paths
       ? readText(cluster.link, paths[stream], limit, from)
       : { path: '', exists: false, size: 0, start: 0, end: 0, text: '' };
   }
 
-  async readScript(subject: Subject): Promise<string> {
-    const { cluster, runFolder } = await this.locate(subject);
-    const script = await readText(cluster.link, scriptPath(runFolder ?? ''), CHUNK_BYTES, 0);
+  async readScript(subject: RunSubject): Promise<string> {
+    const { cluster, sweep, run } = await this.runAt(subject);
+    const planned = runFolder(revisionFolder(sweep.directory, run.revision), run.index);
+    const folder = subject.attempt === undefined ? planned : (await this.locate(subject)).folder;
+    const script = await readText(cluster.link, scriptPath(folder ?? planned), CHUNK_BYTES, 0);
     if (!script.exists) throw failure(`The script ${script.path} is gone.`);
     return script.text;
   }
 
+  async listAttempts(subject: RunSubject): Promise<RunAttempt[]> {
+    const { cluster, sweep, run } = await this.runAt(subject);
+    return attemptsOf(cluster.link, sweep, run);
+  }
+
   async readTelemetry(subject: Subject, points?: number): Promise<SeenTelemetry> {
-    const { cluster, runFolder } = await this.locate(subject);
-    if (runFolder !== null) return this.telemetry.read(cluster.link, runFolder, points);
+    const { cluster, run, folder } = await this.locate(subject);
+    if (run && folder !== null) return this.telemetry.read(cluster.link, folder, run.revision, points);
+    if (run) return { streams: [], readAt: epochSeconds(), problem: null };
     const job = await this.jobOn(cluster, 'job' in subject ? subject.job : '');
     throw failure(`Job ${job.id} has no samples: only jobs submitted with Jobdeck record them.`);
   }
 
-  private async locate(subject: Subject): Promise<{ cluster: Cluster; runFolder: string | null }> {
-    if ('job' in subject) {
-      const cluster = this.clusters.get(subject.cluster);
-      const found = await this.sweeps.runOf(cluster.id, subject.job);
-      return { cluster, runFolder: found?.run.directory ?? null };
+  /** A definition that would run a job again. */
+  async cloneJob(cluster: Cluster, id: string): Promise<SweepDefinition> {
+    const found = await this.sweeps.runOf(cluster, id);
+    if (found) return found.sweep.definition;
+    const scheduler = await cluster.scheduler();
+    const job = await this.jobOn(cluster, id);
+    const source = await scheduler.scriptOf(job);
+    if (source) return definitionFromJob(job, source, scheduler.batch);
+    throw failure(`The script of job ${id} is no longer to be had.`, {
+      hint: 'The scheduler has forgotten it, and its file is gone. Open the script itself in the form.',
+    });
+  }
+
+  private async runAt({ sweep: id, run: index }: RunSubject) {
+    const { record: sweep } = await this.sweeps.get(id);
+    const run = sweep.runs[index];
+    if (!run) throw inputError(`The sweep ${sweep.id} has no run ${index}.`);
+    return { cluster: this.clusters.get(sweep.cluster), sweep, run };
+  }
+
+  /** `folder` holds the subject's logs. It is null for a job that is no run, and for a retry that has not started. */
+  private async locate(subject: Subject): Promise<{ cluster: Cluster; run: Run | null; folder: string | null }> {
+    const cluster = 'job' in subject ? this.clusters.get(subject.cluster) : (await this.runAt(subject)).cluster;
+    const found = 'job' in subject ? await this.sweeps.runOf(cluster, subject.job) : await this.runAt(subject);
+    if (!found) return { cluster, run: null, folder: null };
+    const { sweep, run } = found;
+    const jobId = 'jobId' in found ? found.jobId : run.jobId;
+    const number = 'job' in subject ? undefined : subject.attempt;
+    if (number === undefined && jobId === run.jobId && (run.revision === '' || run.startedAt !== null)) {
+      return { cluster, run, folder: run.directory };
     }
-    const { record } = await this.sweeps.get(subject.sweep);
-    const run = record.runs[subject.run];
-    if (!run) throw inputError(`The sweep ${record.id} has no run ${subject.run}.`);
-    return { cluster: this.clusters.get(record.cluster), runFolder: run.directory };
+    const attempts = await attemptsOf(cluster.link, sweep, run);
+    const attempt = attempts.findLast((one) => (number === undefined ? one.jobId === jobId : one.number === number));
+    if (!attempt && number !== undefined) throw inputError(`Run ${run.index} has no attempt ${number}.`);
+    return { cluster, run, folder: attempt?.directory ?? null };
   }
 
   private async jobOn(cluster: Cluster, id: string) {

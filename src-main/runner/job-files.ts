@@ -1,5 +1,6 @@
 import { quote } from '../connection/quote';
 import type { LogStream } from '../contract/jobs';
+import { haltMarker, revisionFolder } from './layout';
 import sampler from './sampler.sh?raw';
 import wrapper from './wrapper.sh?raw';
 
@@ -8,27 +9,35 @@ export interface JobSettings {
   submissionFolder: string;
   /** The runs, in the order of the array's tasks. */
   runs: number[];
+  revision: string;
   /** Null for no sampling. */
   intervalSeconds: number | null;
+  stopOnFailure: boolean;
   /** The scheduler's lines that tell the wrapper which job it is. */
   hooks: string;
 }
 
 /** The files of one submission, by name. The scheduler is given `job.sh`. */
 export function jobFiles(settings: JobSettings): Record<string, string> {
+  const { sweepFolder, revision } = settings;
   const header = [
     '#!/bin/sh',
-    `jd_sweep=${quote(settings.sweepFolder)}`,
+    `jd_sweep=${quote(sweepFolder)}`,
     `jd_submission=${quote(settings.submissionFolder)}`,
+    `jd_revision=${revision || '-'}`,
     `jd_interval=${settings.intervalSeconds ?? ''}`,
+    `jd_halt=${settings.stopOnFailure ? quote(haltMarker(revisionFolder(sweepFolder, revision))) : ''}`,
     settings.hooks,
   ];
-  return { 'job.sh': `${header.join('\n')}\n${wrapper}`, 'sampler.sh': sampler, runs: `${settings.runs.join('\n')}\n` };
+  return { runs: `${settings.runs.join('\n')}\n`, 'job.sh': `${header.join('\n')}\n${wrapper}`, 'sampler.sh': sampler };
 }
 
-/** The `redirect.sh` of a run whose script names its own logs. Each path is a shell word, and absolute. */
-export function redirectFile(paths: Partial<Record<LogStream, string>>): string {
-  return Object.entries(paths)
-    .map(([stream, word]) => `jd_redirect ${stream}.log ${word}\n`)
-    .join('');
+/**
+ * The `prologue.sh` of a run that names its own logs, or works outside its folder. `folders` are those that it enters,
+ * in turn. Every path is a shell word.
+ */
+export function prologueFile(logs: Partial<Record<LogStream, string>>, folders: string[]): string {
+  const lines = Object.entries(logs).map(([stream, word]) => `jd_redirect ${stream}.log ${word}\n`);
+  const entering = folders.map((word) => `cd ${word} && `).join('');
+  return lines.join('') + (entering && `(set -u; ${entering}jd_note_workdir) 2>/dev/null\n`);
 }

@@ -5,17 +5,20 @@ export const SWEEP_FOLDER_VERSION = 1;
 
 export const manifestPath = (sweep: string): string => `${sweep}/sweep.json`;
 export const submissionFolder = (sweep: string, number: number): string => `${sweep}/submissions/${number}`;
+/** A revision's folder has a manifest, runs and files, as the sweep's has. The first submission's is the sweep's own. */
+export const revisionFolder = (sweep: string, token: string): string => (token ? `${sweep}/revisions/${token}` : sweep);
+export const filesFolder = (revision: string): string => `${revision}/files`;
+export const haltMarker = (revision: string): string => `${revision}/halted`;
 export const runFolder = (sweep: string, index: number): string => `${sweep}/runs/${index}`;
+/** Where a retry has put the scripts and logs of the attempts up to this one. */
+export const archiveFolder = (run: string, attempt: number): string => `${run}/attempts/${attempt}`;
 export const scriptPath = (run: string): string => `${run}/script.sh`;
 export const logPath = (run: string, stream: LogStream): string => `${run}/${stream}.log`;
 export const telemetryFolder = (run: string): string => `${run}/telemetry`;
+/** A link to the folder that the run started in, if that was not its own. */
+export const workdirLink = (run: string): string => `${run}/.workdir`;
 
 /** The folders that all runs of a sweep share, by the placeholder that names each. */
-export function sharedFolders(sweep: string): Record<'files_dir' | 'output_dir' | 'err_dir' | 'data_dir', string> {
-  return {
-    files_dir: `${sweep}/files`,
-    output_dir: `${sweep}/output/`,
-    err_dir: `${sweep}/err/`,
-    data_dir: `${sweep}/data/`,
-  };
+export function sharedFolders(sweep: string): Record<'output_dir' | 'err_dir' | 'data_dir', string> {
+  return { output_dir: `${sweep}/output/`, err_dir: `${sweep}/err/`, data_dir: `${sweep}/data/` };
 }

@@ -1,16 +1,27 @@
 import { quote } from '../connection/quote';
+import type { Run, RunAttempt } from '../contract/sweeps';
 
-/** The latest start of a run, as its wrapper recorded it. */
+/** One start of a run, as its wrapper recorded it. */
 export interface Attempt {
   jobId: string;
+  revision: string;
   /** How often the scheduler had requeued the job before this start. */
   restarts: number;
   startedAt: number;
   nodes: string[];
+  commit: RunAttempt['commit'];
+  peakMemoryBytes: number | null;
   /** `stopped` means that it was told to end, so its exit code does not tell the story. */
   end: { at: number; exitCode: number; stopped: boolean } | null;
 }
 
+/** Everything that a run's folder tells. */
+export interface RunHistory {
+  attempts: Attempt[];
+  cancelled: { at: number; revision: string } | null;
+}
+
+/** The part of it that concerns the run as it was last sent. */
 export interface RunRecord {
   attempts: number;
   latest: Attempt | null;
@@ -18,7 +29,13 @@ export interface RunRecord {
   cancelledAt: number | null;
 }
 
-export const NO_RECORD: RunRecord = { attempts: 0, latest: null, cancelledAt: null };
+export function recordIn(history: RunHistory | undefined, revision: string): RunRecord {
+  return {
+    attempts: history?.attempts.length ?? 0,
+    latest: history?.attempts.findLast((attempt) => attempt.revision === revision) ?? null,
+    cancelledAt: history?.cancelled?.revision === revision ? history.cancelled.at : null,
+  };
+}
 
 /** Prints the records of these runs, or of all, with the same few processes for any number of them. */
 export function readRecordsScript(sweepFolder: string, indices: readonly number[] | 'all'): string {
@@ -27,31 +44,45 @@ export function readRecordsScript(sweepFolder: string, indices: readonly number[
 done | xargs grep -as '' /dev/null) || :`;
 }
 
-export function markCancelledScript(sweepFolder: string, indices: readonly number[]): string {
-  return `cd ${quote(`${sweepFolder}/runs`)} && now=$(date +%s) && for run in ${indices.join(' ')}; do
-  [ ! -d "$run" ] || echo "$now" >"$run/cancelled"
+export function markCancelledScript(sweepFolder: string, runs: readonly Pick<Run, 'index' | 'revision'>[]): string {
+  const marks = runs.map(({ index, revision }) => `${index}:${revision || '-'}`);
+  return `cd ${quote(`${sweepFolder}/runs`)} && now=$(date +%s) && for run in ${marks.join(' ')}; do
+  [ ! -d "\${run%:*}" ] || echo "$now \${run#*:}" >"\${run%:*}/cancelled"
 done`;
 }
 
-function applyStatusLine(record: RunRecord, line: string): void {
-  const [event, time, jobId = '', number, last] = line.split('\t');
+const revisionIn = (field: string): string => (field === '-' ? '' : field);
+
+function applyStatusLine({ attempts }: RunHistory, line: string): void {
+  const [event, time, jobId = '', first = '', second, revision] = line.split('\t');
   // A line that is still being written lacks its last field.
-  if (!last) return;
+  if (!second || !revision) return;
   if (event === 'start') {
-    record.attempts += 1;
-    record.latest = { jobId, restarts: Number(number), startedAt: Number(time), nodes: last.split(','), end: null };
-  } else if (event === 'end' && record.latest) {
-    record.latest.end = { at: Number(time), exitCode: Number(number), stopped: last !== '-' };
+    const details = { restarts: Number(first), startedAt: Number(time), nodes: second.split(',') };
+    attempts.push({
+      jobId,
+      revision: revisionIn(revision),
+      ...details,
+      commit: null,
+      peakMemoryBytes: null,
+      end: null,
+    });
+    return;
   }
+  const attempt = attempts.findLast((candidate) => candidate.jobId === jobId);
+  if (!attempt) return;
+  if (event === 'end') attempt.end = { at: Number(time), exitCode: Number(first), stopped: second !== '-' };
+  if (event === 'commit') attempt.commit = { hash: first, dirty: second !== '-' };
+  if (event === 'peak') attempt.peakMemoryBytes = Number(first);
 }
 
-export function parseRecords(output: string): Map<number, RunRecord> {
-  const records = new Map<number, RunRecord>();
+export function parseRecords(output: string): Map<number, RunHistory> {
+  const histories = new Map<number, RunHistory>();
   for (const [, index, file, line = ''] of output.matchAll(/^(\d+)\/(status\.tsv|cancelled):(.*)$/gm)) {
-    const record = records.get(Number(index)) ?? { ...NO_RECORD };
-    records.set(Number(index), record);
-    if (file === 'cancelled') record.cancelledAt = Number(line);
-    else applyStatusLine(record, line);
+    const history = histories.get(Number(index)) ?? { attempts: [], cancelled: null };
+    histories.set(Number(index), history);
+    if (file === 'status.tsv') applyStatusLine(history, line);
+    else history.cancelled = { at: parseInt(line, 10), revision: revisionIn(line.split(' ')[1] ?? '-') };
   }
-  return records;
+  return histories;
 }

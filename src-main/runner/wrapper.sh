@@ -1,18 +1,48 @@
 # shellcheck shell=sh disable=SC2154
 # Runs one run of a sweep, and records its start and its end in the run's folder.
 #
-# Lines above this text set jd_sweep, jd_submission and jd_interval (empty for no sampling), and from the
-# scheduler jd_task (the place in the array, from 0), jd_job, jd_restarts, jd_node and jd_nodes.
+# Lines above this text set jd_sweep, jd_submission, jd_revision (- for the first submission), jd_interval (empty
+# for no sampling) and jd_halt (empty unless a failure stops the rest). From the scheduler come jd_task (the place in
+# the array, from 0), jd_job, jd_restarts, jd_node, jd_nodes, and jd_cancel_waiting, which cancels the array's rest.
 # Every name starts with jd_, so that no variable of the user's is overwritten.
+
+# A submission that was given up for lost has been sent again.
+[ ! -e "$jd_submission/abandoned" ] || exit 0
 
 jd_index=$(sed -n "$((jd_task + 1)){p;q;}" "$jd_submission/runs")
 jd_run=$jd_sweep/runs/${jd_index:?the submission lists no such run}
 jd_scheduler_log=$jd_submission/task-$jd_task.log
 cd "$jd_run" || exit
 
+if [ -e "$jd_halt" ] && [ "$jd_restarts" -eq 0 ]; then
+  echo "$(date +%s) $jd_revision" >cancelled
+  jd_cancel_waiting
+  exit 0
+fi
+
 jd_record() {
-  printf '%s\t%s\t%s\t%s\t%s\n' "$1" "$(date +%s)" "$jd_job" "$2" "$3" >>"$jd_run/status.tsv"
+  printf '%s\t%s\t%s\t%s\t%s\t%s\n' "$1" "$(date +%s)" "$jd_job" "$2" "$3" "$jd_revision" >>"$jd_run/status.tsv"
 }
+
+# jd_archive FOLDER: puts away what the earlier attempts ran and printed. A log of the script's own naming is copied.
+jd_archive() {
+  [ ! -d "$1" ] || return 0
+  mkdir -p "$1" || return
+  for jd_file in script.sh prologue.sh stdout.log stderr.log telemetry .workdir; do
+    if [ -L $jd_file ] && [ -f $jd_file ]; then
+      cp $jd_file "$1/" && rm $jd_file
+    elif [ -L $jd_file ] || [ -e $jd_file ]; then
+      mv $jd_file "$1/"
+    fi || return
+  done
+}
+
+if [ "$jd_revision" != - ] && ! grep -qs "^start.*[[:space:]]$jd_revision\$" status.tsv; then
+  jd_starts=$(grep -cs '^start' status.tsv)
+  [ "${jd_starts:-0}" -eq 0 ] || jd_archive "attempts/$jd_starts" || exit
+  rm -f prologue.sh
+  cp "$jd_sweep/revisions/$jd_revision/runs/$jd_index"/* . || exit
+fi
 
 # The scheduler explains a time limit or a kill in its own log. That belongs with the run's errors.
 jd_collect_messages() {
@@ -28,10 +58,20 @@ jd_redirect() {
   [ "$jd_restarts" -gt 0 ] || : >"$2"
   ln -sf "$2" "$jd_run/$1"
 }
-# shellcheck disable=SC1091
-[ ! -f redirect.sh ] || (. ./redirect.sh)
+
+# Links the current folder as the run's working folder, and records which code is in it.
+# shellcheck disable=SC2317
+jd_note_workdir() {
+  ln -sfn "$PWD" "$jd_run/.workdir"
+  case $PWD/ in "$jd_sweep"/*) return ;; esac
+  jd_commit=$(git rev-parse --verify HEAD) || return
+  jd_changes=$(GIT_OPTIONAL_LOCKS=0 git status --porcelain --untracked-files=no | sed -n '1s/.*/dirty/p')
+  jd_record commit "$jd_commit" "${jd_changes:--}"
+}
 
 jd_record start "$jd_restarts" "${jd_nodes:-$jd_node}"
+# shellcheck disable=SC1091
+[ ! -f prologue.sh ] || (. ./prologue.sh)
 jd_collect_messages
 
 jd_attempt=$jd_submission:$jd_task:$jd_restarts
@@ -85,7 +125,15 @@ jd_child=
 if [ -n "$jd_sampler" ]; then
   kill "$jd_sampler" 2>/dev/null
   wait "$jd_sampler" 2>/dev/null
+  jd_peak=$(awk -F, 'NR > 1 { if ($2 == "") peak = ""; else if ($4 + 0 > peak + 0) peak = $4 } END { print peak }' \
+    "telemetry/cpu-$jd_node.csv" 2>/dev/null)
+  [ -z "$jd_peak" ] || jd_record peak "$jd_peak" -
 fi
 jd_collect_messages
 jd_record end $jd_status $jd_stopped
+# An end by TERM is the doing of the user or the scheduler, and no failure of the run.
+if [ -n "$jd_halt" ] && [ $jd_status -ne 0 ] && [ $jd_stopped = - ] && [ $jd_status -ne 143 ]; then
+  echo "$jd_index" >>"$jd_halt"
+  jd_cancel_waiting
+fi
 exit $jd_status

@@ -1,5 +1,6 @@
 import type { SchedulerInfo, Site } from '../contract/clusters';
 import type { Job, JobAction, JobFields, LogStream } from '../contract/jobs';
+import type { Resources } from '../contract/sweep-definition';
 
 /** Whose jobs, or which. An array's id stands for all its tasks. */
 export type JobSelection = { users: 'me' | 'all' | string[] } | { ids: string[] };
@@ -30,6 +31,8 @@ export interface RunRequest {
   options: string[];
   /** The one that the options name, if any. */
   partition?: string;
+  /** What it holds while it runs, and for how long at most. */
+  demand: { cpus: number; gpus: number; seconds: number | null };
   warnings: string[];
   /** The rest may differ within an array, since the wrapper sees to them. */
   name?: string;
@@ -45,18 +48,51 @@ export interface Submission {
   tasks: number;
   options: string[];
   maxConcurrent: number | null;
-  /** Arrays that must end first. */
+  /** Arrays and jobs that must end first. */
   after: string[];
+  /** Those that must complete first. If one does not, the array is cancelled. */
+  afterSuccess: string[];
+}
+
+/** A batch script taken apart for the form. */
+export interface LiftedScript {
+  /** Without the directives that became resources. */
+  script: string;
+  resources: Resources;
+  name?: string;
+  workdir?: string;
+  /** The indices of the array that it asked for. In `script`, `{task}` has taken their place. */
+  tasks?: string[];
+  maxConcurrent?: number;
+}
+
+/** The script that a job ran, the folder that it ran in, and the resources that were named beside the script. */
+export interface JobScript {
+  script: string;
+  workdir: string | null;
+  resources: Resources;
+}
+
+/** Makes a run's request. `fill` puts the run's values into the text of a directive. */
+export type RequestMaker = (resources: RunResources, fill: (text: string) => string) => RunRequest;
+
+/** A cluster as the planner needs it. Nothing here touches the cluster. */
+export interface SiteRules {
+  maxArraySize: number;
+  /** Reads a script's directives once. */
+  requests(script: string): RequestMaker;
+  /** How many jobs with these options a user may have in the queue, where the site says so. */
+  queueLimit(options: string[]): number | null;
 }
 
 /** How a scheduler takes work. Nothing here touches the cluster. */
 export interface BatchDialect {
-  /** Shell lines that set the variables listed in `wrapper.sh`. */
+  /** Shell lines that define the variables and functions listed in `wrapper.sh`. */
   hooks: string;
   /** The variable in which scripts expect the folder that they start in. */
   startFolderVariable: string | null;
-  /** Reads a script's directives once, and gives what makes each run's request. */
-  requests(script: string, site: Site): (resources: RunResources, fill: (text: string) => string) => RunRequest;
+  /** Moves a script's directives into resources. */
+  lift(script: string): LiftedScript;
   /** A log path of a directive as a shell word that expands inside the job. */
   logPathWord(pattern: string, runName: string): string;
   /** Whether that path comes out differently in every task. */
@@ -66,6 +102,8 @@ export interface BatchDialect {
   arrayIdIn(reply: string): string | null;
   /** Whether a submission that failed with these words may have been queued all the same. */
   mayHaveQueued(errors: string): boolean;
+  /** Whether these words refuse only because the queue is full for now. */
+  isQueueLimit(errors: string): boolean;
   taskId(arrayId: string, task: number): string;
 }
 
@@ -73,6 +111,9 @@ export interface Scheduler {
   readonly info: SchedulerInfo;
   readonly batch: BatchDialect;
   site(): Promise<Site>;
+  rules(): Promise<SiteRules>;
+  /** How many of these tasks the queue would take now. It queues nothing. */
+  room(options: string[], tasks: number): Promise<number>;
   /** For each node, its properties by name. */
   nodeProperties(): Promise<Map<string, Record<string, string[]>>>;
   /** What waits or runs, and what ended a moment ago, with a job per array task. */
@@ -82,6 +123,8 @@ export interface Scheduler {
   /** The array that was submitted under this name. */
   findArray(name: string, sinceSeconds: number): Promise<string | null>;
   describe(job: Job): Promise<JobFields>;
+  /** Null if the script is no longer to be had. */
+  scriptOf(job: Job): Promise<JobScript | null>;
   logPaths(job: Job): Promise<Record<LogStream, string>>;
   /** `wholeArrays` names the arrays of which no unfinished task is left out. */
   act(action: JobAction, jobs: Job[], wholeArrays: Set<string>): Promise<void>;

@@ -62,7 +62,8 @@ export class ProfileStore {
     let saved = DEFAULT_LOCAL_PROFILE;
     await this.file.update((current) => {
       const profiles = withLocal(current?.profiles ?? []);
-      saved = profileFrom(settings, id, profiles);
+      const setups = settings.setups ?? profiles.find((profile) => profile.id === id)?.setups;
+      saved = profileFrom({ ...settings, ...(setups && { setups }) }, id, profiles);
       const place = profiles.findIndex((profile) => profile.id === saved.id);
       profiles[place < 0 ? profiles.length : place] = saved;
       return { profiles };

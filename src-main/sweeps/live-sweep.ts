@@ -1,16 +1,20 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { runForText } from '../connection/shell';
 import type { Emit } from '../contract/api';
 import { isActive } from '../contract/jobs';
-import { toProblem, type Problem } from '../contract/problem';
+import { inputError, isLinkProblem, toProblem, type Problem } from '../contract/problem';
+import { goesOutByItself } from '../contract/sweep-outlook';
 import { countRuns, type Run, type Sweep, type SweepSummary } from '../contract/sweeps';
-import { applyAction } from '../monitor/job-actions';
 import type { JobMonitor } from '../monitor/job-monitor';
-import { markCancelledScript } from '../runner/run-records';
-import { Sender } from './sender';
-import type { Claim } from './submissions';
-import type { SweepRecord, SweepStore } from './sweep-store';
-import { Tracker, withClaims } from './tracker';
+import { parameterNames } from '../planning/expand';
+import { cancelRuns, haltAfterFailure } from './cancelling';
+import { Journal } from './journal';
+import { prerequisitesOf } from './prerequisites';
+import { commitRevision, type Revision } from './revision';
+import { SendPacer } from './send-pacer';
+import { Sender, type SendMode } from './sender';
+import { withHoldup, type SweepRecord } from './sweep-record';
+import type { SweepStore } from './sweep-store';
+import { Tracker } from './tracker';
 
 /** The runs' own files are read this often, and less often while nothing changes. */
 const QUICKEST_MS = 2000;
@@ -19,6 +23,9 @@ const SLOWEST_MS = 30_000;
 const VERDICT_GAP_MS = 5000;
 const DEFAULT_POLL_MS = 60_000;
 const STOPPING_PAUSES_MS = [300, 600, 1200];
+
+export const hasOwnName = (sweep: SweepRecord, run: Run): boolean =>
+  run.name !== `${sweep.definition.name}-${run.index}`;
 
 export interface SweepSurroundings {
   store: SweepStore;
@@ -33,9 +40,11 @@ export interface SweepSurroundings {
 /** One sweep: what is known about it, and everything that reads or changes it, one thing at a time. */
 export class LiveSweep {
   private readonly tracker = new Tracker();
+  private readonly pacer = new SendPacer();
   private problem: Problem | null = null;
   private work: Promise<unknown> = Promise.resolve();
   private following = false;
+  private removed = false;
   private pauseMs = QUICKEST_MS;
   private verdictGapMs = VERDICT_GAP_MS;
   private timer: NodeJS.Timeout | undefined;
@@ -43,14 +52,20 @@ export class LiveSweep {
   constructor(
     public record: SweepRecord,
     private readonly around: SweepSurroundings,
+    private readonly findSweep: (id: string) => Promise<SweepRecord | undefined>,
   ) {}
 
   get active(): boolean {
     return this.record.runs.some((run) => !run.ended && run.state !== 'unsent');
   }
 
+  /** Whether anything will happen to it without the user. */
+  get moving(): boolean {
+    return this.active || goesOutByItself(this.record.holdup);
+  }
+
   summary(): SweepSummary {
-    const { id, cluster, createdAt, updatedAt, directory, definition, runs } = this.record;
+    const { id, cluster, createdAt, updatedAt, directory, definition, runs, holdup } = this.record;
     const { active, problem } = this;
     return {
       id,
@@ -61,92 +76,150 @@ export class LiveSweep {
       directory,
       counts: countRuns(runs),
       active,
+      holdup,
       problem,
     };
   }
 
   full(): Sweep {
     const { definition, notices, runs } = this.record;
-    return { ...this.summary(), parameterNames: Object.keys(definition.parameters), notices, runs };
+    const hasNamedRuns = runs.some((run) => hasOwnName(this.record, run));
+    return { ...this.summary(), parameterNames: parameterNames(definition), hasNamedRuns, notices, runs };
   }
 
-  /** Sends the runs that are not queued yet, and gives every claim. */
-  send(): Promise<Claim[]> {
+  /** Sends a sweep that was just staged. The journal keeps a second call from sending anything twice. */
+  sendFirst(): Promise<void> {
+    return this.inTurn((monitor) => this.send(monitor, 'first'));
+  }
+
+  /** Sends every run that is not queued yet, and so ends a trial. */
+  resume(): Promise<void> {
     return this.inTurn(async (monitor) => {
-      const scheduler = await monitor.cluster.scheduler();
-      const claims = await new Sender(monitor.cluster.link, scheduler, this.record).send();
-      await this.adopt(withClaims(this.record, claims, scheduler));
-      monitor.hurry();
-      return claims;
+      await this.read(monitor, false);
+      const { trial, runs } = this.record;
+      if (trial !== null && runs[trial]?.state !== 'unsent') this.record = { ...this.record, trial: null };
+      await this.send(monitor, 'resume');
     });
   }
 
-  /** Reads the sweep. The scheduler is polled first if `askScheduler` is set, or if a poll is due. */
-  refresh(askScheduler: boolean): Promise<void> {
+  revise(revision: Revision): Promise<void> {
+    return this.inTurn(async (monitor) => {
+      await monitor.refresh();
+      await this.read(monitor, true);
+      await this.withJournal(monitor, (journal) =>
+        commitRevision(monitor.cluster, journal, revision, this.around.emit),
+      );
+      await this.send(monitor, 'auto');
+    });
+  }
+
+  /**
+   * Reads the sweep. The scheduler is polled first if `askScheduler` is set, or if a poll is due. With `maySend`, unsent
+   * runs then go out if it is their time.
+   */
+  refresh(askScheduler: boolean, maySend = false): Promise<void> {
     return this.inTurn(async (monitor) => {
       const pollMs = monitor.cluster.profile.pollSeconds * 1000 || DEFAULT_POLL_MS;
       // In the window, the monitor's own timer sees to the regular polls.
       const isDue = !this.following && Date.now() - monitor.polledAt > pollMs;
       // The runs' own files are worth reading even while the scheduler is down.
       const pollProblem = askScheduler || isDue ? await monitor.refresh().then(() => null, toProblem) : null;
-      await this.adopt(await this.tracker.read(this.record, monitor, askScheduler), pollProblem);
-      if (askScheduler || !this.awaitsVerdict(monitor)) return;
-      await monitor.refresh();
-      await this.adopt(await this.tracker.read(this.record, monitor, true));
+      await this.read(monitor, askScheduler, pollProblem);
+      if (!askScheduler && this.awaitsVerdict(monitor)) {
+        await monitor.refresh();
+        await this.read(monitor, true);
+      }
+      if (maySend && goesOutByItself(this.record.holdup) && this.pacer.isDue(this.record.runs))
+        await this.send(monitor, 'auto');
     });
   }
 
-  cancel(): Promise<void> {
+  /** Cancels these runs, or all. */
+  cancel(indices?: number[]): Promise<void> {
+    const missing = indices?.find((index) => index >= this.record.runs.length);
+    if (missing !== undefined) return Promise.reject(inputError(`The sweep ${this.record.id} has no run ${missing}.`));
+    const chosen = new Set(indices);
+    const open = (): Run[] => this.record.runs.filter((run) => !run.ended && (!indices || chosen.has(run.index)));
     return this.inTurn(async (monitor) => {
-      const { cluster } = monitor;
-      const scheduler = await cluster.scheduler();
-      await this.adopt(await this.tracker.read(this.record, monitor, true));
-      const ids = this.record.arrays.map(({ arrayId }) => arrayId);
-      const queued = ids.length > 0 ? await scheduler.queue({ ids }) : [];
-      await applyAction(
-        scheduler,
-        'cancel',
-        queued.filter((job) => !job.ended),
-        queued,
-      );
-
-      const open = this.record.runs.filter((run) => !run.ended).map((run) => run.index);
-      await runForText(cluster.link, {
-        label: 'Recording the cancel',
-        script: markCancelledScript(this.record.directory, open),
-      });
-      const cancelUnsent = (run: Run): Run =>
-        run.state === 'unsent' ? { ...run, state: 'cancelled', ended: true, reason: null } : run;
-      this.record = { ...this.record, runs: this.record.runs.map(cancelUnsent) };
+      await this.read(monitor, true);
+      await cancelRuns(monitor.cluster, this.record, open());
       await monitor.refresh();
-      await this.adopt(await this.tracker.read(this.record, monitor, true), null, true);
+      await this.read(monitor, true);
       // Most runs stop within a moment, and the answer should say so.
       for (const pause of STOPPING_PAUSES_MS) {
-        if (!this.active) break;
+        if (open().length === 0) break;
         await delay(pause);
-        await this.adopt(await this.tracker.read(this.record, monitor, false));
+        await this.read(monitor, false);
       }
       monitor.hurry();
     });
   }
 
-  /** Keeps reading the sweep for as long as it is active. */
+  /** Keeps reading and sending the sweep for as long as it moves. */
   follow(): void {
     this.following = true;
+    this.scheduleNext();
+  }
+
+  /** Takes over what another process has learnt. */
+  replace(record: SweepRecord): void {
+    this.record = record;
+    this.around.emit({ type: 'sweep', sweep: this.summary(), runsChanged: true });
     this.scheduleNext();
   }
 
   /** The monitor has polled. `touched` says that one of this sweep's jobs has changed. */
   onPoll(touched: boolean): void {
     if (!this.following || !(touched || this.problem || this.active)) return;
-    this.inTurn(async (monitor) => this.adopt(await this.tracker.read(this.record, monitor, touched))).catch(
-      () => undefined,
-    );
+    this.inTurn((monitor) => this.read(monitor, touched)).catch(() => undefined);
   }
 
   stop(): void {
     this.following = false;
     clearTimeout(this.timer);
+  }
+
+  /** After this, no reading that is under way stores the sweep again. */
+  retire(): void {
+    this.removed = true;
+    this.stop();
+  }
+
+  private async read(monitor: JobMonitor, thorough: boolean, problem: Problem | null = null): Promise<void> {
+    await this.adopt(await this.tracker.read(this.record, monitor, thorough), problem);
+    if (problem || !(await haltAfterFailure(monitor.cluster, this.record))) return;
+    await monitor.refresh();
+    await this.adopt(await this.tracker.read(this.record, monitor, true));
+  }
+
+  private async send(monitor: JobMonitor, mode: SendMode): Promise<void> {
+    const scheduler = await monitor.cluster.scheduler();
+    const arrays = this.record.arrays.length;
+    try {
+      await this.withJournal(monitor, async (journal) => {
+        if (mode !== 'first') await journal.read('Reading the submissions');
+        await new Sender(journal, scheduler, mode, () =>
+          prerequisitesOf(journal.sweep, monitor, this.findSweep),
+        ).send();
+      });
+    } catch (error) {
+      const lost = { kind: 'doubt' as const, reason: 'The link was lost during the submission' };
+      if (isLinkProblem(toProblem(error))) await this.adopt(withHoldup(this.record, lost));
+      throw error;
+    } finally {
+      this.pacer.noteTry(this.record.runs, this.record.arrays.length > arrays);
+      if (this.record.arrays.length > arrays) monitor.hurry();
+    }
+  }
+
+  /** What the work has learnt is kept even if it fails halfway. */
+  private async withJournal(monitor: JobMonitor, work: (journal: Journal) => Promise<void>): Promise<void> {
+    const journal = new Journal(monitor.cluster.link, await monitor.cluster.scheduler(), this.record);
+    try {
+      await work(journal);
+    } finally {
+      await this.adopt(journal.sweep);
+    }
   }
 
   /** Whether a run has ended in a way that only the scheduler can explain, and it may be asked again. */
@@ -164,8 +237,10 @@ export class LiveSweep {
     return true;
   }
 
-  private async adopt(next: SweepRecord, problem: Problem | null = null, alwaysSave = false): Promise<void> {
-    const changed = alwaysSave || JSON.stringify(next.runs) !== JSON.stringify(this.record.runs);
+  private async adopt(next: SweepRecord, problem: Problem | null = null): Promise<void> {
+    if (this.removed) return;
+    const content = (record: SweepRecord): string => JSON.stringify([record.nextEntry, record.holdup, record.runs]);
+    const changed = content(next) !== content(this.record);
     this.pauseMs = changed ? QUICKEST_MS : Math.min(this.pauseMs * 1.15, SLOWEST_MS);
     this.record = next;
     this.problem = problem;
@@ -177,6 +252,8 @@ export class LiveSweep {
     const result = this.work.then(() => task(this.around.monitorOf(this.record.cluster)));
     this.work = result
       .catch((error: unknown) => {
+        // A wrong request says nothing about the sweep.
+        if (this.removed || toProblem(error).kind === 'input') return;
         this.problem = toProblem(error);
         this.pauseMs = SLOWEST_MS;
         this.around.emit({ type: 'sweep', sweep: this.summary(), runsChanged: false });
@@ -187,9 +264,9 @@ export class LiveSweep {
 
   private scheduleNext(): void {
     clearTimeout(this.timer);
-    if (!this.following || !this.active) return;
+    if (!this.following || !this.moving) return;
     // A large sweep costs the file system more to read.
     const pauseMs = Math.max(this.around.isVisible() ? this.pauseMs : SLOWEST_MS, this.record.runs.length);
-    this.timer = setTimeout(() => void this.refresh(false).catch(() => undefined), pauseMs).unref();
+    this.timer = setTimeout(() => void this.refresh(false, true).catch(() => undefined), pauseMs).unref();
   }
 }

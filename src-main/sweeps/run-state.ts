@@ -11,7 +11,7 @@ export type SchedulerView = Job | 'unasked' | 'absent' | 'forgotten';
 
 export type RunStatus = Pick<
   Run,
-  'state' | 'ended' | 'reason' | 'exitCode' | 'attempts' | 'nodes' | 'startedAt' | 'endedAt'
+  'state' | 'ended' | 'reason' | 'exitCode' | 'attempts' | 'nodes' | 'startedAt' | 'endedAt' | 'peakMemoryBytes'
 >;
 
 /** Causes that only the scheduler knows. To the wrapper they look like any other exit. */
@@ -19,7 +19,8 @@ const SCHEDULER_VERDICTS: readonly State[] = ['cancelled', 'timeout', 'out-of-me
 
 function fromJob(job: Job, record: RunRecord): RunStatus {
   const { state, ended, reason, exitCode, nodes, startedAt, endedAt } = job;
-  return { state, ended, reason, exitCode, nodes, startedAt, endedAt, attempts: record.attempts || job.attempts };
+  const attempts = record.attempts || job.attempts;
+  return { state, ended, reason, exitCode, nodes, startedAt, endedAt, attempts, peakMemoryBytes: null };
 }
 
 /** Whether the scheduler's word is about an earlier attempt than the one that the run has recorded. */
@@ -47,14 +48,16 @@ function verdictOn(attempt: Attempt, view: SchedulerView, cancelled: boolean): P
 /** Combines a run's own record, which is the fresher, with the scheduler's word, which knows why a run was stopped. */
 export function statusOf(record: RunRecord, view: SchedulerView): RunStatus {
   const { latest, attempts, cancelledAt } = record;
+  const blank = { exitCode: null, attempts, nodes: [], startedAt: null, endedAt: null, peakMemoryBytes: null };
+  // A task that finds its sweep halted ends at once, which to the scheduler is a success.
+  const isOver = typeof view === 'object' ? view.ended : view !== 'unasked';
+  if (!latest && cancelledAt !== null && isOver) return { ...blank, state: 'cancelled', ended: true, reason: null };
   if (typeof view === 'object' && view.state !== 'unknown' && (!latest || view.restarts > latest.restarts)) {
     return fromJob(view, record);
   }
   if (!latest) {
-    const blank = { exitCode: null, attempts, nodes: [], startedAt: null, endedAt: null };
     if (view === 'unasked') return { ...blank, state: 'pending', ended: false, reason: null };
     if (typeof view === 'object' && !view.ended) return fromJob(view, record);
-    if (cancelledAt !== null) return { ...blank, state: 'cancelled', ended: true, reason: null };
     return { ...blank, ...outcomeWithoutRecord(false, view === 'absent'), ended: true };
   }
   const verdict = verdictOn(latest, view, cancelledAt !== null && cancelledAt >= latest.startedAt);
@@ -64,6 +67,7 @@ export function statusOf(record: RunRecord, view: SchedulerView): RunStatus {
     exitCode: verdict.ended ? (latest.end?.exitCode ?? job?.exitCode ?? null) : null,
     attempts,
     nodes: latest.nodes,
+    peakMemoryBytes: latest.peakMemoryBytes,
     startedAt: latest.startedAt,
     endedAt: latest.end?.at ?? (verdict.ended ? (job?.endedAt ?? null) : null),
   };

@@ -1,107 +1,149 @@
-import { setTimeout as delay } from 'node:timers/promises';
-import { runForText, type Shell } from '../connection/shell';
-import { epochSeconds } from '../contract/units';
+import type { Holdup } from '../contract/sweeps';
+import type { Batch } from '../planning/batches';
 import { jobFiles } from '../runner/job-files';
-import { submissionFolder } from '../runner/layout';
-import type { Scheduler } from '../schedulers/scheduler';
-import type { Batch } from './planner';
-import {
-  arrayName,
-  claimAndSubmitScript,
-  parseClaims,
-  readClaimsScript,
-  settleScript,
-  SUBMIT_SECONDS,
-} from './submissions';
-import type { Claim } from './submissions';
-import { requireFolderScript } from './sweep-folder';
-import type { SweepRecord } from './sweep-store';
+import type { Scheduler, Submission } from '../schedulers/scheduler';
+import type { Journal } from './journal';
+import { arrayName, submitEntryScript, type Entry } from './journal-files';
+import type { Prerequisites } from './prerequisites';
+import { plainWords, withHoldup, type SweepRecord } from './sweep-record';
 
-/** Pauses before asking again about a submission whose reply was lost. */
-const LOOKUP_PAUSES_MS = [0, 1000, 3000];
+/** A scheduler that says no this often in a row will say no to the rest. */
+const MAX_REFUSALS = 3;
+const MAX_LOST = 2;
+
+/** `first` stops at a refusal if nothing is queued yet, `auto` leaves refused runs alone, and `resume` tries them again. */
+export type SendMode = 'first' | 'auto' | 'resume';
+
+/**
+ * Holds `maxConcurrent` over many arrays with no client running. The limit is a ring of slots. Each array takes the next
+ * few, runs that many tasks at once, and waits for every unfinished array that took one of them before.
+ */
+export function concurrencyOf(
+  sweep: Pick<SweepRecord, 'arrays' | 'runs' | 'definition'>,
+  tasks: number,
+): Pick<Submission, 'maxConcurrent' | 'after'> {
+  const limit = sweep.definition.maxConcurrent;
+  if (limit === undefined) return { maxConcurrent: null, after: [] };
+  let taken = 0;
+  const take = (wanted: number) => {
+    const slots = { first: taken % limit, count: Math.min(wanted, limit) };
+    taken += slots.count;
+    return slots;
+  };
+  const earlier = sweep.arrays.map((array) => ({ ...array, slots: take(array.runs.length) }));
+  const own = take(tasks);
+  const startsWithin = (a: typeof own, b: typeof own): boolean => (a.first - b.first + limit) % limit < b.count;
+  const after = earlier
+    .filter(({ slots }) => startsWithin(slots, own) || startsWithin(own, slots))
+    .filter(({ runs }) => runs.some((index) => sweep.runs[index]?.ended === false && sweep.runs[index].jobId !== null))
+    .map(({ arrayId }) => arrayId);
+  return { maxConcurrent: own.count, after };
+}
 
 /** Gets each unsent run of a sweep into the queue exactly once, whoever else is trying and wherever the last try broke off. */
 export class Sender {
+  /** The first run of each batch that was refused during this send. */
+  private readonly refused = new Set<number>();
+  private refusalsInARow = 0;
+  private lost = 0;
+  /** The most tasks worth offering, once the queue has turned some down. */
+  private ceiling = Infinity;
+  private wasFull = false;
+
   constructor(
-    private readonly shell: Shell,
+    private readonly journal: Journal,
     private readonly scheduler: Scheduler,
-    private readonly sweep: SweepRecord,
+    private readonly mode: SendMode,
+    private readonly prerequisites: () => Promise<Prerequisites>,
   ) {}
 
-  /** Sends array after array until all are out, one is refused, or one stays in doubt. Gives every claim. */
-  async send(): Promise<Claim[]> {
-    let claims = await this.readClaims('Reading the submissions');
-    const earlier = new Set(claims.map(({ number }) => number));
-    for (;;) {
-      for (const pause of LOOKUP_PAUSES_MS) {
-        if (!claims.some(({ outcome }) => outcome === 'doubtful')) break;
-        await delay(pause);
-        claims = await this.settleDoubts(claims);
-      }
-      const isObstacle = ({ outcome, number }: Claim): boolean =>
-        outcome === 'doubtful' || (outcome === 'refused' && !earlier.has(number));
-      const batch = claims.some(isObstacle) ? undefined : this.nextBatch(claims);
-      if (!batch) return claims;
-      claims = await this.submit(batch, claims);
+  /** Sends array after array until all are out or something is in the way, and notes in the record what that is. */
+  async send(): Promise<void> {
+    const { journal } = this;
+    let needs: Prerequisites | undefined;
+    while (await journal.settle()) {
+      const batch = this.nextBatch();
+      if (!batch) return this.stop(null);
+      needs ??= await this.prerequisites();
+      if ('holdup' in needs) return this.stop(needs.holdup);
+
+      const { holdup } = journal.sweep;
+      const offered = Math.min(batch.runs.length, this.ceiling);
+      const tasks =
+        holdup?.kind === 'room' && offered > 0 ? await this.scheduler.room(batch.options, offered) : offered;
+      if (tasks === 0) return;
+      const entry = await this.submit({ ...batch, runs: batch.runs.slice(0, tasks) }, needs);
+      if (!entry || !this.goesOnAfter(entry, tasks < offered)) return;
     }
   }
 
-  /** Looks up by name the claims that have no answer. One that is not found is given up only once it is stale. */
-  async settleDoubts(claims: Claim[]): Promise<Claim[]> {
-    const lines: string[] = [];
-    for (const { number, stale } of claims.filter(({ outcome }) => outcome === 'doubtful')) {
-      const age = epochSeconds() - this.sweep.createdAt + 86400;
-      const arrayId = await this.scheduler.findArray(arrayName(this.sweep.id, number), age);
-      if (arrayId !== null || stale) lines.push(settleScript(submissionFolder(this.sweep.directory, number), arrayId));
+  private goesOnAfter({ outcome, abandoned, errors, runs }: Entry, fillsQueue: boolean): boolean {
+    if (outcome === 'queued') {
+      this.refusalsInARow = 0;
+      return !fillsQueue;
     }
-    return this.readClaims('Confirming a submission', lines.join('\n'));
+    if (abandoned) {
+      this.lost += 1;
+      if (this.lost === MAX_LOST)
+        this.stop({ kind: 'doubt', reason: `The scheduler did not answer (${plainWords(errors) || 'no reply'})` });
+      return this.lost < MAX_LOST;
+    }
+    if (this.scheduler.batch.isQueueLimit(errors)) {
+      // The first time, a dry run finds the room. If the queue refuses what a dry run passed, halving does.
+      if (this.wasFull) this.ceiling = Math.floor(runs.length / 2);
+      this.wasFull = true;
+      return true;
+    }
+    this.refused.add(runs[0] ?? -1);
+    this.refusalsInARow += 1;
+    const isHopeless =
+      this.refusalsInARow === MAX_REFUSALS || (this.mode === 'first' && this.journal.sweep.arrays.length === 0);
+    if (isHopeless) this.stop(null);
+    return !isHopeless;
   }
 
-  private nextBatch(claims: Claim[]): Batch | undefined {
-    const sent = new Set(claims.flatMap((claim) => (claim.outcome === 'queued' ? claim.runs : [])));
-    const isDue = (index: number): boolean => !sent.has(index) && this.sweep.runs[index]?.state !== 'cancelled';
-    const batch = this.sweep.batches.find(({ runs }) => runs.some(isDue));
+  private stop(holdup: Holdup | null): void {
+    this.journal.sweep = withHoldup(this.journal.sweep, holdup);
+  }
+
+  private nextBatch(): Batch | undefined {
+    const { batches, runs, trial } = this.journal.sweep;
+    const isDue = (index: number): boolean => runs[index]?.state === 'unsent' && (trial === null || index === trial);
+    const due = batches.filter((batch) => batch.runs.some(isDue));
+    const isUntried = (batch: Batch): boolean => !batch.runs.some((index) => this.refused.has(index));
+    const batch = due.find(({ refusal }) => !refusal) ?? (this.mode === 'resume' ? due.find(isUntried) : undefined);
     return batch && { options: batch.options, runs: batch.runs.filter(isDue) };
   }
 
-  private async submit({ options, runs }: Batch, claims: Claim[]): Promise<Claim[]> {
-    const { id, directory, definition } = this.sweep;
-    const { batch: dialect } = this.scheduler;
-    const number = (claims.at(-1)?.number ?? -1) + 1;
-    const folder = submissionFolder(directory, number);
+  /** Gives the entry under the number that it tried for, which may be another process's. */
+  private async submit(
+    { options, runs }: Batch,
+    needs: Pick<Submission, 'after' | 'afterSuccess'>,
+  ): Promise<Entry | undefined> {
+    const { journal } = this;
+    const { sweep, nextFolder: folder } = journal;
+    const { telemetry, stopOnFailure } = sweep.definition;
     const files = jobFiles({
-      sweepFolder: directory,
+      sweepFolder: sweep.directory,
       submissionFolder: folder,
       runs,
-      intervalSeconds: definition.telemetry.enabled ? definition.telemetry.intervalSeconds : null,
-      hooks: dialect.hooks,
+      revision: sweep.runs[runs[0] ?? 0]?.revision ?? '',
+      intervalSeconds: telemetry.enabled ? telemetry.intervalSeconds : null,
+      stopOnFailure,
+      hooks: this.scheduler.batch.hooks,
     });
-    const maxConcurrent = definition.maxConcurrent ?? null;
-    const after = maxConcurrent === null ? [] : await this.unfinishedArrays(claims);
-    const submit = dialect.submitScript({
-      name: arrayName(id, number),
+    const { maxConcurrent, after } = concurrencyOf(sweep, runs.length);
+    const submit = this.scheduler.batch.submitScript({
+      name: arrayName(sweep.id, sweep.nextEntry),
       folder,
       tasks: runs.length,
       options,
       maxConcurrent,
-      after,
+      after: [...needs.after, ...after],
+      afterSuccess: needs.afterSuccess,
     });
-    return this.readClaims('Submitting', claimAndSubmitScript(folder, files, submit));
-  }
-
-  /** A limit over several arrays holds with no client running if each waits for all that came before it. */
-  private async unfinishedArrays(claims: Claim[]): Promise<string[]> {
-    const ids = claims.flatMap(({ arrayId }) => arrayId ?? []);
-    const queued = ids.length > 0 ? await this.scheduler.queue({ ids }) : [];
-    return ids.filter((id) => queued.some((job) => job.arrayId === id && !job.ended));
-  }
-
-  private async readClaims(label: string, before = ''): Promise<Claim[]> {
-    const { directory } = this.sweep;
-    const script = [requireFolderScript(directory), before, readClaimsScript(directory)].join('\n');
-    return parseClaims(
-      await runForText(this.shell, { label, script, timeoutSeconds: SUBMIT_SECONDS }),
-      this.scheduler.batch,
-    );
+    await journal.read('Submitting', submitEntryScript(folder, files, submit));
+    await journal.settle();
+    return journal.seen.findLast(({ number }) => number === sweep.nextEntry);
   }
 }

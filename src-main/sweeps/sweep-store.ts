@@ -1,27 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
 import { inputError, toProblem, type Problem } from '../contract/problem';
-import { sweepDefinitionSchema } from '../contract/sweep-definition';
-import { runSchema } from '../contract/sweeps';
 import { VersionedFile } from '../storage/versioned-file';
-
-const sweepRecordSchema = z.object({
-  id: z.string(),
-  cluster: z.string(),
-  createdAt: z.number(),
-  updatedAt: z.number(),
-  directory: z.string(),
-  definition: sweepDefinitionSchema,
-  batches: z.array(z.object({ options: z.array(z.string()), runs: z.array(z.int()) })),
-  /** The arrays that the scheduler has accepted. `seenAt` is when this computer learnt of each, in milliseconds. */
-  arrays: z.array(z.object({ arrayId: z.string(), runs: z.array(z.int()), seenAt: z.number() })),
-  notices: z.array(z.string()),
-  runs: z.array(runSchema),
-});
-
-/** This computer's copy of a sweep. The truth is in its folder on the cluster. */
-export type SweepRecord = z.output<typeof sweepRecordSchema>;
+import { sweepRecordSchema, type SweepRecord } from './sweep-record';
 
 export const sweepsFolder = (home: string): string => join(home, 'sweeps');
 

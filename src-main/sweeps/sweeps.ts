@@ -1,49 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../clusters/cluster';
+import { resolveFolder } from '../connection/files';
 import type { JobBoardUpdate } from '../contract/api';
+import { baseName, childPath } from '../contract/files';
+import type { Job } from '../contract/jobs';
 import { failure, inputError, JobdeckError, toProblem, type Problem } from '../contract/problem';
-import type { Run, Sweep, SweepList } from '../contract/sweeps';
-import { didYouMean } from '../contract/validation';
-import { runFolder } from '../runner/layout';
-import { LiveSweep, type SweepSurroundings } from './live-sweep';
-import { allRuns, newTicket, planOn } from './plan-on-cluster';
-import type { PreparedRun, SweepPlan } from './planner';
-import { parseDefinition } from './sweep-file';
-import { removeSweepFolder, writeSweepFolder } from './sweep-folder';
-import type { SweepRecord } from './sweep-store';
-
-function unsentRecord(cluster: Cluster, plan: SweepPlan, runs: PreparedRun[]): SweepRecord {
-  const { id, folder: directory, definition, batches, warnings: notices, ticket } = plan;
-  const unsent = ({ index, name, parameters, repeat }: PreparedRun): Run => ({
-    index,
-    name,
-    parameters,
-    repeat,
-    state: 'unsent',
-    ended: false,
-    reason: null,
-    jobId: null,
-    attempts: 0,
-    exitCode: null,
-    nodes: [],
-    startedAt: null,
-    endedAt: null,
-    directory: runFolder(directory, index),
-  });
-  const { createdAt } = ticket;
-  return {
-    id,
-    cluster: cluster.id,
-    createdAt,
-    updatedAt: createdAt,
-    directory,
-    definition,
-    batches,
-    arrays: [],
-    notices,
-    runs: runs.map(unsent),
-  };
-}
+import type { Run, Sweep, SweepList, Ticket } from '../contract/sweeps';
+import { didYouMean, fieldError } from '../contract/validation';
+import { newTicket, planNew } from '../planning/plan-on-cluster';
+import { allRuns, type SweepPlan } from '../planning/planner';
+import { listSnapshot } from '../planning/snapshot';
+import { hasOwnName, LiveSweep, type SweepSurroundings } from './live-sweep';
+import { manifestOf, readManifest } from './manifest';
+import { prerequisitesOf } from './prerequisites';
+import { listSweepFolders, measureFolder, removeStaged, removeSweepFolder, stage } from './sweep-folder';
+import { newRecord, type SweepRecord } from './sweep-record';
 
 /** All sweeps of this computer: submitting new ones, and finding those that exist. */
 export class Sweeps {
@@ -59,12 +30,61 @@ export class Sweeps {
   ) {}
 
   /** Submitting again with the same ticket gives the same sweep, and queues nothing twice. */
-  async submit(cluster: Cluster, input: unknown, ticket = newTicket()): Promise<Sweep> {
-    const plan = await planOn(cluster, input, ticket);
+  async submit(cluster: Cluster, input: unknown, ticket = newTicket(), trial: number | null = null): Promise<Sweep> {
+    const plan = await planNew(cluster, input, ticket);
+    if (trial !== null && trial >= plan.runCount) throw inputError(`The sweep has no run ${trial} to try first.`);
+    const id = baseName(plan.directory);
     const submission =
-      this.submitting.get(plan.id) ?? this.submitPlan(cluster, plan).finally(() => this.submitting.delete(plan.id));
-    this.submitting.set(plan.id, submission);
+      this.submitting.get(id) ??
+      this.submitPlan(cluster, plan, ticket, trial).finally(() => this.submitting.delete(id));
+    this.submitting.set(id, submission);
     return submission;
+  }
+
+  /** The folders of sweeps in the cluster's work folder that this computer does not know. */
+  async strangersOn(cluster: Cluster): Promise<string[]> {
+    await this.loadAll();
+    const root = await cluster.sweepRoot();
+    const names = await listSweepFolders(cluster.link, root);
+    return names.filter((name) => !this.live.has(name)).map((name) => childPath(root, name));
+  }
+
+  /** Takes in a sweep from its folder, as after a submission from another computer. */
+  async adopt(cluster: Cluster, typed: string): Promise<Sweep> {
+    const given = await resolveFolder(cluster.link, typed);
+    const folder = baseName(given) === 'sweep.json' ? given.slice(0, -'/sweep.json'.length) : given;
+    const manifest = await readManifest(cluster.link, folder);
+    const known = await this.find(manifest.id);
+    if (known?.record.cluster === cluster.id && known.record.directory === folder) return known.full();
+    if (known?.active)
+      throw inputError(`The sweep ${manifest.id} is already known, and at work in ${known.record.directory}.`);
+    const record = newRecord(cluster.id, manifest, folder);
+    if (folder !== manifest.directory) {
+      record.notices.push(
+        `This sweep was made in ${manifest.directory}, and the scripts that it has so far still name that folder.`,
+      );
+    }
+    this.forget(record.id);
+    await this.around.store.save(record);
+    const sweep = this.remember(record);
+    // The first reading learns which arrays there are, and only the next poll can speak of them.
+    await sweep.refresh(false);
+    await sweep.refresh(true);
+    return sweep.full();
+  }
+
+  async delete(id: string, keepFolder: boolean): Promise<void> {
+    const sweep = await this.get(id);
+    if (!keepFolder) {
+      const { cluster } = this.around.monitorOf(sweep.record.cluster);
+      const isGone = (await measureFolder(cluster.link, `${sweep.record.directory}/submissions`)) === null;
+      if (!isGone) await sweep.refresh(true);
+      if (!isGone && sweep.active)
+        throw failure(`The sweep ${id} still has runs in the queue.`, { hint: 'Cancel it first.' });
+      await removeSweepFolder(cluster.link, sweep.record.directory, id);
+    }
+    this.forget(id);
+    await this.around.store.remove(id);
   }
 
   async list(): Promise<SweepList> {
@@ -81,18 +101,40 @@ export class Sweeps {
     throw inputError(`There is no sweep "${id}".`, { hint });
   }
 
-  /** The run that a job is, if it is one. Schedulers reuse ids, so the newest sweep wins. */
-  async runOf(cluster: string, jobId: string): Promise<{ sweep: SweepRecord; run: Run } | null> {
+  /** The run that a job is or was, if any. Schedulers reuse ids, so the newest sweep wins. */
+  async runOf(cluster: Cluster, jobId: string): Promise<{ sweep: SweepRecord; run: Run; jobId: string } | null> {
     await this.loadAll();
-    const records = [...this.live.values()].map(({ record }) => record).sort((a, b) => b.createdAt - a.createdAt);
+    const records = this.recordsOn(cluster.id).reverse();
     for (const sweep of records) {
-      if (sweep.cluster !== cluster) continue;
-      // An array of one task goes by the array's id too.
-      const [only] = sweep.arrays.find(({ arrayId, runs }) => arrayId === jobId && runs.length === 1)?.runs ?? [];
-      const run = sweep.runs.find((candidate) => candidate.jobId === jobId || candidate.index === only);
-      if (run) return { sweep, run };
+      const run = sweep.runs.find((candidate) => candidate.jobId === jobId);
+      if (run) return { sweep, run, jobId };
+    }
+    const { batch } = await cluster.scheduler();
+    for (const sweep of records) {
+      for (const { arrayId, runs } of sweep.arrays) {
+        // An array of one task goes by the array's id too.
+        const task =
+          arrayId === jobId && runs.length === 1
+            ? 0
+            : runs.findIndex((_, place) => batch.taskId(arrayId, place) === jobId);
+        const run = sweep.runs[runs[task] ?? -1];
+        if (run) return { sweep, run, jobId: batch.taskId(arrayId, task) };
+      }
     }
     return null;
+  }
+
+  /** Adds the names that scripts gave their runs, of which the scheduler knows nothing. */
+  withRunNames(cluster: string, jobs: Job[]): Job[] {
+    const names = new Map<string | null, { name: string; sweep: string }>();
+    for (const sweep of jobs.length > 0 ? this.recordsOn(cluster) : []) {
+      for (const run of sweep.runs)
+        if (hasOwnName(sweep, run)) names.set(run.jobId, { name: run.name, sweep: sweep.id });
+    }
+    return jobs.map((job) => {
+      const found = names.get(job.id);
+      return found && job.name.startsWith(found.sweep) ? { ...job, runName: found.name } : job;
+    });
   }
 
   onPoll({ cluster, changed, refreshing, problem }: JobBoardUpdate): void {
@@ -110,12 +152,14 @@ export class Sweeps {
   async onFilesChanged(fileNames: string[]): Promise<void> {
     for (const id of fileNames.map((name) => name.replace(/\.json$/, ''))) {
       const known = this.live.get(id);
-      if (this.submitting.has(id) || known?.active) continue;
+      if (this.submitting.has(id)) continue;
       const record = await this.around.store.read(id).catch(() => undefined);
-      if (record === undefined || isDeepStrictEqual(record?.runs, known?.record.runs)) continue;
-      this.forget(id);
-      if (record) this.around.emit({ type: 'sweep', sweep: this.remember(record).summary(), runsChanged: true });
-      if (record) this.around.onOutsideSubmission(record.cluster);
+      if (record === null) this.forget(id);
+      // A sweep that moves is read from the cluster anyway.
+      if (!record || known?.moving || record.nextEntry < (known?.record.nextEntry ?? 0)) continue;
+      if (isDeepStrictEqual(record.runs, known?.record.runs)) continue;
+      this.remember(record).replace(record);
+      this.around.onOutsideSubmission(record.cluster);
     }
   }
 
@@ -124,37 +168,56 @@ export class Sweeps {
     await this.around.store.settled();
   }
 
-  private async submitPlan(cluster: Cluster, plan: SweepPlan): Promise<Sweep> {
-    let sweep = await this.find(plan.id);
-    if (sweep && JSON.stringify(sweep.record.definition) !== JSON.stringify(parseDefinition(plan.definition))) {
-      throw inputError(`Another sweep was already submitted as ${plan.id}.`);
+  private async submitPlan(cluster: Cluster, plan: SweepPlan, ticket: Ticket, trial: number | null): Promise<Sweep> {
+    const id = baseName(plan.directory);
+    const known = await this.find(id);
+    if (known && JSON.stringify(known.record.definition) !== JSON.stringify(plan.definition)) {
+      throw inputError(`Another sweep was already submitted as ${id}.`);
     }
-    if (!sweep) {
-      const runs = allRuns(plan);
-      await writeSweepFolder(cluster.link, plan, runs);
-      const record = unsentRecord(cluster, plan, runs);
-      await this.around.store.save(record);
-      sweep = this.remember(record);
-    }
-    const claims = await sweep.send().catch((error: unknown) => {
-      const hint = `The sweep is saved as ${plan.id}. Resume it to send what is missing; nothing is sent twice.`;
+    const sweep = known ?? (await this.create(cluster, plan, ticket, trial));
+    await sweep.sendFirst().catch((error: unknown) => {
+      const hint = `The sweep is saved as ${id}. Resume it to send what is missing; nothing is sent twice.`;
       throw JobdeckError.from({ ...toProblem(error), hint });
     });
-    if (claims.length === 0 || claims.some(({ outcome }) => outcome !== 'refused')) return sweep.full();
+    const { arrays, holdup, batches } = sweep.record;
+    if (arrays.length > 0 || holdup?.kind !== 'refused') return sweep.full();
 
     // Nothing was queued, so nothing is left behind.
-    this.forget(plan.id);
-    await this.around.store.remove(plan.id);
-    await removeSweepFolder(cluster.link, plan.folder);
-    const words = claims.at(-1)?.words ?? '';
-    throw failure(
-      `${cluster.profile.name} refused the submission: ${words.replace(/^\w+: (error: )?/gm, '').replaceAll('\n', '; ')}`,
-      {
-        hint: 'Nothing was queued. Change the resources and submit again.',
-        command: plan.batches[0]?.options.join(' '),
-        output: words,
-      },
-    );
+    this.forget(id);
+    await this.around.store.remove(id);
+    await removeSweepFolder(cluster.link, plan.directory, id);
+    throw failure(`${cluster.profile.name} refused the submission: ${holdup.reason}`, {
+      hint: 'Nothing was queued. Change the resources and submit again.',
+      command: batches.find(({ refusal }) => refusal)?.options.join(' '),
+    });
+  }
+
+  private async create(cluster: Cluster, plan: SweepPlan, { token }: Ticket, trial: number | null): Promise<LiveSweep> {
+    const runs = allRuns(plan);
+    const manifest = manifestOf(baseName(plan.directory), plan, runs, trial);
+    const record = newRecord(cluster.id, manifest);
+    const needs = await prerequisitesOf(record, this.around.monitorOf(cluster.id), this.findRecord);
+    if ('holdup' in needs && needs.holdup.kind === 'refused')
+      throw fieldError('after', `cannot be met. ${needs.holdup.reason}.`);
+    const { files } = plan.definition;
+    const snapshot = files.length > 0 ? await listSnapshot(files) : null;
+    try {
+      await stage(cluster.link, { manifest, runs, snapshot, token, isRevision: false }, this.around.emit);
+    } catch (error) {
+      await removeStaged(cluster.link, plan.directory).catch(() => undefined);
+      throw error;
+    }
+    await this.around.store.save(record);
+    return this.remember(record);
+  }
+
+  private readonly findRecord = async (id: string): Promise<SweepRecord | undefined> =>
+    /^[\w-]+$/.test(id) ? (await this.find(id))?.record : undefined;
+
+  /** Oldest first. */
+  private recordsOn(cluster: string): SweepRecord[] {
+    const records = [...this.live.values()].map(({ record }) => record);
+    return records.filter((record) => record.cluster === cluster).sort((a, b) => a.createdAt - b.createdAt);
   }
 
   private async find(id: string): Promise<LiveSweep | undefined> {
@@ -162,7 +225,7 @@ export class Sweeps {
     return record ? this.remember(record) : this.live.get(id);
   }
 
-  private loadAll(): Promise<void> {
+  loadAll(): Promise<void> {
     this.loadedAll ??= this.around.store.readAll().then(({ records, problems }) => {
       this.problems = problems;
       for (const record of records) this.remember(record);
@@ -171,14 +234,14 @@ export class Sweeps {
   }
 
   private remember(record: SweepRecord): LiveSweep {
-    const sweep = this.live.get(record.id) ?? new LiveSweep(record, this.around);
+    const sweep = this.live.get(record.id) ?? new LiveSweep(record, this.around, this.findRecord);
     this.live.set(record.id, sweep);
     if (this.follows) sweep.follow();
     return sweep;
   }
 
   private forget(id: string): void {
-    this.live.get(id)?.stop();
+    this.live.get(id)?.retire();
     if (this.live.delete(id)) this.around.emit({ type: 'sweep-removed', id });
   }
 }

@@ -43,10 +43,10 @@ export class RunTelemetry {
     this.cache = new ChartCache(home);
   }
 
-  /** If the cluster cannot be read, gives the chart that was last seen, with the reason. */
-  async read(shell: Shell, runFolder: string, pointLimit?: number): Promise<SeenTelemetry> {
+  /** If the cluster cannot be read, gives the chart that was last seen, with the reason. A new `revision` means new files. */
+  async read(shell: Shell, runFolder: string, revision: string, pointLimit?: number): Promise<SeenTelemetry> {
     try {
-      const seen = { streams: await this.readStreams(shell, runFolder, pointLimit), readAt: epochSeconds() };
+      const seen = { streams: await this.readStreams(shell, runFolder, revision, pointLimit), readAt: epochSeconds() };
       if (pointLimit !== undefined && seen.streams.length > 0) await this.cache.save(runFolder, seen);
       return { ...seen, problem: null };
     } catch (error) {
@@ -56,10 +56,16 @@ export class RunTelemetry {
     }
   }
 
-  private async readStreams(shell: Shell, runFolder: string, pointLimit?: number): Promise<TelemetryStream[]> {
-    const recording: Recording = this.recordings.get(runFolder) ?? { files: new Map(), reading: Promise.resolve() };
-    this.recordings.delete(runFolder);
-    this.recordings.set(runFolder, recording);
+  private async readStreams(
+    shell: Shell,
+    runFolder: string,
+    revision: string,
+    pointLimit?: number,
+  ): Promise<TelemetryStream[]> {
+    const key = `${revision} ${runFolder}`;
+    const recording: Recording = this.recordings.get(key) ?? { files: new Map(), reading: Promise.resolve() };
+    this.recordings.delete(key);
+    this.recordings.set(key, recording);
     for (const folder of [...this.recordings.keys()].slice(0, -RUNS_KEPT)) this.recordings.delete(folder);
 
     const reading = recording.reading.then(() => fetchNewSamples(shell, telemetryFolder(runFolder), recording.files));

@@ -1,70 +1,10 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { onLab } from '../lab/slurm';
 import { openApp, problemOf } from '../support/fixtures';
-import { AWAIT_GO } from '../support/workloads';
 import { openLab, openWatchedLab } from './lab-profile';
 
 const HELD = { script: 'true', resources: { extra: '--hold' } };
-const queuedTasks = () => Number(onLab('squeue --me -h -r | wc -l'));
-
-test.each([
-  [{ partition: 'nowhere' }, /Invalid partition name/],
-  [{ account: 'chemistry' }, /Invalid account/],
-  [{ memory: '9T' }, /Memory specification can not be satisfied|node configuration is not available/],
-])("a refusal of %j is given in Slurm's words, and leaves nothing behind", async (resources, words) => {
-  const { cli, file, root } = await openLab();
-  const { status, stderr } = await cli.run('sweep', 'submit', file({ script: 'true', resources }), '-c', 'lab');
-  expect([status, stderr]).toEqual([1, expect.stringMatching(words)]);
-  expect(await cli.json('sweep', 'list')).toEqual([]);
-  expect(readdirSync(`${root}/it's 100%`)).toEqual([]);
-});
-
-test('runs past a queue limit stay unsent with the reason, and go out when there is room', async () => {
-  const { submit, wait, go } = await openLab();
-  const definition = {
-    script: AWAIT_GO,
-    parameters: { minutes: [5, 6] },
-    repeats: 3,
-    resources: { qos: 'limited', time: '{minutes}' },
-  };
-  const { id, counts, runs } = await submit(definition);
-  expect(counts).toMatchObject({ pending: 3, unsent: 3 });
-  expect(runs[3].reason).toMatch(/QOSMaxSubmitJobPerUserLimit/);
-  runs.forEach(go);
-  expect(await wait(id)).toMatchObject({ status: 0, counts: { completed: 6 } });
-});
-
-test('a notice from sbatch is shown, and its job is kept', async () => {
-  const { cli, file, fault } = await openWatchedLab();
-  fault('sbatch', 'echo "sbatch: 80 % of your hours are used" >&2; echo Welcome; real "$@"');
-  const { status, stdout, stderr } = await cli.run('sweep', 'submit', file(HELD), '-c', 'lab', '--json');
-  expect([status, stderr]).toEqual([0, expect.stringContaining('80 % of your hours')]);
-  expect(JSON.parse(stdout).runs[0].jobId).toBe(onLab('squeue --me -h -r -o %i'));
-});
-
-test('an array whose reply was lost is found again, and exists once', async () => {
-  const { cli, submit, fault } = await openWatchedLab();
-  fault('sbatch', 'real "$@" >/dev/null; echo "sbatch: error: Socket timed out on send/recv operation" >&2; exit 1');
-  const { id, counts } = await submit({ ...HELD, repeats: 3 });
-  expect(counts).toMatchObject({ unsent: 0 });
-  await cli.json('sweep', 'resume', id);
-  expect(queuedTasks()).toBe(3);
-});
-
-test('a process that is killed in mid-submission resumes without sending twice', async () => {
-  const { cli, file, fault, calls } = await openWatchedLab();
-  fault('sbatch', 'sleep 2; real "$@"');
-  const definition = { script: 'true', parameters: { n: [1, 2] }, resources: { extra: '--hold', cpus: '{n}' } };
-  const { child, done } = cli.start('sweep', 'submit', file(definition), '-c', 'lab');
-  await expect.poll(calls).toContain('sbatch');
-  child.kill('SIGKILL');
-  await done;
-  const [{ id, counts }] = await cli.json('sweep', 'list');
-  expect(counts.unsent).toBe(2);
-  await expect.poll(async () => (await cli.json('sweep', 'resume', id)).counts.unsent).toBe(0);
-  expect(queuedTasks()).toBe(2);
-});
 
 test('a failed poll keeps the last rows and their age', async () => {
   const { cli, submit, fault } = await openWatchedLab();

@@ -2,12 +2,14 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { LAB, onLab } from '../lab/slurm';
 import { openApp } from '../support/fixtures';
+import { repairSuite } from '../support/repair-suite';
 import { schedulerSuite } from '../support/scheduler-suite';
 import { AWAIT_GO } from '../support/workloads';
 import { openLab } from './lab-profile';
 
 describe('under a tcsh login that prints a greeting', () => {
   schedulerSuite(() => openLab({ host: LAB.tcshHost }));
+  repairSuite(() => openLab({ host: LAB.tcshHost }));
 });
 
 test('the check ticks off every step, and names a folder that cannot be written', async () => {

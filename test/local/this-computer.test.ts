@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { which } from '../../scripts/tools.js';
 import { Cli } from '../support/cli';
 import { openApp, scratch, writeIn } from '../support/fixtures';
+import { repairSuite } from '../support/repair-suite';
 import { schedulerSuite, sweepTools } from '../support/scheduler-suite';
 import { AWAIT_GO, burn } from '../support/workloads';
 
@@ -25,6 +26,7 @@ const textOf = (run, name: string) =>
   existsSync(`${run.directory}/${name}`) ? readFileSync(`${run.directory}/${name}`, 'utf8') : '';
 
 schedulerSuite(open);
+repairSuite(open);
 
 test('a set number of jobs run at a time, across sweeps, and the number can change', async () => {
   const { submit, until, on, go } = await open({}, 1);

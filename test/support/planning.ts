@@ -1,27 +1,33 @@
 import { LocalShell } from '../../src-main/connection/local-shell';
+import { parseDefinition } from '../../src-main/planning/definition';
+import { allRuns, planSweep } from '../../src-main/planning/planner';
+import { parseSite, rulesOf } from '../../src-main/schedulers/slurm/site';
 import { Slurm } from '../../src-main/schedulers/slurm/slurm';
-import { planSweep } from '../../src-main/sweeps/planner';
-import { parseDefinition } from '../../src-main/sweeps/sweep-file';
 
+/** A site in the words of sinfo, scontrol and sacctmgr. */
 const SITE = {
-  partitions: [
-    { name: 'main', isDefault: true, maxSeconds: 7200, nodes: 2, gpuModels: [] },
-    { name: 'gpu', isDefault: false, maxSeconds: null, nodes: 2, gpuModels: ['a100', 'v100'] },
-  ],
-  accounts: [],
-  qos: [],
-  gpuModels: ['a100', 'v100'],
-  features: ['a100', 'v100', 'intel'],
-  maxArraySize: 1001,
+  nodes: [
+    'c1|main*|2:00:00|(null)|intel|36|128000|',
+    'c2|main*|2:00:00|(null)|intel|36|128000|',
+    'g1|gpu|infinite|gpu:a100:4|a100|32|256000|',
+    'g2|gpu|infinite|gpu:v100:4|v100|32|256000|',
+  ].join('\n'),
+  partitions: '',
+  associations: '',
+  defaultAccount: '',
+  qos: '',
 };
 
+export const slurm = new Slurm(new LocalShell(), 'slurm 22.05.8');
+
 /** Plans a sweep in Slurm's dialect, which needs no cluster. */
-export function plan(definition: object, { root = '/scratch', maxArraySize = SITE.maxArraySize } = {}) {
+export function plan(definition: object, { root = '/scratch', maxArraySize = 1001, site = {} } = {}) {
+  const config = `MaxArraySize = ${maxArraySize}\nAccountingStorageEnforce = associations,limits`;
+  const directory = `${root}/demo-abc123`;
   const planned = planSweep(parseDefinition({ name: 'demo', script: 'true', ...definition }), {
-    scheduler: new Slurm(new LocalShell(), 'slurm 22.05.8'),
-    site: { ...SITE, maxArraySize },
-    root,
-    ticket: { token: 'abc123', createdAt: new Date(2026, 11, 25, 9, 30).getTime() / 1000 },
+    scheduler: slurm,
+    rules: rulesOf(parseSite({ ...SITE, config, ...site })),
+    place: { directory, filesFolder: `${directory}/files`, createdAt: new Date(2026, 11, 25, 9, 30).getTime() / 1000 },
   });
-  return { ...planned, runs: () => Array.from({ length: planned.runCount }, (_, index) => planned.run(index)) };
+  return { ...planned, runs: () => allRuns(planned) };
 }

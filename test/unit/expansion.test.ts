@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { pythonFormat } from '../../src-main/sweeps/python-format';
+import { pythonFormat } from '../../src-main/planning/python-format';
 import { SEEDED } from '../support/arbitraries';
 import { problemOf } from '../support/fixtures';
 import { plan } from '../support/planning';

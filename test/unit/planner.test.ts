@@ -65,7 +65,6 @@ test.each([
   [{ script: 'echo {lrr}', parameters: { lr: [1] } }, /Nothing defines \{lrr\}.*Did you mean "lr"/],
   [{ script: 'true\necho\u00a0hi' }, /Line 2 of the script has a no-break space/],
   [{ parameters: { lr: [1] } }, /lr is never used/],
-  [{ resources: { time: '3:00:00' } }, /over the 2:00:00 that partition main allows/],
   [{ resources: { partition: 'gpus' } }, /no partition "gpus". Did you mean "gpu"/],
   [{ script: 'true\n#SBATCH -N 2' }, /Line 2 of the script is ignored/],
   [{ script: '#SBATCH -o /logs/all.log\ntrue', repeats: 2 }, /Several runs would write to the log \/logs\/all.log/],

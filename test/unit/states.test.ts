@@ -3,13 +3,14 @@ import { foldArrays } from '../../src-main/contract/arrays';
 import { makeJob } from '../../src-main/contract/jobs';
 import { reconcile } from '../../src-main/monitor/reconcile';
 import { singleFlight } from '../../src-main/monitor/single-flight';
-import { NO_RECORD, parseRecords } from '../../src-main/runner/run-records';
+import { parseRecords, recordIn } from '../../src-main/runner/run-records';
 import { statusOf } from '../../src-main/sweeps/run-state';
 
 const job = (state, fields = {}) => makeJob({ id: '8_0', name: 'a', state, attempts: 1, ...fields });
 const START = 'status.tsv:start\t100\t8_0\t0\tn1';
 const end = (code: number, stopped = '-') => `status.tsv:end\t150\t8_0\t${code}\t${stopped}`;
-const record = (...lines: string[]) => parseRecords(lines.map((line) => `0/${line}\n`).join('')).get(0) ?? NO_RECORD;
+const withRevision = (line: string) => `0/${line}${line.startsWith('status') ? '\t-' : ' -'}\n`;
+const record = (...lines: string[]) => recordIn(parseRecords(lines.map(withRevision).join('')).get(0), '');
 
 describe("a run's state", () => {
   test.each([

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseDefinition, readSweepFile } from '../../src-main/sweeps/sweep-file';
+import { parseDefinition } from '../../src-main/planning/definition';
+import { formatSweepFile, readSweepFile } from '../../src-main/planning/sweep-file';
 import { problemOf, scratch, writeIn } from '../support/fixtures';
 import { plan } from '../support/planning';
 
@@ -88,4 +89,24 @@ test('a fault that shows only in planning gets its line too', async () => {
     }
   });
   expect(problem.message).toMatch(/sweep.yaml, line 4: resources.time must be a time/);
+});
+
+test('a saved sweep file opens as the same definition', async () => {
+  const rest = {
+    parameters: {
+      v: ['1e-4', '0.10', '007', 'no', 'null', '', '{x}', 'a: b', ' c'],
+      n: { from: 1, to: 4, skip: ['2'] },
+    },
+    constants: { c: '{v}', r: { value: '-a -b', raw: true } },
+    table: [{ t: '~' }, { t: '' }],
+    exclude: [{ v: 'no' }],
+    files: [{ path: '/code/src', as: 'lib/src' }],
+    resources: { tasks: '{n}' },
+    after: '12',
+    telemetry: false,
+    results: { pattern: 'loss: (\\S+)', reduce: { value: 'min' } },
+  };
+  for (const definition of [{}, rest].map((keys) => parseDefinition({ name: 'a', script: ' a\n\tb\n', ...keys }))) {
+    expect((await read(formatSweepFile(definition))).definition).toEqual(definition);
+  }
 });

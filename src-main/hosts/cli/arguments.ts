@@ -39,3 +39,16 @@ export function jobIds(text: string, earlier: string[] = []): string[] {
     throw new InvalidArgumentError('It must be a job id, such as 812 or 812_3.');
   return [...earlier, ...ids];
 }
+
+/** Takes `0-3,7`. */
+function runIndices(text: string, earlier: number[] = []): number[] {
+  const ranges = text.split(',').map((range) => /^\s*(\d{1,6})(?:-(\d{1,6}))?\s*$/.exec(range));
+  const indices = ranges.flatMap((range) => {
+    const [first, last] = [Number(range?.[1]), Number(range?.[2] ?? range?.[1])];
+    if (!(first <= last)) throw new InvalidArgumentError('Write the numbers of runs, as in 0-3,7.');
+    return Array.from({ length: last - first + 1 }, (_, step) => first + step);
+  });
+  return [...new Set([...earlier, ...indices])];
+}
+
+export const RUNS_OPTION = ['--runs <numbers>', 'only these runs, such as 0-3,7', runIndices] as const;

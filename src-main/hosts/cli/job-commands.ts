@@ -29,7 +29,7 @@ function cellsOf({ job, tasks }: FoldedJob): Cell[] {
   const state = job.state === 'unknown' && job.schedulerState ? `unknown (${job.schedulerState})` : job.state;
   return [
     job.id,
-    job.name,
+    job.runName ?? job.name,
     job.user,
     tasks.length > 1 ? countsInWords(countStates(tasks)) : state + (job.exitCode ? ` (${job.exitCode})` : ''),
     job.partition,

@@ -2,74 +2,21 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { countsInWords } from '../../contract/arrays';
 import { toProblem } from '../../contract/problem';
-import type { SweepDefinition } from '../../contract/sweep-definition';
-import type { Plan, Sweep } from '../../contract/sweeps';
-import { formatDuration, plural } from '../../contract/units';
-import { readSweepFile } from '../../sweeps/sweep-file';
-import { CLUSTER_OPTION } from './arguments';
-import { note, print, printTable, shortList, warn } from './output';
+import { goesOutByItself } from '../../contract/sweep-outlook';
+import type { Sweep } from '../../contract/sweeps';
+import { CLUSTER_OPTION, RUNS_OPTION } from './arguments';
+import { note, print, printTable, warn } from './output';
+import { addRepairCommands } from './repair-commands';
+import { addResultCommands } from './result-commands';
 import { withSession, type Session } from './session';
+import { showPlan, showSweep } from './sweep-output';
+import { connectFor, sweepCommand, withSweepFile } from './sweep-session';
 
 const WAIT_PAUSES_MS = { first: 1000, last: 5000 };
 
-function showSweep(session: Session, sweep: Sweep): void {
-  session.show(sweep, () => {
-    print(`${sweep.id}: ${countsInWords(sweep.counts)}\n${sweep.directory}\n`);
-    printTable(
-      ['RUN', ...sweep.parameterNames, 'STATE', 'JOB', 'EXIT', 'TIME', 'NODES', 'REASON'],
-      sweep.runs.map((run) => [
-        run.index,
-        ...sweep.parameterNames.map((name) => run.parameters[name] ?? null),
-        run.state,
-        run.jobId,
-        run.exitCode,
-        run.startedAt === null || (run.ended && run.endedAt === null)
-          ? null
-          : formatDuration((run.endedAt ?? sweep.updatedAt) - run.startedAt),
-        shortList(run.nodes),
-        run.reason,
-      ]),
-    );
-  });
-  if (sweep.problem) warn([sweep.problem.message]);
-  const unsent = sweep.runs.find(({ state }) => state === 'unsent');
-  if (unsent)
-    warn([
-      `${plural(sweep.counts.unsent, 'run')} not sent: ${unsent.reason ?? ''}\nSend with: jobdeck sweep resume ${sweep.id}`,
-    ]);
-}
-
-function showPlan(session: Session, plan: Plan): void {
-  warn(plan.warnings);
-  session.show(plan, () => {
-    const names = Object.keys(plan.runs[0]?.parameters ?? {});
-    const rows = plan.runs.map(({ index, parameters, options }) => [
-      index,
-      ...Object.values(parameters),
-      options.join(' '),
-    ]);
-    printTable(['RUN', ...names, 'OPTIONS'], rows);
-    print(`\n${plural(plan.runs.length, 'run')} in ${plural(plan.submissions, 'submission')}. The script of run 0:\n`);
-    print(plan.runs[0]?.script.trimEnd() ?? '');
-  });
-}
-
-/** The file is read before signing in, so that a typo costs no second factor. */
-async function fromFile<T>(
-  session: Session,
-  path: string,
-  clusterName: string,
-  call: (input: { cluster: string; definition: SweepDefinition }) => Promise<T>,
-): Promise<T> {
-  const file = await readSweepFile(path);
-  const cluster = await session.connect(clusterName);
-  return call({ cluster, definition: file.definition }).catch((error: unknown) => {
-    throw file.locate(error);
-  });
-}
-
-async function connectFor({ api }: Session, sweep: string): Promise<void> {
-  await api.connect({ cluster: (await api.getSweep({ sweep })).cluster });
+interface FileOptions {
+  cluster: string;
+  trial?: boolean;
 }
 
 async function list(session: Session): Promise<void> {
@@ -98,16 +45,16 @@ async function list(session: Session): Promise<void> {
 
 async function waitFor(session: Session, id: string): Promise<Sweep> {
   const { api } = session;
-  let sweep = await api.refreshSweep({ sweep: id });
+  let sweep = await api.refreshSweep({ sweep: id, send: true });
+  if (sweep.holdup?.kind === 'interrupted') sweep = await api.resumeSweep({ sweep: id });
   let said = '';
   for (let pause = WAIT_PAUSES_MS.first; ; pause = Math.min(pause * 1.1, WAIT_PAUSES_MS.last)) {
-    if (!sweep.active && sweep.counts.unsent > 0) sweep = await api.resumeSweep({ sweep: id });
-    if (!sweep.active) return sweep;
+    if (!sweep.active && !goesOutByItself(sweep.holdup)) return sweep;
     await delay(pause);
     let news: string;
     try {
-      sweep = await api.refreshSweep({ sweep: id, askScheduler: false });
-      news = countsInWords(sweep.counts);
+      sweep = await api.refreshSweep({ sweep: id, askScheduler: false, send: true });
+      news = [countsInWords(sweep.counts), sweep.holdup?.reason].filter(Boolean).join('. ');
     } catch (error) {
       const { link } = (await api.listClusters({})).clusters.find((cluster) => cluster.id === sweep.cluster) ?? {};
       if (link?.state === 'needs-sign-in') await connectFor(session, id);
@@ -125,34 +72,37 @@ export function addSweepCommands(program: Command): void {
   const withFile = (
     name: string,
     description: string,
-    work: (session: Session, path: string, cluster: string) => Promise<void>,
+    work: (session: Session, path: string, options: FileOptions) => Promise<void>,
   ) =>
     group
       .command(`${name} <file>`)
       .description(description)
       .requiredOption(...CLUSTER_OPTION)
-      .action((path: string, options: { cluster: string }) =>
-        withSession(program, (session) => work(session, path, options.cluster)),
-      );
-  const withSweep = (name: string, description: string, work: (session: Session, sweep: string) => Promise<Sweep>) =>
-    group
-      .command(`${name} <id>`)
-      .description(description)
-      .action((id: string) =>
-        withSession(program, async (session) => {
-          await connectFor(session, id);
-          showSweep(session, await work(session, id));
-        }),
-      );
+      .action((path: string, options: FileOptions) => withSession(program, (session) => work(session, path, options)));
+  const withSweep = (
+    name: string,
+    description: string,
+    work: (session: Session, sweep: string, command: Command) => Promise<Sweep>,
+  ) =>
+    sweepCommand(group, `${name} <id>`, description, async (session, id, command) => {
+      await connectFor(session, id);
+      showSweep(session, await work(session, id, command));
+    });
 
-  withFile('plan', 'show the runs of a sweep file, and send nothing', async (session, path, cluster) => {
-    showPlan(session, await fromFile(session, path, cluster, session.api.planSweep));
-  });
-  withFile('submit', 'submit a sweep file', async (session, path, cluster) => {
-    const sweep = await fromFile(session, path, cluster, session.api.submitSweep);
-    warn(sweep.notices);
-    showSweep(session, sweep);
-  });
+  // The file is read before signing in, so that a typo costs no second factor.
+  withFile('plan', 'show the runs of a sweep file, and send nothing', (session, path, options) =>
+    withSweepFile(session, path, async (definition) => {
+      showPlan(session, await session.api.planSweep({ cluster: await session.connect(options.cluster), definition }));
+    }),
+  );
+  withFile('submit', 'submit a sweep file', (session, path, options) =>
+    withSweepFile(session, path, async (definition) => {
+      const cluster = await session.connect(options.cluster);
+      const sweep = await session.api.submitSweep({ cluster, definition, trial: options.trial ? 0 : undefined });
+      warn(sweep.notices);
+      showSweep(session, sweep);
+    }),
+  ).option('--trial', 'send only the first run, and the rest on resume');
   group
     .command('list')
     .description('list your sweeps, newest first')
@@ -164,5 +114,9 @@ export function addSweepCommands(program: Command): void {
     return sweep;
   });
   withSweep('resume', 'send the runs that are not queued yet', ({ api }, sweep) => api.resumeSweep({ sweep }));
-  withSweep('cancel', 'cancel every run that has not ended', ({ api }, sweep) => api.cancelSweep({ sweep }));
+  withSweep('cancel', 'cancel every run that has not ended', ({ api }, sweep, command) =>
+    api.cancelSweep({ sweep, ...command.opts<{ runs?: number[] }>() }),
+  ).option(...RUNS_OPTION);
+  addResultCommands(group);
+  addRepairCommands(group);
 }

@@ -20,12 +20,14 @@ journal() { echo "$task $1 $(date +%s) $2" >>"arrays/$id/journal"; }
 count() { if [ -e "$1" ]; then count=$#; else count=0; fi; }
 
 read_spec() {
+  needs=
   while IFS='=' read -r field value; do
     case $field in
       folder) folder=$value ;;
       limit) limit=$value ;;
       throttle) throttle=$value ;;
       after) after=$value ;;
+      needs) needs=$value ;;
     esac
   done <"arrays/$id/spec"
 }
@@ -92,8 +94,8 @@ supervise() {
   read_spec
   restarts=$(grep -c "^$task start " "arrays/$id/journal")
   journal start
-  detach env JOBDECK_POOL_JOB="${id}_$task" JOBDECK_POOL_RESTARTS="$restarts" sh "$folder/job.sh" \
-    >>"$folder/task-$task.log" 2>&1
+  detach env JOBDECK_POOL_JOB="${id}_$task" JOBDECK_POOL_RESTARTS="$restarts" JOBDECK_POOL_PROGRAM="$PWD/${self##*/}" \
+    sh "$folder/job.sh" >>"$folder/task-$task.log" 2>&1
   group=$!
   watch_task &
   watcher=$!
@@ -107,14 +109,34 @@ supervise() {
 
 # --- The dispatcher --------------------------------------------------------------------------------------------------
 
+# has_completed ARRAY[_TASK], once it has ended.
+has_completed() {
+  case $1 in *_*) only=${1#*_} ;; *) only= ;; esac
+  awk -v only="$only" '$2 == "end" && (only == "" || $1 == only) { bad[$1] = $4 != 0 || $5 != "exited" }
+    END { for (task in bad) if (bad[task]) exit 1 }' "arrays/${1%_*}/journal"
+}
+
+# Cancels the tasks of an array that still wait.
+drop() {
+  for file in waiting/$((BASE + $1))_*; do
+    split_key "${file#*/}"
+    ! rm "$file" 2>/dev/null || journal end '- cancelled'
+  done
+}
+
 # Sets $room to how many more tasks of the array may start.
 find_room() {
   room=0
   read_spec || return
   for earlier in $after; do
-    for file in waiting/$((BASE + earlier))_* held/$((BASE + earlier))_* running/$((BASE + earlier))_*; do
+    case $earlier in *_*) own=$((BASE + ${earlier#*_})) ;; *) own='*' ;; esac
+    # shellcheck disable=SC2231
+    for file in waiting/$((BASE + ${earlier%_*}))_$own held/$((BASE + ${earlier%_*}))_$own running/$((BASE + ${earlier%_*}))_$own; do
       [ ! -e "$file" ] || return
     done
+  done
+  for earlier in $needs; do
+    has_completed "$earlier" || { drop $id && return; }
   done
   count running/$((BASE + id))_*
   room=$((${throttle:-$BASE} - count))
@@ -245,6 +267,7 @@ shift
 case $verb in
   dispatch) dispatch ;;
   supervise) supervise "$1" ;;
+  drop) drop "$1" ;;
   submit) submit "$@" && wake ;;
   list) list "$@" && wake ;;
   *)

@@ -3,7 +3,7 @@ import { quote, words } from '../../connection/quote';
 import { runForText, type Shell } from '../../connection/shell';
 import type { SchedulerInfo, Site } from '../../contract/clusters';
 import { JOB_ACTIONS, type Job, type JobAction, type JobFields, type LogStream } from '../../contract/jobs';
-import type { BatchDialect, JobSelection, Scheduler, Submission } from '../scheduler';
+import type { BatchDialect, JobSelection, Scheduler, SiteRules, Submission } from '../scheduler';
 import { jobsIn, parseListing, type Listing } from './listing';
 import program from './pool.sh?raw';
 
@@ -12,6 +12,20 @@ const QUEUE_VERSION = 1;
 const PROGRAM_FILE = `pool-${createHash('sha256').update(program).digest('hex').slice(0, 12)}.sh`;
 const RECENT_SECONDS = 300;
 const TIME_OPTION = '--seconds=';
+
+const RULES: SiteRules = {
+  maxArraySize: 10_000,
+  requests(script) {
+    const warnings = /^#[A-Z]{3,} +-/m.test(script) ? ['Scheduler directives in the script have no effect here.'] : [];
+    return ({ time = Infinity }) => ({
+      options: time === Infinity ? [] : [`${TIME_OPTION}${time}`],
+      demand: { cpus: 1, gpus: 0, seconds: time === Infinity ? null : time },
+      warnings,
+      logs: {},
+    });
+  },
+  queueLimit: () => null,
+};
 
 export interface PoolSettings {
   /** The queue's folder, as a shell word. */
@@ -30,21 +44,18 @@ export class Pool implements Scheduler {
   };
 
   readonly batch: BatchDialect = {
-    hooks:
+    hooks: [
       'jd_job=$JOBDECK_POOL_JOB jd_task=${JOBDECK_POOL_JOB#*_} jd_restarts=$JOBDECK_POOL_RESTARTS jd_node=$(uname -n) jd_nodes=',
+      'jd_cancel_waiting() { (cd "${JOBDECK_POOL_PROGRAM%/*}" && sh "$JOBDECK_POOL_PROGRAM" drop "${jd_job%_*}"); }',
+    ].join('\n'),
     startFolderVariable: null,
-    requests:
-      (script) =>
-      ({ time }) => ({
-        options: time === undefined || time === Infinity ? [] : [`${TIME_OPTION}${time}`],
-        warnings: /^#[A-Z]{3,} +-/m.test(script) ? ['Scheduler directives in the script have no effect here.'] : [],
-        logs: {},
-      }),
+    lift: (script) => ({ script, resources: {} }),
     logPathWord: quote,
     differsByTask: () => false,
     submitScript: (submission) => this.submitScript(submission),
     arrayIdIn: (reply) => /^\d+$/m.exec(reply)?.[0] ?? null,
     mayHaveQueued: () => false,
+    isQueueLimit: () => false,
     taskId: (arrayId, task) => `${arrayId}_${task}`,
   };
 
@@ -60,8 +71,16 @@ export class Pool implements Scheduler {
       qos: [],
       gpuModels: [],
       features: [],
-      maxArraySize: 10_000,
+      maxArraySize: RULES.maxArraySize,
     });
+  }
+
+  rules(): Promise<SiteRules> {
+    return Promise.resolve(RULES);
+  }
+
+  room(_options: string[], tasks: number): Promise<number> {
+    return Promise.resolve(tasks);
   }
 
   async nodeProperties(): Promise<Map<string, Record<string, string[]>>> {
@@ -98,6 +117,11 @@ export class Pool implements Scheduler {
     return Promise.resolve(Object.entries(fields).map(([name, value]) => [name, String(value)]));
   }
 
+  /** Every job here is a run of a sweep, whose folder has its script. */
+  scriptOf(): Promise<null> {
+    return Promise.resolve(null);
+  }
+
   logPaths(job: Job): Promise<Record<LogStream, string>> {
     const path = (job.command ?? '').replace(/job\.sh$/, `task-${job.arrayIndex ?? ''}.log`);
     return Promise.resolve({ stdout: path, stderr: path });
@@ -115,9 +139,16 @@ export class Pool implements Scheduler {
     return parseListing(await runForText(this.shell, { label: 'Listing jobs', script }));
   }
 
-  private submitScript({ name, folder, tasks, options, maxConcurrent, after }: Submission): string {
+  private submitScript({ name, folder, tasks, options, maxConcurrent, after, afterSuccess }: Submission): string {
     const limit = options.find((option) => option.startsWith(TIME_OPTION))?.slice(TIME_OPTION.length);
-    const spec = { name, folder, limit: limit ?? '', throttle: maxConcurrent ?? '', after: after.join(' ') };
+    const spec = {
+      name,
+      folder,
+      limit: limit ?? '',
+      throttle: maxConcurrent ?? '',
+      after: [...after, ...afterSuccess].join(' '),
+      needs: afterSuccess.join(' '),
+    };
     const lines = Object.entries(spec).map(([field, value]) => `${field}=${value}`);
     return `${this.prelude()}\nsh ${PROGRAM_FILE} submit ${tasks} ${words(lines)}`;
   }

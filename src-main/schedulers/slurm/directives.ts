@@ -6,6 +6,10 @@ export interface Option {
   value: string | null;
 }
 
+export type Options = Map<string, Option['value']>;
+
+export const spellOption = ({ name, value }: Option): string => (value === null ? `--${name}` : `--${name}=${value}`);
+
 // prettier-ignore
 const LONG_NAMES: Record<string, string> = {
   a: 'array', A: 'account', b: 'begin', B: 'extra-node-info', c: 'cpus-per-task', C: 'constraint', d: 'dependency',
@@ -16,7 +20,7 @@ const LONG_NAMES: Record<string, string> = {
 
 const REFUSED: Record<string, string> = {
   array:
-    'Jobdeck makes the array itself. Remove that option, add a parameter such as task with the range of indices, and write {task} for $SLURM_ARRAY_TASK_ID.',
+    'Jobdeck makes the array itself. Remove that option, add a parameter such as task with the range of indices, and write {task} for $SLURM_ARRAY_TASK_ID. Opening the script in the window does that for you.',
   clusters: 'Add that cluster as a profile of its own.',
   wait: 'Use "jobdeck sweep wait".',
   wrap: 'Put the command in the script.',
@@ -32,7 +36,7 @@ function tokensOf(line: string): string[] {
 }
 
 /** Reads a line of sbatch options. `place` says where it stands, for messages. */
-export function parseOptions(line: string, field: string, place: string): Option[] {
+export function splitOptions(line: string, field: string, place: string): Option[] {
   const options: Option[] = [];
   for (const token of tokensOf(line)) {
     const [, long, longValue] = /^--([\w-]+)(?:=([^]*))?$/.exec(token) ?? [];
@@ -43,6 +47,12 @@ export function parseOptions(line: string, field: string, place: string): Option
     else if (last?.value === null) last.value = token;
     else throw inputError(`${place} has "${token}", which is not an sbatch option.`, { field });
   }
+  return options;
+}
+
+/** The same, for options that a sweep is to be sent with. */
+export function parseOptions(line: string, field: string, place: string): Option[] {
+  const options = splitOptions(line, field, place);
   const refused = options.find(({ name }) => Object.hasOwn(REFUSED, name));
   if (refused)
     throw inputError(`${place} has --${refused.name}, which a sweep cannot use.`, {
@@ -52,18 +62,23 @@ export function parseOptions(line: string, field: string, place: string): Option
   return options;
 }
 
-/** The `#SBATCH` lines of a script. As for sbatch, they end at the first command. */
+/** The places of a script's `#SBATCH` lines. As for sbatch, those after the first command do not count. */
+export function directiveLines(lines: string[]): { counted: number[]; late: number[] } {
+  const firstCommand = lines.findIndex((line) => /^\s*[^\s#]/.test(line));
+  const places = lines.flatMap((line, place) => (/^#SBATCH\s/.test(line) ? place : []));
+  const isLate = (place: number): boolean => firstCommand >= 0 && place > firstCommand;
+  return { counted: places.filter((place) => !isLate(place)), late: places.filter(isLate) };
+}
+
+export const lineName = (place: number): string => `Line ${place + 1} of the script`;
+
 export function readDirectives(script: string): { options: Option[]; warnings: string[] } {
   const lines = script.split('\n');
-  const firstCommand = lines.findIndex((line) => /^\s*[^\s#]/.test(line));
-  const options: Option[] = [];
-  const warnings: string[] = [];
-  lines.forEach((line, index) => {
-    if (!/^#SBATCH\s/.test(line)) return;
-    const place = `Line ${index + 1} of the script`;
-    if (firstCommand >= 0 && index > firstCommand)
-      warnings.push(`${place} is ignored: #SBATCH counts only before the first command.`);
-    else options.push(...parseOptions(line.slice('#SBATCH'.length), 'script', place));
-  });
-  return { options, warnings };
+  const { counted, late } = directiveLines(lines);
+  return {
+    options: counted.flatMap((place) =>
+      parseOptions(lines[place]?.slice('#SBATCH'.length) ?? '', 'script', lineName(place)),
+    ),
+    warnings: late.map((place) => `${lineName(place)} is ignored: #SBATCH counts only before the first command.`),
+  };
 }

@@ -1,11 +1,11 @@
 import type { Site } from '../../contract/clusters';
-import { formatDuration, parseDuration } from '../../contract/units';
-import { didYouMean, fieldError } from '../../contract/validation';
-import type { BatchDialect, RunResources } from '../scheduler';
-import { parseOptions, readDirectives } from './directives';
+import { formatDuration } from '../../contract/units';
+import { fieldError } from '../../contract/validation';
+import type { RequestMaker, RunRequest, RunResources } from '../scheduler';
+import { demandOf } from './demand';
+import { parseOptions, readDirectives, spellOption, type Options } from './directives';
+import { limitWarnings, partitionOf, type Limits } from './limits';
 import { gpusInGres } from './values';
-
-type Options = Map<string, string | null>;
 
 /** sbatch refuses two options of one group, so the one that wins must remove the others. */
 const RIVALS = [
@@ -73,26 +73,6 @@ function applyResources(options: Options, resources: RunResources, site: Site): 
   }
 }
 
-/** Slurm refuses some of these at once, but accepts a job that is too long and then never runs it. */
-function siteWarnings(options: Options, site: Site): string[] {
-  const name = options.get('partition');
-  const partition = site.partitions.find((candidate) => (name ? candidate.name === name : candidate.isDefault));
-  if (!partition) {
-    if (!name || name.includes(',')) return [];
-    const hint = didYouMean(
-      name,
-      site.partitions.map((known) => known.name),
-    );
-    return [`This cluster lists no partition "${name}". ${hint ?? ''}`.trim()];
-  }
-  const seconds = parseDuration(options.get('time') ?? '') ?? 0;
-  if (partition.maxSeconds === null || seconds <= partition.maxSeconds) return [];
-  return [
-    `The time limit ${formatDuration(seconds)} is over the ${formatDuration(partition.maxSeconds)} that ` +
-      `partition ${partition.name} allows, so these runs may wait for ever.`,
-  ];
-}
-
 function memoryWarnings({ memory = 0 }: RunResources): string[] {
   const megabytes = memory / 2 ** 20;
   return megabytes > 0 && megabytes <= 64
@@ -100,8 +80,18 @@ function memoryWarnings({ memory = 0 }: RunResources): string[] {
     : [];
 }
 
-export const requests: BatchDialect['requests'] = (script, site) => {
+/** Gives what merges a script's directives with each run's resources. */
+export function requests(script: string, site: Site, limits: Limits): RequestMaker {
   const directives = readDirectives(script);
+  const checked = new Map<string, Pick<RunRequest, 'options' | 'demand' | 'warnings'>>();
+  const check = (options: Options, resources: RunResources) => {
+    const demand = demandOf(options, partitionOf(options, limits));
+    return {
+      options: [...options].map(([name, value]) => spellOption({ name, value })),
+      demand,
+      warnings: [...directives.warnings, ...limitWarnings(options, demand, limits), ...memoryWarnings(resources)],
+    };
+  };
   return (resources, fill) => {
     const options: Options = new Map();
     for (const { name, value } of directives.options) set(options, name, value === null ? null : fill(value));
@@ -114,13 +104,17 @@ export const requests: BatchDialect['requests'] = (script, site) => {
     const [name, workdir, stdout, stderr] = ['job-name', 'chdir', 'output', 'error'].map(take);
     // Given only --output, Slurm sends the errors there too.
     const errors = stderr ?? stdout;
+    const key = [...options.keys(), ...options.values()].join('\0');
+    const shared = checked.get(key) ?? check(options, resources);
+    checked.set(key, shared);
     return {
+      options: shared.options,
+      demand: shared.demand,
+      warnings: shared.warnings,
       name,
       workdir,
       logs: { ...(stdout ? { stdout } : {}), ...(errors ? { stderr: errors } : {}) },
-      options: [...options].map(([option, value]) => (value === null ? `--${option}` : `--${option}=${value}`)),
       partition: options.get('partition') ?? undefined,
-      warnings: [...directives.warnings, ...siteWarnings(options, site), ...memoryWarnings(resources)],
     };
   };
-};
+}

@@ -1,24 +1,27 @@
 import { runSections, type Shell } from '../../connection/shell';
 import type { Partition, Site } from '../../contract/clusters';
 import { compareNaturally } from '../../contract/jobs';
+import type { SiteRules } from '../scheduler';
 import { PREAMBLE } from './command';
+import { queueLimit, type Limits } from './limits';
+import { ASSOCIATION_FIELDS, parseLimits, QOS_FIELDS, rowsOf, type SiteOutput } from './limits-output';
+import { requests } from './request';
 import { gpusInGres, secondsOf, textOf } from './values';
 
 export interface SiteReport {
   site: Site;
+  limits: Limits;
   nodes: Map<string, Record<'host' | 'gpu_model' | 'features' | 'partitions', string[]>>;
 }
 
 const sorted = (values: Iterable<string>): string[] => [...new Set(values)].filter(Boolean).sort(compareNaturally);
-const rowsOf = (text: string): string[][] =>
-  text.split('\n').flatMap((line) => (line.includes('|') ? [line.split('|')] : []));
 
 function maxArraySizeIn(config: string): number {
   const size = Number(/^MaxArraySize\s*=\s*(\d+)/m.exec(config)?.[1] ?? 1001);
   return Math.min(size, Number(/max_array_tasks=(\d+)/.exec(config)?.[1] ?? Infinity));
 }
 
-export function parseSite(output: Record<'nodes' | 'associations' | 'config', string>): SiteReport {
+export function parseSite(output: SiteOutput): SiteReport {
   const nodes: SiteReport['nodes'] = new Map();
   const partitions = new Map<string, Partition>();
   for (const [host = '', marked = '', limit = '', gres = '', features = ''] of rowsOf(output.nodes)) {
@@ -55,16 +58,28 @@ export function parseSite(output: Record<'nodes' | 'associations' | 'config', st
     features: sorted([...nodes.values()].flatMap((node) => node.features)),
     maxArraySize: maxArraySizeIn(output.config),
   };
-  return { site, nodes };
+  return { site, nodes, limits: parseLimits(output) };
+}
+
+export function rulesOf({ site, limits }: SiteReport): SiteRules {
+  return {
+    maxArraySize: site.maxArraySize,
+    requests: (script) => requests(script, site, limits),
+    queueLimit: (options) => queueLimit(options, limits),
+  };
 }
 
 /** Accounts and limits are optional: a site may have no database, or hide it. */
 export async function readSite(shell: Shell): Promise<SiteReport> {
   return parseSite(
     await runSections(shell, 'Reading the partitions and accounts', {
-      nodes: `${PREAMBLE}\nsinfo --noheader --Node --Format='NodeList:|,Partition:|,Time:|,Gres:|,Features:|' || exit`,
-      associations: 'sacctmgr --noheader --parsable2 show assoc user="$(id -un)" format=Account,QOS 2>/dev/null',
-      config: "scontrol show config 2>/dev/null | grep -E '^(MaxArraySize|SchedulerParameters)'",
+      nodes: `${PREAMBLE}\nsinfo --noheader --Node --Format='NodeList:|,Partition:|,Time:|,Gres:|,Features:|,CPUs:|,Memory:|' || exit`,
+      partitions: 'scontrol --oneliner show partition 2>/dev/null',
+      associations: `sacctmgr --noheader --parsable2 show assoc user="$(id -un)" format=${ASSOCIATION_FIELDS} 2>/dev/null`,
+      defaultAccount: 'sacctmgr --noheader --parsable2 show user "$(id -un)" format=DefaultAccount 2>/dev/null',
+      qos: `sacctmgr --noheader --parsable2 show qos format=${QOS_FIELDS} 2>/dev/null`,
+      config:
+        "scontrol show config 2>/dev/null | grep -E '^(MaxArraySize|SchedulerParameters|AccountingStorageEnforce)'",
     }),
   );
 }

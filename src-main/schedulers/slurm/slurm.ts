@@ -2,13 +2,14 @@ import type { Shell } from '../../connection/shell';
 import type { SchedulerInfo, Site } from '../../contract/clusters';
 import { JOB_ACTIONS, type Job, type JobAction, type JobFields, type LogStream } from '../../contract/jobs';
 import { RESOURCE_NAMES } from '../../contract/sweep-names';
-import type { JobSelection, Scheduler } from '../scheduler';
+import type { JobScript, JobSelection, Scheduler, SiteRules } from '../scheduler';
 import { act } from './actions';
+import { scriptOf } from './job-script';
 import { logPathsIn } from './log-paths';
 import { sacct, sacctFields } from './sacct';
-import { slurmBatch } from './sbatch';
+import { room, slurmBatch } from './sbatch';
 import { showJob } from './scontrol';
-import { readSite, type SiteReport } from './site';
+import { readSite, rulesOf, type SiteReport } from './site';
 import { squeue } from './squeue';
 
 /** Prints something only where Slurm is installed. */
@@ -38,6 +39,14 @@ export class Slurm implements Scheduler {
     return (await this.siteReport()).site;
   }
 
+  async rules(): Promise<SiteRules> {
+    return rulesOf(await this.siteReport());
+  }
+
+  room(options: string[], tasks: number): Promise<number> {
+    return room(this.shell, options, tasks);
+  }
+
   async nodeProperties(): Promise<Map<string, Record<string, string[]>>> {
     return (await this.siteReport()).nodes;
   }
@@ -60,6 +69,10 @@ export class Slurm implements Scheduler {
 
   async describe(job: Job): Promise<JobFields> {
     return (await showJob(this.shell, job)) ?? sacctFields(this.shell, job.id);
+  }
+
+  async scriptOf(job: Job): Promise<JobScript | null> {
+    return scriptOf(this.shell, job, await this.describe(job));
   }
 
   async logPaths(job: Job): Promise<Record<LogStream, string>> {

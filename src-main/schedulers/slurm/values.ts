@@ -47,7 +47,7 @@ export function exitOf(state: State, code: number, signal: number): Pick<Job, 'e
 }
 
 /** The numbers in `1-5,9` or `0-20:4`, with the zero padding of each range. */
-function expandRanges(list: string): string[] {
+export function expandRanges(list: string): string[] {
   return list.split(',').flatMap((range) => {
     const [, first, last, stride = '1'] = /^(\d+)-(\d+)(?::([1-9]\d*))?$/.exec(range) ?? [];
     if (first === undefined) return [range];

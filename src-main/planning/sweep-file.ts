@@ -1,21 +1,12 @@
-import { dirname, resolve } from 'node:path';
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Document } from 'yaml';
+import { homedir } from 'node:os';
+import { dirname, isAbsolute, normalize, resolve, sep } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { inputError, JobdeckError, toProblem } from '../contract/problem';
-import { knownKeysAt, sweepDefinitionSchema, type SweepDefinition } from '../contract/sweep-definition';
-import { fieldError, validate } from '../contract/validation';
+import type { LocalFile, SweepDefinition } from '../contract/sweep-definition';
+import { fieldError } from '../contract/validation';
 import { readUserFile } from '../storage/user-file';
-
-/** Keys of the sweep file format that this release cannot honour. Passing over them would run something else. */
-const UNSUPPORTED_KEYS = ['table', 'files', 'results', 'onPreempt'];
-
-export function parseDefinition(input: unknown): SweepDefinition {
-  if (typeof input !== 'object' || input === null || Array.isArray(input)) {
-    throw inputError('A sweep must be a set of keys, such as name and script.');
-  }
-  const unsupported = UNSUPPORTED_KEYS.find((key) => key in input);
-  if (unsupported) throw fieldError(unsupported, 'is not supported by this version of Jobdeck.');
-  return validate(sweepDefinitionSchema, input, knownKeysAt);
-}
+import { parseDefinition } from './definition';
 
 /** Where in the text a field stands, or else the nearest thing that holds it. */
 function offsetOf(document: Document, field: string): number {
@@ -37,7 +28,7 @@ function forgiveHabits(document: Document): void {
       const isBlank = isScalar(value) && value.type === 'PLAIN' && ['', 'null', '~'].includes(String(value.value));
       const [, , section] = path;
       const sectionName = section && 'key' in section && isScalar(section.key) ? section.key.value : null;
-      const holdsUserValues = ['parameters', 'constants', 'env', 'exclude'].includes(String(sectionName));
+      const holdsUserValues = ['parameters', 'constants', 'env', 'exclude', 'table'].includes(String(sectionName));
       if (isBlank && !holdsUserValues) return visit.REMOVE;
       return undefined;
     },
@@ -65,10 +56,30 @@ export interface SweepFile {
   locate(error: unknown): unknown;
 }
 
+const fromFolder = (folder: string, path: string): string => resolve(folder, path.replace(/^~(?=[/\\]|$)/, homedir));
+
+/** A path below the sweep file keeps its folders in the snapshot, so that the script finds it under the same name. */
+function anchored({ path, as }: LocalFile, folder: string): LocalFile {
+  const parts = normalize(path).split(sep).filter(Boolean);
+  const isBelow = !isAbsolute(path) && parts[0] !== '..' && parts[0] !== '~';
+  const name = as ?? (isBelow ? parts.join('/') : undefined);
+  return { path: fromFolder(folder, path), ...(name === undefined ? {} : { as: name }) };
+}
+
 /** Reads a sweep file, YAML or JSON. Every scalar stays text, so that `007` and `no` keep their spelling. */
 export async function readSweepFile(path: string): Promise<SweepFile> {
+  const folder = dirname(path);
+  const readBeside = (name: string, field: string) => readUserFile(fromFolder(folder, name), field, field);
+  return parseSweepFile(path, await readUserFile(path, 'sweep file'), readBeside);
+}
+
+/** `readBeside` reads the template or table that the file names. */
+export async function parseSweepFile(
+  path: string,
+  text: string,
+  readBeside: (name: string, field: string) => Promise<string>,
+): Promise<SweepFile> {
   const lineCounter = new LineCounter();
-  const text = await readUserFile(path, 'sweep file');
   const document = parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number): string => `${path}, line ${Math.max(1, lineCounter.linePos(offset).line)}`;
   const [syntaxError] = document.errors;
@@ -89,10 +100,37 @@ export async function readSweepFile(path: string): Promise<SweepFile> {
     if (template !== undefined) {
       if (typeof template !== 'string') throw fieldError('template', 'must be the path of a file.');
       if ('script' in data) throw fieldError('template', 'cannot be given together with script.');
-      data.script = await readUserFile(resolve(dirname(path), template), 'template', 'template');
+      data.script = await readBeside(template, 'template');
     }
-    return { definition: parseDefinition(data), locate };
+    if (typeof data.table === 'string' && !data.table.includes('\n'))
+      data.table = `${await readBeside(data.table, 'table')}\n`;
+    const definition = parseDefinition(data);
+    return {
+      definition: { ...definition, files: definition.files.map((file) => anchored(file, dirname(path))) },
+      locate,
+    };
   } catch (error) {
     throw error instanceof JobdeckError ? locate(error) : inputError(`${path}: ${toProblem(error).message}.`);
   }
+}
+
+/** The text of a sweep file, without the keys that say nothing. */
+export function formatSweepFile(definition: SweepDefinition): string {
+  const blank: Record<string, unknown> = parseDefinition({ name: '-', script: '-' });
+  const shortened = (entries: Record<string, object>, key: string) =>
+    Object.fromEntries(
+      Object.entries(entries).map(([name, full]: [string, Partial<Record<string, unknown>>]) => {
+        return [name, Object.keys(full).join() === key ? full[key] : full];
+      }),
+    );
+  const short = {
+    ...definition,
+    parameters: shortened(definition.parameters, 'values'),
+    constants: shortened(definition.constants, 'value'),
+    telemetry: definition.telemetry.enabled ? definition.telemetry : false,
+  };
+  const said = Object.entries(short).filter(([key, value]) => !isDeepStrictEqual(value, blank[key]));
+  const document = new Document({ version: 1, ...Object.fromEntries(said) });
+  visit(document, { Seq: (_key, list) => void (list.flow = list.items.every(isScalar)) });
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
 }

@@ -3,7 +3,7 @@ import type { SweepDefinition } from '../contract/sweep-definition';
 import { BUILT_IN_NAMES, type BuiltInName } from '../contract/sweep-names';
 import { fieldError } from '../contract/validation';
 import { runFolder, sharedFolders } from '../runner/layout';
-import type { Combination } from './expand';
+import { parameterNames, type Combination } from './expand';
 import { pythonFormat } from './python-format';
 import { HOLE, holeContexts } from './shell-context';
 import { escapeFor } from './shell-escape';
@@ -11,6 +11,14 @@ import { TemplateParser, type Placeholder, type Template } from './template';
 
 /** A text of the sweep, ready to be filled in for any run. */
 export type Filler = (run: Combination) => string;
+
+/** Where and when a sweep is. */
+export interface SweepPlace {
+  directory: string;
+  /** Holds the latest snapshot of local files. */
+  filesFolder: string;
+  createdAt: number;
+}
 
 function timeStamp(epochSeconds: number): string {
   const date = new Date(epochSeconds * 1000);
@@ -25,9 +33,9 @@ export class Scope {
   private readonly fillers: Map<string, Filler>;
   private readonly rawNames = new Set<string>();
 
-  constructor(definition: SweepDefinition, folder: string, createdAt: number) {
+  constructor(definition: SweepDefinition, { directory: folder, filesFolder, createdAt }: SweepPlace) {
     const { parameters, constants } = definition;
-    const names = new Set([...BUILT_IN_NAMES, ...Object.keys(parameters), ...Object.keys(constants)]);
+    const names = new Set([...BUILT_IN_NAMES, ...parameterNames(definition), ...Object.keys(constants)]);
     this.parser = new TemplateParser(definition.syntax, names);
     const shared = sharedFolders(folder);
     const stamp = timeStamp(createdAt);
@@ -37,13 +45,13 @@ export class Scope {
       job_name: (run) => `${definition.name}-${run.index}`,
       time_stamp: () => stamp,
       run_dir: (run) => runFolder(folder, run.index),
-      files_dir: () => shared.files_dir,
+      files_dir: () => filesFolder,
       output_dir: () => shared.output_dir,
       err_dir: () => shared.err_dir,
       data_dir: () => shared.data_dir,
     };
     this.fillers = new Map(Object.entries(builtIn));
-    for (const name of Object.keys(parameters)) {
+    for (const name of parameterNames(definition)) {
       if (Object.hasOwn(constants, name)) throw fieldError(`constants.${name}`, 'is also a parameter.');
       this.fillers.set(name, (run) => run.parameters[name] ?? '');
     }
@@ -71,6 +79,23 @@ export class Scope {
     return this.compile(template, (_place, name, value) => (this.rawNames.has(name) ? quotePath(value) : quote(value)));
   }
 
+  /** The same, and the text's own `*`, `?` and `[…]` match files. */
+  glob(source: string, field: string): Filler {
+    const spell = (text: string): string =>
+      text
+        .split(/([*?]|\[!?[\w.-]+\])/)
+        .map((piece, place) =>
+          place % 2 === 1
+            ? piece
+            : piece.startsWith('~') && !source.startsWith(piece)
+              ? quote(piece)
+              : quotePath(piece),
+        )
+        .join('');
+    const template = this.parser.parse(source, field).map((part) => (typeof part === 'string' ? spell(part) : part));
+    return this.compile(template, (_place, _name, value) => quote(value));
+  }
+
   /** Each value is quoted for the place where it stands, unless it is raw. */
   shell(source: string, field: string): Filler {
     const template = this.parser.parse(source, field);
@@ -91,6 +116,8 @@ export class Scope {
       return (run) => spell(place, hole.name, pythonFormat(hole.name, value?.(run) ?? '', hole.format));
     };
     const parts = template.map((part) => (typeof part === 'string' ? part : fillerOf(part)));
+    const [only] = parts;
+    if (parts.length === 1 && typeof only === 'string') return () => only;
     return (run) => parts.map((part) => (typeof part === 'string' ? part : part(run))).join('');
   }
 

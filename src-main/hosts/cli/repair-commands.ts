@@ -1,0 +1,155 @@
+import { createInterface } from 'node:readline/promises';
+import { InvalidArgumentError, type Command } from 'commander';
+import { isFailure, STATES } from '../../contract/jobs';
+import { inputError } from '../../contract/problem';
+import type { SweepDefinition } from '../../contract/sweep-definition';
+import { describeIndices } from '../../contract/sweep-outlook';
+import { formatBytes, plural } from '../../contract/units';
+import { CLUSTER_OPTION, listed, RUNS_OPTION } from './arguments';
+import { note, print, warn } from './output';
+import { withSession, type Session } from './session';
+import { showSweep } from './sweep-output';
+import { connectFor, sweepCommand, withSweepFile } from './sweep-session';
+
+interface RetryOptions {
+  runs?: number[];
+  state?: string[];
+  time?: string;
+  memory?: string;
+  set?: Record<string, string>;
+  file?: string;
+  freshFiles?: boolean;
+}
+
+function states(text: string, earlier?: string[]): string[] {
+  const all = listed(text, earlier);
+  if (all.every((state) => (STATES as readonly string[]).includes(state))) return all;
+  throw new InvalidArgumentError('It must be a state, such as failed, timeout, out-of-memory or cancelled.');
+}
+
+function setting(text: string, earlier?: Record<string, string>): Record<string, string> {
+  const [, name, value = ''] = /^(\w+)=(.*)$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('Write a resource and its value, as in cpus=8.');
+  return { ...earlier, [name]: value };
+}
+
+async function retry(session: Session, id: string, options: RetryOptions): Promise<void> {
+  const { api } = session;
+  const { time, memory, file, state } = options;
+  const send = async (definition: SweepDefinition) => {
+    await connectFor(session, id);
+    const before = await api.refreshSweep({ sweep: id });
+    const fitting = before.runs.filter(
+      (run) => run.ended && (state ? state.includes(run.state) : isFailure(run.state)),
+    );
+    const runs =
+      options.runs?.filter((index) => !state || fitting.some((run) => run.index === index)) ??
+      fitting.map((run) => run.index);
+    if (runs.length === 0) {
+      note(`No run of ${id} ${state ? `is ${state.join(' or ')}` : 'has failed'}, so nothing was sent.`);
+      return before;
+    }
+    const resources = { ...definition.resources, ...options.set, ...(time && { time }), ...(memory && { memory }) };
+    const freshFiles = file !== undefined || options.freshFiles;
+    const sweep = await api.changeSweep({
+      sweep: id,
+      retry: runs,
+      definition: { ...definition, resources },
+      freshFiles,
+    });
+    warn(sweep.notices);
+    return sweep;
+  };
+  showSweep(session, await (file ? withSweepFile(session, file, send) : send(await api.getDefinition({ sweep: id }))));
+}
+
+async function confirm(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) throw inputError(`${question} There is no terminal to ask on.`, { hint: 'Add --yes.' });
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(`${question} [y/N] `).finally(() => terminal.close());
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+async function remove(session: Session, id: string, { yes = false, keepFolder = false }): Promise<void> {
+  const { api } = session;
+  const { directory } = await api.getSweep({ sweep: id });
+  if (!keepFolder) await connectFor(session, id);
+  const bytes = yes || keepFolder ? null : await api.measureSweep({ sweep: id });
+  const folder = bytes === null ? '' : `, and its ${formatBytes(bytes)} in ${directory}`;
+  const deleted = yes || (await confirm(`Delete ${id} with its results${folder}?`));
+  if (deleted) await api.deleteSweep({ sweep: id, keepFolder });
+  session.show({ id, deleted }, () => print(deleted ? `Deleted ${id}.` : 'Nothing was deleted.'));
+}
+
+export function addRepairCommands(group: Command): void {
+  sweepCommand(
+    group,
+    'retry <id>',
+    'send again the runs that failed, timed out or ran out of memory',
+    (session, id, command) => retry(session, id, command.opts()),
+  )
+    .option(...RUNS_OPTION)
+    .option('--state <states>', 'the runs in these states, such as timeout,cancelled', states)
+    .option('--time <limit>', 'a new time limit')
+    .option('--memory <amount>', 'a new amount of memory')
+    .option('--set <resource=value>', 'any other resource; can be repeated', setting)
+    .option('--file <file>', 'a corrected sweep file, whose local files go along anew')
+    .option('--fresh-files', 'take a new snapshot of the local files');
+
+  sweepCommand(
+    group,
+    'extend <id> <file>',
+    'add the runs of a sweep file that the sweep does not have yet',
+    async (session, id, command) => {
+      const sweep = await withSweepFile(session, command.args[1] ?? '', async (definition) => {
+        await connectFor(session, id);
+        return session.api.changeSweep({ sweep: id, definition, ...command.opts<{ freshFiles?: boolean }>() });
+      });
+      warn(sweep.notices);
+      showSweep(session, sweep);
+    },
+  ).option('--fresh-files', 'take a new snapshot of the local files');
+
+  const adopt = group
+    .command('adopt <folder>')
+    .description('take in a sweep from its folder on the cluster')
+    .requiredOption(...CLUSTER_OPTION);
+  adopt.action((folder: string, { cluster }: { cluster: string }) =>
+    withSession(adopt, async (session) =>
+      showSweep(session, await session.api.adoptSweep({ cluster: await session.connect(cluster), folder })),
+    ),
+  );
+
+  sweepCommand(group, 'submissions <id>', "show each submit command and the scheduler's reply", async (session, id) => {
+    await connectFor(session, id);
+    const reports = await session.api.listSubmissions({ sweep: id });
+    const blocks = reports.map(({ number, outcome, runs, command, reply, errors }) =>
+      [
+        `Submission ${number}: ${outcome}, ${plural(runs.length, 'run')} (${describeIndices(runs)})`,
+        `$ ${command.split('\n').at(-1) ?? ''}`,
+        reply,
+        errors,
+      ]
+        .filter(Boolean)
+        .join('\n'),
+    );
+    session.show(reports, () => print(blocks.join('\n\n') || 'Nothing was submitted yet.'));
+  });
+
+  sweepCommand(group, 'size <id>', "show the size of a sweep's folder", async (session, id) => {
+    await connectFor(session, id);
+    const [{ directory }, bytes] = await Promise.all([
+      session.api.getSweep({ sweep: id }),
+      session.api.measureSweep({ sweep: id }),
+    ]);
+    session.show({ id, directory, bytes }, () =>
+      print(bytes === null ? `${directory} is gone.` : `${formatBytes(bytes)} in ${directory}`),
+    );
+  });
+
+  sweepCommand(group, 'delete <id>', 'delete a sweep, its results and its folder', (session, id, command) =>
+    remove(session, id, command.opts()),
+  )
+    .option('--yes', 'do not ask')
+    .option('--keep-folder', 'only forget it on this computer');
+}

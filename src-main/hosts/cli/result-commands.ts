@@ -1,0 +1,92 @@
+import { mkdir } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Option, type Command } from 'commander';
+import { inputError, JobdeckError, toProblem } from '../../contract/problem';
+import { resultCsv, resultRecords } from '../../contract/results';
+import { REDUCTIONS, type Reduction, type ResultFormat, RESULT_FORMATS } from '../../contract/sweep-names';
+import { formatBytes, plural } from '../../contract/units';
+import { RUNS_OPTION } from './arguments';
+import { print, printTable, warn } from './output';
+import type { Session } from './session';
+import { connectFor, sweepCommand } from './sweep-session';
+
+const PROGRESS_MS = 100;
+
+interface ResultOptions {
+  csv?: boolean;
+  reduce?: Reduction | 'all';
+  format?: ResultFormat;
+  pattern?: string;
+  file?: string;
+}
+
+async function results(session: Session, sweep: string, { csv, reduce, ...way }: ResultOptions): Promise<void> {
+  const { api } = session;
+  await api.getSweep({ sweep });
+  if (csv && session.json) throw inputError('Choose one of --csv and --json.');
+  if (Object.keys(way).length > 0) await api.setResultSpec({ sweep, spec: way });
+  const unreachable = await connectFor(session, sweep)
+    .then(() => api.refreshSweep({ sweep }))
+    .then(() => null, toProblem);
+  const table = await api.readResults({ sweep, reduce, fetch: unreachable === null });
+  const problem = unreachable ?? table.problem;
+  if (problem && (problem.field !== undefined || !table.columns.some(({ role }) => role === 'value')))
+    throw JobdeckError.from(problem);
+  warn(problem ? [`These are the results that were fetched earlier. ${problem.message}`] : table.warnings);
+  const names = table.columns.map(({ name }) => name);
+  session.show(session.json && resultRecords(table), () =>
+    csv ? print(resultCsv(table).slice(0, -1)) : printTable(names, table.rows),
+  );
+}
+
+async function fetchFiles(
+  session: Session,
+  sweep: string,
+  pattern: string,
+  options: { to: string; runs?: number[] },
+): Promise<void> {
+  const { api } = session;
+  const to = resolve(options.to);
+  await connectFor(session, sweep);
+  await mkdir(to, { recursive: true }).catch((error: unknown) => {
+    throw inputError(`The folder ${to} cannot be made: ${toProblem(error).message}`);
+  });
+  await api.fetchRunFiles({ sweep, pattern, runs: options.runs, to, existing: 'replace' });
+  let [transfer] = await api.listTransfers({});
+  while (transfer?.state === 'running') {
+    await delay(PROGRESS_MS);
+    [transfer] = await api.listTransfers({});
+  }
+  if (transfer?.problem) throw JobdeckError.from(transfer.problem);
+  const { files = 0, totalBytes: bytes = 0, skipped = [] } = transfer ?? {};
+  warn(skipped.map((why) => `Left out: ${why}`));
+  session.show({ to, files, bytes, skipped }, () =>
+    print(`Fetched ${plural(files, 'file')} (${formatBytes(bytes)}) into ${to}`),
+  );
+}
+
+export function addResultCommands(group: Command): void {
+  sweepCommand(group, 'results <id>', "show one table of the runs' parameters and values", (session, id, command) =>
+    results(session, id, command.opts()),
+  )
+    .option('--csv', 'print CSV')
+    .addOption(
+      new Option('--reduce <how>', 'what stands for a value that a run prints many times').choices([
+        ...REDUCTIONS,
+        'all',
+      ]),
+    )
+    .addOption(new Option('--format <format>', 'read the output this way from now on').choices(RESULT_FORMATS))
+    .option('--pattern <regex>', 'read it with this regular expression from now on')
+    .option('--file <path>', 'read this file of each run from now on');
+
+  sweepCommand(
+    group,
+    'fetch <id> <pattern>',
+    "download the runs' files into folders named by their parameters",
+    (session, id, command) => fetchFiles(session, id, command.args[1] ?? '', command.opts()),
+  )
+    .requiredOption('--to <folder>', 'the local folder; files of the same names are replaced')
+    .option(...RUNS_OPTION);
+}

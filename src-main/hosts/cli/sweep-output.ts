@@ -1,0 +1,64 @@
+import { countsInWords } from '../../contract/arrays';
+import { describeCost, goesOutByItself } from '../../contract/sweep-outlook';
+import type { Plan, Sweep } from '../../contract/sweeps';
+import { formatDuration, plural } from '../../contract/units';
+import { print, printTable, shortList, warn } from './output';
+import type { Session } from './session';
+
+function unsentWarning({ id, counts, holdup }: Sweep): string[] {
+  if (!holdup) return [];
+  const how = goesOutByItself(holdup)
+    ? `They go out by themselves while the app is open or "jobdeck sweep wait ${id}" runs. Otherwise:`
+    : 'Send with:';
+  return [`${plural(counts.unsent, 'run')} not sent: ${holdup.reason}.\n${how} jobdeck sweep resume ${id}`];
+}
+
+export function showSweep(session: Session, sweep: Sweep): void {
+  session.show(sweep, () => {
+    print(`${sweep.id}: ${countsInWords(sweep.counts)}\n${sweep.directory}\n`);
+    printTable(
+      [
+        'RUN',
+        ...(sweep.hasNamedRuns ? ['NAME'] : []),
+        ...sweep.parameterNames,
+        'STATE',
+        'JOB',
+        'EXIT',
+        'TIME',
+        'NODES',
+        'REASON',
+      ],
+      sweep.runs.map((run) => [
+        run.index,
+        ...(sweep.hasNamedRuns ? [run.name] : []),
+        ...sweep.parameterNames.map((name) => run.parameters[name] ?? null),
+        run.state,
+        run.jobId,
+        run.exitCode,
+        run.startedAt === null || (run.ended && run.endedAt === null)
+          ? null
+          : formatDuration((run.endedAt ?? sweep.updatedAt) - run.startedAt),
+        shortList(run.nodes),
+        run.state === 'unsent' && run.reason === sweep.holdup?.reason ? null : run.reason,
+      ]),
+    );
+    if (sweep.counts.timeout > 0)
+      print(`\nTo give those that timed out more time: jobdeck sweep retry ${sweep.id} --state timeout --time TIME`);
+  });
+  warn([...(sweep.problem ? [sweep.problem.message] : []), ...unsentWarning(sweep)]);
+}
+
+export function showPlan(session: Session, plan: Plan): void {
+  warn(plan.warnings);
+  session.show(plan, () => {
+    const names = Object.keys(plan.runs[0]?.parameters ?? {});
+    const rows = plan.runs.map(({ index, parameters, options }) => [
+      index,
+      ...Object.values(parameters),
+      options.join(' '),
+    ]);
+    printTable(['RUN', ...names, 'OPTIONS'], rows);
+    print(`\n${plural(plan.runs.length, 'run')} in ${plural(plan.submissions, 'submission')}. ${describeCost(plan)}.`);
+    print(`The script of run 0:\n\n${plan.runs[0]?.script.trimEnd() ?? ''}`);
+  });
+}

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { failure } from '../contract/problem';
+import type { Cost } from '../contract/sweeps';
+import { plural } from '../contract/units';
+import type { RunRequest, SiteRules } from '../schedulers/scheduler';
+
+/** Runs that can go out as one array. `refusal` holds the scheduler's words, if it would not take them. */
+export const batchSchema = z.object({
+  options: z.array(z.string()),
+  runs: z.array(z.int()),
+  refusal: z.string().optional(),
+});
+export type Batch = z.output<typeof batchSchema>;
+
+/** Groups runs by what they ask for, in arrays no larger than the site allows, and adds up their cost. */
+export class Batcher {
+  readonly batches: Batch[] = [];
+  private readonly open = new Map<string, Batch>();
+  private readonly seconds = { cpus: 0, gpus: 0 };
+
+  constructor(private readonly rules: SiteRules) {
+    if (rules.maxArraySize < 1)
+      throw failure('This cluster has job arrays switched off, and Jobdeck submits through them.');
+  }
+
+  get cost(): Cost {
+    const hours = (seconds: number): number | null => (Number.isFinite(seconds) ? seconds / 3600 : null);
+    return { coreHours: hours(this.seconds.cpus), gpuHours: hours(this.seconds.gpus) };
+  }
+
+  add(index: number, { options, demand }: RunRequest): void {
+    const key = options.join('\0');
+    let batch = this.open.get(key);
+    if (!batch || batch.runs.length === this.rules.maxArraySize) {
+      batch = { options, runs: [] };
+      this.open.set(key, batch);
+      this.batches.push(batch);
+    }
+    batch.runs.push(index);
+    this.seconds.cpus += demand.cpus * (demand.seconds ?? Infinity);
+    if (demand.gpus > 0) this.seconds.gpus += demand.gpus * (demand.seconds ?? Infinity);
+  }
+
+  warnings(): string[] {
+    const byLimit = new Map<number, number>();
+    for (const { options, runs } of this.batches) {
+      const limit = this.rules.queueLimit(options) ?? Infinity;
+      byLimit.set(limit, (byLimit.get(limit) ?? 0) + runs.length);
+    }
+    return [...byLimit]
+      .filter(([limit, count]) => count > limit)
+      .map(
+        ([limit]) =>
+          `You may have ${plural(limit, 'job')} in the queue here. The other runs will wait as unsent, and go out when there is room.`,
+      );
+  }
+}

@@ -1,0 +1,46 @@
+import { inputError } from '../contract/problem';
+import { knownKeysAt, resultSpecSchema, sweepDefinitionSchema } from '../contract/sweep-definition';
+import type { ResultSpec, SweepDefinition } from '../contract/sweep-definition';
+import { placeholdersIn } from '../contract/sweep-names';
+import { fieldError, validate } from '../contract/validation';
+import { z } from 'zod';
+import { parseTable } from './table';
+
+/** Keys of the sweep file format that this release cannot honour. Passing over them would run something else. */
+const UNSUPPORTED_KEYS = ['onPreempt'];
+
+/** A results pattern as a regular expression. Python's spelling of a named group works too. */
+export function compilePattern(pattern = ''): RegExp {
+  const field = 'results.pattern';
+  const example = 'Name each value with a group, as in: loss=(?<loss>\\S+)';
+  if (pattern === '') throw fieldError(field, 'is required.', example);
+  const [, flags = '', source = ''] = /^(?:\(\?([ims]+)\))?([^]*)$/.exec(pattern.replaceAll('(?P<', '(?<')) ?? [];
+  try {
+    return new RegExp(source, [...new Set(`gm${flags}`)].join(''));
+  } catch (error) {
+    throw fieldError(field, `is not a regular expression: ${String(error).replace(/^[^]*: /, '')}.`, example);
+  }
+}
+
+function checked(spec: ResultSpec): ResultSpec {
+  if (spec.format === 'regex' || (spec.format === 'auto' && spec.pattern)) compilePattern(spec.pattern);
+  return spec;
+}
+
+export function parseResultSpec(results: unknown): ResultSpec {
+  return checked(validate(z.object({ results: resultSpecSchema }), { results }, knownKeysAt).results);
+}
+
+/** Checks a sweep's definition. Its `table` may still be the text of a CSV file. */
+export function parseDefinition(input: unknown): SweepDefinition {
+  if (typeof input !== 'object' || input === null || Array.isArray(input)) {
+    throw inputError('A sweep must be a set of keys, such as name and script.');
+  }
+  const unsupported = UNSUPPORTED_KEYS.find((key) => key in input);
+  if (unsupported) throw fieldError(unsupported, 'is not supported by this version of Jobdeck.');
+  const { table, ...rest } = input as Record<string, unknown>;
+  const rows = typeof table === 'string' ? parseTable(table, placeholdersIn(JSON.stringify(rest), 'python')) : table;
+  const { version: _version, ...definition } = validate(sweepDefinitionSchema, { ...rest, table: rows }, knownKeysAt);
+  checked(definition.results);
+  return definition;
+}

@@ -1,0 +1,161 @@
+import { quote, quotePath } from '../connection/quote';
+import type { LogStream } from '../contract/jobs';
+import { failure } from '../contract/problem';
+import type { SweepDefinition } from '../contract/sweep-definition';
+import type { Cost, PlannedRun } from '../contract/sweeps';
+import { prologueFile } from '../runner/job-files';
+import { runFolder } from '../runner/layout';
+import type { RunRequest, Scheduler, SiteRules } from '../schedulers/scheduler';
+import { Batcher, type Batch } from './batches';
+import { expand, type Combination } from './expand';
+import { definitionWarnings } from './plan-warnings';
+import { resourceReader } from './resources';
+import { scriptWriter } from './run-script';
+import { Scope, type Filler, type SweepPlace } from './scope';
+
+const MAX_WARNINGS = 20;
+/** A plain change of folder, which is safe to make once more outside the script. */
+const OWN_CD = /^cd +("[\w/.$@+-]+"|[\w/~.$@+-]+) *(\|\||&&|;|$)/m;
+
+export interface PreparedRun extends PlannedRun {
+  name: string;
+  repeat: number;
+  partition: string | null;
+  /** The folder that it starts in, as a shell word; null for its own. */
+  workdir: string | null;
+  /** The content of its `prologue.sh`, if it needs one. */
+  prologue: string;
+}
+
+export interface SweepPlan extends SweepPlace {
+  definition: SweepDefinition;
+  runCount: number;
+  factors: number[];
+  batches: Batch[];
+  cost: Cost;
+  warnings: string[];
+  /** Scripts are written out on demand, so that a preview of 100,000 runs costs one. */
+  run(place: number): PreparedRun;
+  /** The same without what only sending needs. */
+  shown(place: number): PlannedRun;
+}
+
+export interface PlanContext {
+  scheduler: Pick<Scheduler, 'info' | 'batch'>;
+  rules: SiteRules;
+  place: SweepPlace;
+  /** Chooses the runs to plan, given the definition's own. */
+  choose?: (combinations: Combination[]) => Combination[];
+}
+
+export function withUnixLines(definition: SweepDefinition): SweepDefinition {
+  const convert = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  return {
+    ...definition,
+    script: convert(definition.script),
+    ...(definition.setup ? { setup: convert(definition.setup) } : {}),
+  };
+}
+
+/** Works out every run of a sweep and how it will be sent. It touches nothing. */
+export function planSweep(given: SweepDefinition, { scheduler, rules, place, choose }: PlanContext): SweepPlan {
+  const definition = withUnixLines(given);
+  const expansion = expand(definition);
+  const combinations = choose?.(expansion.combinations) ?? expansion.combinations;
+  const scope = new Scope(definition, place);
+  const { batch: dialect } = scheduler;
+  const writeScript = scriptWriter(definition, scope, dialect.startFolderVariable);
+  const resourcesOf = resourceReader(definition.resources, scope);
+  const makeRequest = rules.requests(definition.script);
+  const givenWorkdir = definition.workdir?.trim() ? scope.path(definition.workdir.trim(), 'workdir') : null;
+  const snapshot = definition.files.length > 0 ? quote(place.filesFolder) : null;
+  const ownFolder = OWN_CD.exec(`${definition.setup ?? ''}\n${definition.script}`)?.[1];
+  if (definition.results.file) scope.path(definition.results.file, 'results.file');
+
+  const directiveFillers = new Map<string, Filler>();
+  const requestOf = (run: Combination): RunRequest =>
+    makeRequest(resourcesOf(run), (text) => {
+      const fill = directiveFillers.get(text) ?? scope.text(text, 'script');
+      directiveFillers.set(text, fill);
+      return fill(run);
+    });
+
+  const nameOf = (run: Combination, request: RunRequest): string => request.name ?? scope.valueOf('job_name', run);
+  const workdirOf = (run: Combination, request: RunRequest): string => {
+    const word = givenWorkdir?.(run) ?? (request.workdir ? quotePath(request.workdir) : '');
+    if (word === '') return snapshot ?? quote(runFolder(place.directory, run.index));
+    // A relative folder is taken from home, as it is after logging in.
+    return /^('?\/|"\$)/.test(word) ? word : `"$HOME"/${word}`;
+  };
+  const logWords = (run: Combination, request: RunRequest): Partial<Record<LogStream, string>> =>
+    Object.fromEntries(
+      Object.entries(request.logs).map(([stream, pattern]) => {
+        const base = pattern.startsWith('/') ? '' : `${workdirOf(run, request)}/`;
+        return [stream, base + dialect.logPathWord(pattern, nameOf(run, request))];
+      }),
+    );
+
+  const warnings = new Set(expansion.warnings);
+  const logOwners = new Map<string, number>();
+  const batcher = new Batcher(rules);
+  for (const run of combinations) {
+    const request = requestOf(run);
+    batcher.add(run.index, request);
+    for (const warning of request.warnings) warnings.add(warning);
+    if (Object.values(request.logs).every((pattern) => dialect.differsByTask(pattern))) continue;
+    for (const [stream, word] of Object.entries(logWords(run, request))) {
+      const pattern = request.logs[stream as LogStream] ?? '';
+      if (dialect.differsByTask(pattern) || pattern === '/dev/null') continue;
+      if ((logOwners.get(word) ?? run.index) !== run.index)
+        warnings.add(`Several runs would write to the log ${pattern}.`);
+      logOwners.set(word, run.index);
+    }
+  }
+
+  const write = (at: number) => {
+    const run = combinations[at];
+    if (!run) throw failure(`The sweep has no run ${at}.`);
+    const request = requestOf(run);
+    const workdir = workdirOf(run, request);
+    const shown = {
+      index: run.index,
+      parameters: run.parameters,
+      script: writeScript(run, workdir),
+      options: request.options,
+    };
+    return { run, request, workdir, shown };
+  };
+  const general = [
+    ...scope.parser.warnings,
+    ...definitionWarnings(definition, scope, scheduler.info),
+    ...batcher.warnings(),
+  ];
+  return {
+    directory: place.directory,
+    filesFolder: place.filesFolder,
+    createdAt: place.createdAt,
+    definition,
+    runCount: combinations.length,
+    factors: expansion.factors,
+    batches: batcher.batches,
+    cost: batcher.cost,
+    warnings: [...general, ...warnings].slice(0, MAX_WARNINGS),
+    shown: (at) => write(at).shown,
+    run: (at) => {
+      const { run, request, workdir, shown } = write(at);
+      const isElsewhere = Boolean(givenWorkdir ?? request.workdir ?? snapshot);
+      const folders = [...(isElsewhere ? [workdir] : []), ...(ownFolder ? [ownFolder] : [])];
+      return {
+        ...shown,
+        repeat: run.repeat,
+        name: nameOf(run, request),
+        partition: request.partition ?? null,
+        workdir: isElsewhere ? workdir : null,
+        prologue: prologueFile(logWords(run, request), folders),
+      };
+    },
+  };
+}
+
+export const allRuns = (plan: SweepPlan): PreparedRun[] =>
+  Array.from({ length: plan.runCount }, (_, place) => plan.run(place));

@@ -1,0 +1,87 @@
+import type { Shell } from '../connection/shell';
+import { withoutEscapes } from '../contract/plain-text';
+import { inputError, toProblem, type Problem } from '../contract/problem';
+import type { ResultPreview, ResultTable } from '../contract/results';
+import type { SweepDefinition } from '../contract/sweep-definition';
+import type { Reduction } from '../contract/sweep-names';
+import { parseResultSpec } from '../planning/definition';
+import type { SweepRecord } from '../sweeps/sweep-record';
+import { OutputReader } from './output-reader';
+import { resultTable } from './result-table';
+import { findOutputs, placesOf, readSpans } from './run-outputs';
+import { SweepResults } from './sweep-results';
+
+const SWEEPS_KEPT = 4;
+const PREVIEW = { bytes: 256 * 1024, rows: 50, characters: 20_000 };
+
+/** The results of all sweeps. Those of the last few stay in memory, so that a live chart fetches only new bytes. */
+export class Results {
+  private readonly open = new Map<string, SweepResults>();
+
+  constructor(
+    private readonly home: string,
+    /** Throws if the cluster is no longer saved. */
+    private readonly shellOf: (cluster: string) => Shell,
+  ) {}
+
+  /** If the cluster cannot be read, gives what was fetched before, with the reason. */
+  async read(sweep: SweepRecord, fetch: boolean, reduce?: Reduction | 'all'): Promise<ResultTable> {
+    const results = this.of(sweep.id);
+    const spec = await results.specOf(sweep);
+    let problem: Problem | null = null;
+    try {
+      if (fetch) await results.fetch(this.shellOf(sweep.cluster), sweep);
+    } catch (error) {
+      problem = toProblem(error);
+    }
+    return { ...resultTable(sweep, await results.valuesOf(sweep.runs), reduce ?? spec.reduce), spec, problem };
+  }
+
+  async preview(sweep: SweepRecord, index: number, given: unknown): Promise<ResultPreview> {
+    const spec = parseResultSpec(given);
+    const run = sweep.runs[index];
+    if (!run) throw inputError(`The sweep ${sweep.id} has no run ${index}.`);
+    const shell = this.shellOf(sweep.cluster);
+    const [output] = await findOutputs(shell, [placesOf(sweep, spec.file)(run)]);
+    const path = spec.file ?? 'stdout';
+    if (!output) return { path, text: null, columns: [], rows: [], rowCount: 0 };
+    // The start of a long file has its header.
+    const [bytes = Buffer.alloc(0)] = await readSpans(shell, [
+      { path: output.path, start: 0, length: Math.min(output.size, PREVIEW.bytes) },
+    ]);
+    const reader = new OutputReader(spec);
+    reader.append(bytes, output.size <= PREVIEW.bytes);
+    const { columns, rows, rowCount } = reader.values();
+    return {
+      path,
+      text: withoutEscapes(bytes.toString().slice(0, PREVIEW.characters)),
+      columns: columns.map(({ name }) => name),
+      rows: rows.slice(0, PREVIEW.rows).map((cells) => columns.map((_, place) => cells[place + 1] ?? null)),
+      rowCount,
+    };
+  }
+
+  setSpec(sweep: SweepRecord, given: unknown): Promise<void> {
+    const spec = parseResultSpec(given);
+    placesOf(sweep, spec.file);
+    return this.of(sweep.id).setSpec(sweep, spec);
+  }
+
+  /** The sweep's definition, with the way of reading that is in use. */
+  async definitionOf(sweep: SweepRecord): Promise<SweepDefinition> {
+    return { ...sweep.definition, results: await this.of(sweep.id).specOf(sweep) };
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.of(id).remove();
+    this.open.delete(id);
+  }
+
+  private of(id: string): SweepResults {
+    const results = this.open.get(id) ?? new SweepResults(this.home, id);
+    this.open.delete(id);
+    this.open.set(id, results);
+    for (const old of [...this.open.keys()].slice(0, -SWEEPS_KEPT)) this.open.delete(old);
+    return results;
+  }
+}

@@ -1,0 +1,74 @@
+import { quote } from '../connection/quote';
+import { newMarker, runForBytes, runForText, type Shell } from '../connection/shell';
+import type { Run } from '../contract/sweeps';
+import { Scope } from '../planning/scope';
+import { logPath, workdirLink } from '../runner/layout';
+import type { SweepRecord } from '../sweeps/sweep-record';
+
+const SLOW_SECONDS = 300;
+
+export interface Output {
+  /** A shell word. */
+  path: string;
+  size: number;
+}
+
+export const isLog = (file: string | undefined): boolean => !file || file === 'stdout' || file === 'stderr';
+
+/** Gives the places where a run's result file may be, as shell words: in its own folder, or else in its working folder. */
+export function placesOf(sweep: SweepRecord, file: string | undefined): (run: Run) => string[] {
+  if (!file || isLog(file)) return (run) => [quote(logPath(run.directory, file === 'stderr' ? file : 'stdout'))];
+  const fill = new Scope(sweep.definition, sweep).path(file, 'results.file');
+  return (run) => {
+    const word = fill(run);
+    return /^('?\/|"\$)/.test(word)
+      ? [word]
+      : [run.directory, workdirLink(run.directory)].map((folder) => `${quote(folder)}/${word}`);
+  };
+}
+
+/** For each list of places, the first that is a file. It takes a few processes for any number of them. */
+export async function findOutputs(shell: Shell, places: string[][]): Promise<(Output | null)[]> {
+  const script = `pick() { for file; do [ -f "$file" ] && [ -r "$file" ] && echo "found $number $#" >&3 && printf '%s\\0' "$file" && return; shift; done; }
+{ { ${places.map((words, number) => `number=${number}; pick ${words.join(' ')}`).join('\n')}
+} | xargs -0 sh -c '[ $# -eq 0 ] || LC_ALL=C wc -c "$@"' sh | sed -n "s,^ *\\([0-9]*\\) ['/].*,size \\1,p"; } 3>&1`;
+  const output =
+    places.length > 0
+      ? await runForText(shell, { label: 'Looking for results', script, timeoutSeconds: SLOW_SECONDS })
+      : '';
+  const [found, sizes] = [[...output.matchAll(/^found (\d+) (\d+)$/gm)], output.match(/(?<=^size )\d+$/gm) ?? []];
+  const outputs: (Output | null)[] = places.map(() => null);
+  // A file that went between the two steps would shift the sizes. The next reading sees straight.
+  for (const [place, [, number, left]] of found.length === sizes.length ? found.entries() : []) {
+    outputs[Number(number)] = { path: places[Number(number)]?.at(-Number(left)) ?? '', size: Number(sizes[place]) };
+  }
+  return outputs;
+}
+
+export interface Span {
+  path: string;
+  start: number;
+  length: number;
+}
+
+/** Reads parts of many files in one round trip. */
+export async function readSpans(shell: Shell, spans: Span[]): Promise<Buffer[]> {
+  const marker = newMarker();
+  const lines = spans.map(({ path, start, length }) => {
+    const read =
+      start === 0 ? `head -c ${length} ${path}` : `tail -c +${start + 1} ${path} 2>/dev/null | head -c ${length}`;
+    return `${length > 0 ? read : ':'}; printf %s ${marker}`;
+  });
+  const bytes = await runForBytes(shell, {
+    label: 'Reading results',
+    script: lines.join('\n'),
+    bulk: true,
+    timeoutSeconds: SLOW_SECONDS,
+  });
+  let start = 0;
+  return spans.map(() => {
+    const part = bytes.subarray(start, bytes.indexOf(marker, start));
+    start += part.length + marker.length;
+    return part;
+  });
+}

@@ -1,0 +1,64 @@
+import type { Resources } from '../../contract/sweep-definition';
+import type { LiftedScript } from '../scheduler';
+import { directiveLines, lineName, splitOptions, type Option } from './directives';
+import { expandRanges } from './values';
+
+const PLAIN_RESOURCES = new Map<string, Exclude<keyof Resources, 'gpuModel' | 'extra'>>([
+  ['partition', 'partition'],
+  ['account', 'account'],
+  ['qos', 'qos'],
+  ['nodes', 'nodes'],
+  ['ntasks', 'tasks'],
+  ['ntasks-per-node', 'tasksPerNode'],
+  ['cpus-per-task', 'cpus'],
+  ['mem', 'memory'],
+  ['time', 'time'],
+  ['constraint', 'constraint'],
+]);
+/** Both spellings, and Python's doubled braces. */
+const TASK_VARIABLE = /\$(SLURM_ARRAY_TASK_ID\b|\{SLURM_ARRAY_TASK_ID\}|\{\{SLURM_ARRAY_TASK_ID\}\})/g;
+
+/** Takes an option into the form if a field can say the same. */
+function take({ name, value }: Option, lifted: LiftedScript): boolean {
+  const { resources } = lifted;
+  if (value === null) {
+    if (name === 'exclusive') resources.exclusive = 'true';
+    return name === 'exclusive';
+  }
+  const plain = PLAIN_RESOURCES.get(name);
+  const [, model, gpus] = name === 'gres' ? (/^gpu:(?:([^:,]+):)?(\d+|\{\w+\})$/.exec(value) ?? []) : [];
+  const [, indices, throttle] = name === 'array' ? (/^([\d,:-]+)(?:%(\d+))?$/.exec(value) ?? []) : [];
+  // A range of nodes has no field.
+  if (plain && !(plain === 'nodes' && /\d-\d/.test(value))) resources[plain] = value;
+  else if (gpus) Object.assign(resources, { gpus }, model && { gpuModel: [model] });
+  else if (indices)
+    Object.assign(lifted, { tasks: expandRanges(indices), maxConcurrent: Number(throttle) || undefined });
+  else if (name === 'chdir') lifted.workdir = value;
+  else return false;
+  return true;
+}
+
+const spell = ({ name, value }: Option): string =>
+  `--${name}${value === null ? '' : `=${/[\s#]/.test(value) ? `"${value}"` : value}`}`;
+
+export function lift(script: string): LiftedScript {
+  const lifted: LiftedScript = { script, resources: {} };
+  const lines: (string | null)[] = script.split('\n');
+  for (const place of directiveLines(script.split('\n')).counted) {
+    const options = splitOptions(lines[place]?.slice('#SBATCH'.length) ?? '', 'script', lineName(place));
+    const name = options.find((option) => option.name === 'job-name')?.value;
+    if (name && !name.includes('{')) lifted.name = name;
+    const kept = options.filter((option) => !take(option, lifted));
+    if (kept.length < options.length) lines[place] = kept.length > 0 ? `#SBATCH ${kept.map(spell).join(' ')}` : null;
+  }
+  const kept = lines.filter((line) => line !== null);
+  if (!lifted.tasks) return { ...lifted, script: kept.join('\n') };
+
+  const withTask = kept.map((line) =>
+    line.startsWith('#SBATCH') ? line.replaceAll('%a', '{task}') : line.replace(TASK_VARIABLE, '{task}'),
+  );
+  // For the program that reads the variable itself.
+  const firstCommand = withTask.findIndex((line) => /^\s*[^\s#]/.test(line));
+  withTask.splice(firstCommand < 0 ? withTask.length : firstCommand, 0, 'export SLURM_ARRAY_TASK_ID={task}');
+  return { ...lifted, script: withTask.join('\n') };
+}

@@ -1,0 +1,105 @@
+import type { ClusterRegistry } from './clusters/registry';
+import { listEnvironments } from './clusters/environments';
+import type { Handlers } from './contract/api';
+import { LOCAL_CLUSTER } from './contract/clusters';
+import type { Sweep } from './contract/sweeps';
+import type { Transfers } from './files/transfers';
+import type { Inspector } from './inspect/inspector';
+import { parseDefinition } from './planning/definition';
+import { listExamples } from './planning/examples';
+import { openDefinition } from './planning/open-definition';
+import { fullPlan, newTicket, planNew, previewOf } from './planning/plan-on-cluster';
+import { listSnapshot } from './planning/snapshot';
+import { formatSweepFile } from './planning/sweep-file';
+import { Results } from './results/results';
+import { runFiles } from './results/run-files';
+import { TemplateStore } from './storage/template-store';
+import { Journal } from './sweeps/journal';
+import type { LiveSweep } from './sweeps/live-sweep';
+import { planRevision } from './sweeps/revision';
+import { measureFolder } from './sweeps/sweep-folder';
+import type { Sweeps } from './sweeps/sweeps';
+
+interface Parts {
+  home: string;
+  clusters: ClusterRegistry;
+  sweeps: Sweeps;
+  inspector: Inspector;
+  transfers: Transfers;
+}
+
+/** The calls that define, send, repair and read sweeps. */
+export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: Parts) {
+  const results = new Results(home, (cluster) => clusters.get(cluster).link);
+  const templates = new TemplateStore(home);
+  const recordOf = async (id: string) => (await sweeps.get(id)).record;
+  const sweepAfter = async (id: string, change: (sweep: LiveSweep) => Promise<unknown>): Promise<Sweep> => {
+    const sweep = await sweeps.get(id);
+    await change(sweep);
+    return sweep.full();
+  };
+
+  return {
+    listEnvironments: ({ cluster }) => listEnvironments(clusters.get(cluster).link),
+    saveSetup: ({ cluster, name, lines }) => clusters.saveSetup(cluster, name, lines),
+    listTemplates: () => templates.list(),
+    saveTemplate: ({ template }) => templates.put(template.name, template),
+    removeTemplate: ({ name }) => templates.put(name, null),
+    listExamples,
+    openDefinition: ({ cluster, path, remote }) => openDefinition(clusters.get(cluster), path, remote),
+    cloneJob: ({ cluster, job }) => inspector.cloneJob(clusters.get(cluster), job),
+    formatDefinition: ({ definition }) => formatSweepFile(parseDefinition(definition)),
+    measureFiles: async ({ files }) => (await listSnapshot(files)).size,
+
+    planSweep: async ({ cluster, definition }) =>
+      fullPlan(await planNew(clusters.get(cluster), definition, newTicket())),
+    previewSweep: async ({ cluster: id, definition, token, run, change }) => {
+      const [cluster, ticket] = [clusters.get(id), newTicket(token)];
+      const plan = change
+        ? await planRevision(cluster, await recordOf(change.sweep), { ...change, token, definition })
+        : await planNew(cluster, definition, ticket);
+      return previewOf(plan, ticket, run);
+    },
+    submitSweep: ({ cluster, definition, ticket, trial }) =>
+      sweeps.submit(clusters.get(cluster), definition, ticket, trial),
+    changeSweep: ({ sweep, ticket = newTicket(), ...change }) =>
+      sweepAfter(sweep, (live) => live.revise({ ...change, token: ticket.token })),
+    submitExample: async () => sweeps.submit(clusters.get(LOCAL_CLUSTER), (await listExamples())[0]?.definition),
+    listSweeps: () => sweeps.list(),
+    getSweep: async ({ sweep }) => (await sweeps.get(sweep)).full(),
+    getDefinition: async ({ sweep }) => results.definitionOf(await recordOf(sweep)),
+    refreshSweep: ({ sweep, askScheduler, send }) => sweepAfter(sweep, (live) => live.refresh(askScheduler, send)),
+    resumeSweep: ({ sweep }) => sweepAfter(sweep, (live) => live.resume()),
+    cancelSweep: ({ sweep, runs }) => sweepAfter(sweep, (live) => live.cancel(runs)),
+    readRunScript: (run) => inspector.readScript(run),
+    listAttempts: (run) => inspector.listAttempts(run),
+    listSubmissions: async ({ sweep }) => {
+      const record = await recordOf(sweep);
+      const cluster = clusters.get(record.cluster);
+      return new Journal(cluster.link, await cluster.scheduler(), record).reports();
+    },
+    findSweepFolders: ({ cluster }) => sweeps.strangersOn(clusters.get(cluster)),
+    adoptSweep: ({ cluster, folder }) => sweeps.adopt(clusters.get(cluster), folder),
+    measureSweep: async ({ sweep }) => {
+      const { cluster, directory } = await recordOf(sweep);
+      return measureFolder(clusters.get(cluster).link, directory);
+    },
+    deleteSweep: async ({ sweep, keepFolder }) => {
+      await sweeps.delete(sweep, keepFolder);
+      await results.remove(sweep);
+    },
+
+    readResults: async ({ sweep, fetch, reduce }) => results.read(await recordOf(sweep), fetch, reduce),
+    previewResults: async ({ sweep, run, spec }) => results.preview(await recordOf(sweep), run, spec),
+    setResultSpec: async ({ sweep, spec }) => results.setSpec(await recordOf(sweep), spec),
+    fetchRunFiles: async ({ sweep, pattern, runs, to, existing }) => {
+      const record = await recordOf(sweep);
+      const { link } = clusters.get(record.cluster);
+      const request = { cluster: record.cluster, direction: 'download' as const, sources: [], to, existing };
+      return transfers.start(link, request, {
+        source: runFiles(link, record, pattern, runs),
+        label: `${pattern} of ${record.definition.name}`,
+      });
+    },
+  } satisfies Partial<Handlers>;
+}

@@ -1,0 +1,64 @@
+import type { Cluster } from '../clusters/cluster';
+import { quote } from '../connection/quote';
+import { runForText } from '../connection/shell';
+import { isFailure, type Job } from '../contract/jobs';
+import type { Run } from '../contract/sweeps';
+import { applyAction } from '../monitor/job-actions';
+import { haltMarker, revisionFolder } from '../runner/layout';
+import { markCancelledScript } from '../runner/run-records';
+import type { SweepRecord } from './sweep-record';
+
+/** For a sweep that stops at a failure: the run that has stopped each revision. */
+export function haltingRuns({ definition, runs }: SweepRecord): Map<string, Run> {
+  const failed = definition.stopOnFailure ? runs.filter((run) => run.ended && isFailure(run.state)) : [];
+  return new Map(failed.sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0)).map((run) => [run.revision, run]));
+}
+
+async function cancelJobs(
+  cluster: Cluster,
+  sweep: SweepRecord,
+  runs: Run[],
+  fits: (job: Job) => boolean,
+): Promise<void> {
+  const scheduler = await cluster.scheduler();
+  const [indices, jobIds] = [new Set(runs.map((run) => run.index)), new Set(runs.map((run) => run.jobId))];
+  const ids = sweep.arrays.flatMap(({ arrayId, runs: inArray }) =>
+    inArray.some((index) => indices.has(index)) ? arrayId : [],
+  );
+  const queued = ids.length > 0 ? await scheduler.queue({ ids }) : [];
+  await applyAction(
+    scheduler,
+    'cancel',
+    queued.filter((job) => jobIds.has(job.id) && fits(job)),
+    queued,
+  );
+}
+
+/** The mark also keeps every other process from sending the runs that are unsent. */
+async function mark(cluster: Cluster, sweep: SweepRecord, runs: Run[], before: string[] = []): Promise<void> {
+  const script = [...before, markCancelledScript(sweep.directory, runs)].join('\n');
+  await runForText(cluster.link, { label: 'Recording the cancel', script });
+}
+
+export async function cancelRuns(cluster: Cluster, sweep: SweepRecord, runs: Run[]): Promise<void> {
+  await cancelJobs(cluster, sweep, runs, (job) => !job.ended);
+  await mark(cluster, sweep, runs);
+}
+
+/**
+ * Cancels what has not started once a run has failed, and gives whether there was any. A failing run does this for its
+ * own array, but it cannot know of a time limit, nor of unsent runs.
+ */
+export async function haltAfterFailure(cluster: Cluster, sweep: SweepRecord): Promise<boolean> {
+  const halting = haltingRuns(sweep);
+  const waiting = sweep.runs.filter(
+    (run) => halting.has(run.revision) && ['unsent', 'pending', 'held'].includes(run.state),
+  );
+  if (waiting.length === 0) return false;
+  const markers = [...halting].map(
+    ([revision, { index }]) => `echo ${index} >>${quote(haltMarker(revisionFolder(sweep.directory, revision)))}`,
+  );
+  await mark(cluster, sweep, waiting, markers);
+  await cancelJobs(cluster, sweep, waiting, (job) => job.state === 'pending' || job.state === 'held');
+  return true;
+}

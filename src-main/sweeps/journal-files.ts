@@ -1,0 +1,112 @@
+import { writeFileLine } from '../connection/files';
+import { quote } from '../connection/quote';
+import type { SubmissionReport } from '../contract/sweeps';
+import type { BatchDialect } from '../schedulers/scheduler';
+
+// A sweep's journal is its numbered folders in `submissions`. A number is claimed with mkdir, which only one process
+// can do, so all who send or change the sweep agree on one order of events.
+
+/** How long a submit command may run. An entry that is older than this and has no answer is dead. */
+export const SUBMIT_SECONDS = 150;
+const STALE_MINUTES = 3;
+/** The receipt is read first: once it exists, the rest is whole. */
+const ENTRY_FILES = ['abandoned', 'found', 'receipt', 'reply', 'errors', 'revision', 'runs', 'intent'];
+
+/** One try at queueing an array, or the commit of a revision. */
+export interface Entry extends SubmissionReport {
+  revision: string | null;
+  /** It was given up without the scheduler having said no. */
+  abandoned: boolean;
+}
+
+export interface JournalTail {
+  entries: Entry[];
+  /** For a last entry without an answer: whether its process has ended, and whether it must have by now. */
+  orphaned: boolean;
+  stale: boolean;
+}
+
+/** What the scheduler calls the array of an entry. It is unique, so that a lost reply can be made up for. */
+export function arrayName(sweepId: string, number: number): string {
+  return number === 0 ? sweepId : `${sweepId}.${number}`;
+}
+
+const IS_ORPHANED = `[ -s receipt ] || [ ! -s owner ] || { read -r host pid <owner; [ "$host" = "$(uname -n)" ] && ! kill -0 "$pid" 2>/dev/null; }`;
+
+export function readEntriesScript(sweepFolder: string, first: number): string {
+  return `(cd ${quote(`${sweepFolder}/submissions`)} && [ -d ${first} ] && {
+  end=${first}
+  while [ -d $end ]; do echo "entry $end"; end=$((end + 1)); done
+  (cd $((end - 1)) && find . -maxdepth 0 -mmin +${STALE_MINUTES} | sed 's/.*/stale/' && { ${IS_ORPHANED}; } && echo orphaned)
+  number=${first}
+  while [ $number -lt $end ]; do
+    echo ${ENTRY_FILES.map((name) => `$number/${name}`).join(' ')}
+    number=$((number + 1))
+  done | xargs grep -as '' /dev/null
+}) || :`;
+}
+
+export function parseEntries(output: string, dialect: BatchDialect): JournalTail {
+  const files = new Map<string, string[]>();
+  for (const [, path = '', line = ''] of output.matchAll(/^(\d+\/\w+):(.*)$/gm)) {
+    const lines = files.get(path) ?? [];
+    lines.push(line);
+    files.set(path, lines);
+  }
+  const entries = (output.match(/(?<=^entry )\d+$/gm) ?? []).map((name): Entry => {
+    const text = (file: string): string => files.get(`${name}/${file}`)?.join('\n').trim() ?? '';
+    const abandoned = text('abandoned') !== '';
+    const arrayId = abandoned ? null : text('found') || dialect.arrayIdIn(text('reply'));
+    const revision = (!abandoned && text('revision')) || null;
+    const failed = !['', '0'].includes(text('receipt')) && !dialect.mayHaveQueued(text('errors'));
+    return {
+      number: Number(name),
+      runs: files.get(`${name}/runs`)?.map(Number) ?? [],
+      outcome: (arrayId ?? revision) ? 'queued' : failed || abandoned ? 'refused' : 'doubtful',
+      arrayId,
+      revision,
+      abandoned,
+      command: text('intent'),
+      reply: text('reply'),
+      errors: text('errors'),
+    };
+  });
+  return { entries, orphaned: /^orphaned$/m.test(output), stale: /^stale$/m.test(output) };
+}
+
+/** Claims a number, and runs `work` in its folder. Losing the claim does nothing. */
+function claimScript(folder: string, work: string): string {
+  return `if complaint=$(mkdir ${quote(folder)} 2>&1); then
+  (cd ${quote(folder)} || exit
+${work}
+  ) || exit
+elif [ ! -d ${quote(folder)} ]; then
+  echo "$complaint" >&2
+  exit 1
+fi`;
+}
+
+/** The intent is written before the submit command runs, and the receipt after. A cut link does not stop it, since all output goes to files. */
+export function submitEntryScript(folder: string, files: Record<string, string>, submit: string): string {
+  const writes = Object.entries({ ...files, intent: `${submit}\n` }).map(([name, text]) => writeFileLine(name, text));
+  return claimScript(
+    folder,
+    `{ ${writes.join(' &&\n')}; } || { date +%s >abandoned; exit 1; }
+sh -c 'echo "$(uname -n) $$" >owner && [ ! -e abandoned ] && . ./intent' >reply 2>errors
+echo $? >receipt`,
+  );
+}
+
+export function revisionEntryScript(folder: string, token: string): string {
+  return claimScript(folder, `echo ${token} >revision`);
+}
+
+export function foundScript(folder: string, arrayId: string): string {
+  return writeFileLine(`${folder}/found`, `${arrayId}\n`);
+}
+
+/** Gives an entry up, unless it has shown life since it was read. Should its array appear after all, the tasks do nothing. */
+export function abandonScript(folder: string, isStale: boolean): string {
+  return `(cd ${quote(folder)} && set -- task-*.log && [ ! -e "$1" ] && [ ! -s revision ] && { [ ! -s reply ] || [ -s receipt ]; } &&
+  { ${isStale ? ':' : IS_ORPHANED}; } && date +%s >abandoned) || :`;
+}

@@ -1,0 +1,123 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Cluster } from '../clusters/cluster';
+import type { Emit } from '../contract/api';
+import { failure, inputError } from '../contract/problem';
+import { MAX_RUNS, type SweepDefinition } from '../contract/sweep-definition';
+import type { Change, Run } from '../contract/sweeps';
+import { fieldError } from '../contract/validation';
+import { parameterNames, type Combination } from '../planning/expand';
+import { definitionOn, planAt } from '../planning/plan-on-cluster';
+import { allRuns, type SweepPlan } from '../planning/planner';
+import { listSnapshot } from '../planning/snapshot';
+import { filesFolder, revisionFolder } from '../runner/layout';
+import type { Journal } from './journal';
+import { revisionEntryScript } from './journal-files';
+import { manifestOf } from './manifest';
+import { removeStaged, stage } from './sweep-folder';
+import type { SweepRecord } from './sweep-record';
+
+export interface Revision extends Omit<Change, 'sweep'> {
+  token: string;
+  /** By default the sweep's own. */
+  definition?: unknown;
+}
+
+function runsToRetry({ id, runs }: SweepRecord, indices: number[]): Run[] {
+  return indices.map((index) => {
+    const run = runs[index];
+    if (!run) throw inputError(`The sweep ${id} has no run ${index}.`);
+    if (run.ended || run.state === 'unsent') return run;
+    throw inputError(`Run ${index} is ${run.state}, and only a run that has ended can go again.`);
+  });
+}
+
+/** The combinations that the sweep lacks, numbered on from its last run. One that is listed twice counts twice. */
+function additionsTo(runs: Run[], combinations: Combination[], names: string[]): Combination[] {
+  const keyOf = ({ parameters, repeat }: Combination): string =>
+    [repeat, ...names.map((name) => parameters[name])].join('\0');
+  const unmatched = new Map<string, number>();
+  for (const key of runs.map(keyOf)) unmatched.set(key, (unmatched.get(key) ?? 0) + 1);
+  const added = combinations.filter((combination) => {
+    const left = unmatched.get(keyOf(combination)) ?? 0;
+    unmatched.set(keyOf(combination), left - 1);
+    return left <= 0;
+  });
+  if (runs.length + added.length <= MAX_RUNS)
+    return added.map((combination, place) => ({ ...combination, index: runs.length + place }));
+  const [count, limit] = [runs.length + added.length, MAX_RUNS].map((number) => number.toLocaleString('en'));
+  throw inputError(`The sweep would have ${count} runs, and the limit is ${limit}.`, { field: 'parameters' });
+}
+
+function requireSameNames(before: SweepDefinition, after: SweepDefinition): void {
+  const [known, given] = [parameterNames(before), parameterNames(after)];
+  if (isDeepStrictEqual([...known].sort(), [...given].sort())) return;
+  throw fieldError(
+    'parameters',
+    `must keep the sweep's names: ${known.join(', ') || 'it has none'}.`,
+    'For other parameters, clone the sweep.',
+  );
+}
+
+/** Plans the runs that a change sends: those to retry, new ones, and after a correction also those that are unsent. */
+export async function planRevision(cluster: Cluster, sweep: SweepRecord, revision: Revision): Promise<SweepPlan> {
+  const definition = { ...definitionOn(cluster, revision.definition ?? sweep.definition), name: sweep.definition.name };
+  requireSameNames(sweep.definition, definition);
+  const hasNewFiles =
+    definition.files.length > 0 &&
+    (revision.freshFiles || JSON.stringify(definition.files) !== JSON.stringify(sweep.definition.files));
+  const isCorrected = hasNewFiles || JSON.stringify(definition) !== JSON.stringify(sweep.definition);
+  const again = new Set(runsToRetry(sweep, revision.retry));
+  const choose = (combinations: Combination[]): Combination[] => {
+    const chosen = [
+      ...sweep.runs.filter((run) => again.has(run) || (isCorrected && run.state === 'unsent')),
+      ...additionsTo(sweep.runs, combinations, parameterNames(definition)),
+    ];
+    if (chosen.length === 0) throw inputError('There is nothing to send: no run is to go again, and no value is new.');
+    return chosen;
+  };
+  const files = hasNewFiles ? filesFolder(revisionFolder(sweep.directory, revision.token)) : sweep.filesFolder;
+  return planAt(cluster, definition, { place: { ...sweep, filesFolder: files }, choose });
+}
+
+/** Stages a revision beside the sweep, and then makes it count with one entry in the journal. */
+export async function commitRevision(
+  cluster: Cluster,
+  journal: Journal,
+  revision: Revision,
+  emit: Emit,
+): Promise<void> {
+  const { token } = revision;
+  const requireClear = async (): Promise<void> => {
+    if (await journal.settle()) return;
+    throw failure('The last submission of this sweep is not confirmed yet.', { hint: 'Try again in a few minutes.' });
+  };
+  await journal.read('Reading the submissions');
+  await requireClear();
+  const { sweep } = journal;
+  if (sweep.revisions.includes(token)) return;
+  const plan = await planRevision(cluster, sweep, revision);
+  const runs = allRuns(plan);
+  const snapshot = plan.filesFolder === sweep.filesFolder ? null : await listSnapshot(plan.definition.files);
+  const folder = revisionFolder(sweep.directory, token);
+  await removeStaged(cluster.link, folder);
+  await stage(
+    cluster.link,
+    { manifest: manifestOf(sweep.id, plan, runs), runs, snapshot, token, isRevision: true },
+    emit,
+  );
+
+  while (!journal.sweep.revisions.includes(token)) {
+    const now = journal.sweep;
+    if (
+      now.revisions.length > sweep.revisions.length ||
+      runs.some(({ index }) => now.runs[index]?.jobId !== sweep.runs[index]?.jobId)
+    ) {
+      await removeStaged(cluster.link, folder);
+      throw failure('Another Jobdeck has just changed this sweep, so this change was not made.', {
+        hint: 'Look at the sweep, and try again if need be.',
+      });
+    }
+    await journal.read('Changing the sweep', revisionEntryScript(journal.nextFolder, token));
+    await requireClear();
+  }
+}

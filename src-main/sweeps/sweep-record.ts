@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import { sweepDefinitionSchema } from '../contract/sweep-definition';
+import { holdupSchema, runSchema, type Holdup, type Run } from '../contract/sweeps';
+import { batchSchema, type Batch } from '../planning/batches';
+import { runFolder } from '../runner/layout';
+import type { BatchDialect } from '../schedulers/scheduler';
+import type { Entry } from './journal-files';
+import type { Manifest } from './manifest';
+
+export const sweepRecordSchema = z.object({
+  id: z.string(),
+  cluster: z.string(),
+  createdAt: z.number(),
+  updatedAt: z.number(),
+  directory: z.string(),
+  filesFolder: z.string(),
+  /** As of the latest revision. */
+  definition: sweepDefinitionSchema,
+  revisions: z.array(z.string()),
+  /** The first entry of the journal that is not taken in yet. */
+  nextEntry: z.int(),
+  /** What has not been queued. */
+  batches: z.array(batchSchema),
+  /** The arrays that the scheduler has accepted. `seenAt` is when this computer learnt of each, in milliseconds. */
+  arrays: z.array(z.object({ arrayId: z.string(), runs: z.array(z.int()), seenAt: z.number() })),
+  trial: z.int().nullable(),
+  holdup: holdupSchema.nullable(),
+  notices: z.array(z.string()),
+  runs: z.array(runSchema),
+});
+
+/** This computer's copy of a sweep. The truth is in its folder on the cluster. */
+export type SweepRecord = z.output<typeof sweepRecordSchema>;
+
+const INTERRUPTED: Holdup = { kind: 'interrupted', reason: 'The submission was interrupted' };
+const TRIAL: Holdup = { kind: 'trial', reason: 'One run is being tried first' };
+
+/** A scheduler's complaint on one line, without the name of its command. */
+export const plainWords = (errors: string): string => errors.replace(/^\w+: (error: )?/gm, '').replaceAll('\n', '; ');
+
+/** Says why runs are unsent, for the sweep and for each of them. Null leaves it to be worked out. */
+export function withHoldup(sweep: SweepRecord, given: Holdup | null): SweepRecord {
+  const isUnsent = (index: number): boolean => sweep.runs[index]?.state === 'unsent';
+  const batches = sweep.batches.filter(({ runs }) => runs.some(isUnsent));
+  if (batches.length === 0) return { ...sweep, holdup: null };
+  const refusals = new Map(
+    batches.flatMap(({ runs, refusal }) => (refusal ? runs.map((index) => [index, refusal]) : [])),
+  );
+  const refusal = batches.find((batch) => batch.refusal)?.refusal;
+  const isOnTrial = sweep.trial !== null && !isUnsent(sweep.trial);
+  const holdup = given ?? (isOnTrial ? TRIAL : refusal ? { kind: 'refused' as const, reason: refusal } : INTERRUPTED);
+  const explained = (run: Run): Run => {
+    const reason = refusals.get(run.index) ?? holdup.reason;
+    return run.state === 'unsent' && run.reason !== reason ? { ...run, reason } : run;
+  };
+  return { ...sweep, holdup, runs: sweep.runs.map(explained) };
+}
+
+function without(batches: Batch[], indices: number[]): Batch[] {
+  const gone = new Set(indices);
+  return batches
+    .map((batch) => ({ ...batch, runs: batch.runs.filter((index) => !gone.has(index)) }))
+    .filter(({ runs }) => runs.length > 0);
+}
+
+/** The runs that a manifest plans start afresh, as unsent. */
+export function withManifest(sweep: SweepRecord, manifest: Manifest, revision: string): SweepRecord {
+  const runs = [...sweep.runs];
+  for (const planned of manifest.runs) {
+    runs[planned.index] = {
+      ...planned,
+      state: 'unsent',
+      ended: false,
+      reason: null,
+      jobId: null,
+      attempts: runs[planned.index]?.attempts ?? 0,
+      exitCode: null,
+      nodes: [],
+      startedAt: null,
+      endedAt: null,
+      directory: runFolder(sweep.directory, planned.index),
+      peakMemoryBytes: null,
+      revision,
+    };
+  }
+  const { definition, filesFolder, notices } = manifest;
+  const batches = [
+    ...without(
+      sweep.batches,
+      manifest.runs.map(({ index }) => index),
+    ),
+    ...manifest.batches,
+  ];
+  const revisions = revision ? [...sweep.revisions, revision] : [];
+  return withHoldup({ ...sweep, definition, filesFolder, notices, revisions, batches, runs }, null);
+}
+
+export function newRecord(cluster: string, manifest: Manifest, directory = manifest.directory): SweepRecord {
+  const { id, createdAt, filesFolder, definition, trial } = manifest;
+  const empty = { revisions: [], nextEntry: 0, batches: [], arrays: [], holdup: null, notices: [], runs: [] };
+  return withManifest(
+    { id, cluster, createdAt, updatedAt: createdAt, directory, filesFolder, definition, trial, ...empty },
+    manifest,
+    '',
+  );
+}
+
+/** Takes in a submission that has its answer. */
+export function withSubmission(given: SweepRecord, entry: Entry, dialect: BatchDialect): SweepRecord {
+  const { arrayId, errors } = entry;
+  const sweep = { ...given, trial: entry.runs.some((index) => index !== given.trial) ? null : given.trial };
+  const lasting = sweep.holdup?.kind === 'room' ? sweep.holdup : null;
+  if (entry.abandoned) return withHoldup(sweep, lasting);
+  if (arrayId === null && dialect.isQueueLimit(errors)) {
+    return withHoldup(sweep, {
+      kind: 'room',
+      reason: `The queue takes no more of your jobs for now (${plainWords(errors)})`,
+    });
+  }
+  if (arrayId === null) {
+    const refusal = plainWords(errors) || 'The scheduler refused without a word';
+    const batches = sweep.batches.map((batch) =>
+      batch.runs.includes(entry.runs[0] ?? -1) ? { ...batch, refusal } : batch,
+    );
+    return withHoldup({ ...sweep, batches }, batches.every((batch) => batch.refusal) ? null : lasting);
+  }
+  const runs = [...sweep.runs];
+  entry.runs.forEach((index, task) => {
+    const run = runs[index];
+    if (run)
+      runs[index] = { ...run, jobId: dialect.taskId(arrayId, task), state: 'pending', ended: false, reason: null };
+  });
+  const arrays = [...sweep.arrays, { arrayId, runs: entry.runs, seenAt: Date.now() }];
+  const notices = [...new Set([...sweep.notices, ...(errors ? [errors] : [])])];
+  const batches = without(sweep.batches, entry.runs);
+  const isRestRefused = batches.every(({ refusal }) => refusal);
+  return withHoldup({ ...sweep, runs, arrays, notices, batches }, isRestRefused ? null : lasting);
+}

@@ -1,0 +1,156 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { Cli } from '../support/cli';
+import { openApp, scratch, writeIn } from '../support/fixtures';
+import { ROOT } from '../support/paths';
+import { sweepTools } from '../support/scheduler-suite';
+import { AWAIT_GO } from '../support/workloads';
+
+function open() {
+  const cli = new Cli(scratch());
+  const tools = sweepTools({ cli, cluster: 'local' });
+  const finish = async (definition: object) => tools.wait((await tools.submit(definition)).id);
+  return { cli, ...tools, finish };
+}
+
+test("a benchmark's tables join the parameters with no set-up, and outlast the folder", async () => {
+  const { cli, finish } = open();
+  const { id, directory } = await finish({
+    script: `[ {tag} != bad ] && cat ${ROOT}test/fixtures/outputs/imb.txt && sleep 1`,
+    parameters: { tag: ['=1+1', 'bad'] },
+  });
+  const rows = await cli.json('sweep', 'results', id);
+  expect(rows.map(({ run, benchmark, bytes }) => [run, benchmark, bytes])).toEqual([
+    ...[0, 4, 8, 16].map((bytes) => [0, 'Allreduce', bytes]),
+    [0, 'Barrier', null],
+    [1, null, null],
+  ]);
+  expect(rows[1]).toMatchObject({
+    tag: '=1+1',
+    processes: 2,
+    t_avg_usec: expect.any(Number),
+    state: 'completed',
+    runSeconds: expect.any(Number),
+    peakMemoryBytes: expect.any(Number),
+  });
+  expect((await cli.run('sweep', 'results', id, '--csv')).stdout).toMatch(
+    /^run,tag,benchmark,processes,bytes,.*\n0,'=1\+1,Allreduce,2,0,/,
+  );
+
+  expect((await cli.json('sweep', 'size', id)).bytes).toBeGreaterThan(0);
+  rmSync(directory, { recursive: true });
+  const { status, stdout, stderr } = await cli.run('sweep', 'results', id, '--json');
+  expect([status, JSON.parse(stdout), stderr]).toEqual([0, rows, expect.stringContaining('fetched earlier')]);
+  await cli.json('sweep', 'delete', id, '--yes');
+  expect([await cli.json('sweep', 'list'), readdirSync(`${cli.home}/results`)]).toEqual([[], []]);
+});
+
+test('a value that is printed many times is read while it grows, and reduced', async () => {
+  const { cli, submit, go, wait } = open();
+  const { id: sweep, runs } = await submit({
+    script: `printf 'step=1 loss=4\\nstep=2 loss=1\\nstep=3 loss=2'; ${AWAIT_GO}; printf .5`,
+  });
+  const { api } = await openApp({ home: cli.home });
+  const losses = async () => {
+    await api.refreshSweep({ sweep });
+    const { columns, rows } = await api.readResults({ sweep, reduce: 'all' });
+    return rows.map((row) => row[columns.findIndex(({ name }) => name === 'loss')]);
+  };
+  await expect.poll(losses).toEqual([4, 1]);
+  go(runs[0]);
+  await wait(sweep);
+  expect(await losses()).toEqual([4, 1, 2.5]);
+  const reduced = async (...options: string[]) =>
+    (await cli.json('sweep', 'results', sweep, ...options)).map(({ loss }) => loss);
+  expect([await reduced(), await reduced('--reduce', 'min'), await reduced('--reduce', 'max')]).toEqual([
+    [2.5],
+    [1],
+    [4],
+  ]);
+});
+
+test("a result file is found in the run's folder or its working folder, and files are fetched by pattern", async () => {
+  const { cli, finish } = open();
+  const workdir = scratch();
+  const { id } = await finish({
+    script: `printf 'epoch;acc\\r\\n1;0.5\\r\\n2;0.{repeat}7\\r\\n' >out-{index}.csv; mkdir -p {run_dir}/a/b; echo {v} >{run_dir}/a/b/x.png; : >{data_dir}{index}.bin`,
+    parameters: { v: ['../a b', '.._a b'] },
+    workdir,
+    results: { file: 'out-{index}.csv' },
+  });
+  expect((await cli.json('sweep', 'results', id)).map(({ run, epoch, acc }) => [run, epoch, acc])).toEqual([
+    [0, 1, 0.5],
+    [0, 2, 0.07],
+    [1, 1, 0.5],
+    [1, 2, 0.07],
+  ]);
+  const fetched = async (pattern: string) => {
+    const to = scratch();
+    await cli.json('sweep', 'fetch', id, pattern, '--to', to, '--runs', '1');
+    return readdirSync(to, { recursive: true }).at(-1);
+  };
+  expect(await Promise.all(['**/*.png', 'a', 'out-{index}.*', '{data_dir}{index}.bin'].map(fetched))).toEqual(
+    ['a/b/x.png', 'a/b/x.png', 'out-1.csv', '1.bin'].map((path) => `v=.._a_b,run=1/${path}`),
+  );
+  expect(await cli.run('sweep', 'fetch', id, '$(touch x)*.txt', '--to', scratch())).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('No file of any run matches'),
+  });
+});
+
+test('a pattern that runs away is stopped, and another can be chosen afterwards', async () => {
+  const { cli, finish } = open();
+  const { id } = await finish({
+    script: `echo ${'a'.repeat(60)}b took 12 s`,
+    results: { format: 'regex', pattern: '^(a+)+$' },
+  });
+  expect(await cli.run('sweep', 'results', id)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('was stopped'),
+  });
+  await cli.json('sweep', 'results', id, '--pattern', 'took (?P<seconds>\\d+)');
+  expect(await cli.json('sweep', 'results', id)).toMatchObject([{ seconds: 12 }]);
+});
+
+test('each attempt records the commit of the code that it ran in', async () => {
+  const { cli, finish, wait } = open();
+  const code = scratch();
+  const git = (...args: string[]) =>
+    execFileSync('git', ['-C', code, '-c', 'user.name=t', '-c', 'user.email=t@example.org', ...args], {
+      encoding: 'utf8',
+    }).trim();
+  writeIn(code, 'run.sh', 'exit 1');
+  git('init', '-q');
+  git('add', '.');
+  git('commit', '-qm', 'first');
+  const { id: sweep } = await finish({ script: `cd ${code}\nsh run.sh` });
+  writeIn(code, 'run.sh', 'exit 0');
+  await cli.json('sweep', 'retry', sweep);
+  await wait(sweep);
+  const hash = git('rev-parse', 'HEAD');
+  expect(await (await openApp({ home: cli.home })).api.listAttempts({ sweep, run: 0 })).toMatchObject([
+    { exitCode: 1, commit: { hash, dirty: false } },
+    { exitCode: 0, commit: { hash, dirty: true } },
+  ]);
+});
+
+test('a set-up is used by its name, and deleting asks first and spares a sweep that runs', async () => {
+  const { cli, submit, until, go, wait } = open();
+  await (await openApp({ home: cli.home })).api.saveSetup({ cluster: 'local', name: 'my tools', lines: 'TOOL=ready' });
+  const { id, runs, directory } = await submit({ script: `echo $TOOL; ${AWAIT_GO}`, setup: 'my tools' });
+  await until(id, ['running']);
+  expect(await cli.run('sweep', 'delete', id, '--yes')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Cancel it first'),
+  });
+  go(runs[0]);
+  await wait(id);
+  expect(await cli.run('sweep', 'delete', id)).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/KiB in .*\n.*--yes/),
+  });
+  expect(readFileSync(`${runs[0].directory}/stdout.log`, 'utf8')).toBe('ready\n');
+  await cli.json('sweep', 'delete', id, '--yes');
+  expect(existsSync(directory)).toBe(false);
+});
