@@ -12,7 +12,7 @@ export interface Bridge {
 
 /** What a desktop host adds. Cancelling the dialog gives no paths. */
 export interface DesktopBridge extends Bridge {
-  pickLocal(what: 'files' | 'folder' | 'destination'): Promise<string[]>;
+  pickLocal(what: 'file' | 'files' | 'folder' | 'destination'): Promise<string[]>;
 }
 
 export function valueOf(reply: Reply): unknown {

@@ -15,7 +15,7 @@ import { Scope, type Filler, type SweepPlace } from './scope';
 
 const MAX_WARNINGS = 20;
 /** A plain change of folder, which is safe to make once more outside the script. */
-const OWN_CD = /^cd +("[\w/.$@+-]+"|[\w/~.$@+-]+) *(\|\||&&|;|$)/m;
+const OWN_CD = /^cd +("[^"`\\()\n]+"|'[^'\n]+'|[\w/~.$@+{}-]+) *(\|\||&&|;|$)/m;
 
 export interface PreparedRun extends PlannedRun {
   name: string;
@@ -70,6 +70,7 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
   const givenWorkdir = definition.workdir?.trim() ? scope.path(definition.workdir.trim(), 'workdir') : null;
   const snapshot = definition.files.length > 0 ? quote(place.filesFolder) : null;
   const ownFolder = OWN_CD.exec(`${definition.setup ?? ''}\n${definition.script}`)?.[1];
+  const fillOwnFolder = ownFolder ? scope.shell(ownFolder, 'script') : null;
   if (definition.results.file) scope.path(definition.results.file, 'results.file');
 
   const directiveFillers = new Map<string, Filler>();
@@ -144,7 +145,7 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
     run: (at) => {
       const { run, request, workdir, shown } = write(at);
       const isElsewhere = Boolean(givenWorkdir ?? request.workdir ?? snapshot);
-      const folders = [...(isElsewhere ? [workdir] : []), ...(ownFolder ? [ownFolder] : [])];
+      const folders = [...(isElsewhere ? [workdir] : []), ...(fillOwnFolder ? [fillOwnFolder(run)] : [])];
       return {
         ...shown,
         repeat: run.repeat,

@@ -10,6 +10,7 @@ import {
 } from 'chart.js';
 import type { Point } from '$contract/telemetry';
 import { formatDuration } from '$contract/units';
+import { themeToken } from './theme-token';
 
 Chart.register(LineController, LineElement, PointElement, LinearScale, Tooltip, Filler);
 
@@ -36,11 +37,9 @@ const OTHER_COLOURS = ['--fill-good', '--fill-waiting', '--fill-bad', '--fill-qu
 /** With few samples, each gets a dot: a lone one would otherwise not show. */
 const DOTS_UP_TO = 40;
 
-const token = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
-
 function optionsFor({ series, duration, atLeast, binary, format }: ChartContent): ChartOptions<'line'> {
-  const ticks = { color: token('--text-soft'), font: { family: token('--font'), size: 11 } };
-  const axis = { grid: { color: token('--border'), tickLength: 5 }, border: { display: false } };
+  const ticks = { color: themeToken('--text-soft'), font: { family: themeToken('--font'), size: 11 } };
+  const axis = { grid: { color: themeToken('--border'), tickLength: 5 }, border: { display: false } };
   const top = series
     .flatMap(({ points }) => points)
     .reduce((highest, [, value]) => Math.max(highest, value ?? 0), atLeast);
@@ -75,6 +74,7 @@ function optionsFor({ series, duration, atLeast, binary, format }: ChartContent)
       },
     },
     plugins: {
+      legend: { display: false },
       tooltip: {
         displayColors: series.length > 1,
         callbacks: {
@@ -93,7 +93,7 @@ export function drawChart(canvas: HTMLCanvasElement, content: ChartContent): Cha
     new Chart(canvas, { type: 'line', data: { datasets: [] } });
   chart.options = optionsFor(content);
   chart.data.datasets = content.series.map(({ label, points }, place) => {
-    const colour = token([content.colour, ...OTHER_COLOURS][place % (OTHER_COLOURS.length + 1)] ?? content.colour);
+    const colour = themeToken([content.colour, ...OTHER_COLOURS][place % (OTHER_COLOURS.length + 1)] ?? content.colour);
     return {
       label,
       // NaN breaks the line: a missing sample is a gap, not zero.

@@ -56,6 +56,15 @@ export class Deck {
     await expect(this.page.getByRole('heading', { name: screen, level: 1 })).toBeVisible();
   }
 
+  async choose(menu: string, item: string | RegExp) {
+    await this.button(menu).click();
+    await this.page.getByRole('menuitem', { name: item }).click();
+  }
+
+  view(name: 'Grid' | 'Runs' | 'Results' | 'Submissions') {
+    return this.page.getByRole('group', { name: 'View' }).getByRole('button', { name }).click();
+  }
+
   /** Fills in the form for a new cluster, picking the host from an SSH config. */
   async describeCluster(name: string, configFile: string, alias: string) {
     await this.button('New cluster').click();
@@ -92,11 +101,11 @@ export class Deck {
     await row.getByLabel(values.factor ? 'Factor' : 'Step').fill(values.factor ?? values.step ?? '');
   }
 
-  grid(name: 'Jobs' | 'Runs' | 'Sweeps' | 'Files' | 'Commands') {
+  grid(name: 'Jobs' | 'Runs' | 'Sweeps' | 'Files' | 'Commands' | 'Results') {
     return this.page.getByRole('grid', { name });
   }
 
-  rows(name: 'Jobs' | 'Runs' | 'Sweeps' | 'Files' | 'Commands', hasText?: string | RegExp) {
+  rows(name: 'Jobs' | 'Runs' | 'Sweeps' | 'Files' | 'Commands' | 'Results', hasText?: string | RegExp) {
     return this.grid(name).getByRole('rowgroup').getByRole('row').filter({ hasText });
   }
 

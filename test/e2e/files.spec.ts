@@ -85,7 +85,7 @@ test('a work folder and a script are chosen on the cluster, behind a jump host a
   await deck.button('Save').click();
 
   await deck.go('box', 'Submit');
-  await deck.button('Open a script').click();
+  await deck.choose('Open', /on box/);
   await deck.rows('Files', 'jobs').click();
   await deck.rows('Files', 'train.sh').click();
   await deck.button('Choose').click();

@@ -124,7 +124,7 @@ test('each attempt records the commit of the code that it ran in', async () => {
   git('init', '-q');
   git('add', '.');
   git('commit', '-qm', 'first');
-  const { id: sweep } = await finish({ script: `cd ${code}\nsh run.sh` });
+  const { id: sweep } = await finish({ script: `cd "${code}"\nsh run.sh` });
   writeIn(code, 'run.sh', 'exit 0');
   await cli.json('sweep', 'retry', sweep);
   await wait(sweep);

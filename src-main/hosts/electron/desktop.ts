@@ -38,8 +38,13 @@ export function useKeychain(name: KeychainCall, text: string): Promise<Reply> {
 export async function pickLocal(window: BrowserWindow, what: unknown): Promise<string[]> {
   const { filePaths } = await dialog.showOpenDialog(window, {
     defaultPath: what === 'destination' ? app.getPath('downloads') : undefined,
-    buttonLabel: what === 'destination' ? 'Download here' : 'Upload',
-    properties: what === 'files' ? ['openFile', 'multiSelections'] : ['openDirectory', 'createDirectory'],
+    buttonLabel: what === 'destination' ? 'Download here' : 'Choose',
+    properties:
+      what === 'file'
+        ? ['openFile']
+        : what === 'files'
+          ? ['openFile', 'multiSelections']
+          : ['openDirectory', 'createDirectory'],
   });
   return filePaths;
 }

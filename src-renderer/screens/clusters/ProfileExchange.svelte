@@ -9,14 +9,13 @@
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import Dialog from '../../ui/Dialog.svelte';
+  import { saveFile } from '../../ui/save-file';
 
   let input: HTMLInputElement;
   let offer = $state.raw<{ text: string; profiles: ProfileSettings[] } | null>(null);
 
   async function exportAll(): Promise<void> {
-    const href = URL.createObjectURL(new Blob([await api.exportProfiles({})], { type: 'application/json' }));
-    Object.assign(document.createElement('a'), { href, download: 'jobdeck-profiles.json' }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    saveFile('jobdeck-profiles.json', await api.exportProfiles({}), 'application/json');
   }
 
   async function readChosen(): Promise<void> {

@@ -10,6 +10,7 @@ export interface PickRequest {
 }
 
 const LOCAL_PICKS = {
+  file: { title: 'Choose a file on this computer', what: 'file' },
   files: { title: 'Choose files on this computer', what: 'files' },
   folder: { title: 'Choose a folder on this computer', what: 'folder' },
   destination: { title: 'Download into which folder of this computer?', what: 'folder' },

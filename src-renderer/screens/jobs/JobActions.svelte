@@ -18,7 +18,13 @@
     state: Exclude<RunState, 'unsent'>;
     ended: boolean;
   }
-  const { cluster, jobs }: { cluster: ClusterView; jobs: Target[] } = $props();
+  interface Props {
+    cluster: ClusterView;
+    jobs: Target[];
+    /** An action that the screen offers in a way of its own. */
+    except?: JobAction;
+  }
+  const { cluster, jobs, except }: Props = $props();
 
   /** An action with a `warning` loses work, so it is confirmed first. */
   const ACTIONS = [
@@ -45,7 +51,9 @@
   let busy = $state<JobAction | null>(null);
   let confirming = $state.raw<{ entry: Action; targets: Target[] } | null>(null);
   const offered = $derived(
-    ACTIONS.filter(({ action }) => cluster.detected?.capabilities.actions.includes(action) ?? true),
+    ACTIONS.filter(
+      ({ action }) => action !== except && (cluster.detected?.capabilities.actions.includes(action) ?? true),
+    ),
   );
 
   async function apply({ action, done }: Action, targets: Target[]): Promise<void> {

@@ -1,9 +1,12 @@
 <script lang="ts">
   import ChartLine from '@lucide/svelte/icons/chart-line';
+  import CopyPlus from '@lucide/svelte/icons/copy-plus';
   import { isFailure, type Job } from '$contract/jobs';
   import { formatBytes } from '$contract/units';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
+  import { toasts } from '../../state/toasts.svelte';
+  import Button from '../../ui/Button.svelte';
   import DetailPane from '../../ui/DetailPane.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import FactList from '../../ui/FactList.svelte';
@@ -12,11 +15,16 @@
   import Loaded from '../inspect/Loaded.svelte';
   import LogTab from '../inspect/LogTab.svelte';
   import UsageTab from '../inspect/UsageTab.svelte';
+  import { cloneInForm } from '../submit/handover';
   import { reasonOf } from './job-rows';
 
   const { cluster, job, onclose }: { cluster: string; job: Job; onclose: () => void } = $props();
   const subject = $derived({ cluster, job: job.id });
   const run = $derived(api.findRun(subject).catch(() => null));
+
+  async function clone(): Promise<void> {
+    cloneInForm(cluster, await api.cloneJob(subject), `job ${job.id}`);
+  }
 
   const facts = $derived(
     Object.entries({
@@ -38,7 +46,7 @@
   {#snippet heading()}
     <h2>Job {job.id}</h2>
     <StateBadge state={job.state} />
-    <span class="soft clip">{job.name}</span>
+    <span class="soft clip">{job.runName ?? job.name}</span>
     {#await run then found}
       {#if found}
         <button
@@ -50,6 +58,7 @@
         </button>
       {/if}
     {/await}
+    <Button kind="ghost" icon={CopyPlus} label="Clone into the form" onclick={() => clone().catch(toasts.report)} />
   {/snippet}
   {#snippet children(tab)}
     {#key `${job.id} ${tab}`}

@@ -53,7 +53,7 @@
       </span>
       {@render text(job.id)}
     {:else if column === 'name'}
-      <span class={['clip', 'name', { soft: isTask }]} title={job.name}>{job.name}</span>
+      <span class={['clip', 'name', { soft: isTask }]} title={job.name}>{job.runName ?? job.name}</span>
       {#if counts}<span class="tasks soft" title="{tasks.length} tasks">×{tasks.length.toLocaleString('en')}</span>{/if}
     {:else if column === 'state'}
       {#if counts}

@@ -26,7 +26,7 @@ const orderOf = ({ id, arrayIndex }: Job): number =>
 
 const COLUMNS: Column<JobRow>[] = [
   { key: 'id', label: 'ID', width: 0, value: ({ job }) => orderOf(job) },
-  { key: 'name', label: 'Name', width: 140, grow: 1.5, value: ({ job }) => job.name },
+  { key: 'name', label: 'Name', width: 140, grow: 1.5, value: ({ job }) => job.runName ?? job.name },
   { key: 'state', label: 'State', width: 128, grow: 1.1, value: ({ job }) => job.state },
   { key: 'partition', label: 'Partition', width: 0, value: ({ job }) => job.partition },
   { key: 'nodes', label: 'Nodes', width: 0, grow: 0.3, value: ({ job }) => job.nodes[0] ?? null },
@@ -63,6 +63,7 @@ const searchText = (job: Job): string =>
   [
     job.id,
     job.name,
+    job.runName,
     STATE_LOOKS[job.state].label,
     job.state,
     job.partition,

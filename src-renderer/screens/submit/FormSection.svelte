@@ -32,4 +32,13 @@
     grid-template-columns: repeat(auto-fill, minmax(128px, 1fr));
     gap: 10px 12px;
   }
+  section :global(.chips) {
+    flex-wrap: wrap;
+    gap: 5px;
+    font-size: 12px;
+  }
+  section :global(.error) {
+    color: var(--bad);
+    font-size: 12px;
+  }
 </style>

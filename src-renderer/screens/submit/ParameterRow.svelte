@@ -4,6 +4,7 @@
   import type { PlanPreview } from '$contract/sweeps';
   import { plural } from '$contract/units';
   import Button from '../../ui/Button.svelte';
+  import { splitValues } from './draft';
 
   interface Props {
     parameter: ParameterDraft;
@@ -11,9 +12,25 @@
     number: number;
     values: PlanPreview['parameters'][string] | undefined;
     error: string | undefined;
+    /** The parameters above it, with which it can be paired. */
+    earlier: ParameterDraft[];
+    onpair: (partner: ParameterDraft | undefined) => void;
     onremove: () => void;
   }
-  let { parameter = $bindable(), number, values, error, onremove }: Props = $props();
+  let { parameter = $bindable(), number, values, error, earlier, onpair, onremove }: Props = $props();
+
+  const MOST_SHOWN = 60;
+  const listed = $derived(parameter.kind === 'list' ? splitValues(parameter.values) : null);
+  const shown = $derived(listed?.slice(0, MOST_SHOWN) ?? (error ? [] : (values?.first ?? [])));
+  const count = $derived(listed?.length ?? values?.count ?? 0);
+  const tickedOff = $derived(shown.filter((value) => parameter.skip.includes(value)).length);
+  const partner = $derived(parameter.pair ? earlier.findIndex(({ pair }) => pair === parameter.pair) : -1);
+
+  function toggle(value: string): void {
+    const { skip } = parameter;
+    if (skip.includes(value)) parameter.skip = skip.filter((other) => other !== value);
+    else if (tickedOff < count - 1) parameter.skip = [...skip, value];
+  }
   const common = $derived({
     class: 'code',
     autocomplete: 'off',
@@ -49,16 +66,34 @@
     <Button kind="ghost" icon={X} label="Remove the parameter" onclick={onremove} />
   </div>
   <div class="row note">
-    {#if error}
-      <span class="error grow">{error}</span>
-    {:else if values}
-      <span class="soft clip grow">
-        {plural(values.count, 'value')}:
-        {#each values.first as value, place (place)}<code>{value || '""'}</code>{/each}
-        {values.count > values.first.length ? '…' : ''}
-      </span>
-    {:else}
-      <span class="grow"></span>
+    <div class="row grow values">
+      {#if shown.length > 0}
+        <span class="soft">{tickedOff > 0 ? `${count - tickedOff} of ` : ''}{plural(count, 'value')}:</span>
+      {/if}
+      {#each shown as value, place (place)}
+        {const isOn = $derived(!parameter.skip.includes(value))}
+        <button
+          type="button"
+          class="code clip"
+          aria-pressed={isOn}
+          title={isOn ? 'Tick off' : 'Use again'}
+          onclick={() => toggle(value)}
+        >
+          {value || '""'}
+        </button>
+      {/each}
+      {#if shown.length > 0 && count > shown.length}<span class="soft">…</span>{/if}
+      {#if error}<span class="error">{error}</span>{/if}
+    </div>
+    {#if earlier.length > 0}
+      <select
+        aria-label="Pairing"
+        value={partner}
+        onchange={({ currentTarget }) => onpair(earlier[Number(currentTarget.value)])}
+      >
+        <option value={-1}>Not paired</option>
+        {#each earlier as { name }, place (place)}<option value={place}>Paired with {name}</option>{/each}
+      </select>
     {/if}
     {#if parameter.kind === 'list'}
       <label class="row soft" title="Lets the shell split a value into words, as several flags need">
@@ -78,6 +113,7 @@
     gap: 6px;
   }
   .note {
+    align-items: flex-start;
     min-height: 20px;
     margin: 4px 36px 0 0;
     font-size: 12px;
@@ -86,15 +122,31 @@
     flex: none;
     gap: 5px;
   }
-  code {
-    margin-right: 4px;
+  .values {
+    flex-wrap: wrap;
+    gap: 3px 4px;
+  }
+  .values button {
+    max-width: 180px;
     padding: 1px 5px;
     border-radius: 4px;
-    background: var(--surface-hover);
-    color: var(--text);
+    background: var(--surface-selected);
     font-size: 11px;
   }
-  .error {
-    color: var(--bad);
+  .values [aria-pressed='false'] {
+    background: none;
+    color: var(--text-soft);
+    text-decoration: line-through;
+  }
+  .note select {
+    flex: none;
+    width: auto;
+    max-width: 150px;
+    height: 20px;
+    padding: 0;
+    border-color: transparent;
+    background: var(--surface);
+    color: var(--text-soft);
+    font-size: 12px;
   }
 </style>

@@ -2,6 +2,7 @@
   import ChevronLeft from '@lucide/svelte/icons/chevron-left';
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import type { Snippet } from 'svelte';
+  import { describeCost } from '$contract/sweep-outlook';
   import type { PlanPreview } from '$contract/sweeps';
   import { plural } from '$contract/units';
   import Button from '../../ui/Button.svelte';
@@ -17,26 +18,29 @@
     /** Takes the place of a missing preview. */
     placeholder: Snippet;
     footer: Snippet;
+    /** Whether it plans only some runs of a sweep. */
+    isChange: boolean;
   }
-  let { preview, run = $bindable(), placeholder, footer }: Props = $props();
+  let { preview, run = $bindable(), placeholder, footer, isChange }: Props = $props();
 
   const shape = $derived.by(() => {
     if (!preview) return '';
-    const counts = Object.values(preview.parameters).map(({ count }) => count);
-    const repeats = preview.runCount / counts.reduce((product, count) => product * count, 1);
-    const factors = [...counts, ...(repeats > 1 ? [plural(repeats, 'repeat')] : [])];
-    const grid = factors.length > 1 ? `${factors.join(' × ')}, ` : '';
+    const { factors, runCount } = preview;
+    const left = factors.reduce((product, factor) => product * factor, 1) - runCount;
+    const grid =
+      factors.length > 1 && !isChange ? `${factors.join(' × ')}${left > 0 ? `, less ${left} excluded` : ''}, ` : '';
     return preview.runCount === 1 ? 'a single job' : `${grid}sent as ${plural(preview.submissions, 'job array')}`;
   });
 </script>
 
 <aside aria-label="Preview">
   {#if preview}
-    {const index = $derived(preview.run.index)}
+    {const index = $derived(preview.place)}
     {const last = $derived(preview.runCount - 1)}
     <header>
       <h2>{plural(preview.runCount, 'run')}</h2>
       <span class="soft">{shape}</span>
+      <span class="soft cost">{describeCost(preview)}</span>
     </header>
     {#if last > 0}
       <div class="row picker">
@@ -55,7 +59,7 @@
       </div>
     {/if}
     <div class="script">
-      <p class="soft caption">The exact script of run {index}</p>
+      <p class="soft caption">The exact script of run {preview.run.index}</p>
       <ScriptEditor label="Script of the previewed run" value={preview.run.script.trimEnd()} readonly />
       {#if preview.run.options.length > 0}<p class="code soft options">{preview.run.options.join(' ')}</p>{/if}
     </div>
@@ -88,6 +92,9 @@
   h2 {
     font-size: 20px;
     letter-spacing: -0.01em;
+  }
+  .cost {
+    flex-basis: 100%;
   }
   .picker {
     gap: 4px;

@@ -53,6 +53,7 @@
     },
     { key: 'nodes', label: 'Nodes', blank: '1' },
     { key: 'tasks', label: 'Tasks', blank: '1' },
+    { key: 'tasksPerNode', label: 'Tasks per node', blank: 'Any' },
     { key: 'cpus', label: 'CPUs per task', blank: '1' },
     { key: 'memory', label: 'Memory per node', blank: 'such as 4G' },
     { key: 'gpus', label: 'GPUs per node', blank: resources.gpuModel ? '1' : '0' },

@@ -1,46 +1,101 @@
 <script lang="ts">
   import { untrack } from 'svelte';
+  import type { SweepDraft } from '$contract/preferences';
+  import { plural } from '$contract/units';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
+  import { preferences } from '../../state/preferences.svelte';
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import Confirm from '../../ui/Confirm.svelte';
   import ScreenHeader from '../shell/ScreenHeader.svelte';
   import { newDraft } from './draft';
+  import FormMenus from './FormMenus.svelte';
+  import { revising, takeOffer } from './handover';
   import SweepForm from './SweepForm.svelte';
-  import type { SweepDraft } from '$contract/preferences';
 
   const { cluster }: { cluster: ClusterView } = $props();
   const clusterId = untrack(() => cluster.id);
   let initial = $state.raw<SweepDraft | null>(null);
+  let form = $state<{ current(): SweepDraft }>();
+  /** What the form held before it was filled from somewhere. */
+  let replaced = $state.raw<{ draft: SweepDraft; origin: string } | null>(null);
   let confirming = $state(false);
+  const revision = $derived(revising.get(clusterId));
+  const current = (): SweepDraft => form?.current() ?? initial ?? newDraft();
+  const save = (draft: SweepDraft) => api.saveSweepDraft({ cluster: clusterId, draft });
+
+  function show(draft: SweepDraft, origin?: string): void {
+    replaced = origin === undefined ? null : { draft: current(), origin };
+    initial = draft;
+    // After the old form's own last save.
+    setTimeout(() => void save(draft).catch(toasts.report));
+  }
 
   void api
     .getSweepDraft({ cluster: clusterId })
     .catch(toasts.report)
-    .then((saved) => (initial = saved ?? newDraft()));
+    .then((saved) => {
+      initial = saved ?? newDraft();
+      const offer = takeOffer();
+      if (offer) show(offer.draft, offer.origin);
+    });
 
-  function startOver(): void {
-    initial = newDraft();
-    api.saveSweepDraft({ cluster: clusterId, draft: initial }).catch(toasts.report);
+  function leave(sweep: string): void {
+    preferences.go({ cluster: clusterId, screen: 'sweeps', sweep });
+    revising.delete(clusterId);
   }
 </script>
 
-<ScreenHeader {cluster} title="Submit">
-  <Button kind="ghost" onclick={() => (confirming = true)}>Start over</Button>
-</ScreenHeader>
-{#key initial}
-  {#if initial}<SweepForm {cluster} {initial} />{/if}
-{/key}
+{#each revision ? [revision] : [] as ongoing (ongoing)}
+  {const { sweep, retry } = ongoing.change}
+  <ScreenHeader {cluster} title="Change {ongoing.draft.name}">
+    <Button onclick={() => leave(sweep)}>Discard the change</Button>
+  </ScreenHeader>
+  <p class="row band" role="status">
+    {retry.length > 0 ? `${plural(retry.length, 'run')} will go again with what you change here, and new` : 'New'}
+    values become new runs. Runs that are queued or have ended stay as they are.
+  </p>
+  <SweepForm
+    {cluster}
+    initial={ongoing.draft}
+    change={ongoing.change}
+    save={(draft) => Promise.resolve((ongoing.draft = draft))}
+    onsent={leave}
+  />
+{:else}
+  <ScreenHeader {cluster} title="Submit">
+    <FormMenus {cluster} {current} onopen={show} />
+    <Button kind="ghost" onclick={() => (confirming = true)}>Start over</Button>
+  </ScreenHeader>
+  {#each replaced ? [replaced] : [] as { draft, origin } (origin)}
+    <p class="row band" role="status">
+      <span class="clip">The form was filled from {origin}.</span>
+      <button type="button" class="link" onclick={() => show(draft)}>Undo</button>
+    </p>
+  {/each}
+  {#key initial}
+    {#if initial}<SweepForm bind:this={form} {cluster} {initial} {save} onsent={leave} />{/if}
+  {/key}
+{/each}
 
 {#if confirming}
   <Confirm
     title="Clear the form?"
     confirmLabel="Clear it"
     keepLabel="Keep it"
-    onconfirm={startOver}
+    onconfirm={() => show(newDraft())}
     onclose={() => (confirming = false)}
   >
     <p>The script, the parameters and the resources in it are lost. Submitted sweeps are not affected.</p>
   </Confirm>
 {/if}
+
+<style>
+  .band {
+    flex: none;
+    padding: 7px var(--gutter);
+    border-bottom: 1px solid var(--border);
+    background: var(--surface-selected);
+  }
+</style>

@@ -7,12 +7,11 @@
   import type { SweepDraft } from '$contract/preferences';
   import { toProblem, type Problem } from '$contract/problem';
   import { newToken, RESOURCE_NAMES } from '$contract/sweep-names';
-  import type { PlanPreview } from '$contract/sweeps';
-  import { plural } from '$contract/units';
+  import type { Change, PlanPreview } from '$contract/sweeps';
+  import { formatBytes, plural } from '$contract/units';
   import { autosave } from '../../state/autosave.svelte';
   import type { ClusterView } from '../../state/clusters.svelte';
-  import { api } from '../../state/core';
-  import { preferences } from '../../state/preferences.svelte';
+  import { api, onEvent } from '../../state/core';
   import { repeat } from '../../state/repeat';
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
@@ -21,7 +20,15 @@
   import PreviewPanel from './PreviewPanel.svelte';
   import SweepFields from './SweepFields.svelte';
 
-  const { cluster, initial }: { cluster: ClusterView; initial: SweepDraft } = $props();
+  interface Props {
+    cluster: ClusterView;
+    initial: SweepDraft;
+    /** With it, the form changes a sweep that was submitted. */
+    change?: Change;
+    save: (draft: SweepDraft) => Promise<unknown>;
+    onsent: (sweep: string) => void;
+  }
+  const { cluster, initial, change: given, save, onsent }: Props = $props();
 
   const clusterId = untrack(() => cluster.id);
   let draft = $state(untrack(() => initial));
@@ -30,23 +37,33 @@
   /** The core's answer, and the definition that it was for. */
   let answer = $state.raw<{ source: string; preview: PlanPreview | null; problem: Problem | null } | null>(null);
   let refusal = $state.raw<Problem | null>(null);
-  let submitting = $state(false);
+  let lastPreview = $state.raw<PlanPreview | null>(null);
+  let submitting = $state<'all' | 'trial' | null>(null);
+  let upload = $state<string | null>(null);
+  let freshFiles = $state(true);
   let token = newToken();
 
   const online = $derived(cluster.link.state === 'online');
   const offered = $derived(cluster.detected?.capabilities.resources ?? RESOURCE_NAMES);
   const source = $derived(JSON.stringify(definitionOf(draft, offered)));
-  const repeated = $derived(repeatedName(draft));
-  const problem: Problem | null = $derived(
-    repeated === undefined
-      ? (answer?.problem ?? null)
-      : { kind: 'input', field: `parameters.${repeated}`, message: `Two parameters are named ${repeated}.` },
-  );
+  const change = $derived(given && { ...given, freshFiles });
+  const problem = $derived(repeatedName(draft) ?? answer?.problem ?? null);
   const preview = $derived(problem || !online ? null : (answer?.preview ?? null));
 
+  const isReady = $derived(preview !== null && answer?.source === source && submitting === null);
+
+  export const current = (): SweepDraft => $state.snapshot(draft);
   autosave(
-    () => $state.snapshot(draft),
-    (saved) => api.saveSweepDraft({ cluster: clusterId, draft: saved }),
+    current,
+    untrack(() => save),
+  );
+
+  $effect(() =>
+    onEvent('snapshot', ({ token: of, size, doneBytes }) => {
+      if (of === token)
+        upload =
+          doneBytes < size.bytes ? `Sending files: ${formatBytes(doneBytes)} of ${formatBytes(size.bytes)}` : null;
+    }),
   );
 
   $effect(() => {
@@ -59,7 +76,7 @@
   });
 
   $effect(() => {
-    const [asked, index] = [source, run];
+    const [asked, index, changing] = [source, run, change];
     if (!online) return undefined;
     // After a try, the same form keeps its token, so that it cannot be queued twice. A changed one is another sweep.
     if (untrack(() => refusal && asked !== answer?.source)) {
@@ -68,12 +85,12 @@
     }
     return repeat(async (signal) => {
       const outcome = await api
-        .previewSweep({ cluster: clusterId, definition: JSON.parse(asked), token, run: index })
+        .previewSweep({ cluster: clusterId, definition: JSON.parse(asked), token, run: index, change: changing })
         .then(
           (planned) => ({ preview: planned, problem: null }),
           (error: unknown) => ({ preview: null, problem: toProblem(error) }),
         );
-      if (!signal.aborted) answer = { source: asked, ...outcome };
+      if (!signal.aborted) [answer, lastPreview] = [{ source: asked, ...outcome }, outcome.preview ?? lastPreview];
       return null;
     });
   });
@@ -87,26 +104,36 @@
       : [message, hint].filter(Boolean).join(' ');
   }
 
-  async function submit(): Promise<void> {
+  async function submit(what: 'all' | 'trial'): Promise<void> {
     if (!preview) return;
-    submitting = true;
+    submitting = what;
+    const request = { definition: JSON.parse(source) as unknown, ticket: preview.ticket };
+    const trial = what === 'trial' ? preview.run.index : undefined;
     try {
-      const sweep = await api.submitSweep({
-        cluster: clusterId,
-        definition: JSON.parse(source),
-        ticket: preview.ticket,
-      });
-      preferences.go({ cluster: clusterId, screen: 'sweeps', sweep: sweep.id });
+      const sweep = await (change
+        ? api.changeSweep({ ...change, ...request })
+        : api.submitSweep({ cluster: clusterId, ...request, trial }));
+      onsent(sweep.id);
     } catch (error) {
       refusal = toProblem(error);
     }
-    submitting = false;
+    [submitting, upload] = [null, null];
   }
 </script>
 
 <div class="columns">
-  <div class="fields"><SweepFields cluster={clusterId} bind:draft {offered} {site} {preview} {problem} /></div>
-  <PreviewPanel {preview} bind:run>
+  <div class="fields">
+    <SweepFields
+      {cluster}
+      bind:draft
+      {offered}
+      {site}
+      preview={lastPreview}
+      {problem}
+      isChange={change !== undefined}
+    />
+  </div>
+  <PreviewPanel {preview} bind:run isChange={change !== undefined}>
     {#snippet placeholder()}
       {#if !online}
         <EmptyState
@@ -124,13 +151,29 @@
     {/snippet}
     {#snippet footer()}
       {#if refusal}<Notice problem={refusal} />{/if}
-      <div class="stack send">
+      {#if upload}<p class="soft" role="status">{upload}</p>{/if}
+      {#if change && draft.files.length > 0}
+        <label class="row">
+          <input type="checkbox" bind:checked={freshFiles} />Send the local files as they are now
+        </label>
+      {/if}
+      <div class="row send">
+        {#if !change && (preview?.runCount ?? 0) > 1}
+          <Button
+            title="Sends the run that is shown. The others wait until you say so."
+            busy={submitting === 'trial'}
+            disabled={!isReady}
+            onclick={() => submit('trial')}
+          >
+            Try one run first
+          </Button>
+        {/if}
         <Button
           kind="primary"
           icon={Send}
-          busy={submitting}
-          disabled={!preview || answer?.source !== source}
-          onclick={submit}
+          busy={submitting === 'all'}
+          disabled={!isReady}
+          onclick={() => submit('all')}
         >
           <span class="clip">Submit {preview ? plural(preview.runCount, 'run') : ''} to {cluster.title}</span>
         </Button>
@@ -152,5 +195,10 @@
   }
   .send {
     --control-height: 36px;
+    flex-wrap: wrap;
+  }
+  .send > :global(button) {
+    flex-grow: 1;
+    max-width: 100%;
   }
 </style>

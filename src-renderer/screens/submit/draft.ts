@@ -1,24 +1,36 @@
-import type { ParameterDraft, SweepDraft } from '$contract/preferences';
-import type { Parameter } from '$contract/sweep-definition';
+import type { ParameterDraft, SettingDraft, SweepDraft } from '$contract/preferences';
+import type { Problem } from '$contract/problem';
+import type { Parameter, SweepDefinition } from '$contract/sweep-definition';
 import type { ResourceName } from '$contract/sweep-names';
 
 export function newDraft(): SweepDraft {
   return {
     name: 'hello',
     script: 'echo "Hello from $(hostname)"\n',
+    syntax: 'shell',
     parameters: [],
+    table: '',
+    exclude: [],
+    constants: [],
     resources: {},
+    files: [],
     workdir: '',
     setup: '',
+    env: [],
+    root: '',
+    after: '',
+    until: 'completed',
     repeats: '',
     maxConcurrent: '',
+    stopOnFailure: false,
     telemetry: true,
     intervalSeconds: '',
+    results: { format: 'auto' },
   };
 }
 
 export function newParameter(name = ''): ParameterDraft {
-  return { name, kind: 'list', values: '', from: '', to: '', step: '', raw: false };
+  return { name, kind: 'list', values: '', from: '', to: '', step: '', raw: false, skip: [], pair: '' };
 }
 
 /** Values are parted by commas. Double quotes keep a comma, outer spaces or emptiness, and `""` in them is a quote. */
@@ -29,44 +41,116 @@ export function splitValues(text: string): string[] {
   });
 }
 
-function parameterOf({ kind, values, from, to, step, raw }: ParameterDraft): Parameter {
-  if (kind === 'list') return { values: splitValues(values), raw };
+const quoted = (value: string): string =>
+  /^$|^\s|\s$|[,;"\t\n]/.test(value) ? `"${value.replaceAll('"', '""')}"` : value;
+export const joinValues = (values: string[] = []): string => values.map(quoted).join(', ');
+
+function parameterOf({ kind, values, from, to, step, raw, skip }: ParameterDraft): Parameter {
+  const marks = { skip: skip.length > 0 ? skip : undefined, raw: raw || undefined };
+  if (kind === 'list') return { values: splitValues(values), ...marks };
   const range = { from: from.trim(), to: to.trim() };
-  return kind === 'range' ? { ...range, step: step.trim() || undefined } : { ...range, factor: step.trim() || '2' };
+  return kind === 'range'
+    ? { ...range, step: step.trim() || undefined, ...marks }
+    : { ...range, factor: step.trim() || '2', ...marks };
 }
 
 const isBlank = ({ name, values, from, to }: ParameterDraft): boolean => (name + values + from + to).trim() === '';
 
-/** A name that two parameters share, which a definition could not even express. */
-export function repeatedName({ parameters }: SweepDraft): string | undefined {
-  const names = parameters.map(({ name }) => name.trim()).filter(Boolean);
-  return names.find((name, place) => names.indexOf(name) !== place);
+/** A name that two rows share, which a definition could not even express. */
+export function repeatedName(draft: SweepDraft): Problem | null {
+  for (const section of ['parameters', 'constants', 'env'] as const) {
+    const names = draft[section].map(({ name }) => name.trim()).filter(Boolean);
+    const name = names.find((one, place) => names.indexOf(one) !== place);
+    const what = section === 'env' ? 'variables' : section;
+    if (name) return { kind: 'input', field: `${section}.${name}`, message: `Two ${what} are named ${name}.` };
+  }
+  return null;
 }
 
 /** The form as a sweep definition. It is the core that checks it, so that the form and a file get the same answer. */
 export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]): unknown {
   const given = (text: string | undefined): string | undefined => text?.trim() || undefined;
+  const parameters = draft.parameters.filter((row) => !isBlank(row));
+  const settings = <T>(rows: SettingDraft[], valueOf: (row: SettingDraft) => T) =>
+    Object.fromEntries(
+      rows.filter(({ name, value }) => given(name + value)).map((row) => [row.name.trim(), valueOf(row)]),
+    );
+  const pairs = [...new Set(parameters.map(({ pair }) => pair))].filter(Boolean);
+  const resource = (key: ResourceName) => {
+    const text = given(draft.resources[key]);
+    return text && key === 'gpuModel' ? splitValues(text) : text;
+  };
+  const rules = draft.exclude.map((rule) =>
+    Object.entries(rule).flatMap(([name, text]) => (given(text) ? [[name, splitValues(text)] as const] : [])),
+  );
   const definition = {
     name: draft.name,
     script: draft.script,
-    parameters: Object.fromEntries(
-      draft.parameters.filter((row) => !isBlank(row)).map((row) => [row.name.trim(), parameterOf(row)]),
-    ),
-    resources: Object.fromEntries(offered.map((key) => [key, given(draft.resources[key])])),
-    workdir: given(draft.workdir),
-    setup: given(draft.setup),
+    syntax: draft.syntax,
+    parameters: Object.fromEntries(parameters.map((row) => [row.name.trim(), parameterOf(row)])),
+    constants: settings(draft.constants, ({ value, raw }) => ({ value, raw: raw || undefined })),
+    table: given(draft.table) && `${draft.table}\n`,
+    zip: pairs
+      .map((label) => parameters.flatMap(({ name, pair }) => (pair === label ? name.trim() : [])))
+      .filter((names) => names.length > 1),
+    exclude: rules.filter((rule) => rule.length > 0).map((rule) => Object.fromEntries(rule)),
     repeats: given(draft.repeats),
+    resources: Object.fromEntries(offered.map((key) => [key, resource(key)])),
+    setup: given(draft.setup),
+    env: settings(draft.env, ({ value }) => value),
+    files: draft.files,
+    workdir: given(draft.workdir),
+    root: given(draft.root),
+    after: given(draft.after) && { ids: splitValues(draft.after), until: draft.until },
     maxConcurrent: given(draft.maxConcurrent),
+    stopOnFailure: draft.stopOnFailure,
     telemetry: {
       enabled: draft.telemetry,
       intervalSeconds: draft.telemetry ? given(draft.intervalSeconds) : undefined,
     },
+    results: draft.results,
   };
   // Leaves out what is not given, alike on every host.
   return JSON.parse(JSON.stringify(definition));
 }
 
-/** The `{words}` of a text, each once. */
-export function placeholdersIn(text: string): string[] {
-  return [...new Set(text.match(/(?<=(?<!\$)\{)[A-Za-z_]\w*(?=\})/g))];
+/** The form that gives this definition. */
+export function draftOf(definition: SweepDefinition): SweepDraft {
+  const { name, script, syntax, files, stopOnFailure, results, table, zip, telemetry, after } = definition;
+  const columns = Object.keys(table[0] ?? {});
+  const lines = [columns, ...table.map((row) => columns.map((column) => quoted(row[column] ?? '')))];
+  return {
+    ...{ name, script, syntax, files, stopOnFailure, results },
+    parameters: Object.entries(definition.parameters).map(
+      ([own, { values, from = '', to = '', step, factor, raw = false, skip = [] }]) => ({
+        name: own,
+        kind: values ? 'list' : factor === undefined ? 'range' : 'factor',
+        values: joinValues(values),
+        step: factor ?? step ?? '',
+        pair: zip.find((group) => group.includes(own))?.join() ?? '',
+        ...{ from, to, raw, skip },
+      }),
+    ),
+    table: lines.map((cells) => cells.join('\t')).join('\n'),
+    exclude: definition.exclude.map((rule) =>
+      Object.fromEntries(Object.entries(rule).map(([key, values]) => [key, joinValues(values)])),
+    ),
+    constants: Object.entries(definition.constants).map(([key, { value, raw = false }]) => ({ name: key, value, raw })),
+    env: Object.entries(definition.env).map(([key, value]) => ({ name: key, value, raw: false })),
+    resources: Object.fromEntries(
+      Object.entries(definition.resources).map(([key, value]) => [
+        key,
+        Array.isArray(value) ? (key === 'extra' ? value.join(' ') : joinValues(value)) : value,
+      ]),
+    ),
+    workdir: definition.workdir ?? '',
+    setup: definition.setup ?? '',
+    root: definition.root ?? '',
+    after: joinValues(after?.ids),
+    until: after?.until ?? 'completed',
+    repeats: definition.repeats > 1 ? String(definition.repeats) : '',
+    maxConcurrent: String(definition.maxConcurrent ?? ''),
+    telemetry: telemetry.enabled,
+    intervalSeconds: telemetry.intervalSeconds === 10 ? '' : String(telemetry.intervalSeconds),
+  };
 }

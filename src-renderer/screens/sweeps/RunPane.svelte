@@ -1,8 +1,10 @@
 <script lang="ts">
   import { isFailure } from '$contract/jobs';
-  import type { Run } from '$contract/sweeps';
+  import type { Run, RunAttempt } from '$contract/sweeps';
   import { api } from '../../state/core';
   import DetailPane from '../../ui/DetailPane.svelte';
+  import FactList from '../../ui/FactList.svelte';
+  import { formatInstant, formatSpan } from '../../ui/format';
   import ScriptEditor from '../../ui/ScriptEditor.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';
   import Loaded from '../inspect/Loaded.svelte';
@@ -11,33 +13,92 @@
   import { describeParameters } from './run-columns';
 
   const { sweep, run, onclose }: { sweep: string; run: Run; onclose: () => void } = $props();
-  const subject = $derived({ sweep, run: run.index });
+
+  let picked = $state.raw<{ index: number; attempt: number } | null>(null);
+  const attempt = $derived(picked?.index === run.index && picked.attempt > 0 ? picked.attempt : undefined);
+  const subject = $derived({ sweep, run: run.index, attempt });
+  /** A retry that has not started is no attempt yet. */
+  const awaitsRetry = $derived(run.revision !== '' && run.nodes.length === 0);
+  const earlier = $derived(Math.max(0, run.attempts - (awaitsRetry ? 0 : 1)));
+  const live = $derived(!run.ended && attempt === undefined);
+
+  const factsOf = ({ jobId, startedAt, endedAt, exitCode, nodes, commit, directory }: RunAttempt) =>
+    Object.entries({
+      Job: jobId,
+      Started: formatInstant(startedAt),
+      Time: formatSpan(endedAt && endedAt - startedAt),
+      'Exit code': String(exitCode ?? ''),
+      Nodes: nodes.join(', '),
+      'Git commit': commit ? `${commit.hash}${commit.dirty ? ', with changes' : ''}` : '',
+      Folder: directory,
+    }).filter(([, value]) => value !== '');
 </script>
 
-<DetailPane label="Run {run.index}" tabs={['Output', 'Errors', 'Usage', 'Script']} {onclose}>
+<DetailPane label="Run {run.index}" tabs={['Output', 'Errors', 'Usage', 'Script', 'Attempts']} {onclose}>
   {#snippet heading()}
     <h2>Run {run.index}</h2>
     <StateBadge state={run.state} />
     <span class="soft clip code">{describeParameters(run)}</span>
-    {#if run.attempts > 1}<span class="soft">Attempt {run.attempts}</span>{/if}
+    {#if earlier > 0}
+      <select
+        aria-label="Attempt"
+        value={attempt ?? 0}
+        onchange={({ currentTarget }) => (picked = { index: run.index, attempt: Number(currentTarget.value) })}
+      >
+        {#each { length: earlier }, place (place)}<option value={place + 1}>Attempt {place + 1}</option>{/each}
+        <option value={0}>Attempt {earlier + 1} (latest)</option>
+      </select>
+    {/if}
   {/snippet}
   {#snippet children(tab)}
-    {#key `${run.index} ${tab}`}
+    {#key `${run.index} ${run.revision} ${attempt ?? ''} ${tab}`}
       {#if tab === 'Script'}
         <Loaded title="Reading the script…" load={() => api.readRunScript(subject)}>
           {#snippet children(script)}<ScriptEditor label="Script of the run" value={script} readonly />{/snippet}
         </Loaded>
+      {:else if tab === 'Attempts'}
+        <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+        <div class="attempts" tabindex="0">
+          <Loaded
+            title="Reading the attempts…"
+            load={() => api.listAttempts({ sweep, run: run.index })}
+            version="{run.state} {run.attempts}"
+          >
+            {#snippet children(attempts)}
+              {#each [...attempts].reverse() as one (one.number)}
+                <FactList title="Attempt {one.number}" facts={factsOf(one)} />
+              {:else}
+                <p class="soft">It has not started.</p>
+              {/each}
+            {/snippet}
+          </Loaded>
+        </div>
       {:else if tab === 'Usage'}
-        <UsageTab {subject} live={!run.ended} nodes={run.nodes} />
+        <UsageTab {subject} {live} nodes={run.nodes} />
       {:else}
         <LogTab
           {subject}
           stream={tab === 'Output' ? 'stdout' : 'stderr'}
-          live={!run.ended}
-          started={run.attempts > 0}
+          {live}
+          started={attempt !== undefined || (run.attempts > 0 && !awaitsRetry)}
           failed={isFailure(run.state)}
         />
       {/if}
     {/key}
   {/snippet}
 </DetailPane>
+
+<style>
+  select {
+    --control-height: 24px;
+    flex: none;
+    width: auto;
+    font-size: 12px;
+  }
+  .attempts {
+    overflow-y: auto;
+  }
+  p {
+    padding: 12px var(--gutter);
+  }
+</style>

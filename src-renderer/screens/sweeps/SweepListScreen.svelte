@@ -18,6 +18,7 @@
   import { matcher, sortRows, type Column, type Sort } from '../../ui/table';
   import Toolbar from '../../ui/Toolbar.svelte';
   import ScreenHeader from '../shell/ScreenHeader.svelte';
+  import AdoptDialog from './AdoptDialog.svelte';
   import StartButtons from './StartButtons.svelte';
 
   const { cluster }: { cluster: ClusterView } = $props();
@@ -38,6 +39,7 @@
   ];
 
   let filter = $state('');
+  let adopting = $state(false);
   let sort = $state<Sort>({ key: 'created', descending: true });
   const selection = new Selection();
   const all = $derived(sweeps.on(cluster.id));
@@ -53,7 +55,10 @@
     preferences.go({ cluster: cluster.id, screen: 'sweeps', sweep: sweep.id });
 </script>
 
-<ScreenHeader {cluster} title="Sweeps" />
+<ScreenHeader {cluster} title="Sweeps">
+  <Button kind="ghost" onclick={() => (adopting = true)}>Adopt a sweep</Button>
+</ScreenHeader>
+{#if adopting}<AdoptDialog cluster={cluster.id} onclose={() => (adopting = false)} />{/if}
 {#each sweeps.problems as problem (problem.message)}<Notice banner {problem} />{/each}
 
 {#if all.length === 0}

@@ -1,4 +1,4 @@
-import type { Run } from '$contract/sweeps';
+import type { Run, Sweep } from '$contract/sweeps';
 import { STATE_LOOKS } from '../../ui/states';
 import { widthFor, type Column } from '../../ui/table';
 
@@ -17,14 +17,16 @@ function parameterColumn(name: string, runs: Run[]): Column<Run> {
   };
 }
 
-export function runColumns(parameterNames: string[], runs: Run[]): Column<Run>[] {
+export function runColumns({ parameterNames, runs, hasNamedRuns }: Sweep): Column<Run>[] {
+  const name: Column<Run> = { key: 'name', label: 'Name', width: 150, grow: 0.8, value: (run) => run.name };
   const repeat: Column<Run> = { key: 'repeat', label: 'Repeat', width: 72, value: (run) => run.repeat };
   return [
     { key: 'index', label: 'Run', width: 60, value: (run) => run.index },
-    ...parameterNames.map((name) => parameterColumn(name, runs)),
+    ...(hasNamedRuns ? [name] : []),
+    ...parameterNames.map((parameter) => parameterColumn(parameter, runs)),
     ...(runs.some((run) => run.repeat > 0) ? [repeat] : []),
     { key: 'state', label: 'State', width: 132, grow: 0.6, value: (run) => run.state },
-    { key: 'job', label: 'Job', width: 96, grow: 0.4, value: (run) => run.jobId },
+    { key: 'jobId', label: 'Job', width: 96, grow: 0.4, value: (run) => run.jobId },
     { key: 'nodes', label: 'Nodes', width: 84, grow: 0.5, value: (run) => run.nodes[0] ?? null },
     {
       key: 'time',
@@ -44,7 +46,13 @@ export function describeParameters({ parameters }: Pick<Run, 'parameters'>): str
 }
 
 export function searchText(run: Run): string {
-  return [describeParameters(run), run.state, STATE_LOOKS[run.state].label, run.jobId, run.reason, ...run.nodes].join(
-    ' ',
-  );
+  return [
+    run.name,
+    describeParameters(run),
+    run.state,
+    STATE_LOOKS[run.state].label,
+    run.jobId,
+    run.reason,
+    ...run.nodes,
+  ].join(' ');
 }

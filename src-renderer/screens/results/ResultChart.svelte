@@ -1,0 +1,68 @@
+<script lang="ts">
+  import { onDestroy } from 'svelte';
+  import type { Run } from '$contract/sweeps';
+  import { preferences } from '../../state/preferences.svelte';
+  import { describeParameters } from '../sweeps/run-columns';
+  import { formatValue, type ChartModel } from './chart-model';
+
+  interface Props {
+    model: ChartModel;
+    runs: Run[];
+    canvas?: HTMLCanvasElement | null;
+    onshow: (run: number) => void;
+  }
+  let { model, runs, canvas = $bindable(), onshow }: Props = $props();
+  let chart: { destroy(): void } | undefined;
+  const best = $derived(
+    model.best && { ...model.best, parameters: describeParameters(runs[model.best.run] ?? { parameters: {} }) },
+  );
+
+  $effect(() => {
+    const shown = { model, theme: preferences.isDark };
+    // Loaded late, since the job table does not need it.
+    void import('./chart-drawing').then(({ drawResults }) => {
+      if (canvas) chart = drawResults(canvas, shown.model, onshow);
+    });
+  });
+  onDestroy(() => chart?.destroy());
+</script>
+
+<figure aria-label={model.title}>
+  <div><canvas bind:this={canvas}></canvas></div>
+  <figcaption class="row">
+    {#each best ? [best] : [] as { run, y, parameters }, place (place)}
+      <span>
+        {model.setup.kind === 'heat' ? '★' : '◯'} Best:
+        <button type="button" class="link" onclick={() => onshow(run)}>run {run}</button>
+        with <strong>{formatValue(model.setup.y, y)}</strong>
+        <span class="code soft">{parameters}</span>
+      </span>
+    {/each}
+    <span class="soft">{model.notes.join(' ')}</span>
+  </figcaption>
+</figure>
+
+<style>
+  figure {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-width: 0;
+    padding: 6px 12px 10px;
+  }
+  div {
+    position: relative;
+    flex: 1;
+    min-height: 0;
+  }
+  canvas {
+    position: absolute;
+  }
+  figcaption {
+    flex-wrap: wrap;
+    justify-content: space-between;
+    gap: 2px 16px;
+    padding: 4px 8px 0;
+    font-size: 12px;
+  }
+</style>

@@ -1,0 +1,65 @@
+<script lang="ts">
+  import { numberIn, type ResultCell, type ResultTable } from '$contract/results';
+  import type { RunState } from '$contract/sweeps';
+  import { formatBytes, formatDuration } from '$contract/units';
+  import DataTable from '../../ui/DataTable.svelte';
+  import { Selection } from '../../ui/selection.svelte';
+  import StateBadge from '../../ui/StateBadge.svelte';
+  import { matcher, sortRows, widthFor, type Column, type Sort } from '../../ui/table';
+
+  const { table, filter, onshow }: { table: ResultTable; filter: string; onshow: (run: number) => void } = $props();
+
+  interface Row {
+    key: string;
+    cells: ResultCell[];
+  }
+  const ROWS_MEASURED = 300;
+  const FACT_LABELS = { state: 'State', runSeconds: 'Run time', peakMemoryBytes: 'Peak memory' };
+  let sort = $state<Sort>({ key: '0', descending: false });
+  const selection = new Selection();
+
+  const columns = $derived(
+    table.columns.map(({ name, numeric, fact }, place): Column<Row> => {
+      const label = fact ? FACT_LABELS[fact] : name;
+      const texts = table.rows.slice(0, ROWS_MEASURED).map((cells) => String(cells[place] ?? ''));
+      return {
+        key: String(place),
+        label,
+        width: fact === 'state' ? 132 : widthFor(`${label}  `, fact ? [] : texts),
+        grow: 0.5,
+        align: numeric ? 'right' : undefined,
+        value: ({ cells }) => (numeric ? numberIn(cells[place]) : (cells[place] ?? null)),
+      };
+    }),
+  );
+  const matches = $derived(matcher(filter));
+  const rows = $derived.by(() => {
+    const describe = (cells: ResultCell[]): string =>
+      table.columns.map(({ name }, place) => `${name}=${cells[place] ?? ''}`).join(' ');
+    const all = table.rows.map((cells, place) => ({ key: String(place), cells }));
+    return sortRows(matches ? all.filter(({ cells }) => matches(describe(cells))) : all, columns, sort);
+  });
+</script>
+
+<DataTable
+  label="Results"
+  {rows}
+  {columns}
+  keyOf={({ key }) => key}
+  bind:sort
+  {selection}
+  multiple={false}
+  onopen={({ cells }) => onshow(Number(cells[0]))}
+>
+  {#snippet cell({ cells }, key)}
+    {const value = $derived(cells[Number(key)] ?? null)}
+    {const fact = $derived(table.columns[Number(key)]?.fact)}
+    {#if fact === 'state'}
+      <StateBadge state={value as RunState} />
+    {:else if fact && value !== null}
+      {fact === 'runSeconds' ? formatDuration(Number(value)) : formatBytes(Number(value))}
+    {:else}
+      <span class="clip code" title={String(value ?? '')}>{value}</span>
+    {/if}
+  {/snippet}
+</DataTable>

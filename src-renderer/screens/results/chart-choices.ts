@@ -1,0 +1,183 @@
+import { compareNaturally } from '$contract/jobs';
+import { numberIn, type ResultCell, type ResultColumn, type ResultTable } from '$contract/results';
+
+export type Row = ResultCell[];
+/** A column together with its place in each row. */
+export type Variable = ResultColumn & { place: number };
+
+/** As the series: a line for each combination of the parameters. As a filter's value: the mean over all. */
+export const ALL = '\0all';
+const MOST_SERIES = 12;
+
+/** What the user has chosen. What is left out follows from the data. */
+export interface ChartChoices {
+  kind?: 'lines' | 'heat';
+  y?: string;
+  x?: string;
+  /** Empty for one line. */
+  series?: string;
+  logX?: boolean;
+  logY?: boolean;
+  best?: 'lowest' | 'highest';
+  withFailed?: boolean;
+  filters: Record<string, string>;
+}
+
+export interface ChartSetup {
+  kind: 'lines' | 'heat';
+  y: Variable;
+  x: Variable;
+  /** What tells the lines apart, or the rows of a heat map. */
+  series: Variable[];
+  seriesChoice: string;
+  logX: boolean;
+  logY: boolean;
+  best: 'lowest' | 'highest';
+  /** The dimensions that neither an axis nor the series accounts for. */
+  filters: { variable: Variable; values: string[]; chosen: string }[];
+  rows: Row[];
+  options: Record<'y' | 'x' | 'series', Variable[]>;
+  /** How many runs that ended badly have values. */
+  failedRuns: number;
+}
+
+const PREFERRED_VALUES = [
+  /^t_(avg_)?usec$/,
+  /^(avg_)?latency_us$/,
+  /^(bandwidth_)?mb_s$|^mbytes_sec$/,
+  /^(val\w*[._/])?loss$/i,
+  /loss|err|acc|score/i,
+];
+const COUNTERS = /^(global_)?(step|epoch|iter|iteration|it|round|batch|sample)s?$/i;
+const HIGHER_IS_BETTER = /acc|score|f1|auc|bleu|reward|bandwidth|throughput|speed|flops|rate$|_s(ec)?$|per_s/i;
+const IS_TIME = /^(t|time|latency|elapsed|duration|wall)(_|$)/i;
+
+export const textOf = (row: Row, { place }: Variable): string => String(row[place] ?? '');
+
+/** The values that occur, numbers in order and words as they come. */
+export function valuesOf(rows: Row[], variable: Variable): string[] {
+  const values = [...new Set(rows.map((row) => textOf(row, variable)))].filter(
+    (text) => text !== '' || variable.role === 'parameter',
+  );
+  return variable.numeric ? values.sort((a, b) => Number(a) - Number(b) || compareNaturally(a, b)) : values;
+}
+
+/** Whether the others fix its value, as a collective's name fixes the benchmark's. */
+function follows(rows: Row[], variable: Variable, others: Variable[]): boolean {
+  const seen = new Map<string, string>();
+  return rows.every((row) => {
+    const key = others.map((other) => textOf(row, other)).join('\0');
+    if (!seen.has(key)) seen.set(key, textOf(row, variable));
+    return seen.get(key) === textOf(row, variable);
+  });
+}
+
+/** Leaves out each that follows from `given` and those before it. */
+function independent(rows: Row[], variables: Variable[], given: Variable[] = []): Variable[] {
+  return variables.reduce<Variable[]>(
+    (kept, variable) => (follows(rows, variable, [...given, ...kept]) ? kept : [...kept, variable]),
+    [],
+  );
+}
+
+function spansDecades(rows: Row[], { place, numeric }: Variable, ratio: number): boolean {
+  const numbers = [...new Set(rows.flatMap((row) => numberIn(row[place]) ?? []))].sort((a, b) => a - b);
+  const positive = numbers.filter((number) => number > 0);
+  const [least = 0, middle = 0, most = 0] = [
+    positive[0],
+    positive[Math.floor((positive.length - 1) / 2)],
+    positive.at(-1),
+  ];
+  // Evenly spaced values belong on a linear axis, however far they reach.
+  return numeric && (numbers[0] ?? 0) >= 0 && positive.length > 2 && most >= least * ratio && middle <= most / 4;
+}
+
+function defaultValue(values: Variable[]): Variable | undefined {
+  const own = values.filter(({ role, name }) => role === 'value' && !COUNTERS.test(name));
+  return (
+    PREFERRED_VALUES.flatMap((pattern) => own.filter(({ name }) => pattern.test(name)))[0] ?? own.at(-1) ?? values[0]
+  );
+}
+
+/** Completes the user's choices into a chart. `overTime` says that the table holds every value that the runs printed. */
+export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: boolean): ChartSetup | null {
+  const variables = table.columns.map((column, place) => ({ ...column, place }));
+  const named = (name: string | undefined, among: Variable[]): Variable | undefined =>
+    among.find((variable) => variable.name === name);
+  const values = variables.filter(({ role, numeric }) => numeric && (role === 'value' || role === 'fact'));
+  const y = named(choices.y, values) ?? defaultValue(values);
+  const [run, state] = [variables[0], variables.find(({ fact }) => fact === 'state')];
+  if (!y || !run || !state) return null;
+
+  const measured = table.rows.filter((row) => numberIn(row[y.place]) !== null);
+  const isSound = (row: Row): boolean => ['completed', 'running', 'completing'].includes(textOf(row, state));
+  const sound = measured.filter(isSound);
+  const usable = (choices.withFailed ?? (overTime || sound.length === 0)) ? measured : sound;
+  const varies = (variable: Variable): boolean =>
+    table.rows.some((row) => row[variable.place] !== table.rows[0]?.[variable.place]);
+  const parameters = variables.filter((variable) => variable.role === 'parameter' && varies(variable));
+  const keys = variables.filter((variable) => variable.role === 'key' && valuesOf(table.rows, variable).length > 1);
+  const dimensions = [...parameters, ...keys];
+
+  const kind = choices.kind === 'heat' && dimensions.length > 1 ? 'heat' : 'lines';
+  const others = values.filter((variable) => variable !== y);
+  const xOptions = kind === 'heat' ? dimensions : [...dimensions, ...others, run];
+  const printsOften = (variable: Variable): boolean =>
+    table.repeated.includes(variable.name) && usable.every((row) => row[variable.place] !== null);
+  const counter =
+    overTime && kind === 'lines'
+      ? others.find((variable) => COUNTERS.test(variable.name) && printsOften(variable))
+      : undefined;
+  const numericKey = independent(usable, keys, [run]).findLast(({ numeric }) => numeric);
+  const x =
+    named(choices.x, xOptions) ??
+    counter ??
+    numericKey ??
+    parameters.find(({ numeric }) => numeric) ??
+    dimensions[0] ??
+    run;
+
+  // A value that is printed along with the charted one takes the place of the count of lines.
+  const rest = dimensions.filter(
+    (variable) => variable !== x && !(overTime && x.role === 'value' && variable.role === 'key'),
+  );
+  const free = independent(usable, rest, x.role === 'value' || x.role === 'fact' ? [] : [x]);
+  const few = free.filter((variable) => valuesOf(usable, variable).length <= MOST_SERIES);
+  const combinations = free.reduce((product, variable) => product * valuesOf(usable, variable).length, 1);
+  const fallback = few.findLast(({ numeric }) => numeric) ?? few.at(-1) ?? (kind === 'heat' ? rest[0] : undefined);
+  const usual =
+    overTime && kind === 'lines' && free.length > 1 && combinations <= MOST_SERIES ? ALL : (fallback?.name ?? '');
+  const isOffered = named(choices.series, rest) ?? (kind === 'lines' && [ALL, ''].includes(choices.series ?? '-'));
+  const seriesChoice = isOffered ? (choices.series ?? usual) : usual;
+  const series = seriesChoice === ALL ? free : rest.filter(({ name }) => name === seriesChoice);
+
+  let rows = usable;
+  const filters = independent(usable, free, [...series, ...(x.role === 'value' || x.role === 'fact' ? [] : [x])]).map(
+    (variable) => {
+      const offered = valuesOf(rows, variable);
+      const wanted = choices.filters[variable.name] ?? '\0';
+      const chosen = wanted === ALL || offered.includes(wanted) ? wanted : (offered[0] ?? ALL);
+      if (chosen !== ALL) rows = rows.filter((row) => textOf(row, variable) === chosen);
+      return { variable, values: offered, chosen };
+    },
+  );
+  // A barrier has no message size, so its series take the axis.
+  const [first] = series;
+  const axes =
+    first && rows.every((row) => row[x.place] === null)
+      ? { kind: 'lines' as const, x: first, series: [] }
+      : { kind, x, series };
+  return {
+    ...axes,
+    kind: axes.kind === 'heat' ? 'heat' : 'lines',
+    y,
+    seriesChoice,
+    logX: axes.x.numeric && (choices.logX ?? spansDecades(rows, axes.x, 16)),
+    logY: choices.logY ?? spansDecades(rows, y, 100),
+    best: choices.best ?? (HIGHER_IS_BETTER.test(y.name) && !IS_TIME.test(y.name) ? 'highest' : 'lowest'),
+    filters,
+    rows,
+    options: { y: values, x: xOptions, series: rest },
+    failedRuns: new Set(measured.filter((row) => !isSound(row)).map((row) => row[0])).size,
+  };
+}

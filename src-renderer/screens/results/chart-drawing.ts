@@ -1,0 +1,34 @@
+import {
+  CategoryScale,
+  Chart,
+  Legend,
+  LinearScale,
+  LineController,
+  LineElement,
+  LogarithmicScale,
+  PointElement,
+  Title,
+  Tooltip,
+} from 'chart.js';
+import { MatrixController, MatrixElement } from 'chartjs-chart-matrix';
+import { heatMap } from './chart-heat';
+import { lineChart } from './chart-lines';
+import type { ChartModel } from './chart-model';
+
+Chart.register(LineController, LineElement, PointElement, MatrixController, MatrixElement);
+Chart.register(LinearScale, LogarithmicScale, CategoryScale, Legend, Title, Tooltip);
+
+/** Draws the chart anew in the colours of the current theme. Lines that the user has hidden stay hidden. */
+export function drawResults(
+  canvas: HTMLCanvasElement,
+  model: ChartModel,
+  onPick: (run: number) => void,
+): { destroy(): void } {
+  const before = Chart.getChart(canvas);
+  const hidden = before?.data.datasets.flatMap(({ label }, place) => (before.isDatasetVisible(place) ? [] : [label]));
+  before?.destroy();
+  if (model.setup.kind === 'heat') return new Chart(canvas, heatMap(model, onPick));
+  const configuration = lineChart(model, onPick);
+  for (const dataset of configuration.data.datasets) dataset.hidden = hidden?.includes(dataset.label);
+  return new Chart(canvas, configuration);
+}

@@ -1,0 +1,111 @@
+import type { Chart, ChartConfiguration, Plugin } from 'chart.js';
+import type { MatrixElement } from 'chartjs-chart-matrix';
+import { themeToken } from '../../ui/theme-token';
+import type { Variable } from './chart-choices';
+import { formatValue, type ChartModel } from './chart-model';
+import { axis, background, common, describePoint } from './chart-style';
+
+/** Viridis, whose lightness rises evenly. */
+const RAMP = [
+  [68, 1, 84],
+  [59, 82, 139],
+  [33, 145, 140],
+  [94, 201, 98],
+  [253, 231, 37],
+] as const;
+
+function rampColour(share: number): string {
+  const at = Math.min(0.999, Math.max(0, share)) * (RAMP.length - 1);
+  const [from = RAMP[0], to = RAMP[0]] = RAMP.slice(Math.floor(at));
+  return `rgb(${from.map((part, place) => Math.round(part + ((to[place] ?? 0) - part) * (at % 1))).join()})`;
+}
+
+export function heatMap(
+  model: ChartModel,
+  onPick: (run: number) => void,
+): ChartConfiguration<'matrix', { x: string; y: string }[]> {
+  const { setup, lines, xs, best } = model;
+  const { title, ...options } = common(model);
+  const cells = lines.flatMap(({ label, points }) => points.map((point) => ({ ...point, y: label })));
+  const scaled = (value: number): number => (setup.logY ? Math.log(Math.max(value, Number.MIN_VALUE)) : value);
+  const means = cells
+    .map(({ mean }) => mean)
+    .filter((mean) => !setup.logY || mean > 0)
+    .sort((a, b) => a - b);
+  const [least = 0, most = 0] = [means[0], means.at(-1)];
+  const shareAt = (place: number): number =>
+    (scaled(cells[place]?.mean ?? 0) - scaled(least)) / (scaled(most) - scaled(least) || 1);
+  const isBest = (place: number): boolean => cells[place]?.x === best?.x && cells[place]?.y === best?.line;
+  const figures: Plugin<'matrix'> = {
+    id: 'figures',
+    afterDatasetsDraw(chart) {
+      const { ctx } = chart;
+      ctx.save();
+      Object.assign(ctx, { font: `12px ${themeToken('--font')}`, textAlign: 'center', textBaseline: 'middle' });
+      (chart.getDatasetMeta(0).data as MatrixElement[]).forEach(({ x, y, width, height }, place) => {
+        const text = `${isBest(place) ? '★ ' : ''}${formatValue(setup.y, cells[place]?.mean ?? 0)}`;
+        const fitting = ctx.measureText(text).width < width - 4 && height > 13 ? text : isBest(place) ? '★' : '';
+        ctx.fillStyle = shareAt(place) > 0.6 ? '#111' : '#fff';
+        ctx.fillText(fitting, x + width / 2, y + height / 2);
+      });
+      ctx.restore();
+    },
+  };
+  const categories = (variable: Variable | undefined, labels: string[]) => {
+    const base = axis(variable?.name ?? '');
+    const callback = (place: string | number) =>
+      variable?.name === 'bytes' ? formatValue(variable, Number(labels[Number(place)])) : labels[Number(place)];
+    return {
+      ...base,
+      type: 'category' as const,
+      labels,
+      offset: true,
+      grid: { display: false },
+      ticks: { ...base.ticks, callback },
+    };
+  };
+  const area = (chart: Chart): Partial<Chart['chartArea']> => ({ ...chart.chartArea });
+  return {
+    type: 'matrix',
+    plugins: [background as Plugin<'matrix'>, figures],
+    data: {
+      datasets: [
+        {
+          data: cells,
+          backgroundColor: ({ dataIndex }) => rampColour(shareAt(dataIndex)),
+          width: ({ chart }) => (area(chart).width ?? 0) / xs.length - 1,
+          height: ({ chart }) => (area(chart).height ?? 0) / lines.length - 1,
+        },
+      ],
+    },
+    options: {
+      ...options,
+      onClick: (_event, [hit]) => hit && onPick(cells[hit.index]?.run ?? 0),
+      scales: {
+        x: categories(setup.x, xs),
+        y: categories(
+          setup.series[0],
+          lines.map(({ label }) => label),
+        ),
+      },
+      plugins: {
+        title: {
+          ...title,
+          text: `${title.text}: from ${formatValue(setup.y, least)} (dark) to ${formatValue(setup.y, most)} (light)`,
+        },
+        legend: { display: false },
+        tooltip: {
+          displayColors: false,
+          callbacks: {
+            title: (items) =>
+              items.map(
+                ({ dataIndex }) =>
+                  `${setup.x.name}=${cells[dataIndex]?.x ?? ''} ${setup.series[0]?.name ?? ''}=${cells[dataIndex]?.y ?? ''}`,
+              ),
+            label: ({ dataIndex }) => cells.slice(dataIndex, dataIndex + 1).map((cell) => describePoint(cell, setup.y)),
+          },
+        },
+      },
+    },
+  };
+}

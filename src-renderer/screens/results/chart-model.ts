@@ -1,0 +1,110 @@
+import { numberIn } from '$contract/results';
+import { formatBytes, formatDuration } from '$contract/units';
+import { ALL, textOf, valuesOf, type ChartSetup, type Row, type Variable } from './chart-choices';
+
+const MOST_LINES = 60;
+
+export interface ChartPoint {
+  x: string;
+  mean: number;
+  /** The sample standard deviation; 0 for a single value. */
+  spread: number;
+  count: number;
+  /** The first run that it stands for. */
+  run: number;
+}
+
+export interface ChartModel {
+  setup: ChartSetup;
+  title: string;
+  /** The values along the axis, in order. */
+  xs: string[];
+  lines: { label: string; points: ChartPoint[] }[];
+  best: { run: number; x: string; y: number; line: string } | null;
+  notes: string[];
+}
+
+export function formatValue({ fact, name }: Pick<Variable, 'fact' | 'name'>, value: number): string {
+  if (fact === 'peakMemoryBytes' || name === 'bytes') return formatBytes(value);
+  if (fact === 'runSeconds' && value >= 60) return formatDuration(value);
+  const size = Math.abs(value);
+  if (size !== 0 && (size < 1e-3 || size >= 1e9)) return value.toExponential(2).replace(/\.?0+e/, 'e');
+  return value.toLocaleString('en', size >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 });
+}
+
+function groupBy(rows: Row[], keyOf: (row: Row) => string): Map<string, Row[]> {
+  const groups = new Map<string, Row[]>();
+  for (const row of rows) {
+    const group = groups.get(keyOf(row)) ?? [];
+    group.push(row);
+    groups.set(keyOf(row), group);
+  }
+  return groups;
+}
+
+function pointOf(x: string, rows: Row[], y: Variable): ChartPoint {
+  const values = rows.map((row) => Number(row[y.place]));
+  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
+  const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
+  return {
+    x,
+    mean,
+    spread: Math.sqrt(squares / Math.max(1, values.length - 1)),
+    count: values.length,
+    run: Number(rows[0]?.[0]),
+  };
+}
+
+/** Runs that have a curve each are compared where it ends. For message sizes, that is the largest of all. */
+function bestRow({ x, y, best }: ChartSetup, rows: Row[], lastX: string | undefined): Row | undefined {
+  const isCurve = x.role === 'key' || x.role === 'value';
+  const ends = isCurve ? [...groupBy(rows, (row) => String(row[0])).values()].flatMap((own) => own.slice(-1)) : rows;
+  const sign = best === 'lowest' ? 1 : -1;
+  return (x.name === 'bytes' ? rows.filter((row) => textOf(row, x) === lastX) : ends).reduce<Row | undefined>(
+    (winner, row) => (winner && sign * Number(winner[y.place]) <= sign * Number(row[y.place]) ? winner : row),
+    undefined,
+  );
+}
+
+/** The mean and spread of the value at each place of each line. */
+export function chartModel(setup: ChartSetup): ChartModel {
+  const { x, y, series, logX, logY, kind, filters } = setup;
+  const placed = setup.rows.filter((row) => (x.numeric ? numberIn(row[x.place]) !== null : row[x.place] !== null));
+  const fitsAxes = (row: Row): boolean =>
+    kind === 'heat' || !((logX && Number(row[x.place]) <= 0) || (logY && Number(row[y.place]) <= 0));
+  const rows = placed.filter(fitsAxes);
+  const xs = valuesOf(rows, x);
+  const order = new Map(xs.map((value, place) => [value, place]));
+  const labelOf = (row: Row): string =>
+    series.map((variable) => (series.length > 1 ? `${variable.name}=` : '') + textOf(row, variable)).join(' ');
+  const groups = groupBy(rows, labelOf);
+  const labels = series.length === 1 && series[0] ? valuesOf(rows, series[0]) : [...groups.keys()];
+  const lines = labels.slice(0, kind === 'heat' ? undefined : MOST_LINES).map((label) => ({
+    label,
+    points: [...groupBy(groups.get(label) ?? [], (row) => textOf(row, x))]
+      .map(([value, same]) => pointOf(value, same, y))
+      .sort((a, b) => (order.get(a.x) ?? 0) - (order.get(b.x) ?? 0)),
+  }));
+  const winner = bestRow(setup, rows, xs.at(-1));
+  const most = lines.reduce(
+    (count, { points }) => points.reduce((inner, point) => Math.max(inner, point.count), count),
+    0,
+  );
+  const where = filters.map(({ variable, chosen }) =>
+    chosen === ALL ? `mean over ${variable.name}` : `${variable.name}=${chosen}`,
+  );
+  return {
+    setup,
+    title: [`${y.name} against ${x.name}`, ...where].join(', '),
+    xs,
+    lines,
+    best: winner
+      ? { run: Number(winner[0]), x: textOf(winner, x), y: Number(winner[y.place]), line: labelOf(winner) }
+      : null,
+    notes: [
+      ...(most > 1 ? [`${kind === 'heat' ? 'Means' : 'Mean and standard deviation'} of up to ${most} values.`] : []),
+      ...(rows.length < placed.length ? ['A log axis leaves out what is zero or less.'] : []),
+      ...(lines.length < labels.length ? [`The first ${lines.length} of ${labels.length} lines.`] : []),
+    ],
+  };
+}

@@ -1,0 +1,55 @@
+<script lang="ts">
+  import Package from '@lucide/svelte/icons/package';
+  import Plus from '@lucide/svelte/icons/plus';
+  import type { SweepDraft } from '$contract/preferences';
+  import type { Problem } from '$contract/problem';
+  import type { ClusterView } from '../../state/clusters.svelte';
+  import { api } from '../../state/core';
+  import Button from '../../ui/Button.svelte';
+  import { errorAt } from '../../ui/field-errors';
+  import Field from '../../ui/Field.svelte';
+  import FolderField from '../files/FolderField.svelte';
+  import LocalFiles from './LocalFiles.svelte';
+  import SettingRows from './SettingRows.svelte';
+  import SetupDialog from './SetupDialog.svelte';
+
+  let {
+    cluster,
+    draft = $bindable(),
+    problem,
+  }: { cluster: ClusterView; draft: SweepDraft; problem: Problem | null } = $props();
+
+  const SETUP_EXAMPLE = 'module load cuda\nconda activate my-env';
+  let picking = $state(false);
+  const connect = (): Promise<string> => api.connect({ cluster: cluster.id }).then(() => cluster.id);
+</script>
+
+<LocalFiles bind:files={draft.files} />
+<FolderField
+  {connect}
+  label="Working folder"
+  placeholder={draft.files.length > 0 ? 'The folder of the files that go along' : "The run's own folder"}
+  help={draft.workdir ? 'If it is in a git repository, each attempt records the commit.' : undefined}
+  bind:value={draft.workdir}
+  error={errorAt(problem, 'workdir')}
+/>
+<Field label="Set-up lines" error={errorAt(problem, 'setup')}>
+  {#snippet children(attributes)}
+    <textarea
+      class="code"
+      rows="2"
+      spellcheck="false"
+      placeholder={SETUP_EXAMPLE}
+      bind:value={draft.setup}
+      {...attributes}></textarea>
+  {/snippet}
+</Field>
+<SettingRows bind:rows={draft.env} noun="Variable" section="env" {problem} />
+<div class="row chips">
+  <Button icon={Package} onclick={() => (picking = true)}>Pick or save a set-up</Button>
+  <Button kind="ghost" icon={Plus} onclick={() => draft.env.push({ name: '', value: '', raw: false })}>
+    Environment variable
+  </Button>
+</div>
+
+{#if picking}<SetupDialog {cluster} bind:lines={draft.setup} onclose={() => (picking = false)} />{/if}

@@ -1,0 +1,78 @@
+<script lang="ts">
+  import type { SweepDraft } from '$contract/preferences';
+  import type { Problem } from '$contract/problem';
+  import { api } from '../../state/core';
+  import { sweeps } from '../../state/sweeps.svelte';
+  import { errorAt } from '../../ui/field-errors';
+  import SelectField from '../../ui/SelectField.svelte';
+  import TextField from '../../ui/TextField.svelte';
+  import FolderField from '../files/FolderField.svelte';
+
+  interface Props {
+    cluster: string;
+    draft: SweepDraft;
+    problem: Problem | null;
+    isChange: boolean;
+  }
+  let { cluster, draft = $bindable(), problem, isChange }: Props = $props();
+
+  const id = $props.id();
+  const UNTIL = [
+    { value: 'completed', label: 'It has completed' },
+    { value: 'ended', label: 'It has ended anyhow' },
+  ];
+</script>
+
+<div class="grid">
+  <TextField label="Repeats" placeholder="1" bind:value={draft.repeats} error={errorAt(problem, 'repeats')} />
+  <TextField
+    label="Runs at a time"
+    placeholder="No limit"
+    bind:value={draft.maxConcurrent}
+    error={errorAt(problem, 'maxConcurrent')}
+  />
+  <TextField
+    label="Seconds per sample"
+    placeholder="10"
+    disabled={!draft.telemetry}
+    bind:value={draft.intervalSeconds}
+    error={errorAt(problem, 'telemetry.intervalSeconds')}
+  />
+</div>
+<label class="row"><input type="checkbox" bind:checked={draft.telemetry} />Record CPU and memory</label>
+<label class="row">
+  <input type="checkbox" bind:checked={draft.stopOnFailure} />After the first failure, start no more runs
+</label>
+<div class="waiting">
+  <TextField
+    label="Wait for"
+    placeholder="A job's id, or a sweep"
+    list={id}
+    bind:value={draft.after}
+    error={errorAt(problem, 'after')}
+  />
+  {#if draft.after.trim()}<SelectField label="Until" choices={UNTIL} bind:value={draft.until} />{/if}
+  <datalist {id}>
+    {#each sweeps.on(cluster).filter(({ active, holdup }) => active || holdup) as sweep (sweep.id)}<option
+        value={sweep.id}
+      ></option>{/each}
+  </datalist>
+</div>
+{#if !isChange}
+  <FolderField
+    connect={() => api.connect({ cluster }).then(() => cluster)}
+    label="Parent folder of the sweep"
+    placeholder="The cluster's work folder"
+    bind:value={draft.root}
+    error={errorAt(problem, 'root')}
+  />
+{/if}
+
+<style>
+  .waiting {
+    display: grid;
+    grid-auto-columns: 1fr;
+    grid-auto-flow: column;
+    gap: 12px;
+  }
+</style>

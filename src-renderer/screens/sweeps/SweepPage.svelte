@@ -1,0 +1,166 @@
+<script lang="ts" module>
+  type View = 'grid' | 'table' | 'results' | 'submissions';
+  /** The view that each sweep was left in. */
+  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- read only when the page opens
+  const lastViews = new Map<string, View>();
+</script>
+
+<script lang="ts">
+  import Repeat from '@lucide/svelte/icons/repeat';
+  import { untrack, type Snippet } from 'svelte';
+  import { isFailure } from '$contract/jobs';
+  import type { SweepDefinition } from '$contract/sweep-definition';
+  import type { Run, Sweep } from '$contract/sweeps';
+  import { plural } from '$contract/units';
+  import type { ClusterView } from '../../state/clusters.svelte';
+  import { api } from '../../state/core';
+  import { toasts } from '../../state/toasts.svelte';
+  import { transfers } from '../../state/transfers.svelte';
+  import Button from '../../ui/Button.svelte';
+  import Confirm from '../../ui/Confirm.svelte';
+  import Menu from '../../ui/Menu.svelte';
+  import { saveFile } from '../../ui/save-file';
+  import Segmented from '../../ui/Segmented.svelte';
+  import { Selection } from '../../ui/selection.svelte';
+  import Toolbar from '../../ui/Toolbar.svelte';
+  import TransferList from '../files/TransferList.svelte';
+  import ResultsView from '../results/ResultsView.svelte';
+  import Freshness from '../shell/Freshness.svelte';
+  import ScreenHeader from '../shell/ScreenHeader.svelte';
+  import { cloneInForm, reviseInForm } from '../submit/handover';
+  import DeleteDialog from './DeleteDialog.svelte';
+  import FetchDialog from './FetchDialog.svelte';
+  import RetryDialog from './RetryDialog.svelte';
+  import RunsView from './RunsView.svelte';
+  import SubmissionsView from './SubmissionsView.svelte';
+  import SweepProgress from './SweepProgress.svelte';
+
+  const { cluster, sweep, lead }: { cluster: ClusterView; sweep: Sweep; lead: Snippet } = $props();
+
+  /** More runs than this are easier to take in as a grid. */
+  const TABLE_RUNS = 12;
+  const VIEWS: { value: View; label: string }[] = [
+    { value: 'grid', label: 'Grid' },
+    { value: 'table', label: 'Runs' },
+    { value: 'results', label: 'Results' },
+    { value: 'submissions', label: 'Submissions' },
+  ];
+  const { id, runs: firstRuns } = untrack(() => sweep);
+  let view = $state(lastViews.get(id) ?? (firstRuns.length > TABLE_RUNS ? 'grid' : 'table'));
+  let dialog = $state<'fetch' | 'delete' | null>(null);
+  let retrying = $state.raw<{ runs: Run[]; definition: SweepDefinition; failuresOnly: boolean } | null>(null);
+  let cancelling = $state.raw<Run[] | null>(null);
+  let isCancelling = $state(false);
+  const selection = new Selection();
+  // Where there is little else to see, a run is open from the start, so that there is output to watch.
+  const sent = firstRuns.filter((run) => run.state !== 'unsent');
+  if (sent.length <= TABLE_RUNS) selection.only(String(sent[0]?.index ?? 0));
+
+  const open = $derived(sweep.runs.filter((run) => !run.ended));
+  const failures = $derived(sweep.runs.filter((run) => run.ended && isFailure(run.state)).length);
+  const stale = $derived(Boolean(sweep.problem) || (open.length > 0 && cluster.link.state !== 'online'));
+  $effect(() => void lastViews.set(id, view));
+
+  function withDefinition(use: (definition: SweepDefinition) => unknown): void {
+    api.getDefinition({ sweep: id }).then(use).catch(toasts.report);
+  }
+
+  const retry = (runs: Run[], failuresOnly = false): void =>
+    withDefinition((definition) => (retrying = { runs, definition, failuresOnly }));
+
+  async function cancel(runs: Run[]): Promise<void> {
+    isCancelling = true;
+    await api.cancelSweep({ sweep: id, runs: runs.map(({ index }) => index) }).catch(toasts.report);
+    isCancelling = false;
+  }
+
+  function showRun(index: number): void {
+    selection.only(String(index));
+    view = 'table';
+  }
+
+  const MORE = [
+    {
+      label: 'Add values…',
+      run: () =>
+        withDefinition((definition) =>
+          reviseInForm(cluster.id, definition, { sweep: id, retry: [], freshFiles: false }),
+        ),
+    },
+    {
+      label: 'Clone into the form',
+      run: () => withDefinition((definition) => cloneInForm(cluster.id, definition, `the sweep ${id}`)),
+    },
+    { label: 'Fetch files…', run: () => (dialog = 'fetch') },
+    {
+      label: 'Save as a sweep file',
+      run: () =>
+        withDefinition(async (definition) =>
+          saveFile(`${sweep.name}.yaml`, await api.formatDefinition({ definition }), 'application/yaml'),
+        ),
+    },
+    { label: 'Delete…', group: '', run: () => (dialog = 'delete') },
+  ];
+</script>
+
+{#snippet views()}<Segmented label="View" bind:value={view} options={VIEWS} />{/snippet}
+
+<ScreenHeader {cluster} title={sweep.name} problem={sweep.problem} {lead}>
+  <Freshness updatedAt={sweep.updatedAt} {stale} refresh={() => api.refreshSweep({ sweep: id })} />
+  {#if failures > 0}
+    <Button
+      icon={Repeat}
+      onclick={() =>
+        retry(
+          sweep.runs.filter((run) => run.ended && run.state !== 'completed'),
+          true,
+        )}
+    >
+      Retry {failures.toLocaleString('en')} failed
+    </Button>
+  {/if}
+  {#if open.length > 0}<Button busy={isCancelling} onclick={() => (cancelling = open)}>Cancel sweep</Button>{/if}
+  <Menu label="More" items={MORE} />
+</ScreenHeader>
+<SweepProgress {sweep} />
+
+{#if view === 'results'}
+  <ResultsView {sweep} {views} onshow={showRun} />
+{:else if view === 'submissions'}
+  <Toolbar>{@render views()}</Toolbar>
+  <SubmissionsView {sweep} />
+{:else}
+  <RunsView
+    {cluster}
+    {sweep}
+    asGrid={view === 'grid'}
+    {selection}
+    {stale}
+    {views}
+    onretry={retry}
+    oncancel={(runs) => (cancelling = runs)}
+  />
+{/if}
+<TransferList transfers={transfers.on(cluster.id)} />
+
+{#each retrying ? [retrying] : [] as request (request)}
+  <RetryDialog {cluster} sweep={id} {...request} onclose={() => (retrying = null)} />
+{/each}
+{#each cancelling ? [cancelling] : [] as runs (runs)}
+  {const what = plural(runs.length, 'run')}
+  <Confirm
+    title="Cancel {what} on {cluster.title}?"
+    confirmLabel="Cancel {what}"
+    keepLabel="Leave them"
+    onconfirm={() => cancel(runs)}
+    onclose={() => (cancelling = null)}
+  >
+    <p>What is running is stopped, and what is unsent will not be sent. Finished runs and all logs stay.</p>
+  </Confirm>
+{/each}
+{#if dialog === 'fetch'}<FetchDialog
+    {sweep}
+    selected={[...selection.keys].map(Number)}
+    onclose={() => (dialog = null)}
+  />{/if}
+{#if dialog === 'delete'}<DeleteDialog {sweep} onclose={() => (dialog = null)} />{/if}

@@ -1,0 +1,101 @@
+<script lang="ts">
+  import FolderOpen from '@lucide/svelte/icons/folder-open';
+  import { goesOutByItself } from '$contract/sweep-outlook';
+  import type { Sweep } from '$contract/sweeps';
+  import { formatBytes, plural } from '$contract/units';
+  import { api } from '../../state/core';
+  import { preferences } from '../../state/preferences.svelte';
+  import { toasts } from '../../state/toasts.svelte';
+  import Button from '../../ui/Button.svelte';
+  import CopyButton from '../../ui/CopyButton.svelte';
+  import { formatInstant } from '../../ui/format';
+  import Notice from '../../ui/Notice.svelte';
+  import StateBar from '../../ui/StateBar.svelte';
+  import StateCounts from '../../ui/StateCounts.svelte';
+  import { startFilesAt } from '../files/FilesScreen.svelte';
+
+  const { sweep }: { sweep: Sweep } = $props();
+
+  /** Measuring a larger sweep is hard on a shared file system, so it waits to be asked for. */
+  const MEASURED_RUNS = 1000;
+  let resuming = $state(false);
+  let showsNotices = $state(true);
+  let size = $state<string | null>(null);
+  const id = $derived(sweep.id);
+  const isMeasurable = $derived(!sweep.active && sweep.runs.length <= MEASURED_RUNS);
+  const unsent = $derived(plural(sweep.counts.unsent, 'run'));
+
+  async function measure(): Promise<void> {
+    const bytes = await api.measureSweep({ sweep: id });
+    size = bytes === null ? 'Folder gone' : `${formatBytes(bytes)} on disk`;
+  }
+
+  $effect(() => {
+    if (isMeasurable) measure().catch(() => undefined);
+  });
+
+  function browse(): void {
+    startFilesAt(sweep.cluster, sweep.directory);
+    preferences.go({ cluster: sweep.cluster, screen: 'files' });
+  }
+
+  async function resume(): Promise<void> {
+    resuming = true;
+    await api.resumeSweep({ sweep: id }).catch(toasts.report);
+    resuming = false;
+  }
+</script>
+
+{#if sweep.holdup}
+  {const isTrial = $derived(sweep.holdup.kind === 'trial')}
+  {const hint = $derived(
+    goesOutByItself(sweep.holdup)
+      ? 'They go out by themselves while Jobdeck is open. If you close it, they wait until it is open again, or until you run jobdeck sweep wait or resume.'
+      : 'They stay unsent until you send them.',
+  )}
+  <Notice banner tone="waiting" problem={{ message: `${unsent} not sent. ${sweep.holdup.reason}.`, hint }}>
+    <Button kind={isTrial ? 'primary' : 'plain'} busy={resuming} onclick={resume}>
+      {isTrial ? `Send the other ${unsent}` : 'Send now'}
+    </Button>
+  </Notice>
+{/if}
+{#if sweep.notices.length > 0 && sweep.active && showsNotices}
+  <Notice banner tone="waiting" problem={{ message: sweep.notices.join('\n') }}>
+    <Button kind="ghost" onclick={() => (showsNotices = false)}>Hide</Button>
+  </Notice>
+{/if}
+<section aria-label="Progress">
+  <div class="row">
+    <span class="fixed"><StateCounts counts={sweep.counts} /></span>
+    <span class="grow"></span>
+    <span class="soft clip small" title={sweep.directory}>{formatInstant(sweep.createdAt)} · {sweep.directory}</span>
+    <button
+      type="button"
+      class="link fixed small"
+      title="Measure the folder"
+      onclick={() => measure().catch(toasts.report)}
+    >
+      {size ?? 'Size on disk'}
+    </button>
+    <Button kind="ghost" icon={FolderOpen} label="Browse the sweep's folder" onclick={browse} />
+    <CopyButton text={sweep.directory} label="Copy the folder's path" />
+  </div>
+  <StateBar counts={sweep.counts} />
+</section>
+
+<style>
+  section {
+    --control-height: 26px;
+    display: flex;
+    flex: none;
+    flex-direction: column;
+    gap: 4px;
+    padding: 8px var(--gutter) 3px;
+  }
+  .fixed {
+    flex: none;
+  }
+  .small {
+    font-size: 12px;
+  }
+</style>

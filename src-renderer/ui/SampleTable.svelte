@@ -1,0 +1,45 @@
+<script lang="ts">
+  const { label, columns, rows }: { label: string; columns: string[]; rows: (string | number | null)[][] } = $props();
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+<div role="group" aria-label={label} tabindex="0">
+  <table class="code">
+    <thead>
+      <tr>
+        {#each columns as name, place (place)}<th>{name}</th>{/each}
+      </tr>
+    </thead>
+    <tbody>
+      {#each rows as row, number (number)}
+        <tr>
+          {#each row as cell, place (place)}<td class="clip">{cell}</td>{/each}
+        </tr>
+      {/each}
+    </tbody>
+  </table>
+</div>
+
+<style>
+  div {
+    min-height: 0;
+    overflow: auto;
+    border: 1px solid var(--border);
+    border-radius: var(--radius);
+  }
+  table {
+    width: 100%;
+    border-collapse: collapse;
+  }
+  th,
+  td {
+    max-width: 220px;
+    padding: 2px 10px;
+    text-align: left;
+  }
+  th {
+    position: sticky;
+    top: 0;
+    background: var(--surface-sunken);
+  }
+</style>
