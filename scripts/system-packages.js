@@ -19,6 +19,8 @@ const PACKAGES = [
   'gnome-keyring',
   'dbus-daemon',
   'libsecret-1-0',
+  'environment-modules',
+  'git',
 ];
 
 /** @param {string} name */

@@ -1,4 +1,4 @@
-import { expect, type ElectronApplication, type Page } from '@playwright/test';
+import { expect, type ElectronApplication, type Locator, type Page } from '@playwright/test';
 
 export interface Host {
   /** These three are Electron's. Flags and variables count from the next start. */
@@ -110,7 +110,8 @@ export class Deck {
   }
 
   /** Presses a button that asks for paths on this computer, and gives it this folder, or these files in it. */
-  async pickLocal(button: string, folder: string, names: string[] = []) {
+  async pickLocal(control: string | Locator, folder: string, names: string[] = []) {
+    const button = typeof control === 'string' ? this.button(control) : control;
     if (this.host.app) {
       // No test can click in the system's own dialog, so its answer is given for it.
       const filePaths = names.length > 0 ? names.map((name) => `${folder}/${name}`) : [folder];
@@ -120,14 +121,14 @@ export class Deck {
           filePaths: paths,
         });
       }, filePaths);
-      return this.button(button).click();
+      return button.click();
     }
-    await this.button(button).click();
+    await button.click();
     const dialog = this.dialog(/this computer/);
     await expect(dialog.getByLabel('Path')).not.toHaveValue('');
     await dialog.getByLabel('Path').fill(folder);
     await dialog.getByLabel('Path').press('Enter');
-    for (const name of names) await dialog.getByLabel(`Select ${name}`, { exact: true }).click();
+    for (const name of names) await dialog.getByText(name, { exact: true }).click({ modifiers: ['Control'] });
     await dialog.getByRole('button', { name: /^Choose/ }).click();
   }
 

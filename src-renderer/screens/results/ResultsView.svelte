@@ -44,7 +44,9 @@
   const LIVE_PAUSE_MS = 3000;
   const REDUCTIONS = { all: 'Every value, over time', last: 'Last value', min: 'Lowest value', max: 'Highest value' };
   const id = untrack(() => sweep.id);
-  const settings = $state<Settings>(remembered[id] ?? { shape: 'chart', final: { filters: {} }, overTime: { filters: {} } });
+  const settings = $state<Settings>(
+    remembered[id] ?? { shape: 'chart', final: { filters: {} }, overTime: { filters: {} } },
+  );
   remembered[id] = settings;
 
   let read = $state.raw<{ table: ResultTable; overTime: boolean } | null>(null);

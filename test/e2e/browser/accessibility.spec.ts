@@ -1,17 +1,10 @@
-import AxeBuilder from '@axe-core/playwright';
 import { writeFileSync } from 'node:fs';
+import { audit as auditPage } from '../audit';
 import { expect, test } from '../fixtures';
 
 for (const theme of ['Light', 'Dark']) {
   test(`axe finds no serious fault in the ${theme.toLowerCase()} theme`, async ({ deck, cli }) => {
-    const audit = async (screen: string) => {
-      const { violations } = await new AxeBuilder({ page: deck.page }).analyze();
-      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-      expect(
-        serious.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`)),
-        screen,
-      ).toEqual([]);
-    };
+    const audit = (screen: string) => auditPage(deck.page, screen);
     await deck.button(`${theme} theme`).click();
     await deck.restart();
     await expect(deck.page.locator('html')).toHaveAttribute('data-theme', theme.toLowerCase());
