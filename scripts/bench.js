@@ -1,12 +1,13 @@
-// npm run bench: runs each benchmark of test/bench beside its baseline, and prints the figures.
+// npm run bench [-- NAME...]: runs the benchmarks of test/bench, each beside its baseline, and prints the figures.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ensureInstalled, ROOT } from './setup.js';
+import { ensureBuilt, ensureInstalled, ROOT } from './setup.js';
 import { installMissingPackages } from './system-packages.js';
 import { canIsolateSshd } from './tools.js';
 
 installMissingPackages();
 ensureInstalled();
+ensureBuilt();
 if (!canIsolateSshd()) {
   console.error('The benchmarks start an sshd of their own, which needs root on Linux.');
   process.exit(1);
@@ -20,7 +21,9 @@ const loader = await createServer({
   server: { middlewareMode: true, watch: null, ws: false },
   optimizeDeps: { noDiscovery: true },
 });
+const wanted = process.argv.slice(2);
 for (const name of readdirSync(join(ROOT, 'test/bench'))) {
+  if (wanted.length > 0 && !wanted.includes(name.replace('.ts', ''))) continue;
   console.log(`\n=== ${name} ===`);
   await (await loader.ssrLoadModule(`/test/bench/${name}`)).default();
 }

@@ -8,7 +8,8 @@ import type { Inspector } from './inspect/inspector';
 import { parseDefinition } from './planning/definition';
 import { listExamples } from './planning/examples';
 import { openDefinition } from './planning/open-definition';
-import { fullPlan, newTicket, planNew, previewOf } from './planning/plan-on-cluster';
+import { newTicket, pageOf, planNew, previewOf } from './planning/plan-on-cluster';
+import type { SweepPlan } from './planning/planner';
 import { listSnapshot } from './planning/snapshot';
 import { formatSweepFile } from './planning/sweep-file';
 import { Results } from './results/results';
@@ -32,6 +33,8 @@ interface Parts {
 export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: Parts) {
   const results = new Results(home, (cluster) => clusters.get(cluster).link);
   const templates = new TemplateStore(home);
+  /** The plan whose later pages are still to be asked for. */
+  let paged: { token: string; plan: SweepPlan } | null = null;
   const recordOf = async (id: string) => (await sweeps.get(id)).record;
   const sweepAfter = async (id: string, change: (sweep: LiveSweep) => Promise<unknown>): Promise<Sweep> => {
     const sweep = await sweeps.get(id);
@@ -51,8 +54,12 @@ export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: 
     formatDefinition: ({ definition }) => formatSweepFile(parseDefinition(definition)),
     measureFiles: async ({ files }) => (await listSnapshot(files)).size,
 
-    planSweep: async ({ cluster, definition }) =>
-      fullPlan(await planNew(clusters.get(cluster), definition, newTicket())),
+    planSweep: async ({ cluster, definition, page }) => {
+      const known = page && paged?.token === page.token ? paged.plan : null;
+      const plan = known ?? (await planNew(clusters.get(cluster), definition, newTicket(page?.token)));
+      paged = page && page.first + page.count < plan.runCount ? { token: page.token, plan } : null;
+      return pageOf(plan, page);
+    },
     previewSweep: async ({ cluster: id, definition, token, run, change }) => {
       const [cluster, ticket] = [clusters.get(id), newTicket(token)];
       const plan = change

@@ -3,7 +3,7 @@
 name: mpi-collectives
 script: |
   #SBATCH --job-name={collective}-{n_procs}
-  command -v IMB-MPI1 >/dev/null || { echo 'IMB-MPI1 was not found. Load its module in the set-up.' >&2; exit 127; }
+  command -v IMB-MPI1 >/dev/null || { echo 'IMB-MPI1 was not found. Add the set-up line that loads it.' >&2; exit 127; }
   mpirun -np {n_procs} IMB-MPI1 -npmin {n_procs} {collective}
 parameters:
   collective:

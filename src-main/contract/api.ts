@@ -140,7 +140,12 @@ export const CALLS = {
     files: z.array(z.object({ path: z.string(), as: z.string().optional() })),
   }).gives<SnapshotSize>(),
 
-  planSweep: takes({ cluster, definition }).gives<Plan>(),
+  /** With `page`, gives only those runs. Pages with the same token come from one plan. */
+  planSweep: takes({
+    cluster,
+    definition,
+    page: z.object({ token: ticketSchema.shape.token, first: run, count: z.int().min(1) }).optional(),
+  }).gives<Plan>(),
   /** With `change`, plans only the runs that it sends. */
   previewSweep: takes({
     cluster,

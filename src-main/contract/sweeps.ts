@@ -27,6 +27,7 @@ export interface Cost {
 
 export interface Plan extends Cost {
   runs: PlannedRun[];
+  runCount: number;
   /** How many arrays the runs go out as. */
   submissions: number;
   warnings: string[];
@@ -35,7 +36,6 @@ export interface Plan extends Cost {
 /** A plan with only one of its runs written out. */
 export interface PlanPreview extends Omit<Plan, 'runs'> {
   ticket: Ticket;
-  runCount: number;
   directory: string;
   /** For each parameter, how many values it has and the first of them, ticked off or not. */
   parameters: Record<string, { count: number; first: string[] }>;

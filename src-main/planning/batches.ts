@@ -16,6 +16,7 @@ export type Batch = z.output<typeof batchSchema>;
 export class Batcher {
   readonly batches: Batch[] = [];
   private readonly open = new Map<string, Batch>();
+  private readonly keys = new WeakMap<string[], string>();
   private readonly seconds = { cpus: 0, gpus: 0 };
 
   constructor(private readonly rules: SiteRules) {
@@ -29,7 +30,8 @@ export class Batcher {
   }
 
   add(index: number, { options, demand }: RunRequest): void {
-    const key = options.join('\0');
+    let key = this.keys.get(options);
+    if (key === undefined) this.keys.set(options, (key = options.join('\0')));
     let batch = this.open.get(key);
     if (!batch || batch.runs.length === this.rules.maxArraySize) {
       batch = { options, runs: [] };

@@ -1,4 +1,5 @@
 import { inputError } from '../contract/problem';
+import { numberIn } from '../contract/results';
 import { MAX_RUNS, type SweepDefinition } from '../contract/sweep-definition';
 import { didYouMean, fieldError } from '../contract/validation';
 import { valuesOf, type Values } from './ranges';
@@ -48,7 +49,15 @@ function tableWarnings({ table }: SweepDefinition): string[] {
     if (text)
       return [`Row ${place + 1} below the table's header has "${text}" in column ${name ?? ''}. It keeps its comma.`];
   }
-  return [];
+  // A row of units, or a note, has no number where all the others have one.
+  const [first = {}, ...others] = table;
+  const numeric = Object.keys(first).filter(
+    (name) => others.length > 1 && others.every((row) => numberIn(row[name]) !== null),
+  );
+  const isOdd = numeric.length > 0 && numeric.every((name) => numberIn(first[name]) === null);
+  return isOdd
+    ? [`The first row below the table's header has no number for ${numeric.join(', ')}. If it holds units, remove it.`]
+    : [];
 }
 
 function requireParameter(name: string, values: Map<string, Values>, field: string): Values {

@@ -48,9 +48,10 @@ export async function planNew(cluster: Cluster, input: unknown, ticket: Ticket):
   });
 }
 
-export function fullPlan(plan: SweepPlan): Plan {
-  const runs = Array.from({ length: plan.runCount }, (_, place) => plan.shown(place));
-  return { runs, submissions: plan.batches.length, warnings: plan.warnings, ...plan.cost };
+export function pageOf(plan: SweepPlan, { first = 0, count = Infinity } = {}): Plan {
+  const { runCount, warnings } = plan;
+  const runs = Array.from({ length: Math.min(count, runCount - first) }, (_, place) => plan.shown(first + place));
+  return { runs, runCount, submissions: plan.batches.length, warnings, ...plan.cost };
 }
 
 export function previewOf(plan: SweepPlan, ticket: Ticket, wanted: number): PlanPreview {

@@ -76,8 +76,8 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
   const directiveFillers = new Map<string, Filler>();
   const requestOf = (run: Combination): RunRequest =>
     makeRequest(resourcesOf(run), (text) => {
-      const fill = directiveFillers.get(text) ?? scope.text(text, 'script');
-      directiveFillers.set(text, fill);
+      let fill = directiveFillers.get(text);
+      if (!fill) directiveFillers.set(text, (fill = scope.text(text, 'script')));
       return fill(run);
     });
 
@@ -97,19 +97,22 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
     );
 
   const warnings = new Set(expansion.warnings);
-  const logOwners = new Map<string, number>();
+  const logPaths = new Set<string>();
   const batcher = new Batcher(rules);
   for (const run of combinations) {
     const request = requestOf(run);
     batcher.add(run.index, request);
     for (const warning of request.warnings) warnings.add(warning);
-    if (Object.values(request.logs).every((pattern) => dialect.differsByTask(pattern))) continue;
-    for (const [stream, word] of Object.entries(logWords(run, request))) {
-      const pattern = request.logs[stream as LogStream] ?? '';
-      if (dialect.differsByTask(pattern) || pattern === '/dev/null') continue;
-      if ((logOwners.get(word) ?? run.index) !== run.index)
+    const { stdout, stderr } = request.logs;
+    for (const pattern of stdout === stderr ? [stdout] : [stdout, stderr]) {
+      if (!pattern || pattern === '/dev/null') continue;
+      const hasCodes = pattern.includes('%');
+      if (hasCodes && dialect.differsByTask(pattern)) continue;
+      const where = pattern.startsWith('/') ? '' : workdirOf(run, request);
+      const path = hasCodes ? dialect.logPathWord(pattern, nameOf(run, request)) : pattern;
+      const size = logPaths.size;
+      if (logPaths.add(where + path).size === size && warnings.size < MAX_WARNINGS)
         warnings.add(`Several runs would write to the log ${pattern}.`);
-      logOwners.set(word, run.index);
     }
   }
 

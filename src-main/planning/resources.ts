@@ -42,7 +42,7 @@ const READERS: { [Name in ResourceName]-?: Reader<NonNullable<RunResources[Name]
   },
 };
 
-/** Gives what fills in and checks the resources of each run. One that comes out empty is left to the scheduler. */
+/** Gives what fills in and checks the resources of each run. One that comes out empty is left to the scheduler. Runs that ask for the same get the same object. */
 export function resourceReader(resources: Resources, scope: Scope): (run: Combination) => RunResources {
   const given = RESOURCE_NAMES.flatMap((key) => {
     const sources = [resources[key] ?? []].flat();
@@ -50,7 +50,7 @@ export function resourceReader(resources: Resources, scope: Scope): (run: Combin
       ? [{ key, fillers: sources.map((source) => scope.text(source, `resources.${key}`)) }]
       : [];
   });
-  return (run) => {
+  const read = (run: Combination): RunResources => {
     const values: Record<string, unknown> = {};
     for (const { key, fillers } of given) {
       const [first, ...others] = fillers.map((fill) => fill(run).trim()).filter(Boolean);
@@ -59,6 +59,15 @@ export function resourceReader(resources: Resources, scope: Scope): (run: Combin
       if (values[key] !== null) continue;
       throw fieldError(`resources.${key}`, `must be ${READERS[key].expected}, not ${JSON.stringify(first)}.`);
     }
+    return values;
+  };
+  const all = given.flatMap(({ fillers }) => fillers);
+  const known = new Map<string, RunResources>();
+  return (run) => {
+    let key = '';
+    for (const fill of all) key += `${fill(run)}\0`;
+    let values = known.get(key);
+    if (!values) known.set(key, (values = read(run)));
     return values;
   };
 }

@@ -113,12 +113,23 @@ export class Scope {
     const holes = template.filter((part) => typeof part !== 'string');
     const fillerOf = (hole: Placeholder): Filler => {
       const [place, value] = [holes.indexOf(hole), this.fillers.get(hole.name)];
-      return (run) => spell(place, hole.name, pythonFormat(hole.name, value?.(run) ?? '', hole.format));
+      // All but the fastest parameters keep their value from one run to the next.
+      let [last, spelled]: (string | undefined)[] = [];
+      return (run) => {
+        const text = value?.(run) ?? '';
+        if (text !== last) spelled = spell(place, hole.name, pythonFormat(hole.name, text, hole.format));
+        last = text;
+        return spelled ?? '';
+      };
     };
     const parts = template.map((part) => (typeof part === 'string' ? part : fillerOf(part)));
     const [only] = parts;
     if (parts.length === 1 && typeof only === 'string') return () => only;
-    return (run) => parts.map((part) => (typeof part === 'string' ? part : part(run))).join('');
+    return (run) => {
+      let text = '';
+      for (const part of parts) text += typeof part === 'string' ? part : part(run);
+      return text;
+    };
   }
 
   /** Defines each constant after those that it is built from. Its own name in it means the built-in one. */

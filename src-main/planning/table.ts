@@ -33,7 +33,7 @@ function rowsIn(text: string, delimiter: string, limit?: number): Row[] {
     number: place + 1,
     cells: cells.slice(0, cells.findLastIndex((cell) => cell.text !== '') + 1),
   }));
-  return rows.filter(({ cells }) => cells.length > 0);
+  return rows.filter(({ cells }) => cells.length > 0 && !cells[0]?.text.startsWith('```'));
 }
 
 /** The parameter that a heading stands for, spelled as the sweep's placeholder is. Null if it cannot be a name. */
@@ -132,5 +132,13 @@ export function parseTable(given: string, placeholders: readonly string[]): Reco
   // Tables that were joined repeat their header.
   const body = rows.filter((row) => row.number > header.number && spelled(row) !== spelled(header));
   if (body.length === 0) throw fieldError('table', 'has no row below its header.');
+  const last = body.at(-1);
+  if (last && body.length > 1 && /^(grand )?totals?:?$/i.test(last.cells[0]?.text ?? '') && !last.cells[0]?.quoted) {
+    throw fieldError(
+      'table',
+      `ends in what looks like a sum, in ${cellName(last, 0)}.`,
+      'Remove that row, or put the word in double quotes if it is a run.',
+    );
+  }
   return body.map((row) => recordOf(row, names, delimiter));
 }

@@ -13,23 +13,12 @@ import { RemoteSource } from '../../src-main/files/remote-side';
 import { SecretStore } from '../../src-main/storage/secret-store';
 import { startRelay } from '../lab/start-relay';
 import { Sshd } from '../lab/sshd';
+import { median, timed } from '../support/timing';
 
 const ROUND_TRIP_MS = 40;
 const MEBIBYTES = 256;
 const COMMANDS = 50;
 const DOWNLOADS = 3;
-
-async function timed(work: () => Promise<unknown>) {
-  const startedAt = performance.now();
-  await work();
-  return performance.now() - startedAt;
-}
-
-async function median(count: number, measure: () => Promise<number>) {
-  const values: number[] = [];
-  while (values.length < count) values.push(await measure());
-  return values.sort((a, b) => a - b)[Math.floor(count / 2)];
-}
 
 /** One byte there and back through the same kind of relay, with no SSH. */
 async function bareRoundTrip() {

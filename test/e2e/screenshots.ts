@@ -15,7 +15,22 @@ const TRAINING = `awk -v rate={rate} -v width={width} 'BEGIN {
   }
 }'`;
 
+/** Gradient descent on a noisy linear model. A run fails if it diverges. */
+const FITTING = `awk -v rate={rate} -v width={width} -v seed={index} 'BEGIN {
+  srand(seed)
+  for (step = 1; step <= 4000; step++) {
+    error = rand() - 0.5
+    for (i = 0; i < width; i++) error += (weight[i] - 1) * (x[i] = 2 * rand() - 1)
+    for (i = 0; i < width; i++) weight[i] -= rate * error * x[i]
+    if (error * error > 1e6) exit 1
+    if (step % 100 > 0) continue
+    for (i = loss = 0; i < width; i++) loss += (weight[i] - 1) ^ 2
+    print "step=" step, "loss=" loss
+  }
+}'`;
+
 test('screenshots', async ({ deck, lab }) => {
+  test.setTimeout(400_000);
   const { page } = deck;
   const shoot = async (name: string) => {
     await page.mouse.move(0, 0);
@@ -74,4 +89,21 @@ test('screenshots', async ({ deck, lab }) => {
   await deck.rows('Files', 'script.sh').click();
   await expect(deck.field('Text of the file')).toContainText('awk');
   await shoot('files');
+
+  await deck.go('lab', 'Submit');
+  await deck.field('Name').fill('line-fit');
+  await deck.script().fill(FITTING);
+  await deck.field('Repeats').fill('4');
+  await deck.field('Runs at a time').fill('');
+  await deck.field('Memory per node').fill('100M');
+  await deck.field('To').fill('1');
+  await deck.field('Values').fill('2, 8, 32');
+  await deck.button('Submit 60 runs to lab').click();
+  await expect(deck.progress()).toHaveAccessibleName(/^\d+ completed, \d+ failed$/, { timeout: 120_000 });
+  await page.getByRole('button', { name: /^Run 53:/ }).click();
+  await expect(await deck.tab('Attempts')).toContainText('Exit code');
+  await shoot('grid');
+  await deck.view('Results');
+  await expect(page.getByRole('figure')).toContainText('Best');
+  await shoot('results');
 });

@@ -25,6 +25,7 @@ test('what format 1 stored opens whole', async () => {
         name: 'hpc',
         root: '$SCRATCH/jobdeck',
         pollSeconds: 120,
+        setups: { torch: 'conda activate torch' },
         ssh: { jump: 'gate.example.org', setup: 'module load slurm' },
       },
     ],
@@ -33,20 +34,29 @@ test('what format 1 stored opens whole', async () => {
     name: 'half done',
     parameters: [{ from: '1e-4' }],
   });
+  expect(await api.listTemplates({})).toMatchObject([{ name: 'mine', draft: { name: 'half done' } }]);
   const { theme, route } = await api.getPreferences({});
   const { sweep } = route;
   expect(theme).toBe('dark');
 
   expect((await api.refreshSweep({ sweep })).runs).toMatchObject([
     { parameters: { size: '0.10', code: '0' }, state: 'completed', attempts: 1 },
-    { state: 'failed', exitCode: 3 },
+    { state: 'failed', exitCode: 3, attempts: 2, jobId: '2_0' },
   ]);
   const subject = { cluster: 'local', job: '1_1' };
-  expect((await api.readLog({ subject, stream: 'stdout' })).text).toBe('size 0.10\n');
+  expect((await api.readLog({ subject, stream: 'stdout' })).text).toBe('size 0.10\ncode=3 loss=0.5\n');
   expect((await api.readTelemetry({ subject })).streams).toMatchObject([{ samples: 2 }]);
   expect((await api.resumeSweep({ sweep })).counts).toMatchObject({ unsent: 0, pending: 0 });
   expect((await api.queryJobs({ cluster: 'local', arrayIds: ['1'] })).jobs).toMatchObject([
     { exitCode: 0 },
     { exitCode: 3 },
   ]);
+  expect(await api.readResults({ sweep, fetch: false })).toMatchObject({
+    spec: { format: 'keyvalue' },
+    rows: [expect.arrayContaining([0.5, 'completed']), expect.arrayContaining([0.5, 'failed'])],
+  });
+
+  const { directory, runs } = await api.getSweep({ sweep });
+  await api.deleteSweep({ sweep, keepFolder: true });
+  expect((await api.adoptSweep({ cluster: 'local', folder: directory })).runs).toEqual(runs);
 });

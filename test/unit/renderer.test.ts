@@ -1,7 +1,11 @@
 import { expect, test } from 'vitest';
 import { makeJob } from '../../src-main/contract/jobs';
+import { RESOURCE_NAMES } from '../../src-main/contract/sweep-names';
+import { parseDefinition } from '../../src-main/planning/definition';
+import { ALL, setUpChart } from '../../src-renderer/screens/results/chart-choices';
+import { chartModel } from '../../src-renderer/screens/results/chart-model';
 import { foldedRows, jobsOf, visibleRows } from '../../src-renderer/screens/jobs/job-rows';
-import { splitValues } from '../../src-renderer/screens/submit/draft';
+import { definitionOf, draftOf, splitValues } from '../../src-renderer/screens/submit/draft';
 
 const jobs = [
   makeJob({ id: '9', name: 'beta', state: 'running', elapsedSeconds: 3600, gpuModels: ['a100'] }),
@@ -26,4 +30,90 @@ test('a filter reaches into arrays, and an action then touches only what matches
 test('typed lists', () => {
   expect(splitValues(' 0.10, 1e-4 ,,a b,')).toEqual(['0.10', '1e-4', 'a b']);
   expect(splitValues('"", "1,2", " x ", "say ""hi""", 5"')).toEqual(['', '1,2', ' x ', 'say "hi"', '5"']);
+});
+
+test('a definition comes out of the form as it went in', () => {
+  const definition = parseDefinition({
+    name: 'all',
+    script: 'echo {m} {t}',
+    syntax: 'python',
+    parameters: {
+      a: { values: ['', ' x', '1,2', 'say "hi"'], raw: true },
+      b: { from: 1, to: 8, factor: 2, skip: [4] },
+      c: { from: 1, to: 2 },
+    },
+    constants: { k: { value: '{a} b', raw: true } },
+    table: [
+      { m: '0,5', t: 'a;b' },
+      { m: 'x', t: '' },
+    ],
+    zip: [['a', 'b']],
+    exclude: [{ a: ['', '1,2'], c: 1 }],
+    repeats: 2,
+    resources: { gpuModel: ['a100', 'v100'], extra: '--hold --nice=1', tasksPerNode: 2 },
+    ...{
+      setup: 'a\nb',
+      env: { X: ' y' },
+      files: [{ path: '/a', as: '.' }],
+      workdir: '~/w',
+      root: '$S',
+      maxConcurrent: 3,
+    },
+    ...{ after: { ids: ['12', 's-abc123'], until: 'ended' }, stopOnFailure: true, telemetry: { intervalSeconds: 2 } },
+    results: { format: 'csv', file: 'm.csv', reduce: { loss: 'min' } },
+  });
+  expect(parseDefinition(definitionOf(draftOf(definition), RESOURCE_NAMES))).toEqual(definition);
+});
+
+function chartOf(columns: string, rows: unknown[][], choices = {}) {
+  const described = `run:run ${columns} state:fact`.split(' ').map((text, place) => {
+    const [name, role] = text.split(':');
+    return {
+      name,
+      role,
+      fact: role === 'fact' ? name : undefined,
+      numeric: rows.some((row) => Number.isFinite(Number(row[place] ?? NaN))),
+    };
+  });
+  return chartModel(setUpChart({ columns: described, rows, repeated: [] }, { filters: {}, ...choices }, false));
+}
+
+test('repeats give a mean and a spread, a failed run is left out, and the best run is the best single one', () => {
+  const rows = [
+    [0, '1', 0.5, 'completed'],
+    [1, '1', 0.9, 'completed'],
+    [2, '2', 0.8, 'completed'],
+    [3, '2', 1, 'failed'],
+  ];
+  const { lines, best } = chartOf('n:parameter accuracy:value', rows);
+  expect(lines[0].points).toMatchObject([
+    { x: '1', mean: 0.7, spread: expect.closeTo(0.2828, 3), count: 2 },
+    { x: '2', mean: 0.8, spread: 0 },
+  ]);
+  expect([best.run, chartOf('n:parameter accuracy:value', rows, { withFailed: true }).best.run]).toEqual([1, 3]);
+});
+
+test('a benchmark is drawn against size with a line per process count, and a barrier against the count', () => {
+  const rows = ['Bcast', 'Reduce', 'Barrier'].flatMap((name, place) =>
+    [18, 36].flatMap((count, at) =>
+      (name === 'Barrier' ? [null] : [0, 4, 64, 4096]).map((bytes) => [
+        2 * place + at,
+        name,
+        String(count),
+        name,
+        count,
+        bytes,
+        count + bytes,
+        'completed',
+      ]),
+    ),
+  );
+  const columns = 'collective:parameter n:parameter benchmark:key processes:key bytes:key t_avg_usec:value';
+  const summary = (collective?: string) => {
+    const { title, xs, lines, setup } = chartOf(columns, rows, { filters: { collective } });
+    return [title, xs.join(), lines.map(({ label }) => label).join(), setup.logX];
+  };
+  expect(summary()).toEqual(['t_avg_usec against bytes, collective=Bcast', '4,64,4096', '18,36', true]);
+  expect(summary('Barrier')).toEqual(['t_avg_usec against n, collective=Barrier', '18,36', '', false]);
+  expect(summary(ALL)[0]).toBe('t_avg_usec against bytes, mean over collective');
 });

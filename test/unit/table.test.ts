@@ -28,6 +28,7 @@ test.each([
   ['other case and spaces in the header', CLEAN.replace('lr,batch_size', 'LR,Batch Size')],
   ['quotes everywhere', '"lr","batch_size","note"\n"0.10","007","café"\n"1e-4","64",""'],
   ["a data frame's row numbers", ',lr,batch_size,note\n0,0.10,007,café\n1,1e-4,64,\n'],
+  ['a Markdown fence', `\`\`\`csv\n${CLEAN}\`\`\`\n`],
   ['a repeated header', CLEAN.replace('1e-4', 'lr,batch_size,note\n1e-4')],
 ])('a table with %s gives the same runs', async (_, table) => {
   expect(await runsOf(table)).toEqual([
@@ -40,6 +41,7 @@ test.each([
   ['lr;seed\n0.1;1\n0,5;2\n', /"0,5" in cell A3 \(row 3, column lr\)/],
   ['lr\n0,5\n', /"0,5" in cell A2/],
   ['note,lr\nx,0,5\n', /"0,5" in cell B2/],
+  ['lr,seed\n1,2\nTotal,2\n', /a sum, in cell A3/],
   ['lr,LR\n1,2\n', /two columns named lr/],
   ['lr,seed\n', /no row below its header/],
   ['1,2\n3,4\n', /no header/],
@@ -60,4 +62,8 @@ test('rows are crossed with parameters, exclusions apply, and a value that is ti
     'small 1,2 4 32',
     'big 9 4 32',
   ]);
+});
+
+test('a row of units is warned about', () => {
+  expect(plan({ script: 'x {t}', table: 't\nms\n1\n2\n' }).warnings).toEqual([expect.stringContaining('units')]);
 });

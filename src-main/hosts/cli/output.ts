@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { oneLine, withoutEscapes } from '../../contract/plain-text';
 import type { Problem } from '../../contract/problem';
 
@@ -7,13 +8,25 @@ export function print(text: string): void {
   process.stdout.write(`${withoutEscapes(text)}\n`);
 }
 
+/** JSON leaves the C1 controls as they are, and some terminals obey them. */
+const withoutControls = (json: string): string =>
+  json.replace(/[\x7f-\x9f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
+
 export function printJson(value: unknown): void {
-  // JSON leaves the C1 controls as they are, and some terminals obey them.
-  const json = JSON.stringify(value, null, 2).replace(
-    /[\x7f-\x9f]/g,
-    (char) => `\\u00${char.charCodeAt(0).toString(16)}`,
-  );
-  process.stdout.write(`${json}\n`);
+  process.stdout.write(`${withoutControls(JSON.stringify(value, null, 2))}\n`);
+}
+
+/** The same for a value whose runs are too many to hold at once. `next` gives those from a place on, or none at the end. */
+export async function printJsonWithRuns(
+  { runs, ...rest }: { runs: unknown[] },
+  next: (first: number) => Promise<unknown[]>,
+): Promise<void> {
+  process.stdout.write(`${withoutControls(JSON.stringify(rest, null, 2)).slice(0, -2)},\n  "runs": [`);
+  for (let [first, page] = [0, runs]; page.length > 0; page = await next((first += page.length))) {
+    const json = withoutControls(JSON.stringify(page).slice(1, -1));
+    if (!process.stdout.write(`${first > 0 ? ',' : ''}\n    ${json}`)) await once(process.stdout, 'drain');
+  }
+  process.stdout.write('\n  ]\n}\n');
 }
 
 export function printTable(header: string[], rows: Cell[][]): void {

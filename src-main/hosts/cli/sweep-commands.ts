@@ -92,7 +92,7 @@ export function addSweepCommands(program: Command): void {
   // The file is read before signing in, so that a typo costs no second factor.
   withFile('plan', 'show the runs of a sweep file, and send nothing', (session, path, options) =>
     withSweepFile(session, path, async (definition) => {
-      showPlan(session, await session.api.planSweep({ cluster: await session.connect(options.cluster), definition }));
+      await showPlan(session, await session.connect(options.cluster), definition);
     }),
   );
   withFile('submit', 'submit a sweep file', (session, path, options) =>

@@ -1,9 +1,14 @@
 import { countsInWords } from '../../contract/arrays';
 import { describeCost, goesOutByItself } from '../../contract/sweep-outlook';
-import type { Plan, Sweep } from '../../contract/sweeps';
+import type { SweepDefinition } from '../../contract/sweep-definition';
+import { newToken } from '../../contract/sweep-names';
+import type { Sweep } from '../../contract/sweeps';
 import { formatDuration, plural } from '../../contract/units';
-import { print, printTable, shortList, warn } from './output';
+import { print, printJsonWithRuns, printTable, shortList, warn } from './output';
 import type { Session } from './session';
+
+const PLANNED_ROWS = 1000;
+const RUNS_PER_PAGE = 200;
 
 function unsentWarning({ id, counts, holdup }: Sweep): string[] {
   if (!holdup) return [];
@@ -48,17 +53,22 @@ export function showSweep(session: Session, sweep: Sweep): void {
   warn([...(sweep.problem ? [sweep.problem.message] : []), ...unsentWarning(sweep)]);
 }
 
-export function showPlan(session: Session, plan: Plan): void {
+export async function showPlan(session: Session, cluster: string, definition: SweepDefinition): Promise<void> {
+  const [token, count] = [newToken(), session.json ? RUNS_PER_PAGE : PLANNED_ROWS];
+  const pageFrom = (first: number) => session.api.planSweep({ cluster, definition, page: { token, first, count } });
+  const plan = await pageFrom(0);
   warn(plan.warnings);
-  session.show(plan, () => {
-    const names = Object.keys(plan.runs[0]?.parameters ?? {});
-    const rows = plan.runs.map(({ index, parameters, options }) => [
-      index,
-      ...Object.values(parameters),
-      options.join(' '),
-    ]);
-    printTable(['RUN', ...names, 'OPTIONS'], rows);
-    print(`\n${plural(plan.runs.length, 'run')} in ${plural(plan.submissions, 'submission')}. ${describeCost(plan)}.`);
-    print(`The script of run 0:\n\n${plan.runs[0]?.script.trimEnd() ?? ''}`);
-  });
+  if (session.json)
+    return printJsonWithRuns(plan, async (first) => (first < plan.runCount ? (await pageFrom(first)).runs : []));
+  const names = Object.keys(plan.runs[0]?.parameters ?? {});
+  const rows = plan.runs.map(({ index, parameters, options }) => [
+    index,
+    ...Object.values(parameters),
+    options.join(' '),
+  ]);
+  printTable(['RUN', ...names, 'OPTIONS'], rows);
+  if (plan.runCount > rows.length)
+    print(`… and ${plural(plan.runCount - rows.length, 'more run')}, which --json lists.`);
+  print(`\n${plural(plan.runCount, 'run')} in ${plural(plan.submissions, 'submission')}. ${describeCost(plan)}.`);
+  print(`The script of run 0:\n\n${plan.runs[0]?.script.trimEnd() ?? ''}`);
 }

@@ -80,41 +80,45 @@ function memoryWarnings({ memory = 0 }: RunResources): string[] {
     : [];
 }
 
-/** Gives what merges a script's directives with each run's resources. */
+/** The wrapper sees to these, so they can differ within an array. */
+const PER_RUN = ['job-name', 'chdir', 'output', 'error'];
+
+/** Gives what merges a script's directives with each run's resources. Runs that ask for the same share the work. */
 export function requests(script: string, site: Site, limits: Limits): RequestMaker {
   const directives = readDirectives(script);
-  const checked = new Map<string, Pick<RunRequest, 'options' | 'demand' | 'warnings'>>();
-  const check = (options: Options, resources: RunResources) => {
+  const shared = directives.options.filter(({ name }) => !PER_RUN.includes(name));
+  const own = PER_RUN.map((name) => directives.options.findLast((option) => option.name === name)?.value);
+  const merge = (resources: RunResources, values: (string | null)[]) => {
+    const options: Options = new Map();
+    shared.forEach(({ name }, place) => set(options, name, values[place]));
+    applyResources(options, resources, site);
+    const inExtra = PER_RUN.map((name) => options.get(name));
+    for (const name of PER_RUN) options.delete(name);
     const demand = demandOf(options, partitionOf(options, limits));
     return {
-      options: [...options].map(([name, value]) => spellOption({ name, value })),
+      inExtra,
       demand,
+      options: [...options].map(([name, value]) => spellOption({ name, value })),
+      partition: options.get('partition') ?? undefined,
       warnings: [...directives.warnings, ...limitWarnings(options, demand, limits), ...memoryWarnings(resources)],
     };
   };
+  const merged = new WeakMap<RunResources, Map<string, ReturnType<typeof merge>>>();
   return (resources, fill) => {
-    const options: Options = new Map();
-    for (const { name, value } of directives.options) set(options, name, value === null ? null : fill(value));
-    applyResources(options, resources, site);
-    const take = (name: string): string | undefined => {
-      const value = options.get(name);
-      options.delete(name);
-      return value ?? undefined;
-    };
-    const [name, workdir, stdout, stderr] = ['job-name', 'chdir', 'output', 'error'].map(take);
+    const values = shared.map(({ value }) => (value === null ? null : fill(value)));
+    const key = values.join('\0');
+    let found = merged.get(resources)?.get(key);
+    if (!found) {
+      found = merge(resources, values);
+      merged.set(resources, (merged.get(resources) ?? new Map<string, typeof found>()).set(key, found));
+    }
+    const { inExtra, options, demand, partition, warnings } = found;
+    const ownAt = (place: number): string | undefined => inExtra[place] ?? (own[place] ? fill(own[place]) : undefined);
+    const [name, workdir, stdout, stderr] = [ownAt(0), ownAt(1), ownAt(2), ownAt(3)];
+    const logs: RunRequest['logs'] = {};
+    if (stdout) logs.stdout = stdout;
     // Given only --output, Slurm sends the errors there too.
-    const errors = stderr ?? stdout;
-    const key = [...options.keys(), ...options.values()].join('\0');
-    const shared = checked.get(key) ?? check(options, resources);
-    checked.set(key, shared);
-    return {
-      options: shared.options,
-      demand: shared.demand,
-      warnings: shared.warnings,
-      name,
-      workdir,
-      logs: { ...(stdout ? { stdout } : {}), ...(errors ? { stderr: errors } : {}) },
-      partition: options.get('partition') ?? undefined,
-    };
+    if (stderr ?? stdout) logs.stderr = stderr ?? stdout;
+    return { options, demand, partition, warnings, name, workdir, logs };
   };
 }

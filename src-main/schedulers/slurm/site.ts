@@ -69,17 +69,22 @@ export function rulesOf({ site, limits }: SiteReport): SiteRules {
   };
 }
 
+const PARTING = '--- next ---';
+const sacctmgr = (what: string, fields: string): string =>
+  `sacctmgr --noheader --parsable2 show ${what} format=${fields} 2>/dev/null`;
+
 /** Accounts and limits are optional: a site may have no database, or hide it. */
 export async function readSite(shell: Shell): Promise<SiteReport> {
-  return parseSite(
-    await runSections(shell, 'Reading the partitions and accounts', {
-      nodes: `${PREAMBLE}\nsinfo --noheader --Node --Format='NodeList:|,Partition:|,Time:|,Gres:|,Features:|,CPUs:|,Memory:|' || exit`,
-      partitions: 'scontrol --oneliner show partition 2>/dev/null',
-      associations: `sacctmgr --noheader --parsable2 show assoc user="$(id -un)" format=${ASSOCIATION_FIELDS} 2>/dev/null`,
-      defaultAccount: 'sacctmgr --noheader --parsable2 show user "$(id -un)" format=DefaultAccount 2>/dev/null',
-      qos: `sacctmgr --noheader --parsable2 show qos format=${QOS_FIELDS} 2>/dev/null`,
-      config:
-        "scontrol show config 2>/dev/null | grep -E '^(MaxArraySize|SchedulerParameters|AccountingStorageEnforce)'",
-    }),
-  );
+  const { database, ...output } = await runSections(shell, 'Reading the partitions and accounts', {
+    nodes: `${PREAMBLE}\nsinfo --noheader --Node --Format='NodeList:|,Partition:|,Time:|,Gres:|,Features:|,CPUs:|,Memory:|' || exit`,
+    partitions: 'scontrol --oneliner show partition 2>/dev/null',
+    config: "scontrol show config 2>/dev/null | grep -E '^(MaxArraySize|SchedulerParameters|AccountingStorageEnforce)'",
+    // Each takes a while to reach the database. As a pipeline they wait together, and still print in turn.
+    database: `${sacctmgr('qos', QOS_FIELDS)} | {
+  ${sacctmgr('user "$(id -un)"', 'DefaultAccount')} </dev/null | { ${sacctmgr('assoc user="$(id -un)"', ASSOCIATION_FIELDS)} </dev/null; echo ${PARTING}; cat; }
+  echo ${PARTING}; cat
+}`,
+  });
+  const [associations = '', defaultAccount = '', qos = ''] = database.split(PARTING);
+  return parseSite({ ...output, associations, defaultAccount, qos });
 }

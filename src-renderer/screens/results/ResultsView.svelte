@@ -88,7 +88,11 @@
       const isFirst = !fetch;
       fetch = true;
       const goesOn = (follows && problem?.kind !== 'input') || isLinkProblem(problem);
-      return isFirst ? 0 : goesOn ? Math.max(LIVE_PAUSE_MS, 4 * (Date.now() - startedAt)) : null;
+      return isFirst
+        ? 0
+        : goesOn
+          ? Math.max(model ? LIVE_PAUSE_MS : LIVE_PAUSE_MS / 3, 4 * (Date.now() - startedAt))
+          : null;
     });
   });
 

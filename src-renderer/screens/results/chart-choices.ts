@@ -129,13 +129,10 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
       ? others.find((variable) => COUNTERS.test(variable.name) && printsOften(variable))
       : undefined;
   const numericKey = independent(usable, keys, [run]).findLast(({ numeric }) => numeric);
-  const x =
-    named(choices.x, xOptions) ??
-    counter ??
-    numericKey ??
-    parameters.find(({ numeric }) => numeric) ??
-    dimensions[0] ??
-    run;
+  const [finest] = parameters
+    .filter(({ numeric }) => numeric)
+    .sort((a, b) => valuesOf(table.rows, b).length - valuesOf(table.rows, a).length);
+  const x = named(choices.x, xOptions) ?? counter ?? numericKey ?? finest ?? dimensions[0] ?? run;
 
   // A value that is printed along with the charted one takes the place of the count of lines.
   const rest = dimensions.filter(

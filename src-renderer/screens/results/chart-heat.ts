@@ -1,5 +1,4 @@
 import type { Chart, ChartConfiguration, Plugin } from 'chart.js';
-import type { MatrixElement } from 'chartjs-chart-matrix';
 import { themeToken } from '../../ui/theme-token';
 import type { Variable } from './chart-choices';
 import { formatValue, type ChartModel } from './chart-model';
@@ -42,7 +41,13 @@ export function heatMap(
       const { ctx } = chart;
       ctx.save();
       Object.assign(ctx, { font: `12px ${themeToken('--font')}`, textAlign: 'center', textBaseline: 'middle' });
-      (chart.getDatasetMeta(0).data as MatrixElement[]).forEach(({ x, y, width, height }, place) => {
+      chart.getDatasetMeta(0).data.forEach((element, place) => {
+        const {
+          x = 0,
+          y = 0,
+          width = 0,
+          height = 0,
+        } = element.getProps(['x', 'y', 'width', 'height']) as Partial<Record<string, number>>;
         const text = `${isBest(place) ? '★ ' : ''}${formatValue(setup.y, cells[place]?.mean ?? 0)}`;
         const fitting = ctx.measureText(text).width < width - 4 && height > 13 ? text : isBest(place) ? '★' : '';
         ctx.fillStyle = shareAt(place) > 0.6 ? '#111' : '#fff';
@@ -67,7 +72,7 @@ export function heatMap(
   const area = (chart: Chart): Partial<Chart['chartArea']> => ({ ...chart.chartArea });
   return {
     type: 'matrix',
-    plugins: [background as Plugin<'matrix'>, figures],
+    plugins: [background, figures],
     data: {
       datasets: [
         {

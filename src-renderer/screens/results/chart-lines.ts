@@ -104,7 +104,7 @@ export function lineChart(
   const pointAt = (line: number, place: number): ChartPoint | undefined => lines[line]?.points[place];
   return {
     type: 'line',
-    plugins: [background as Plugin<'line'>, marks(model)],
+    plugins: [background, marks(model)],
     data: {
       datasets: lines.map(({ label, points }, place) => ({
         label,

@@ -95,7 +95,9 @@ export function chartModel(setup: ChartSetup): ChartModel {
   );
   return {
     setup,
-    title: [`${y.name} against ${x.name}`, ...where].join(', '),
+    title: [`${y.name} against ${x.name}${kind === 'heat' ? ` and ${series[0]?.name ?? ''}` : ''}`, ...where].join(
+      ', ',
+    ),
     xs,
     lines,
     best: winner

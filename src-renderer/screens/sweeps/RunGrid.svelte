@@ -108,7 +108,7 @@
   }
   table {
     margin-top: 8px;
-    border-spacing: 6px 3px;
+    border-spacing: 14px 4px;
   }
   th {
     max-width: 150px;

@@ -62,7 +62,7 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
   await expect(page.getByRole('heading', { name: /^Queued as/ })).toHaveCount(4);
 
   await deck.view('Results');
-  await expect(page.getByRole('figure', { name: 'loss against depth' })).toContainText(
+  await expect(page.getByRole('figure', { name: 'loss against width' })).toContainText(
     /Best: run 0 with 7 .* up to 2 values/s,
   );
   await audit(page, 'results');
