@@ -17,6 +17,10 @@ export default defineConfig({
         extends: true,
         test: { ...patient, name: 'cluster', include: ['test/cluster/**/*.test.ts'], globalSetup: 'test/lab/slurm.ts' },
       },
+      {
+        extends: true,
+        test: { ...patient, name: 'oar', include: ['test/oar/**/*.test.ts'], globalSetup: 'test/lab/oar.ts' },
+      },
     ],
     // Tests compare CPU curves with a known load, and share one lab.
     fileParallelism: false,

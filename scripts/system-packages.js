@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { run } from './setup.js';
 import { isRoot } from './tools.js';
 
-/** The Slurm lab installs its own. Chromium brings the libraries that Electron needs. */
+/** The labs install their own. Chromium brings the libraries that Electron needs. */
 const PACKAGES = [
   'chromium',
   'xvfb',
@@ -31,7 +31,7 @@ function isInstalled(name) {
 export function installMissingPackages() {
   if (!isRoot || !existsSync('/etc/debian_version')) return;
   // A failure shows later, as a skipped tier.
-  run('test/lab/slurm-lab', ['install']);
+  for (const lab of ['slurm-lab', 'oar-lab']) run(`test/lab/${lab}`, ['install']);
   const missing = PACKAGES.filter((name) => !isInstalled(name));
   if (missing.length === 0) return;
   /** @param {string[]} args */

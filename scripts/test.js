@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ensureBuilt, run } from './setup.js';
 import { installMissingPackages } from './system-packages.js';
-import { canIsolateSshd, findChromium, findElectron, hasSlurm, which } from './tools.js';
+import { canIsolateSshd, findChromium, findElectron, hasOar, hasSlurm, which } from './tools.js';
 
 /** @typedef {{ passed: number, failed: number, skipped: number }} Counts */
 /** @typedef {{ met: () => unknown, lack: string, remedy: string }} Need */
@@ -21,6 +21,11 @@ const NEEDS = {
     remedy: AS_ROOT,
   },
   slurm: { met: hasSlurm, lack: 'Slurm', remedy: 'sudo test/lab/slurm-lab install' },
+  oar: {
+    met: hasOar,
+    lack: 'OAR, or root to run it',
+    remedy: 'sudo test/lab/oar-lab install, and run the tests as root',
+  },
   chromium: { met: findChromium, lack: 'Chromium', remedy: 'sudo apt-get install chromium   (or set CHROMIUM_PATH)' },
   electron: {
     met: findElectron,
@@ -75,7 +80,8 @@ const TIERS = [
   { name: 'local', runner: vitest, needs: ['sh'], wants: [] },
   { name: 'ssh', runner: vitest, needs: ['sshd'], wants: [] },
   { name: 'cluster', runner: vitest, needs: ['slurm'], wants: [] },
-  { name: 'browser', runner: playwright, needs: ['sh', 'chromium'], wants: ['slurm', 'sshd'] },
+  { name: 'oar', runner: vitest, needs: ['oar'], wants: [] },
+  { name: 'browser', runner: playwright, needs: ['sh', 'chromium'], wants: ['slurm', 'oar', 'sshd'] },
   { name: 'electron', runner: playwright, needs: ['sh', 'electron', 'display'], wants: ['slurm', 'sshd', 'keyring'] },
 ];
 

@@ -30,6 +30,11 @@ export function canIsolateSshd() {
   return isRoot && which('sshd') !== null && spawnSync('unshare', ['--mount', 'true']).status === 0;
 }
 
+/** The OAR lab lives in namespaces of its own. */
+export function hasOar() {
+  return canIsolateSshd() && existsSync('/usr/sbin/Almighty');
+}
+
 export function hasSlurm() {
   return ['munged', 'mariadbd', 'slurmdbd', 'slurmctld', 'slurmd', 'sshd', 'tcsh'].every(which);
 }

@@ -4,7 +4,7 @@ import { listSshHosts } from './connection/ssh/config-file';
 import { watchForWaking } from './connection/wake-watch';
 import { CALLS, type AppEvent, type CallName, type Handlers } from './contract/api';
 import type { Bridge, Reply } from './contract/bridge';
-import type { Job } from './contract/jobs';
+import { compareNaturally, type Job } from './contract/jobs';
 import { inputError, toProblem } from './contract/problem';
 import { validate } from './contract/validation';
 import { listFolder, makeFolder } from './files/listing';
@@ -12,7 +12,7 @@ import { readTextFile, writeTextFile } from './files/text-files';
 import { Transfers } from './files/transfers';
 import { Inspector } from './inspect/inspector';
 import { actOnJobs } from './monitor/job-actions';
-import { queryJobs } from './monitor/job-query';
+import { queryJobs, readProperties } from './monitor/job-query';
 import { Monitors } from './monitor/monitors';
 import { PreferenceStore } from './storage/preference-store';
 import { PROFILES_FILE } from './storage/profile-store';
@@ -112,10 +112,16 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
     setVisible: ({ visible }) => monitors.setVisible(visible),
     queryJobs: async ({ cluster, ...query }) =>
       withRunNames(cluster, await queryJobs(await schedulerOf(cluster), query, nameOf(cluster))),
+    readProperties: async ({ cluster, names, placements }) =>
+      readProperties(await schedulerOf(cluster), names, placements),
+    listNodes: async ({ cluster }) =>
+      (await (await schedulerOf(cluster)).nodes()).sort((a, b) => compareNaturally(a.name, b.name)),
     describeJob: ({ cluster, job }) => inspector.describe(clusters.get(cluster), job),
     findRun: ({ cluster, job }) => inspector.findRun(clusters.get(cluster), job),
-    actOnJobs: async ({ cluster, action, ids }) =>
-      actOnJobs(await schedulerOf(cluster), action, ids, nameOf(cluster)).finally(() => monitorOf(cluster).hurry()),
+    actOnJobs: async ({ cluster, action, ids, asArrays }) =>
+      actOnJobs(await schedulerOf(cluster), action, ids, nameOf(cluster), asArrays).finally(() =>
+        monitorOf(cluster).hurry(),
+      ),
     readLog: ({ subject, stream, from }) => inspector.readLog(subject, stream, from),
     readTelemetry: ({ subject, points }) => inspector.readTelemetry(subject, points),
 

@@ -8,6 +8,7 @@
   import { picker } from './screens/files/picker.svelte';
   import PickerDialog from './screens/files/PickerDialog.svelte';
   import JobsScreen from './screens/jobs/JobsScreen.svelte';
+  import NodesScreen from './screens/nodes/NodesScreen.svelte';
   import Sidebar from './screens/shell/Sidebar.svelte';
   import ToastStack from './screens/shell/ToastStack.svelte';
   import Welcome from './screens/shell/Welcome.svelte';
@@ -50,6 +51,8 @@
           <JobsScreen {cluster} />
         {:else if route.screen === 'submit'}
           <SubmitScreen {cluster} />
+        {:else if route.screen === 'nodes'}
+          <NodesScreen {cluster} />
         {:else if route.screen === 'files'}
           <FilesScreen {cluster} />
         {:else if route.screen === 'activity'}

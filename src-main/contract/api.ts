@@ -3,7 +3,9 @@ import type { ActivityEntry } from './activity';
 import { profileSettingsSchema, type CheckResult, type ClusterList, type Profile, type Prompt } from './clusters';
 import type { Environments, ProfileSettings, SchedulerInfo, Site } from './clusters';
 import type { Folder, TextFile, Transfer, TransferStart } from './files';
+import type { PropertyNames } from './job-properties';
 import { JOB_ACTIONS, JOB_ID, type Job, type JobFields, type LogChunk } from './jobs';
+import type { ClusterNode, Properties } from './nodes';
 import { preferencesSchema, profileDraftSchema, sweepDraftSchema, templateSchema } from './preferences';
 import type { Preferences, ProfileDraft, SweepDraft, Template } from './preferences';
 import type { Problem } from './problem';
@@ -107,10 +109,26 @@ export const CALLS = {
     sinceSeconds: z.int().min(1).optional(),
     properties: z.array(z.string()).default([]),
   }).gives<{ jobs: Job[]; warnings: string[] }>(),
+  /** What a job table can show, and the properties at these placements of jobs. */
+  readProperties: takes({
+    cluster,
+    names: z.array(z.string()).default([]),
+    placements: z.array(z.string()).default([]),
+  }).gives<{
+    known: PropertyNames;
+    byPlacement: Record<string, Properties>;
+  }>(),
+  listNodes: takes({ cluster }).gives<ClusterNode[]>(),
   describeJob: takes({ cluster, job: jobId }).gives<JobFields>(),
   /** The run of a sweep that a job is, if it is one. */
   findRun: takes({ cluster, job: jobId }).gives<{ sweep: string; sweepName: string; index: number } | null>(),
-  actOnJobs: takes({ cluster, action: z.enum(JOB_ACTIONS), ids: z.array(jobId).min(1) }).gives<{
+  /** An id that names both a task and its array means the task, unless `asArrays` is set. */
+  actOnJobs: takes({
+    cluster,
+    action: z.enum(JOB_ACTIONS),
+    ids: z.array(jobId).min(1),
+    asArrays: z.boolean().default(false),
+  }).gives<{
     /** How many jobs and array tasks it applied to. */
     count: number;
     warnings: string[];

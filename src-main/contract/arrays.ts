@@ -24,9 +24,15 @@ const PRECEDENCE: readonly State[] = [
   'completed',
 ];
 
+/** Leaves out the jobs that a further attempt has taken over from. */
+export function latestAttempts(jobs: readonly Job[]): Job[] {
+  const followed = new Set(jobs.flatMap((job) => job.resubmitOf ?? []));
+  return jobs.filter((job) => !followed.has(job.id));
+}
+
 export function countStates(jobs: readonly Job[]): Record<State, number> {
   const counts = Object.fromEntries(STATES.map((state) => [state, 0])) as Record<State, number>;
-  for (const job of jobs) counts[job.state] += job.tasks;
+  for (const job of latestAttempts(jobs)) counts[job.state] += job.tasks;
   return counts;
 }
 
@@ -45,15 +51,19 @@ function extreme(tasks: Job[], value: (job: Job) => number | null, pick: (a: num
   return known.length > 0 ? known.reduce((a, b) => pick(a, b)) : null;
 }
 
-function summarise(arrayId: string, first: Job, tasks: Job[]): Job {
+function summarise(arrayId: string, first: Job, all: Job[]): Job {
+  const tasks = latestAttempts(all);
   const counts = countStates(tasks);
   const state = PRECEDENCE.find((candidate) => counts[candidate] > 0);
   const typical = tasks.find((task) => task.state === state) ?? first;
+  // Some schedulers make every job an array, whose first task has the array's id.
+  const isPlain = tasks.length === 1 && all.some((task) => task.id === arrayId || task.resubmitOf !== null);
   const ended = tasks.every((task) => task.ended);
   return {
     ...typical,
-    id: arrayId,
-    arrayIndex: null,
+    id: isPlain ? typical.id : arrayId,
+    arrayIndex: isPlain ? typical.arrayIndex : null,
+    resourceIds: distinct(tasks, (task) => task.resourceIds?.split(',') ?? []).join() || null,
     runName: tasks.length === 1 ? first.runName : null,
     ended,
     tasks: tasks.reduce((sum, task) => sum + task.tasks, 0),

@@ -4,7 +4,7 @@ import type { Problem } from './problem';
 import type { ResourceName } from './sweep-names';
 
 export const LOCAL_CLUSTER = 'local';
-export const SCHEDULER_KINDS = ['slurm', 'pool'] as const;
+export const SCHEDULER_KINDS = ['slurm', 'oar', 'pool'] as const;
 export type SchedulerKind = (typeof SCHEDULER_KINDS)[number];
 
 const line = z.string().trim().regex(/^.*$/, 'must be a single line');
@@ -59,6 +59,10 @@ export type LinkStatus =
 export interface Capabilities {
   actions: JobAction[];
   resources: ResourceName[];
+  /** Those that its own users would not look for. A form shows them only if they are filled in. */
+  minorResources: ResourceName[];
+  /** Whether it stops a job without a signal that the job could record. */
+  killsAtOnce: boolean;
   /** Whether the user sets how many jobs run at once. */
   slots: boolean;
 }
@@ -69,6 +73,10 @@ export interface SchedulerInfo {
   label: string;
   version: string | null;
   capabilities: Capabilities;
+  /** What it calls things, where that is not the usual word. */
+  words: Partial<Record<ResourceName | JobAction, string>>;
+  /** What an empty field shows. */
+  examples: Partial<Record<ResourceName, string>>;
 }
 
 export interface ClusterSummary extends Profile {
@@ -98,6 +106,10 @@ export interface Site {
   qos: string[];
   gpuModels: string[];
   features: string[];
+  /** The values that each property of the nodes has, with the condition that picks each. */
+  filters: { property: string; choices: { value: string; condition: string }[] }[];
+  /** False if there may be partitions and accounts that it could not list. */
+  listsAll: boolean;
   maxArraySize: number;
 }
 

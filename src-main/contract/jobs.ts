@@ -18,8 +18,14 @@ export type State = (typeof STATES)[number];
 /** A job, an array's task, or a part of a heterogeneous job. */
 export const JOB_ID = /^\d+([_+]\d+)?$/;
 
-export const JOB_ACTIONS = ['cancel', 'hold', 'release', 'requeue'] as const;
+export const JOB_ACTIONS = ['cancel', 'hold', 'release', 'requeue', 'checkpoint'] as const;
 export type JobAction = (typeof JOB_ACTIONS)[number];
+
+export interface JobEvent {
+  at: number;
+  type: string;
+  description: string;
+}
 
 /** One job or array task. Instants are epoch seconds, and what is not known is null. */
 export interface Job {
@@ -44,6 +50,8 @@ export interface Job {
   attempts: number;
   /** How often it went back to the queue. */
   restarts: number;
+  /** The job that it is a further attempt of, where that gets a new id. */
+  resubmitOf: string | null;
   arrayId: string | null;
   arrayIndex: string | null;
   command: string | null;
@@ -51,16 +59,23 @@ export interface Job {
   /** 1, or how many array tasks this row folds. */
   tasks: number;
   nodes: string[];
+  /** The parts of its nodes that it holds, such as `9-16,25`, where the scheduler numbers them. */
+  resourceIds: string | null;
   cpus: number | null;
   memoryBytes: number | null;
   gpus: number;
   gpuModels: string[];
   submittedAt: number | null;
+  predictedStartAt: number | null;
   startedAt: number | null;
   endedAt: number | null;
   elapsedSeconds: number | null;
   timeLimitSeconds: number | null;
   properties: Record<string, string[]>;
+  /** In order. */
+  events: JobEvent[];
+  /** The scheduler's own fields, where its listing has them. */
+  fields: Record<string, string>;
 }
 
 /** Every field that the scheduler gives for a job, in its own words and order. */
@@ -100,8 +115,13 @@ export function canApply(action: JobAction, job: Pick<Job, 'state' | 'ended'>): 
       return job.state === 'held';
     case 'requeue':
       return job.state !== 'pending' && job.state !== 'held';
+    case 'checkpoint':
+      return job.state === 'running';
   }
 }
+
+/** Where a job runs or ran, as a key for the properties there. */
+export const placementOf = ({ resourceIds, nodes }: Job): string => resourceIds ?? nodes.join();
 
 /** Fills in "not known" for every field that is not given. */
 export function makeJob({ id, name, state, ...fields }: Partial<Job> & Pick<Job, 'id' | 'name' | 'state'>): Job {
@@ -121,22 +141,27 @@ export function makeJob({ id, name, state, ...fields }: Partial<Job> & Pick<Job,
     signal: null,
     attempts: 0,
     restarts: 0,
+    resubmitOf: null,
     arrayId: null,
     arrayIndex: null,
     command: null,
     message: null,
     tasks: 1,
     nodes: [],
+    resourceIds: null,
     cpus: null,
     memoryBytes: null,
     gpus: 0,
     gpuModels: [],
     submittedAt: null,
+    predictedStartAt: null,
     startedAt: null,
     endedAt: null,
     elapsedSeconds: null,
     timeLimitSeconds: null,
     properties: {},
+    events: [],
+    fields: {},
     ...fields,
   };
 }

@@ -58,6 +58,7 @@ const resourcesSchema = z.strictObject({
   gpuModel: oneOrMany.optional(),
   constraint: text.optional(),
   exclusive: text.optional(),
+  types: oneOrMany.optional(),
   extra: oneOrMany.optional(),
 } satisfies Record<ResourceName, z.ZodType>);
 export type Resources = z.output<typeof resourcesSchema>;

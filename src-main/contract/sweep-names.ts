@@ -27,6 +27,7 @@ export const RESOURCE_NAMES = [
   'gpuModel',
   'constraint',
   'exclusive',
+  'types',
   'extra',
 ] as const;
 export type ResourceName = (typeof RESOURCE_NAMES)[number];

@@ -39,7 +39,7 @@ export class Inspector {
   }
 
   async findRun(cluster: Cluster, id: string): Promise<CallOutput<'findRun'>> {
-    const found = await this.sweeps.runOf(cluster, id);
+    const found = await this.runOf(cluster, id);
     return found && { sweep: found.sweep.id, sweepName: found.sweep.definition.name, index: found.run.index };
   }
 
@@ -77,7 +77,7 @@ export class Inspector {
 
   /** A definition that would run a job again. */
   async cloneJob(cluster: Cluster, id: string): Promise<SweepDefinition> {
-    const found = await this.sweeps.runOf(cluster, id);
+    const found = await this.runOf(cluster, id);
     if (found) return found.sweep.definition;
     const scheduler = await cluster.scheduler();
     const job = await this.jobOn(cluster, id);
@@ -86,6 +86,15 @@ export class Inspector {
     throw failure(`The script of job ${id} is no longer to be had.`, {
       hint: 'The scheduler has forgotten it, and its file is gone. Open the script itself in the form.',
     });
+  }
+
+  /** A job that was resubmitted under a new id is the same run as the first at its place in the array. */
+  private async runOf(cluster: Cluster, id: string): ReturnType<Sweeps['runOf']> {
+    const found = await this.sweeps.runOf(cluster.id, id);
+    if (found || this.logPaths.has(`${cluster.id} ${id}`)) return found;
+    const { resubmitOf } = await this.jobOn(cluster, id);
+    const earlier = resubmitOf === null ? null : await this.runOf(cluster, resubmitOf);
+    return earlier && { ...earlier, jobId: id };
   }
 
   private async runAt({ sweep: id, run: index }: RunSubject) {
@@ -98,7 +107,7 @@ export class Inspector {
   /** `folder` holds the subject's logs. It is null for a job that is no run, and for a retry that has not started. */
   private async locate(subject: Subject): Promise<{ cluster: Cluster; run: Run | null; folder: string | null }> {
     const cluster = 'job' in subject ? this.clusters.get(subject.cluster) : (await this.runAt(subject)).cluster;
-    const found = 'job' in subject ? await this.sweeps.runOf(cluster, subject.job) : await this.runAt(subject);
+    const found = 'job' in subject ? await this.runOf(cluster, subject.job) : await this.runAt(subject);
     if (!found) return { cluster, run: null, folder: null };
     const { sweep, run } = found;
     const jobId = 'jobId' in found ? found.jobId : run.jobId;

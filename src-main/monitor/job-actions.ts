@@ -1,6 +1,6 @@
-import { countsInWords, countStates } from '../contract/arrays';
+import { countsInWords, countStates, latestAttempts } from '../contract/arrays';
 import { canApply, type Job, type JobAction } from '../contract/jobs';
-import { failure } from '../contract/problem';
+import { failure, inputError } from '../contract/problem';
 import { plural } from '../contract/units';
 import type { Scheduler } from '../schedulers/scheduler';
 import { unknownJobs } from './job-query';
@@ -10,6 +10,7 @@ const NEEDS: Record<JobAction, string> = {
   hold: 'only a waiting job can be held',
   release: 'only a held job can be released',
   requeue: 'only a job that has started can be requeued',
+  checkpoint: 'only a running job can take a checkpoint',
 };
 
 function describe(id: string, jobs: Job[]): string {
@@ -44,7 +45,15 @@ export async function applyAction(scheduler: Scheduler, action: JobAction, targe
  * Acts on jobs and arrays by id. Schedulers pass over unknown ids in silence, so they are looked up first: an unknown
  * one stops everything, and one in the wrong state is left out with a warning.
  */
-export async function actOnJobs(scheduler: Scheduler, action: JobAction, ids: string[], clusterName: string) {
+export async function actOnJobs(
+  scheduler: Scheduler,
+  action: JobAction,
+  ids: string[],
+  clusterName: string,
+  asArrays = false,
+) {
+  if (!scheduler.info.capabilities.actions.includes(action))
+    throw inputError(`${scheduler.info.label} has no way to ${action} a job.`);
   const queued = await scheduler.queue({ ids: [...new Set(ids.map((id) => id.replace(/[_+].*/, '')))] });
   const index = indexByName(queued);
   const absent = ids.filter((id) => !index.has(id));
@@ -55,7 +64,15 @@ export async function actOnJobs(scheduler: Scheduler, action: JobAction, ids: st
   const targets = new Set<Job>();
   const complaints: string[] = [];
   for (const id of ids) {
-    const named = index.get(id) ?? [];
+    const all = index.get(id) ?? [];
+    const task = asArrays ? undefined : all.find((job) => job.id === id && job.arrayId !== null);
+    const named = task ? [task] : latestAttempts(all);
+    const spared =
+      task && ids.length === 1 ? all.filter((job) => job !== task && canApply(action, job) && !job.ended) : [];
+    if (spared.length > 0)
+      complaints.push(
+        `Job ${id} is the first of an array. To reach its ${plural(spared.length, 'other job')} too, add --array.`,
+      );
     const fitting = named.filter((job) => canApply(action, job));
     for (const job of fitting) targets.add(job);
     if (named.length === 0) complaints.push(`Job ${id} has ended and left the queue.`);

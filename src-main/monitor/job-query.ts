@@ -1,4 +1,6 @@
-import { compareNaturally, type Job } from '../contract/jobs';
+import { JOB_KEYS, propertyOf } from '../contract/job-properties';
+import { compareNaturally, placementOf, type Job } from '../contract/jobs';
+import type { Properties } from '../contract/nodes';
 import { failure, inputError } from '../contract/problem';
 import { didYouMean } from '../contract/validation';
 import type { JobSelection, Scheduler } from '../schedulers/scheduler';
@@ -25,13 +27,15 @@ function merge(queued: Job[], recorded: Job[] | null): Job[] {
   return withoutEmptiedArrays([...queued, ...(recorded ?? []).filter((job) => job.ended && !present.has(job.id))]);
 }
 
-async function findByIds(scheduler: Scheduler, ids: string[]): Promise<Job[]> {
+/** The jobs that these ids name. An id that is both a task's and its array's means the task, unless it is among `arrayIds`. */
+export async function findByIds(scheduler: Scheduler, jobIds: string[], arrayIds: string[] = []): Promise<Job[]> {
+  const ids = [...jobIds, ...arrayIds];
   const queued = await scheduler.queue({ ids });
   // The earlier tasks of an array may have left the queue already.
   const incomplete = ids.filter((id) => !queued.some((job) => job.id === id && (job.attempts > 0 || !job.ended)));
-  return merge(queued, incomplete.length > 0 ? await scheduler.history({ ids: incomplete }) : null).filter((job) =>
-    ids.some((id) => isNamedBy(job, id)),
-  );
+  const jobs = merge(queued, incomplete.length > 0 ? await scheduler.history({ ids: incomplete }) : null);
+  const tasks = new Set(jobs.flatMap(({ id, arrayId }) => (arrayId === null || arrayIds.includes(id) ? [] : id)));
+  return jobs.filter((job) => ids.some((id) => (tasks.has(id) ? id === job.id : isNamedBy(job, id))));
 }
 
 export function unknownJobs(ids: string[], clusterName: string): Error {
@@ -48,20 +52,31 @@ export async function findJob(scheduler: Scheduler, id: string, clusterName: str
   });
 }
 
+/** What a job table can show, and these properties at these placements. */
+export async function readProperties(scheduler: Scheduler, names: string[], placements: string[]) {
+  const found = await scheduler.properties(placements);
+  const job = [...new Set([...scheduler.fieldNames, ...JOB_KEYS])];
+  const wanted = names.filter((name) => found.names.includes(name));
+  const pick = (all: Properties): Properties => Object.fromEntries(wanted.map((name) => [name, all[name] ?? []]));
+  return {
+    known: { nodes: found.names.filter((name) => !scheduler.fieldNames.includes(name)), job },
+    byPlacement: Object.fromEntries(placements.map((placement) => [placement, pick(found.of(placement))])),
+  };
+}
+
 async function withProperties(scheduler: Scheduler, jobs: Job[], names: string[]): Promise<Job[]> {
-  const nodes = await scheduler.nodeProperties();
-  const known = [...new Set([...nodes.values()].flatMap((properties) => Object.keys(properties)))];
-  const unknown = names.find((name) => !known.includes(name));
+  const { known, byPlacement } = await readProperties(scheduler, names, [...new Set(jobs.map(placementOf))]);
+  const all = [...known.nodes, ...known.job];
+  const unknown = names.find((name) => !all.includes(name) && !jobs.some((job) => Object.hasOwn(job.fields, name)));
   if (unknown !== undefined) {
-    const hint = `${didYouMean(unknown, known) ?? ''} The properties here are ${known.join(', ')}.`.trim();
-    throw inputError(`The nodes have no property "${unknown}".`, { hint });
+    const lists = `The nodes have ${known.nodes.join(', ')}. A job has ${known.job.join(', ')}.`;
+    throw inputError(`There is no property "${unknown}".`, {
+      hint: `${didYouMean(unknown, all) ?? ''} ${lists}`.trim(),
+    });
   }
-  const valuesOf = (job: Job, name: string): string[] => [
-    ...new Set(job.nodes.flatMap((node) => nodes.get(node)?.[name] ?? [])),
-  ];
   return jobs.map((job) => ({
     ...job,
-    properties: Object.fromEntries(names.map((name) => [name, valuesOf(job, name)])),
+    properties: Object.fromEntries(names.map((name) => [name, propertyOf(job, name, byPlacement[placementOf(job)])])),
   }));
 }
 
@@ -79,7 +94,7 @@ export async function queryJobs(scheduler: Scheduler, query: JobQuery, clusterNa
     for (const job of merge(queued, recorded)) if (!job.ended || (job.endedAt ?? 0) >= oldest) found.push(job);
   }
   if (ids.length > 0) {
-    const named = await findByIds(scheduler, ids);
+    const named = await findByIds(scheduler, query.ids, query.arrayIds);
     const missing = ids.filter((id) => !named.some((job) => isNamedBy(job, id)));
     if (named.length + found.length === 0) throw unknownJobs(missing, clusterName);
     if (missing.length > 0) warnings.push(unknownJobs(missing, clusterName).message);

@@ -12,6 +12,19 @@ export const batchSchema = z.object({
 });
 export type Batch = z.output<typeof batchSchema>;
 
+const ARRAYS_AIMED_AT = 50;
+
+/**
+ * Without a throttle, a limit on concurrent runs holds only if arrays within it wait for each other. Small ones keep its
+ * slots the busiest, and large ones take the fewest submissions.
+ */
+export function waveSize(runCount: number, limit = Infinity): number {
+  if (runCount <= limit) return Infinity;
+  let size = Math.min(limit, Math.ceil(runCount / ARRAYS_AIMED_AT));
+  while (limit % size > 0) size += 1;
+  return size;
+}
+
 /** Groups runs by what they ask for, in arrays no larger than the site allows, and adds up their cost. */
 export class Batcher {
   readonly batches: Batch[] = [];
@@ -19,7 +32,10 @@ export class Batcher {
   private readonly keys = new WeakMap<string[], string>();
   private readonly seconds = { cpus: 0, gpus: 0 };
 
-  constructor(private readonly rules: SiteRules) {
+  constructor(
+    private readonly rules: SiteRules,
+    private readonly mostTasks: number,
+  ) {
     if (rules.maxArraySize < 1)
       throw failure('This cluster has job arrays switched off, and Jobdeck submits through them.');
   }
@@ -33,7 +49,7 @@ export class Batcher {
     let key = this.keys.get(options);
     if (key === undefined) this.keys.set(options, (key = options.join('\0')));
     let batch = this.open.get(key);
-    if (!batch || batch.runs.length === this.rules.maxArraySize) {
+    if (!batch || batch.runs.length === Math.min(this.rules.maxArraySize, this.mostTasks)) {
       batch = { options, runs: [] };
       this.open.set(key, batch);
       this.batches.push(batch);

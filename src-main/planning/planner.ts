@@ -6,7 +6,7 @@ import type { Cost, PlannedRun } from '../contract/sweeps';
 import { prologueFile } from '../runner/job-files';
 import { runFolder } from '../runner/layout';
 import type { RunRequest, Scheduler, SiteRules } from '../schedulers/scheduler';
-import { Batcher, type Batch } from './batches';
+import { Batcher, waveSize, type Batch } from './batches';
 import { expand, type Combination } from './expand';
 import { definitionWarnings } from './plan-warnings';
 import { resourceReader } from './resources';
@@ -64,7 +64,7 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
   const combinations = choose?.(expansion.combinations) ?? expansion.combinations;
   const scope = new Scope(definition, place);
   const { batch: dialect } = scheduler;
-  const writeScript = scriptWriter(definition, scope, dialect.startFolderVariable);
+  const writeScript = scriptWriter(definition, scope, dialect.startFolderVariables);
   const resourcesOf = resourceReader(definition.resources, scope);
   const makeRequest = rules.requests(definition.script);
   const givenWorkdir = definition.workdir?.trim() ? scope.path(definition.workdir.trim(), 'workdir') : null;
@@ -98,7 +98,10 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
 
   const warnings = new Set(expansion.warnings);
   const logPaths = new Set<string>();
-  const batcher = new Batcher(rules);
+  const batcher = new Batcher(
+    rules,
+    dialect.throttles ? Infinity : waveSize(combinations.length, definition.maxConcurrent),
+  );
   for (const run of combinations) {
     const request = requestOf(run);
     batcher.add(run.index, request);
@@ -131,7 +134,7 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
   };
   const general = [
     ...scope.parser.warnings,
-    ...definitionWarnings(definition, scope, scheduler.info),
+    ...definitionWarnings(definition, scope, scheduler),
     ...batcher.warnings(),
   ];
   return {

@@ -25,6 +25,7 @@ const READERS: { [Name in ResourceName]-?: Reader<NonNullable<RunResources[Name]
   qos: name,
   constraint: name,
   gpuModel: list,
+  types: list,
   extra: list,
   nodes: wholeFrom(1),
   tasks: wholeFrom(1),

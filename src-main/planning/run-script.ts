@@ -28,11 +28,10 @@ function split(script: string): { interpreter: string | null; header: string; bo
 }
 
 /** What comes before the user's commands, after the change of folder. */
-function preamble(definition: SweepDefinition, scope: Scope, startFolderVariable: string | null): Filler[] {
+function preamble(definition: SweepDefinition, scope: Scope, startFolderVariables: string[]): Filler[] {
   const source = `${definition.setup ?? ''}\n${definition.script}`;
   const lines: Filler[] = [];
-  if (startFolderVariable && source.includes(startFolderVariable))
-    lines.push(() => `export ${startFolderVariable}="$PWD"`);
+  for (const name of startFolderVariables) if (source.includes(name)) lines.push(() => `export ${name}="$PWD"`);
   for (const name of ['output_dir', 'err_dir', 'data_dir']) {
     if (Object.hasOwn(definition.constants, name)) lines.push(scope.shell(`mkdir -p {${name}}`, `constants.${name}`));
   }
@@ -47,9 +46,9 @@ function preamble(definition: SweepDefinition, scope: Scope, startFolderVariable
 }
 
 /** Gives what writes out each run's script. `workdir` is a shell word. */
-export function scriptWriter(definition: SweepDefinition, scope: Scope, startFolderVariable: string | null) {
+export function scriptWriter(definition: SweepDefinition, scope: Scope, startFolderVariables: string[]) {
   const { interpreter, header, body } = split(definition.script.replace(/\n*$/, '\n'));
-  const lines = preamble(definition, scope, startFolderVariable);
+  const lines = preamble(definition, scope, startFolderVariables);
   const opening = (run: Combination, workdir: string): string =>
     `cd ${workdir} || exit\n${lines.map((line) => `${line(run)}\n`).join('')}\n`;
 

@@ -13,6 +13,8 @@ export interface JobSettings {
   /** Null for no sampling. */
   intervalSeconds: number | null;
   stopOnFailure: boolean;
+  /** The folders of the runs that must have completed, where the scheduler does not see to that. */
+  needs: string[];
   /** The scheduler's lines that tell the wrapper which job it is. */
   hooks: string;
 }
@@ -29,7 +31,12 @@ export function jobFiles(settings: JobSettings): Record<string, string> {
     `jd_halt=${settings.stopOnFailure ? quote(haltMarker(revisionFolder(sweepFolder, revision))) : ''}`,
     settings.hooks,
   ];
-  return { runs: `${settings.runs.join('\n')}\n`, 'job.sh': `${header.join('\n')}\n${wrapper}`, 'sampler.sh': sampler };
+  return {
+    runs: `${settings.runs.join('\n')}\n`,
+    'job.sh': `${header.join('\n')}\n${wrapper}`,
+    'sampler.sh': sampler,
+    ...(settings.needs.length > 0 && { needs: settings.needs.map((folder) => `${folder}/status.tsv\n`).join('') }),
+  };
 }
 
 /**

@@ -14,7 +14,18 @@ jd_run=$jd_sweep/runs/${jd_index:?the submission lists no such run}
 jd_scheduler_log=$jd_submission/task-$jd_task.log
 cd "$jd_run" || exit
 
-if [ -e "$jd_halt" ] && [ "$jd_restarts" -eq 0 ]; then
+# Whether this job, or one that it was resubmitted from, has started before.
+jd_again=
+! grep -qs "^start.*[[:space:]]$jd_revision\$" status.tsv || jd_again=yes
+
+# Where the scheduler cannot wait for success, "needs" lists the status files of the runs that had to complete.
+jd_may_start() {
+  [ ! -e "$jd_halt" ] || return
+  [ ! -f "$jd_submission/needs" ] || while IFS= read -r jd_file; do
+    awk '{ done = $1 == "end" && $4 == 0 && $5 == "-" } END { exit !done }' "$jd_file" 2>/dev/null || return
+  done <"$jd_submission/needs"
+}
+if [ -z "$jd_again" ] && ! jd_may_start; then
   echo "$(date +%s) $jd_revision" >cancelled
   jd_cancel_waiting
   exit 0
@@ -37,7 +48,7 @@ jd_archive() {
   done
 }
 
-if [ "$jd_revision" != - ] && ! grep -qs "^start.*[[:space:]]$jd_revision\$" status.tsv; then
+if [ "$jd_revision" != - ] && [ -z "$jd_again" ]; then
   jd_starts=$(grep -cs '^start' status.tsv)
   [ "${jd_starts:-0}" -eq 0 ] || jd_archive "attempts/$jd_starts" || exit
   rm -f prologue.sh
@@ -55,7 +66,7 @@ jd_collect_messages() {
 jd_redirect() {
   mkdir -p "${2%/*}" || return
   [ "$2" != "$jd_run/$1" ] || return 0
-  [ "$jd_restarts" -gt 0 ] || : >"$2"
+  [ -n "$jd_again" ] || : >"$2"
   ln -sf "$2" "$jd_run/$1"
 }
 
@@ -74,7 +85,7 @@ jd_record start "$jd_restarts" "${jd_nodes:-$jd_node}"
 [ ! -f prologue.sh ] || (. ./prologue.sh)
 jd_collect_messages
 
-jd_attempt=$jd_submission:$jd_task:$jd_restarts
+jd_attempt=$jd_submission:$jd_job:$jd_restarts
 jd_sampler=
 if [ -n "$jd_interval" ] && mkdir -p telemetry; then
   sh "$jd_submission/sampler.sh" "telemetry/cpu-$jd_node.csv" "$jd_interval" $$ "JOBDECK_ATTEMPT=$jd_attempt" \
@@ -117,8 +128,8 @@ jd_status=$?
 while [ -n "$jd_signalled" ]; do
   jd_signalled=
   wait $jd_child 2>/dev/null
-  jd_again=$?
-  [ $jd_again -eq 127 ] || jd_status=$jd_again
+  jd_later=$?
+  [ $jd_later -eq 127 ] || jd_status=$jd_later
 done
 jd_child=
 

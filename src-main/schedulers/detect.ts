@@ -1,6 +1,7 @@
 import { runSections, type Shell } from '../connection/shell';
 import type { SchedulerKind } from '../contract/clusters';
 import { failure } from '../contract/problem';
+import { Oar, OAR_VERSION_SCRIPT } from './oar/oar';
 import { Pool, type PoolSettings } from './pool/pool';
 import type { Scheduler } from './scheduler';
 import { Slurm, SLURM_VERSION_SCRIPT } from './slurm/slurm';
@@ -8,17 +9,24 @@ import { Slurm, SLURM_VERSION_SCRIPT } from './slurm/slurm';
 /** Finds the cluster's scheduler. A pool is never guessed, since it would run work on a login node. */
 export async function openScheduler(shell: Shell, kind: SchedulerKind | null, pool: PoolSettings): Promise<Scheduler> {
   if (kind === 'pool') return new Pool(shell, pool);
-  const found = await runSections(shell, 'Looking for the scheduler', {
-    slurm: SLURM_VERSION_SCRIPT,
+  const { path, ...found } = await runSections(shell, 'Looking for the scheduler', {
+    slurm: kind === 'oar' ? '' : SLURM_VERSION_SCRIPT,
+    oar: kind === 'slurm' ? '' : OAR_VERSION_SCRIPT,
     path: 'printf %s "$PATH"',
   });
+  // With both installed, Slurm's commands are at times only a front for OAR, and the other way round is unheard of.
+  if (found.oar !== '' && /OAR version/i.test(found.oar)) return new Oar(shell, found.oar);
   if (found.slurm !== '') return new Slurm(shell, found.slurm);
+  const wanted = [
+    ...(kind === 'oar' ? [] : ["Slurm's squeue and sbatch"]),
+    ...(kind === 'slurm' ? [] : ["OAR's oarstat and oarsub"]),
+  ];
   throw failure(
-    'No scheduler was found: the Slurm commands squeue and sbatch are not on the PATH of your login shell.',
+    `No scheduler was found: ${wanted.join(', and ')} are not on the PATH of your login shell, or do not answer.`,
     {
       hint: 'Check that this is the login node, or give the profile a set-up line such as "module load slurm".',
-      command: SLURM_VERSION_SCRIPT,
-      output: `PATH=${found.path}`,
+      command: `${SLURM_VERSION_SCRIPT}\n${OAR_VERSION_SCRIPT}`,
+      output: `${found.oar}PATH=${path}`,
     },
   );
 }

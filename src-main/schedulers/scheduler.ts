@@ -1,6 +1,15 @@
 import type { SchedulerInfo, Site } from '../contract/clusters';
 import type { Job, JobAction, JobFields, LogStream } from '../contract/jobs';
+import type { ClusterNode, Properties } from '../contract/nodes';
 import type { Resources } from '../contract/sweep-definition';
+
+export const ACTION_LABELS: Record<JobAction, string> = {
+  cancel: 'Cancelling',
+  hold: 'Holding',
+  release: 'Releasing',
+  requeue: 'Requeueing',
+  checkpoint: 'Asking for a checkpoint',
+};
 
 /** Whose jobs, or which. An array's id stands for all its tasks. */
 export type JobSelection = { users: 'me' | 'all' | string[] } | { ids: string[] };
@@ -22,6 +31,7 @@ export interface RunResources {
   gpuModel?: string[];
   constraint?: string;
   exclusive?: boolean;
+  types?: string[];
   extra?: string[];
 }
 
@@ -52,6 +62,17 @@ export interface Submission {
   after: string[];
   /** Those that must complete first. If one does not, the array is cancelled. */
   afterSuccess: string[];
+}
+
+/** An array in the queue. `jobIds` has each task's id in order, with null for one that does not exist. */
+export interface Queued {
+  arrayId: string;
+  jobIds: (string | null)[];
+}
+
+/** For schedulers whose tasks are `80_0`, `80_1` and so on. */
+export function numberedTasks(arrayId: string | null | undefined, tasks: number): Queued | null {
+  return arrayId ? { arrayId, jobIds: Array.from({ length: tasks }, (_, task) => `${arrayId}_${task}`) } : null;
 }
 
 /** A batch script taken apart for the form. */
@@ -89,8 +110,16 @@ export interface SiteRules {
 export interface BatchDialect {
   /** Shell lines that define the variables and functions listed in `wrapper.sh`. */
   hooks: string;
-  /** The variable in which scripts expect the folder that they start in. */
-  startFolderVariable: string | null;
+  /** What its directives start with; null if it has none. */
+  directivePrefix: string | null;
+  /** The variables in which scripts expect the folder that they start in. */
+  startFolderVariables: string[];
+  /** The index of an array's first task. */
+  firstIndex: number;
+  /** Whether it can limit how many tasks of an array run at once. If not, `after` must name jobs and not arrays. */
+  throttles: boolean;
+  /** Whether it knows `afterSuccess`. */
+  waitsForSuccess: boolean;
   /** Moves a script's directives into resources. */
   lift(script: string): LiftedScript;
   /** A log path of a directive as a shell word that expands inside the job. */
@@ -98,30 +127,34 @@ export interface BatchDialect {
   /** Whether that path comes out differently in every task. */
   differsByTask(pattern: string): boolean;
   submitScript(submission: Submission): string;
-  /** The array's id in what the submit script printed. */
-  arrayIdIn(reply: string): string | null;
-  /** Whether a submission that failed with these words may have been queued all the same. */
-  mayHaveQueued(errors: string): boolean;
-  /** Whether these words refuse only because the queue is full for now. */
-  isQueueLimit(errors: string): boolean;
-  taskId(arrayId: string, task: number): string;
+  /** What the submit script's output says was queued. `succeeded` is false too while it still runs. */
+  queuedIn(reply: string, tasks: number, succeeded: boolean): Queued | null;
+  /** What in its output is worth telling the user: a notice, or the reason for a refusal. */
+  remarksIn(reply: string, errors: string): string;
+  /** Whether a submission that failed with this output may have been queued all the same. */
+  mayHaveQueued(reply: string, errors: string): boolean;
+  /** Whether these remarks refuse only because the queue is full for now. */
+  isQueueLimit(remarks: string): boolean;
 }
 
 export interface Scheduler {
   readonly info: SchedulerInfo;
   readonly batch: BatchDialect;
+  /** The names that `Job.fields` can have. */
+  readonly fieldNames: string[];
   site(): Promise<Site>;
   rules(): Promise<SiteRules>;
-  /** How many of these tasks the queue would take now. It queues nothing. */
-  room(options: string[], tasks: number): Promise<number>;
-  /** For each node, its properties by name. */
-  nodeProperties(): Promise<Map<string, Record<string, string[]>>>;
+  /** How many of these tasks the queue would take now. It queues nothing, and gives null if it cannot tell. */
+  room(options: string[], tasks: number): Promise<number | null>;
+  nodes(): Promise<ClusterNode[]>;
+  /** The properties that its nodes have, and their values at these placements of jobs. */
+  properties(placements: string[]): Promise<{ names: string[]; of(placement: string): Properties }>;
   /** What waits or runs, and what ended a moment ago, with a job per array task. */
   queue(selection: JobSelection): Promise<Job[]>;
   /** What accounting knows; null where there is none. */
   history(selection: JobSelection, sinceSeconds?: number): Promise<Job[] | null>;
   /** The array that was submitted under this name. */
-  findArray(name: string, sinceSeconds: number): Promise<string | null>;
+  findArray(name: string, sinceSeconds: number, tasks: number): Promise<Queued | null>;
   describe(job: Job): Promise<JobFields>;
   /** Null if the script is no longer to be had. */
   scriptOf(job: Job): Promise<JobScript | null>;

@@ -1,7 +1,7 @@
 import { writeFileLine } from '../connection/files';
 import { quote } from '../connection/quote';
 import type { SubmissionReport } from '../contract/sweeps';
-import type { BatchDialect } from '../schedulers/scheduler';
+import type { BatchDialect, Queued } from '../schedulers/scheduler';
 
 // A sweep's journal is its numbered folders in `submissions`. A number is claimed with mkdir, which only one process
 // can do, so all who send or change the sweep agree on one order of events.
@@ -17,6 +17,12 @@ export interface Entry extends SubmissionReport {
   revision: string | null;
   /** It was given up without the scheduler having said no. */
   abandoned: boolean;
+  /** Of each of `runs`; null for one that was not queued. */
+  jobIds: (string | null)[];
+  /** How many of those the reply itself named. */
+  confirmed: number;
+  /** A notice, or the reason for a refusal. */
+  remarks: string;
 }
 
 export interface JournalTail {
@@ -56,14 +62,21 @@ export function parseEntries(output: string, dialect: BatchDialect): JournalTail
   const entries = (output.match(/(?<=^entry )\d+$/gm) ?? []).map((name): Entry => {
     const text = (file: string): string => files.get(`${name}/${file}`)?.join('\n').trim() ?? '';
     const abandoned = text('abandoned') !== '';
-    const arrayId = abandoned ? null : text('found') || dialect.arrayIdIn(text('reply'));
+    const runs = files.get(`${name}/runs`)?.map(Number) ?? [];
+    const replied = dialect.queuedIn(text('reply'), runs.length, text('receipt') === '0');
+    const [foundId, ...foundJobs] = text('found').split('\n');
+    const found = foundId && { arrayId: foundId, jobIds: foundJobs.map((id) => (id === '-' ? null : id)) };
+    const queued = abandoned ? null : found || (replied?.jobIds.length === runs.length ? replied : null);
     const revision = (!abandoned && text('revision')) || null;
-    const failed = !['', '0'].includes(text('receipt')) && !dialect.mayHaveQueued(text('errors'));
+    const failed = !['', '0'].includes(text('receipt')) && !dialect.mayHaveQueued(text('reply'), text('errors'));
     return {
       number: Number(name),
-      runs: files.get(`${name}/runs`)?.map(Number) ?? [],
-      outcome: (arrayId ?? revision) ? 'queued' : failed || abandoned ? 'refused' : 'doubtful',
-      arrayId,
+      runs,
+      outcome: (queued ?? revision) ? 'queued' : failed || abandoned ? 'refused' : 'doubtful',
+      arrayId: queued?.arrayId ?? null,
+      jobIds: queued?.jobIds ?? [],
+      confirmed: replied?.jobIds.length ?? 0,
+      remarks: dialect.remarksIn(text('reply'), text('errors')),
       revision,
       abandoned,
       command: text('intent'),
@@ -101,8 +114,9 @@ export function revisionEntryScript(folder: string, token: string): string {
   return claimScript(folder, `echo ${token} >revision`);
 }
 
-export function foundScript(folder: string, arrayId: string): string {
-  return writeFileLine(`${folder}/found`, `${arrayId}\n`);
+export function foundScript(folder: string, { arrayId, jobIds }: Queued): string {
+  const lines = [arrayId, ...jobIds.map((id) => id ?? '-')];
+  return `cd ${quote(folder)} && printf '%s\\n' ${lines.join(' ')} >found.$$ && mv found.$$ found`;
 }
 
 /** Gives an entry up, unless it has shown life since it was read. Should its array appear after all, the tasks do nothing. */

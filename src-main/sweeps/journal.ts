@@ -55,7 +55,10 @@ export class Journal {
         this.doubt = { ...entry, ...liveness };
         this.sweep = withHoldup(this.sweep, {
           kind: 'doubt',
-          reason: 'The scheduler has not confirmed the last submission yet',
+          reason:
+            entry.confirmed > 0
+              ? `${entry.confirmed} of ${entry.runs.length} confirmed, and the rest are being looked up`
+              : 'The scheduler has not confirmed the last submission yet',
         });
         return;
       }
@@ -75,11 +78,16 @@ export class Journal {
   /** Looks for the array of the entry in doubt, by its name. With `mayGiveUp`, a dead entry that has none is abandoned. */
   async lookUp(mayGiveUp = false): Promise<void> {
     if (!this.doubt) return;
-    const { number, orphaned, stale } = this.doubt;
+    const { number, runs, orphaned, stale } = this.doubt;
     const age = epochSeconds() - this.sweep.createdAt + 86400;
-    const arrayId = await this.scheduler.findArray(arrayName(this.sweep.id, number), age);
-    const giveUp = mayGiveUp && (orphaned || stale) ? abandonScript(this.nextFolder, stale) : '';
-    await this.read('Confirming a submission', arrayId === null ? giveUp : foundScript(this.nextFolder, arrayId));
+    const found = await this.scheduler.findArray(arrayName(this.sweep.id, number), age, runs.length);
+    const isOver = mayGiveUp && (orphaned || stale);
+    // Part of an array may yet be followed by the rest.
+    const counts = found && (isOver || found.jobIds.filter(Boolean).length === runs.length);
+    await this.read(
+      'Confirming a submission',
+      counts ? foundScript(this.nextFolder, found) : isOver ? abandonScript(this.nextFolder, stale) : '',
+    );
   }
 
   /** Gives whether the journal is clear for a new entry. A slow scheduler gets some seconds to show a lost array. */
@@ -97,8 +105,15 @@ export class Journal {
     const { directory } = this.sweep;
     const script = `${requireFolderScript(directory)}\n${readEntriesScript(directory, 0)}`;
     const output = await runForText(this.shell, { label: 'Reading the submissions', script });
-    return parseEntries(output, this.scheduler.batch).entries.flatMap(
-      ({ revision, abandoned: _abandoned, ...report }) => (revision ? [] : report),
-    );
+    const submissions = parseEntries(output, this.scheduler.batch).entries.filter(({ revision }) => revision === null);
+    return submissions.map(({ number, runs, outcome, arrayId, command, reply, errors }) => ({
+      number,
+      runs,
+      outcome,
+      arrayId,
+      command,
+      reply,
+      errors,
+    }));
   }
 }

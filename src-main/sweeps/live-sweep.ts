@@ -52,7 +52,7 @@ export class LiveSweep {
   constructor(
     public record: SweepRecord,
     private readonly around: SweepSurroundings,
-    private readonly findSweep: (id: string) => Promise<SweepRecord | undefined>,
+    private readonly sweepsOn: (cluster: string) => Promise<SweepRecord[]>,
   ) {}
 
   get active(): boolean {
@@ -198,9 +198,7 @@ export class LiveSweep {
     try {
       await this.withJournal(monitor, async (journal) => {
         if (mode !== 'first') await journal.read('Reading the submissions');
-        await new Sender(journal, scheduler, mode, () =>
-          prerequisitesOf(journal.sweep, monitor, this.findSweep),
-        ).send();
+        await new Sender(journal, scheduler, mode, () => prerequisitesOf(journal.sweep, monitor, this.sweepsOn)).send();
       });
     } catch (error) {
       const lost = { kind: 'doubt' as const, reason: 'The link was lost during the submission' };
@@ -224,8 +222,11 @@ export class LiveSweep {
 
   /** Whether a run has ended in a way that only the scheduler can explain, and it may be asked again. */
   private awaitsVerdict(monitor: JobMonitor): boolean {
+    // A run that is killed at once cannot say so. In a window, the regular polls are soon enough for that.
+    const mayBeDead = !this.following && (monitor.cluster.summary().detected?.capabilities.killsAtOnce ?? false);
     const isUnexplained = (run: Run): boolean =>
       run.state === 'completing' ||
+      (mayBeDead && !run.ended && run.state !== 'unsent') ||
       (!this.active && run.ended && isActive(monitor.jobs.get(run.jobId ?? '')?.state ?? ''));
     if (!this.record.runs.some(isUnexplained)) {
       this.verdictGapMs = VERDICT_GAP_MS;

@@ -1,27 +1,39 @@
-import type { Holdup } from '../contract/sweeps';
+import { latestAttempts } from '../contract/arrays';
 import { JOB_ID } from '../contract/jobs';
+import type { Holdup, Run } from '../contract/sweeps';
 import { plural } from '../contract/units';
 import type { JobMonitor } from '../monitor/job-monitor';
+import { findByIds } from '../monitor/job-query';
 import type { Submission } from '../schedulers/scheduler';
 import type { SweepRecord } from './sweep-record';
 import { Tracker } from './tracker';
 
-/** The jobs that an array must wait for, or why it cannot be sent yet. */
-export type Prerequisites = Pick<Submission, 'after' | 'afterSuccess'> | { holdup: Holdup };
+export interface Needs extends Pick<Submission, 'after' | 'afterSuccess'> {
+  /** The runs whose success the wrapper must check, where the scheduler cannot. */
+  runFolders: string[];
+}
 
-type Verdict = string[] | Holdup;
+/** The jobs that an array must wait for, or why it cannot be sent yet. */
+export type Prerequisites = Needs | { holdup: Holdup };
+
+/** `runs` is null if not all of the jobs are runs of a sweep. */
+type Verdict = { jobs: string[]; runs: Run[] | null } | Holdup;
 const blocked = (reason: string): Holdup => ({ kind: 'refused', reason });
 
-async function waitForJob(id: string, mustComplete: boolean, monitor: JobMonitor): Promise<Verdict> {
-  const scheduler = await monitor.cluster.scheduler();
-  const queued = await scheduler.queue({ ids: [id] });
-  const recorded = (await scheduler.history({ ids: [id] }))?.filter((job) => job.ended) ?? [];
-  const jobs = [...new Map([...recorded, ...queued].map((job) => [job.id, job])).values()];
+async function waitForJob(
+  id: string,
+  mustComplete: boolean,
+  monitor: JobMonitor,
+  sweeps: SweepRecord[],
+): Promise<Verdict> {
+  const jobs = latestAttempts(await findByIds(await monitor.cluster.scheduler(), [id]));
   if (jobs.length === 0) return blocked(`It is to wait for job ${id}, which the scheduler does not know`);
   const bad = jobs.find((job) => job.ended && job.state !== 'completed');
   if (bad && mustComplete)
     return blocked(`It is to wait until job ${id} completes, and that has ended as ${bad.state}`);
-  return jobs.some((job) => !job.ended) ? [id] : [];
+  if (jobs.every((job) => job.ended)) return { jobs: [], runs: [] };
+  const run = sweeps.flatMap(({ runs }) => runs).findLast((one) => one.jobId === id);
+  return { jobs: [id], runs: run ? [run] : null };
 }
 
 async function waitForSweep(given: SweepRecord, mustComplete: boolean, monitor: JobMonitor): Promise<Verdict> {
@@ -32,35 +44,39 @@ async function waitForSweep(given: SweepRecord, mustComplete: boolean, monitor: 
     return blocked(`It is to wait until ${id} completes, and ${plural(bad, 'run')} of that did not`);
   if (runs.some((run) => run.state === 'unsent'))
     return { kind: 'prerequisite', reason: `It waits for ${id}, which has unsent runs` };
-  const { batch } = await monitor.cluster.scheduler();
-  return arrays.flatMap(({ arrayId, runs: indices }) => {
-    const current = indices.flatMap((index, task) =>
-      runs[index]?.jobId === batch.taskId(arrayId, task) ? runs[index] : [],
-    );
-    const open = current.flatMap((run) => (run.ended ? [] : (run.jobId ?? [])));
-    // A task that failed and was retried would spoil its whole array as a condition.
-    return open.length > 0 && current.length === indices.length ? arrayId : open;
-  });
+  const open = runs.filter((run) => !run.ended);
+  const jobs = new Set(open.flatMap((run) => run.jobId ?? []));
+  // An array can stand for its tasks, unless one failed and was retried: that would spoil it as a condition.
+  for (const { arrayId, runs: indices, jobIds } of (await monitor.cluster.scheduler()).batch.throttles ? arrays : []) {
+    const isWhole = indices.every((index, task) => runs[index]?.jobId === jobIds[task]);
+    if (isWhole && jobIds.filter((jobId) => jobs.delete(jobId ?? '')).length > 0) jobs.add(arrayId);
+  }
+  return { jobs: [...jobs], runs: open };
 }
 
-/** Works out what `after` comes to now. Once a run has started, the wait is over for the whole sweep. */
+/** Works out what `after` comes to now, among the cluster's other sweeps. Once a run has started, the wait is over for the whole sweep. */
 export async function prerequisitesOf(
   sweep: SweepRecord,
   monitor: JobMonitor,
-  findSweep: (id: string) => Promise<SweepRecord | undefined>,
+  sweepsOn: (cluster: string) => Promise<SweepRecord[]>,
 ): Promise<Prerequisites> {
   const { ids = [], until } = sweep.runs.some((run) => run.attempts > 0) ? {} : (sweep.definition.after ?? {});
   const mustComplete = until === 'completed';
-  const jobs: string[] = [];
+  const checksItself = mustComplete && !(await monitor.cluster.scheduler()).batch.waitsForSuccess;
+  const needs: Needs = { after: [], afterSuccess: [], runFolders: [] };
   for (const id of ids) {
-    const other = JOB_ID.test(id) || id === sweep.id ? undefined : await findSweep(id);
+    const others = (await sweepsOn(sweep.cluster)).filter((other) => other.id !== sweep.id);
+    const other = others.find((one) => one.id === id);
     let verdict: Verdict = blocked(
       `It is to wait for "${id}", which is neither a job nor another sweep on this cluster`,
     );
-    if (JOB_ID.test(id)) verdict = await waitForJob(id, mustComplete, monitor);
-    else if (other?.cluster === sweep.cluster) verdict = await waitForSweep(other, mustComplete, monitor);
-    if (!Array.isArray(verdict)) return { holdup: verdict };
-    jobs.push(...verdict);
+    if (JOB_ID.test(id)) verdict = await waitForJob(id, mustComplete, monitor, others);
+    else if (other) verdict = await waitForSweep(other, mustComplete, monitor);
+    if ('kind' in verdict) return { holdup: verdict };
+    if (checksItself && verdict.runs === null)
+      return { holdup: { kind: 'prerequisite', reason: `It waits until job ${id} has completed` } };
+    (mustComplete && !checksItself ? needs.afterSuccess : needs.after).push(...verdict.jobs);
+    if (checksItself) needs.runFolders.push(...(verdict.runs ?? []).map((run) => run.directory));
   }
-  return mustComplete ? { after: [], afterSuccess: jobs } : { after: jobs, afterSuccess: [] };
+  return needs;
 }

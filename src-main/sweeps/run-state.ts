@@ -23,8 +23,13 @@ function fromJob(job: Job, record: RunRecord): RunStatus {
   return { state, ended, reason, exitCode, nodes, startedAt, endedAt, attempts, peakMemoryBytes: null };
 }
 
+/** Whether a job is a resubmission of another, given that both are the same run. */
+export const isNewer = (id: string | undefined, other: string | undefined): boolean =>
+  parseInt(id ?? '', 10) > parseInt(other ?? '', 10);
+
 /** Whether the scheduler's word is about an earlier attempt than the one that the run has recorded. */
 function isOutdated(job: Job, attempt: Attempt): boolean {
+  if (isNewer(attempt.jobId, job.id)) return true;
   if (job.ended) return job.restarts < attempt.restarts && (job.endedAt ?? 0) <= attempt.startedAt;
   return job.restarts < attempt.restarts || job.state === 'pending' || job.state === 'held';
 }
@@ -52,7 +57,11 @@ export function statusOf(record: RunRecord, view: SchedulerView): RunStatus {
   // A task that finds its sweep halted ends at once, which to the scheduler is a success.
   const isOver = typeof view === 'object' ? view.ended : view !== 'unasked';
   if (!latest && cancelledAt !== null && isOver) return { ...blank, state: 'cancelled', ended: true, reason: null };
-  if (typeof view === 'object' && view.state !== 'unknown' && (!latest || view.restarts > latest.restarts)) {
+  if (
+    typeof view === 'object' &&
+    view.state !== 'unknown' &&
+    (!latest || view.restarts > latest.restarts || isNewer(view.id, latest.jobId))
+  ) {
     return fromJob(view, record);
   }
   if (!latest) {

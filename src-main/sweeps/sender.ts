@@ -1,11 +1,12 @@
 import type { Holdup } from '../contract/sweeps';
 import type { Batch } from '../planning/batches';
 import { jobFiles } from '../runner/job-files';
-import type { Scheduler, Submission } from '../schedulers/scheduler';
+import type { Scheduler } from '../schedulers/scheduler';
+import { concurrencyOf } from './concurrency';
 import type { Journal } from './journal';
 import { arrayName, submitEntryScript, type Entry } from './journal-files';
-import type { Prerequisites } from './prerequisites';
-import { plainWords, withHoldup, type SweepRecord } from './sweep-record';
+import type { Needs, Prerequisites } from './prerequisites';
+import { plainWords, withHoldup } from './sweep-record';
 
 /** A scheduler that says no this often in a row will say no to the rest. */
 const MAX_REFUSALS = 3;
@@ -13,32 +14,6 @@ const MAX_LOST = 2;
 
 /** `first` stops at a refusal if nothing is queued yet, `auto` leaves refused runs alone, and `resume` tries them again. */
 export type SendMode = 'first' | 'auto' | 'resume';
-
-/**
- * Holds `maxConcurrent` over many arrays with no client running. The limit is a ring of slots. Each array takes the next
- * few, runs that many tasks at once, and waits for every unfinished array that took one of them before.
- */
-export function concurrencyOf(
-  sweep: Pick<SweepRecord, 'arrays' | 'runs' | 'definition'>,
-  tasks: number,
-): Pick<Submission, 'maxConcurrent' | 'after'> {
-  const limit = sweep.definition.maxConcurrent;
-  if (limit === undefined) return { maxConcurrent: null, after: [] };
-  let taken = 0;
-  const take = (wanted: number) => {
-    const slots = { first: taken % limit, count: Math.min(wanted, limit) };
-    taken += slots.count;
-    return slots;
-  };
-  const earlier = sweep.arrays.map((array) => ({ ...array, slots: take(array.runs.length) }));
-  const own = take(tasks);
-  const startsWithin = (a: typeof own, b: typeof own): boolean => (a.first - b.first + limit) % limit < b.count;
-  const after = earlier
-    .filter(({ slots }) => startsWithin(slots, own) || startsWithin(own, slots))
-    .filter(({ runs }) => runs.some((index) => sweep.runs[index]?.ended === false && sweep.runs[index].jobId !== null))
-    .map(({ arrayId }) => arrayId);
-  return { maxConcurrent: own.count, after };
-}
 
 /** Gets each unsent run of a sweep into the queue exactly once, whoever else is trying and wherever the last try broke off. */
 export class Sender {
@@ -49,6 +24,7 @@ export class Sender {
   /** The most tasks worth offering, once the queue has turned some down. */
   private ceiling = Infinity;
   private wasFull = false;
+  private probe = 0.5;
 
   constructor(
     private readonly journal: Journal,
@@ -67,17 +43,20 @@ export class Sender {
       needs ??= await this.prerequisites();
       if ('holdup' in needs) return this.stop(needs.holdup);
 
-      const { holdup } = journal.sweep;
       const offered = Math.min(batch.runs.length, this.ceiling);
-      const tasks =
-        holdup?.kind === 'room' && offered > 0 ? await this.scheduler.room(batch.options, offered) : offered;
+      const room =
+        journal.sweep.holdup?.kind === 'room' && offered > 0
+          ? await this.scheduler.room(batch.options, offered)
+          : offered;
+      // Without a dry run, a queue that was full is offered one task, and then twice as many each time.
+      const tasks = room ?? (this.wasFull ? offered : Math.min(offered, (this.probe *= 2)));
       if (tasks === 0) return;
       const entry = await this.submit({ ...batch, runs: batch.runs.slice(0, tasks) }, needs);
-      if (!entry || !this.goesOnAfter(entry, tasks < offered)) return;
+      if (!entry || !this.goesOnAfter(entry, room !== null && room < offered)) return;
     }
   }
 
-  private goesOnAfter({ outcome, abandoned, errors, runs }: Entry, fillsQueue: boolean): boolean {
+  private goesOnAfter({ outcome, abandoned, remarks: errors, runs }: Entry, fillsQueue: boolean): boolean {
     if (outcome === 'queued') {
       this.refusalsInARow = 0;
       return !fillsQueue;
@@ -90,7 +69,7 @@ export class Sender {
     }
     if (this.scheduler.batch.isQueueLimit(errors)) {
       // The first time, a dry run finds the room. If the queue refuses what a dry run passed, halving does.
-      if (this.wasFull) this.ceiling = Math.floor(runs.length / 2);
+      if (this.wasFull || this.probe >= 1) this.ceiling = Math.floor(runs.length / 2);
       this.wasFull = true;
       return true;
     }
@@ -116,10 +95,7 @@ export class Sender {
   }
 
   /** Gives the entry under the number that it tried for, which may be another process's. */
-  private async submit(
-    { options, runs }: Batch,
-    needs: Pick<Submission, 'after' | 'afterSuccess'>,
-  ): Promise<Entry | undefined> {
+  private async submit({ options, runs }: Batch, needs: Needs): Promise<Entry | undefined> {
     const { journal } = this;
     const { sweep, nextFolder: folder } = journal;
     const { telemetry, stopOnFailure } = sweep.definition;
@@ -130,9 +106,10 @@ export class Sender {
       revision: sweep.runs[runs[0] ?? 0]?.revision ?? '',
       intervalSeconds: telemetry.enabled ? telemetry.intervalSeconds : null,
       stopOnFailure,
+      needs: needs.runFolders,
       hooks: this.scheduler.batch.hooks,
     });
-    const { maxConcurrent, after } = concurrencyOf(sweep, runs.length);
+    const { maxConcurrent, after } = concurrencyOf(sweep, runs.length, this.scheduler.batch.throttles);
     const submit = this.scheduler.batch.submitScript({
       name: arrayName(sweep.id, sweep.nextEntry),
       folder,

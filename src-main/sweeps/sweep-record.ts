@@ -22,7 +22,14 @@ export const sweepRecordSchema = z.object({
   /** What has not been queued. */
   batches: z.array(batchSchema),
   /** The arrays that the scheduler has accepted. `seenAt` is when this computer learnt of each, in milliseconds. */
-  arrays: z.array(z.object({ arrayId: z.string(), runs: z.array(z.int()), seenAt: z.number() })),
+  arrays: z.array(
+    z.object({
+      arrayId: z.string(),
+      runs: z.array(z.int()),
+      jobIds: z.array(z.string().nullable()),
+      seenAt: z.number(),
+    }),
+  ),
   trial: z.int().nullable(),
   holdup: holdupSchema.nullable(),
   notices: z.array(z.string()),
@@ -107,7 +114,7 @@ export function newRecord(cluster: string, manifest: Manifest, directory = manif
 
 /** Takes in a submission that has its answer. */
 export function withSubmission(given: SweepRecord, entry: Entry, dialect: BatchDialect): SweepRecord {
-  const { arrayId, errors } = entry;
+  const { arrayId, jobIds, confirmed, remarks: errors } = entry;
   const sweep = { ...given, trial: entry.runs.some((index) => index !== given.trial) ? null : given.trial };
   const lasting = sweep.holdup?.kind === 'room' ? sweep.holdup : null;
   if (entry.abandoned) return withHoldup(sweep, lasting);
@@ -127,12 +134,20 @@ export function withSubmission(given: SweepRecord, entry: Entry, dialect: BatchD
   const runs = [...sweep.runs];
   entry.runs.forEach((index, task) => {
     const run = runs[index];
-    if (run)
-      runs[index] = { ...run, jobId: dialect.taskId(arrayId, task), state: 'pending', ended: false, reason: null };
+    const jobId = jobIds[task];
+    if (run && jobId) runs[index] = { ...run, jobId, state: 'pending', ended: false, reason: null };
   });
-  const arrays = [...sweep.arrays, { arrayId, runs: entry.runs, seenAt: Date.now() }];
-  const notices = [...new Set([...sweep.notices, ...(errors ? [errors] : [])])];
-  const batches = without(sweep.batches, entry.runs);
+  const queued = entry.runs.filter((_, task) => jobIds[task]);
+  const arrays = [...sweep.arrays, { arrayId, runs: entry.runs, jobIds, seenAt: Date.now() }];
+  const lookedUp = `${confirmed} of ${entry.runs.length} confirmed by the scheduler's reply. A lookup found ${queued.length} in the queue.`;
+  const notices = [
+    ...new Set([
+      ...sweep.notices,
+      ...(errors ? [errors] : []),
+      ...(confirmed > 0 && confirmed < entry.runs.length ? [lookedUp] : []),
+    ]),
+  ];
+  const batches = without(sweep.batches, queued);
   const isRestRefused = batches.every(({ refusal }) => refusal);
   return withHoldup({ ...sweep, runs, arrays, notices, batches }, isRestRefused ? null : lasting);
 }

@@ -102,23 +102,15 @@ export class Sweeps {
   }
 
   /** The run that a job is or was, if any. Schedulers reuse ids, so the newest sweep wins. */
-  async runOf(cluster: Cluster, jobId: string): Promise<{ sweep: SweepRecord; run: Run; jobId: string } | null> {
-    await this.loadAll();
-    const records = this.recordsOn(cluster.id).reverse();
-    for (const sweep of records) {
-      const run = sweep.runs.find((candidate) => candidate.jobId === jobId);
-      if (run) return { sweep, run, jobId };
-    }
-    const { batch } = await cluster.scheduler();
-    for (const sweep of records) {
-      for (const { arrayId, runs } of sweep.arrays) {
+  async runOf(cluster: string, jobId: string): Promise<{ sweep: SweepRecord; run: Run; jobId: string } | null> {
+    for (const sweep of (await this.sweepsOn(cluster)).reverse()) {
+      const current = sweep.runs.find((candidate) => candidate.jobId === jobId);
+      if (current) return { sweep, run: current, jobId };
+      for (const { arrayId, runs, jobIds } of sweep.arrays) {
         // An array of one task goes by the array's id too.
-        const task =
-          arrayId === jobId && runs.length === 1
-            ? 0
-            : runs.findIndex((_, place) => batch.taskId(arrayId, place) === jobId);
+        const task = arrayId === jobId && runs.length === 1 ? 0 : jobIds.indexOf(jobId);
         const run = sweep.runs[runs[task] ?? -1];
-        if (run) return { sweep, run, jobId: batch.taskId(arrayId, task) };
+        if (run) return { sweep, run, jobId: jobIds[task] ?? jobId };
       }
     }
     return null;
@@ -196,7 +188,7 @@ export class Sweeps {
     const runs = allRuns(plan);
     const manifest = manifestOf(baseName(plan.directory), plan, runs, trial);
     const record = newRecord(cluster.id, manifest);
-    const needs = await prerequisitesOf(record, this.around.monitorOf(cluster.id), this.findRecord);
+    const needs = await prerequisitesOf(record, this.around.monitorOf(cluster.id), this.sweepsOn);
     if ('holdup' in needs && needs.holdup.kind === 'refused')
       throw fieldError('after', `cannot be met. ${needs.holdup.reason}.`);
     const { files } = plan.definition;
@@ -211,8 +203,10 @@ export class Sweeps {
     return this.remember(record);
   }
 
-  private readonly findRecord = async (id: string): Promise<SweepRecord | undefined> =>
-    /^[\w-]+$/.test(id) ? (await this.find(id))?.record : undefined;
+  private readonly sweepsOn = async (cluster: string): Promise<SweepRecord[]> => {
+    await this.loadAll();
+    return this.recordsOn(cluster);
+  };
 
   /** Oldest first. */
   private recordsOn(cluster: string): SweepRecord[] {
@@ -234,7 +228,7 @@ export class Sweeps {
   }
 
   private remember(record: SweepRecord): LiveSweep {
-    const sweep = this.live.get(record.id) ?? new LiveSweep(record, this.around, this.findRecord);
+    const sweep = this.live.get(record.id) ?? new LiveSweep(record, this.around, this.sweepsOn);
     this.live.set(record.id, sweep);
     if (this.follows) sweep.follow();
     return sweep;

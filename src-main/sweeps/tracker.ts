@@ -7,9 +7,19 @@ import { parseRecords, readRecordsScript, recordIn, type RunRecord } from '../ru
 import type { Scheduler } from '../schedulers/scheduler';
 import { haltingRuns } from './cancelling';
 import { Journal } from './journal';
-import { statusOf, type SchedulerView } from './run-state';
+import { isNewer, statusOf, type SchedulerView } from './run-state';
 import { requireFolderScript } from './sweep-folder';
 import { withHoldup, type SweepRecord } from './sweep-record';
+
+/** Jobs by their array and index. Where a resubmitted job gets a new id, the newest has the place. */
+function byPlace(jobs: Iterable<Job>): Map<string, Job> {
+  const places = new Map<string, Job>();
+  for (const job of jobs) {
+    const key = `${job.arrayId ?? ''} ${job.arrayIndex ?? ''}`;
+    if (!isNewer(places.get(key)?.id, job.id)) places.set(key, job);
+  }
+  return places;
+}
 
 /** A scheduler has nothing to say about a run that a failure kept from starting. */
 function withHaltsExplained(sweep: SweepRecord): SweepRecord {
@@ -50,9 +60,17 @@ export class Tracker {
 
     const histories = parseRecords(output.records);
     const recordOf = (run: Run): RunRecord => recordIn(histories.get(run.index), run.revision);
-    const seenAt = new Map(sweep.arrays.flatMap((array) => array.runs.map((index) => [index, array.seenAt])));
-    const isAsked = (run: Run): boolean => (seenAt.get(run.index) ?? Infinity) < polledAt;
-    const jobOf = (run: Run): Job | undefined => (isAsked(run) ? jobs.get(run.jobId ?? '') : undefined);
+    const places = new Map(
+      sweep.arrays.flatMap(({ arrayId, runs, jobIds, seenAt }) =>
+        runs.flatMap((index, task) =>
+          jobIds[task] ? [[index, { seenAt, key: `${arrayId} ${task + scheduler.batch.firstIndex}` }] as const] : [],
+        ),
+      ),
+    );
+    const isAsked = (run: Run): boolean => (places.get(run.index)?.seenAt ?? Infinity) < polledAt;
+    const listed = byPlace(jobs.values());
+    const jobOf = (run: Run): Job | undefined =>
+      isAsked(run) ? listed.get(places.get(run.index)?.key ?? '') : undefined;
     /** A run that has ended stays as it is once the scheduler has forgotten it, unless it has started again. */
     const isSettled = (run: Run): boolean =>
       run.jobId === null ||
@@ -67,14 +85,18 @@ export class Tracker {
     const recorded = arrayIds.length > 0 ? await this.lookUp(scheduler, arrayIds, polledAt) : null;
     const viewOf = (run: Run): SchedulerView => {
       if (!missing.has(run.index)) return jobOf(run) ?? 'unasked';
-      const job = recorded?.get(run.jobId ?? '');
+      const job = recorded?.get(places.get(run.index)?.key ?? '');
       // Accounting can go on calling a job active that the queue no longer has.
       return job && !isActive(job.state) ? job : recorded && !job ? 'absent' : 'forgotten';
     };
     const runs = sweep.runs.map((run): Run => {
       if (run.state === 'unsent' && recordOf(run).cancelledAt !== null)
         return { ...run, state: 'cancelled', ended: true, reason: null };
-      return isSettled(run) ? run : { ...run, ...statusOf(recordOf(run), viewOf(run)) };
+      if (isSettled(run)) return run;
+      const [record, view] = [recordOf(run), viewOf(run)];
+      const ids = [record.latest?.jobId, typeof view === 'object' ? view.id : undefined];
+      const jobId = ids.reduce((newest, id) => (isNewer(id, newest) ? id : newest), run.jobId ?? undefined) ?? null;
+      return { ...run, ...statusOf(record, view), jobId };
     });
     return withHaltsExplained(withHoldup({ ...sweep, runs, updatedAt: epochSeconds() }, sweep.holdup));
   }
@@ -83,7 +105,7 @@ export class Tracker {
     const { lookup } = this;
     if (lookup?.polledAt === polledAt && ids.every((id) => lookup.ids.includes(id))) return lookup.jobs;
     const jobs = await scheduler.history({ ids });
-    this.lookup = { polledAt, ids, jobs: jobs && new Map(jobs.map((job) => [job.id, job])) };
+    this.lookup = { polledAt, ids, jobs: jobs && byPlace(jobs) };
     return this.lookup.jobs;
   }
 }

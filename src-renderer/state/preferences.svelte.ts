@@ -3,11 +3,12 @@ import type { Preferences, Route } from '$contract/preferences';
 import { api } from './core';
 import { toasts } from './toasts.svelte';
 
+const NO_COLUMNS: string[] = [];
 const systemIsDark = new MediaQuery('prefers-color-scheme: dark');
 
-/** The theme and the open screen, which both outlast a restart. */
+/** The theme, the open screen and the added columns, which all outlast a restart. */
 class PreferenceState {
-  private saved = $state.raw<Preferences>({ theme: 'system', route: null });
+  private saved = $state.raw<Preferences>({ theme: 'system', route: null, columns: {} });
 
   get theme(): Preferences['theme'] {
     return this.saved.theme;
@@ -27,6 +28,14 @@ class PreferenceState {
 
   setTheme(theme: Preferences['theme']): void {
     this.change({ theme });
+  }
+
+  columnsOf(cluster: string): string[] {
+    return new Map(Object.entries(this.saved.columns)).get(cluster) ?? NO_COLUMNS;
+  }
+
+  setColumns(cluster: string, names: string[]): void {
+    this.change({ columns: { ...this.saved.columns, [cluster]: names } });
   }
 
   go(route: Route | null): void {

@@ -133,7 +133,7 @@
   style:--row-height="{rowHeight}px"
   bind:this={viewport}
   bind:clientHeight={height}
-  onscroll={() => (scrollTop = viewport.scrollTop)}
+  onscroll={({ currentTarget }) => (scrollTop = currentTarget.scrollTop)}
   {onkeydown}
 >
   <div class={['line', 'header', { multiple }]} role="row" aria-rowindex={1} style:height="{HEADER_HEIGHT}px">

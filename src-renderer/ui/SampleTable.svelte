@@ -1,5 +1,12 @@
 <script lang="ts">
-  const { label, columns, rows }: { label: string; columns: string[]; rows: (string | number | null)[][] } = $props();
+  interface Props {
+    label: string;
+    columns: string[];
+    rows: (string | number | null)[][];
+    /** Whether long cells are shown whole. */
+    wide?: boolean;
+  }
+  const { label, columns, rows, wide = false }: Props = $props();
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
@@ -13,7 +20,7 @@
     <tbody>
       {#each rows as row, number (number)}
         <tr>
-          {#each row as cell, place (place)}<td class="clip">{cell}</td>{/each}
+          {#each row as cell, place (place)}<td class={{ clip: !wide }}>{cell}</td>{/each}
         </tr>
       {/each}
     </tbody>
@@ -33,9 +40,11 @@
   }
   th,
   td {
-    max-width: 220px;
     padding: 2px 10px;
     text-align: left;
+  }
+  .clip {
+    max-width: 220px;
   }
   th {
     position: sticky;

@@ -49,7 +49,7 @@ export class Deck {
     return this.page.getByRole('dialog', { name: title });
   }
 
-  async go(cluster: string, screen: 'Jobs' | 'Sweeps' | 'Submit' | 'Files' | 'Activity') {
+  async go(cluster: string, screen: 'Jobs' | 'Sweeps' | 'Submit' | 'Nodes' | 'Files' | 'Activity') {
     const sidebar = this.page.getByRole('navigation', { name: 'Clusters' });
     await sidebar.getByRole('button', { name: cluster, exact: true }).click();
     await sidebar.getByRole('button', { name: screen, exact: true }).click();

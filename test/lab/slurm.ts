@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { runOn } from './login';
 
 const SCRIPT = fileURLToPath(new URL('slurm-lab', import.meta.url));
 // Not the system's temporary folder, which may be too long a path for a socket.
@@ -16,14 +17,7 @@ export const LAB = {
   tcshHost: process.getuid?.() === 0 ? 'slurm-lab-tcsh' : 'slurm-lab',
 };
 
-/** Runs a script on the lab's login node with plain ssh, as a user at a terminal would. */
-export function onLab(script: string, host = LAB.host) {
-  const output = execFileSync('ssh', ['-F', LAB.sshConfig, host, 'sh'], {
-    input: `echo BEGIN\n${script}`,
-    encoding: 'utf8',
-  });
-  return output.slice(output.indexOf('BEGIN\n') + 'BEGIN\n'.length).trim();
-}
+export const onLab = (script: string, host = LAB.host) => runOn(LAB.sshConfig, host, script);
 
 export function cancelEverything() {
   for (const host of new Set([LAB.host, LAB.tcshHost])) onLab('scancel --user="$(id -un)"', host);

@@ -71,7 +71,7 @@ export function schedulerSuite(open: () => Promise<Target>) {
     expect((await jobs('-a', arrayId, '--expand')).map((job) => [job.id, job.exitCode])).toEqual(
       runs.map((run) => [run.jobId, run.exitCode]),
     );
-    expect(await jobs()).toEqual([]);
+    await expect.poll(() => jobs()).toEqual([]);
     expect(await cli.json('sweep', 'list')).toMatchObject([{ id, counts }]);
   });
 
@@ -90,7 +90,8 @@ export function schedulerSuite(open: () => Promise<Target>) {
     const { id, runs } = await submit({ script: AWAIT_GO, repeats: 4, maxConcurrent: 1 });
     const ids = runs.map(({ jobId }) => jobId);
     await until(id, ['running', 'pending', 'pending', 'pending']);
-    expect(await jobs()).toMatchObject([{ state: 'running', tasks: 4 }]);
+    const rows = await jobs();
+    expect([rows[0].state, rows.reduce((sum, { tasks }) => sum + tasks, 0)]).toEqual(['running', 4]);
     expect(await on('hold', ids[0])).toMatchObject({
       status: 1,
       stderr: expect.stringContaining('only a waiting job can be held'),
@@ -100,9 +101,11 @@ export function schedulerSuite(open: () => Promise<Target>) {
     expect((await on('cancel', ids[2].replace(/_(\d+)/, '_[$1]'))).status).toBe(0);
     expect(await jobs('-j', ids[2])).toMatchObject([{ id: ids[2], state: 'cancelled', attempts: 0 }]);
     go(runs[0]);
-    await until(id, ['completed', 'held', 'cancelled', 'running']);
+    // Whether the last overtakes the held one depends on how the scheduler keeps the limit.
+    const isOpen = expect.stringMatching(/^(pending|running)$/);
+    await until(id, ['completed', 'held', 'cancelled', isOpen]);
     expect((await on('release', ids[1])).status).toBe(0);
-    await until(id, ['completed', 'pending', 'cancelled', 'running']);
+    await until(id, ['completed', isOpen, 'cancelled', isOpen]);
     await cli.json('sweep', 'cancel', id);
     expect(await wait(id)).toMatchObject({ status: 1, counts: { completed: 1, cancelled: 3 } });
     await expect.poll(() => jobs()).toEqual([]);
@@ -114,6 +117,15 @@ export function schedulerSuite(open: () => Promise<Target>) {
     await expect.poll(async () => (await on('logs', runs[0].jobId)).stdout).toBe('up\n');
     await on('cancel', runs[0].jobId);
     expect((await wait(id)).runs).toMatchObject([{ state: 'cancelled' }]);
+  });
+
+  test('a node shows what a job holds of it', async () => {
+    const { cli, cluster, submit, until, jobs } = await start();
+    await until((await submit({ script: AWAIT_GO })).id, ['running']);
+    const [{ nodes, properties }] = await jobs('-p', 'host');
+    expect(properties).toEqual({ host: nodes });
+    const busy = (await cli.json('nodes', '-c', cluster)).filter(({ cpus }) => cpus.used > 0);
+    expect(busy).toMatchObject([{ name: nodes[0], available: true, cpus: { used: 1 } }]);
   });
 
   test('an unknown job is named', async () => {
@@ -162,6 +174,6 @@ export function schedulerSuite(open: () => Promise<Target>) {
     });
     const { counts, runs } = await wait(id);
     expect(counts).toMatchObject({ completed: 4 });
-    expect(new Set(runs.map(({ jobId }) => jobId.split('_')[0])).size).toBe(2);
+    expect(new Set(runs.map(({ jobId }) => jobId.split('_')[0])).size).toBeGreaterThan(1);
   });
 }

@@ -5,7 +5,7 @@ import { listExamples } from '../../src-main/planning/examples';
 import { definitionFromScript } from '../../src-main/planning/from-script';
 import { listSnapshot } from '../../src-main/planning/snapshot';
 import { readSweepFile } from '../../src-main/planning/sweep-file';
-import { concurrencyOf } from '../../src-main/sweeps/sender';
+import { concurrencyOf } from '../../src-main/sweeps/concurrency';
 import { SEEDED } from '../support/arbitraries';
 import { problemOf, scratch, writeIn } from '../support/fixtures';
 import { plan, slurm } from '../support/planning';
@@ -78,7 +78,7 @@ test('however arrays end or are cancelled, those that may run never hold more th
     fc.property(fc.integer({ min: 1, max: 8 }), arrays, (maxConcurrent, wanted) => {
       const sweep = { definition: { maxConcurrent }, arrays: [], runs: [] };
       const sent = wanted.map(({ tasks, gone }, id) => {
-        const limits = concurrencyOf(sweep, tasks);
+        const limits = concurrencyOf(sweep, tasks, true);
         const runs = Array.from({ length: tasks }, () => sweep.runs.push({ ended: false, jobId: 'x' }) - 1);
         sweep.arrays.push({ arrayId: String(id), runs });
         return { ...limits, gone };

@@ -17,7 +17,7 @@ const ids = (key, descending, { group = 'all', filter = '', unfolded = [] } = {}
   visibleRows(foldedRows(jobs, group, filter), { key, descending }, new Set(unfolded)).map(({ job }) => job.id);
 
 test('rows sort by value, with blanks last and tasks under their array', () => {
-  expect(ids('id', true, { unfolded: ['10'] })).toEqual(['100', '10', '10_2', '10_10', '9']);
+  expect(ids('id', true, { unfolded: ['array 10'] })).toEqual(['100', '10', '10_2', '10_10', '9']);
   expect(ids('elapsed', false)).toEqual(['10', '9', '100']);
   expect(ids('elapsed', true)).toEqual(['9', '10', '100']);
 });

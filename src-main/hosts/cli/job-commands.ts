@@ -1,7 +1,10 @@
 import type { Command } from 'commander';
 import { countsInWords, countStates, foldArrays, type FoldedJob } from '../../contract/arrays';
 import { JOB_ACTIONS, type JobAction } from '../../contract/jobs';
+import { describeGpus } from '../../contract/nodes';
+import { inputError } from '../../contract/problem';
 import { formatDuration, plural } from '../../contract/units';
+import { didYouMean } from '../../contract/validation';
 import { CLUSTER_OPTION, jobIds, listed, span } from './arguments';
 import { print, printTable, shortList, warn, type Cell } from './output';
 import { withSession, type Session } from './session';
@@ -22,28 +25,35 @@ const ACTIONS: Record<JobAction, { description: string; done: string }> = {
   hold: { description: 'keep waiting jobs from starting', done: 'Held' },
   release: { description: 'let held jobs start', done: 'Released' },
   requeue: { description: 'put jobs back in the queue, to run again from the start', done: 'Requeued' },
+  checkpoint: { description: 'send running jobs their checkpoint signal', done: 'Signalled' },
 };
 
-function cellsOf({ job, tasks }: FoldedJob): Cell[] {
+const clock = (seconds: number): string => new Date(seconds * 1000).toLocaleString('sv').slice(0, 16);
+
+function cellsOf({ job, tasks }: FoldedJob, withIndex: boolean): Cell[] {
   const time = (seconds: number | null): string => (seconds === null ? '-' : formatDuration(seconds));
   const state = job.state === 'unknown' && job.schedulerState ? `unknown (${job.schedulerState})` : job.state;
   return [
     job.id,
+    ...(withIndex ? [job.arrayIndex && `${job.arrayId ?? ''}[${job.arrayIndex}]`] : []),
     job.runName ?? job.name,
     job.user,
-    tasks.length > 1 ? countsInWords(countStates(tasks)) : state + (job.exitCode ? ` (${job.exitCode})` : ''),
+    job.tasks > 1 && tasks.length > 1
+      ? countsInWords(countStates(tasks))
+      : state + (job.exitCode ? ` (${job.exitCode})` : ''),
     job.partition,
     shortList(job.nodes),
     job.gpus > 0 ? `${job.gpus} ${job.gpuModels.join(',')}` : null,
     `${time(job.elapsedSeconds)} / ${time(job.timeLimitSeconds)}`,
-    job.reason,
+    [job.reason, job.predictedStartAt && `starts about ${clock(job.predictedStartAt)}`].filter(Boolean).join('; '),
     ...Object.values(job.properties).map((values) => values.join(' | ')),
   ];
 }
 
 async function listJobs(session: Session, options: JobsOptions): Promise<void> {
+  const cluster = await session.connect(options.cluster);
   const { jobs, warnings } = await session.api.queryJobs({
-    cluster: await session.connect(options.cluster),
+    cluster,
     users: options.user,
     ids: options.job,
     arrayIds: options.array,
@@ -59,12 +69,16 @@ async function listJobs(session: Session, options: JobsOptions): Promise<void> {
     ...foldArrays(jobs.filter(({ id }) => !isApart(id))),
     ...jobs.filter(({ id }) => isApart(id)).map((job) => ({ job, tasks: [] })),
   ].sort((a, b) => parseInt(a.job.id, 10) - parseInt(b.job.id, 10));
+  // Where a task's id does not show its array and index, a column does.
+  const withIndex = rows.some(({ job }) => job.arrayIndex !== null && job.id !== job.arrayId && !job.id.includes('_'));
+  const { words } = (await session.cluster(options.cluster)).detected ?? {};
   const header = [
     'ID',
+    ...(withIndex ? ['ARRAY'] : []),
     'NAME',
     'USER',
     'STATE',
-    'PARTITION',
+    (words?.partition ?? 'partition').toUpperCase(),
     'NODES',
     'GPUS',
     'ELAPSED',
@@ -73,12 +87,48 @@ async function listJobs(session: Session, options: JobsOptions): Promise<void> {
   ];
   session.show(
     rows.map(({ job }) => job),
-    () => (rows.length > 0 ? printTable(header, rows.map(cellsOf)) : print('No jobs.')),
+    () =>
+      rows.length > 0
+        ? printTable(
+            header,
+            rows.map((row) => cellsOf(row, withIndex)),
+          )
+        : print('No jobs.'),
   );
 }
 
-async function act(session: Session, action: JobAction, name: string, ids: string[]): Promise<void> {
-  const { count, warnings } = await session.api.actOnJobs({ cluster: await session.connect(name), action, ids });
+async function listNodes(session: Session, name: string, properties: string[] = []): Promise<void> {
+  const nodes = await session.api.listNodes({ cluster: await session.connect(name) });
+  const known = Object.keys(nodes[0]?.properties ?? {});
+  const unknown = properties.find((property) => !known.includes(property));
+  if (unknown !== undefined) {
+    throw inputError(`The nodes have no property "${unknown}".`, {
+      hint: `${didYouMean(unknown, known) ?? ''} They have ${known.join(', ') || 'none'}.`.trim(),
+    });
+  }
+  const rows = nodes.map((node) => [
+    node.name,
+    node.state,
+    `${node.cpus.used}/${node.cpus.total}`,
+    describeGpus(node),
+    node.reason,
+    ...properties.map((property) => node.properties[property]?.join(' | ') ?? null),
+  ]);
+  session.show(nodes, () => printTable(['NODE', 'STATE', 'CPUS USED', 'GPUS USED', 'REASON', ...properties], rows));
+}
+
+async function act(
+  session: Session,
+  action: JobAction,
+  ids: string[],
+  { cluster: name, array }: { cluster: string; array?: boolean },
+): Promise<void> {
+  const { count, warnings } = await session.api.actOnJobs({
+    cluster: await session.connect(name),
+    action,
+    ids,
+    asArrays: array,
+  });
   warn(warnings);
   session.show({ action, ids, count }, () => print(`${ACTIONS[action].done} ${plural(count, 'job')} on ${name}.`));
 }
@@ -91,7 +141,11 @@ export function addJobCommands(program: Command): void {
     .option('-u, --user <user...>', 'jobs of these users', listed)
     .option('-j, --job <id...>', 'these jobs, finished or not', jobIds)
     .option('-a, --array <id...>', 'these arrays, finished or not', jobIds)
-    .option('-p, --property <name...>', "add a property of the jobs' nodes, such as gpu_model", listed)
+    .option(
+      '-p, --property <name...>',
+      "add a property of the jobs' nodes, such as gpu_model, or a field of the jobs",
+      listed,
+    )
     .option('--all-users', 'jobs of everyone')
     .option('--since <span>', 'also jobs that ended within this time, such as 7d', span)
     .option('--expand', 'a row for each task of an array')
@@ -103,8 +157,19 @@ export function addJobCommands(program: Command): void {
       .description(ACTIONS[action].description)
       .requiredOption(...CLUSTER_OPTION)
       .argument('<id...>', 'jobs, arrays, or tasks such as 80_2', jobIds)
+      .aliases(action === 'release' ? ['resume'] : [])
+      .option('--array', "the whole array, where its id is also its first job's")
       .action((ids: string[], options: { cluster: string }) =>
-        withSession(program, (session) => act(session, action, options.cluster, ids)),
+        withSession(program, (session) => act(session, action, ids, options)),
       );
   }
+
+  program
+    .command('nodes')
+    .description('list the nodes, with their states and what is in use')
+    .requiredOption(...CLUSTER_OPTION)
+    .option('-p, --property <name...>', 'add a column; --json has them all', listed)
+    .action(({ cluster, property }: { cluster: string; property?: string[] }) =>
+      withSession(program, (session) => listNodes(session, cluster, property)),
+    );
 }

@@ -13,6 +13,7 @@ export interface PoolArray {
 
 export interface Listing {
   now: number;
+  slots: number;
   host: string;
   /** The folder that each unfinished task is in, by job id. */
   places: Map<string, string>;
@@ -20,8 +21,8 @@ export interface Listing {
 }
 
 export function parseListing(output: string): Listing {
-  const [, now = '', host = ''] = /^now (\d+) (.*)$/m.exec(output) ?? [];
-  const listing: Listing = { now: Number(now), host, places: new Map(), arrays: new Map() };
+  const [, now = '', slots = '', host = ''] = /^now (\d+) (\d*) (.*)$/m.exec(output) ?? [];
+  const listing: Listing = { now: Number(now), slots: Number(slots), host, places: new Map(), arrays: new Map() };
   for (const [, place = '', array, task] of output.matchAll(/^(held|waiting|running|stop)\/(\d+)_(\d+)$/gm)) {
     const id = `${Number(array) - BASE}_${Number(task) - BASE}`;
     if (place !== 'stop' || listing.places.get(id) === 'running') listing.places.set(id, place);

@@ -226,7 +226,7 @@ list() {
   minutes=$1
   shift
   recover
-  echo "now $(date +%s) $(uname -n)"
+  echo "now $(date +%s) $(cat slots) $(uname -n)"
   printf '%s\n' held/* waiting/* running/* stop/*
   {
     if [ $# -gt 0 ]; then

@@ -3,7 +3,9 @@ import { quote, words } from '../../connection/quote';
 import { runForText, type Shell } from '../../connection/shell';
 import type { SchedulerInfo, Site } from '../../contract/clusters';
 import { JOB_ACTIONS, type Job, type JobAction, type JobFields, type LogStream } from '../../contract/jobs';
-import type { BatchDialect, JobSelection, Scheduler, SiteRules, Submission } from '../scheduler';
+import type { ClusterNode, Properties } from '../../contract/nodes';
+import { numberedTasks } from '../scheduler';
+import type { BatchDialect, JobSelection, Queued, Scheduler, SiteRules, Submission } from '../scheduler';
 import { jobsIn, parseListing, type Listing } from './listing';
 import program from './pool.sh?raw';
 
@@ -15,15 +17,14 @@ const TIME_OPTION = '--seconds=';
 
 const RULES: SiteRules = {
   maxArraySize: 10_000,
-  requests(script) {
-    const warnings = /^#[A-Z]{3,} +-/m.test(script) ? ['Scheduler directives in the script have no effect here.'] : [];
-    return ({ time = Infinity }) => ({
+  requests:
+    () =>
+    ({ time = Infinity }) => ({
       options: time === Infinity ? [] : [`${TIME_OPTION}${time}`],
       demand: { cpus: 1, gpus: 0, seconds: time === Infinity ? null : time },
-      warnings,
+      warnings: [],
       logs: {},
-    });
-  },
+    }),
   queueLimit: () => null,
 };
 
@@ -40,23 +41,36 @@ export class Pool implements Scheduler {
     kind: 'pool',
     label: 'Built-in queue',
     version: null,
-    capabilities: { actions: [...JOB_ACTIONS], resources: ['time'], slots: true },
+    capabilities: {
+      actions: JOB_ACTIONS.filter((action) => action !== 'checkpoint'),
+      resources: ['time'],
+      minorResources: [],
+      killsAtOnce: false,
+      slots: true,
+    },
+    words: {},
+    examples: {},
   };
+  readonly fieldNames = [];
 
   readonly batch: BatchDialect = {
     hooks: [
       'jd_job=$JOBDECK_POOL_JOB jd_task=${JOBDECK_POOL_JOB#*_} jd_restarts=$JOBDECK_POOL_RESTARTS jd_node=$(uname -n) jd_nodes=',
       'jd_cancel_waiting() { (cd "${JOBDECK_POOL_PROGRAM%/*}" && sh "$JOBDECK_POOL_PROGRAM" drop "${jd_job%_*}"); }',
     ].join('\n'),
-    startFolderVariable: null,
+    directivePrefix: null,
+    startFolderVariables: [],
+    firstIndex: 0,
+    throttles: true,
+    waitsForSuccess: true,
     lift: (script) => ({ script, resources: {} }),
     logPathWord: quote,
     differsByTask: () => false,
     submitScript: (submission) => this.submitScript(submission),
-    arrayIdIn: (reply) => /^\d+$/m.exec(reply)?.[0] ?? null,
+    queuedIn: (reply, tasks) => numberedTasks(/^\d+$/m.exec(reply)?.[0], tasks),
+    remarksIn: (_reply, errors) => errors,
     mayHaveQueued: () => false,
     isQueueLimit: () => false,
-    taskId: (arrayId, task) => `${arrayId}_${task}`,
   };
 
   constructor(
@@ -71,6 +85,8 @@ export class Pool implements Scheduler {
       qos: [],
       gpuModels: [],
       features: [],
+      filters: [],
+      listsAll: true,
       maxArraySize: RULES.maxArraySize,
     });
   }
@@ -83,9 +99,24 @@ export class Pool implements Scheduler {
     return Promise.resolve(tasks);
   }
 
-  async nodeProperties(): Promise<Map<string, Record<string, string[]>>> {
-    const { host } = await this.list(0, []);
-    return new Map([[host, { host: [host] }]]);
+  async nodes(): Promise<ClusterNode[]> {
+    const { host, slots: total, places } = await this.list(0, []);
+    const used = [...places.values()].filter((place) => place === 'running' || place === 'stop').length;
+    return [
+      {
+        name: host,
+        state: total > 0 ? 'up' : 'draining',
+        available: total > 0,
+        reason: null,
+        cpus: { total, used },
+        gpus: [],
+        properties: {},
+      },
+    ];
+  }
+
+  properties(): Promise<{ names: string[]; of(placement: string): Properties }> {
+    return Promise.resolve({ names: ['host'], of: (placement) => ({ host: placement.split(',').filter(Boolean) }) });
   }
 
   queue(selection: JobSelection): Promise<Job[]> {
@@ -108,8 +139,11 @@ export class Pool implements Scheduler {
     );
   }
 
-  async findArray(name: string, sinceSeconds: number): Promise<string | null> {
-    return (await this.history({ users: 'me' }, sinceSeconds)).find((job) => job.name === name)?.arrayId ?? null;
+  async findArray(name: string, sinceSeconds: number, tasks: number): Promise<Queued | null> {
+    return numberedTasks(
+      (await this.history({ users: 'me' }, sinceSeconds)).find((job) => job.name === name)?.arrayId,
+      tasks,
+    );
   }
 
   describe(job: Job): Promise<JobFields> {

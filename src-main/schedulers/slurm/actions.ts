@@ -1,24 +1,12 @@
 import { quote, words } from '../../connection/quote';
 import type { Shell } from '../../connection/shell';
+import { chunks } from '../../contract/lists';
 import type { Job, JobAction } from '../../contract/jobs';
+import { ACTION_LABELS } from '../scheduler';
 import { runSlurm } from './command';
 
 /** Keeps each argument list far below the system's limit. */
 const IDS_PER_COMMAND = 500;
-
-const LABELS: Record<JobAction, string> = {
-  cancel: 'Cancelling',
-  hold: 'Holding',
-  release: 'Releasing',
-  requeue: 'Requeueing',
-};
-
-function chunks<T>(items: T[]): T[][] {
-  const count = Math.ceil(items.length / IDS_PER_COMMAND);
-  return Array.from({ length: count }, (_, chunk) =>
-    items.slice(chunk * IDS_PER_COMMAND, (chunk + 1) * IDS_PER_COMMAND),
-  );
-}
 
 /** Tasks of one array go as `80_[1,2,5]`, which is one request to the controller. */
 function compactIds(jobs: Job[]): string[] {
@@ -32,7 +20,7 @@ function compactIds(jobs: Job[]): string[] {
 }
 
 function scontrolLines(verb: string, jobs: Job[]): string[] {
-  return chunks(jobs).map((chunk) => `scontrol ${verb} ${quote(compactIds(chunk).join(','))}`);
+  return chunks(jobs, IDS_PER_COMMAND).map((chunk) => `scontrol ${verb} ${quote(compactIds(chunk).join(','))}`);
 }
 
 function cancelLines(jobs: Job[], wholeArrays: Set<string>): string[] {
@@ -41,8 +29,8 @@ function cancelLines(jobs: Job[], wholeArrays: Set<string>): string[] {
   const folded = singles.filter(({ arrayId, rawId }) => arrayId !== null && rawId === null);
   return [
     ...scontrolLines('uhold', folded).map((line) => `${line} 2>/dev/null || :`),
-    ...chunks([...wholeArrays]).map((ids) => `scancel ${words(ids)}`),
-    ...chunks(singles).map((chunk) => `scancel ${words(compactIds(chunk))}`),
+    ...chunks([...wholeArrays], IDS_PER_COMMAND).map((ids) => `scancel ${words(ids)}`),
+    ...chunks(singles, IDS_PER_COMMAND).map((chunk) => `scancel ${words(compactIds(chunk))}`),
   ];
 }
 
@@ -51,5 +39,5 @@ export async function act(shell: Shell, action: JobAction, jobs: Job[], wholeArr
   const lines =
     action === 'cancel' ? cancelLines(jobs, wholeArrays) : scontrolLines(action === 'hold' ? 'uhold' : action, jobs);
   const script = ['status=0', ...lines.map((line) => `${line} || status=$?`), 'exit $status'].join('\n');
-  await runSlurm(shell, { label: LABELS[action], script });
+  await runSlurm(shell, { label: ACTION_LABELS[action], script });
 }

@@ -1,11 +1,7 @@
 import { inputError } from '../../contract/problem';
+import type { Option } from '../requests';
 
-/** An sbatch option under its long name. Its value may still hold placeholders. */
-export interface Option {
-  name: string;
-  value: string | null;
-}
-
+/** By their long names. */
 export type Options = Map<string, Option['value']>;
 
 export const spellOption = ({ name, value }: Option): string => (value === null ? `--${name}` : `--${name}=${value}`);

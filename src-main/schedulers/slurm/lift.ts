@@ -1,9 +1,10 @@
 import type { Resources } from '../../contract/sweep-definition';
+import { withTaskParameter, type Option } from '../requests';
 import type { LiftedScript } from '../scheduler';
-import { directiveLines, lineName, splitOptions, type Option } from './directives';
+import { directiveLines, lineName, splitOptions } from './directives';
 import { expandRanges } from './values';
 
-const PLAIN_RESOURCES = new Map<string, Exclude<keyof Resources, 'gpuModel' | 'extra'>>([
+const PLAIN_RESOURCES = new Map<string, Exclude<keyof Resources, 'gpuModel' | 'types' | 'extra'>>([
   ['partition', 'partition'],
   ['account', 'account'],
   ['qos', 'qos'],
@@ -54,11 +55,6 @@ export function lift(script: string): LiftedScript {
   const kept = lines.filter((line) => line !== null);
   if (!lifted.tasks) return { ...lifted, script: kept.join('\n') };
 
-  const withTask = kept.map((line) =>
-    line.startsWith('#SBATCH') ? line.replaceAll('%a', '{task}') : line.replace(TASK_VARIABLE, '{task}'),
-  );
-  // For the program that reads the variable itself.
-  const firstCommand = withTask.findIndex((line) => /^\s*[^\s#]/.test(line));
-  withTask.splice(firstCommand < 0 ? withTask.length : firstCommand, 0, 'export SLURM_ARRAY_TASK_ID={task}');
-  return { ...lifted, script: withTask.join('\n') };
+  const withTask = kept.map((line) => (line.startsWith('#SBATCH') ? line.replaceAll('%a', '{task}') : line));
+  return { ...lifted, script: withTaskParameter(withTask, TASK_VARIABLE, 'SLURM_ARRAY_TASK_ID') };
 }

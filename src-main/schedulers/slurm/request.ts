@@ -1,7 +1,8 @@
 import type { Site } from '../../contract/clusters';
 import { formatDuration } from '../../contract/units';
 import { fieldError } from '../../contract/validation';
-import type { RequestMaker, RunRequest, RunResources } from '../scheduler';
+import { sharingRequests, type Option } from '../requests';
+import type { RequestMaker, RunResources } from '../scheduler';
 import { demandOf } from './demand';
 import { parseOptions, readDirectives, spellOption, type Options } from './directives';
 import { limitWarnings, partitionOf, type Limits } from './limits';
@@ -80,45 +81,28 @@ function memoryWarnings({ memory = 0 }: RunResources): string[] {
     : [];
 }
 
-/** The wrapper sees to these, so they can differ within an array. */
-const PER_RUN = ['job-name', 'chdir', 'output', 'error'];
+const PER_RUN = { name: 'job-name', workdir: 'chdir', stdout: 'output', stderr: 'error' };
 
-/** Gives what merges a script's directives with each run's resources. Runs that ask for the same share the work. */
+/** Gives what merges a script's directives with each run's resources. */
 export function requests(script: string, site: Site, limits: Limits): RequestMaker {
   const directives = readDirectives(script);
-  const shared = directives.options.filter(({ name }) => !PER_RUN.includes(name));
-  const own = PER_RUN.map((name) => directives.options.findLast((option) => option.name === name)?.value);
-  const merge = (resources: RunResources, values: (string | null)[]) => {
+  const merge = (given: Option[], resources: RunResources) => {
     const options: Options = new Map();
-    shared.forEach(({ name }, place) => set(options, name, values[place]));
+    for (const { name, value } of given) set(options, name, value);
     applyResources(options, resources, site);
-    const inExtra = PER_RUN.map((name) => options.get(name));
-    for (const name of PER_RUN) options.delete(name);
     const demand = demandOf(options, partitionOf(options, limits));
     return {
-      inExtra,
+      given: [...options].map(([name, value]) => ({ name, value })),
       demand,
-      options: [...options].map(([name, value]) => spellOption({ name, value })),
       partition: options.get('partition') ?? undefined,
       warnings: [...directives.warnings, ...limitWarnings(options, demand, limits), ...memoryWarnings(resources)],
     };
   };
-  const merged = new WeakMap<RunResources, Map<string, ReturnType<typeof merge>>>();
+  const makeRequest = sharingRequests(directives.options, PER_RUN, merge, (option) => [spellOption(option)]);
   return (resources, fill) => {
-    const values = shared.map(({ value }) => (value === null ? null : fill(value)));
-    const key = values.join('\0');
-    let found = merged.get(resources)?.get(key);
-    if (!found) {
-      found = merge(resources, values);
-      merged.set(resources, (merged.get(resources) ?? new Map<string, typeof found>()).set(key, found));
-    }
-    const { inExtra, options, demand, partition, warnings } = found;
-    const ownAt = (place: number): string | undefined => inExtra[place] ?? (own[place] ? fill(own[place]) : undefined);
-    const [name, workdir, stdout, stderr] = [ownAt(0), ownAt(1), ownAt(2), ownAt(3)];
-    const logs: RunRequest['logs'] = {};
-    if (stdout) logs.stdout = stdout;
+    const request = makeRequest(resources, fill);
     // Given only --output, Slurm sends the errors there too.
-    if (stderr ?? stdout) logs.stderr = stderr ?? stdout;
-    return { options, demand, partition, warnings, name, workdir, logs };
+    if (request.logs.stdout) request.logs.stderr ??= request.logs.stdout;
+    return request;
   };
 }

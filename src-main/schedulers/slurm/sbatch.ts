@@ -1,6 +1,6 @@
 import { words } from '../../connection/quote';
 import { runForText, type Shell } from '../../connection/shell';
-import type { BatchDialect, Submission } from '../scheduler';
+import { numberedTasks, type BatchDialect, type Submission } from '../scheduler';
 import { lift } from './lift';
 import { patternAsWord } from './log-paths';
 
@@ -54,14 +54,18 @@ export const slurmBatch: BatchDialect = {
     '[ "${SLURM_JOB_NUM_NODES:-1}" -eq 1 ] || jd_nodes=$(scontrol show hostnames 2>/dev/null | paste -sd, -)',
     'jd_cancel_waiting() { scancel --state=PENDING "$SLURM_ARRAY_JOB_ID"; }',
   ].join('\n'),
-  startFolderVariable: 'SLURM_SUBMIT_DIR',
+  directivePrefix: '#SBATCH',
+  startFolderVariables: ['SLURM_SUBMIT_DIR'],
+  firstIndex: 0,
+  throttles: true,
+  waitsForSuccess: true,
   lift,
   logPathWord: patternAsWord,
   differsByTask: (pattern) => /%\d*[aJj]/.test(pattern),
   submitScript,
-  arrayIdIn: (reply) => /^(\d+)(?:;\S+)?$/m.exec(reply)?.[1] ?? null,
-  mayHaveQueued: (errors) =>
+  queuedIn: (reply, tasks) => numberedTasks(/^(\d+)(?:;\S+)?$/m.exec(reply)?.[1], tasks),
+  remarksIn: (_reply, errors) => errors,
+  mayHaveQueued: (_reply, errors) =>
     errors.trim() === '' || /timed out|socket|connection|zero bytes|unexpected message/i.test(errors),
   isQueueLimit,
-  taskId: (arrayId, task) => `${arrayId}_${task}`,
 };

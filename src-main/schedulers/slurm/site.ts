@@ -56,6 +56,8 @@ export function parseSite(output: SiteOutput): SiteReport {
     qos: sorted(associations.flatMap(([, qos = '']) => qos.split(','))),
     gpuModels: sorted([...nodes.values()].flatMap((node) => node.gpu_model)),
     features: sorted([...nodes.values()].flatMap((node) => node.features)),
+    filters: [],
+    listsAll: true,
     maxArraySize: maxArraySizeIn(output.config),
   };
   return { site, nodes, limits: parseLimits(output) };

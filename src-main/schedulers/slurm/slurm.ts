@@ -1,11 +1,20 @@
 import type { Shell } from '../../connection/shell';
 import type { SchedulerInfo, Site } from '../../contract/clusters';
 import { JOB_ACTIONS, type Job, type JobAction, type JobFields, type LogStream } from '../../contract/jobs';
+import type { ClusterNode, Properties } from '../../contract/nodes';
 import { RESOURCE_NAMES } from '../../contract/sweep-names';
-import type { JobScript, JobSelection, Scheduler, SiteRules } from '../scheduler';
+import {
+  numberedTasks,
+  type JobScript,
+  type JobSelection,
+  type Queued,
+  type Scheduler,
+  type SiteRules,
+} from '../scheduler';
 import { act } from './actions';
 import { scriptOf } from './job-script';
 import { logPathsIn } from './log-paths';
+import { readNodes } from './nodes';
 import { sacct, sacctFields } from './sacct';
 import { room, slurmBatch } from './sbatch';
 import { showJob } from './scontrol';
@@ -21,6 +30,7 @@ const SITE_LIFETIME_MS = 3600_000;
 export class Slurm implements Scheduler {
   readonly info: SchedulerInfo;
   readonly batch = slurmBatch;
+  readonly fieldNames = [];
   private report: { value: Promise<SiteReport>; readAt: number } | null = null;
 
   constructor(
@@ -31,7 +41,15 @@ export class Slurm implements Scheduler {
       kind: 'slurm',
       label: 'Slurm',
       version: /^slurm\S* (\d+\.\d+\S*)/m.exec(versionOutput)?.[1] ?? null,
-      capabilities: { actions: [...JOB_ACTIONS], resources: [...RESOURCE_NAMES], slots: false },
+      capabilities: {
+        actions: JOB_ACTIONS.filter((action) => action !== 'checkpoint'),
+        resources: RESOURCE_NAMES.filter((name) => name !== 'types'),
+        minorResources: [],
+        killsAtOnce: false,
+        slots: false,
+      },
+      words: {},
+      examples: { extra: '--mail-type=END' },
     };
   }
 
@@ -47,8 +65,20 @@ export class Slurm implements Scheduler {
     return room(this.shell, options, tasks);
   }
 
-  async nodeProperties(): Promise<Map<string, Record<string, string[]>>> {
-    return (await this.siteReport()).nodes;
+  nodes(): Promise<ClusterNode[]> {
+    return readNodes(this.shell);
+  }
+
+  async properties(): Promise<{ names: string[]; of(placement: string): Properties }> {
+    const { nodes } = await this.siteReport();
+    const names = ['features', 'gpu_model', 'host', 'partitions'] as const;
+    const valuesOf = (placement: string, name: (typeof names)[number]): string[] => [
+      ...new Set(placement.split(',').flatMap((node) => nodes.get(node)?.[name] ?? [])),
+    ];
+    return {
+      names: [...names],
+      of: (placement) => Object.fromEntries(names.map((name) => [name, valuesOf(placement, name)])),
+    };
   }
 
   async queue(selection: JobSelection): Promise<Job[]> {
@@ -60,11 +90,11 @@ export class Slurm implements Scheduler {
     return jobs && this.withGpuModels(jobs);
   }
 
-  async findArray(name: string, sinceSeconds: number): Promise<string | null> {
+  async findArray(name: string, sinceSeconds: number, tasks: number): Promise<Queued | null> {
     // A request that no node can meet is refused, and still leaves a failed job that never started.
     const accepted = (job: Job): boolean => job.state !== 'failed' || job.attempts > 0;
     const queued = (await squeue(this.shell, { name })).find(accepted);
-    return (queued ?? (await sacct(this.shell, { name }, sinceSeconds))?.find(accepted))?.arrayId ?? null;
+    return numberedTasks((queued ?? (await sacct(this.shell, { name }, sinceSeconds))?.find(accepted))?.arrayId, tasks);
   }
 
   async describe(job: Job): Promise<JobFields> {

@@ -151,6 +151,7 @@
           choices={[
             { value: '', label: 'Detect it' },
             { value: 'slurm', label: 'Slurm' },
+            { value: 'oar', label: 'OAR' },
             { value: 'pool', label: 'None: run jobs on this host' },
           ]}
         />

@@ -3,6 +3,7 @@
   import Hand from '@lucide/svelte/icons/hand';
   import Play from '@lucide/svelte/icons/play';
   import RotateCcw from '@lucide/svelte/icons/rotate-ccw';
+  import Save from '@lucide/svelte/icons/save';
   import { canApply, type JobAction } from '$contract/jobs';
   import type { RunState } from '$contract/sweeps';
   import { plural } from '$contract/units';
@@ -23,13 +24,21 @@
     jobs: Target[];
     /** An action that the screen offers in a way of its own. */
     except?: JobAction;
+    ondone?: () => unknown;
   }
-  const { cluster, jobs, except }: Props = $props();
+  const { cluster, jobs, except, ondone }: Props = $props();
 
   /** An action with a `warning` loses work, so it is confirmed first. */
   const ACTIONS = [
     { action: 'hold', label: 'Hold', done: 'Held', icon: Hand, warning: null },
     { action: 'release', label: 'Release', done: 'Released', icon: Play, warning: null },
+    {
+      action: 'checkpoint',
+      label: 'Checkpoint',
+      done: 'Signalled',
+      icon: Save,
+      warning: 'Each gets its checkpoint signal, which ends a program that does not handle it.',
+    },
     {
       action: 'requeue',
       label: 'Requeue',
@@ -45,7 +54,7 @@
       warning: 'What is running is stopped, and unsaved work is lost.',
     },
   ] as const;
-  type Action = (typeof ACTIONS)[number];
+  type Action = Omit<(typeof ACTIONS)[number], 'label'> & { label: string };
   const IDS_SHOWN = 12;
 
   let busy = $state<JobAction | null>(null);
@@ -61,7 +70,8 @@
     busy = action;
     try {
       const { count, warnings } = await api.actOnJobs({ cluster: id, action, ids: targets.map((job) => job.id) });
-      toasts.say([`${done} ${plural(count, 'job')} on ${title}.`, ...warnings].join(' '));
+      toasts.say([`${done} ${plural(count, 'job')} on ${title}.`, ...(targets.length > 1 ? warnings : [])].join(' '));
+      ondone?.();
     } catch (error) {
       toasts.report(error);
     }

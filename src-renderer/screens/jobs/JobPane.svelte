@@ -11,6 +11,7 @@
   import EmptyState from '../../ui/EmptyState.svelte';
   import FactList from '../../ui/FactList.svelte';
   import { formatInstant, formatSpan } from '../../ui/format';
+  import SampleTable from '../../ui/SampleTable.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';
   import Loaded from '../inspect/Loaded.svelte';
   import LogTab from '../inspect/LogTab.svelte';
@@ -29,6 +30,9 @@
   const facts = $derived(
     Object.entries({
       Reason: reasonOf(job),
+      User: job.user ?? '',
+      'Array and index': job.arrayIndex === null ? '' : `${job.arrayId ?? ''}, ${job.arrayIndex}`,
+      'Resubmitted from': job.resubmitOf ?? '',
       Submitted: formatInstant(job.submittedAt),
       Started: formatInstant(job.startedAt),
       Ended: formatInstant(job.endedAt),
@@ -66,6 +70,21 @@
         <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
         <div class="scroll" tabindex="0">
           <FactList title="Summary" {facts} />
+          {#if job.events.length > 0}
+            <section aria-label="Events">
+              <h3>Events</h3>
+              <SampleTable
+                label="Events in order"
+                columns={['Time', 'Event', 'Description']}
+                rows={job.events.map(({ at, type, description }) => [
+                  new Date(at * 1000).toLocaleString('sv'),
+                  type,
+                  description,
+                ])}
+                wide
+              />
+            </section>
+          {/if}
           <Loaded
             title="Asking the scheduler…"
             load={() => api.describeJob(subject)}
@@ -106,5 +125,11 @@
     padding-bottom: 12px;
     overflow-y: auto;
     outline-offset: -2px;
+  }
+  section {
+    padding: 12px var(--gutter) 0;
+  }
+  h3 {
+    margin-bottom: 6px;
   }
 </style>

@@ -9,7 +9,7 @@
   import StateCounts from '../../ui/StateCounts.svelte';
   import type { Column, Sort } from '../../ui/table';
   import Elapsed from './Elapsed.svelte';
-  import { gpusOf, reasonOf, type JobRow } from './job-rows';
+  import { gpusOf, PROPERTY, propertyText, reasonOf, type JobRow } from './job-rows';
 
   interface Props {
     rows: JobRow[];
@@ -21,9 +21,9 @@
   }
   let { rows, columns, sort = $bindable(), selection, unfolded, seenAt }: Props = $props();
 
-  function unfold({ job, tasks }: JobRow, isOpen = !unfolded.has(job.id)): void {
-    if (isOpen && tasks.length > 0) unfolded.add(job.id);
-    else unfolded.delete(job.id);
+  function unfold({ key, tasks }: JobRow, isOpen = !unfolded.has(key)): void {
+    if (isOpen && tasks.length > 0) unfolded.add(key);
+    else unfolded.delete(key);
   }
 </script>
 
@@ -35,26 +35,29 @@
   label="Jobs"
   {rows}
   {columns}
-  keyOf={({ job }) => job.id}
+  keyOf={({ key }) => key}
   bind:sort
   {selection}
   onopen={unfold}
   onunfold={unfold}
 >
-  {#snippet cell({ job, tasks, counts, isTask }, column)}
+  {#snippet cell({ key, job, counts, isTask }, column)}
     {#if column === 'id'}
-      {const Chevron = $derived(unfolded.has(job.id) ? ChevronDown : ChevronRight)}
+      {const Chevron = $derived(unfolded.has(key) ? ChevronDown : ChevronRight)}
       <span class={['fold', 'soft', { isTask }]}>
         {#if counts}<Chevron
             size={14}
             role="img"
-            aria-label={unfolded.has(job.id) ? 'Unfolded array' : 'Folded array'}
+            aria-label={unfolded.has(key) ? 'Unfolded array' : 'Folded array'}
           />{/if}
       </span>
       {@render text(job.id)}
     {:else if column === 'name'}
       <span class={['clip', 'name', { soft: isTask }]} title={job.name}>{job.runName ?? job.name}</span>
-      {#if counts}<span class="tasks soft" title="{tasks.length} tasks">×{tasks.length.toLocaleString('en')}</span>{/if}
+      {#if isTask && !job.id.includes('_')}<span class="tasks soft" title="Its index in the array">
+          #{job.arrayIndex}
+        </span>{/if}
+      {#if counts}<span class="tasks soft" title="{job.tasks} tasks">×{job.tasks.toLocaleString('en')}</span>{/if}
     {:else if column === 'state'}
       {#if counts}
         <StateCounts {counts} fitted />
@@ -64,6 +67,10 @@
       {/if}
     {:else if column === 'partition'}
       {@render text(job.partition)}
+    {:else if column === 'user'}
+      {@render text(job.user)}
+    {:else if column.startsWith(PROPERTY)}
+      {@render text(propertyText(job, column.slice(PROPERTY.length)))}
     {:else if column === 'nodes'}
       {@render text(formatNames(job.nodes), job.nodes.join(', '))}
     {:else if column === 'gpus'}

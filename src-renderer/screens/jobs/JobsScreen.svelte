@@ -1,10 +1,15 @@
 <script lang="ts">
   import CloudOff from '@lucide/svelte/icons/cloud-off';
+  import Columns3 from '@lucide/svelte/icons/columns-3';
+  import History from '@lucide/svelte/icons/history';
   import Inbox from '@lucide/svelte/icons/inbox';
   import SearchX from '@lucide/svelte/icons/search-x';
   import { untrack } from 'svelte';
+  import { plural } from '$contract/units';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
+  import { preferences } from '../../state/preferences.svelte';
+  import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import SearchBox from '../../ui/SearchBox.svelte';
@@ -13,23 +18,36 @@
   import Freshness from '../shell/Freshness.svelte';
   import ScreenHeader from '../shell/ScreenHeader.svelte';
   import StartButtons from '../sweeps/StartButtons.svelte';
+  import ColumnDialog from './ColumnDialog.svelte';
   import { columnsFor, foldedRows, GROUPS, jobsOf, visibleRows, type Group } from './job-rows';
   import { jobViewOf } from './job-view.svelte';
   import JobActions from './JobActions.svelte';
   import JobPane from './JobPane.svelte';
   import JobTable from './JobTable.svelte';
+  import LookUpDialog from './LookUpDialog.svelte';
+  import { withProperties } from './with-properties.svelte';
 
   const { cluster }: { cluster: ClusterView } = $props();
 
   const view = untrack(() => jobViewOf(cluster.id));
   const { selection, unfolded } = view;
 
-  const jobs = $derived(cluster.board.jobs);
-  const status = $derived(cluster.board.status);
+  let dialog = $state<'columns' | 'look-up' | null>(null);
+  const properties = $derived(preferences.columnsOf(cluster.id));
+  const shownJobs = withProperties(
+    untrack(() => cluster.id),
+    () => view.found?.jobs ?? cluster.board.jobs,
+    () => properties,
+  );
+  const jobs = $derived(shownJobs());
+  const status = $derived(view.found ? { updatedAt: view.found.at, problem: null } : cluster.board.status);
+  const columns = $derived(columnsFor(jobs, cluster.detected, properties, view.found !== null));
+  const refresh = (): Promise<unknown> =>
+    view.found ? view.lookUp().catch(toasts.report) : api.refresh({ cluster: cluster.id });
   const stale = $derived(status.problem !== null || cluster.link.state !== 'online');
   const folded = $derived(foldedRows(jobs, view.group, view.filter));
-  const rows = $derived(visibleRows(folded, view.sort, unfolded));
-  const selectedRows = $derived(selection.keys.size > 0 ? rows.filter(({ job }) => selection.keys.has(job.id)) : []);
+  const rows = $derived(visibleRows(folded, view.sort, unfolded, columns));
+  const selectedRows = $derived(selection.keys.size > 0 ? rows.filter(({ key }) => selection.keys.has(key)) : []);
   const selected = $derived(jobsOf(selectedRows));
   // Looked up among all jobs, so that the pane stays open when its job leaves the filter.
   const opened = $derived(selection.keys.size === 1 ? jobs.find(({ id }) => selection.keys.has(id)) : undefined);
@@ -40,7 +58,6 @@
       count: jobs.filter(GROUPS[value].has).length,
     })),
   );
-  const columns = $derived(columnsFor(jobs, cluster.detected?.capabilities.resources));
 
   function clearFilters(): void {
     view.filter = '';
@@ -49,8 +66,18 @@
 </script>
 
 <ScreenHeader {cluster} title="Jobs" problem={status.problem}>
-  <Freshness updatedAt={status.updatedAt} {stale} refresh={() => api.refresh({ cluster: cluster.id })} />
+  <Freshness updatedAt={status.updatedAt} {stale} {refresh} />
+  <Button kind="ghost" icon={History} onclick={() => (dialog = 'look-up')}>Look up</Button>
+  <Button kind="ghost" icon={Columns3} onclick={() => (dialog = 'columns')}>Columns</Button>
 </ScreenHeader>
+{#if view.found}
+  <p class="row band" role="status">
+    <span class="clip">The look-up found {plural(jobs.length, 'job')}. {view.found.warnings.join(' ')}</span>
+    <button type="button" class="link" onclick={() => (view.found = null)}>Back to your jobs</button>
+  </p>
+{/if}
+{#if dialog === 'columns'}<ColumnDialog cluster={cluster.id} onclose={() => (dialog = null)} />{/if}
+{#if dialog === 'look-up'}<LookUpDialog {view} onclose={() => (dialog = null)} />{/if}
 
 {#if jobs.length > 0}
   <Toolbar>
@@ -59,7 +86,7 @@
     <span class="grow soft clip selected">
       {selected.length > 1 ? `${selected.length.toLocaleString('en')} selected` : ''}
     </span>
-    <JobActions {cluster} jobs={selected} />
+    <JobActions {cluster} jobs={selected} ondone={() => view.found && refresh()} />
   </Toolbar>
   <div class="split">
     {#if rows.length > 0}
@@ -80,6 +107,8 @@
       <JobPane cluster={cluster.id} {job} onclose={() => selection.set([])} />
     {/each}
   </div>
+{:else if view.found}
+  <EmptyState icon={Inbox} title="No jobs" />
 {:else if cluster.link.state === 'connecting'}
   <EmptyState title="Connecting to {cluster.title}" text="{cluster.link.step}…">
     <Button onclick={() => api.disconnect({ cluster: cluster.id })}>Stop</Button>

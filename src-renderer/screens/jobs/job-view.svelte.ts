@@ -1,22 +1,46 @@
 import { SvelteSet } from 'svelte/reactivity';
+import type { Job } from '$contract/jobs';
+import { epochSeconds } from '$contract/units';
+import { api } from '../../state/core';
 import { Selection } from '../../ui/selection.svelte';
 import type { Sort } from '../../ui/table';
 import type { Group } from './job-rows';
 
+/** A look-up as it was typed. */
+const NO_TERMS = { users: '', allUsers: false, since: '', ids: '', arrayIds: '' };
+const wordsIn = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
+
 /** How the user has arranged one cluster's job table. It outlasts a look at another screen. */
-class JobView {
+export class JobView {
   filter = $state('');
   group = $state<Group>('all');
   sort = $state<Sort>({ key: 'id', descending: true });
   readonly selection = new Selection();
   readonly unfolded = new SvelteSet<string>();
+  terms = NO_TERMS;
+  /** While it is set, the table shows these in place of the user's own jobs. */
+  found = $state.raw<{ jobs: Job[]; warnings: string[]; at: number } | null>(null);
+
+  constructor(private readonly cluster: string) {}
+
+  async lookUp(terms = this.terms): Promise<void> {
+    const found = await api.queryJobs({
+      cluster: this.cluster,
+      users: wordsIn(terms.users),
+      allUsers: terms.allUsers,
+      ids: wordsIn(terms.ids),
+      arrayIds: wordsIn(terms.arrayIds),
+      sinceSeconds: Number(terms.since) || undefined,
+    });
+    [this.terms, this.found] = [terms, { ...found, at: epochSeconds() }];
+  }
 }
 
 // eslint-disable-next-line svelte/prefer-svelte-reactivity -- read only when the screen opens
 const views = new Map<string, JobView>();
 
 export function jobViewOf(cluster: string): JobView {
-  const view = views.get(cluster) ?? new JobView();
+  const view = views.get(cluster) ?? new JobView(cluster);
   views.set(cluster, view);
   return view;
 }

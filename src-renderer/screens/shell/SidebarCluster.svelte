@@ -1,4 +1,5 @@
 <script lang="ts">
+  import Cpu from '@lucide/svelte/icons/cpu';
   import Folder from '@lucide/svelte/icons/folder';
   import Grid3x3 from '@lucide/svelte/icons/grid-3x3';
   import Laptop from '@lucide/svelte/icons/laptop';
@@ -27,6 +28,7 @@
       count: sweeps.on(cluster.id).filter(({ active }) => active).length,
     },
     { screen: 'submit', label: 'Submit', icon: Send, count: 0 },
+    { screen: 'nodes', label: 'Nodes', icon: Cpu, count: 0 },
     {
       screen: 'files',
       label: 'Files',

@@ -1,15 +1,18 @@
 <script lang="ts">
-  import type { Site } from '$contract/clusters';
+  import type { SchedulerInfo, Site } from '$contract/clusters';
   import type { Problem } from '$contract/problem';
   import type { ResourceName } from '$contract/sweep-names';
   import { formatDuration } from '$contract/units';
   import { errorAt } from '../../ui/field-errors';
   import SelectField, { type Choice } from '../../ui/SelectField.svelte';
   import TextField from '../../ui/TextField.svelte';
+  import { joinValues, splitValues } from './draft';
+  import FilterBuilder from './FilterBuilder.svelte';
 
   interface Props {
     resources: Record<string, string>;
     offered: readonly ResourceName[];
+    info: SchedulerInfo | null;
     /** Null while the cluster has not been asked. */
     site: Site | null;
     /** The partition that the runs go to, which the script may have named. */
@@ -17,7 +20,7 @@
     parameterNames: string[];
     problem: Problem | null;
   }
-  let { resources = $bindable(), offered, site, planned, parameterNames, problem }: Props = $props();
+  let { resources = $bindable(), offered, info, site, planned, parameterNames, problem }: Props = $props();
 
   const chosen = $derived(planned ?? resources.partition);
   const partition = $derived(site?.partitions.find(({ name, isDefault }) => (chosen ? name === chosen : isDefault)));
@@ -66,22 +69,55 @@
     },
     { key: 'constraint', label: 'Node features', blank: site?.features[0] ? `such as ${site.features[0]}` : '' },
     { key: 'exclusive', label: 'Whole nodes', blank: 'No', choices: [{ value: 'true', label: 'Yes' }] },
-    { key: 'extra', label: 'Other options', blank: '--mail-type=END' },
+    { key: 'types', label: 'Job types', blank: 'such as besteffort' },
+    { key: 'extra', label: 'Other options', blank: '' },
   ]);
   const varied = $derived(parameterNames.map((name) => ({ value: `{${name}}`, label: `From {${name}}` })));
+  const id = $props.id();
+  const filters = $derived(site?.filters ?? []);
+  // Read once, so that a field does not vanish while it is being emptied.
+  const filledAtFirst = Object.keys(resources).filter((key) => resources[key]);
+  const shown = $derived(
+    fields.filter(
+      ({ key }) =>
+        offered.includes(key) &&
+        (filledAtFirst.includes(key) || (info ? !info.capabilities.minorResources.includes(key) : key !== 'types')),
+    ),
+  );
+  const types = $derived(splitValues(resources.types ?? ''));
+
+  function setBestEffort(isOn: boolean): void {
+    resources.types = joinValues([...types.filter((type) => type !== 'besteffort'), ...(isOn ? ['besteffort'] : [])]);
+  }
+
+  function addCondition(condition: string): void {
+    const before = resources.constraint?.trim() ?? '';
+    resources.constraint = before
+      ? `${/\bor\b/i.test(before.replace(/\([^()]*\)/g, '')) ? `(${before})` : before} AND ${condition}`
+      : condition;
+  }
 </script>
 
 <div class="grid">
-  {#each fields.filter(({ key }) => offered.includes(key)) as { key, label, blank, choices, help } (key)}
+  {#each shown as { key, label: usual, blank, choices, help } (key)}
     {const error = $derived(errorAt(problem, `resources.${key}`))}
-    <div class={{ wide: key === 'extra' }}>
-      <!-- A list that the cluster does not give has to be typed. -->
-      {#if choices && (choices.length > 0 || !site)}
+    {const label = $derived(info?.words[key] ?? usual)}
+    {const hasBuilder = $derived(key === 'constraint' && filters.length > 0)}
+    {const isOpenList = $derived(site?.listsAll === false && (key === 'partition' || key === 'account'))}
+    <div class={{ wide: key === 'extra' || hasBuilder, built: hasBuilder }}>
+      <!-- A list that the cluster does not give in full has to be typed. -->
+      {#if choices && (choices.length > 0 || !site) && !isOpenList}
         <SelectField
           {label}
           {help}
           {error}
-          choices={[{ value: '', label: blank }, ...choices, ...varied]}
+          choices={[
+            { value: '', label: blank },
+            ...choices.map((choice) =>
+              key === 'gpuModel' ? { ...choice, value: joinValues([choice.value]) } : choice,
+            ),
+            ...varied,
+          ]}
           bind:value={() => resources[key] ?? '', (value) => (resources[key] = value)}
         />
       {:else}
@@ -89,16 +125,33 @@
           {label}
           {help}
           {error}
-          placeholder={blank}
+          placeholder={info?.examples[key] ?? blank}
+          list={choices && `${id}-${key}`}
           bind:value={() => resources[key] ?? '', (value) => (resources[key] = value ?? '')}
         />
+        {#if choices}<datalist id="{id}-{key}">
+            {#each choices as { value } (value)}<option {value}></option>{/each}
+          </datalist>{/if}
       {/if}
+      {#if hasBuilder}<FilterBuilder {filters} onadd={addCondition} />{/if}
     </div>
   {/each}
 </div>
+{#if shown.some(({ key }) => key === 'types')}
+  <label class="row">
+    <input type="checkbox" bind:checked={() => types.includes('besteffort'), setBestEffort} />
+    Best effort: use idle nodes, and be killed when another job needs them
+  </label>
+{/if}
 
 <style>
   .wide {
     grid-column: 1 / -1;
+  }
+  .built {
+    display: grid;
+    grid-template-columns: 1fr auto;
+    align-items: end;
+    gap: 8px;
   }
 </style>

@@ -90,12 +90,3 @@
     <p>The script, the parameters and the resources in it are lost. Submitted sweeps are not affected.</p>
   </Confirm>
 {/if}
-
-<style>
-  .band {
-    flex: none;
-    padding: 7px var(--gutter);
-    border-bottom: 1px solid var(--border);
-    background: var(--surface-selected);
-  }
-</style>

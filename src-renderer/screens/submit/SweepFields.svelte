@@ -47,6 +47,7 @@
   <ResourceFields
     bind:resources={draft.resources}
     {offered}
+    info={cluster.detected}
     {site}
     planned={preview?.partition ?? null}
     parameterNames={names}

@@ -78,7 +78,7 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
   const pairs = [...new Set(parameters.map(({ pair }) => pair))].filter(Boolean);
   const resource = (key: ResourceName) => {
     const text = given(draft.resources[key]);
-    return text && key === 'gpuModel' ? splitValues(text) : text;
+    return text && (key === 'gpuModel' || key === 'types') ? splitValues(text) : text;
   };
   const rules = draft.exclude.map((rule) =>
     Object.entries(rule).flatMap(([name, text]) => (given(text) ? [[name, splitValues(text)] as const] : [])),

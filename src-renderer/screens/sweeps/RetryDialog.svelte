@@ -98,7 +98,7 @@
   </div>
   <div class="fields">
     <TextField
-      label="Time limit"
+      label={cluster.detected?.words.time ?? 'Time limit'}
       placeholder="As before"
       help={has('timeout') && time === suggested.time ? 'Twice what was too short' : undefined}
       error={errorAt(problem, 'resources.time')}

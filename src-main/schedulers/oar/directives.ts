@@ -1,0 +1,62 @@
+import { inputError } from '../../contract/problem';
+import type { Option } from '../requests';
+
+/** Each option goes by a name that every version knows. */
+// prettier-ignore
+const USUAL_NAMES = new Map(Object.entries({
+  '--resource': '-l', '--queue': '-q', '--property': '-p', '--type': '-t', '--directory': '-d', '-n': '--name',
+  '--anterior': '-a', '--after': '-a', '--stdout': '-O', '--stderr': '-E', '--reservation': '-r', '--use-job-key': '-k',
+  '--interactive': '-I', '--connect': '-C', '--scanscript': '-S',
+}));
+
+const REFUSED = new Map(
+  Object.entries({
+    '--array':
+      'Jobdeck makes the array itself. Add a parameter such as task, and write {task} for $OAR_ARRAY_INDEX. Opening the script in the window does that for you.',
+    '--array-param-file': 'Give those lines as a parameter with raw: true, or as a table of runs.',
+    '-I': 'A run cannot be interactive.',
+    '-C': 'A run cannot be interactive.',
+    '-S': 'The #OAR lines of the script count anyway.',
+    '--resubmit': 'Use "jobdeck sweep retry".',
+  }),
+);
+
+const unquoted = (text: string): string => /^"([^"]*)"$|^'([^']*)'$/.exec(text)?.slice(1).join('') ?? text;
+
+function optionOf(flag: string, value: string | undefined): Option {
+  return { name: USUAL_NAMES.get(flag) ?? flag, value: value?.trim() ? unquoted(value.trim()) : null };
+}
+
+export function allowed(option: Option, field: string, place: string): Option {
+  const hint = REFUSED.get(option.name);
+  if (hint) throw inputError(`${place} has ${option.name}, which a sweep cannot use.`, { field, hint });
+  return option;
+}
+
+/** As for oarsub, a line holds one option and its value is the rest. Quotes around that, and `=` before it, are forgiven. */
+export function directiveIn(line: string, place: number): Option | null {
+  if (!/^#OAR\s+\S/.test(line)) return null;
+  const [, flag, value] = /^#OAR\s+(--[\w-]+|-[A-Za-z])=?(.*)$/.exec(line) ?? [];
+  if (flag) return optionOf(flag, value);
+  throw inputError(`Line ${place + 1} of the script has #OAR without an option of oarsub.`, { field: 'script' });
+}
+
+export function readDirectives(script: string): Option[] {
+  return script.split('\n').flatMap((line, place) => {
+    const option = directiveIn(line, place);
+    return option ? allowed(option, 'script', `Line ${place + 1} of the script`) : [];
+  });
+}
+
+/** Reads options as they are typed after `oarsub`. */
+export function parseOptions(line: string, field: string): Option[] {
+  const options: Option[] = [];
+  for (const token of line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []) {
+    const [, flag, value] = /^(--[\w-]+|-[A-Za-z])=?(.*)$/.exec(token) ?? [];
+    const last = options.at(-1);
+    if (flag) options.push(allowed(optionOf(flag, value), field, field));
+    else if (last?.value === null) last.value = unquoted(token);
+    else throw inputError(`${field} has "${token}", which is not an oarsub option.`, { field });
+  }
+  return options;
+}

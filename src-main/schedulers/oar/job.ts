@@ -1,0 +1,146 @@
+import { compareNaturally, isActive, makeJob, type Job, type JobEvent, type State } from '../../contract/jobs';
+import { isObject, listOf, numberOf, rangesOf, textOf, type JsonObject } from './command';
+
+const STATES = new Map<string, State>([
+  ['Waiting', 'pending'],
+  ['toAckReservation', 'pending'],
+  ['toLaunch', 'pending'],
+  ['Launching', 'pending'],
+  ['Hold', 'held'],
+  ['Running', 'running'],
+  ['Suspended', 'suspended'],
+  ['Resuming', 'suspended'],
+  ['Finishing', 'completing'],
+  ['toError', 'completing'],
+]);
+
+/** The first that a job has tells why it ended in `Error`. A request to delete comes with most of the others, so it is last. */
+const CAUSES: [type: RegExp, state: State, reason: string | null][] = [
+  [/^WALLTIME$/, 'timeout', 'Walltime reached'],
+  [/^BESTEFFORT_KILL$/, 'preempted', 'Best effort, killed for another job'],
+  [/^WORKING_DIRECTORY$/, 'failed', 'Its working folder cannot be entered'],
+  [/^OUTPUT_FILES$/, 'failed', 'Its output files cannot be written'],
+  [
+    /^(PING_CHECKER_NODE_SUSPECTED|CPUSET_ERROR|PROLOGUE_ERROR|CANNOT_(WRITE|CREATE)_\w+|\w+_TIMEOUT|RESERVATION_NO_NODE)$/,
+    'node-failed',
+    null,
+  ],
+  [/^FRAG_JOB_REQUEST$/, 'cancelled', null],
+];
+
+/** The names of a job's own fields, for when there is no job to read them from. */
+// prettier-ignore
+export const FIELD_NAMES = [
+  'Job_Id', 'array_id', 'array_index', 'command', 'dependencies', 'exit_code', 'initial_request', 'jobType',
+  'launchingDirectory', 'message', 'name', 'owner', 'project', 'properties', 'queue', 'reservation', 'resubmit_job_id',
+  'scheduledStart', 'startTime', 'state', 'stderr_file', 'stdout_file', 'stopTime', 'submissionTime', 'types',
+  'walltime', 'wanted_resources',
+];
+
+/** OAR's `2`, `2:30` and `2:30:15` all start with hours. */
+export function walltimeSeconds(text: string): number {
+  const [hours = 0, minutes = 0, seconds = 0] = text.split(':').map(Number);
+  return hours * 3600 + minutes * 60 + seconds;
+}
+
+function eventsOf(raw: JsonObject): JobEvent[] {
+  const events = listOf(raw.events).filter(isObject);
+  const distinct = new Map(events.map((event, place) => [numberOf(event.event_id) ?? place, event]));
+  return [...distinct]
+    .sort(([a], [b]) => a - b)
+    .map(([, event]) => ({
+      at: numberOf(event.date) ?? 0,
+      type: textOf(event.type) ?? '',
+      description: textOf(event.description)?.trim() ?? '',
+    }));
+}
+
+function outcomeOf(raw: JsonObject, events: JobEvent[]): Pick<Job, 'state' | 'reason' | 'exitCode' | 'signal'> {
+  const [word, message, status] = [textOf(raw.state) ?? '', textOf(raw.message), numberOf(raw.exit_code)];
+  // OAR's usual message only repeats the request.
+  const reason = message && !/^R=\d/.test(message) ? message : null;
+  // The code is a wait status.
+  const signal = status === null ? null : status & 127 || null;
+  const exit = { exitCode: status === null || signal !== null ? null : status >> 8, signal };
+  if (word === 'Terminated') {
+    const wasWarned = events.some(
+      ({ type, description }) => type === 'CHECKPOINT' && description.includes('(metasched)'),
+    );
+    if (wasWarned) return { ...exit, state: 'preempted', reason: 'Best effort, stopped for another job' };
+    if (status === null) return { ...exit, state: raw.jobType === 'INTERACTIVE' ? 'completed' : 'unknown', reason };
+    return { ...exit, state: status === 0 ? 'completed' : 'failed', reason: null };
+  }
+  if (word !== 'Error')
+    return { ...exit, state: STATES.get(word) ?? 'unknown', reason: /Launch/.test(word) ? 'Starting' : reason };
+  for (const [pattern, state, words] of CAUSES) {
+    const event = events.find(({ type }) => pattern.test(type) && type !== 'CHECKPOINT_TIMEOUT');
+    if (event) return { ...exit, state, reason: words ?? (state === 'cancelled' ? null : event.description) };
+  }
+  return { ...exit, state: 'failed', reason: reason ?? events.at(-1)?.description ?? null };
+}
+
+function jobOf(raw: JsonObject, now: number): Job {
+  const events = eventsOf(raw);
+  const outcome = outcomeOf(raw, events);
+  const id = textOf(raw.Job_Id) ?? '';
+  const ended = raw.state === 'Terminated' || raw.state === 'Error';
+  const isWaiting = outcome.state === 'pending' || outcome.state === 'held';
+  const resources = listOf(raw.assigned_resources).flatMap((resource) => numberOf(resource) ?? []);
+  const nodes = [...new Set(listOf(raw.assigned_network_address).flatMap((name) => textOf(name) ?? []))].sort(
+    compareNaturally,
+  );
+  // A reservation has its start time from the beginning.
+  const startedAt = isWaiting || (ended && nodes.length === 0) ? null : numberOf(raw.startTime) || null;
+  const endedAt = ended ? numberOf(raw.stopTime) || (events.at(-1)?.at ?? numberOf(raw.submissionTime)) : null;
+  const request = textOf(raw.wanted_resources) ?? textOf(raw.initial_request) ?? '';
+  const asked = /walltime=([\d:]+)/.exec(request)?.[1] ?? /\bW=([\d:]+)/.exec(textOf(raw.message) ?? '')?.[1];
+  const fields = Object.entries(raw).flatMap(([name, value]) => {
+    const text = Array.isArray(value) ? value.flatMap((item) => textOf(item) ?? []).join(', ') : textOf(value)?.trim();
+    return text && !name.startsWith('assigned_')
+      ? [[name, text.replace(name.endsWith('_file') ? /%jobid%/g : /$^/, id)] as const]
+      : [];
+  });
+  return makeJob({
+    ...outcome,
+    id,
+    name: textOf(raw.name) ?? textOf(raw.command)?.split(/\s/)[0]?.split('/').at(-1) ?? 'interactive',
+    user: textOf(raw.owner),
+    schedulerState: textOf(raw.state),
+    ended: ended || (!isActive(outcome.state) && outcome.state !== 'unknown'),
+    partition: textOf(raw.queue),
+    account: textOf(raw.project),
+    attempts: startedAt === null ? 0 : 1,
+    arrayId: textOf(raw.array_id) ?? id,
+    arrayIndex: textOf(raw.array_index) ?? '1',
+    resubmitOf: numberOf(raw.resubmit_job_id) ? textOf(raw.resubmit_job_id) : null,
+    command: textOf(raw.command),
+    message: textOf(raw.message),
+    nodes,
+    resourceIds:
+      resources.length > 0
+        ? rangesOf(resources)
+            .map(([first, last]) => (first < last ? `${first}-${last}` : first))
+            .join()
+        : null,
+    cpus: resources.length || numberOf(/^R=(\d+)/.exec(textOf(raw.message) ?? '')?.[1]),
+    gpus: Number(/\/gpu(?:_?device)?=(\d+)/.exec(request)?.[1] ?? 0),
+    submittedAt: numberOf(raw.submissionTime),
+    predictedStartAt: isWaiting ? numberOf(raw.scheduledStart) || numberOf(raw.startTime) || null : null,
+    startedAt,
+    endedAt,
+    elapsedSeconds: startedAt === null ? 0 : Math.max(0, (endedAt ?? now) - startedAt),
+    timeLimitSeconds: numberOf(raw.walltime) ?? (asked === undefined ? null : walltimeSeconds(asked)),
+    events,
+    fields: Object.fromEntries(fields),
+  });
+}
+
+/** In order of id. A resubmitted job also counts the starts of those that it follows. */
+export function jobsOf(raws: JsonObject[], now: number): Job[] {
+  const jobs = new Map<string, Job>();
+  for (const job of raws.map((raw) => jobOf(raw, now)).sort((a, b) => Number(a.id) - Number(b.id))) {
+    const before = job.resubmitOf === null ? 0 : (jobs.get(job.resubmitOf)?.attempts ?? 1);
+    jobs.set(job.id, { ...job, attempts: job.attempts + before });
+  }
+  return [...jobs.values()];
+}

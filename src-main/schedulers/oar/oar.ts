@@ -1,0 +1,178 @@
+import { posix } from 'node:path';
+import { runForText, type Shell } from '../../connection/shell';
+import type { SchedulerInfo, Site } from '../../contract/clusters';
+import {
+  compareNaturally,
+  JOB_ACTIONS,
+  placementOf,
+  type Job,
+  type JobAction,
+  type JobFields,
+  type LogStream,
+} from '../../contract/jobs';
+import type { ClusterNode, Properties } from '../../contract/nodes';
+import { RESOURCE_NAMES } from '../../contract/sweep-names';
+import { epochSeconds } from '../../contract/units';
+import type { JobScript, JobSelection, Queued, Scheduler, SiteRules } from '../scheduler';
+import { act } from './actions';
+import type { JsonObject } from './command';
+import { FIELD_NAMES, jobsOf } from './job';
+import { scriptOf } from './job-script';
+import { byHost, distinct, gpusIn, isCore, nodesOf, propertyNames, Resources, type Resource } from './oarnodes';
+import { oarstat2, oarstat3, RECENT_SECONDS, type Oarstat } from './oarstat';
+import { oarBatch } from './oarsub';
+import { requests } from './request';
+import { hardwareOf, MAX_ARRAY_SIZE, siteOf } from './site';
+
+/** Prints something only where OAR is installed. */
+export const OAR_VERSION_SCRIPT =
+  'if command -v oarstat >/dev/null && command -v oarsub >/dev/null; then oarstat -V 2>&1; echo; fi';
+
+function idsIn(placement: string): number[] {
+  return (placement.match(/(?<=^|,)\d+(-\d+)?(?=,|$)/g) ?? []).flatMap((range) => {
+    const [first = 0, last = first] = range.split('-').map(Number);
+    return Array.from({ length: last - first + 1 }, (_, step) => first + step);
+  });
+}
+
+export class Oar implements Scheduler {
+  readonly info: SchedulerInfo;
+  readonly batch = oarBatch;
+  readonly fieldNames = FIELD_NAMES;
+  private readonly oarstat: Oarstat;
+  private readonly resources: Resources;
+
+  constructor(
+    private readonly shell: Shell,
+    versionOutput: string,
+  ) {
+    const version = /OAR version\s*:\s*(\d[\w.]*)/i.exec(versionOutput)?.[1] ?? null;
+    const major = parseInt(version ?? '2', 10);
+    this.oarstat = major > 2 ? oarstat3(shell) : oarstat2(shell);
+    this.resources = new Resources(shell, major);
+    this.info = {
+      kind: 'oar',
+      label: 'OAR',
+      version,
+      capabilities: {
+        actions: [...JOB_ACTIONS],
+        resources: RESOURCE_NAMES.filter((name) => name !== 'qos' && name !== 'memory'),
+        minorResources: ['tasks', 'tasksPerNode', 'exclusive'],
+        slots: false,
+        killsAtOnce: true,
+      },
+      words: {
+        partition: 'Queue',
+        account: 'Project',
+        nodes: 'Hosts',
+        cpus: 'Cores per host',
+        gpus: 'GPUs per host',
+        time: 'Walltime',
+        constraint: 'Property filter',
+        release: 'Resume',
+        requeue: 'Resubmit',
+      },
+      examples: {
+        cpus: '1, or all of each host',
+        constraint: 'An SQL condition',
+        extra: '--notify mail:me@example.org',
+      },
+    };
+  }
+
+  async site(): Promise<Site> {
+    const user = runForText(this.shell, { label: 'Asking for the user name', script: 'printf %s "$(id -un)"' });
+    return siteOf(...(await Promise.all([this.resources.all(), this.oarstat.samples(), user])));
+  }
+
+  async rules(): Promise<SiteRules> {
+    const hardware = hardwareOf(await this.resources.all());
+    return { maxArraySize: MAX_ARRAY_SIZE, requests: (script) => requests(script, hardware), queueLimit: () => null };
+  }
+
+  /** oarsub has no dry run. */
+  room(): Promise<null> {
+    return Promise.resolve(null);
+  }
+
+  async nodes(): Promise<ClusterNode[]> {
+    return nodesOf(await this.resources.read());
+  }
+
+  async properties(placements: string[]): Promise<{ names: string[]; of(placement: string): Properties }> {
+    const { sample, at } = await this.resourcesAt(placements);
+    const names = propertyNames(sample);
+    return { names, of: (placement) => Object.fromEntries(names.map((name) => [name, distinct(at(placement), name)])) };
+  }
+
+  queue(selection: JobSelection): Promise<Job[]> {
+    return this.history(selection);
+  }
+
+  async history(selection: JobSelection, sinceSeconds = RECENT_SECONDS): Promise<Job[]> {
+    return this.withHardware(await this.oarstat.list(selection, sinceSeconds));
+  }
+
+  async findArray(name: string, sinceSeconds: number): Promise<Queued | null> {
+    // When oarsub is interrupted or refused, it leaves jobs that it has deleted itself.
+    const jobs = jobsOf(await this.oarstat.named(name, sinceSeconds), 0).filter(
+      (job) => !job.resubmitOf && (!job.ended || job.attempts > 0),
+    );
+    const jobIds: string[] = [];
+    for (const { id, arrayIndex } of jobs) jobIds[Number(arrayIndex) - 1] = id;
+    return jobs[0]?.arrayId
+      ? { arrayId: jobs[0].arrayId, jobIds: Array.from(jobIds, (id?: string) => id ?? null) }
+      : null;
+  }
+
+  describe(job: Job): Promise<JobFields> {
+    return Promise.resolve(
+      Object.entries({ ...job.fields, ...(job.resourceIds && { assigned_resources: job.resourceIds }) }).sort(
+        ([a], [b]) => compareNaturally(a, b),
+      ),
+    );
+  }
+
+  scriptOf(job: Job): Promise<JobScript | null> {
+    return scriptOf(this.shell, job);
+  }
+
+  logPaths({ fields }: Job): Promise<Record<LogStream, string>> {
+    const pathOf = (file = ''): string => posix.resolve('/', fields.launchingDirectory ?? '', file);
+    return Promise.resolve({ stdout: pathOf(fields.stdout_file), stderr: pathOf(fields.stderr_file) });
+  }
+
+  act(action: JobAction, jobs: Job[]): Promise<void> {
+    return act(this.shell, action, jobs);
+  }
+
+  /** A placement is a list of resource ids, or where OAR 3 gives none, of hosts. */
+  private async resourcesAt(
+    placements: string[],
+  ): Promise<{ sample: Resource[]; at: (placement: string) => Resource[] }> {
+    const hosts = placements.some((placement) => /[^\d,-]/.test(placement)) ? byHost(await this.resources.all()) : null;
+    const known = await this.resources.including(placements.flatMap(idsIn));
+    const [first] = known.values();
+    return {
+      sample: first ? [first] : [],
+      at: (placement) => [
+        ...idsIn(placement).flatMap((id) => known.get(id) ?? []),
+        ...placement.split(',').flatMap((host) => hosts?.get(host) ?? []),
+      ],
+    };
+  }
+
+  /** Only a job's resources tell which GPUs it got. */
+  private async withHardware(raws: JsonObject[]): Promise<Job[]> {
+    const jobs = jobsOf(raws, epochSeconds());
+    const placements = [...new Set(jobs.map(placementOf))].filter(Boolean);
+    const found = placements.length > 0 ? await this.resourcesAt(placements).catch(() => null) : null;
+    return jobs.map((job) => {
+      const resources = found?.at(placementOf(job)) ?? [];
+      if (resources.length === 0) return job;
+      const gpus = [...gpusIn(resources).values()];
+      const gpuModels = [...new Set(gpus.flatMap((model) => model ?? []))].sort(compareNaturally);
+      return { ...job, cpus: resources.filter(isCore).length, gpus: gpus.length, gpuModels };
+    });
+  }
+}

@@ -1,0 +1,66 @@
+import { quote, words } from '../../connection/quote';
+import type { BatchDialect, Submission } from '../scheduler';
+import { lift } from './lift';
+
+/** What every site's admission rules say to every job. */
+const CHATTER =
+  /Modify resource description|Automatically add the|Simple array job|Generate a job key|^OAR_\w+=|^#? *$/;
+
+function submitScript({ name, folder, tasks, options, after }: Submission): string {
+  const all = [...options, ...after.flatMap((id) => ['-a', id])];
+  const valuesOf = (flag: string): string[] => all.filter((_, place) => all[place - 1] === flag);
+  // OAR 2 drops an array's dependency if it is the only one. It keeps it for a job with two choices of resources.
+  const lists = valuesOf('-l');
+  const losesDependency = tasks > 1 && valuesOf('-a').length === 1 && lists.length < 2;
+  const sameAgain = lists.length === 1 ? lists : ["{type='default'}", "{type='default'}"];
+  return `oarsub ${words([
+    ...all,
+    ...(losesDependency ? sameAgain.flatMap((list) => ['-l', list]) : []),
+    ...(tasks > 1 ? ['--array', String(tasks)] : []),
+    // OAR cannot take every character in a path, so the job opens its own log and enters its own folder.
+    ...['--name', name, '-d', '/', '-O', '/dev/null', '-E', '/dev/null'],
+    `exec sh ${quote(`${folder}/job.sh`)}`,
+  ])} </dev/null`;
+}
+
+const idsIn = (reply: string): string[] => reply.match(/(?<=^OAR_JOB_ID=)[1-9]\d*$/gm) ?? [];
+
+export const oarBatch: BatchDialect = {
+  hooks: [
+    'jd_task=$((OAR_ARRAY_INDEX - 1)) jd_job=$OAR_JOB_ID jd_restarts=0',
+    'jd_node=$(sed 1q "$OAR_NODEFILE") jd_nodes=$(sort -u "$OAR_NODEFILE" | paste -sd, -)',
+    'exec >>"$jd_submission/task-$jd_task.log" 2>&1',
+    `jd_cancel_waiting() { oardel --sql "array_id = $OAR_ARRAY_ID AND state = 'Waiting'" >/dev/null 2>&1; }`,
+  ].join('\n'),
+  directivePrefix: '#OAR',
+  startFolderVariables: ['OAR_WORKDIR', 'OAR_O_WORKDIR', 'OAR_WORKING_DIRECTORY'],
+  firstIndex: 1,
+  throttles: false,
+  waitsForSuccess: false,
+  lift,
+  logPathWord: (pattern, runName) =>
+    pattern
+      .split(/(%jobid%|%jobname%)/)
+      .filter(Boolean)
+      .map((part) => (part === '%jobid%' ? '"$OAR_JOB_ID"' : quote(part === '%jobname%' ? runName : part)))
+      .join(''),
+  differsByTask: (pattern) => pattern.includes('%jobid%'),
+  submitScript,
+  // oarsub deletes its jobs again if it fails after printing their ids.
+  queuedIn: (reply, _tasks, succeeded) => {
+    const jobIds = idsIn(reply);
+    return succeeded && jobIds[0] ? { arrayId: /^OAR_ARRAY_ID=(\d+)$/m.exec(reply)?.[1] ?? jobIds[0], jobIds } : null;
+  },
+  remarksIn: (reply, errors) =>
+    `${reply}\n${errors}`
+      .split('\n')
+      .filter((line) => !CHATTER.test(line))
+      .join('\n')
+      .trim(),
+  mayHaveQueued: (reply, errors) =>
+    idsIn(reply).length > 0 ||
+    (/^\s*$|timed out|connect|killed|terminated/i.test(errors.replace('Simple array job submission is used', '')) &&
+      !/ADMISSION RULE\] (Error|Only)|^ERROR/m.test(reply)),
+  isQueueLimit: (remarks) =>
+    /too many\b.*\bjobs|(more than|maximum( number)? of|at most|limit of)\b.*\b(jobs|reservations)/i.test(remarks),
+};

@@ -1,0 +1,95 @@
+import type { RunResources } from '../scheduler';
+import { walltimeSeconds } from './job';
+import type { Hardware } from './site';
+
+/** The value of one `-l`. */
+export interface ResourceList {
+  /** Such as `{gpu='YES'}/host=2/core=4`; empty for the site's default. */
+  hierarchy: string;
+  walltime: string | null;
+}
+
+export function parseResourceList(text: string): ResourceList {
+  const [, hierarchy = text, walltime = null] = /^(.*?)[\s,/]*walltime\s*=\s*(\S+)\s*$/.exec(text) ?? [];
+  return { hierarchy: hierarchy.trim(), walltime };
+}
+
+export const spellResourceList = ({ hierarchy, walltime }: ResourceList): string =>
+  [hierarchy, walltime && `walltime=${walltime}`].filter(Boolean).join(',');
+
+export function spellWalltime(seconds: number): string {
+  const two = (number: number): string => String(number % 60).padStart(2, '0');
+  return `${Math.floor(seconds / 3600)}:${two(Math.floor(seconds / 60))}:${two(seconds)}`;
+}
+
+/** The levels of a plain hierarchy and their counts, top first; null for one with conditions or several parts. */
+export function levelsOf(hierarchy: string): [level: string, count: string][] | null {
+  const levels = hierarchy
+    .split('/')
+    .filter(Boolean)
+    .map((part) => /^\s*(\w+)\s*=\s*(\d+|\{\w+\})\s*$/.exec(part));
+  return levels.every((level) => level !== null) ? levels.map(([, name = '', count = '']) => [name, count]) : null;
+}
+
+export const isHostLevel = (level: string): boolean => ['host', 'nodes', 'network_address'].includes(level);
+
+/** The hierarchy for portable resources. What they leave open stays as the script has it. */
+export function hierarchyFor(resources: RunResources, own: string, hardware: Hardware): string {
+  const { nodes, tasks, tasksPerNode, cpus, exclusive } = resources;
+  const wantedGpus = hardware.gpu
+    ? (resources.gpus ?? (resources.gpuModel && !own.includes(`${hardware.gpu}=`) ? 1 : undefined))
+    : undefined;
+  if ((nodes ?? tasks ?? tasksPerNode ?? cpus ?? wantedGpus) === undefined && !exclusive) return own;
+  const levels = levelsOf(own) ?? [];
+  const inScript = (fits: (level: string) => boolean): number | undefined =>
+    Number(levels.find(([level]) => fits(level))?.[1]) || undefined;
+  const gpus = wantedGpus ?? inScript((level) => level === hardware.gpu);
+  const largest = hardware.coreCounts.reduce((most, count) => Math.max(most, count), 1);
+
+  let hosts = nodes ?? (tasks && tasksPerNode ? Math.ceil(tasks / tasksPerNode) : inScript(isHostLevel));
+  // The cores of one task, and a run's GPUs, belong together.
+  if (hosts === undefined && exclusive) hosts = Math.ceil(((tasks ?? 1) * (cpus ?? 1)) / largest);
+  if (hosts === undefined && (gpus || (tasks ?? 1) === 1)) hosts = 1;
+  const perHost = tasksPerNode ?? (tasks && Math.ceil(tasks / (hosts ?? 1)));
+  const cores = exclusive
+    ? undefined
+    : (perHost ?? cpus)
+      ? (perHost ?? 1) * (cpus ?? 1)
+      : inScript((level) => level === hardware.core);
+  return [
+    hosts && `/${hardware.host}=${hosts}`,
+    gpus && !exclusive && `/${hardware.gpu ?? ''}=${gpus}`,
+    cores && `/${hardware.core}=${Math.ceil(cores / (gpus || 1))}`,
+  ]
+    .filter(Boolean)
+    .join('');
+}
+
+/** What a request holds at most, and for how long. */
+export function demandOf({ hierarchy, walltime }: ResourceList, hardware: Hardware) {
+  const largest = hardware.coreCounts.reduce((most, count) => Math.max(most, count), 1);
+  const parts = hierarchy
+    .replace(/\{[^}]*\}/g, '')
+    .split('+')
+    .map((part) => levelsOf(part) ?? []);
+  const countUpTo = (levels: [string, string][], last: number): number =>
+    levels.slice(0, last + 1).reduce((product, [, count]) => product * Number(count), 1);
+  const sum = (count: (levels: [string, string][]) => number): number =>
+    parts.reduce((total, levels) => total + count(levels), 0);
+  const at = (levels: [string, string][], fits: (level: string) => boolean): number =>
+    levels.findIndex(([level]) => fits(level));
+  return {
+    hosts: sum((levels) => (at(levels, isHostLevel) < 0 ? 0 : countUpTo(levels, at(levels, isHostLevel)))),
+    cpus: sum((levels) => {
+      const isDownToCores = levels.length === 0 || /^(core|thread|resource_id)$/.test(levels.at(-1)?.[0] ?? '');
+      return isDownToCores
+        ? countUpTo(levels, Infinity)
+        : largest * countUpTo(levels, Math.max(0, at(levels, isHostLevel)));
+    }),
+    gpus: sum((levels) => {
+      const place = at(levels, (level) => level === hardware.gpu);
+      return place < 0 ? 0 : countUpTo(levels, place);
+    }),
+    seconds: walltime === null ? null : walltimeSeconds(walltime) || null,
+  };
+}
