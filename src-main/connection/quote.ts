@@ -26,3 +26,6 @@ export function quotePath(path: string): string {
     })
     .join('');
 }
+
+/** Whether a word from `quotePath` starts at the root, or with a variable such as `$HOME`. */
+export const isAbsoluteWord = (word: string): boolean => /^('?\/|"\$)/.test(word);

@@ -57,3 +57,7 @@ function csvCell(cell: ResultCell): string {
 export function resultCsv({ columns, rows }: Pick<ResultTable, 'columns' | 'rows'>): string {
   return [columns.map(({ name }) => name), ...rows].map((row) => `${row.map(csvCell).join(',')}\n`).join('');
 }
+
+/** Whether a value of this name only counts a run's progress. */
+export const isCounter = (name: string): boolean =>
+  /^(global_)?(step|epoch|iter|iteration|it|round|batch|sample)s?$/i.test(name);

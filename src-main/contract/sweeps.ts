@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { STATES } from './jobs';
+import { isFailure, STATES } from './jobs';
 import type { Problem } from './problem';
 
 export const RUN_STATES = [...STATES, 'unsent'] as const;
@@ -64,6 +64,8 @@ export interface SnapshotSize {
 export const changeSchema = z.object({
   sweep: z.string(),
   retry: z.array(z.int().min(0)).default([]),
+  /** Other resources for those runs alone. */
+  overrides: z.record(z.string(), z.string()).default({}),
   /** Whether to take a new snapshot of the local files. */
   freshFiles: z.boolean().default(false),
 });
@@ -74,6 +76,8 @@ export const runSchema = z.object({
   name: z.string(),
   parameters: z.record(z.string(), z.string()),
   repeat: z.int(),
+  /** The resources that a retry has given it in place of the sweep's. */
+  overrides: z.record(z.string(), z.string()).optional(),
   state: z.enum(RUN_STATES),
   /** Whether nothing more will happen to it by itself. */
   ended: z.boolean(),
@@ -160,4 +164,12 @@ export function countRuns(runs: readonly Pick<Run, 'state'>[]): RunCounts {
   const counts = Object.fromEntries(RUN_STATES.map((state) => [state, 0])) as RunCounts;
   for (const run of runs) counts[run.state] += 1;
   return counts;
+}
+
+/** Starts the reason of a run that was cancelled because something else failed. */
+export const NOT_STARTED = 'Not started';
+
+/** Whether a retry takes it unless told otherwise. */
+export function deservesRetry({ state, ended, reason }: Run): boolean {
+  return ended && (isFailure(state) || (state === 'cancelled' && (reason?.startsWith(NOT_STARTED) ?? false)));
 }

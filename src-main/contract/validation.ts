@@ -5,7 +5,10 @@ import { inputError, type JobdeckError } from './problem';
 /** The candidate that `word` is most likely a misspelling of, as a question; undefined if none is near. */
 export function didYouMean(word: string, candidates: readonly string[]): string | undefined {
   if (candidates.length === 0) return undefined;
-  const best = candidates.find((name) => name.toLowerCase() === word.toLowerCase()) ?? closest(word, candidates);
+  const best =
+    candidates.find((name) => name.toLowerCase() === word.toLowerCase()) ??
+    candidates.find((name) => word.length > 2 && name.startsWith(word)) ??
+    closest(word, candidates);
   const near = distance(word.toLowerCase(), best.toLowerCase()) <= Math.max(2, word.length / 3);
   return near || best.startsWith(word) ? `Did you mean "${best}"?` : undefined;
 }

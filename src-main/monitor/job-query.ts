@@ -55,7 +55,7 @@ export async function findJob(scheduler: Scheduler, id: string, clusterName: str
 /** What a job table can show, and these properties at these placements. */
 export async function readProperties(scheduler: Scheduler, names: string[], placements: string[]) {
   const found = await scheduler.properties(placements);
-  const job = [...new Set([...scheduler.fieldNames, ...JOB_KEYS])];
+  const job = scheduler.fieldNames.length > 0 ? scheduler.fieldNames : JOB_KEYS;
   const wanted = names.filter((name) => found.names.includes(name));
   const pick = (all: Properties): Properties => Object.fromEntries(wanted.map((name) => [name, all[name] ?? []]));
   return {
@@ -66,7 +66,7 @@ export async function readProperties(scheduler: Scheduler, names: string[], plac
 
 async function withProperties(scheduler: Scheduler, jobs: Job[], names: string[]): Promise<Job[]> {
   const { known, byPlacement } = await readProperties(scheduler, names, [...new Set(jobs.map(placementOf))]);
-  const all = [...known.nodes, ...known.job];
+  const all = [...known.nodes, ...known.job, ...JOB_KEYS];
   const unknown = names.find((name) => !all.includes(name) && !jobs.some((job) => Object.hasOwn(job.fields, name)));
   if (unknown !== undefined) {
     const lists = `The nodes have ${known.nodes.join(', ')}. A job has ${known.job.join(', ')}.`;

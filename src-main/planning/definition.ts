@@ -1,6 +1,6 @@
 import { inputError } from '../contract/problem';
 import { knownKeysAt, resultSpecSchema, sweepDefinitionSchema } from '../contract/sweep-definition';
-import type { ResultSpec, SweepDefinition } from '../contract/sweep-definition';
+import type { Resources, ResultSpec, SweepDefinition } from '../contract/sweep-definition';
 import { placeholdersIn } from '../contract/sweep-names';
 import { fieldError, validate } from '../contract/validation';
 import { z } from 'zod';
@@ -43,4 +43,8 @@ export function parseDefinition(input: unknown): SweepDefinition {
   const { version: _version, ...definition } = validate(sweepDefinitionSchema, { ...rest, table: rows }, knownKeysAt);
   checked(definition.results);
   return definition;
+}
+
+export function withOverrides({ resources }: SweepDefinition, overrides: object | undefined): Resources {
+  return parseDefinition({ name: '-', script: '-', resources: { ...resources, ...overrides } }).resources;
 }

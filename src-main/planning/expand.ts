@@ -9,6 +9,8 @@ export interface Combination {
   index: number;
   repeat: number;
   parameters: Record<string, string>;
+  /** Resources that it has in place of the definition's. */
+  overrides?: Record<string, string>;
 }
 
 export interface Expansion {
@@ -49,15 +51,13 @@ function tableWarnings({ table }: SweepDefinition): string[] {
     if (text)
       return [`Row ${place + 1} below the table's header has "${text}" in column ${name ?? ''}. It keeps its comma.`];
   }
-  // A row of units, or a note, has no number where all the others have one.
-  const [first = {}, ...others] = table;
-  const numeric = Object.keys(first).filter(
-    (name) => others.length > 1 && others.every((row) => numberIn(row[name]) !== null),
-  );
-  const isOdd = numeric.length > 0 && numeric.every((name) => numberIn(first[name]) === null);
-  return isOdd
-    ? [`The first row below the table's header has no number for ${numeric.join(', ')}. If it holds units, remove it.`]
-    : [];
+  // A blank, or a row of units, has no number where the others have one.
+  return Object.keys(table[0] ?? {}).flatMap((name) => {
+    const odd = table.flatMap((row, place) => (numberIn(row[name]) === null ? place : []));
+    const [place = 0, text = ''] = [odd[0], table[odd[0] ?? 0]?.[name]];
+    if (odd.length === 0 || odd.length * 2 >= table.length || (text !== '' && (place > 0 || odd.length > 1))) return [];
+    return `Row ${place + 1} below the table's header has ${text ? `"${text}"` : 'nothing'} in column ${name}, where the others have numbers.`;
+  });
 }
 
 function requireParameter(name: string, values: Map<string, Values>, field: string): Values {

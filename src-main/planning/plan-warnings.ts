@@ -1,13 +1,40 @@
 import type { SweepDefinition } from '../contract/sweep-definition';
-import { RESOURCE_NAMES } from '../contract/sweep-names';
+import { placeholdersIn, RESOURCE_NAMES } from '../contract/sweep-names';
 import type { Scheduler } from '../schedulers/scheduler';
 import { parameterNames } from './expand';
 import type { Scope } from './scope';
+
+function listWarnings({ parameters, zip }: SweepDefinition): string[] {
+  return Object.entries(parameters).flatMap(([name, { values = [], raw }]) => {
+    const seen = new Set<string>();
+    const twice = zip.flat().includes(name) ? undefined : values.find((value) => seen.size === seen.add(value).size);
+    if (twice !== undefined) return `The parameter ${name} has the value "${twice}" twice.`;
+    const isUnsplit = values.length === 1 && !raw && /^[\w.+-]+(, [\w.+-]+)+$/.test(values[0] ?? '');
+    return isUnsplit
+      ? `The parameter ${name} has the one value "${values.join()}". For a list, put it in brackets.`
+      : [];
+  });
+}
+
+function sharedResultWarnings(
+  { results: { file = '' }, workdir = '', files, script, syntax }: SweepDefinition,
+  runCount: number,
+): string[] {
+  const isShared = (text: string): boolean =>
+    placeholdersIn(text, syntax).every((name) => /^(output|err|data|files)_dir$/.test(name));
+  const inSharedFolder =
+    /^[/~${]/.test(file) || ((workdir !== '' || files.length > 0) && isShared(workdir) && !/run_dir/i.test(script));
+  if (runCount < 2 || ['', 'stdout', 'stderr'].includes(file) || !isShared(file) || !inSharedFolder) return [];
+  return [
+    `All runs would write their results to the same ${file}. Write it into {run_dir}, or put {index} in its name.`,
+  ];
+}
 
 /** What looks like a slip in a definition. `scope` must have seen all its texts. */
 export function definitionWarnings(
   definition: SweepDefinition,
   scope: Scope,
+  runCount: number,
   { info, batch }: Pick<Scheduler, 'info' | 'batch'>,
 ): string[] {
   const foreign = definition.script.match(/^#[A-Z]{3,}(?= +-)/gm)?.find((prefix) => prefix !== batch.directivePrefix);
@@ -20,6 +47,8 @@ export function definitionWarnings(
     ...(foreign ? [`The ${foreign} directives in the script have no effect here.`] : []),
     ...(pasted > 0 ? [`Line ${pasted} of the script has a no-break space, which does not part words in a shell.`] : []),
     ...(ignored.length > 0 ? [`These resources have no meaning here and are ignored: ${ignored.join(', ')}.`] : []),
+    ...listWarnings(definition),
+    ...sharedResultWarnings(definition, runCount),
     ...unused.map((name) => `The parameter ${name} is never used. Write {${name}} where its value should go.`),
   ];
 }

@@ -1,4 +1,4 @@
-import { quote, quotePath } from '../connection/quote';
+import { isAbsoluteWord, quote, quotePath } from '../connection/quote';
 import type { LogStream } from '../contract/jobs';
 import { failure } from '../contract/problem';
 import type { SweepDefinition } from '../contract/sweep-definition';
@@ -7,6 +7,7 @@ import { prologueFile } from '../runner/job-files';
 import { runFolder } from '../runner/layout';
 import type { RunRequest, Scheduler, SiteRules } from '../schedulers/scheduler';
 import { Batcher, waveSize, type Batch } from './batches';
+import { withOverrides } from './definition';
 import { expand, type Combination } from './expand';
 import { definitionWarnings } from './plan-warnings';
 import { resourceReader } from './resources';
@@ -20,6 +21,7 @@ const OWN_CD = /^cd +("[^"`\\()\n]+"|'[^'\n]+'|[\w/~.$@+{}-]+) *(\|\||&&|;|$)/m;
 export interface PreparedRun extends PlannedRun {
   name: string;
   repeat: number;
+  overrides: Combination['overrides'];
   partition: string | null;
   /** The folder that it starts in, as a shell word; null for its own. */
   workdir: string | null;
@@ -65,7 +67,13 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
   const scope = new Scope(definition, place);
   const { batch: dialect } = scheduler;
   const writeScript = scriptWriter(definition, scope, dialect.startFolderVariables);
-  const resourcesOf = resourceReader(definition.resources, scope);
+  const readers = new Map([['', resourceReader(definition.resources, scope)]]);
+  const resourcesOf = (run: Combination) => {
+    const key = run.overrides ? JSON.stringify(run.overrides) : '';
+    let read = readers.get(key);
+    if (!read) readers.set(key, (read = resourceReader(withOverrides(definition, run.overrides), scope)));
+    return read(run);
+  };
   const makeRequest = rules.requests(definition.script);
   const givenWorkdir = definition.workdir?.trim() ? scope.path(definition.workdir.trim(), 'workdir') : null;
   const snapshot = definition.files.length > 0 ? quote(place.filesFolder) : null;
@@ -86,7 +94,7 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
     const word = givenWorkdir?.(run) ?? (request.workdir ? quotePath(request.workdir) : '');
     if (word === '') return snapshot ?? quote(runFolder(place.directory, run.index));
     // A relative folder is taken from home, as it is after logging in.
-    return /^('?\/|"\$)/.test(word) ? word : `"$HOME"/${word}`;
+    return isAbsoluteWord(word) ? word : `"$HOME"/${word}`;
   };
   const logWords = (run: Combination, request: RunRequest): Partial<Record<LogStream, string>> =>
     Object.fromEntries(
@@ -134,7 +142,7 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
   };
   const general = [
     ...scope.parser.warnings,
-    ...definitionWarnings(definition, scope, scheduler),
+    ...definitionWarnings(definition, scope, expansion.combinations.length, scheduler),
     ...batcher.warnings(),
   ];
   return {
@@ -155,6 +163,7 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
       return {
         ...shown,
         repeat: run.repeat,
+        overrides: run.overrides,
         name: nameOf(run, request),
         partition: request.partition ?? null,
         workdir: isElsewhere ? workdir : null,

@@ -41,6 +41,21 @@ function forgiveHabits(document: Document): void {
   });
 }
 
+/** In `[0,5, 1,5]`, the spaces show that two values were meant, where YAML sees four. */
+function refuseDecimalCommas(document: Document, text: string): void {
+  const parameters = document.get('parameters');
+  for (const { key, value } of isMap(parameters) ? parameters.items : []) {
+    const source = isSeq(value) && value.flow ? text.slice(value.range?.[0], value.range?.[1]) : '';
+    const [, decimal] = (/^[^'"]*, /.test(source) && /[[ ](-?\d+,\d+)(?=, |\s*\])/.exec(source)) || [];
+    if (decimal)
+      throw fieldError(
+        `parameters.${String(key)}`,
+        `has ${decimal}, which could be a decimal or two values.`,
+        `Write ${decimal.replace(',', '.')}, or ${decimal.replace(',', ', ')}.`,
+      );
+  }
+}
+
 /** The usual causes of a syntax error, which the parser's own words do not name. */
 function syntaxHint(text: string): string | undefined {
   const lineOf = (pattern: RegExp): number => text.split('\n').findIndex((line) => pattern.test(line)) + 1;
@@ -94,6 +109,7 @@ export async function parseSweepFile(
 
   try {
     forgiveHabits(document);
+    refuseDecimalCommas(document, text);
     if (!isMap(document.contents))
       throw inputError(`${at(0)}: a sweep file must be a set of keys, such as name and script.`);
     const { template, ...data } = document.toJS() as Record<string, unknown>;

@@ -17,6 +17,8 @@ interface Row {
   /** As a spreadsheet would number it. */
   number: number;
   cells: Cell[];
+  /** With the empty cells at its end. */
+  width: number;
 }
 
 function rowsIn(text: string, delimiter: string, limit?: number): Row[] {
@@ -31,9 +33,10 @@ function rowsIn(text: string, delimiter: string, limit?: number): Row[] {
   }) as unknown as Cell[][];
   const rows = records.map((cells, place) => ({
     number: place + 1,
+    width: cells.length,
     cells: cells.slice(0, cells.findLastIndex((cell) => cell.text !== '') + 1),
   }));
-  return rows.filter(({ cells }) => cells.length > 0 && !cells[0]?.text.startsWith('```'));
+  return rows.filter(({ cells }) => cells.length > 0 && (cells[0]?.quoted || !/^(```|# )/.test(cells[0]?.text ?? '')));
 }
 
 /** The parameter that a heading stands for, spelled as the sweep's placeholder is. Null if it cannot be a name. */
@@ -100,6 +103,13 @@ function strayCell(row: Row, column: number, names: (string | null)[], delimiter
 }
 
 function recordOf(row: Row, names: (string | null)[], delimiter: string): Record<string, string> {
+  if (row.width === 1 && names.length > 1) {
+    throw fieldError(
+      'table',
+      `has only "${row.cells[0]?.text ?? ''}" in row ${row.number}, under ${names.length} headings.`,
+      'If it is a note, start it with "# ".',
+    );
+  }
   row.cells.forEach(({ text, quoted }, column) => {
     const name = names[column];
     // A data frame saves its row numbers under an empty heading.

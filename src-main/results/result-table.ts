@@ -1,4 +1,4 @@
-import { numberIn, type ResultCell, type ResultColumn, type ResultTable } from '../contract/results';
+import { isCounter, numberIn, type ResultCell, type ResultColumn, type ResultTable } from '../contract/results';
 import type { ResultSpec } from '../contract/sweep-definition';
 import { describeIndices } from '../contract/sweep-outlook';
 import type { Reduction } from '../contract/sweep-names';
@@ -30,7 +30,11 @@ function rowsOf(values: RunValues, reduce: Reduce): Map<string, ResultCell>[] {
   const how = (name: string): Reduction =>
     (typeof reduce === 'object' ? new Map(Object.entries(reduce)).get(name) : reduce === 'all' ? undefined : reduce) ??
     'last';
-  return [new Map(values.columns.map((column) => [column.name, column[how(column.name)] ?? column.last]))];
+  // The lowest step beside the lowest loss would read as the step at which that was reached.
+  const columns = values.columns.filter(
+    ({ name, count }) => !(count > 1 && isCounter(name) && (reduce === 'min' || reduce === 'max')),
+  );
+  return [new Map(columns.map((column) => [column.name, column[how(column.name)] ?? column.last]))];
 }
 
 function namedRuns(runs: Run[]): string {
@@ -53,7 +57,8 @@ function warningsOn(runs: Run[], stored: (StoredRun | undefined)[], reduce: Redu
   return [
     ...about(
       (found, run) => run.state === 'completed' && !found,
-      (which) => `The output of ${which} was not found.`,
+      (which) =>
+        `The output of ${which} was not found. A result file counts only if the latest attempt wrote it, and no other run writes to the same path.`,
     ),
     ...about(
       (found, run) => run.state === 'completed' && found?.values.rowCount === 0,

@@ -42,7 +42,7 @@ export class Results {
     const run = sweep.runs[index];
     if (!run) throw inputError(`The sweep ${sweep.id} has no run ${index}.`);
     const shell = this.shellOf(sweep.cluster);
-    const [output] = await findOutputs(shell, [placesOf(sweep, spec.file)(run)]);
+    const [output] = await findOutputs(shell, [run], placesOf(sweep, spec.file));
     const path = spec.file ?? 'stdout';
     if (!output) return { path, text: null, columns: [], rows: [], rowCount: 0 };
     // The start of a long file has its header.

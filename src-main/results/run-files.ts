@@ -1,4 +1,4 @@
-import { quote } from '../connection/quote';
+import { isAbsoluteWord, quote } from '../connection/quote';
 import { runForText, type Shell } from '../connection/shell';
 import { baseName } from '../contract/files';
 import { failure, inputError } from '../contract/problem';
@@ -61,7 +61,7 @@ export function runFiles(shell: Shell, sweep: SweepRecord, pattern: string, indi
   const namesRun = scope.parser.used.size > 0;
   const lineFor = (run: Run): string => {
     const word = fill(run);
-    const bases = /^('?\/|"\$)/.test(word) ? ['/'] : [run.directory, ...(namesRun ? [workdirLink(run.directory)] : [])];
+    const bases = isAbsoluteWord(word) ? ['/'] : [run.directory, ...(namesRun ? [workdirLink(run.directory)] : [])];
     const tries = bases.map((base) => `{ cd ${quote(base)} 2>/dev/null && list .${base === '/' ? '' : '/'}${word}; }`);
     return `printf 'run %s\\0' ${run.index}; deep=${quote(deep?.(run) ?? '')}; ${tries.join(' || ')}`;
   };

@@ -1,8 +1,8 @@
-import { quote } from '../connection/quote';
+import { isAbsoluteWord, quote } from '../connection/quote';
 import { newMarker, runForBytes, runForText, type Shell } from '../connection/shell';
 import type { Run } from '../contract/sweeps';
 import { Scope } from '../planning/scope';
-import { logPath, workdirLink } from '../runner/layout';
+import { logPath, scriptPath, workdirLink } from '../runner/layout';
 import type { SweepRecord } from '../sweeps/sweep-record';
 
 const SLOW_SECONDS = 300;
@@ -18,22 +18,39 @@ export const isLog = (file: string | undefined): boolean => !file || file === 's
 /** Gives the places where a run's result file may be, as shell words: in its own folder, or else in its working folder. */
 export function placesOf(sweep: SweepRecord, file: string | undefined): (run: Run) => string[] {
   if (!file || isLog(file)) return (run) => [quote(logPath(run.directory, file === 'stderr' ? file : 'stdout'))];
-  const fill = new Scope(sweep.definition, sweep).path(file, 'results.file');
+  const scope = new Scope(sweep.definition, sweep);
+  const [fill, workdirOf] = [scope.path(file, 'results.file'), scope.text(sweep.definition.workdir ?? '', 'workdir')];
+  const keyOf = (run: Run): string => (isAbsoluteWord(fill(run)) ? '' : workdirOf(run)) + fill(run);
+  const users = new Map<string, number>();
+  for (const key of sweep.runs.map(keyOf)) users.set(key, (users.get(key) ?? 0) + 1);
   return (run) => {
     const word = fill(run);
-    return /^('?\/|"\$)/.test(word)
-      ? [word]
-      : [run.directory, workdirLink(run.directory)].map((folder) => `${quote(folder)}/${word}`);
+    const elsewhere = isAbsoluteWord(word) ? word : `${quote(workdirLink(run.directory))}/${word}`;
+    // A file that several runs write holds only the last one's values.
+    return [
+      ...(isAbsoluteWord(word) ? [] : [`${quote(run.directory)}/${word}`]),
+      ...(users.get(keyOf(run)) === 1 ? [elsewhere] : []),
+    ];
   };
 }
 
-/** For each list of places, the first that is a file. It takes a few processes for any number of them. */
-export async function findOutputs(shell: Shell, places: string[][]): Promise<(Output | null)[]> {
-  const script = `pick() { for file; do [ -f "$file" ] && [ -r "$file" ] && echo "found $number $#" >&3 && printf '%s\\0' "$file" && return; shift; done; }
-{ { ${places.map((words, number) => `number=${number}; pick ${words.join(' ')}`).join('\n')}
+/** For each run, the first of its places that is a file of its latest attempt. It takes a few processes for any number of runs. */
+export async function findOutputs(
+  shell: Shell,
+  runs: Run[],
+  placesFor: (run: Run) => string[],
+): Promise<(Output | null)[]> {
+  const places = runs.map(placesFor);
+  const script = `pick() {
+  for file; do
+    [ -f "$file" ] && [ -r "$file" ] && { [ "\${file%/std???.log}" != "$file" ] || [ ! "$file" -ot "$script" ]; } && echo "found $number $#" >&3 && printf '%s\\0' "$file" && return
+    shift
+  done
+}
+{ { ${runs.map((run, number) => `number=${number} script=${quote(scriptPath(run.directory))}; pick ${places[number]?.join(' ') ?? ''}`).join('\n')}
 } | xargs -0 sh -c '[ $# -eq 0 ] || LC_ALL=C wc -c "$@"' sh | sed -n "s,^ *\\([0-9]*\\) ['/].*,size \\1,p"; } 3>&1`;
   const output =
-    places.length > 0
+    runs.length > 0
       ? await runForText(shell, { label: 'Looking for results', script, timeoutSeconds: SLOW_SECONDS })
       : '';
   const [found, sizes] = [[...output.matchAll(/^found (\d+) (\d+)$/gm)], output.match(/(?<=^size )\d+$/gm) ?? []];

@@ -89,7 +89,7 @@ export class SweepResults {
       const due = sweep.runs.filter(
         (run) => run.nodes.length > 0 && !(stored[run.index]?.isFinal && stored[run.index]?.stamp === stampOf(run)),
       );
-      const outputs = await findOutputs(shell, due.map(placesOf(sweep, spec.file)));
+      const outputs = await findOutputs(shell, due, placesOf(sweep, spec.file));
       const queue = due.flatMap((run, place) => {
         const output = outputs[place];
         return output

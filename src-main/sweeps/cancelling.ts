@@ -9,8 +9,9 @@ import { markCancelledScript } from '../runner/run-records';
 import type { SweepRecord } from './sweep-record';
 
 /** For a sweep that stops at a failure: the run that has stopped each revision. */
-export function haltingRuns({ definition, runs }: SweepRecord): Map<string, Run> {
-  const failed = definition.stopOnFailure ? runs.filter((run) => run.ended && isFailure(run.state)) : [];
+export function haltingRuns({ definition, runs, trial }: SweepRecord): Map<string, Run> {
+  const failed =
+    definition.stopOnFailure && trial === null ? runs.filter((run) => run.ended && isFailure(run.state)) : [];
   return new Map(failed.sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0)).map((run) => [run.revision, run]));
 }
 

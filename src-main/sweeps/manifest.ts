@@ -20,7 +20,7 @@ const manifestSchema = z.object({
   /** The one run that goes out before the sweep is resumed. */
   trial: z.int().nullable(),
   batches: z.array(batchSchema),
-  runs: z.array(runSchema.pick({ index: true, name: true, parameters: true, repeat: true })),
+  runs: z.array(runSchema.pick({ index: true, name: true, parameters: true, repeat: true, overrides: true })),
 });
 
 /** What a sweep, or a revision of it, has planned. */
@@ -31,7 +31,13 @@ export function manifestOf(id: string, plan: SweepPlan, runs: PreparedRun[], tri
   return {
     version: SWEEP_FOLDER_VERSION,
     ...{ id, createdAt, directory, filesFolder, definition, notices, trial, batches },
-    runs: runs.map(({ index, name, parameters, repeat }) => ({ index, name, parameters, repeat })),
+    runs: runs.map(({ index, name, parameters, repeat, overrides }) => ({
+      index,
+      name,
+      parameters,
+      repeat,
+      overrides,
+    })),
   };
 }
 

@@ -2,10 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../clusters/cluster';
 import type { Emit } from '../contract/api';
 import { failure, inputError } from '../contract/problem';
+import { numberIn } from '../contract/results';
 import { MAX_RUNS, type SweepDefinition } from '../contract/sweep-definition';
+import { describeIndices } from '../contract/sweep-outlook';
 import type { Change, Run } from '../contract/sweeps';
 import { fieldError } from '../contract/validation';
-import { parameterNames, type Combination } from '../planning/expand';
+import { expand, parameterNames, type Combination } from '../planning/expand';
 import { definitionOn, planAt } from '../planning/plan-on-cluster';
 import { allRuns, type SweepPlan } from '../planning/planner';
 import { listSnapshot } from '../planning/snapshot';
@@ -31,10 +33,16 @@ function runsToRetry({ id, runs }: SweepRecord, indices: number[]): Run[] {
   });
 }
 
+/** `0.10` is the same value as `0.1`. */
+function keyOf({ parameters, repeat }: Combination): string {
+  const values = Object.keys(parameters)
+    .sort()
+    .map((name) => parameters[name] ?? '');
+  return [repeat, ...values.map((text) => (text.length < 16 ? (numberIn(text) ?? text) : text))].join('\0');
+}
+
 /** The combinations that the sweep lacks, numbered on from its last run. One that is listed twice counts twice. */
-function additionsTo(runs: Run[], combinations: Combination[], names: string[]): Combination[] {
-  const keyOf = ({ parameters, repeat }: Combination): string =>
-    [repeat, ...names.map((name) => parameters[name])].join('\0');
+function additionsTo(runs: Run[], combinations: Combination[]): Combination[] {
   const unmatched = new Map<string, number>();
   for (const key of runs.map(keyOf)) unmatched.set(key, (unmatched.get(key) ?? 0) + 1);
   const added = combinations.filter((combination) => {
@@ -65,18 +73,34 @@ export async function planRevision(cluster: Cluster, sweep: SweepRecord, revisio
   const hasNewFiles =
     definition.files.length > 0 &&
     (revision.freshFiles || JSON.stringify(definition.files) !== JSON.stringify(sweep.definition.files));
-  const isCorrected = hasNewFiles || JSON.stringify(definition) !== JSON.stringify(sweep.definition);
+  // A failure has left a mark that would stop the unsent runs too, unless they are planned anew.
+  const replansUnsent =
+    hasNewFiles || definition.stopOnFailure || JSON.stringify(definition) !== JSON.stringify(sweep.definition);
   const again = new Set(runsToRetry(sweep, revision.retry));
+  const [before, after] = [sweep.definition, definition].map(
+    ({ resources }) => new Map(Object.entries(resources).map(([name, value]) => [name, String(value)])),
+  );
+  const withResources = (run: Run): Combination => {
+    const kept = Object.entries(run.overrides ?? {}).filter(([name]) => before?.get(name) === after?.get(name));
+    const overrides = { ...Object.fromEntries(kept), ...(again.has(run) && revision.overrides) };
+    return { ...run, overrides: Object.keys(overrides).length > 0 ? overrides : undefined };
+  };
+  const withdrawn: number[] = [];
   const choose = (combinations: Combination[]): Combination[] => {
+    const [had, has] = [expand(sweep.definition).combinations, combinations].map((some) => new Set(some.map(keyOf)));
+    for (const run of again)
+      if (run.ended && had?.has(keyOf(run)) && !has?.has(keyOf(run)) && again.delete(run)) withdrawn.push(run.index);
     const chosen = [
-      ...sweep.runs.filter((run) => again.has(run) || (isCorrected && run.state === 'unsent')),
-      ...additionsTo(sweep.runs, combinations, parameterNames(definition)),
+      ...sweep.runs.filter((run) => again.has(run) || (replansUnsent && run.state === 'unsent')).map(withResources),
+      ...additionsTo(sweep.runs, combinations),
     ];
     if (chosen.length === 0) throw inputError('There is nothing to send: no run is to go again, and no value is new.');
     return chosen;
   };
   const files = hasNewFiles ? filesFolder(revisionFolder(sweep.directory, revision.token)) : sweep.filesFolder;
-  return planAt(cluster, definition, { place: { ...sweep, filesFolder: files }, choose });
+  const plan = await planAt(cluster, definition, { place: { ...sweep, filesFolder: files }, choose });
+  const warning = `Not sent again, since the sweep no longer has their values: runs ${describeIndices(withdrawn)}.`;
+  return withdrawn.length > 0 ? { ...plan, warnings: [warning, ...plan.warnings] } : plan;
 }
 
 /** Stages a revision beside the sweep, and then makes it count with one entry in the journal. */
@@ -102,7 +126,14 @@ export async function commitRevision(
   await removeStaged(cluster.link, folder);
   await stage(
     cluster.link,
-    { manifest: manifestOf(sweep.id, plan, runs), runs, snapshot, token, isRevision: true },
+    {
+      manifest: manifestOf(sweep.id, plan, runs),
+      runs,
+      snapshot,
+      token,
+      isRevision: true,
+      earlierFiles: sweep.filesFolder,
+    },
     emit,
   );
 

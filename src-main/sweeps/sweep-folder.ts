@@ -17,6 +17,8 @@ export interface Staging {
   /** Of the ticket. */
   token: string;
   isRevision: boolean;
+  /** The snapshot that a new one takes over from. */
+  earlierFiles?: string;
 }
 
 function runLines(runs: PreparedRun[], alsoIn: string | null): string[] {
@@ -32,10 +34,17 @@ function runLines(runs: PreparedRun[], alsoIn: string | null): string[] {
   ];
 }
 
+/** Runs work in the snapshot, so what they wrote there since `since`, such as checkpoints, must be in the next one too. */
+function carryOverScript(from: string, to: string, since: string): string {
+  const each =
+    'to=$1; shift; for file; do [ -e "$to/$file" ] || { mkdir -p "$to/${file%/*}" && { ln "$file" "$to/$file" 2>/dev/null || cp -p "$file" "$to/$file"; }; }; done';
+  return `! cd ${quote(from)} 2>/dev/null || find . -type f -newer ${quote(since)} -exec sh -c ${quote(each)} sh ${quote(to)} {} +`;
+}
+
 /** Writes a sweep's folder, or a revision's. The manifest comes last, so a folder that has one is complete, and is left alone. */
 export async function stage(
   shell: Shell,
-  { manifest, runs, snapshot, token, isRevision }: Staging,
+  { manifest, runs, snapshot, token, isRevision, earlierFiles }: Staging,
   emit: Emit,
 ): Promise<void> {
   const { directory } = manifest;
@@ -59,6 +68,8 @@ export async function stage(
       emit({ type: 'snapshot', token, size: snapshot.size, doneBytes }),
     );
   }
+  if (snapshot && earlierFiles)
+    await run([carryOverScript(earlierFiles, filesFolder(folder), manifestPath(directory))]);
   for (let first = 0; first < runs.length; first += RUNS_PER_COMMAND) {
     const isLast = first + RUNS_PER_COMMAND >= runs.length;
     await run([

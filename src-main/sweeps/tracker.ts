@@ -1,6 +1,6 @@
 import { runSections } from '../connection/shell';
 import { isActive, type Job } from '../contract/jobs';
-import type { Run } from '../contract/sweeps';
+import { NOT_STARTED, type Run } from '../contract/sweeps';
 import { epochSeconds } from '../contract/units';
 import type { JobMonitor } from '../monitor/job-monitor';
 import { parseRecords, readRecordsScript, recordIn, type RunRecord } from '../runner/run-records';
@@ -24,14 +24,20 @@ function byPlace(jobs: Iterable<Job>): Map<string, Job> {
 /** A scheduler has nothing to say about a run that a failure kept from starting. */
 function withHaltsExplained(sweep: SweepRecord): SweepRecord {
   const halting = haltingRuns(sweep);
+  const { after } = sweep.definition;
+  const awaited =
+    after?.until === 'completed' && sweep.runs.every((run) => run.attempts === 0 || run.nodes.length === 0)
+      ? after.ids.join(', ')
+      : null;
   const explained = (run: Run): Run => {
     const cause = halting.get(run.revision);
     const wasDropped = run.ended && run.nodes.length === 0 && (run.state === 'cancelled' || run.state === 'unknown');
-    return cause && wasDropped
-      ? { ...run, state: 'cancelled', reason: `Not started, since run ${cause.index} failed` }
-      : run;
+    const why = cause
+      ? `since run ${cause.index} failed`
+      : awaited && run.jobId && `as it was to wait until ${awaited} completed`;
+    return why && wasDropped ? { ...run, state: 'cancelled', reason: `${NOT_STARTED}, ${why}` } : run;
   };
-  return halting.size > 0 ? { ...sweep, runs: sweep.runs.map(explained) } : sweep;
+  return halting.size > 0 || awaited ? { ...sweep, runs: sweep.runs.map(explained) } : sweep;
 }
 
 /** Brings a sweep up to date from its folder and the monitor's last poll, with one command for any number of runs. */

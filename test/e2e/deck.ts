@@ -101,11 +101,11 @@ export class Deck {
     await row.getByLabel(values.factor ? 'Factor' : 'Step').fill(values.factor ?? values.step ?? '');
   }
 
-  grid(name: 'Jobs' | 'Runs' | 'Sweeps' | 'Files' | 'Commands' | 'Results') {
+  grid(name: 'Jobs' | 'Runs' | 'Sweeps' | 'Files' | 'Commands' | 'Results' | 'Nodes') {
     return this.page.getByRole('grid', { name });
   }
 
-  rows(name: 'Jobs' | 'Runs' | 'Sweeps' | 'Files' | 'Commands' | 'Results', hasText?: string | RegExp) {
+  rows(name: 'Jobs' | 'Runs' | 'Sweeps' | 'Files' | 'Commands' | 'Results' | 'Nodes', hasText?: string | RegExp) {
     return this.grid(name).getByRole('rowgroup').getByRole('row').filter({ hasText });
   }
 

@@ -1,5 +1,6 @@
 import { _electron, test as base, expect, type Page } from '@playwright/test';
-import { canIsolateSshd, findElectron, hasSlurm, isRoot } from '../../scripts/tools.js';
+import { canIsolateSshd, findElectron, hasOar, hasSlurm, isRoot } from '../../scripts/tools.js';
+import startOarLab, { deleteEverything, OAR_LAB } from '../lab/oar';
 import startLab, { cancelEverything, LAB } from '../lab/slurm';
 import { Sshd } from '../lab/sshd';
 import { Cli } from '../support/cli';
@@ -46,7 +47,10 @@ function browserHost(cli: Cli, newPage: () => Promise<Page>): Host {
   };
 }
 
-export const test = base.extend<{ cli: Cli; deck: Deck; lab: typeof LAB; sshd: Sshd }, { runningLab: void }>({
+export const test = base.extend<
+  { cli: Cli; deck: Deck; lab: typeof LAB; oarLab: typeof OAR_LAB; sshd: Sshd },
+  { runningLab: void }
+>({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
   cli: async ({}, use) => {
     const home = newFolder();
@@ -86,6 +90,15 @@ export const test = base.extend<{ cli: Cli; deck: Deck; lab: typeof LAB; sshd: S
     test.skip(!hasSlurm(), 'Slurm is not installed');
     await use(LAB);
     cancelEverything();
+  },
+
+  // eslint-disable-next-line no-empty-pattern
+  oarLab: async ({}, use) => {
+    test.skip(!hasOar(), 'OAR is not installed');
+    const stop = startOarLab();
+    await use(OAR_LAB);
+    deleteEverything();
+    stop();
   },
 
   // eslint-disable-next-line no-empty-pattern

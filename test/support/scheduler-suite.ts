@@ -143,7 +143,7 @@ export function schedulerSuite(open: () => Promise<Target>) {
     const { cli, cluster, submit, wait, go } = await start();
     const hold = `awk 'BEGIN { text = "x"; for (i = 0; i < 27; i++) text = text text; system("sleep 99") }' &`;
     const { id, runs } = await submit({
-      script: `${hold}\nsleep 2\n${burn(4)}\n${AWAIT_GO}`,
+      script: `${hold}\nsleep 2\n${burn(4)}\ntimes >times\n${AWAIT_GO}`,
       telemetry: { intervalSeconds: 1 },
     });
     const read = () => cli.json('telemetry', '-c', cluster, '--job', runs[0].jobId, '--points', '100');
@@ -154,7 +154,10 @@ export function schedulerSuite(open: () => Promise<Target>) {
     const at = (metric, from, to) =>
       metric.points.filter(([seconds]) => seconds > from && seconds < to).map(([, value]) => value);
     expect(kind).toBe('cpu');
-    expect(Math.max(...at(metrics.cpuPercent, 3, 6))).toBeGreaterThan(70);
+    // On a busy machine it gets less than a core, and the shell knows how much.
+    const used = Number(/\n0m([\d.]+)s/.exec(readFileSync(`${runs[0].directory}/times`, 'utf8'))[1]);
+    expect(used).toBeGreaterThan(1);
+    expect(Math.max(...at(metrics.cpuPercent, 2, 8))).toBeGreaterThan((70 * used) / 4);
     expect(Math.max(...at(metrics.cpuPercent, 3, 6))).toBeLessThan(115);
     expect(Math.max(...at(metrics.cpuPercent, 8, 99))).toBeLessThan(15);
     // 128 MiB are held, and an awk may not have returned the halves that it doubled.

@@ -21,8 +21,8 @@ const CASES: [string, object, string, object[]][] = [
   [
     'key=value',
     {},
-    'run --lr=1 "x"\n\x1b[1mstep=1, loss = 2.5e-1 tag="a b" é\r 50%| [00:01, loss=nan]\nid=007 a==b',
-    [{ step: 1, loss: 0.25, tag: 'a b' }, { loss: 'nan' }, { id: '007' }],
+    'run --lr=1 "x"\n\x1b[1mstep=1, loss = 2.5e-1 tag="a b" é\r 50%| [00:01, loss=nan]\nid=007 a==b acc=91% t=tensor(0.3) end=2.',
+    [{ step: 1, loss: 0.25, tag: 'a b' }, { loss: 'nan' }, { id: '007', acc: 91, t: 0.3, end: 2 }],
   ],
   [
     'JSON lines',
@@ -34,10 +34,7 @@ const CASES: [string, object, string, object[]][] = [
     'CSV',
     { file: 'a.csv' },
     '\uFEFFn;note\r\n1;"two\r\nlines"\r\n\r\n2;b\r\nn;note\r\n3',
-    [
-      { n: 1, note: 'two\nlines' },
-      { n: 2, note: 'b' },
-    ],
+    [{ n: 1, note: 'two\nlines' }, { n: 2, note: 'b' }, { n: 3 }],
   ],
   [
     'a pattern over two lines',

@@ -110,3 +110,10 @@ test('a saved sweep file opens as the same definition', async () => {
     expect((await read(formatSweepFile(definition))).definition).toEqual(definition);
   }
 });
+
+test('a list with decimal commas is refused, and one that is merely tight is not', async () => {
+  expect((await problemOf(read('name: a\nscript: x\nparameters:\n  v: [0,5, 1,5]'))).message).toMatch(
+    /line 4: .* has 0,5/,
+  );
+  expect((await read('name: a\nscript: x\nparameters:\n  v: [1,2,3]')).definition.parameters.v.values).toHaveLength(3);
+});

@@ -42,6 +42,7 @@ test.each([
   ['lr\n0,5\n', /"0,5" in cell A2/],
   ['note,lr\nx,0,5\n', /"0,5" in cell B2/],
   ['lr,seed\n1,2\nTotal,2\n', /a sum, in cell A3/],
+  ['lr;seed\n1;2\nmore later\n', /only "more later" in row 3/],
   ['lr,LR\n1,2\n', /two columns named lr/],
   ['lr,seed\n', /no row below its header/],
   ['1,2\n3,4\n', /no header/],
@@ -65,5 +66,7 @@ test('rows are crossed with parameters, exclusions apply, and a value that is ti
 });
 
 test('a row of units is warned about', () => {
-  expect(plan({ script: 'x {t}', table: 't\nms\n1\n2\n' }).warnings).toEqual([expect.stringContaining('units')]);
+  expect(plan({ script: 'x {t}', table: 't\nms\n1\n2\n' }).warnings).toEqual([
+    expect.stringContaining('"ms" in column t'),
+  ]);
 });

@@ -1,9 +1,10 @@
 import { createInterface } from 'node:readline/promises';
 import { InvalidArgumentError, type Command } from 'commander';
-import { isFailure, STATES } from '../../contract/jobs';
+import { STATES } from '../../contract/jobs';
 import { inputError } from '../../contract/problem';
 import type { SweepDefinition } from '../../contract/sweep-definition';
 import { describeIndices } from '../../contract/sweep-outlook';
+import { deservesRetry } from '../../contract/sweeps';
 import { formatBytes, plural } from '../../contract/units';
 import { CLUSTER_OPTION, listed, RUNS_OPTION } from './arguments';
 import { note, print, warn } from './output';
@@ -39,9 +40,7 @@ async function retry(session: Session, id: string, options: RetryOptions): Promi
   const send = async (definition: SweepDefinition) => {
     await connectFor(session, id);
     const before = await api.refreshSweep({ sweep: id });
-    const fitting = before.runs.filter(
-      (run) => run.ended && (state ? state.includes(run.state) : isFailure(run.state)),
-    );
+    const fitting = before.runs.filter((run) => run.ended && (state ? state.includes(run.state) : deservesRetry(run)));
     const runs =
       options.runs?.filter((index) => !state || fitting.some((run) => run.index === index)) ??
       fitting.map((run) => run.index);
@@ -49,12 +48,13 @@ async function retry(session: Session, id: string, options: RetryOptions): Promi
       note(`No run of ${id} ${state ? `is ${state.join(' or ')}` : 'has failed'}, so nothing was sent.`);
       return before;
     }
-    const resources = { ...definition.resources, ...options.set, ...(time && { time }), ...(memory && { memory }) };
+    const overrides = { ...options.set, ...(time && { time }), ...(memory && { memory }) };
     const freshFiles = file !== undefined || options.freshFiles;
     const sweep = await api.changeSweep({
       sweep: id,
       retry: runs,
-      definition: { ...definition, resources },
+      definition,
+      overrides,
       freshFiles,
     });
     warn(sweep.notices);

@@ -25,12 +25,14 @@ async function results(session: Session, sweep: string, { csv, reduce, ...way }:
   const { api } = session;
   await api.getSweep({ sweep });
   if (csv && session.json) throw inputError('Choose one of --csv and --json.');
+  const { results: earlier } = await api.getDefinition({ sweep });
   if (Object.keys(way).length > 0) await api.setResultSpec({ sweep, spec: way });
   const unreachable = await connectFor(session, sweep)
     .then(() => api.refreshSweep({ sweep }))
     .then(() => null, toProblem);
   const table = await api.readResults({ sweep, reduce, fetch: unreachable === null });
   const problem = unreachable ?? table.problem;
+  if (problem?.field !== undefined) await api.setResultSpec({ sweep, spec: earlier });
   if (problem && (problem.field !== undefined || !table.columns.some(({ role }) => role === 'value')))
     throw JobdeckError.from(problem);
   warn(problem ? [`These are the results that were fetched earlier. ${problem.message}`] : table.warnings);

@@ -49,15 +49,14 @@ export class CsvFormat implements Format {
       this.keys = [cells[0] || 'column_1'];
       return [];
     }
-    if (
-      cells.length !== header.length ||
-      cells.every((cell) => cell === '') ||
-      cells.every((cell, place) => cell === header[place])
-    )
-      return [];
+    if (cells.every((cell) => cell === '') || cells.every((cell, place) => cell === header[place])) return [];
     const nameAt = (place: number): string =>
       header[place] && header.indexOf(header[place]) === place ? header[place] : `column_${place + 1}`;
-    return [new Map(cells.map((cell, place) => [nameAt(place), cellOf(cell)]))];
+    return [
+      new Map(
+        cells.flatMap((cell, place) => (cell === '' && place >= header.length ? [] : [[nameAt(place), cellOf(cell)]])),
+      ),
+    ];
   }
 }
 

@@ -19,6 +19,8 @@ const PLAIN_RESOURCES = new Map<string, Exclude<keyof Resources, 'gpuModel' | 't
 /** Both spellings, and Python's doubled braces. */
 const TASK_VARIABLE = /\$(SLURM_ARRAY_TASK_ID\b|\{SLURM_ARRAY_TASK_ID\}|\{\{SLURM_ARRAY_TASK_ID\}\})/g;
 
+const ARRAY_FACT = /\$(?:SLURM_ARRAY_TASK_(COUNT|MIN|MAX)\b|\{\{?SLURM_ARRAY_TASK_(COUNT|MIN|MAX)\}\}?)/g;
+
 /** Takes an option into the form if a field can say the same. */
 function take({ name, value }: Option, lifted: LiftedScript): boolean {
   const { resources } = lifted;
@@ -56,5 +58,12 @@ export function lift(script: string): LiftedScript {
   if (!lifted.tasks) return { ...lifted, script: kept.join('\n') };
 
   const withTask = kept.map((line) => (line.startsWith('#SBATCH') ? line.replaceAll('%a', '{task}') : line));
-  return { ...lifted, script: withTaskParameter(withTask, TASK_VARIABLE, 'SLURM_ARRAY_TASK_ID') };
+  const { tasks } = lifted;
+  const facts = { COUNT: tasks.length, MIN: tasks[0], MAX: tasks.at(-1) };
+  const withFacts = withTask.map((line) =>
+    line.replace(ARRAY_FACT, (_, plain?: keyof typeof facts, braced?: keyof typeof facts) =>
+      String(facts[plain ?? braced ?? 'COUNT']),
+    ),
+  );
+  return { ...lifted, script: withTaskParameter(withFacts, TASK_VARIABLE, 'SLURM_ARRAY_TASK_ID') };
 }

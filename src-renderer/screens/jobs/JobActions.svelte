@@ -61,8 +61,12 @@
   let confirming = $state.raw<{ entry: Action; targets: Target[] } | null>(null);
   const offered = $derived(
     ACTIONS.filter(
-      ({ action }) => action !== except && (cluster.detected?.capabilities.actions.includes(action) ?? true),
-    ),
+      ({ action }) =>
+        action !== except && (cluster.detected?.capabilities.actions.includes(action) ?? action !== 'checkpoint'),
+    ).map((entry) => ({
+      ...entry,
+      label: cluster.detected?.words[entry.action] ?? entry.label,
+    })),
   );
 
   async function apply({ action, done }: Action, targets: Target[]): Promise<void> {

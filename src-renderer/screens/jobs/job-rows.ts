@@ -44,7 +44,7 @@ export const gpusOf = (job: Job): string =>
 
 /** These columns are as wide as their longest text, which leaves the rest to names and reasons. */
 const FITTED: Record<string, (job: Job) => string> = {
-  id: (job) => `  ${job.id}`,
+  id: (job) => `${job.id.includes('_') ? '' : '  '}  ${job.id}`,
   user: (job) => job.user ?? '',
   partition: (job) => job.partition ?? '',
   nodes: (job) => formatNames(job.nodes),

@@ -1,5 +1,5 @@
 import { compareNaturally } from '$contract/jobs';
-import { numberIn, type ResultCell, type ResultColumn, type ResultTable } from '$contract/results';
+import { isCounter, numberIn, type ResultCell, type ResultColumn, type ResultTable } from '$contract/results';
 
 export type Row = ResultCell[];
 /** A column together with its place in each row. */
@@ -39,6 +39,8 @@ export interface ChartSetup {
   options: Record<'y' | 'x' | 'series', Variable[]>;
   /** How many runs that ended badly have values. */
   failedRuns: number;
+  /** The runs whose value is no number, as after a divergence. */
+  wordRuns: number[];
 }
 
 const PREFERRED_VALUES = [
@@ -48,7 +50,6 @@ const PREFERRED_VALUES = [
   /^(val\w*[._/])?loss$/i,
   /loss|err|acc|score/i,
 ];
-const COUNTERS = /^(global_)?(step|epoch|iter|iteration|it|round|batch|sample)s?$/i;
 const HIGHER_IS_BETTER = /acc|score|f1|auc|bleu|reward|bandwidth|throughput|speed|flops|rate$|_s(ec)?$|per_s/i;
 const IS_TIME = /^(t|time|latency|elapsed|duration|wall)(_|$)/i;
 
@@ -93,7 +94,7 @@ function spansDecades(rows: Row[], { place, numeric }: Variable, ratio: number):
 }
 
 function defaultValue(values: Variable[]): Variable | undefined {
-  const own = values.filter(({ role, name }) => role === 'value' && !COUNTERS.test(name));
+  const own = values.filter(({ role, name }) => role === 'value' && !isCounter(name));
   return (
     PREFERRED_VALUES.flatMap((pattern) => own.filter(({ name }) => pattern.test(name)))[0] ?? own.at(-1) ?? values[0]
   );
@@ -126,7 +127,7 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
     table.repeated.includes(variable.name) && usable.every((row) => row[variable.place] !== null);
   const counter =
     overTime && kind === 'lines'
-      ? others.find((variable) => COUNTERS.test(variable.name) && printsOften(variable))
+      ? others.find((variable) => isCounter(variable.name) && printsOften(variable))
       : undefined;
   const numericKey = independent(usable, keys, [run]).findLast(({ numeric }) => numeric);
   const [finest] = parameters
@@ -138,7 +139,8 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
   const rest = dimensions.filter(
     (variable) => variable !== x && !(overTime && x.role === 'value' && variable.role === 'key'),
   );
-  const free = independent(usable, rest, x.role === 'value' || x.role === 'fact' ? [] : [x]);
+  const fixing = x.role === 'parameter' || x.role === 'run' ? [x] : [];
+  const free = independent(usable, rest, fixing);
   const few = free.filter((variable) => valuesOf(usable, variable).length <= MOST_SERIES);
   const combinations = free.reduce((product, variable) => product * valuesOf(usable, variable).length, 1);
   const fallback = few.findLast(({ numeric }) => numeric) ?? few.at(-1) ?? (kind === 'heat' ? rest[0] : undefined);
@@ -149,15 +151,13 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
   const series = seriesChoice === ALL ? free : rest.filter(({ name }) => name === seriesChoice);
 
   let rows = usable;
-  const filters = independent(usable, free, [...series, ...(x.role === 'value' || x.role === 'fact' ? [] : [x])]).map(
-    (variable) => {
-      const offered = valuesOf(rows, variable);
-      const wanted = choices.filters[variable.name] ?? '\0';
-      const chosen = wanted === ALL || offered.includes(wanted) ? wanted : (offered[0] ?? ALL);
-      if (chosen !== ALL) rows = rows.filter((row) => textOf(row, variable) === chosen);
-      return { variable, values: offered, chosen };
-    },
-  );
+  const filters = independent(usable, free, [...series, ...fixing]).map((variable) => {
+    const offered = valuesOf(rows, variable);
+    const wanted = choices.filters[variable.name] ?? '\0';
+    const chosen = wanted === ALL || offered.includes(wanted) ? wanted : (offered[0] ?? ALL);
+    if (chosen !== ALL) rows = rows.filter((row) => textOf(row, variable) === chosen);
+    return { variable, values: offered, chosen };
+  });
   // A barrier has no message size, so its series take the axis.
   const [first] = series;
   const axes =
@@ -174,6 +174,13 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
     best: choices.best ?? (HIGHER_IS_BETTER.test(y.name) && !IS_TIME.test(y.name) ? 'highest' : 'lowest'),
     filters,
     rows,
+    wordRuns: [
+      ...new Set(
+        table.rows
+          .filter((row) => row[y.place] !== null && numberIn(row[y.place]) === null)
+          .map((row) => Number(row[0])),
+      ),
+    ],
     options: { y: values, x: xOptions, series: rest },
     failedRuns: new Set(measured.filter((row) => !isSound(row)).map((row) => row[0])).size,
   };

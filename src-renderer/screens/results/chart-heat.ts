@@ -59,14 +59,14 @@ export function heatMap(
   const categories = (variable: Variable | undefined, labels: string[]) => {
     const base = axis(variable?.name ?? '');
     const callback = (place: string | number) =>
-      variable?.name === 'bytes' ? formatValue(variable, Number(labels[Number(place)])) : labels[Number(place)];
+      variable?.name === 'bytes' ? formatValue(variable, Number(labels[Number(place)])) : labels[Number(place)] || '""';
     return {
       ...base,
       type: 'category' as const,
       labels,
       offset: true,
       grid: { display: false },
-      ticks: { ...base.ticks, callback },
+      ticks: { ...base.ticks, callback, autoSkip: labels.length > 30, maxRotation: 60 },
     };
   };
   const area = (chart: Chart): Partial<Chart['chartArea']> => ({ ...chart.chartArea });

@@ -100,14 +100,17 @@ export function lineChart(
     .concat(best?.y ?? [])
     .filter((value) => !setup.logY || value > 0);
   const isSampled =
-    setup.x.role === 'parameter' ? xs.length <= TICKS_AT_VALUES : setup.x.name === 'bytes' && setup.logX;
+    setup.x.role === 'parameter' || setup.x.role === 'run'
+      ? xs.length <= TICKS_AT_VALUES
+      : setup.x.name === 'bytes' && setup.logX;
   const pointAt = (line: number, place: number): ChartPoint | undefined => lines[line]?.points[place];
   return {
     type: 'line',
     plugins: [background, marks(model)],
     data: {
       datasets: lines.map(({ label, points }, place) => ({
-        label,
+        // The spaces keep the legend from cutting off the last digit.
+        label: setup.series.length > 0 ? `${label || '""'}  ` : '',
         data: points.map(({ x, mean }) => ({ x: setup.x.numeric ? Number(x) : x, y: mean })),
         borderColor: COLOURS[place % COLOURS.length],
         backgroundColor: COLOURS[place % COLOURS.length],
@@ -157,7 +160,7 @@ export function lineChart(
             color: themeToken('--text-soft'),
             font: font(12),
           },
-          labels: { usePointStyle: true, boxHeight: 7, color: themeToken('--text'), font: font(12) },
+          labels: { usePointStyle: true, boxWidth: 8, boxHeight: 8, color: themeToken('--text'), font: font(12) },
         },
         tooltip: {
           callbacks: {

@@ -1,5 +1,6 @@
 import { numberIn } from '$contract/results';
-import { formatBytes, formatDuration } from '$contract/units';
+import { describeIndices } from '$contract/sweep-outlook';
+import { formatBytes, formatDuration, plural } from '$contract/units';
 import { ALL, textOf, valuesOf, type ChartSetup, type Row, type Variable } from './chart-choices';
 
 const MOST_LINES = 60;
@@ -104,6 +105,14 @@ export function chartModel(setup: ChartSetup): ChartModel {
       ? { run: Number(winner[0]), x: textOf(winner, x), y: Number(winner[y.place]), line: labelOf(winner) }
       : null,
     notes: [
+      ...(setup.wordRuns.length > 0
+        ? [
+            `Left out, as nan or another word: ${plural(setup.wordRuns.length, 'run')} (${describeIndices(setup.wordRuns.slice(0, 12))}).`,
+          ]
+        : []),
+      ...(placed.length < setup.rows.length
+        ? [`Rows without ${x.name} are left out; chart them against something else.`]
+        : []),
       ...(most > 1 ? [`${kind === 'heat' ? 'Means' : 'Mean and standard deviation'} of up to ${most} values.`] : []),
       ...(rows.length < placed.length ? ['A log axis leaves out what is zero or less.'] : []),
       ...(lines.length < labels.length ? [`The first ${lines.length} of ${labels.length} lines.`] : []),

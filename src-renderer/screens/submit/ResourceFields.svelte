@@ -32,6 +32,14 @@
       label: gpuModels.length > 0 ? `${name} (GPUs)` : name,
     })) ?? [],
   );
+  /** Schedulers disagree on whether `2:30` starts with hours, so the form says how it reads it. */
+  const timeReading = $derived.by(() => {
+    const [, minutes, seconds] = /^(\d+)(?::(\d+))?$/.exec(resources.time?.trim() ?? '') ?? [];
+    return (
+      minutes &&
+      `${minutes} min${Number(seconds) ? ` ${Number(seconds)} s` : ''}. For hours: ${minutes}:${seconds ?? '00'}:00`
+    );
+  });
   const wantsGpus = $derived(Boolean(resources.gpuModel) || Number(resources.gpus) > 0);
 
   const fields: { key: ResourceName; label: string; blank: string; choices?: Choice[]; help?: string }[] = $derived([
@@ -52,7 +60,7 @@
       key: 'time',
       label: 'Time limit',
       blank: 'hh:mm:ss',
-      help: partition?.maxSeconds ? `At most ${formatDuration(partition.maxSeconds)}` : undefined,
+      help: timeReading ?? (partition?.maxSeconds ? `At most ${formatDuration(partition.maxSeconds)}` : undefined),
     },
     { key: 'nodes', label: 'Nodes', blank: '1' },
     { key: 'tasks', label: 'Tasks', blank: '1' },

@@ -1,10 +1,9 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { isFailure } from '$contract/jobs';
   import type { SweepDefinition } from '$contract/sweep-definition';
   import { newToken } from '$contract/sweep-names';
   import { describeCost } from '$contract/sweep-outlook';
-  import { countRuns, type Run, type RunState } from '$contract/sweeps';
+  import { countRuns, deservesRetry, type Run, type RunState } from '$contract/sweeps';
   import { toProblem, type Problem } from '$contract/problem';
   import { formatDuration, parseDuration, parseMemory, plural } from '$contract/units';
   import type { ClusterView } from '../../state/clusters.svelte';
@@ -34,40 +33,46 @@
   const groups = untrack(() => presentStates(countRuns(runs)));
   const has = (state: RunState): boolean => groups.some((group) => group.state === state);
 
-  /** Twice what proved too little. */
+  /** Twice what proved too little, unless that could be less than another of the runs needs. */
   function suggestions(): { time: string; memory: string } {
-    const { time = '', memory = '' } = before.resources;
-    const longest = runs.reduce(
-      (most, run) => (run.state === 'timeout' ? Math.max(most, (run.endedAt ?? 0) - (run.startedAt ?? 0)) : most),
-      60,
+    const most = (amountOf: (run: Run) => number | null): number =>
+      runs.reduce((high, run) => Math.max(high, amountOf(run) ?? 0), 0);
+    const given = (run: Run, name: 'time' | 'memory'): string => run.overrides?.[name] ?? before.resources[name] ?? '';
+    const fits = (state: RunState, name: 'time' | 'memory'): boolean =>
+      has(state) && runs.every((run) => run.state === state || !given(run, name).includes('{'));
+    const seconds = most(
+      (run) => parseDuration(given(run, 'time')) ?? Math.round(((run.endedAt ?? 0) - (run.startedAt ?? 0)) / 60) * 60,
     );
-    const bytes = parseMemory(memory) ?? runs.reduce((most, run) => Math.max(most, run.peakMemoryBytes ?? 0), 0);
+    const bytes = most((run) => parseMemory(given(run, 'memory')) ?? run.peakMemoryBytes);
     return {
-      time: has('timeout') ? formatDuration(2 * (parseDuration(time) ?? Math.round(longest / 60) * 60)) : time,
-      memory: has('out-of-memory') && bytes > 0 ? `${Math.ceil((2 * bytes) / 2 ** 30)}G` : memory,
+      time: fits('timeout', 'time') ? formatDuration(2 * Math.max(60, seconds)) : '',
+      memory: fits('out-of-memory', 'memory') && bytes > 0 ? `${Math.ceil((2 * bytes) / 2 ** 30)}G` : '',
     };
   }
 
   const suggested = suggestions();
   let { time, memory } = $state(suggested);
-  let states = $state(groups.map(({ state }) => state).filter((state) => !failuresOnly || isFailure(state)));
+  let states = $state(
+    untrack(() => [...new Set(runs.filter((run) => !failuresOnly || deservesRetry(run)).map(({ state }) => state))]),
+  );
   let freshFiles = $state(false);
   let outlook = $state.raw<{ cost: string; warnings: string[]; problem: Problem | null } | null>(null);
 
+  const overrides = $derived({
+    ...(time.trim() && { time: time.trim() }),
+    ...(memory.trim() && { memory: memory.trim() }),
+  });
   const change = $derived({
     sweep,
     retry: runs.flatMap((run) => (states.includes(run.state) ? run.index : [])),
+    overrides,
     freshFiles,
-  });
-  const definition = $derived({
-    ...before,
-    resources: { ...before.resources, time: time.trim() || undefined, memory: memory.trim() || undefined },
   });
   const hasMemory = $derived(cluster.detected?.capabilities.resources.includes('memory') ?? true);
   const problem = $derived(outlook?.problem ?? null);
 
   $effect(() => {
-    const request = { cluster: cluster.id, definition, token: ticket.token, run: 0, change };
+    const request = { cluster: cluster.id, definition: before, token: ticket.token, run: 0, change };
     return repeat(async (signal) => {
       const next = await api.previewSweep(request).then(
         (plan) => ({ cost: describeCost(plan), warnings: plan.warnings, problem: null }),
@@ -84,10 +89,12 @@
   width={540}
   action="Retry {plural(change.retry.length, 'run')}"
   disabled={change.retry.length === 0}
-  task={() => api.changeSweep({ ...change, definition, ticket })}
+  task={() => api.changeSweep({ ...change, ticket })}
   {onclose}
 >
-  <p>Each keeps its folder, and its earlier attempts keep their scripts and logs.</p>
+  <p>
+    Each keeps its folder, and its earlier attempts keep their scripts and logs. New limits apply to these runs alone.
+  </p>
   <div class="row states">
     {#each groups as { state, count } (state)}
       <label class="row">
@@ -99,8 +106,8 @@
   <div class="fields">
     <TextField
       label={cluster.detected?.words.time ?? 'Time limit'}
-      placeholder="As before"
-      help={has('timeout') && time === suggested.time ? 'Twice what was too short' : undefined}
+      placeholder="As before{before.resources.time ? `: ${before.resources.time}` : ''}"
+      help={time && time === suggested.time ? 'Twice what was too short' : undefined}
       error={errorAt(problem, 'resources.time')}
       bind:value={time}
     />
@@ -108,7 +115,7 @@
       <TextField
         label="Memory per node"
         placeholder="As before"
-        help={has('out-of-memory') && memory && memory === suggested.memory ? 'Twice what was too little' : undefined}
+        help={memory && memory === suggested.memory ? 'Twice what was too little' : undefined}
         error={errorAt(problem, 'resources.memory')}
         bind:value={memory}
       />
@@ -120,7 +127,7 @@
   {#if outlook?.cost}<p class="soft">{outlook.cost}.</p>{/if}
   {#if outlook?.warnings.length}<Notice tone="waiting" problem={{ message: outlook.warnings.join('\n') }} />{/if}
   {#snippet aside()}
-    <Button kind="ghost" onclick={() => reviseInForm(cluster.id, definition, change)}>
+    <Button kind="ghost" onclick={() => reviseInForm(cluster.id, before, { ...change, overrides: {} })}>
       Change the script or more…
     </Button>
   {/snippet}

@@ -84,7 +84,7 @@
       label: 'Add values…',
       run: () =>
         withDefinition((definition) =>
-          reviseInForm(cluster.id, definition, { sweep: id, retry: [], freshFiles: false }),
+          reviseInForm(cluster.id, definition, { sweep: id, retry: [], overrides: {}, freshFiles: false }),
         ),
     },
     {
