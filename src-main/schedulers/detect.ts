@@ -6,15 +6,17 @@ import { Pool, type PoolSettings } from './pool/pool';
 import type { Scheduler } from './scheduler';
 import { Slurm, SLURM_VERSION_SCRIPT } from './slurm/slurm';
 
+/** Where both are installed, the one that answers counts: the other is left over, or only a front for it. */
+const OAR_MAY_RULE = `{ ! command -v squeue || { command -v oarstat && ! scontrol ping && oarstat -u "$(id -un)"; }; } >/dev/null 2>&1`;
+
 /** Finds the cluster's scheduler. A pool is never guessed, since it would run work on a login node. */
 export async function openScheduler(shell: Shell, kind: SchedulerKind | null, pool: PoolSettings): Promise<Scheduler> {
   if (kind === 'pool') return new Pool(shell, pool);
   const { path, ...found } = await runSections(shell, 'Looking for the scheduler', {
     slurm: kind === 'oar' ? '' : SLURM_VERSION_SCRIPT,
-    oar: kind === 'slurm' ? '' : OAR_VERSION_SCRIPT,
+    oar: kind === 'slurm' ? '' : kind === 'oar' ? OAR_VERSION_SCRIPT : `if ${OAR_MAY_RULE}; then ${OAR_VERSION_SCRIPT}; fi`,
     path: 'printf %s "$PATH"',
   });
-  // With both installed, Slurm's commands are at times only a front for OAR, and the other way round is unheard of.
   if (found.oar !== '' && /OAR version/i.test(found.oar)) return new Oar(shell, found.oar);
   if (found.slurm !== '') return new Slurm(shell, found.slurm);
   const wanted = [
