@@ -10,6 +10,7 @@ import { validate } from './contract/validation';
 import { listFolder, makeFolder } from './files/listing';
 import { readTextFile, writeTextFile } from './files/text-files';
 import { Transfers } from './files/transfers';
+import { explainJob, measureJob } from './inspect/explainer';
 import { Inspector } from './inspect/inspector';
 import { actOnJobs } from './monitor/job-actions';
 import { queryJobs, readProperties } from './monitor/job-query';
@@ -122,7 +123,10 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
       actOnJobs(await schedulerOf(cluster), action, ids, nameOf(cluster), asArrays).finally(() =>
         monitorOf(cluster).hurry(),
       ),
-    readLog: ({ subject, stream, from }) => inspector.readLog(subject, stream, from),
+    readLog: ({ subject, stream, from, bytes }) => inspector.readLog(subject, stream, from, bytes),
+    searchLog: ({ subject, stream, text }) => inspector.searchLog(subject, stream, text),
+    explainJob: ({ cluster, job }) => explainJob(inspector, clusters.get(cluster), job),
+    measureJob: ({ cluster, job }) => measureJob(inspector, clusters.get(cluster), job),
     readTelemetry: ({ subject, points }) => inspector.readTelemetry(subject, points),
 
     ...sweepHandlers({ home, clusters, sweeps, inspector, transfers }),

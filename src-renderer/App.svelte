@@ -9,6 +9,7 @@
   import PickerDialog from './screens/files/PickerDialog.svelte';
   import JobsScreen from './screens/jobs/JobsScreen.svelte';
   import NodesScreen from './screens/nodes/NodesScreen.svelte';
+  import OverviewScreen from './screens/overview/OverviewScreen.svelte';
   import Sidebar from './screens/shell/Sidebar.svelte';
   import ToastStack from './screens/shell/ToastStack.svelte';
   import Welcome from './screens/shell/Welcome.svelte';
@@ -45,6 +46,8 @@
     {/if}
     {#if !route || !cluster}
       <Welcome />
+    {:else if route.screen === 'overview'}
+      <OverviewScreen />
     {:else}
       {#key `${route.cluster} ${route.sweep ?? ''}`}
         {#if route.screen === 'jobs'}

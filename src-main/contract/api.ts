@@ -2,9 +2,10 @@ import { z } from 'zod';
 import type { ActivityEntry } from './activity';
 import { profileSettingsSchema, type CheckResult, type ClusterList, type Profile, type Prompt } from './clusters';
 import type { Environments, ProfileSettings, SchedulerInfo, Site } from './clusters';
+import type { Efficiency, Explanation } from './explanation';
 import type { Folder, TextFile, Transfer, TransferStart } from './files';
 import type { PropertyNames } from './job-properties';
-import { JOB_ACTIONS, JOB_ID, type Job, type JobFields, type LogChunk } from './jobs';
+import { JOB_ACTIONS, JOB_ID, type Job, type JobFields, type LogChunk, type LogMatch } from './jobs';
 import type { ClusterNode, Properties } from './nodes';
 import { preferencesSchema, profileDraftSchema, sweepDraftSchema, templateSchema } from './preferences';
 import type { Preferences, ProfileDraft, SweepDraft, Template } from './preferences';
@@ -50,6 +51,7 @@ const jobId = z.string().regex(JOB_ID, 'must be a job id, such as 812 or 812_3')
 const userName = z.string().regex(/^\w[\w.@$-]*$/, 'must be a user name');
 const absolutePath = z.string().startsWith('/', 'must be absolute');
 const definition = z.unknown();
+const stream = z.enum(['stdout', 'stderr']);
 const run = z.int().min(0);
 /** Logs and telemetry belong to a job, or to a run of a sweep: by default to its latest attempt. */
 const runSubject = z.object({ sweep, run, attempt: z.int().min(1).optional() });
@@ -134,7 +136,21 @@ export const CALLS = {
     warnings: string[];
   }>(),
   /** Without `from`, reads the end of the log. */
-  readLog: takes({ subject, stream: z.enum(['stdout', 'stderr']), from: z.int().min(0).optional() }).gives<LogChunk>(),
+  readLog: takes({
+    subject,
+    stream,
+    from: z.int().min(0).optional(),
+    bytes: z
+      .int()
+      .min(1)
+      .max(2 ** 21)
+      .optional(),
+  }).gives<LogChunk>(),
+  searchLog: takes({ subject, stream, text: z.string().regex(/^.+$/, 'must be one line') }).gives<LogMatch[]>(),
+  /** Null for a job that neither waits nor has failed. */
+  explainJob: takes({ cluster, job: jobId }).gives<Explanation | null>(),
+  /** Null for a job that has not ended, or never started. */
+  measureJob: takes({ cluster, job: jobId }).gives<Efficiency | null>(),
   readTelemetry: takes({ subject, points: z.int().min(2, 'must be 2 or more').optional() }).gives<SeenTelemetry>(),
 
   listEnvironments: takes({ cluster }).gives<Environments>(),

@@ -91,6 +91,14 @@ export interface LogChunk {
   text: string;
 }
 
+export const MOST_LOG_MATCHES = 200;
+
+/** A line of a log, and the byte at which it starts. */
+export interface LogMatch {
+  offset: number;
+  line: string;
+}
+
 export type LogStream = 'stdout' | 'stderr';
 
 const ACTIVE_STATES: ReadonlySet<string> = new Set(['pending', 'held', 'running', 'suspended', 'completing']);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { resultSpecSchema } from './sweep-definition';
 
-export const SCREENS = ['jobs', 'sweeps', 'submit', 'nodes', 'files', 'activity'] as const;
+export const SCREENS = ['overview', 'jobs', 'sweeps', 'submit', 'nodes', 'files', 'activity'] as const;
 
 export const routeSchema = z.object({
   cluster: z.string(),
@@ -14,6 +14,7 @@ export const preferencesSchema = z.object({
   theme: z.enum(['system', 'light', 'dark']).default('system'),
   /** The screen to reopen; null for the welcome screen. */
   route: routeSchema.nullable().default(null),
+  notifies: z.boolean().default(true),
   /** By cluster: the properties and fields that are added to its job table. */
   columns: z.record(z.string(), z.array(z.string())).default({}),
 });

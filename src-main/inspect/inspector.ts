@@ -2,7 +2,7 @@ import type { Cluster } from '../clusters/cluster';
 import type { ClusterRegistry } from '../clusters/registry';
 import { readText } from '../connection/files';
 import type { CallOutput, Subject } from '../contract/api';
-import type { JobFields, LogChunk, LogStream } from '../contract/jobs';
+import type { Job, JobFields, LogChunk, LogMatch, LogStream } from '../contract/jobs';
 import { failure, inputError } from '../contract/problem';
 import type { SweepDefinition } from '../contract/sweep-definition';
 import type { Run, RunAttempt } from '../contract/sweeps';
@@ -15,6 +15,7 @@ import { logPath, revisionFolder, runFolder, scriptPath } from '../runner/layout
 import { attemptsOf } from '../sweeps/attempts';
 import type { Sweeps } from '../sweeps/sweeps';
 import type { RunTelemetry } from '../telemetry/run-telemetry';
+import { searchLog } from './log-search';
 
 const TAIL_BYTES = 256 * 1024;
 const CHUNK_BYTES = 2 * 2 ** 20;
@@ -43,14 +44,22 @@ export class Inspector {
     return found && { sweep: found.sweep.id, sweepName: found.sweep.definition.name, index: found.run.index };
   }
 
-  async readLog(subject: Subject, stream: LogStream, from?: number): Promise<LogChunk> {
+  async readLog(subject: Subject, stream: LogStream, from?: number, bytes?: number): Promise<LogChunk> {
     const { cluster, run, folder } = await this.locate(subject);
-    const limit = from === undefined ? TAIL_BYTES : CHUNK_BYTES;
+    const limit = bytes ?? (from === undefined ? TAIL_BYTES : CHUNK_BYTES);
     if (folder !== null) return readText(cluster.link, logPath(folder, stream), limit, from);
     const paths = run ? null : await this.logPathsOf(cluster, 'job' in subject ? subject.job : '');
     return paths
       ? readText(cluster.link, paths[stream], limit, from)
       : { path: '', exists: false, size: 0, start: 0, end: 0, text: '' };
+  }
+
+  async searchLog(subject: Subject, stream: LogStream, text: string): Promise<LogMatch[]> {
+    const [{ cluster }, { path, exists }] = await Promise.all([
+      this.locate(subject),
+      this.readLog(subject, stream, 0, 1),
+    ]);
+    return exists ? searchLog(cluster.link, path, text) : [];
   }
 
   async readScript(subject: RunSubject): Promise<string> {
@@ -121,7 +130,8 @@ export class Inspector {
     return { cluster, run, folder: attempt?.directory ?? null };
   }
 
-  private async jobOn(cluster: Cluster, id: string) {
+  /** As of the latest poll, if that has it. */
+  async jobOn(cluster: Cluster, id: string): Promise<Job> {
     const { jobs, polledAt } = this.monitors.of(cluster);
     const seen = polledAt > 0 ? jobs.get(id) : undefined;
     return seen ?? findJob(await cluster.scheduler(), id, cluster.profile.name);

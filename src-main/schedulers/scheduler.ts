@@ -1,4 +1,5 @@
 import type { SchedulerInfo, Site } from '../contract/clusters';
+import type { Explanation } from '../contract/explanation';
 import type { Job, JobAction, JobFields, LogStream } from '../contract/jobs';
 import type { ClusterNode, Properties } from '../contract/nodes';
 import type { Resources } from '../contract/sweep-definition';
@@ -73,6 +74,15 @@ export interface Queued {
 /** For schedulers whose tasks are `80_0`, `80_1` and so on. */
 export function numberedTasks(arrayId: string | null | undefined, tasks: number): Queued | null {
   return arrayId ? { arrayId, jobIds: Array.from({ length: tasks }, (_, task) => `${arrayId}_${task}`) } : null;
+}
+
+export type WaitExplanation = Omit<Explanation, 'errors'>;
+
+/** What a job has used in all. `isEstimate` means that the peak of the largest task was taken for every task. */
+export interface Usage {
+  cpuSeconds: number | null;
+  peakBytes: number | null;
+  isEstimate: boolean;
 }
 
 /** A batch script taken apart for the form. */
@@ -156,6 +166,9 @@ export interface Scheduler {
   /** The array that was submitted under this name. */
   findArray(name: string, sinceSeconds: number, tasks: number): Promise<Queued | null>;
   describe(job: Job): Promise<JobFields>;
+  explainWait(job: Job): Promise<WaitExplanation>;
+  /** Null where it keeps no such records. */
+  usage(job: Job): Promise<Usage | null>;
   /** Null if the script is no longer to be had. */
   scriptOf(job: Job): Promise<JobScript | null>;
   logPaths(job: Job): Promise<Record<LogStream, string>>;

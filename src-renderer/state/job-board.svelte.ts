@@ -2,6 +2,9 @@ import type { JobBoard, JobBoardUpdate } from '$contract/api';
 import type { Job } from '$contract/jobs';
 import { toProblem } from '$contract/problem';
 import { api } from './core';
+import { jobNews } from './news';
+import { isFresh, notify } from './notifications';
+import { sweeps } from './sweeps.svelte';
 
 /** The window's copy of one cluster's jobs, kept up to date from what changed. */
 export class JobBoardState {
@@ -18,10 +21,13 @@ export class JobBoardState {
   apply({ changed, removed, ...status }: JobBoardUpdate): void {
     if (this.loading || status.revision <= this.status.revision) return;
     if (status.revision > this.status.revision + 1) return void this.load();
+    const [before, tellsNews] = [this.jobs, changed.length > 0 && isFresh(this.status.updatedAt)];
     this.status = status;
     for (const id of removed) this.byId.delete(id);
     for (const job of changed) this.byId.set(job.id, job);
     if (changed.length + removed.length > 0) this.jobs = [...this.byId.values()];
+    if (tellsNews)
+      notify(jobNews(before, this.jobs, sweeps.idsOn(this.cluster)), { cluster: this.cluster, screen: 'jobs' });
   }
 
   private async load(): Promise<void> {

@@ -8,7 +8,7 @@ const systemIsDark = new MediaQuery('prefers-color-scheme: dark');
 
 /** The theme, the open screen and the added columns, which all outlast a restart. */
 class PreferenceState {
-  private saved = $state.raw<Preferences>({ theme: 'system', route: null, columns: {} });
+  private saved = $state.raw<Preferences>({ theme: 'system', route: null, notifies: true, columns: {} });
 
   get theme(): Preferences['theme'] {
     return this.saved.theme;
@@ -28,6 +28,14 @@ class PreferenceState {
 
   setTheme(theme: Preferences['theme']): void {
     this.change({ theme });
+  }
+
+  get notifies(): boolean {
+    return this.saved.notifies;
+  }
+
+  setNotifies(notifies: boolean): void {
+    this.change({ notifies });
   }
 
   columnsOf(cluster: string): string[] {

@@ -1,6 +1,8 @@
 import type { Problem } from '$contract/problem';
 import type { SweepSummary } from '$contract/sweeps';
 import { api, onEvent } from './core';
+import { sweepNews } from './news';
+import { isFresh, notify } from './notifications';
 
 class SweepState {
   private all = $state.raw<SweepSummary[]>([]);
@@ -9,9 +11,19 @@ class SweepState {
 
   async load(): Promise<void> {
     const others = (id: string): SweepSummary[] => this.all.filter((sweep) => sweep.id !== id);
-    onEvent('sweep', ({ sweep }) => (this.all = [...others(sweep.id), sweep]));
+    onEvent('sweep', ({ sweep }) => {
+      const before = this.all.find(({ id }) => id === sweep.id);
+      this.all = [...others(sweep.id), sweep];
+      if (isFresh(before?.updatedAt))
+        notify(sweepNews(before, sweep), { cluster: sweep.cluster, screen: 'sweeps', sweep: sweep.id });
+    });
     onEvent('sweep-removed', ({ id }) => (this.all = others(id)));
     ({ sweeps: this.all, problems: this.problems } = await api.listSweeps({}));
+  }
+
+  idsOn(cluster: string): ReadonlySet<string> {
+    // eslint-disable-next-line svelte/prefer-svelte-reactivity -- a snapshot
+    return new Set(this.on(cluster).map(({ id }) => id));
   }
 
   /** Newest first. */

@@ -66,6 +66,10 @@ export function schedulerSuite(open: () => Promise<Target>) {
     expect((await on('logs', runs[3].jobId)).stdout).toBe('$HOME * hi there ready\n');
     expect((await on('logs', runs[3].jobId, '--stderr')).stdout).toBe('code 3\n');
 
+    await expect
+      .poll(async () => (await cli.json('explain', '-c', cluster, runs[3].jobId)).explanation)
+      .toMatchObject({ summary: 'It exited with code 3.', errors: 'code 3' });
+
     const [arrayId] = runs[0].jobId.split('_');
     await expect.poll(() => jobs('-a', arrayId)).toMatchObject([{ id: arrayId, tasks: 6, state: 'failed' }]);
     expect((await jobs('-a', arrayId, '--expand')).map((job) => [job.id, job.exitCode])).toEqual(
@@ -98,6 +102,7 @@ export function schedulerSuite(open: () => Promise<Target>) {
     });
     expect((await on('hold', ids[1])).status).toBe(0);
     await until(id, ['running', 'held', 'pending', 'pending']);
+    expect((await on('explain', ids[1])).stdout).toMatch(/held.* it when it should start/);
     expect((await on('cancel', ids[2].replace(/_(\d+)/, '_[$1]'))).status).toBe(0);
     expect(await jobs('-j', ids[2])).toMatchObject([{ id: ids[2], state: 'cancelled', attempts: 0 }]);
     go(runs[0]);
@@ -160,6 +165,9 @@ export function schedulerSuite(open: () => Promise<Target>) {
     expect(Math.max(...at(metrics.cpuPercent, 2, 8))).toBeGreaterThan((70 * used) / 4);
     expect(Math.max(...at(metrics.cpuPercent, 3, 6))).toBeLessThan(115);
     expect(Math.max(...at(metrics.cpuPercent, 8, 99))).toBeLessThan(15);
+    const peakOf = async () =>
+      (await cli.json('explain', '-c', cluster, runs[0].jobId)).efficiency?.memory.peakBytes ?? 0;
+    await expect.poll(peakOf).toBeGreaterThan(128 * 2 ** 20);
     // 128 MiB are held, and an awk may not have returned the halves that it doubled.
     expect(at(metrics.rssBytes, 3, 6)[0] / 2 ** 20).toBeGreaterThan(128);
     expect(at(metrics.rssBytes, 3, 6)[0] / 2 ** 20).toBeLessThan(400);

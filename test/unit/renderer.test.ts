@@ -6,9 +6,10 @@ import { ALL, setUpChart } from '../../src-renderer/screens/results/chart-choice
 import { chartModel } from '../../src-renderer/screens/results/chart-model';
 import { foldedRows, jobsOf, visibleRows } from '../../src-renderer/screens/jobs/job-rows';
 import { definitionOf, draftOf, splitValues } from '../../src-renderer/screens/submit/draft';
+import { jobNews } from '../../src-renderer/state/news';
 
 const jobs = [
-  makeJob({ id: '9', name: 'beta', state: 'running', elapsedSeconds: 3600, gpuModels: ['a100'] }),
+  makeJob({ id: '9', name: 'beta', state: 'running', elapsedSeconds: 3600, gpus: 1, gpuModels: ['a100'] }),
   makeJob({ id: '10_10', name: 'alpha', state: 'failed', arrayId: '10', arrayIndex: '10', elapsedSeconds: 5 }),
   makeJob({ id: '10_2', name: 'alpha', state: 'running', arrayId: '10', arrayIndex: '2', elapsedSeconds: 599 }),
   makeJob({ id: '100', name: 'gamma', state: 'pending' }),
@@ -25,6 +26,43 @@ test('rows sort by value, with blanks last and tasks under their array', () => {
 test('a filter reaches into arrays, and an action then touches only what matches', () => {
   expect(ids('id', false, { filter: 'A100 beta' })).toEqual(['9']);
   expect(jobsOf(foldedRows(jobs, 'running', 'alpha')).map(({ id }) => id)).toEqual(['10_2']);
+});
+
+test.each([
+  ['state:failed', ['10_10']],
+  ['state:running,pending -beta', ['10_2', '100']],
+  ['gpu:a100 beta', ['9']],
+  ['name:10', []],
+])('the filter %s', (filter, expected) => {
+  expect(jobsOf(foldedRows(jobs, 'all', filter)).map(({ id }) => id)).toEqual(expected);
+});
+
+test('news come once per job or array, and not for what had ended, was cancelled or is a run', () => {
+  const job = (id, state, name = 'a') =>
+    makeJob({ id, name, state, attempts: Number(state !== 'pending'), arrayId: /^\d+(?=_)/.exec(id)?.[0] ?? null });
+  const before = [
+    job('1', 'pending'),
+    job('2', 'running'),
+    job('3_0', 'failed'),
+    job('3_1', 'running'),
+    job('4', 'failed'),
+    job('5', 'running'),
+  ];
+  const after = [
+    job('1', 'running'),
+    job('2', 'timeout'),
+    job('3_0', 'failed'),
+    job('3_1', 'completed'),
+    job('4', 'failed'),
+    job('5', 'cancelled'),
+    job('6_0', 'completed', 's-abc.2'),
+  ];
+  expect(jobNews(before, after, new Set(['s-abc']))).toEqual([
+    'a (1) has started',
+    'a (2) has failed: timeout',
+    'a (3) has ended: 1 completed, 1 failed',
+  ]);
+  expect(jobNews(after, after, new Set())).toEqual([]);
 });
 
 test('typed lists', () => {

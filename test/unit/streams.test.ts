@@ -7,7 +7,7 @@ import { LocalShell } from '../../src-main/connection/local-shell';
 import { MarkerSplitter } from '../../src-main/connection/marker-splitter';
 import { SamplerFile } from '../../src-main/telemetry/sampler-file';
 import { thin } from '../../src-main/telemetry/series';
-import { displayText } from '../../src-renderer/screens/inspect/log-text';
+import { displaySpans } from '../../src-renderer/screens/inspect/log-text';
 import { SEEDED } from '../support/arbitraries';
 import { problemOf, scratch, writeIn } from '../support/fixtures';
 
@@ -62,7 +62,13 @@ describe('reading a log', () => {
   });
 
   test('escapes go, and a progress bar shows its last state', () => {
-    expect(displayText('\x1b[31mred\x1b[0m\x1b]0;title\x07\r\n10%\r50%\r100%\nend')).toBe('red\n100%\nend');
+    expect(
+      displaySpans('\x1b[1;31mred\x1b[m\x1b]0;title\x07\r\n10%\r50%\r100%\r\x1b[K\n\x1b[48;5;1;38;2;0;200;0mend'),
+    ).toEqual([
+      { text: 'red', colour: '--bad', isBold: true },
+      { text: '\n100%\n', colour: null, isBold: false },
+      { text: 'end', colour: '--good', isBold: false },
+    ]);
   });
 });
 

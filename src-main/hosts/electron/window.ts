@@ -10,14 +10,14 @@ export function registerScheme(): void {
   protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true } }]);
 }
 
-/** Serves the renderer, which gets no permission but to copy text. */
+/** Serves the renderer, which gets no permission but to copy text and to notify. */
 export function serveRenderer(): void {
   protocol.handle(SCHEME, async ({ url }) => {
     const file = await rendererFile(join(__dirname, 'renderer'), new URL(url).pathname.slice(1));
     return file ? new Response(file.body, { headers: file.headers }) : new Response(null, { status: 404 });
   });
   session.defaultSession.setPermissionRequestHandler((_contents, permission, grant) => {
-    grant(permission === 'clipboard-sanitized-write');
+    grant(permission === 'clipboard-sanitized-write' || permission === 'notifications');
   });
 }
 

@@ -13,7 +13,7 @@ import {
 import type { ClusterNode, Properties } from '../../contract/nodes';
 import { RESOURCE_NAMES } from '../../contract/sweep-names';
 import { epochSeconds } from '../../contract/units';
-import type { JobScript, JobSelection, Queued, Scheduler, SiteRules } from '../scheduler';
+import type { JobScript, JobSelection, Queued, Scheduler, SiteRules, WaitExplanation } from '../scheduler';
 import { act } from './actions';
 import type { JsonObject } from './command';
 import { FIELD_NAMES, jobsOf } from './job';
@@ -23,6 +23,7 @@ import { oarstat2, oarstat3, RECENT_SECONDS, type Oarstat } from './oarstat';
 import { oarBatch } from './oarsub';
 import { requests } from './request';
 import { hardwareOf, MAX_ARRAY_SIZE, siteOf } from './site';
+import { explainWait } from './waiting';
 
 /** Prints something only where OAR is installed. */
 export const OAR_VERSION_SCRIPT =
@@ -131,6 +132,14 @@ export class Oar implements Scheduler {
         ([a], [b]) => compareNaturally(a, b),
       ),
     );
+  }
+
+  explainWait(job: Job): Promise<WaitExplanation> {
+    return Promise.resolve(explainWait(job));
+  }
+
+  usage(): Promise<null> {
+    return Promise.resolve(null);
   }
 
   scriptOf(job: Job): Promise<JobScript | null> {

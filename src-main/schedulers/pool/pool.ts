@@ -5,7 +5,15 @@ import type { SchedulerInfo, Site } from '../../contract/clusters';
 import { JOB_ACTIONS, type Job, type JobAction, type JobFields, type LogStream } from '../../contract/jobs';
 import type { ClusterNode, Properties } from '../../contract/nodes';
 import { numberedTasks } from '../scheduler';
-import type { BatchDialect, JobSelection, Queued, Scheduler, SiteRules, Submission } from '../scheduler';
+import type {
+  BatchDialect,
+  JobSelection,
+  Queued,
+  Scheduler,
+  SiteRules,
+  Submission,
+  WaitExplanation,
+} from '../scheduler';
 import { jobsIn, parseListing, type Listing } from './listing';
 import program from './pool.sh?raw';
 
@@ -149,6 +157,21 @@ export class Pool implements Scheduler {
   describe(job: Job): Promise<JobFields> {
     const fields = { JobId: job.id, JobName: job.name, User: job.user, Command: job.command, Restarts: job.restarts };
     return Promise.resolve(Object.entries(fields).map(([name, value]) => [name, String(value)]));
+  }
+
+  explainWait({ state }: Job): Promise<WaitExplanation> {
+    const words =
+      state === 'held'
+        ? { summary: 'You have held it.', advice: 'Release it when it should start.' }
+        : {
+            summary: 'It waits for a free slot, or for the runs that go before it.',
+            advice: "The cluster's settings say how many slots there are.",
+          };
+    return Promise.resolve({ ...words, isStuck: false, priority: [] });
+  }
+
+  usage(): Promise<null> {
+    return Promise.resolve(null);
   }
 
   /** Every job here is a run of a sweep, whose folder has its script. */

@@ -25,7 +25,7 @@ const FIELDS = {
   rawId: 'JobIDRaw',
 };
 const readRow = rowReader(FIELDS, 'name');
-const NO_ACCOUNTING = /accounting storage is disabled|not found/i;
+export const NO_ACCOUNTING = /accounting storage is disabled|not found/i;
 const OPTIONS = ['--allocations', '--parsable2', `--delimiter=${SEPARATOR}`];
 
 function jobFrom(row: Row<typeof FIELDS>): Job {

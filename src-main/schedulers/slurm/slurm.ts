@@ -10,6 +10,8 @@ import {
   type Queued,
   type Scheduler,
   type SiteRules,
+  type Usage,
+  type WaitExplanation,
 } from '../scheduler';
 import { act } from './actions';
 import { scriptOf } from './job-script';
@@ -20,6 +22,8 @@ import { room, slurmBatch } from './sbatch';
 import { showJob } from './scontrol';
 import { readSite, rulesOf, type SiteReport } from './site';
 import { squeue } from './squeue';
+import { readUsage } from './usage';
+import { explainWait } from './waiting';
 
 /** Prints something only where Slurm is installed. */
 export const SLURM_VERSION_SCRIPT =
@@ -99,6 +103,14 @@ export class Slurm implements Scheduler {
 
   async describe(job: Job): Promise<JobFields> {
     return (await showJob(this.shell, job)) ?? sacctFields(this.shell, job.id);
+  }
+
+  explainWait(job: Job): Promise<WaitExplanation> {
+    return explainWait(this.shell, job);
+  }
+
+  usage(job: Job): Promise<Usage | null> {
+    return readUsage(this.shell, job, this.info.version);
   }
 
   async scriptOf(job: Job): Promise<JobScript | null> {

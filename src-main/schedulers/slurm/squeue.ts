@@ -69,6 +69,7 @@ function jobFrom(row: Row<typeof FIELDS>): Job {
     nodes,
     ...resourcesOf(row),
     submittedAt: numberOf(row.submitted),
+    predictedStartAt: state === 'pending' ? numberOf(row.started) : null,
     startedAt: started ? numberOf(row.started) : null,
     endedAt: over ? numberOf(row.ended) : null,
     elapsedSeconds: secondsOf(row.elapsed),

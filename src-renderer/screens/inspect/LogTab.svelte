@@ -1,17 +1,23 @@
 <script lang="ts">
   import ArrowDownToLine from '@lucide/svelte/icons/arrow-down-to-line';
+  import ChevronsDown from '@lucide/svelte/icons/chevrons-down';
+  import ChevronsUp from '@lucide/svelte/icons/chevrons-up';
   import FileText from '@lucide/svelte/icons/file-text';
+  import Search from '@lucide/svelte/icons/search';
+  import { tick } from 'svelte';
   import type { Subject } from '$contract/api';
-  import type { LogChunk, LogStream } from '$contract/jobs';
+  import type { LogChunk, LogMatch, LogStream } from '$contract/jobs';
   import { isLinkProblem, toProblem, type Problem } from '$contract/problem';
   import { formatBytes } from '$contract/units';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';
+  import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import CopyButton from '../../ui/CopyButton.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import Notice from '../../ui/Notice.svelte';
-  import { displayText } from './log-text';
+  import { displaySpans } from './log-text';
+  import LogSearch from './LogSearch.svelte';
 
   interface Props {
     subject: Subject;
@@ -24,13 +30,30 @@
   const { subject, stream, live, started, failed }: Props = $props();
 
   const KEPT_CHARACTERS = 300_000;
+  const PAGE_BYTES = 256 * 1024;
   const PAUSES_MS = { busy: 1000, quiet: 4000 };
   let log = $state.raw<(LogChunk & { isCut: boolean }) | null>(null);
   let problem = $state.raw<Problem | null>(null);
   let view = $state<HTMLElement>();
   let atEnd = $state(true);
   const isLive = $derived(live);
-  const text = $derived(displayText(log?.text ?? ''));
+  /** An earlier part that is shown in place of the end. */
+  let page = $state.raw<LogChunk | null>(null);
+  let wasCutShort = $state(false);
+  let searching = $state(false);
+  let search = $state<{ text: string; matches: LogMatch[] | null }>({ text: '', matches: null });
+  const spans = $derived(displaySpans((page ?? log)?.text ?? ''));
+  const shownFrom = $derived(page?.start ?? (log?.isCut ? Math.max(0, log.end - new Blob([log.text]).size) : 0));
+
+  async function showPage(from: number, bytes: number, scrollsTo: 'top' | 'bottom'): Promise<void> {
+    page = (await api.readLog({ subject, stream, from, bytes }).catch(toasts.report)) ?? page;
+    await tick();
+    if (view) view.scrollTop = scrollsTo === 'top' ? 0 : view.scrollHeight;
+  }
+
+  function goToEnd(): void {
+    [page, atEnd] = [null, true];
+  }
 
   /** Gives whether there was anything new. */
   async function readOn(signal: AbortSignal): Promise<boolean> {
@@ -38,6 +61,7 @@
     const from = log?.exists && log.size - log.end < KEPT_CHARACTERS ? log.end : undefined;
     const chunk = await api.readLog({ subject, stream, from });
     if (signal.aborted) return false;
+    wasCutShort ||= chunk.size < (log?.size ?? 0);
     const before = chunk.start === from ? log : null;
     const whole = (before?.text ?? '') + chunk.text;
     const isCut = (before?.isCut ?? chunk.start > 0) || whole.length > KEPT_CHARACTERS;
@@ -60,12 +84,17 @@
   });
 
   $effect(() => {
-    if (view && atEnd && text) view.scrollTop = view.scrollHeight;
+    if (view && atEnd && !page && spans.length > 0) view.scrollTop = view.scrollHeight;
   });
 </script>
 
 {#if problem}<Notice banner {problem} />{/if}
-{#if text}
+{#if wasCutShort}<Notice
+    banner
+    tone="waiting"
+    problem={{ message: 'The log was cut short or replaced while it was open.' }}
+  />{/if}
+{#if spans.length > 0}
   <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
   <pre
     bind:this={view}
@@ -74,7 +103,11 @@
     aria-label={stream}
     tabindex="0"
     onscroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) =>
-      (atEnd = scrollHeight - scrollTop - clientHeight < 24)}>{text}</pre>
+      (atEnd =
+        scrollHeight - scrollTop - clientHeight < 24)}>{#each spans as { text, colour, isBold }, place (place)}<span
+        style:color={colour && `var(${colour})`}
+        style:font-weight={isBold ? 700 : null}>{text}</span
+      >{/each}</pre>
 {:else if log?.exists}
   <EmptyState
     icon={FileText}
@@ -102,10 +135,40 @@
     <CopyButton text={log.path} label="Copy the path" />
     <span class="grow"></span>
     <span class="facts">
-      {log.isCut ? 'The end of ' : ''}{formatBytes(log.size)}{live && atEnd ? ' · following' : ''}
+      {page ? `${formatBytes(page.start)} into ` : log.isCut ? 'The end of ' : ''}{formatBytes(log.size)}{live &&
+      atEnd &&
+      !page
+        ? ' · following'
+        : ''}
     </span>
-    {#if !atEnd}<Button kind="ghost" icon={ArrowDownToLine} label="Go to the end" onclick={() => (atEnd = true)} />{/if}
+    <Button kind="ghost" icon={Search} label="Search the whole log" onclick={() => (searching = true)} />
+    {#if shownFrom > 0}
+      <Button
+        kind="ghost"
+        icon={ChevronsUp}
+        label="Earlier lines"
+        onclick={() => showPage(Math.max(0, shownFrom - PAGE_BYTES), Math.min(shownFrom, PAGE_BYTES), 'bottom')}
+      />
+    {/if}
+    {#if page && page.end < log.size}
+      <Button
+        kind="ghost"
+        icon={ChevronsDown}
+        label="Later lines"
+        onclick={() => showPage(page?.end ?? 0, PAGE_BYTES, 'top')}
+      />
+    {/if}
+    {#if !atEnd || page}<Button kind="ghost" icon={ArrowDownToLine} label="Go to the end" onclick={goToEnd} />{/if}
   </footer>
+{/if}
+{#if searching}
+  <LogSearch
+    {subject}
+    {stream}
+    bind:search
+    onpick={(offset) => showPage(offset, PAGE_BYTES, 'top')}
+    onclose={() => (searching = false)}
+  />
 {/if}
 
 <style>

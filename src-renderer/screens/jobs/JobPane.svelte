@@ -2,6 +2,7 @@
   import ChartLine from '@lucide/svelte/icons/chart-line';
   import CopyPlus from '@lucide/svelte/icons/copy-plus';
   import { isFailure, type Job } from '$contract/jobs';
+  import type { Resources } from '$contract/sweep-definition';
   import { formatBytes } from '$contract/units';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
@@ -13,6 +14,8 @@
   import { formatInstant, formatSpan } from '../../ui/format';
   import SampleTable from '../../ui/SampleTable.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';
+  import EfficiencyFacts from '../inspect/EfficiencyFacts.svelte';
+  import JobExplanation from '../inspect/JobExplanation.svelte';
   import Loaded from '../inspect/Loaded.svelte';
   import LogTab from '../inspect/LogTab.svelte';
   import UsageTab from '../inspect/UsageTab.svelte';
@@ -23,8 +26,9 @@
   const subject = $derived({ cluster, job: job.id });
   const run = $derived(api.findRun(subject).catch(() => null));
 
-  async function clone(): Promise<void> {
-    cloneInForm(cluster, await api.cloneJob(subject), `job ${job.id}`);
+  async function clone(resources: Resources = {}): Promise<void> {
+    const definition = await api.cloneJob(subject);
+    cloneInForm(cluster, { ...definition, resources: { ...definition.resources, ...resources } }, `job ${job.id}`);
   }
 
   const facts = $derived(
@@ -65,11 +69,23 @@
     <Button kind="ghost" icon={CopyPlus} label="Clone into the form" onclick={() => clone().catch(toasts.report)} />
   {/snippet}
   {#snippet children(tab)}
+    <JobExplanation
+      {cluster}
+      job={job.id}
+      state={job.state}
+      reason={job.reason}
+      predictedStartAt={job.predictedStartAt}
+    />
     {#key `${job.id} ${tab}`}
       {#if tab === 'Details'}
         <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
         <div class="scroll" tabindex="0">
           <FactList title="Summary" {facts} />
+          {#if job.ended && job.startedAt !== null}<EfficiencyFacts
+              {cluster}
+              job={job.id}
+              onuse={(suggested) => clone(suggested).catch(toasts.report)}
+            />{/if}
           {#if job.events.length > 0}
             <section aria-label="Events">
               <h3>Events</h3>

@@ -2,8 +2,8 @@ import { countStates, foldArrays, latestAttempts } from '$contract/arrays';
 import type { SchedulerInfo } from '$contract/clusters';
 import type { Job, State } from '$contract/jobs';
 import { formatInstant, formatNames, formatSpan } from '../../ui/format';
-import { STATE_LOOKS } from '../../ui/states';
-import { matcher, sortRows, widthFor, type Column, type Sort } from '../../ui/table';
+import { sortRows, widthFor, type Column, type Sort } from '../../ui/table';
+import { jobFilter } from './job-filter';
 
 export interface JobRow {
   /** An array can have the same id as its first task, so its row has a key of its own. */
@@ -85,25 +85,10 @@ export function columnsFor(
   return [...own.slice(0, -1), ...added, ...own.slice(-1)];
 }
 
-const searchText = (job: Job): string =>
-  [
-    job.id,
-    job.name,
-    job.runName,
-    STATE_LOOKS[job.state].label,
-    job.state,
-    job.partition,
-    job.reason,
-    ...job.nodes,
-    ...job.gpuModels,
-    job.user,
-    ...Object.values(job.properties).flat(),
-  ].join(' ');
-
 /** A row per job or array among the jobs that pass the filters, oldest first. */
 export function foldedRows(jobs: Job[], group: Group, filter: string): JobRow[] {
-  const matches = matcher(filter);
-  const kept = jobs.filter((job) => GROUPS[group].has(job) && (matches?.(searchText(job)) ?? true));
+  const matches = jobFilter(filter);
+  const kept = jobs.filter((job) => GROUPS[group].has(job) && (matches?.(job) ?? true));
   return foldArrays(kept)
     .map(({ job, tasks }): JobRow => {
       // An array of one needs no unfolding.

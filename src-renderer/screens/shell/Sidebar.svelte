@@ -1,8 +1,10 @@
 <script lang="ts">
+  import LayoutDashboard from '@lucide/svelte/icons/layout-dashboard';
   import Monitor from '@lucide/svelte/icons/monitor';
   import Moon from '@lucide/svelte/icons/moon';
   import Plus from '@lucide/svelte/icons/plus';
   import Sun from '@lucide/svelte/icons/sun';
+  import { LOCAL_CLUSTER } from '$contract/clusters';
   import logo from '../../../assets/icon.svg';
   import { clusters } from '../../state/clusters.svelte';
   import { preferences } from '../../state/preferences.svelte';
@@ -16,6 +18,14 @@
 <nav aria-label="Clusters">
   <button type="button" class="row brand" onclick={() => preferences.go(null)}>
     <img src={logo} alt="" width="22" height="22" />Jobdeck
+  </button>
+  <button
+    type="button"
+    class="row overview"
+    aria-current={preferences.route?.screen === 'overview' ? 'page' : undefined}
+    onclick={() => preferences.go({ cluster: LOCAL_CLUSTER, screen: 'overview' })}
+  >
+    <LayoutDashboard size={16} aria-hidden="true" />Overview
   </button>
   <div class="row heading">
     <span class="grow soft">Clusters</span>
@@ -55,6 +65,21 @@
     font-size: 15px;
     font-weight: 680;
     letter-spacing: -0.01em;
+  }
+  .overview {
+    flex: none;
+    height: 30px;
+    margin-bottom: 6px;
+    padding: 0 8px;
+    border-radius: var(--radius);
+    font-weight: 560;
+  }
+  .overview:hover {
+    background: var(--surface-hover);
+  }
+  .overview[aria-current] {
+    background: var(--surface-selected);
+    color: var(--accent-text);
   }
   .heading {
     --control-height: 26px;

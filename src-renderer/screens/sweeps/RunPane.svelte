@@ -7,12 +7,13 @@
   import { formatInstant, formatSpan } from '../../ui/format';
   import ScriptEditor from '../../ui/ScriptEditor.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';
+  import JobExplanation from '../inspect/JobExplanation.svelte';
   import Loaded from '../inspect/Loaded.svelte';
   import LogTab from '../inspect/LogTab.svelte';
   import UsageTab from '../inspect/UsageTab.svelte';
   import { describeParameters } from './run-columns';
 
-  const { sweep, run, onclose }: { sweep: string; run: Run; onclose: () => void } = $props();
+  const { cluster, sweep, run, onclose }: { cluster: string; sweep: string; run: Run; onclose: () => void } = $props();
 
   let picked = $state.raw<{ index: number; attempt: number } | null>(null);
   const attempt = $derived(picked?.index === run.index && picked.attempt > 0 ? picked.attempt : undefined);
@@ -51,6 +52,7 @@
     {/if}
   {/snippet}
   {#snippet children(tab)}
+    {#if attempt === undefined}<JobExplanation {cluster} job={run.jobId} state={run.state} reason={run.reason} />{/if}
     {#key `${run.index} ${run.revision} ${attempt ?? ''} ${tab}`}
       {#if tab === 'Script'}
         <Loaded title="Reading the script…" load={() => api.readRunScript(subject)}>

@@ -64,7 +64,7 @@
     <RunTable {sweep} {runs} {selection} {stale} />
   {/if}
   {#each opened ? [opened] : [] as run, place (place)}
-    <RunPane sweep={sweep.id} {run} onclose={() => selection.set([])} />
+    <RunPane cluster={cluster.id} sweep={sweep.id} {run} onclose={() => selection.set([])} />
   {/each}
 </div>
 

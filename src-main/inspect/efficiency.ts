@@ -1,0 +1,62 @@
+import type { Efficiency } from '../contract/explanation';
+import type { Job } from '../contract/jobs';
+import type { TelemetryStream } from '../contract/telemetry';
+import { formatDuration } from '../contract/units';
+import type { Usage } from '../schedulers/scheduler';
+
+/** A request is called too large only if less than this share of it was used. */
+const WASTEFUL = 0.5;
+const HEADROOM = { memory: 1.25, time: 1.5, cpus: 1.25 };
+const LEAST_SECONDS = 300;
+/** Memory is sampled, so a shorter job's peak says little. */
+const TELLING_SECONDS = 10;
+
+/** A run's own samples cover its first node alone. */
+export function usageIn(streams: TelemetryStream[]): Usage {
+  const [stream, ...others] = streams;
+  const { cpuSeconds, rssBytes } = (others.length === 0 && stream?.metrics) || {};
+  return {
+    cpuSeconds: cpuSeconds ? cpuSeconds.mean * (stream?.samples ?? 0) : null,
+    peakBytes: rssBytes?.max ?? null,
+    isEstimate: false,
+  };
+}
+
+function spellMemory(bytes: number): string {
+  return bytes > 2 ** 30 ? `${Math.ceil(bytes / 2 ** 30)}G` : `${Math.ceil(bytes / 2 ** 20 / 100) * 100}M`;
+}
+
+function suggestionFor(job: Job, { cpu, memory, time }: Omit<Efficiency, 'suggested'>): Efficiency['suggested'] {
+  const nodes = Math.max(1, job.nodes.length);
+  if (job.state === 'timeout' && job.timeLimitSeconds) return { time: formatDuration(2 * job.timeLimitSeconds) };
+  if (job.state === 'out-of-memory' && job.memoryBytes) return { memory: spellMemory((2 * job.memoryBytes) / nodes) };
+  // A job that broke off has not shown what it needs.
+  if (job.state !== 'completed' || time.usedSeconds < TELLING_SECONDS) return {};
+  const isWasteful = (share: number | null): boolean => share !== null && share < WASTEFUL;
+  const seconds = Math.max(LEAST_SECONDS, Math.ceil((time.usedSeconds * HEADROOM.time) / 60) * 60);
+  const bytes = ((memory.peakBytes ?? 0) * HEADROOM.memory) / nodes;
+  const cpus = Math.max(1, Math.ceil((cpu.share ?? 1) * (job.cpus ?? 1) * HEADROOM.cpus));
+  return {
+    // With several tasks, fewer CPUs would be another way of running the program.
+    ...(isWasteful(cpu.share) && !memory.isEstimate && nodes === 1 && cpus < (job.cpus ?? 0) && { cpus: String(cpus) }),
+    ...(isWasteful(memory.share) && (job.memoryBytes ?? 0) > 2 ** 28 && { memory: spellMemory(bytes) }),
+    ...(isWasteful(time.share) && seconds < (job.timeLimitSeconds ?? 0) && { time: formatDuration(seconds) }),
+  };
+}
+
+/** Null for a job that has not ended, or never started. */
+export function efficiencyOf(job: Job, { cpuSeconds, peakBytes, isEstimate }: Usage): Efficiency | null {
+  if (!job.ended || job.startedAt === null) return null;
+  const usedSeconds = job.elapsedSeconds ?? 0;
+  const share = (used: number | null, given: number | null): number | null =>
+    used === null || !given ? null : used / given;
+  const used = {
+    cpu: {
+      usedSeconds: cpuSeconds,
+      share: usedSeconds === 0 && cpuSeconds !== null ? 0 : share(cpuSeconds, usedSeconds * (job.cpus ?? 0)),
+    },
+    memory: { peakBytes, share: share(peakBytes, job.memoryBytes), isEstimate },
+    time: { usedSeconds, share: share(usedSeconds, job.timeLimitSeconds) },
+  };
+  return { ...used, suggested: suggestionFor(job, used) };
+}

@@ -1,0 +1,71 @@
+<script lang="ts">
+  import type { Explanation } from '$contract/explanation';
+  import { isFailure } from '$contract/jobs';
+  import { api } from '../../state/core';
+  import { repeat } from '../../state/repeat';
+  import { formatInstant } from '../../ui/format';
+
+  interface Props {
+    cluster: string;
+    job: string | null;
+    state: string;
+    reason: string | null;
+    predictedStartAt?: number | null;
+  }
+  const { cluster, job, state: jobState, reason, predictedStartAt = null }: Props = $props();
+
+  let found = $state.raw<{ about: string; explanation: Explanation | null } | null>(null);
+  const failed = $derived(isFailure(jobState));
+  const about = $derived(
+    job !== null && (failed || jobState === 'pending' || jobState === 'held')
+      ? JSON.stringify([job, jobState, reason])
+      : null,
+  );
+  const shown = $derived(found?.about === about ? found.explanation : null);
+
+  $effect(() => {
+    const asked = about;
+    if (asked === null) return undefined;
+    return repeat(async (signal) => {
+      // The tabs below say so if the cluster cannot be read.
+      const explanation = await api.explainJob({ cluster, job: job ?? '' }).catch(() => null);
+      if (!signal.aborted) found = { about: asked, explanation };
+      return null;
+    });
+  });
+</script>
+
+{#if shown}
+  <section
+    aria-label={failed ? 'What went wrong' : 'Why it waits'}
+    style:background="var(--{failed || shown.isStuck ? 'bad' : 'waiting'}-surface)"
+  >
+    <p>
+      <strong>{shown.isStuck ? 'It cannot start as it is. ' : ''}{shown.summary}</strong>
+      {shown.advice ?? ''}
+      {#if predictedStartAt && !shown.isStuck}Estimated start: {formatInstant(predictedStartAt)}.{/if}
+    </p>
+    {#if shown.priority.length > 0}
+      <p class="soft">
+        Priority: {shown.priority.map(({ name, points }) => `${name} ${points.toLocaleString('en')}`).join(', ')}
+      </p>
+    {/if}
+    {#each shown.errors ? shown.errors.split('\n').slice(-3) : [] as line, place (place)}<p
+        class="code clip"
+        title={line}
+      >
+        {line}
+      </p>{/each}
+  </section>
+{/if}
+
+<style>
+  section {
+    flex: none;
+    padding: 7px var(--gutter);
+    border-bottom: 1px solid var(--border);
+  }
+  strong {
+    font-weight: 600;
+  }
+</style>

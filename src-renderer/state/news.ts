@@ -1,0 +1,46 @@
+import { countsInWords, countStates } from '$contract/arrays';
+import { isFailure, type Job } from '$contract/jobs';
+import type { SweepSummary } from '$contract/sweeps';
+import { plural } from '$contract/units';
+
+const MOST_AT_ONCE = 3;
+
+function byArray(jobs: Iterable<Job>): Map<string, Job[]> {
+  const groups = new Map<string, Job[]>();
+  for (const job of jobs) {
+    const group = groups.get(job.arrayId ?? job.id) ?? [];
+    group.push(job);
+    groups.set(job.arrayId ?? job.id, group);
+  }
+  return groups;
+}
+
+function newsOf(id: string, before: Job[], after: Job[]): string[] {
+  const [first] = after;
+  const hasEnded = (jobs: Job[]): boolean => jobs.length > 0 && jobs.every((job) => job.ended);
+  const hasStarted = (jobs: Job[]): boolean => jobs.some((job) => job.attempts > 0);
+  // A cancel is the user's own doing.
+  if (!first || hasEnded(before) || after.every((job) => job.state === 'cancelled')) return [];
+  const name = `${first.name} (${id})`;
+  if (!hasEnded(after)) return hasStarted(after) && !hasStarted(before) ? [`${name} has started`] : [];
+  if (after.length > 1) return [`${name} has ended: ${countsInWords(countStates(after))}`];
+  return [
+    isFailure(first.state) && first.state !== 'failed'
+      ? `${name} has failed: ${first.state}`
+      : `${name} has ${first.state === 'unknown' ? 'ended' : first.state}`,
+  ];
+}
+
+/** What a poll has brought, a line per job or array. A sweep's jobs are left to the sweep. */
+export function jobNews(before: Job[], after: Job[], sweepIds: ReadonlySet<string>): string[] {
+  const earlier = byArray(before);
+  const own = after.filter(({ name }) => !sweepIds.has(name.replace(/\.\d+$/, '')));
+  const lines = [...byArray(own)].flatMap(([id, jobs]) => newsOf(id, earlier.get(id) ?? [], jobs));
+  return lines.length > MOST_AT_ONCE ? [`${plural(lines.length, 'job')} have started or ended`] : lines;
+}
+
+/** One line when a sweep has nothing left in the queue, unless more of it is about to go out. */
+export function sweepNews(before: SweepSummary | undefined, { name, active, holdup, counts }: SweepSummary): string[] {
+  const isOver = !active && (holdup === null || holdup.kind === 'trial' || holdup.kind === 'refused');
+  return before?.active && isOver ? [`The sweep ${name} has ended: ${countsInWords(counts)}`] : [];
+}

@@ -1,0 +1,38 @@
+import { writeFileSync } from 'node:fs';
+import { audit } from '../audit';
+import { expect, test } from '../fixtures';
+
+test('a failed job says what went wrong, and its 5 GB log opens at the end, pages back and is searched', async ({
+  deck,
+  cli,
+}) => {
+  const { page } = deck;
+  // The hole takes no room on the disk.
+  const script = `seq -f 'needle %g' 300; truncate -s 5G stdout.log; echo; seq -f 'line %g' 60000; printf '\\033[31mlast\\033[0m\\n'; sleep 1; nonesuch`;
+  writeFileSync(`${cli.home}/long.json`, JSON.stringify({ name: 'long', script }));
+  await cli.run('sweep', 'wait', (await cli.json('sweep', 'submit', `${cli.home}/long.json`, '-c', 'local')).id);
+  await deck.go('This computer', 'Jobs');
+  await deck.button('Refresh').click();
+  await deck.field('Filter jobs').fill('state:failed long');
+  await deck.rows('Jobs').click();
+  await expect(page.getByRole('region', { name: 'What went wrong' })).toContainText(
+    /a command was not found.*nonesuch/s,
+  );
+  const log = page.getByRole('log');
+  await expect(log.getByText('last')).toHaveCSS('color', 'rgb(190, 42, 37)');
+  await expect(log).not.toContainText('line 20000');
+  await audit(page, 'failed job');
+  await deck.button('Earlier lines').click();
+  await expect(log).toContainText('line 20000');
+
+  await deck.button('Search the whole log').click();
+  await deck.field('Text').fill('NEEDLE');
+  await deck.button('Search').click();
+  await expect(deck.dialog()).toContainText('The first 200 lines');
+  await deck.button('needle 123').click();
+  await expect(log).toHaveText(/^needle 123\s+needle 124/);
+  await deck.button('Go to the end').click();
+  await expect(log).toContainText('line 60000');
+  await expect(await deck.tab('Details')).toContainText(/Efficiency.*peak \d/s);
+  await audit(page, 'efficiency');
+});

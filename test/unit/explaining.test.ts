@@ -1,0 +1,76 @@
+import { expect, test } from 'vitest';
+import { makeJob } from '../../src-main/contract/jobs';
+import { efficiencyOf } from '../../src-main/inspect/efficiency';
+import { explainFailure } from '../../src-main/inspect/failures';
+import { parseUsage } from '../../src-main/schedulers/slurm/usage';
+import { explainReason } from '../../src-main/schedulers/slurm/waiting';
+
+const job = (fields = {}) =>
+  makeJob({
+    id: '7',
+    name: 'a',
+    state: 'completed',
+    startedAt: 1,
+    elapsedSeconds: 1000,
+    cpus: 4,
+    nodes: ['n'],
+    ...fields,
+  });
+const efficiency = (steps: string, fields: object, hasTotals = false) =>
+  efficiencyOf(job(fields), parseUsage(`7|99:00|||\n${steps}`, hasTotals));
+
+test('four tasks that peak at 900M of 4000M are about 90 %, and exactly what they used where that is recorded', () => {
+  const steps = '7.batch|00:01.500|4M|1|\n7.0|33:18.500|900M|4|cpu=00:33:18,mem=2000M';
+  expect(efficiency(steps, { memoryBytes: 4000 * 2 ** 20 })).toMatchObject({
+    cpu: { share: 0.5 },
+    memory: { share: 0.9, isEstimate: true },
+  });
+  expect(efficiency(steps, { memoryBytes: 4000 * 2 ** 20 }, true).memory).toMatchObject({
+    share: 0.5,
+    isEstimate: false,
+  });
+});
+
+test('steps in turn count by the largest', () => {
+  expect(
+    efficiency(`7.0|1-00:00:00|${3 * 2 ** 30}|1|\n7.1|00:00|2G|1|`, { memoryBytes: 4 * 2 ** 30 }).memory.share,
+  ).toBe(0.75);
+});
+
+test.each([
+  [{}, { cpus: '2', memory: '2G', time: '25:00' }],
+  [{ state: 'timeout' }, { time: '20:00:00' }],
+  [{ state: 'out-of-memory' }, { memory: '32G' }],
+  [{ state: 'failed' }, {}],
+  [{ cpus: 1, memoryBytes: 2 ** 30, timeLimitSeconds: 1200 }, {}],
+])('after %j, the suggestion is %j', (fields, suggested) => {
+  expect(
+    efficiency('7.batch|16:00|1G|1|', { memoryBytes: 16 * 2 ** 30, timeLimitSeconds: 36_000, ...fields }).suggested,
+  ).toEqual(suggested);
+});
+
+test('a job that never started has no efficiency', () => {
+  expect(efficiency('7.batch|00:00||1|', { state: 'cancelled', startedAt: null })).toBeNull();
+});
+
+test.each([
+  [{ exitCode: 139 }, '', /segmentation fault/],
+  [{ signal: 9 }, '', /SIGKILL/],
+  [{ exitCode: 127 }, '', /code 127: a command was not found/],
+  [{ exitCode: 1 }, 'torch.OutOfMemoryError: CUDA out of memory.', /GPU ran out/],
+  [{ exitCode: 200 }, '', /^It exited with code 200.$/],
+])('%j with %j is put in words', (fields, errors, summary) => {
+  expect(explainFailure(job({ state: 'failed', ...fields }), errors, null).summary).toMatch(summary);
+});
+
+test('a limit on one job never lifts, and one on all of them does', () => {
+  const reasons = [
+    'QOSMaxWallDurationPerJobLimit',
+    'AssocMaxCpuPerJobLimit',
+    'QOSMaxJobsPerUserLimit',
+    'QOSGrpCpuLimit',
+    'SomethingNew',
+  ];
+  expect(reasons.map((reason) => explainReason(reason).isStuck)).toEqual([true, true, false, false, false]);
+  expect(explainReason('SomethingNew').summary).toContain('SomethingNew');
+});
