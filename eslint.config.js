@@ -12,7 +12,7 @@ const LAYERS = [
   ['sweeps', 'telemetry'],
   ['planning'],
   ['files'],
-  ['monitor'],
+  ['monitor', 'history', 'capacity'],
   ['clusters'],
   ['schedulers'],
   ['runner'],

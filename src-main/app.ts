@@ -1,15 +1,17 @@
+import { capacityHandlers } from './capacity/handlers';
 import { Prompts } from './clusters/prompts';
 import { ClusterRegistry } from './clusters/registry';
 import { listSshHosts } from './connection/ssh/config-file';
 import { watchForWaking } from './connection/wake-watch';
 import { CALLS, type AppEvent, type CallName, type Handlers } from './contract/api';
 import type { Bridge, Reply } from './contract/bridge';
-import { compareNaturally, type Job } from './contract/jobs';
+import type { Job } from './contract/jobs';
 import { inputError, toProblem } from './contract/problem';
 import { validate } from './contract/validation';
 import { listFolder, makeFolder } from './files/listing';
 import { readTextFile, writeTextFile } from './files/text-files';
 import { Transfers } from './files/transfers';
+import { Histories } from './history/histories';
 import { explainJob, measureJob } from './inspect/explainer';
 import { Inspector } from './inspect/inspector';
 import { actOnJobs } from './monitor/job-actions';
@@ -43,6 +45,7 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
   const emit = (event: AppEvent): void => {
     if (event.type === 'clusters') monitors.follow(event.list);
     if (event.type === 'jobs') sweeps.onPoll(event.update);
+    if (event.type === 'jobs') histories.note(event.update.cluster, event.update.changed);
     for (const listener of listeners) listener(event);
   };
   const prompts = new Prompts(emit);
@@ -61,7 +64,12 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
     },
     resident,
   );
-  const inspector = new Inspector(clusters, monitors, sweeps, new RunTelemetry(home));
+  const named = async (cluster: string, jobs: Job[]): Promise<Job[]> => {
+    await sweeps.loadAll();
+    return sweeps.withRunNames(cluster, jobs);
+  };
+  const histories = new Histories(home, clusters, named);
+  const inspector = new Inspector(clusters, monitors, sweeps, histories, new RunTelemetry(home));
   const transfers = new Transfers(emit);
   const preferences = new PreferenceStore(home);
   clusters.onRetire = (cluster) => monitors.retire(cluster);
@@ -80,10 +88,10 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
   const schedulerOf = (cluster: string) => clusters.get(cluster).scheduler();
   const linkOf = (cluster: string) => clusters.get(cluster).link;
   const nameOf = (cluster: string) => clusters.get(cluster).profile.name;
-  const withRunNames = async <T extends { jobs: Job[] }>(cluster: string, found: T): Promise<T> => {
-    await sweeps.loadAll();
-    return { ...found, jobs: sweeps.withRunNames(cluster, found.jobs) };
-  };
+  const withRunNames = async <T extends { jobs: Job[] }>(cluster: string, found: T): Promise<T> => ({
+    ...found,
+    jobs: await named(cluster, found.jobs),
+  });
 
   const handlers: Handlers = {
     listClusters: () => clusters.list(),
@@ -115,8 +123,6 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
       withRunNames(cluster, await queryJobs(await schedulerOf(cluster), query, nameOf(cluster))),
     readProperties: async ({ cluster, names, placements }) =>
       readProperties(await schedulerOf(cluster), names, placements),
-    listNodes: async ({ cluster }) =>
-      (await (await schedulerOf(cluster)).nodes()).sort((a, b) => compareNaturally(a.name, b.name)),
     describeJob: ({ cluster, job }) => inspector.describe(clusters.get(cluster), job),
     findRun: ({ cluster, job }) => inspector.findRun(clusters.get(cluster), job),
     actOnJobs: async ({ cluster, action, ids, asArrays }) =>
@@ -129,6 +135,8 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
     measureJob: ({ cluster, job }) => measureJob(inspector, clusters.get(cluster), job),
     readTelemetry: ({ subject, points }) => inspector.readTelemetry(subject, points),
 
+    ...capacityHandlers(clusters),
+    ...histories.handlers,
     ...sweepHandlers({ home, clusters, sweeps, inspector, transfers }),
 
     listFolder: ({ cluster, path, typed }) => listFolder(linkOf(cluster), path, typed),
@@ -163,7 +171,13 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
     },
     async close() {
       for (const stop of stopWatching) stop();
-      await Promise.all([sweeps.close(), monitors.close(), preferences.settled(), transfers.close()]);
+      await Promise.all([
+        sweeps.close(),
+        monitors.close(),
+        histories.close(),
+        preferences.settled(),
+        transfers.close(),
+      ]);
       clusters.close();
     },
   };

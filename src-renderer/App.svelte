@@ -7,6 +7,7 @@
   import FilesScreen from './screens/files/FilesScreen.svelte';
   import { picker } from './screens/files/picker.svelte';
   import PickerDialog from './screens/files/PickerDialog.svelte';
+  import HistoryScreen from './screens/history/HistoryScreen.svelte';
   import JobsScreen from './screens/jobs/JobsScreen.svelte';
   import NodesScreen from './screens/nodes/NodesScreen.svelte';
   import OverviewScreen from './screens/overview/OverviewScreen.svelte';
@@ -52,6 +53,8 @@
       {#key `${route.cluster} ${route.sweep ?? ''}`}
         {#if route.screen === 'jobs'}
           <JobsScreen {cluster} />
+        {:else if route.screen === 'history'}
+          <HistoryScreen {cluster} />
         {:else if route.screen === 'submit'}
           <SubmitScreen {cluster} />
         {:else if route.screen === 'nodes'}

@@ -1,12 +1,15 @@
 import { z } from 'zod';
 import type { ActivityEntry } from './activity';
+import { cluster, jobId, sweep, takes, userName } from './call';
 import { profileSettingsSchema, type CheckResult, type ClusterList, type Profile, type Prompt } from './clusters';
 import type { Environments, ProfileSettings, SchedulerInfo, Site } from './clusters';
 import type { Efficiency, Explanation } from './explanation';
 import type { Folder, TextFile, Transfer, TransferStart } from './files';
+import { HISTORY_CALLS } from './history-calls';
 import type { PropertyNames } from './job-properties';
-import { JOB_ACTIONS, JOB_ID, type Job, type JobFields, type LogChunk, type LogMatch } from './jobs';
-import type { ClusterNode, Properties } from './nodes';
+import { JOB_ACTIONS, type Job, type JobFields, type LogChunk, type LogMatch } from './jobs';
+import { NODE_CALLS } from './node-calls';
+import type { Properties } from './nodes';
 import { preferencesSchema, profileDraftSchema, sweepDraftSchema, templateSchema } from './preferences';
 import type { Preferences, ProfileDraft, SweepDraft, Template } from './preferences';
 import type { Problem } from './problem';
@@ -35,20 +38,6 @@ export interface JobBoardUpdate extends Omit<JobBoard, 'jobs'> {
   removed: string[];
 }
 
-interface Call<Input extends z.ZodType, Output> {
-  input: Input;
-  /** Never set: it only carries the type. */
-  output?: Output;
-}
-
-function takes<Shape extends z.ZodRawShape>(shape: Shape) {
-  return { gives: <Output>(): Call<z.ZodObject<Shape>, Output> => ({ input: z.object(shape) }) };
-}
-
-const cluster = z.string();
-const sweep = z.string();
-const jobId = z.string().regex(JOB_ID, 'must be a job id, such as 812 or 812_3');
-const userName = z.string().regex(/^\w[\w.@$-]*$/, 'must be a user name');
 const absolutePath = z.string().startsWith('/', 'must be absolute');
 const definition = z.unknown();
 const stream = z.enum(['stdout', 'stderr']);
@@ -120,7 +109,6 @@ export const CALLS = {
     known: PropertyNames;
     byPlacement: Record<string, Properties>;
   }>(),
-  listNodes: takes({ cluster }).gives<ClusterNode[]>(),
   describeJob: takes({ cluster, job: jobId }).gives<JobFields>(),
   /** The run of a sweep that a job is, if it is one. */
   findRun: takes({ cluster, job: jobId }).gives<{ sweep: string; sweepName: string; index: number } | null>(),
@@ -152,6 +140,9 @@ export const CALLS = {
   /** Null for a job that has not ended, or never started. */
   measureJob: takes({ cluster, job: jobId }).gives<Efficiency | null>(),
   readTelemetry: takes({ subject, points: z.int().min(2, 'must be 2 or more').optional() }).gives<SeenTelemetry>(),
+
+  ...NODE_CALLS,
+  ...HISTORY_CALLS,
 
   listEnvironments: takes({ cluster }).gives<Environments>(),
   /** Null removes it. */

@@ -61,6 +61,8 @@ export interface Capabilities {
   resources: ResourceName[];
   /** Those that its own users would not look for. A form shows them only if they are filled in. */
   minorResources: ResourceName[];
+  /** Whether a waiting job can be changed. */
+  edits: boolean;
   /** Whether it stops a job without a signal that the job could record. */
   killsAtOnce: boolean;
   /** Whether the user sets how many jobs run at once. */

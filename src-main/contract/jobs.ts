@@ -27,6 +27,16 @@ export interface JobEvent {
   description: string;
 }
 
+/** One start of a job. */
+export type Attempt = Pick<Job, 'state' | 'schedulerState' | 'nodes' | 'startedAt' | 'endedAt' | 'elapsedSeconds'>;
+
+/** What can be changed of a waiting job. */
+export interface JobChanges {
+  name?: string;
+  partition?: string;
+  timeLimitSeconds?: number;
+}
+
 /** One job or array task. Instants are epoch seconds, and what is not known is null. */
 export interface Job {
   id: string;
@@ -50,6 +60,8 @@ export interface Job {
   attempts: number;
   /** How often it went back to the queue. */
   restarts: number;
+  /** Its starts before the latest under this id, oldest first, where accounting was asked. */
+  earlierAttempts: Attempt[];
   /** The job that it is a further attempt of, where that gets a new id. */
   resubmitOf: string | null;
   arrayId: string | null;
@@ -149,6 +161,7 @@ export function makeJob({ id, name, state, ...fields }: Partial<Job> & Pick<Job,
     signal: null,
     attempts: 0,
     restarts: 0,
+    earlierAttempts: [],
     resubmitOf: null,
     arrayId: null,
     arrayIndex: null,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { resultSpecSchema } from './sweep-definition';
 
-export const SCREENS = ['overview', 'jobs', 'sweeps', 'submit', 'nodes', 'files', 'activity'] as const;
+export const SCREENS = ['overview', 'jobs', 'history', 'sweeps', 'submit', 'nodes', 'files', 'activity'] as const;
 
 export const routeSchema = z.object({
   cluster: z.string(),

@@ -35,7 +35,7 @@ export async function explainJob(inspector: Inspector, cluster: Cluster, id: str
 export async function measureJob(inspector: Inspector, cluster: Cluster, id: string): Promise<Efficiency | null> {
   const job = await inspector.jobOn(cluster, id);
   if (!job.ended || job.startedAt === null) return null;
-  const recorded = await (await cluster.scheduler()).usage(job);
+  const recorded = (await (await cluster.scheduler()).usage([job])).get(job.id);
   const isSampled =
     recorded?.peakBytes == null &&
     job.nodes.length === 1 &&

@@ -8,6 +8,7 @@ import type { SweepDefinition } from '../contract/sweep-definition';
 import type { Run, RunAttempt } from '../contract/sweeps';
 import type { SeenTelemetry } from '../contract/telemetry';
 import { epochSeconds } from '../contract/units';
+import type { Histories } from '../history/histories';
 import { findJob } from '../monitor/job-query';
 import type { Monitors } from '../monitor/monitors';
 import { definitionFromJob } from '../planning/from-script';
@@ -32,6 +33,7 @@ export class Inspector {
     private readonly clusters: ClusterRegistry,
     private readonly monitors: Monitors,
     private readonly sweeps: Sweeps,
+    private readonly histories: Histories,
     private readonly telemetry: RunTelemetry,
   ) {}
 
@@ -134,7 +136,12 @@ export class Inspector {
   async jobOn(cluster: Cluster, id: string): Promise<Job> {
     const { jobs, polledAt } = this.monitors.of(cluster);
     const seen = polledAt > 0 ? jobs.get(id) : undefined;
-    return seen ?? findJob(await cluster.scheduler(), id, cluster.profile.name);
+    if (seen) return seen;
+    try {
+      return await findJob(await cluster.scheduler(), id, cluster.profile.name);
+    } catch (error) {
+      return (await this.histories.find(cluster, id)) ?? Promise.reject(error as Error);
+    }
   }
 
   /** Null for a job that has not started, whose paths may depend on the id and node that it will get. */

@@ -1,6 +1,6 @@
 import type { SchedulerInfo, Site } from '../contract/clusters';
 import type { Explanation } from '../contract/explanation';
-import type { Job, JobAction, JobFields, LogStream } from '../contract/jobs';
+import type { Job, JobAction, JobChanges, JobFields, LogStream } from '../contract/jobs';
 import type { ClusterNode, Properties } from '../contract/nodes';
 import type { Resources } from '../contract/sweep-definition';
 
@@ -167,11 +167,13 @@ export interface Scheduler {
   findArray(name: string, sinceSeconds: number, tasks: number): Promise<Queued | null>;
   describe(job: Job): Promise<JobFields>;
   explainWait(job: Job): Promise<WaitExplanation>;
-  /** Null where it keeps no such records. */
-  usage(job: Job): Promise<Usage | null>;
+  /** By job id, for those of which it keeps such records. */
+  usage(jobs: Job[]): Promise<Map<string, Usage>>;
   /** Null if the script is no longer to be had. */
   scriptOf(job: Job): Promise<JobScript | null>;
   logPaths(job: Job): Promise<Record<LogStream, string>>;
   /** `wholeArrays` names the arrays of which no unfinished task is left out. */
   act(action: JobAction, jobs: Job[], wholeArrays: Set<string>): Promise<void>;
+  /** Changes waiting jobs, where `capabilities.edits` is set. */
+  edit?(jobs: Job[], changes: JobChanges): Promise<void>;
 }

@@ -4,7 +4,7 @@ import { openProfile, openWatchedProfile } from '../support/lab-profile';
 const slurmLab = (host: string) => ({
   sshConfig: LAB.sshConfig,
   host,
-  commands: ['squeue', 'sacct', 'sinfo', 'scontrol', 'sacctmgr', 'sbatch', 'scancel'],
+  commands: ['squeue', 'sacct', 'sinfo', 'scontrol', 'sacctmgr', 'sbatch', 'scancel', 'sprio', 'sshare', 'sstat'],
   clear() {
     cancelEverything();
     onLab('while [ -n "$(squeue --me -h)" ]; do sleep 0.2; done', host);

@@ -49,7 +49,7 @@ export class Deck {
     return this.page.getByRole('dialog', { name: title });
   }
 
-  async go(cluster: string, screen: 'Jobs' | 'Sweeps' | 'Submit' | 'Nodes' | 'Files' | 'Activity') {
+  async go(cluster: string, screen: string) {
     const sidebar = this.page.getByRole('navigation', { name: 'Clusters' });
     await sidebar.getByRole('button', { name: cluster, exact: true }).click();
     await sidebar.getByRole('button', { name: screen, exact: true }).click();
@@ -101,11 +101,11 @@ export class Deck {
     await row.getByLabel(values.factor ? 'Factor' : 'Step').fill(values.factor ?? values.step ?? '');
   }
 
-  grid(name: 'Jobs' | 'Runs' | 'Sweeps' | 'Files' | 'Commands' | 'Results' | 'Nodes') {
+  grid(name: string) {
     return this.page.getByRole('grid', { name });
   }
 
-  rows(name: 'Jobs' | 'Runs' | 'Sweeps' | 'Files' | 'Commands' | 'Results' | 'Nodes', hasText?: string | RegExp) {
+  rows(name: string, hasText?: string | RegExp) {
     return this.grid(name).getByRole('rowgroup').getByRole('row').filter({ hasText });
   }
 

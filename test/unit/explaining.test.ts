@@ -17,7 +17,7 @@ const job = (fields = {}) =>
     ...fields,
   });
 const efficiency = (steps: string, fields: object, hasTotals = false) =>
-  efficiencyOf(job(fields), parseUsage(`7|99:00|||\n${steps}`, hasTotals));
+  efficiencyOf(job(fields), parseUsage(`7|99:00|||\n${steps}`, hasTotals).get('7'));
 
 test('four tasks that peak at 900M of 4000M are about 90 %, and exactly what they used where that is recorded', () => {
   const steps = '7.batch|00:01.500|4M|1|\n7.0|33:18.500|900M|4|cpu=00:33:18,mem=2000M';

@@ -4,7 +4,7 @@ import { makeJob } from '../../src-main/contract/jobs';
 import { logPathsIn } from '../../src-main/schedulers/slurm/log-paths';
 import { parseHistory } from '../../src-main/schedulers/slurm/sacct';
 import { parseJobFields } from '../../src-main/schedulers/slurm/scontrol';
-import { parseQueue, squeue } from '../../src-main/schedulers/slurm/squeue';
+import { parseQueue, QueueReader } from '../../src-main/schedulers/slurm/squeue';
 import { expandHostList, gpusInGres, readTres } from '../../src-main/schedulers/slurm/values';
 import { problemOf } from '../support/fixtures';
 import { ROOT } from '../support/paths';
@@ -51,7 +51,7 @@ describe('squeue', () => {
 
   test('a byte that is not UTF-8 costs one character', async () => {
     const output = Buffer.from(queueText({}, { id: '3', name: 'caf\xe9' }, { id: '4' }), 'latin1');
-    expect((await squeue(shellGiving(output), { users: 'me' })).map(({ name }) => name)).toEqual([
+    expect((await new QueueReader(shellGiving(output)).read({ users: 'me' })).map(({ name }) => name)).toEqual([
       'wrap',
       'caf\uFFFD',
       'wrap',
@@ -87,13 +87,13 @@ describe('squeue', () => {
 
   test('a lost or garbled poll is an error, never an empty queue', async () => {
     const timedOut = shellGiving('', 'slurm_load_jobs error: Socket timed out on send/recv operation');
-    expect((await problemOf(squeue(timedOut, { users: 'me' }))).message).toMatch(/Socket timed out/);
-    expect((await problemOf(squeue(shellGiving('Down for maintenance\n'), { users: 'me' }))).output).toMatch(
-      /maintenance/,
-    );
-    expect(await squeue(shellGiving(`Quota 91 of 100\n${queueText({}, { id: '3' })}`), { users: 'me' })).toHaveLength(
-      2,
-    );
+    expect((await problemOf(new QueueReader(timedOut).read({ users: 'me' }))).message).toMatch(/Socket timed out/);
+    expect(
+      (await problemOf(new QueueReader(shellGiving('Down for maintenance\n')).read({ users: 'me' }))).output,
+    ).toMatch(/maintenance/);
+    expect(
+      await new QueueReader(shellGiving(`Quota 91 of 100\n${queueText({}, { id: '3' })}`)).read({ users: 'me' }),
+    ).toHaveLength(2);
   });
 });
 

@@ -3,8 +3,10 @@ import manifest from '../../../package.json';
 import { errorCode, toProblem } from '../../contract/problem';
 import { addAppCommands } from './app-commands';
 import { addClusterCommands } from './cluster-commands';
+import { addHistoryCommands } from './history-commands';
 import { addInspectCommands } from './inspect-commands';
 import { addJobCommands } from './job-commands';
+import { addNodeCommands } from './node-commands';
 import { printProblem } from './output';
 import { addSweepCommands } from './sweep-commands';
 
@@ -18,7 +20,15 @@ const program = new Command('jobdeck')
   .option('--verbose', 'with an error, show the command that failed and its output')
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
-for (const add of [addAppCommands, addClusterCommands, addJobCommands, addInspectCommands, addSweepCommands])
+for (const add of [
+  addAppCommands,
+  addClusterCommands,
+  addJobCommands,
+  addHistoryCommands,
+  addNodeCommands,
+  addInspectCommands,
+  addSweepCommands,
+])
   add(program);
 
 // A reader such as "head" may close the pipe early.

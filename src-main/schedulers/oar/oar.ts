@@ -60,6 +60,7 @@ export class Oar implements Scheduler {
         resources: RESOURCE_NAMES.filter((name) => name !== 'qos' && name !== 'memory'),
         minorResources: ['tasks', 'tasksPerNode', 'exclusive'],
         slots: false,
+        edits: false,
         killsAtOnce: true,
       },
       words: {
@@ -138,8 +139,8 @@ export class Oar implements Scheduler {
     return Promise.resolve(explainWait(job));
   }
 
-  usage(): Promise<null> {
-    return Promise.resolve(null);
+  usage(): Promise<Map<string, never>> {
+    return Promise.resolve(new Map<string, never>());
   }
 
   scriptOf(job: Job): Promise<JobScript | null> {

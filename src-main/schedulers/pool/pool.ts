@@ -53,6 +53,7 @@ export class Pool implements Scheduler {
       actions: JOB_ACTIONS.filter((action) => action !== 'checkpoint'),
       resources: ['time'],
       minorResources: [],
+      edits: false,
       killsAtOnce: false,
       slots: true,
     },
@@ -170,8 +171,8 @@ export class Pool implements Scheduler {
     return Promise.resolve({ ...words, isStuck: false, priority: [] });
   }
 
-  usage(): Promise<null> {
-    return Promise.resolve(null);
+  usage(): Promise<Map<string, never>> {
+    return Promise.resolve(new Map<string, never>());
   }
 
   /** Every job here is a run of a sweep, whose folder has its script. */

@@ -1,7 +1,7 @@
 import { quote, words } from '../../connection/quote';
 import type { Shell } from '../../connection/shell';
 import { chunks } from '../../contract/lists';
-import type { Job, JobAction } from '../../contract/jobs';
+import type { Job, JobAction, JobChanges } from '../../contract/jobs';
 import { ACTION_LABELS } from '../scheduler';
 import { runSlurm } from './command';
 
@@ -34,10 +34,27 @@ function cancelLines(jobs: Job[], wholeArrays: Set<string>): string[] {
   ];
 }
 
+/** Runs every line, and fails if one did. */
+const allOf = (lines: string[]): string =>
+  ['status=0', ...lines.map((line) => `${line} || status=$?`), 'exit $status'].join('\n');
+
 export async function act(shell: Shell, action: JobAction, jobs: Job[], wholeArrays: Set<string>): Promise<void> {
   // "uhold" can be undone by the job's owner even if an operator asks for it.
   const lines =
     action === 'cancel' ? cancelLines(jobs, wholeArrays) : scontrolLines(action === 'hold' ? 'uhold' : action, jobs);
-  const script = ['status=0', ...lines.map((line) => `${line} || status=$?`), 'exit $status'].join('\n');
-  await runSlurm(shell, { label: ACTION_LABELS[action], script });
+  await runSlurm(shell, { label: ACTION_LABELS[action], script: allOf(lines) });
+}
+
+export async function edit(
+  shell: Shell,
+  jobs: Job[],
+  { name, partition, timeLimitSeconds }: JobChanges,
+): Promise<void> {
+  const settings = [
+    ...(partition === undefined ? [] : [`Partition=${partition}`]),
+    ...(timeLimitSeconds === undefined ? [] : [`TimeLimit=${Math.ceil(timeLimitSeconds / 60)}`]),
+    ...(name === undefined ? [] : [`JobName=${name}`]),
+  ];
+  const lines = compactIds(jobs).map((id) => `scontrol update ${words([`JobId=${id}`, ...settings])}`);
+  await runSlurm(shell, { label: 'Changing the job', script: allOf(lines) });
 }

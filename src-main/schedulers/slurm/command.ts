@@ -14,13 +14,17 @@ const CONTROLLER_DOWN = /Unable to contact slurm controller|timed out/i;
  * Runs Slurm commands and gives their output, or null if they complain in a way that `expected` matches.
  * A complaint on stderr counts as failure whatever the exit status, since a lost poll must not look like an empty queue.
  */
-export async function runSlurm(shell: Shell, command: Command, expected?: RegExp): Promise<string | null> {
+export async function runSlurmForBytes(shell: Shell, command: Command, expected?: RegExp): Promise<Buffer | null> {
   const outcome = await shell.run({ ...command, script: `${PREAMBLE}\n${command.script}` });
   const complained = outcome.stdout.length === 0 && /error|timed out/i.test(outcome.stderr);
-  if (outcome.exitCode === 0 && !complained) return outcome.stdout.toString();
+  if (outcome.exitCode === 0 && !complained) return outcome.stdout;
   if (expected?.test(outcome.stderr)) return null;
   const hint = CONTROLLER_DOWN.test(outcome.stderr) ? 'The controller is busy or down. Jobs keep running.' : undefined;
   throw commandFailure(command, outcome, hint);
+}
+
+export async function runSlurm(shell: Shell, command: Command, expected?: RegExp): Promise<string | null> {
+  return (await runSlurmForBytes(shell, command, expected))?.toString() ?? null;
 }
 
 export function unreadableOutput(command: Command, output: string): Error {

@@ -1,6 +1,13 @@
 import type { Shell } from '../../connection/shell';
 import type { SchedulerInfo, Site } from '../../contract/clusters';
-import { JOB_ACTIONS, type Job, type JobAction, type JobFields, type LogStream } from '../../contract/jobs';
+import {
+  JOB_ACTIONS,
+  type Job,
+  type JobAction,
+  type JobChanges,
+  type JobFields,
+  type LogStream,
+} from '../../contract/jobs';
 import type { ClusterNode, Properties } from '../../contract/nodes';
 import { RESOURCE_NAMES } from '../../contract/sweep-names';
 import {
@@ -13,7 +20,7 @@ import {
   type Usage,
   type WaitExplanation,
 } from '../scheduler';
-import { act } from './actions';
+import { act, edit } from './actions';
 import { scriptOf } from './job-script';
 import { logPathsIn } from './log-paths';
 import { readNodes } from './nodes';
@@ -21,7 +28,7 @@ import { sacct, sacctFields } from './sacct';
 import { room, slurmBatch } from './sbatch';
 import { showJob } from './scontrol';
 import { readSite, rulesOf, type SiteReport } from './site';
-import { squeue } from './squeue';
+import { QueueReader } from './squeue';
 import { readUsage } from './usage';
 import { explainWait } from './waiting';
 
@@ -35,12 +42,14 @@ export class Slurm implements Scheduler {
   readonly info: SchedulerInfo;
   readonly batch = slurmBatch;
   readonly fieldNames = [];
+  private readonly queues: QueueReader;
   private report: { value: Promise<SiteReport>; readAt: number } | null = null;
 
   constructor(
     private readonly shell: Shell,
     versionOutput: string,
   ) {
+    this.queues = new QueueReader(shell);
     this.info = {
       kind: 'slurm',
       label: 'Slurm',
@@ -49,6 +58,7 @@ export class Slurm implements Scheduler {
         actions: JOB_ACTIONS.filter((action) => action !== 'checkpoint'),
         resources: RESOURCE_NAMES.filter((name) => name !== 'types'),
         minorResources: [],
+        edits: true,
         killsAtOnce: false,
         slots: false,
       },
@@ -86,7 +96,7 @@ export class Slurm implements Scheduler {
   }
 
   async queue(selection: JobSelection): Promise<Job[]> {
-    return this.withGpuModels(await squeue(this.shell, selection));
+    return this.withGpuModels(await this.queues.read(selection));
   }
 
   async history(selection: JobSelection, sinceSeconds?: number): Promise<Job[] | null> {
@@ -97,7 +107,7 @@ export class Slurm implements Scheduler {
   async findArray(name: string, sinceSeconds: number, tasks: number): Promise<Queued | null> {
     // A request that no node can meet is refused, and still leaves a failed job that never started.
     const accepted = (job: Job): boolean => job.state !== 'failed' || job.attempts > 0;
-    const queued = (await squeue(this.shell, { name })).find(accepted);
+    const queued = (await this.queues.read({ name })).find(accepted);
     return numberedTasks((queued ?? (await sacct(this.shell, { name }, sinceSeconds))?.find(accepted))?.arrayId, tasks);
   }
 
@@ -109,8 +119,8 @@ export class Slurm implements Scheduler {
     return explainWait(this.shell, job);
   }
 
-  usage(job: Job): Promise<Usage | null> {
-    return readUsage(this.shell, job, this.info.version);
+  usage(jobs: Job[]): Promise<Map<string, Usage>> {
+    return readUsage(this.shell, jobs, this.info.version);
   }
 
   async scriptOf(job: Job): Promise<JobScript | null> {
@@ -123,6 +133,10 @@ export class Slurm implements Scheduler {
 
   act(action: JobAction, jobs: Job[], wholeArrays: Set<string>): Promise<void> {
     return act(this.shell, action, jobs, wholeArrays);
+  }
+
+  edit(jobs: Job[], changes: JobChanges): Promise<void> {
+    return edit(this.shell, jobs, changes);
   }
 
   private siteReport(): Promise<SiteReport> {

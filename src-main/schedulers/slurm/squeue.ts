@@ -2,7 +2,7 @@ import { quote, words } from '../../connection/quote';
 import type { Shell } from '../../connection/shell';
 import { isActive, makeJob, type Job } from '../../contract/jobs';
 import type { JobSelection } from '../scheduler';
-import { rowReader, runSlurm, SEPARATOR, unreadableOutput, type Row } from './command';
+import { rowReader, runSlurmForBytes, SEPARATOR, unreadableOutput, type Row } from './command';
 import { exitOf, expandHostList, gpusInGres, numberOf, readTres, secondsOf, stateOf, textOf, unfold } from './values';
 
 const END = '\x1e';
@@ -33,7 +33,7 @@ const FIELDS = {
 };
 const readRow = rowReader(FIELDS, 'name');
 // A suffix without a width gives values that are neither padded nor cut.
-const FORMAT = Object.values(FIELDS).join(`:${SEPARATOR},`) + `:${END}`;
+export const FORMAT = Object.values(FIELDS).join(`:${SEPARATOR},`) + `:${END}`;
 
 /** Sites that do not account for GPUs show them only in the request. */
 function resourcesOf(row: Row<typeof FIELDS>): ReturnType<typeof readTres> {
@@ -77,13 +77,26 @@ function jobFrom(row: Row<typeof FIELDS>): Job {
   });
 }
 
-export function parseQueue(output: string): Job[] {
-  return output.split(`${END}\n`).flatMap((record) => {
-    // A site's wrapper around squeue may print lines of its own first.
-    const row = readRow(record.slice(record.lastIndexOf('\n', record.indexOf(SEPARATOR)) + 1));
-    return row && /^\d/.test(row.id) ? unfold(jobFrom(row)) : [];
-  });
+/** The jobs of each record. */
+type Records = Map<string, Job[]>;
+
+function recordsIn(output: Buffer, known: Records): Records {
+  const records: Records = new Map();
+  for (let start = 0, end; (end = output.indexOf(`${END}\n`, start)) >= 0; start = end + 2) {
+    // Decoded one by one, since a slice of one long text would keep all of it in memory.
+    const record = output.toString('utf8', start, end);
+    records.set(record, known.get(record) ?? jobsInRecord(record));
+  }
+  return records;
 }
+
+function jobsInRecord(record: string): Job[] {
+  // A site's wrapper around squeue may print lines of its own first.
+  const row = readRow(record.slice(record.lastIndexOf('\n', record.indexOf(SEPARATOR)) + 1));
+  return row && /^\d/.test(row.id) ? unfold(jobFrom(row)) : [];
+}
+
+export const parseQueue = (output: string): Job[] => [...recordsIn(Buffer.from(output), new Map()).values()].flat();
 
 function filterFor(selection: JobSelection | { name: string }): string[] {
   if ('name' in selection) return ['--me', `--name=${selection.name}`];
@@ -92,12 +105,22 @@ function filterFor(selection: JobSelection | { name: string }): string[] {
   return [selection.users === 'me' ? '--me' : `--user=${selection.users.join(',')}`];
 }
 
-export async function squeue(shell: Shell, selection: JobSelection | { name: string }): Promise<Job[]> {
-  // Without the variable, a held or requeued task is merged into its array's waiting row, and its state with it.
-  const script = `SQUEUE_ARRAY_UNIQUE=1 squeue --all --noheader --states=all ${words(filterFor(selection))} --Format=${quote(FORMAT)}`;
-  const command = { label: 'Listing jobs', script };
-  const output = (await runSlurm(shell, command, /Invalid job id specified/)) ?? '';
-  const jobs = parseQueue(output);
-  if (jobs.length === 0 && output.trim() !== '') throw unreadableOutput(command, output);
-  return jobs;
+/** Reads the queue. A record that is the same as in the last listing gives the very same jobs, unparsed. */
+export class QueueReader {
+  private readonly last: Record<'own' | 'others', Records> = { own: new Map(), others: new Map() };
+
+  constructor(private readonly shell: Shell) {}
+
+  async read(selection: JobSelection | { name: string }): Promise<Job[]> {
+    // Without the variable, a held or requeued task is merged into its array's waiting row, and its state with it.
+    const script = `SQUEUE_ARRAY_UNIQUE=1 squeue --all --noheader --states=all ${words(filterFor(selection))} --Format=${quote(FORMAT)}`;
+    const command = { label: 'Listing jobs', script };
+    const output = (await runSlurmForBytes(this.shell, command, /Invalid job id specified/)) ?? Buffer.alloc(0);
+    const kind = 'users' in selection ? (selection.users === 'me' ? 'own' : 'others') : null;
+    const records = recordsIn(output, kind ? this.last[kind] : new Map<string, Job[]>());
+    const jobs = [...records.values()].flat();
+    if (jobs.length === 0 && output.toString().trim() !== '') throw unreadableOutput(command, output.toString());
+    if (kind) this.last[kind] = records;
+    return jobs;
+  }
 }

@@ -17,25 +17,26 @@ function cpuSecondsOf(text: string): number {
 }
 
 /** As seff has it: CPU time summed over the steps, and the memory of the largest. Its true total is recorded from 24.11. */
-export function parseUsage(output: string, hasTotals: boolean): Usage | null {
-  const rows = output.split('\n').map((line) => line.split('|'));
-  const steps = rows.flatMap(([id = '', cpu = '', rss, count, totals = '']) => {
+export function parseUsage(output: string, hasTotals: boolean): Map<string, Usage> {
+  const usages = new Map<string, Usage>();
+  for (const line of output.split('\n')) {
+    const [step = '', cpu = '', rss, count, totals = ''] = line.split('|');
+    const [, id] = /^(\d[^.]*)\.\S+$/.exec(step) ?? [];
+    if (id === undefined) continue;
     const [tasks, total] = [Number(count) || 1, hasTotals ? bytesOf(/\bmem=([^,]+)/.exec(totals)?.[1]) : 0];
-    return /^\d\S*\.\S+$/.test(id)
-      ? { cpuSeconds: cpuSecondsOf(cpu), bytes: total || bytesOf(rss) * tasks, isEstimate: !total && tasks > 1 }
-      : [];
-  });
-  const [largest] = [...steps].sort((a, b) => b.bytes - a.bytes);
-  if (!largest) return null;
-  return {
-    cpuSeconds: steps.reduce((sum, step) => sum + step.cpuSeconds, 0),
-    peakBytes: largest.bytes || null,
-    isEstimate: largest.isEstimate,
-  };
+    const bytes = total || bytesOf(rss) * tasks;
+    const before = usages.get(id) ?? { cpuSeconds: 0, peakBytes: null, isEstimate: false };
+    usages.set(id, {
+      ...(bytes > (before.peakBytes ?? 0) ? { peakBytes: bytes, isEstimate: !total && tasks > 1 } : before),
+      cpuSeconds: (before.cpuSeconds ?? 0) + cpuSecondsOf(cpu),
+    });
+  }
+  return usages;
 }
 
-export async function readUsage(shell: Shell, job: Job, version: string | null): Promise<Usage | null> {
-  const script = `sacct --noheader --parsable2 --noconvert --allusers --jobs=${quote(job.id)} --format=JobID,TotalCPU,MaxRSS,NTasks,TRESUsageInTot`;
-  const output = await runSlurm(shell, { label: `Reading the usage of job ${job.id}`, script }, NO_ACCOUNTING);
+export async function readUsage(shell: Shell, jobs: Job[], version: string | null): Promise<Map<string, Usage>> {
+  const ids = new Set(jobs.map((job) => (jobs.length > 1 ? (job.arrayId ?? job.id) : job.id)));
+  const script = `sacct --noheader --parsable2 --noconvert --allusers --jobs=${quote([...ids].join())} --format=JobID,TotalCPU,MaxRSS,NTasks,TRESUsageInTot`;
+  const output = await runSlurm(shell, { label: 'Reading what was used', script }, NO_ACCOUNTING);
   return parseUsage(output ?? '', parseFloat(version ?? '0') >= 24.11);
 }

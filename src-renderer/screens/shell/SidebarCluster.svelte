@@ -2,6 +2,7 @@
   import Cpu from '@lucide/svelte/icons/cpu';
   import Folder from '@lucide/svelte/icons/folder';
   import Grid3x3 from '@lucide/svelte/icons/grid-3x3';
+  import History from '@lucide/svelte/icons/history';
   import Laptop from '@lucide/svelte/icons/laptop';
   import List from '@lucide/svelte/icons/list';
   import ScrollText from '@lucide/svelte/icons/scroll-text';
@@ -28,6 +29,7 @@
       count: sweeps.on(cluster.id).filter(({ active }) => active).length,
     },
     { screen: 'submit', label: 'Submit', icon: Send, count: 0 },
+    { screen: 'history', label: 'History', icon: History, count: 0 },
     { screen: 'nodes', label: 'Nodes', icon: Cpu, count: 0 },
     {
       screen: 'files',

@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import { JOB_ID } from './jobs';
+
+interface Call<Input extends z.ZodType, Output> {
+  input: Input;
+  /** Never set: it only carries the type. */
+  output?: Output;
+}
+
+/** Declares a call of the API: `takes({ cluster }).gives<Job[]>()`. */
+export function takes<Shape extends z.ZodRawShape>(shape: Shape) {
+  return { gives: <Output>(): Call<z.ZodObject<Shape>, Output> => ({ input: z.object(shape) }) };
+}
+
+export const cluster = z.string();
+export const sweep = z.string();
+export const jobId = z.string().regex(JOB_ID, 'must be a job id, such as 812 or 812_3');
+export const userName = z.string().regex(/^\w[\w.@$-]*$/, 'must be a user name');
