@@ -6,6 +6,7 @@ import { watchForWaking } from './connection/wake-watch';
 import { CALLS, type AppEvent, type CallName, type Handlers } from './contract/api';
 import type { Bridge, Reply } from './contract/bridge';
 import type { Job } from './contract/jobs';
+import { packJobs } from './contract/packed-jobs';
 import { inputError, toProblem } from './contract/problem';
 import { validate } from './contract/validation';
 import { listFolder, makeFolder } from './files/listing';
@@ -15,8 +16,10 @@ import { Histories } from './history/histories';
 import { explainJob, measureJob } from './inspect/explainer';
 import { Inspector } from './inspect/inspector';
 import { actOnJobs } from './monitor/job-actions';
+import { editJobs } from './monitor/job-edits';
 import { queryJobs, readProperties } from './monitor/job-query';
 import { Monitors } from './monitor/monitors';
+import { OtherUsers } from './monitor/other-users';
 import { PreferenceStore } from './storage/preference-store';
 import { PROFILES_FILE } from './storage/profile-store';
 import { SecretStore, type Keychain } from './storage/secret-store';
@@ -44,15 +47,17 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
   const listeners = new Set<(event: AppEvent) => void>();
   const emit = (event: AppEvent): void => {
     if (event.type === 'clusters') monitors.follow(event.list);
-    if (event.type === 'jobs') sweeps.onPoll(event.update);
-    if (event.type === 'jobs') histories.note(event.update.cluster, event.update.changed);
     for (const listener of listeners) listener(event);
   };
   const prompts = new Prompts(emit);
   const clusters = new ClusterRegistry(home, prompts, new SecretStore(home, keychain ?? null), emit);
-  const monitors = new Monitors(home, (update) =>
-    emit({ type: 'jobs', update: { ...update, changed: sweeps.withRunNames(update.cluster, update.changed) } }),
-  );
+  const monitors = new Monitors(home, (update) => {
+    const changed = sweeps.withRunNames(update.cluster, update.changed);
+    if (listeners.size > 0) emit({ type: 'jobs', update: { ...update, changed: packJobs(changed) } });
+    sweeps.onPoll(update);
+    histories.note(update.cluster, changed);
+  });
+  const otherUsers = new OtherUsers();
   const monitorOf = (cluster: string) => monitors.of(clusters.get(cluster));
   const sweeps: Sweeps = new Sweeps(
     {
@@ -88,10 +93,6 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
   const schedulerOf = (cluster: string) => clusters.get(cluster).scheduler();
   const linkOf = (cluster: string) => clusters.get(cluster).link;
   const nameOf = (cluster: string) => clusters.get(cluster).profile.name;
-  const withRunNames = async <T extends { jobs: Job[] }>(cluster: string, found: T): Promise<T> => ({
-    ...found,
-    jobs: await named(cluster, found.jobs),
-  });
 
   const handlers: Handlers = {
     listClusters: () => clusters.list(),
@@ -116,17 +117,28 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
     wake: () => clusters.wake(),
     listActivity: ({ cluster, since }) => linkOf(cluster).activity.since(since),
 
-    watchJobs: async ({ cluster }) => withRunNames(cluster, await monitorOf(cluster).watch()),
+    watchJobs: async ({ cluster }) => {
+      await sweeps.loadAll();
+      const board = await monitorOf(cluster).watch();
+      return { ...board, jobs: packJobs(sweeps.withRunNames(cluster, board.jobs)) };
+    },
+    listJobsOf: ({ cluster, users, since }) => otherUsers.list(clusters.get(cluster), users, since),
     refresh: ({ cluster }) => monitorOf(cluster).refresh(),
     setVisible: ({ visible }) => monitors.setVisible(visible),
-    queryJobs: async ({ cluster, ...query }) =>
-      withRunNames(cluster, await queryJobs(await schedulerOf(cluster), query, nameOf(cluster))),
+    queryJobs: async ({ cluster, ...query }) => {
+      const found = await queryJobs(await schedulerOf(cluster), query, nameOf(cluster));
+      return { ...found, jobs: await named(cluster, found.jobs) };
+    },
     readProperties: async ({ cluster, names, placements }) =>
       readProperties(await schedulerOf(cluster), names, placements),
     describeJob: ({ cluster, job }) => inspector.describe(clusters.get(cluster), job),
     findRun: ({ cluster, job }) => inspector.findRun(clusters.get(cluster), job),
     actOnJobs: async ({ cluster, action, ids, asArrays }) =>
       actOnJobs(await schedulerOf(cluster), action, ids, nameOf(cluster), asArrays).finally(() =>
+        monitorOf(cluster).hurry(),
+      ),
+    editJobs: async ({ cluster, ...edit }) =>
+      editJobs(await schedulerOf(cluster), edit, nameOf(cluster), (id) => sweeps.runOf(cluster, id)).finally(() =>
         monitorOf(cluster).hurry(),
       ),
     readLog: ({ subject, stream, from, bytes }) => inspector.readLog(subject, stream, from, bytes),

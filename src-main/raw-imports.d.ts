@@ -3,3 +3,9 @@ declare module '*?raw' {
   const text: string;
   export default text;
 }
+
+/** And as a data URL when it ends in `?inline`. */
+declare module '*?inline' {
+  const url: string;
+  export default url;
+}

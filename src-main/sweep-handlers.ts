@@ -5,6 +5,7 @@ import { LOCAL_CLUSTER } from './contract/clusters';
 import type { Sweep } from './contract/sweeps';
 import type { Transfers } from './files/transfers';
 import type { Inspector } from './inspect/inspector';
+import { rateSweep } from './inspect/sweep-efficiency';
 import { parseDefinition } from './planning/definition';
 import { listExamples } from './planning/examples';
 import { openDefinition } from './planning/open-definition';
@@ -90,6 +91,10 @@ export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: 
     measureSweep: async ({ sweep }) => {
       const { cluster, directory } = await recordOf(sweep);
       return measureFolder(clusters.get(cluster).link, directory);
+    },
+    rateSweep: async ({ sweep }) => {
+      const record = await recordOf(sweep);
+      return rateSweep(clusters.get(record.cluster), record);
     },
     deleteSweep: async ({ sweep, keepFolder }) => {
       await sweeps.delete(sweep, keepFolder);

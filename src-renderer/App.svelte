@@ -21,6 +21,7 @@
   import { api, onEvent } from './state/core';
   import { preferences } from './state/preferences.svelte';
   import { toasts } from './state/toasts.svelte';
+  import { traySummary } from './state/tray-summary';
   import Button from './ui/Button.svelte';
   import Notice from './ui/Notice.svelte';
 
@@ -29,6 +30,11 @@
   const cluster = $derived(clusters.find(route?.cluster));
 
   $effect(() => onEvent('core-lost', ({ problem }) => (coreLoss = problem)));
+  $effect(() => {
+    window.jobdeck?.showInTray(
+      clusters.all.map(({ title, board, link }) => traySummary(title, board.jobs, link.state === 'online')),
+    );
+  });
   $effect.pre(() => {
     document.documentElement.dataset.theme = preferences.isDark ? 'dark' : 'light';
   });

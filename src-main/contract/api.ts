@@ -1,15 +1,16 @@
 import { z } from 'zod';
 import type { ActivityEntry } from './activity';
-import { cluster, jobId, sweep, takes, userName } from './call';
+import { cluster, jobId, sweep, takes, userName, whose } from './call';
 import { profileSettingsSchema, type CheckResult, type ClusterList, type Profile, type Prompt } from './clusters';
 import type { Environments, ProfileSettings, SchedulerInfo, Site } from './clusters';
-import type { Efficiency, Explanation } from './explanation';
+import type { Efficiency, Explanation, SweepEfficiency } from './explanation';
 import type { Folder, TextFile, Transfer, TransferStart } from './files';
 import { HISTORY_CALLS } from './history-calls';
 import type { PropertyNames } from './job-properties';
 import { JOB_ACTIONS, type Job, type JobFields, type LogChunk, type LogMatch } from './jobs';
 import { NODE_CALLS } from './node-calls';
 import type { Properties } from './nodes';
+import type { PackedJobs } from './packed-jobs';
 import { preferencesSchema, profileDraftSchema, sweepDraftSchema, templateSchema } from './preferences';
 import type { Preferences, ProfileDraft, SweepDraft, Template } from './preferences';
 import type { Problem } from './problem';
@@ -20,9 +21,8 @@ import { changeSchema, ticketSchema, type Plan, type PlanPreview, type RunAttemp
 import type { SnapshotSize, SubmissionReport, Sweep, SweepList, SweepSummary } from './sweeps';
 import type { SeenTelemetry } from './telemetry';
 
-/** The user's own jobs on one cluster, as last seen. */
-export interface JobBoard {
-  jobs: Job[];
+/** How up to date the user's own jobs on one cluster are. */
+export interface BoardStatus {
   /** Counts the updates, so that a client can tell that it missed one. */
   revision: number;
   /** When the scheduler last answered, by this computer's clock; null if it never has. */
@@ -32,13 +32,14 @@ export interface JobBoard {
   problem: Problem | null;
 }
 
-export interface JobBoardUpdate extends Omit<JobBoard, 'jobs'> {
+export interface JobBoardUpdate<Jobs = Job[]> extends BoardStatus {
   cluster: string;
-  changed: Job[];
+  changed: Jobs;
   removed: string[];
 }
 
 const absolutePath = z.string().startsWith('/', 'must be absolute');
+const oneLine = z.string().regex(/^.+$/, 'must be one line');
 const definition = z.unknown();
 const stream = z.enum(['stdout', 'stderr']);
 const run = z.int().min(0);
@@ -88,7 +89,14 @@ export const CALLS = {
   listActivity: takes({ cluster, since: z.int().default(0) }).gives<ActivityEntry[]>(),
 
   /** Starts to poll the cluster, and gives what is known so far. */
-  watchJobs: takes({ cluster }).gives<JobBoard>(),
+  watchJobs: takes({ cluster }).gives<BoardStatus & { jobs: PackedJobs }>(),
+  /** The queue of these users, as its changes from the listing `since` if that was the last, and else whole. */
+  listJobsOf: takes({ cluster, users: whose, since: z.string().nullable() }).gives<{
+    listing: string;
+    isWhole: boolean;
+    changed: PackedJobs;
+    removed: string[];
+  }>(),
   refresh: takes({ cluster }).gives<null>(),
   setVisible: takes({ visible: z.boolean() }).gives<null>(),
   queryJobs: takes({
@@ -123,6 +131,14 @@ export const CALLS = {
     count: number;
     warnings: string[];
   }>(),
+  /** Changes those that wait, and gives their number. */
+  editJobs: takes({
+    cluster,
+    ids: z.array(jobId).min(1),
+    name: oneLine.optional(),
+    partition: oneLine.optional(),
+    time: z.string().trim().optional(),
+  }).gives<number>(),
   /** Without `from`, reads the end of the log. */
   readLog: takes({
     subject,
@@ -134,7 +150,7 @@ export const CALLS = {
       .max(2 ** 21)
       .optional(),
   }).gives<LogChunk>(),
-  searchLog: takes({ subject, stream, text: z.string().regex(/^.+$/, 'must be one line') }).gives<LogMatch[]>(),
+  searchLog: takes({ subject, stream, text: oneLine }).gives<LogMatch[]>(),
   /** Null for a job that neither waits nor has failed. */
   explainJob: takes({ cluster, job: jobId }).gives<Explanation | null>(),
   /** Null for a job that has not ended, or never started. */
@@ -212,6 +228,7 @@ export const CALLS = {
   adoptSweep: takes({ cluster, folder: z.string().trim().min(1, 'is required') }).gives<Sweep>(),
   /** Bytes on the cluster's disk; null if its folder is gone. */
   measureSweep: takes({ sweep }).gives<number | null>(),
+  rateSweep: takes({ sweep }).gives<SweepEfficiency>(),
   /** Removes a sweep from this computer, and unless `keepFolder` from the cluster. */
   deleteSweep: takes({ sweep, keepFolder: z.boolean().default(false) }).gives<null>(),
 
@@ -276,7 +293,7 @@ export type AppEvent =
   | { type: 'clusters'; list: ClusterList }
   | { type: 'prompts'; prompts: Prompt[] }
   | { type: 'check'; results: CheckResult[] }
-  | { type: 'jobs'; update: JobBoardUpdate }
+  | { type: 'jobs'; update: JobBoardUpdate<PackedJobs> }
   | { type: 'sweep'; sweep: SweepSummary; runsChanged: boolean }
   | { type: 'sweep-removed'; id: string }
   | { type: 'snapshot'; token: string; size: SnapshotSize; doneBytes: number }

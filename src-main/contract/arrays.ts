@@ -26,7 +26,8 @@ const PRECEDENCE: readonly State[] = [
 
 /** Leaves out the jobs that a further attempt has taken over from. */
 export function latestAttempts(jobs: readonly Job[]): Job[] {
-  const followed = new Set(jobs.flatMap((job) => job.resubmitOf ?? []));
+  const followed = new Set<string | null>();
+  for (const job of jobs) followed.add(job.resubmitOf);
   return jobs.filter((job) => !followed.has(job.id));
 }
 
@@ -51,7 +52,8 @@ function extreme(tasks: Job[], value: (job: Job) => number | null, pick: (a: num
   return known.length > 0 ? known.reduce((a, b) => pick(a, b)) : null;
 }
 
-function summarise(arrayId: string, first: Job, all: Job[]): Job {
+/** One job that stands for the tasks of an array. */
+export function summarise(arrayId: string, first: Job, all: Job[]): Job {
   const tasks = latestAttempts(all);
   const counts = countStates(tasks);
   const state = PRECEDENCE.find((candidate) => counts[candidate] > 0);
@@ -66,6 +68,7 @@ function summarise(arrayId: string, first: Job, all: Job[]): Job {
     resourceIds: distinct(tasks, (task) => task.resourceIds?.split(',') ?? []).join() || null,
     runName: tasks.length === 1 ? first.runName : null,
     ended,
+    isStuck: tasks.some((task) => task.isStuck),
     tasks: tasks.reduce((sum, task) => sum + task.tasks, 0),
     nodes: distinct(tasks, (task) => task.nodes),
     gpuModels: distinct(tasks, (task) => task.gpuModels),

@@ -13,6 +13,8 @@ export interface Bridge {
 /** What a desktop host adds. Cancelling the dialog gives no paths. */
 export interface DesktopBridge extends Bridge {
   pickLocal(what: 'file' | 'files' | 'folder' | 'destination'): Promise<string[]>;
+  /** A line per cluster. */
+  showInTray(lines: string[]): void;
 }
 
 export function valueOf(reply: Reply): unknown {

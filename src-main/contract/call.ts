@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { JOB_ID } from './jobs';
+import { JOB_ID, USER_NAME } from './jobs';
 
 interface Call<Input extends z.ZodType, Output> {
   input: Input;
@@ -15,4 +15,5 @@ export function takes<Shape extends z.ZodRawShape>(shape: Shape) {
 export const cluster = z.string();
 export const sweep = z.string();
 export const jobId = z.string().regex(JOB_ID, 'must be a job id, such as 812 or 812_3');
-export const userName = z.string().regex(/^\w[\w.@$-]*$/, 'must be a user name');
+export const userName = z.string().regex(USER_NAME, 'must be a user name');
+export const whose = z.union([z.literal('all'), z.array(userName).min(1)]);

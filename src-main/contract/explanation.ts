@@ -1,4 +1,5 @@
 import type { Resources } from './sweep-definition';
+import type { RunState } from './sweeps';
 import { formatBytes, formatDuration } from './units';
 
 /** Why a job waits, or what went wrong with it, in plain words. */
@@ -23,6 +24,31 @@ export interface Efficiency {
   suggested: Pick<Resources, 'cpus' | 'memory' | 'time'>;
 }
 
+export interface SweepEfficiency {
+  /** Those that have run to an end. */
+  runs: (Efficiency & { index: number; state: RunState })[];
+  suggested: Efficiency['suggested'];
+}
+
+/** For CPU, memory and time: the runs whose share is known, from the least to the most. */
+export function sharesOf({ runs }: SweepEfficiency) {
+  return (
+    [
+      ['CPU', 'cpu'],
+      ['Memory', 'memory'],
+      ['Time', 'time'],
+    ] as const
+  ).map(([name, key]) => {
+    const shares = runs
+      .flatMap(({ index, [key]: { share } }) => (share === null ? [] : { index, share }))
+      .sort((a, b) => a.share - b.share);
+    const middle = (round: (place: number) => number): number => shares[round((shares.length - 1) / 2)]?.share ?? 0;
+    const isEstimate = key === 'memory' && runs.some(({ memory }) => memory.isEstimate);
+    const median = (middle(Math.floor) + middle(Math.ceil)) / 2;
+    return { name, shares, least: shares[0], median, most: shares.at(-1), isEstimate };
+  });
+}
+
 export function efficiencyFacts({ cpu, memory, time }: Efficiency): [name: string, value: string][] {
   const line = (share: number | null, amount: string | null, lead = ''): string =>
     amount === null
@@ -44,7 +70,7 @@ export function efficiencyFacts({ cpu, memory, time }: Efficiency): [name: strin
   ];
 }
 
-export function describeSuggestion({ suggested: { cpus, memory, time } }: Efficiency): string {
+export function describeSuggestion({ suggested: { cpus, memory, time } }: Pick<Efficiency, 'suggested'>): string {
   return [
     cpus && `${cpus} CPU${cpus === '1' ? '' : 's'}`,
     memory && `${memory} of memory`,

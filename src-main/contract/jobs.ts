@@ -18,6 +18,10 @@ export type State = (typeof STATES)[number];
 /** A job, an array's task, or a part of a heterogeneous job. */
 export const JOB_ID = /^\d+([_+]\d+)?$/;
 
+export const USER_NAME = /^\w[\w.@$-]*$/;
+/** Whose jobs, if not the user's own. */
+export type Whose = 'all' | string[];
+
 export const JOB_ACTIONS = ['cancel', 'hold', 'release', 'requeue', 'checkpoint'] as const;
 export type JobAction = (typeof JOB_ACTIONS)[number];
 
@@ -54,6 +58,8 @@ export interface Job {
   partition: string | null;
   account: string | null;
   reason: string | null;
+  /** Whether it waits for something that will not happen unless it is changed. */
+  isStuck: boolean;
   exitCode: number | null;
   signal: number | null;
   /** How often it started. */
@@ -125,6 +131,9 @@ export function isFailure(state: string): boolean {
   return ['failed', 'timeout', 'out-of-memory', 'preempted', 'node-failed'].includes(state);
 }
 
+export const isWaiting = ({ state }: Pick<Job, 'state'>): boolean => state === 'pending' || state === 'held';
+export const isRunning = (job: Job): boolean => !job.ended && !isWaiting(job);
+
 export function canApply(action: JobAction, job: Pick<Job, 'state' | 'ended'>): boolean {
   switch (action) {
     case 'cancel':
@@ -134,7 +143,7 @@ export function canApply(action: JobAction, job: Pick<Job, 'state' | 'ended'>): 
     case 'release':
       return job.state === 'held';
     case 'requeue':
-      return job.state !== 'pending' && job.state !== 'held';
+      return !isWaiting(job);
     case 'checkpoint':
       return job.state === 'running';
   }
@@ -142,6 +151,10 @@ export function canApply(action: JobAction, job: Pick<Job, 'state' | 'ended'>): 
 
 /** Where a job runs or ran, as a key for the properties there. */
 export const placementOf = ({ resourceIds, nodes }: Job): string => resourceIds ?? nodes.join();
+
+/** Shared by all jobs, of which there can be 50,000. */
+export const NONE = Object.freeze([]) as never[];
+const NOTHING = Object.freeze({});
 
 /** Fills in "not known" for every field that is not given. */
 export function makeJob({ id, name, state, ...fields }: Partial<Job> & Pick<Job, 'id' | 'name' | 'state'>): Job {
@@ -157,32 +170,33 @@ export function makeJob({ id, name, state, ...fields }: Partial<Job> & Pick<Job,
     partition: null,
     account: null,
     reason: null,
+    isStuck: false,
     exitCode: null,
     signal: null,
     attempts: 0,
     restarts: 0,
-    earlierAttempts: [],
+    earlierAttempts: NONE,
     resubmitOf: null,
     arrayId: null,
     arrayIndex: null,
     command: null,
     message: null,
     tasks: 1,
-    nodes: [],
+    nodes: NONE,
     resourceIds: null,
     cpus: null,
     memoryBytes: null,
     gpus: 0,
-    gpuModels: [],
+    gpuModels: NONE,
     submittedAt: null,
     predictedStartAt: null,
     startedAt: null,
     endedAt: null,
     elapsedSeconds: null,
     timeLimitSeconds: null,
-    properties: {},
-    events: [],
-    fields: {},
+    properties: NOTHING,
+    events: NONE,
+    fields: NOTHING,
     ...fields,
   };
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { whose } from './call';
 import { resultSpecSchema } from './sweep-definition';
 
 export const SCREENS = ['overview', 'jobs', 'history', 'sweeps', 'submit', 'nodes', 'files', 'activity'] as const;
@@ -10,13 +11,23 @@ export const routeSchema = z.object({
 });
 export type Route = z.output<typeof routeSchema>;
 
+const jobTableSchema = z.object({
+  /** Null for the user's own jobs. */
+  users: whose.nullable(),
+  /** Null for the usual ones. */
+  columns: z.array(z.string()).nullable(),
+  /** The properties of nodes and fields of jobs that are added as columns. */
+  properties: z.array(z.string()),
+});
+export type JobTableChoice = z.output<typeof jobTableSchema>;
+
 export const preferencesSchema = z.object({
   theme: z.enum(['system', 'light', 'dark']).default('system'),
   /** The screen to reopen; null for the welcome screen. */
   route: routeSchema.nullable().default(null),
   notifies: z.boolean().default(true),
-  /** By cluster: the properties and fields that are added to its job table. */
-  columns: z.record(z.string(), z.array(z.string())).default({}),
+  /** By cluster. */
+  tables: z.record(z.string(), jobTableSchema).default({}),
 });
 export type Preferences = z.output<typeof preferencesSchema>;
 

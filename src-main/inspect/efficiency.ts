@@ -1,6 +1,6 @@
 import type { Efficiency } from '../contract/explanation';
 import type { Job } from '../contract/jobs';
-import type { TelemetryStream } from '../contract/telemetry';
+import type { RunState } from '../contract/sweeps';
 import { formatDuration } from '../contract/units';
 import type { Usage } from '../schedulers/scheduler';
 
@@ -11,22 +11,23 @@ const LEAST_SECONDS = 300;
 /** Memory is sampled, so a shorter job's peak says little. */
 const TELLING_SECONDS = 10;
 
-/** A run's own samples cover its first node alone. */
-export function usageIn(streams: TelemetryStream[]): Usage {
-  const [stream, ...others] = streams;
-  const { cpuSeconds, rssBytes } = (others.length === 0 && stream?.metrics) || {};
-  return {
-    cpuSeconds: cpuSeconds ? cpuSeconds.mean * (stream?.samples ?? 0) : null,
-    peakBytes: rssBytes?.max ?? null,
-    isEstimate: false,
-  };
+/** A job or a run. */
+type Rated = Pick<
+  Job,
+  'ended' | 'startedAt' | 'elapsedSeconds' | 'timeLimitSeconds' | 'nodes' | 'cpus' | 'memoryBytes'
+> & { state: RunState };
+
+/** From the scheduler's accounting, and where that has nothing, from the run's own samples. */
+export function bestUsage(recorded: Usage | undefined, sampled: Usage | undefined): Usage {
+  const { peakBytes = null, isEstimate = false } = (recorded?.peakBytes == null ? sampled : recorded) ?? {};
+  return { cpuSeconds: recorded?.cpuSeconds ?? sampled?.cpuSeconds ?? null, peakBytes, isEstimate };
 }
 
 function spellMemory(bytes: number): string {
   return bytes > 2 ** 30 ? `${Math.ceil(bytes / 2 ** 30)}G` : `${Math.ceil(bytes / 2 ** 20 / 100) * 100}M`;
 }
 
-function suggestionFor(job: Job, { cpu, memory, time }: Omit<Efficiency, 'suggested'>): Efficiency['suggested'] {
+function suggestionFor(job: Rated, { cpu, memory, time }: Omit<Efficiency, 'suggested'>): Efficiency['suggested'] {
   const nodes = Math.max(1, job.nodes.length);
   if (job.state === 'timeout' && job.timeLimitSeconds) return { time: formatDuration(2 * job.timeLimitSeconds) };
   if (job.state === 'out-of-memory' && job.memoryBytes) return { memory: spellMemory((2 * job.memoryBytes) / nodes) };
@@ -45,7 +46,7 @@ function suggestionFor(job: Job, { cpu, memory, time }: Omit<Efficiency, 'sugges
 }
 
 /** Null for a job that has not ended, or never started. */
-export function efficiencyOf(job: Job, { cpuSeconds, peakBytes, isEstimate }: Usage): Efficiency | null {
+export function efficiencyOf(job: Rated, { cpuSeconds, peakBytes, isEstimate }: Usage): Efficiency | null {
   if (!job.ended || job.startedAt === null) return null;
   const usedSeconds = job.elapsedSeconds ?? 0;
   const share = (used: number | null, given: number | null): number | null =>

@@ -4,9 +4,10 @@ import type { Efficiency, Explanation } from '../contract/explanation';
 import { parentPath } from '../contract/files';
 import { isFailure } from '../contract/jobs';
 import { withoutEscapes } from '../contract/plain-text';
-import { efficiencyOf, usageIn } from './efficiency';
+import { bestUsage, efficiencyOf } from './efficiency';
 import { explainFailure } from './failures';
 import type { Inspector } from './inspector';
+import { sampledUsage } from './sampled-usage';
 
 const ERROR_LINES = 6;
 const TAIL_BYTES = 8192;
@@ -31,18 +32,13 @@ export async function explainJob(inspector: Inspector, cluster: Cluster, id: str
   return explainFailure(job, lines.slice(-ERROR_LINES).join('\n'), look?.exitCode ? folder : null);
 }
 
-/** From the scheduler's accounting, and where that has nothing, from the run's own samples. */
 export async function measureJob(inspector: Inspector, cluster: Cluster, id: string): Promise<Efficiency | null> {
   const job = await inspector.jobOn(cluster, id);
   if (!job.ended || job.startedAt === null) return null;
   const recorded = (await (await cluster.scheduler()).usage([job])).get(job.id);
-  const isSampled =
-    recorded?.peakBytes == null &&
-    job.nodes.length === 1 &&
-    job.restarts === 0 &&
-    job.resubmitOf === null &&
-    (await inspector.findRun(cluster, id));
-  const sampled = usageIn(isSampled ? (await inspector.readTelemetry({ cluster: cluster.id, job: id })).streams : []);
-  const cpuSeconds = recorded?.cpuSeconds ?? sampled.cpuSeconds;
-  return efficiencyOf(job, recorded?.peakBytes == null ? { ...sampled, cpuSeconds } : recorded);
+  const found = recorded?.peakBytes == null ? await inspector.runOf(cluster, id) : null;
+  // The samples in a run's folder are those of its latest attempt.
+  const sampled =
+    found?.run.jobId === job.id ? await sampledUsage(cluster.link, found.sweep.directory, found.run.index) : null;
+  return efficiencyOf(job, bestUsage(recorded, [...(sampled?.values() ?? [])][0]));
 }

@@ -100,7 +100,7 @@ export class Inspector {
   }
 
   /** A job that was resubmitted under a new id is the same run as the first at its place in the array. */
-  private async runOf(cluster: Cluster, id: string): ReturnType<Sweeps['runOf']> {
+  async runOf(cluster: Cluster, id: string): ReturnType<Sweeps['runOf']> {
     const found = await this.sweeps.runOf(cluster.id, id);
     if (found || this.logPaths.has(`${cluster.id} ${id}`)) return found;
     const { resubmitOf } = await this.jobOn(cluster, id);

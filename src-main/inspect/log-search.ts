@@ -6,7 +6,7 @@ import { withoutEscapes } from '../contract/plain-text';
 /** Searches a log where it is, for plain text in any case. A progress bar's redrawings count as lines. */
 export async function searchLog(shell: Shell, path: string, text: string): Promise<LogMatch[]> {
   const script = `[ -r ${quote(path)} ] || { echo ${quote(`${path} cannot be read`)} >&2; exit 1; }
-tr '\\r' '\\n' <${quote(path)} | LC_ALL=C grep -abiF -m ${MOST_LOG_MATCHES} -e ${quote(text)} | cut -c 1-400`;
+LC_ALL=C tr '\\r\\000' '\\n\\n' <${quote(path)} | LC_ALL=C grep -abiF -m ${MOST_LOG_MATCHES} -e ${quote(text)} | cut -c 1-400`;
   const output = await runForText(shell, { label: 'Searching the log', script, timeoutSeconds: 600 });
   return [...output.matchAll(/^(\d+):(.*)$/gm)].map(([, offset, line = '']) => ({
     offset: Number(offset),

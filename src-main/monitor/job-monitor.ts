@@ -1,12 +1,11 @@
-import { join } from 'node:path';
-import { z } from 'zod';
 import type { Cluster } from '../clusters/cluster';
-import type { JobBoard, JobBoardUpdate } from '../contract/api';
-import { makeJob, STATES, type Job } from '../contract/jobs';
+import type { BoardStatus, JobBoardUpdate } from '../contract/api';
+import type { Job } from '../contract/jobs';
+import { changesBetween } from '../contract/packed-jobs';
 import { toProblem } from '../contract/problem';
 import { epochSeconds } from '../contract/units';
 import type { Scheduler } from '../schedulers/scheduler';
-import { VersionedFile } from '../storage/versioned-file';
+import { JobCache } from './job-cache';
 import { KEEP_ENDED_SECONDS, lookupIds, reconcile } from './reconcile';
 import { singleFlight } from './single-flight';
 
@@ -19,26 +18,15 @@ const QUEUE_MEMORY_SECONDS = 240;
 /** Accounting trails the queue, so a job with an unknown result is asked about again for this long. */
 const RECHECK_SECONDS = 180;
 
-const cacheSchema = z.object({
-  updatedAt: z.number(),
-  /** The machine that the jobs are from, since a profile can be pointed at another. */
-  source: z.string(),
-  jobs: z.array(z.looseObject({ id: z.string(), name: z.string(), state: z.enum(STATES) })),
-});
-
-function isSame(a: Job | undefined, b: Job): boolean {
-  return a === b || JSON.stringify(a) === JSON.stringify(b);
-}
-
 /** Keeps the user's jobs on one cluster up to date, with a constant number of commands per poll. */
 export class JobMonitor {
   jobs: ReadonlyMap<string, Job> = new Map();
   /** When the latest successful poll of this process began, in milliseconds; 0 before the first. */
   polledAt = 0;
   readonly refresh = singleFlight(() => this.poll());
-  private readonly cache: VersionedFile<z.output<typeof cacheSchema>>;
+  private readonly cache: JobCache;
   private readonly loaded: Promise<void>;
-  private status: Omit<JobBoard, 'jobs'> = { revision: 0, updatedAt: null, refreshing: false, problem: null };
+  private status: BoardStatus = { revision: 0, updatedAt: null, refreshing: false, problem: null };
   private watching = false;
   private failures = 0;
   private hurried: number[] = [];
@@ -50,17 +38,13 @@ export class JobMonitor {
     private readonly isVisible: () => boolean,
     private readonly onUpdate: (update: JobBoardUpdate) => void,
   ) {
-    this.cache = new VersionedFile(join(home, 'cache', `jobs-${cluster.id}.json`), {
-      label: 'The job cache',
-      version: 1,
-      schema: cacheSchema,
-      compact: true,
-    });
+    const { ssh, scheduler } = cluster.profile;
+    this.cache = new JobCache(home, cluster.id, `${ssh?.host ?? ''} ${scheduler ?? ''}`);
     this.loaded = this.load();
   }
 
   /** Starts to poll, and gives what is known so far. */
-  async watch(): Promise<JobBoard> {
+  async watch(): Promise<BoardStatus & { jobs: Job[] }> {
     await this.loaded;
     if (!this.watching) {
       this.watching = true;
@@ -102,19 +86,12 @@ export class JobMonitor {
   async close(): Promise<void> {
     this.watching = false;
     clearTimeout(this.timer);
-    await this.cache.settled();
-  }
-
-  private get source(): string {
-    return `${this.cluster.profile.ssh?.host ?? ''} ${this.cluster.profile.scheduler ?? ''}`;
+    await this.cache.flush();
   }
 
   private async load(): Promise<void> {
-    // Without its cache the board is merely empty until the first poll.
-    const cached = await this.cache.read().catch(() => null);
-    if (cached?.source !== this.source) return;
-    this.jobs = new Map(cached.jobs.map((job) => [job.id, makeJob(job)]));
-    this.status.updatedAt = cached.updatedAt;
+    const cached = await this.cache.load();
+    if (cached) [this.jobs, this.status.updatedAt] = [cached.jobs, cached.updatedAt];
   }
 
   private async poll(): Promise<void> {
@@ -123,18 +100,19 @@ export class JobMonitor {
     this.publish({ refreshing: true });
     try {
       const scheduler = await this.cluster.scheduler();
-      const queued = await scheduler.queue({ users: 'me' });
+      const queued = new Map<string, Job>();
+      for (const job of await scheduler.queue({ users: 'me' })) queued.set(job.id, job);
+      // With nothing to show yet, the queue does not wait for accounting.
+      if (this.status.updatedAt === null && this.watching) this.publish({}, [...(this.jobs = queued).values()]);
       const recorded = await this.askAccounting(scheduler, queued).catch(() => null);
       const updatedAt = epochSeconds();
       const previous = this.jobs;
       this.jobs = reconcile(previous, queued, recorded, updatedAt);
       this.polledAt = startedAt;
       this.failures = 0;
-      const changed = [...this.jobs.values()].filter((job) => !isSame(previous.get(job.id), job));
-      const removed = [...previous.keys()].filter((id) => !this.jobs.has(id));
+      const { changed, removed } = changesBetween(previous, this.jobs);
       this.publish({ refreshing: false, problem: null, updatedAt }, changed, removed);
-      const jobs = [...this.jobs.values()].map((job) => ({ ...job }));
-      this.cache.update(() => ({ updatedAt, source: this.source, jobs })).catch(() => undefined);
+      this.cache.saveSoon({ updatedAt, jobs: this.jobs });
     } catch (error) {
       this.failures += 1;
       this.hurried = [];
@@ -146,7 +124,7 @@ export class JobMonitor {
   }
 
   /** Asks only if a job has left the queue unseen, or if some may have come and gone since the last poll. */
-  private async askAccounting(scheduler: Scheduler, queued: Job[]): Promise<Job[] | null> {
+  private async askAccounting(scheduler: Scheduler, queued: ReadonlyMap<string, Job>): Promise<Job[] | null> {
     const now = epochSeconds();
     const pause = now - (this.status.updatedAt ?? 0);
     const missed =
@@ -154,15 +132,17 @@ export class JobMonitor {
         ? await scheduler.history({ users: 'me' }, Math.min(pause + 60, KEEP_ENDED_SECONDS))
         : [];
     if (missed === null) return null;
-    const present = new Set([...queued, ...missed].map((job) => job.id));
+    const accounted = new Set(missed.map((job) => job.id));
     const isOpen = (job: Job): boolean =>
       !job.ended || (job.state === 'unknown' && (job.endedAt ?? 0) > now - RECHECK_SECONDS);
-    const vanished = [...this.jobs.values()].filter((job) => !present.has(job.id) && isOpen(job));
+    const vanished = [...this.jobs.values()].filter(
+      (job) => !queued.has(job.id) && !accounted.has(job.id) && isOpen(job),
+    );
     const found = vanished.length > 0 ? await scheduler.history({ ids: lookupIds(vanished) }) : [];
     return found && [...missed, ...found];
   }
 
-  private publish(status: Partial<JobBoard>, changed: Job[] = [], removed: string[] = []): void {
+  private publish(status: Partial<BoardStatus>, changed: Job[] = [], removed: string[] = []): void {
     this.status = { ...this.status, ...status, revision: this.status.revision + 1 };
     this.onUpdate({ ...this.status, cluster: this.cluster.id, changed, removed });
   }

@@ -24,16 +24,24 @@ export function withoutEmptiedArrays(jobs: Job[]): Job[] {
 }
 
 /** The board after a poll. `recorded` is what accounting said, or null if it could not say. */
-export function reconcile(previous: ReadonlyMap<string, Job>, queued: Job[], recorded: Job[] | null, now: number) {
+export function reconcile(
+  previous: ReadonlyMap<string, Job>,
+  queued: ReadonlyMap<string, Job>,
+  recorded: Job[] | null,
+  now: number,
+) {
   const records = new Map(recorded?.map((job) => [job.id, job]));
   const next = new Map<string, Job>();
   for (const job of previous.values()) {
+    if (queued.has(job.id)) continue;
     const outcome = outcomeWithoutRecord(job.attempts > 0, recorded !== null && !records.has(job.id));
     next.set(
       job.id,
       job.ended
-        ? { ...job, endedAt: job.endedAt ?? now }
-        : { ...job, ...outcome, schedulerState: null, ended: true, endedAt: now },
+        ? job.endedAt === null
+          ? { ...job, endedAt: now }
+          : job
+        : { ...job, ...outcome, schedulerState: null, isStuck: false, ended: true, endedAt: now },
     );
   }
   for (const job of records.values()) {
@@ -43,6 +51,10 @@ export function reconcile(previous: ReadonlyMap<string, Job>, queued: Job[], rec
     if (job.ended && isNews) next.set(job.id, { ...job, command: seen?.command ?? job.command });
   }
   for (const job of next.values()) if ((job.endedAt ?? 0) < now - KEEP_ENDED_SECONDS) next.delete(job.id);
-  for (const job of queued) next.set(job.id, job);
-  return new Map(withoutEmptiedArrays([...next.values()]).map((job) => [job.id, job]));
+  for (const job of queued.values()) next.set(job.id, job);
+  // As `withoutEmptiedArrays`, in place.
+  const arrayIds = new Set<string | null>();
+  for (const job of next.values()) arrayIds.add(job.arrayId);
+  for (const id of arrayIds) if (id !== null && next.get(id)?.arrayId === null) next.delete(id);
+  return next;
 }

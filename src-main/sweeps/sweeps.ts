@@ -123,6 +123,7 @@ export class Sweeps {
       for (const run of sweep.runs)
         if (hasOwnName(sweep, run)) names.set(run.jobId, { name: run.name, sweep: sweep.id });
     }
+    if (names.size === 0) return jobs;
     return jobs.map((job) => {
       const found = names.get(job.id);
       return found && job.name.startsWith(found.sweep) ? { ...job, runName: found.name } : job;

@@ -1,14 +1,14 @@
 import { MediaQuery } from 'svelte/reactivity';
-import type { Preferences, Route } from '$contract/preferences';
+import type { JobTableChoice, Preferences, Route } from '$contract/preferences';
 import { api } from './core';
 import { toasts } from './toasts.svelte';
 
-const NO_COLUMNS: string[] = [];
+const USUAL_TABLE: JobTableChoice = { users: null, columns: null, properties: [] };
 const systemIsDark = new MediaQuery('prefers-color-scheme: dark');
 
-/** The theme, the open screen and the added columns, which all outlast a restart. */
+/** The theme, the open screen and each job table's choices, which all outlast a restart. */
 class PreferenceState {
-  private saved = $state.raw<Preferences>({ theme: 'system', route: null, notifies: true, columns: {} });
+  private saved = $state.raw<Preferences>({ theme: 'system', route: null, notifies: true, tables: {} });
 
   get theme(): Preferences['theme'] {
     return this.saved.theme;
@@ -38,12 +38,12 @@ class PreferenceState {
     this.change({ notifies });
   }
 
-  columnsOf(cluster: string): string[] {
-    return new Map(Object.entries(this.saved.columns)).get(cluster) ?? NO_COLUMNS;
+  tableOf(cluster: string): JobTableChoice {
+    return new Map(Object.entries(this.saved.tables)).get(cluster) ?? USUAL_TABLE;
   }
 
-  setColumns(cluster: string, names: string[]): void {
-    this.change({ columns: { ...this.saved.columns, [cluster]: names } });
+  setTable(cluster: string, changes: Partial<JobTableChoice>): void {
+    this.change({ tables: { ...this.saved.tables, [cluster]: { ...this.tableOf(cluster), ...changes } } });
   }
 
   go(route: Route | null): void {

@@ -52,7 +52,7 @@
   // Only the rows in view exist in the page.
   const first = $derived(Math.max(0, Math.min(Math.floor(scrollTop / rowHeight), rows.length - pageRows) - SPARE_ROWS));
   const visible = $derived(rows.slice(first, first + pageRows + 2 * SPARE_ROWS));
-  const currentIndex = $derived(keys.indexOf(selection.current ?? ''));
+  const currentIndex = $derived(selection.current === null ? -1 : keys.indexOf(selection.current));
   const selectedCount = $derived(selection.keys.size && keys.filter((key) => selection.keys.has(key)).length);
   const tracks = $derived(columns.map(({ width, grow }) => (grow ? `minmax(${width}px, ${grow}fr)` : `${width}px`)));
 
@@ -63,6 +63,15 @@
 
   $effect(() => {
     if (scrollKey !== undefined) viewport.scrollTop = 0;
+  });
+
+  // Rows that come or go above the view must not move what the user is reading.
+  let earlierKeys: string[] = [];
+  $effect(() => {
+    const [before, top] = [earlierKeys, Math.ceil(untrack(() => scrollTop) / rowHeight)];
+    earlierKeys = keys;
+    const now = viewport.scrollTop > 0 ? keys.indexOf(before[top] ?? '') : -1;
+    if (now >= 0 && keys[now + 1] === before[top + 1]) scrollTop = viewport.scrollTop += (now - top) * rowHeight;
   });
 
   // A pane that opens below must not hide the row that opened it.
@@ -169,7 +178,8 @@
     style:height="{rows.length * rowHeight}px"
     style:padding-top="{first * rowHeight}px"
   >
-    {#each visible as row, offset (keyOf(row))}
+    <!-- A line of the page is used again for the row that comes into view, which is far cheaper than a new one. -->
+    {#each visible as row, offset ((first + offset) % (pageRows + 2 * SPARE_ROWS))}
       {const key = $derived(keyOf(row))}
       {const selected = $derived(selection.keys.has(key))}
       <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus -->

@@ -1,5 +1,3 @@
-import { compareNaturally } from '$contract/jobs';
-
 export interface Column<Row> {
   key: string;
   label: string;
@@ -17,18 +15,41 @@ export interface Sort {
   descending: boolean;
 }
 
-function compareValues(a: string | number, b: string | number): number {
-  return typeof a === 'number' && typeof b === 'number' ? a - b : compareNaturally(String(a), String(b));
+const DIGITS = /\d+/g;
+/** Each number gets its length before it, as a character that sorts before letters. */
+const withLength = (digits: string): string => String.fromCharCode(0x20 + Math.min(digits.length, 30)) + digits;
+
+/**
+ * A number for each value that orders them as people would: numbers first, then texts, with `run9` before `run10`.
+ * A collator does that too, but takes a second for 50,000 names.
+ */
+function ranksOf(values: (string | number | null)[]): Float64Array {
+  const ranks = new Float64Array(values.length).fill(NaN);
+  const places = new Map<string, number>();
+  let highest = 0;
+  values.forEach((value, index) => {
+    if (typeof value === 'number') highest = Math.max(highest, (ranks[index] = value));
+    else if (value && !places.has(value)) places.set(value, places.size);
+  });
+  const keys = Array.from(places.keys(), (text) => text.toLowerCase().replace(DIGITS, withLength));
+  const order = Array.from(keys.keys()).sort((a, b) => ((keys[a] ?? '') < (keys[b] ?? '') ? -1 : 1));
+  const textRanks = new Float64Array(keys.length);
+  order.forEach((place, rank) => (textRanks[place] = highest + 1 + rank));
+  values.forEach((value, index) => {
+    if (typeof value === 'string' && value) ranks[index] = textRanks[places.get(value) ?? 0] ?? 0;
+  });
+  return ranks;
 }
 
 /** Empty cells go last either way. Equal rows keep their order, so that a refresh does not shuffle them. */
 export function sortRows<Row>(rows: readonly Row[], columns: readonly Column<Row>[], sort: Sort): Row[] {
   const column = columns.find(({ key }) => key === sort.key);
-  const direction = sort.descending ? -1 : 1;
-  return rows
-    .map((row) => ({ row, value: column?.value(row) ?? '' }))
-    .sort((a, b) => Number(a.value === '') - Number(b.value === '') || direction * compareValues(a.value, b.value))
-    .map(({ row }) => row);
+  const ranks = ranksOf(rows.map((row) => column?.value(row) ?? null)).map((rank) =>
+    Number.isNaN(rank) ? Number.MAX_VALUE : sort.descending ? -rank : rank,
+  );
+  return Array.from(rows.keys())
+    .sort((a, b) => Math.sign((ranks[a] ?? 0) - (ranks[b] ?? 0)))
+    .map((index) => rows[index] as Row);
 }
 
 /** Whether every word of a filter occurs in the text, whatever the case. */

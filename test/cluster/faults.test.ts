@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { unpackJobs } from '../../src-main/contract/packed-jobs';
 import { onLab } from '../lab/slurm';
 import { openApp, problemOf } from '../support/fixtures';
 import { openLab, openWatchedLab } from './lab-profile';
@@ -12,7 +13,7 @@ test('a failed poll keeps the last rows and their age', async () => {
   const { api } = await openApp({ home: cli.home });
   await api.refresh({ cluster: 'lab' });
   const before = await api.watchJobs({ cluster: 'lab' });
-  expect(before.jobs).toContainEqual(expect.objectContaining({ id: runs[0].jobId, state: 'held' }));
+  expect(unpackJobs(before.jobs)).toContainEqual(expect.objectContaining({ id: runs[0].jobId, state: 'held' }));
   fault('squeue', 'echo "slurm_load_jobs error: Socket timed out on send/recv operation" >&2');
   await problemOf(api.refresh({ cluster: 'lab' }));
   expect(await api.watchJobs({ cluster: 'lab' })).toMatchObject({
@@ -37,7 +38,7 @@ test('without accounting, a run still has its exit code, and any other job an un
   await api.refresh({ cluster: 'lab' });
   onLab(`scontrol release ${id}; while [ -n "$(squeue -h -j ${id})" ]; do sleep 0.2; done`);
   await api.refresh({ cluster: 'lab' });
-  expect((await api.watchJobs({ cluster: 'lab' })).jobs).toContainEqual(
+  expect(unpackJobs((await api.watchJobs({ cluster: 'lab' })).jobs)).toContainEqual(
     expect.objectContaining({ id, state: 'unknown', reason: 'Ended, result unknown' }),
   );
 });

@@ -1,10 +1,11 @@
+import { SLURM_COMMANDS } from '../lab/shims';
 import { cancelEverything, LAB, onLab } from '../lab/slurm';
 import { openProfile, openWatchedProfile } from '../support/lab-profile';
 
 const slurmLab = (host: string) => ({
   sshConfig: LAB.sshConfig,
   host,
-  commands: ['squeue', 'sacct', 'sinfo', 'scontrol', 'sacctmgr', 'sbatch', 'scancel', 'sprio', 'sshare', 'sstat'],
+  commands: SLURM_COMMANDS,
   clear() {
     cancelEverything();
     onLab('while [ -n "$(squeue --me -h)" ]; do sleep 0.2; done', host);

@@ -61,7 +61,7 @@ export class Deck {
     await this.page.getByRole('menuitem', { name: item }).click();
   }
 
-  view(name: 'Grid' | 'Runs' | 'Results' | 'Submissions') {
+  view(name: 'Grid' | 'Runs' | 'Results' | 'Efficiency' | 'Submissions') {
     return this.page.getByRole('group', { name: 'View' }).getByRole('button', { name }).click();
   }
 

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { AWAIT_GO } from '../support/workloads';
+import { audit } from './audit';
 import { expect, test } from './fixtures';
 
 test('the overview shows a sweep and its failure, and its end is one notification', async ({ deck, cli }) => {
@@ -21,7 +22,7 @@ test('the overview shows a sweep and its failure, and its end is one notificatio
   const card = page.getByRole('region', { name: 'This computer' });
   await expect(card).toContainText(/2\s+running\s*0\s+waiting\s*1\s+failed/);
   await expect(card.getByTitle('1 failed, 2 running')).toBeVisible();
-  if (process.env.SHOTS) await page.screenshot({ path: `${process.env.SHOTS}/overview.png` });
+  if (!deck.host.app) await audit(page, 'overview');
   for (const { directory } of runs) writeFileSync(`${directory}/go`, '');
   await expect
     .poll(() => page.evaluate(() => window.shown))

@@ -1,7 +1,8 @@
 import { deleteEverything, OAR_LAB } from '../lab/oar';
+import { OAR_COMMANDS } from '../lab/shims';
 import { openProfile, openWatchedProfile } from '../support/lab-profile';
 
-const lab = { ...OAR_LAB, commands: ['oarstat', 'oarnodes', 'oarsub', 'oardel'], clear: deleteEverything };
+const lab = { ...OAR_LAB, commands: OAR_COMMANDS, clear: deleteEverything };
 
 export const openOar = () => openProfile(lab);
 export const openWatchedOar = () => openWatchedProfile(lab);

@@ -87,7 +87,7 @@ test('offline, and after a restart, the last jobs, sweeps and charts are there w
   const { api: offline } = await openApp({ home });
   await problemOf(offline.refresh({ cluster: 'box' }));
   expect(await offline.watchJobs({ cluster: 'box' })).toMatchObject({
-    jobs: [{ name: sweep }],
+    jobs: expect.stringContaining(sweep),
     updatedAt: expect.any(Number),
     problem: { kind: 'connection' },
   });

@@ -1,8 +1,8 @@
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
 import { runOn } from '../lab/login';
+import { placeShims } from '../lab/shims';
 import { Cli } from './cli';
-import { scratch, writeIn } from './fixtures';
+import { scratch } from './fixtures';
 import { sweepTools } from './scheduler-suite';
 
 export interface Lab {
@@ -38,18 +38,9 @@ export async function openProfile(lab: Lab, options: string[] = []) {
   return { ...target, ...sweepTools(target), root };
 }
 
-/**
- * The same with a script in front of each of the scheduler's commands. It logs the call, and can stand in for a fault
- * that the lab cannot be made to have. In a fault, `real` runs the real command.
- */
+/** The same with a script in front of each of the scheduler's commands. */
 export async function openWatchedProfile(lab: Lab) {
-  const folder = runOn(lab.sshConfig, lab.host, 'mktemp -d /tmp/jobdeck-shims-XXXXXX');
-  onTestFinished(() => void runOn(lab.sshConfig, lab.host, `rm -rf ${folder}`));
-  const fault = (name: string, script = 'real "$@"') => {
-    const text = `#!/bin/sh\necho ${name} >>${folder}/calls\nreal() { /usr/bin/${name} "$@"; }\n${script}\n`;
-    chmodSync(writeIn(folder, name, text), 0o755);
-  };
-  for (const name of lab.commands) fault(name);
-  const calls = () => (existsSync(`${folder}/calls`) ? readFileSync(`${folder}/calls`, 'utf8').trim().split('\n') : []);
-  return { ...(await openProfile(lab, ['--setup', `PATH=${folder}:$PATH`])), fault, calls };
+  const { fault, calls, options, remove } = placeShims(lab, lab.commands);
+  onTestFinished(remove);
+  return { ...(await openProfile(lab, options)), fault, calls };
 }

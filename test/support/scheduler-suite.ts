@@ -168,6 +168,11 @@ export function schedulerSuite(open: () => Promise<Target>) {
     const peakOf = async () =>
       (await cli.json('explain', '-c', cluster, runs[0].jobId)).efficiency?.memory.peakBytes ?? 0;
     await expect.poll(peakOf).toBeGreaterThan(128 * 2 ** 20);
+    const rated = async () => (await cli.json('sweep', 'efficiency', id)).runs;
+    await expect.poll(async () => (await rated())[0].cpu.usedSeconds).toBeGreaterThan(used * 0.8);
+    const [{ cpu, memory }] = await rated();
+    expect(cpu.usedSeconds).toBeLessThan(used + 3);
+    expect(memory.peakBytes).toBeGreaterThan(128 * 2 ** 20);
     // 128 MiB are held, and an awk may not have returned the halves that it doubled.
     expect(at(metrics.rssBytes, 3, 6)[0] / 2 ** 20).toBeGreaterThan(128);
     expect(at(metrics.rssBytes, 3, 6)[0] / 2 ** 20).toBeLessThan(400);

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { makeJob } from '../../src-main/contract/jobs';
 import { efficiencyOf } from '../../src-main/inspect/efficiency';
 import { explainFailure } from '../../src-main/inspect/failures';
+import { suggestionForAll } from '../../src-main/inspect/sweep-efficiency';
 import { parseUsage } from '../../src-main/schedulers/slurm/usage';
 import { explainReason } from '../../src-main/schedulers/slurm/waiting';
 
@@ -73,4 +74,17 @@ test('a limit on one job never lifts, and one on all of them does', () => {
   ];
   expect(reasons.map((reason) => explainReason(reason).isStuck)).toEqual([true, true, false, false, false]);
   expect(explainReason('SomethingNew').summary).toContain('SomethingNew');
+});
+
+test("a sweep's suggestion suits its hungriest run, and leaves alone what varies by run", () => {
+  const run = (suggested, state = 'completed') => ({ state, suggested });
+  const runs = [
+    run({ time: '5:00', memory: '900M', cpus: '1' }),
+    run({ time: '1:10:00', memory: '2G' }),
+    run({}, 'failed'),
+  ];
+  expect(suggestionForAll(runs, {})).toEqual({ time: '1:10:00', memory: '2G' });
+  expect(suggestionForAll([...runs, run({ time: '8:00:00' }, 'timeout')], { memory: '{size}G' })).toEqual({
+    time: '8:00:00',
+  });
 });

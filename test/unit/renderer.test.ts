@@ -4,9 +4,12 @@ import { RESOURCE_NAMES } from '../../src-main/contract/sweep-names';
 import { parseDefinition } from '../../src-main/planning/definition';
 import { ALL, setUpChart } from '../../src-renderer/screens/results/chart-choices';
 import { chartModel } from '../../src-renderer/screens/results/chart-model';
-import { foldedRows, jobsOf, visibleRows } from '../../src-renderer/screens/jobs/job-rows';
+import { JOB_COLUMNS } from '../../src-renderer/screens/jobs/job-columns';
+import { filteredRows, foldedRows, jobsOf, withTasks } from '../../src-renderer/screens/jobs/job-rows';
 import { definitionOf, draftOf, splitValues } from '../../src-renderer/screens/submit/draft';
 import { jobNews } from '../../src-renderer/state/news';
+import { traySummary } from '../../src-renderer/state/tray-summary';
+import { sortRows } from '../../src-renderer/ui/table';
 
 const jobs = [
   makeJob({ id: '9', name: 'beta', state: 'running', elapsedSeconds: 3600, gpus: 1, gpuModels: ['a100'] }),
@@ -14,8 +17,24 @@ const jobs = [
   makeJob({ id: '10_2', name: 'alpha', state: 'running', arrayId: '10', arrayIndex: '2', elapsedSeconds: 599 }),
   makeJob({ id: '100', name: 'gamma', state: 'pending' }),
 ];
-const ids = (key, descending, { group = 'all', filter = '', unfolded = [] } = {}) =>
-  visibleRows(foldedRows(jobs, group, filter), { key, descending }, new Set(unfolded)).map(({ job }) => job.id);
+const ids = (key, descending, { group = 'all', filter = '', unfolded = [], of = jobs } = {}) => {
+  const rows = filteredRows(sortRows(foldedRows(of), JOB_COLUMNS, { key, descending }), group, filter);
+  return withTasks(rows, new Set(unfolded), JOB_COLUMNS, { key, descending }).map(({ job }) => job.id);
+};
+
+test('names sort as people read them, and the parts of a heterogeneous job fold', () => {
+  const of = ['run10', 'Run9', '', 'run9b', 'é', 'run'].map((name, id) =>
+    makeJob({ id: `${id}`, name, state: 'held' }),
+  );
+  expect(ids('name', false, { of })).toEqual(['5', '1', '3', '0', '4', '2']);
+  const parts = ['7+1', '7+0', '9'].map((id) => makeJob({ id, name: 'het', state: 'running' }));
+  expect(ids('id', true, { of: parts, unfolded: ['array 7'] })).toEqual(['9', '7', '7+0', '7+1']);
+});
+
+test('the tray has a line per cluster', () => {
+  expect(traySummary('A', jobs, true)).toBe('A: 2 running, 1 waiting, 1 failed');
+  expect(traySummary('B', [], false)).toBe('B: no jobs (offline)');
+});
 
 test('rows sort by value, with blanks last and tasks under their array', () => {
   expect(ids('id', true, { unfolded: ['array 10'] })).toEqual(['100', '10', '10_2', '10_10', '9']);
@@ -25,7 +44,7 @@ test('rows sort by value, with blanks last and tasks under their array', () => {
 
 test('a filter reaches into arrays, and an action then touches only what matches', () => {
   expect(ids('id', false, { filter: 'A100 beta' })).toEqual(['9']);
-  expect(jobsOf(foldedRows(jobs, 'running', 'alpha')).map(({ id }) => id)).toEqual(['10_2']);
+  expect(jobsOf(filteredRows(foldedRows(jobs), 'running', 'alpha')).map(({ id }) => id)).toEqual(['10_2']);
 });
 
 test.each([
@@ -33,8 +52,9 @@ test.each([
   ['state:running,pending -beta', ['10_2', '100']],
   ['gpu:a100 beta', ['9']],
   ['name:10', []],
+  ['a.pha (', []],
 ])('the filter %s', (filter, expected) => {
-  expect(jobsOf(foldedRows(jobs, 'all', filter)).map(({ id }) => id)).toEqual(expected);
+  expect(jobsOf(filteredRows(foldedRows(jobs), 'all', filter)).map(({ id }) => id)).toEqual(expected);
 });
 
 test('news come once per job or array, and not for what had ended, was cancelled or is a run', () => {

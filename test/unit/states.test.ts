@@ -42,7 +42,7 @@ describe("a run's state", () => {
 
 describe('the board after a poll', () => {
   const after = (previous, recorded, now = 1000) => [
-    ...reconcile(new Map([[previous.id, previous]]), [], recorded, now).values(),
+    ...reconcile(new Map([[previous.id, previous]]), new Map(), recorded, now).values(),
   ];
 
   test('leaving the queue is not success', () => {
@@ -55,7 +55,7 @@ describe('the board after a poll', () => {
 
   test('an array that was cancelled task by task is not listed twice', () => {
     const task = job('held', { arrayId: '8', attempts: 0 });
-    const board = reconcile(new Map([[task.id, task]]), [job('cancelled', { id: '8' })], [], 1000);
+    const board = reconcile(new Map([[task.id, task]]), new Map([['8', job('cancelled', { id: '8' })]]), [], 1000);
     expect([...board.values()]).toMatchObject([{ id: '8_0', state: 'cancelled' }]);
   });
 

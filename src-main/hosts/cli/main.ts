@@ -3,6 +3,7 @@ import manifest from '../../../package.json';
 import { errorCode, toProblem } from '../../contract/problem';
 import { addAppCommands } from './app-commands';
 import { addClusterCommands } from './cluster-commands';
+import { addEditCommand } from './edit-command';
 import { addHistoryCommands } from './history-commands';
 import { addInspectCommands } from './inspect-commands';
 import { addJobCommands } from './job-commands';
@@ -24,6 +25,7 @@ for (const add of [
   addAppCommands,
   addClusterCommands,
   addJobCommands,
+  addEditCommand,
   addHistoryCommands,
   addNodeCommands,
   addInspectCommands,

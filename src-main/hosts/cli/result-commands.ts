@@ -2,6 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Option, type Command } from 'commander';
+import { describeSuggestion, sharesOf } from '../../contract/explanation';
 import { inputError, JobdeckError, toProblem } from '../../contract/problem';
 import { resultCsv, resultRecords } from '../../contract/results';
 import { REDUCTIONS, type Reduction, type ResultFormat, RESULT_FORMATS } from '../../contract/sweep-names';
@@ -68,7 +69,26 @@ async function fetchFiles(
   );
 }
 
+async function efficiency(session: Session, sweep: string): Promise<void> {
+  await connectFor(session, sweep);
+  await session.api.refreshSweep({ sweep });
+  const found = await session.api.rateSweep({ sweep });
+  const rows = sharesOf(found).map(({ name, shares, least, median, most }) => [
+    name,
+    shares.length,
+    ...[least?.share, least && median, most?.share].map((share) =>
+      share === undefined ? null : `${Math.round(share * 100)} %`,
+    ),
+  ]);
+  session.show(found, () => {
+    printTable(['USED', 'RUNS', 'LEAST', 'MEDIAN', 'MOST'], rows);
+    if (describeSuggestion(found)) print(`Next time, ask for ${describeSuggestion(found)}.`);
+  });
+}
+
 export function addResultCommands(group: Command): void {
+  sweepCommand(group, 'efficiency <id>', 'compare what the runs used with what they asked for', efficiency);
+
   sweepCommand(group, 'results <id>', "show one table of the runs' parameters and values", (session, id, command) =>
     results(session, id, command.opts()),
   )

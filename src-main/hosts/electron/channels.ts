@@ -7,6 +7,7 @@ export const SHUT_DOWN = 'shut-down';
 /** Printed once the window shows, for the launcher to tell a start that failed from an app that was closed. */
 export const WINDOW_OPENED = 'Jobdeck is open.';
 export const PICK_CHANNEL = 'jobdeck:pick';
+export const TRAY_CHANNEL = 'jobdeck:tray';
 
 /** The core's calls to the main process, and their replies, travel wrapped in `{ keychain }`. */
 export type KeychainCall = keyof Keychain;

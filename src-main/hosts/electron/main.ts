@@ -7,11 +7,13 @@ import {
   EVENT_CHANNEL,
   PICK_CHANNEL,
   SHUT_DOWN,
+  TRAY_CHANNEL,
   WINDOW_OPENED,
   type KeychainCall,
   type Wrapped,
 } from './channels';
 import { pickLocal, useKeychain } from './desktop';
+import { openTray } from './tray';
 import { APP_URL, openWindow, registerScheme, serveRenderer } from './window';
 
 const SHUT_DOWN_PATIENCE_MS = 5000;
@@ -59,6 +61,7 @@ function run(): void {
   });
   handle(CALL_CHANNEL, (name, input) => core.call(String(name), input));
   handle(PICK_CHANNEL, (what) => pickLocal(window, what));
+  handle(TRAY_CHANNEL, openTray(window));
   powerMonitor.on('resume', () => void core.call('wake', {}));
   app.on('second-instance', () => {
     if (window.isMinimized()) window.restore();

@@ -1,10 +1,11 @@
 import { contextBridge, ipcRenderer } from 'electron';
 import type { AppEvent } from '../../contract/api';
 import type { DesktopBridge, Reply } from '../../contract/bridge';
-import { CALL_CHANNEL, EVENT_CHANNEL, PICK_CHANNEL } from './channels';
+import { CALL_CHANNEL, EVENT_CHANNEL, PICK_CHANNEL, TRAY_CHANNEL } from './channels';
 
 const bridge: DesktopBridge = {
   pickLocal: (what) => ipcRenderer.invoke(PICK_CHANNEL, what) as Promise<string[]>,
+  showInTray: (lines) => void ipcRenderer.invoke(TRAY_CHANNEL, lines),
   call: (name, input) => ipcRenderer.invoke(CALL_CHANNEL, name, input) as Promise<Reply>,
   subscribe(listener) {
     const forward = (_source: unknown, event: AppEvent): void => listener(event);

@@ -78,6 +78,7 @@ function taskOf(listing: Listing, arrayId: string, { spec, journal }: PoolArray,
     endedAt,
     elapsedSeconds: startedAt === null ? 0 : (endedAt ?? listing.now) - startedAt,
     timeLimitSeconds: Number(spec.get('limit')) || null,
+    cpus: 1,
   });
 }
 

@@ -38,7 +38,15 @@ function cancelLines(jobs: Job[], wholeArrays: Set<string>): string[] {
 const allOf = (lines: string[]): string =>
   ['status=0', ...lines.map((line) => `${line} || status=$?`), 'exit $status'].join('\n');
 
-export async function act(shell: Shell, action: JobAction, jobs: Job[], wholeArrays: Set<string>): Promise<void> {
+/** Slurm acts on a heterogeneous job as a whole, but for the cancelling of a part that runs. */
+function withPartsJoined(action: JobAction, jobs: Job[]): Job[] {
+  const idOf = ({ id, state }: Job): string =>
+    action === 'cancel' && state === 'running' ? id : id.replace(/\+.*/, '');
+  return [...new Map(jobs.map((job) => [idOf(job), { ...job, id: idOf(job) }])).values()];
+}
+
+export async function act(shell: Shell, action: JobAction, given: Job[], wholeArrays: Set<string>): Promise<void> {
+  const jobs = withPartsJoined(action, given);
   // "uhold" can be undone by the job's owner even if an operator asks for it.
   const lines =
     action === 'cancel' ? cancelLines(jobs, wholeArrays) : scontrolLines(action === 'hold' ? 'uhold' : action, jobs);
@@ -55,6 +63,8 @@ export async function edit(
     ...(timeLimitSeconds === undefined ? [] : [`TimeLimit=${Math.ceil(timeLimitSeconds / 60)}`]),
     ...(name === undefined ? [] : [`JobName=${name}`]),
   ];
-  const lines = compactIds(jobs).map((id) => `scontrol update ${words([`JobId=${id}`, ...settings])}`);
+  const lines = chunks(jobs, IDS_PER_COMMAND)
+    .flatMap(compactIds)
+    .map((id) => `scontrol update ${words([`JobId=${id}`, ...settings])}`);
   await runSlurm(shell, { label: 'Changing the job', script: allOf(lines) });
 }

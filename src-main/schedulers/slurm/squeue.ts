@@ -4,6 +4,7 @@ import { isActive, makeJob, type Job } from '../../contract/jobs';
 import type { JobSelection } from '../scheduler';
 import { rowReader, runSlurmForBytes, SEPARATOR, unreadableOutput, type Row } from './command';
 import { exitOf, expandHostList, gpusInGres, numberOf, readTres, secondsOf, stateOf, textOf, unfold } from './values';
+import { explainReason } from './waiting';
 
 const END = '\x1e';
 
@@ -35,9 +36,26 @@ const readRow = rowReader(FIELDS, 'name');
 // A suffix without a width gives values that are neither padded nor cut.
 export const FORMAT = Object.values(FIELDS).join(`:${SEPARATOR},`) + `:${END}`;
 
+const KINDS_KEPT = 500;
+
+/** The jobs of a queue have few distinct values, so each is worked out and stored once. */
+function remembering<Value>(make: (text: string) => Value): (text: string) => Value {
+  const made = new Map<string, Value>();
+  return (text) => {
+    if (made.size > KINDS_KEPT) made.clear();
+    const value = made.get(text) ?? make(text);
+    made.set(text, value);
+    return value;
+  };
+}
+
+const isStuckOn = remembering((reason) => explainReason(reason).isStuck);
+const [tresOf, hostsOf, spanOf] = [remembering(readTres), remembering(expandHostList), remembering(secondsOf)];
+const wordOf = remembering(textOf);
+
 /** Sites that do not account for GPUs show them only in the request. */
 function resourcesOf(row: Row<typeof FIELDS>): ReturnType<typeof readTres> {
-  const tres = readTres(row.tres);
+  const tres = tresOf(row.tres);
   if (tres.gpuModels.length > 0 || !(row.gresPerNode + row.gresPerJob).includes('gpu')) return tres;
   const [perNode, perJob] = [gpusInGres(row.gresPerNode), gpusInGres(row.gresPerJob)];
   const gpus = tres.gpus || perJob.count || perNode.count * (parseInt(row.nodeCount, 10) || 1);
@@ -46,7 +64,7 @@ function resourcesOf(row: Row<typeof FIELDS>): ReturnType<typeof readTres> {
 
 function jobFrom(row: Row<typeof FIELDS>): Job {
   const state = stateOf(row.state, row.reason);
-  const nodes = expandHostList(row.nodes);
+  const nodes = hostsOf(row.nodes);
   const started = nodes.length > 0 && state !== 'pending' && state !== 'held';
   const over = !isActive(state) && state !== 'unknown';
   const restarts = numberOf(row.restarts) ?? 0;
@@ -57,23 +75,24 @@ function jobFrom(row: Row<typeof FIELDS>): Job {
     name: row.name,
     user: row.user,
     state,
-    schedulerState: row.state,
-    partition: textOf(row.partition),
-    account: textOf(row.account),
+    schedulerState: wordOf(row.state),
+    partition: wordOf(row.partition),
+    account: wordOf(row.account),
     // A job that was cancelled while it waited keeps its reason for waiting.
-    reason: state === 'cancelled' ? null : textOf(row.reason),
+    reason: state === 'cancelled' ? null : wordOf(row.reason),
+    isStuck: state === 'pending' && isStuckOn(row.reason),
     ...(over ? exitOf(state, (waitStatus >> 8) & 255, waitStatus & 127) : {}),
     attempts: restarts + Number(started),
     restarts,
-    command: textOf(row.command),
+    command: wordOf(row.command),
     nodes,
     ...resourcesOf(row),
     submittedAt: numberOf(row.submitted),
     predictedStartAt: state === 'pending' ? numberOf(row.started) : null,
     startedAt: started ? numberOf(row.started) : null,
     endedAt: over ? numberOf(row.ended) : null,
-    elapsedSeconds: secondsOf(row.elapsed),
-    timeLimitSeconds: secondsOf(row.limit),
+    elapsedSeconds: spanOf(row.elapsed),
+    timeLimitSeconds: spanOf(row.limit),
   });
 }
 

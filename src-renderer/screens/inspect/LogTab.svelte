@@ -35,6 +35,7 @@
   let log = $state.raw<(LogChunk & { isCut: boolean }) | null>(null);
   let problem = $state.raw<Problem | null>(null);
   let view = $state<HTMLElement>();
+  let height = $state(0);
   let atEnd = $state(true);
   const isLive = $derived(live);
   /** An earlier part that is shown in place of the end. */
@@ -84,8 +85,19 @@
   });
 
   $effect(() => {
-    if (view && atEnd && !page && spans.length > 0) view.scrollTop = view.scrollHeight;
+    if (view && height > 0 && atEnd && !page && spans.length > 0) view.scrollTop = view.scrollHeight;
   });
+
+  /** Only scrolling up leaves the end. A pane that shrinks does not. */
+  let lastTop = 0;
+  function onscroll({
+    currentTarget: { scrollHeight, scrollTop, clientHeight },
+  }: {
+    currentTarget: HTMLElement;
+  }): void {
+    atEnd = scrollHeight - scrollTop - clientHeight < 24 || (atEnd && scrollTop >= lastTop);
+    lastTop = scrollTop;
+  }
 </script>
 
 {#if problem}<Notice banner {problem} />{/if}
@@ -102,9 +114,8 @@
     aria-live="off"
     aria-label={stream}
     tabindex="0"
-    onscroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) =>
-      (atEnd =
-        scrollHeight - scrollTop - clientHeight < 24)}>{#each spans as { text, colour, isBold }, place (place)}<span
+    bind:clientHeight={height}
+    {onscroll}>{#each spans as { text, colour, isBold }, place (place)}<span
         style:color={colour && `var(${colour})`}
         style:font-weight={isBold ? 700 : null}>{text}</span
       >{/each}</pre>

@@ -1,22 +1,25 @@
 <script lang="ts">
   import { untrack } from 'svelte';
+  import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
   import SearchBox from '../../ui/SearchBox.svelte';
   import { matcher } from '../../ui/table';
   import TaskDialog from '../../ui/TaskDialog.svelte';
   import Loaded from '../inspect/Loaded.svelte';
+  import { offeredColumns, USUAL_COLUMNS } from './job-columns';
 
-  const { cluster, onclose }: { cluster: string; onclose: () => void } = $props();
+  const { cluster, onclose }: { cluster: ClusterView; onclose: () => void } = $props();
 
-  const before = untrack(() => preferences.columnsOf(cluster));
-  let chosen = $state([...before]);
+  const before = untrack(() => preferences.tableOf(cluster.id));
+  const offered = $derived(offeredColumns(cluster.detected).filter(({ key }) => key !== 'id' && key !== 'user'));
+  let columns = $state([...(before.columns ?? USUAL_COLUMNS)]);
+  let chosen = $state([...before.properties]);
   let filter = $state('');
   const matches = $derived(matcher(filter) ?? (() => true));
 
-  function toggle(name: string): void {
-    chosen = chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name];
-  }
+  const toggled = (names: string[], name: string): string[] =>
+    names.includes(name) ? names.filter((other) => other !== name) : [...names, name];
 </script>
 
 {#snippet group(title: string, names: string[])}
@@ -24,7 +27,9 @@
     <legend>{title}</legend>
     {#each names as name (name)}
       <label class="row">
-        <input type="checkbox" checked={chosen.includes(name)} onchange={() => toggle(name)} /><span class="code clip">
+        <input type="checkbox" checked={chosen.includes(name)} onchange={() => (chosen = toggled(chosen, name))} /><span
+          class="code clip"
+        >
           {name}
         </span>
       </label>
@@ -33,19 +38,33 @@
 {/snippet}
 
 <TaskDialog
-  title="More columns"
+  title="Columns"
   width={620}
   action="Show these"
-  task={() => Promise.resolve(preferences.setColumns(cluster, [...chosen]))}
+  task={() => Promise.resolve(preferences.setTable(cluster.id, { columns: [...columns], properties: [...chosen] }))}
   {onclose}
 >
+  <fieldset>
+    <legend>Standard</legend>
+    {#each offered as { key, label } (key)}
+      <label class="row">
+        <input
+          type="checkbox"
+          checked={columns.includes(key)}
+          onchange={() => (columns = toggled(columns, key))}
+        />{label}
+      </label>
+    {/each}
+  </fieldset>
   <div class="row"><SearchBox label="Filter properties" bind:value={filter} /></div>
-  <Loaded title="Asking for the properties…" load={() => api.readProperties({ cluster })}>
+  <Loaded title="Asking for the properties…" load={() => api.readProperties({ cluster: cluster.id })}>
     {#snippet children({ known })}
       {@render group("Of the job's nodes", known.nodes.filter(matches))}
       {@render group(
         'Of the job',
-        [...new Set([...known.job, ...before.filter((name) => !known.nodes.includes(name))])].filter(matches),
+        [...new Set([...known.job, ...before.properties.filter((name) => !known.nodes.includes(name))])].filter(
+          matches,
+        ),
       )}
     {/snippet}
   </Loaded>

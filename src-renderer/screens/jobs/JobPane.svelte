@@ -11,7 +11,7 @@
   import DetailPane from '../../ui/DetailPane.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import FactList from '../../ui/FactList.svelte';
-  import { formatInstant, formatSpan } from '../../ui/format';
+  import { formatInstant, formatNames, formatSpan } from '../../ui/format';
   import SampleTable from '../../ui/SampleTable.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';
   import EfficiencyFacts from '../inspect/EfficiencyFacts.svelte';
@@ -86,6 +86,22 @@
               job={job.id}
               onuse={(suggested) => clone(suggested).catch(toasts.report)}
             />{/if}
+          {#if job.earlierAttempts.length > 0}
+            <section aria-label="Attempts">
+              <h3>Attempts</h3>
+              <SampleTable
+                label="Attempts in order"
+                columns={['Started', 'Time', 'Outcome', 'Nodes']}
+                rows={[...job.earlierAttempts, job].map((attempt) => [
+                  formatInstant(attempt.startedAt),
+                  formatSpan(attempt.elapsedSeconds),
+                  attempt.schedulerState ?? attempt.state,
+                  formatNames(attempt.nodes),
+                ])}
+                wide
+              />
+            </section>
+          {/if}
           {#if job.events.length > 0}
             <section aria-label="Events">
               <h3>Events</h3>

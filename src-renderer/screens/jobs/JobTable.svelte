@@ -1,25 +1,28 @@
 <script lang="ts">
   import ChevronDown from '@lucide/svelte/icons/chevron-down';
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
+  import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
   import type { SvelteSet } from 'svelte/reactivity';
   import DataTable from '../../ui/DataTable.svelte';
-  import { formatNames } from '../../ui/format';
   import type { Selection } from '../../ui/selection.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';
   import StateCounts from '../../ui/StateCounts.svelte';
-  import type { Column, Sort } from '../../ui/table';
+  import type { Sort } from '../../ui/table';
   import Elapsed from './Elapsed.svelte';
-  import { gpusOf, PROPERTY, propertyText, reasonOf, type JobRow } from './job-rows';
+  import type { JobColumn } from './job-columns';
+  import { reasonOf, type JobRow } from './job-rows';
 
   interface Props {
     rows: JobRow[];
-    columns: Column<JobRow>[];
+    columns: JobColumn[];
     sort: Sort;
     selection: Selection;
     unfolded: SvelteSet<string>;
     seenAt: number | null;
   }
   let { rows, columns, sort = $bindable(), selection, unfolded, seenAt }: Props = $props();
+
+  const texts = $derived(new Map(columns.map(({ key, text }) => [key, text])));
 
   function unfold({ key, tasks }: JobRow, isOpen = !unfolded.has(key)): void {
     if (isOpen && tasks.length > 0) unfolded.add(key);
@@ -54,10 +57,14 @@
       {@render text(job.id)}
     {:else if column === 'name'}
       <span class={['clip', 'name', { soft: isTask }]} title={job.name}>{job.runName ?? job.name}</span>
-      {#if isTask && !job.id.includes('_')}<span class="tasks soft" title="Its index in the array">
+      {#if isTask && !/[_+]/.test(job.id)}<span class="tasks soft" title="Its index in the array">
           #{job.arrayIndex}
         </span>{/if}
-      {#if counts}<span class="tasks soft" title="{job.tasks} tasks">×{job.tasks.toLocaleString('en')}</span>{/if}
+      {#if counts && job.arrayId === null}
+        <span class="tasks soft" title="A heterogeneous job">{job.tasks} parts</span>
+      {:else if counts}
+        <span class="tasks soft" title="{job.tasks} tasks">×{job.tasks.toLocaleString('en')}</span>
+      {/if}
     {:else if column === 'state'}
       {#if counts}
         <StateCounts {counts} fitted />
@@ -65,18 +72,13 @@
         <StateBadge state={job.state} />
         {#if job.state === 'unknown'}{@render text(job.schedulerState)}{/if}
       {/if}
-    {:else if column === 'partition'}
-      {@render text(job.partition)}
-    {:else if column === 'user'}
-      {@render text(job.user)}
-    {:else if column.startsWith(PROPERTY)}
-      {@render text(propertyText(job, column.slice(PROPERTY.length)))}
-    {:else if column === 'nodes'}
-      {@render text(formatNames(job.nodes), job.nodes.join(', '))}
-    {:else if column === 'gpus'}
-      {@render text(gpusOf(job))}
     {:else if column === 'elapsed'}
       <Elapsed {job} {seenAt} />
+    {:else if column !== 'reason'}
+      {@render text(texts.get(column)?.(job) ?? '', column === 'nodes' ? job.nodes.join(', ') : undefined)}
+    {:else if job.isStuck}
+      <TriangleAlert size={14} color="var(--bad)" aria-hidden="true" />
+      <span class="clip" style:color="var(--bad)" title={job.reason}>Cannot start: {job.reason}</span>
     {:else}
       <span class="clip soft" title={reasonOf(job)}>{reasonOf(job)}</span>
     {/if}

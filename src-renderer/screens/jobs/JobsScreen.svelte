@@ -1,10 +1,13 @@
 <script lang="ts">
   import CloudOff from '@lucide/svelte/icons/cloud-off';
   import Columns3 from '@lucide/svelte/icons/columns-3';
-  import History from '@lucide/svelte/icons/history';
   import Inbox from '@lucide/svelte/icons/inbox';
+  import Pencil from '@lucide/svelte/icons/pencil';
+  import Search from '@lucide/svelte/icons/search';
   import SearchX from '@lucide/svelte/icons/search-x';
+  import Users from '@lucide/svelte/icons/users';
   import { untrack } from 'svelte';
+  import { isWaiting, type Job, type Whose } from '$contract/jobs';
   import { plural } from '$contract/units';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
@@ -12,19 +15,25 @@
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
+  import { formatNames } from '../../ui/format';
+  import Menu from '../../ui/Menu.svelte';
   import SearchBox from '../../ui/SearchBox.svelte';
   import Segmented from '../../ui/Segmented.svelte';
+  import { sortRows } from '../../ui/table';
   import Toolbar from '../../ui/Toolbar.svelte';
   import Freshness from '../shell/Freshness.svelte';
   import ScreenHeader from '../shell/ScreenHeader.svelte';
   import StartButtons from '../sweeps/StartButtons.svelte';
   import ColumnDialog from './ColumnDialog.svelte';
-  import { columnsFor, foldedRows, GROUPS, jobsOf, visibleRows, type Group } from './job-rows';
+  import EditDialog from './EditDialog.svelte';
+  import { columnsFor, USUAL_COLUMNS } from './job-columns';
+  import { filteredRows, foldedRows, GROUPS, jobsOf, withTasks, type Group } from './job-rows';
   import { jobViewOf } from './job-view.svelte';
   import JobActions from './JobActions.svelte';
   import JobPane from './JobPane.svelte';
   import JobTable from './JobTable.svelte';
   import LookUpDialog from './LookUpDialog.svelte';
+  import UsersDialog from './UsersDialog.svelte';
   import { withProperties } from './with-properties.svelte';
 
   const { cluster }: { cluster: ClusterView } = $props();
@@ -32,21 +41,30 @@
   const view = untrack(() => jobViewOf(cluster.id));
   const { selection, unfolded } = view;
 
-  let dialog = $state<'columns' | 'look-up' | null>(null);
-  const properties = $derived(preferences.columnsOf(cluster.id));
+  let dialog = $state<'columns' | 'look-up' | 'users' | null>(null);
+  let editing = $state.raw<Job[] | null>(null);
+  const id = untrack(() => cluster.id);
+  const table = $derived(preferences.tableOf(id));
+  const { users, properties } = $derived(table);
+  const others = $derived(users && view.jobsOf(users));
+  const board = $derived(others ?? cluster.board);
   const shownJobs = withProperties(
-    untrack(() => cluster.id),
-    () => view.found?.jobs ?? cluster.board.jobs,
+    id,
+    () => view.found?.jobs ?? board.jobs,
     () => properties,
   );
   const jobs = $derived(shownJobs());
-  const status = $derived(view.found ? { updatedAt: view.found.at, problem: null } : cluster.board.status);
-  const columns = $derived(columnsFor(jobs, cluster.detected, properties, view.found !== null));
+  const status = $derived(view.found ? { updatedAt: view.found.at, problem: null } : board.status);
+  const chosen = $derived([...(table.columns ?? USUAL_COLUMNS), ...(users || view.found ? ['user'] : [])]);
+  const columns = $derived(columnsFor(jobs, cluster.detected, chosen, properties));
   const refresh = (): Promise<unknown> =>
-    view.found ? view.lookUp().catch(toasts.report) : api.refresh({ cluster: cluster.id });
-  const stale = $derived(status.problem !== null || cluster.link.state !== 'online');
-  const folded = $derived(foldedRows(jobs, view.group, view.filter));
-  const rows = $derived(visibleRows(folded, view.sort, unfolded, columns));
+    view.found ? view.lookUp().catch(toasts.report) : api.refresh({ cluster: id });
+  const online = $derived(cluster.link.state === 'online');
+  const stale = $derived(status.problem !== null || !online);
+  // In steps, so that typing a filter neither folds nor sorts again.
+  const folded = $derived(foldedRows(jobs));
+  const sorted = $derived(sortRows(folded, columns, view.sort));
+  const rows = $derived(withTasks(filteredRows(sorted, view.group, view.filter), unfolded, columns, view.sort));
   const selectedRows = $derived(selection.keys.size > 0 ? rows.filter(({ key }) => selection.keys.has(key)) : []);
   const selected = $derived(jobsOf(selectedRows));
   // Looked up among all jobs, so that the pane stays open when its job leaves the filter.
@@ -59,6 +77,25 @@
     })),
   );
 
+  const waiting = $derived(selected.filter(isWaiting));
+  const polledAt = $derived(cluster.board.status.updatedAt);
+
+  $effect(() => {
+    const [followed, at] = [others, polledAt];
+    if (online && !view.found) untrack(() => followed?.follow(at));
+  });
+
+  function showJobsOf(whose: Whose | null): void {
+    view.found = null;
+    preferences.setTable(id, { users: whose });
+  }
+
+  const WHOSE = [
+    { label: 'My jobs', run: () => showJobsOf(null) },
+    { label: 'Named users…', run: () => ([view.found, dialog] = [null, 'users']) },
+    { label: 'Everyone', run: () => showJobsOf('all') },
+  ];
+
   function clearFilters(): void {
     view.filter = '';
     view.group = 'all';
@@ -67,16 +104,23 @@
 
 <ScreenHeader {cluster} title="Jobs" problem={status.problem}>
   <Freshness updatedAt={status.updatedAt} {stale} {refresh} />
-  <Button kind="ghost" icon={History} onclick={() => (dialog = 'look-up')}>Look up</Button>
+  <Menu label={users === 'all' ? 'Everyone' : users ? formatNames(users) : 'My jobs'} icon={Users} items={WHOSE} />
+  <Button kind="ghost" icon={Search} onclick={() => (dialog = 'look-up')}>Look up</Button>
   <Button kind="ghost" icon={Columns3} onclick={() => (dialog = 'columns')}>Columns</Button>
 </ScreenHeader>
 {#if view.found}
   <p class="row band" role="status">
     <span class="clip">The look-up found {plural(jobs.length, 'job')}. {view.found.warnings.join(' ')}</span>
-    <button type="button" class="link" onclick={() => (view.found = null)}>Back to your jobs</button>
+    <button type="button" class="link" onclick={() => (view.found = null)}>Back to the queue</button>
   </p>
 {/if}
-{#if dialog === 'columns'}<ColumnDialog cluster={cluster.id} onclose={() => (dialog = null)} />{/if}
+{#if dialog === 'columns'}<ColumnDialog {cluster} onclose={() => (dialog = null)} />{/if}
+{#if dialog === 'users'}<UsersDialog cluster={id} onclose={() => (dialog = null)} />{/if}
+{#each editing ? [editing] : [] as targets (targets)}<EditDialog
+    {cluster}
+    jobs={targets}
+    onclose={() => (editing = null)}
+  />{/each}
 {#if dialog === 'look-up'}<LookUpDialog {view} onclose={() => (dialog = null)} />{/if}
 
 {#if jobs.length > 0}
@@ -86,6 +130,14 @@
     <span class="grow soft clip selected">
       {selected.length > 1 ? `${selected.length.toLocaleString('en')} selected` : ''}
     </span>
+    {#if cluster.detected?.capabilities.edits}
+      <Button
+        icon={Pencil}
+        label="Change time, partition or name"
+        disabled={waiting.length === 0 || !online}
+        onclick={() => (editing = waiting)}
+      />
+    {/if}
     <JobActions {cluster} jobs={selected} ondone={() => view.found && refresh()} />
   </Toolbar>
   <div class="split">
@@ -116,11 +168,13 @@
 {:else if status.problem}
   <EmptyState
     icon={CloudOff}
-    title="Your jobs cannot be listed"
+    title="The jobs cannot be listed"
     text="They appear here once {cluster.title} answers. Running jobs are not affected."
   />
 {:else if status.updatedAt === null}
   <EmptyState title="Reading the queue…" />
+{:else if others}
+  <EmptyState icon={Inbox} title="No jobs" text="Nothing of theirs waits or runs, or the site does not show it." />
 {:else}
   <EmptyState
     icon={Inbox}

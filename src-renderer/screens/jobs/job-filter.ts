@@ -1,52 +1,50 @@
 import type { Job } from '$contract/jobs';
 import { STATE_LOOKS } from '../../ui/states';
 
-const FIELDS = new Map<string, (job: Job) => (string | null)[]>([
-  ['id', (job) => [job.id]],
-  ['name', (job) => [job.name, job.runName]],
-  ['user', (job) => [job.user]],
-  ['state', (job) => [job.state, STATE_LOOKS[job.state].label]],
-  ['partition', (job) => [job.partition]],
-  ['queue', (job) => [job.partition]],
-  ['account', (job) => [job.account]],
-  ['node', (job) => job.nodes],
-  ['gpu', (job) => (job.gpus > 0 ? ['', ...job.gpuModels] : [])],
-  ['reason', (job) => [job.reason]],
+type Occurs = (text: string | null) => boolean;
+type Field = (job: Job, occurs: Occurs) => boolean;
+
+const inPartition: Field = (job, occurs) => occurs(job.partition);
+const FIELDS = new Map<string, Field>([
+  ['id', (job, occurs) => occurs(job.id)],
+  ['name', (job, occurs) => occurs(job.name) || occurs(job.runName)],
+  ['user', (job, occurs) => occurs(job.user)],
+  [
+    'state',
+    (job, occurs) => occurs(job.state) || occurs(STATE_LOOKS[job.state].label) || (job.isStuck && occurs('stuck')),
+  ],
+  ['partition', inPartition],
+  ['queue', inPartition],
+  ['account', (job, occurs) => occurs(job.account)],
+  ['node', (job, occurs) => job.nodes.some(occurs)],
+  ['gpu', (job, occurs) => job.gpus > 0 && (occurs('') || job.gpuModels.some(occurs))],
+  ['reason', (job, occurs) => occurs(job.reason)],
 ]);
 
-const everything = (job: Job): (string | null)[] => [
-  [
-    job.id,
-    job.name,
-    job.runName,
-    STATE_LOOKS[job.state].label,
-    job.state,
-    job.partition,
-    job.reason,
-    job.user,
-    ...job.nodes,
-    ...job.gpuModels,
-  ].join(' '),
-  ...Object.values(job.properties).flat(),
-];
+/** Neighbours in a queue share most texts, so the last answer is kept. */
+function finder(choices: string[]): Occurs {
+  const pattern = new RegExp(choices.map((text) => text.replace(/[^\w\s]/g, '\\$&')).join('|'), 'i');
+  let [last, answer]: [string | null, boolean] = [null, false];
+  return (text) => text !== null && (text === last ? answer : (answer = pattern.test((last = text))));
+}
+
+function wordTest(word: string): (job: Job) => boolean {
+  const [, name = '', value = ''] = /^(\w+):(.*)$/.exec(word) ?? [];
+  const [field, chosen, whole] = [FIELDS.get(name.toLowerCase()), finder(value.split(',')), finder([word])];
+  if (field) return (job) => field(job, chosen);
+  const anywhere = [...new Set(FIELDS.values())].map((look) => ({ look, occurs: finder([word]) }));
+  return (job) =>
+    Object.hasOwn(job.properties, name)
+      ? (job.properties[name]?.some(chosen) ?? false)
+      : anywhere.some(({ look, occurs }) => look(job, occurs)) ||
+        Object.values(job.properties).some((values) => values.some(whole));
+}
 
 /** Every word must occur: anywhere, or as `field:a,b` one of them in that field or added column. A leading `-` turns a word round. */
 export function jobFilter(filter: string): ((job: Job) => boolean) | null {
   const tests = filter
     .split(/\s+/)
     .filter((word) => /[^-]/.test(word))
-    .map((word) => {
-      const [, minus, rest = ''] = /^(-?)(.*)$/.exec(word) ?? [];
-      const [, name = '', value = ''] = /^(\w+):(.*)$/.exec(rest) ?? [];
-      const field = FIELDS.get(name.toLowerCase());
-      const [whole, choices] = [[rest.toLowerCase()], value.toLowerCase().split(',')];
-      return (job: Job): boolean => {
-        const own = field?.(job) ?? (Object.hasOwn(job.properties, name) ? job.properties[name] : undefined);
-        const occurs = (own ?? everything(job)).some(
-          (text) => text !== null && (own ? choices : whole).some((wanted) => text.toLowerCase().includes(wanted)),
-        );
-        return occurs !== (minus === '-');
-      };
-    });
-  return tests.length > 0 ? (job) => tests.every((test) => test(job)) : null;
+    .map((word) => ({ holds: wordTest(word.replace(/^-/, '')), wanted: !word.startsWith('-') }));
+  return tests.length > 0 ? (job) => tests.every(({ holds, wanted }) => holds(job) === wanted) : null;
 }

@@ -1,14 +1,15 @@
 import { SvelteSet } from 'svelte/reactivity';
-import type { Job } from '$contract/jobs';
+import type { Job, Whose } from '$contract/jobs';
 import { epochSeconds } from '$contract/units';
 import { api } from '../../state/core';
 import { Selection } from '../../ui/selection.svelte';
 import type { Sort } from '../../ui/table';
 import type { Group } from './job-rows';
+import { OthersJobs } from './others-jobs.svelte';
 
 /** A look-up as it was typed. */
 const NO_TERMS = { users: '', allUsers: false, since: '', ids: '', arrayIds: '' };
-const wordsIn = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
+export const wordsIn = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
 
 /** How the user has arranged one cluster's job table. It outlasts a look at another screen. */
 export class JobView {
@@ -21,7 +22,14 @@ export class JobView {
   /** While it is set, the table shows these in place of the user's own jobs. */
   found = $state.raw<{ jobs: Job[]; warnings: string[]; at: number } | null>(null);
 
+  private others: OthersJobs | null = null;
+
   constructor(private readonly cluster: string) {}
+
+  jobsOf(users: Whose): OthersJobs {
+    if (this.others?.users !== users) this.others = new OthersJobs(this.cluster, users);
+    return this.others;
+  }
 
   async lookUp(terms = this.terms): Promise<void> {
     const found = await api.queryJobs({

@@ -56,6 +56,7 @@
   function showJobs(group: Group, filter = '', selected?: string): void {
     const view = Object.assign(jobViewOf(id), { group, filter, found: null });
     if (selected !== undefined) view.selection.only(selected);
+    preferences.setTable(id, { users: null });
     go('jobs');
   }
 </script>

@@ -1,5 +1,5 @@
 <script lang="ts" module>
-  type View = 'grid' | 'table' | 'results' | 'submissions';
+  type View = 'grid' | 'table' | 'results' | 'efficiency' | 'submissions';
   /** The view that each sweep was left in. */
   // eslint-disable-next-line svelte/prefer-svelte-reactivity -- read only when the page opens
   const lastViews = new Map<string, View>();
@@ -9,7 +9,7 @@
   import Repeat from '@lucide/svelte/icons/repeat';
   import { untrack, type Snippet } from 'svelte';
   import { isFailure } from '$contract/jobs';
-  import type { SweepDefinition } from '$contract/sweep-definition';
+  import type { Resources, SweepDefinition } from '$contract/sweep-definition';
   import type { Run, Sweep } from '$contract/sweeps';
   import { plural } from '$contract/units';
   import type { ClusterView } from '../../state/clusters.svelte';
@@ -29,6 +29,7 @@
   import ScreenHeader from '../shell/ScreenHeader.svelte';
   import { cloneInForm, reviseInForm } from '../submit/handover';
   import DeleteDialog from './DeleteDialog.svelte';
+  import EfficiencyView from './EfficiencyView.svelte';
   import FetchDialog from './FetchDialog.svelte';
   import RetryDialog from './RetryDialog.svelte';
   import RunsView from './RunsView.svelte';
@@ -43,6 +44,7 @@
     { value: 'grid', label: 'Grid' },
     { value: 'table', label: 'Runs' },
     { value: 'results', label: 'Results' },
+    { value: 'efficiency', label: 'Efficiency' },
     { value: 'submissions', label: 'Submissions' },
   ];
   const { id, runs: firstRuns } = untrack(() => sweep);
@@ -79,6 +81,15 @@
     view = 'table';
   }
 
+  const clone = (resources: Resources = {}): void =>
+    withDefinition((definition) =>
+      cloneInForm(
+        cluster.id,
+        { ...definition, resources: { ...definition.resources, ...resources } },
+        `the sweep ${id}`,
+      ),
+    );
+
   const MORE = [
     {
       label: 'Add values…',
@@ -89,7 +100,7 @@
     },
     {
       label: 'Clone into the form',
-      run: () => withDefinition((definition) => cloneInForm(cluster.id, definition, `the sweep ${id}`)),
+      run: () => clone(),
     },
     { label: 'Fetch files…', run: () => (dialog = 'fetch') },
     {
@@ -126,6 +137,9 @@
 
 {#if view === 'results'}
   <ResultsView {sweep} {views} onshow={showRun} />
+{:else if view === 'efficiency'}
+  <Toolbar>{@render views()}</Toolbar>
+  <EfficiencyView {sweep} onuse={clone} onshow={showRun} />
 {:else if view === 'submissions'}
   <Toolbar>{@render views()}</Toolbar>
   <SubmissionsView {sweep} />

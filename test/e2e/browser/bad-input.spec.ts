@@ -60,7 +60,7 @@ test('a wrong host is named, the form outlasts a restart, and a profile can be e
   await expect(deck.field('Host')).toHaveValue(host);
   await expect(deck.field('Name')).toHaveValue('typo');
   await deck.button('Save').click();
-  await expect(deck.page.getByText('Your jobs cannot be listed')).toBeVisible();
+  await expect(deck.page.getByText('The jobs cannot be listed')).toBeVisible();
 
   await deck.button('Cluster settings').click();
   await deck.field('Name').fill('renamed');

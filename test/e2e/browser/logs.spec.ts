@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { burn } from '../../support/workloads';
 import { audit } from '../audit';
 import { expect, test } from '../fixtures';
 
@@ -9,7 +10,7 @@ test('a failed job says what went wrong, and its 5 GB log opens at the end, page
   const { page } = deck;
   // The hole takes no room on the disk.
   const script = `seq -f 'needle %g' 300; truncate -s 5G stdout.log; echo; seq -f 'line %g' 60000; printf '\\033[31mlast\\033[0m\\n'; sleep 1; nonesuch`;
-  writeFileSync(`${cli.home}/long.json`, JSON.stringify({ name: 'long', script }));
+  writeFileSync(`${cli.home}/long.json`, JSON.stringify({ name: 'long', script, resources: { time: '10m' } }));
   await cli.run('sweep', 'wait', (await cli.json('sweep', 'submit', `${cli.home}/long.json`, '-c', 'local')).id);
   await deck.go('This computer', 'Jobs');
   await deck.button('Refresh').click();
@@ -35,4 +36,23 @@ test('a failed job says what went wrong, and its 5 GB log opens at the end, page
   await expect(log).toContainText('line 60000');
   await expect(await deck.tab('Details')).toContainText(/Efficiency.*peak \d/s);
   await audit(page, 'efficiency');
+});
+
+test('a sweep that asked for too much is told so, and one click mends its request', async ({ deck, cli }) => {
+  await cli.json('resize', '-c', 'local', '4');
+  const definition = {
+    name: 'roomy',
+    script: `${burn('{busy}')}; sleep $((11 - {busy}))`,
+    parameters: { busy: [1, 2, 6] },
+    resources: { time: '4h' },
+  };
+  writeFileSync(`${cli.home}/roomy.json`, JSON.stringify(definition));
+  await cli.run('sweep', 'wait', (await cli.json('sweep', 'submit', `${cli.home}/roomy.json`, '-c', 'local')).id);
+  await deck.go('This computer', 'Sweeps');
+  await deck.rows('Sweeps', 'roomy').click();
+  await deck.view('Efficiency');
+  await expect(deck.page.getByRole('region', { name: 'CPU' })).toContainText(/Least.*run 0.*Most.*run 2/s);
+  await audit(deck.page, 'efficiency of a sweep');
+  await deck.button('Put that into the form').click();
+  await expect(deck.field('Time limit')).toHaveValue('5:00');
 });

@@ -1,0 +1,28 @@
+import { quote } from '../connection/quote';
+import { runForText, type Shell } from '../connection/shell';
+import type { Usage } from '../schedulers/scheduler';
+
+/** Prints each file's name, CPU seconds and peak memory. A row without values opens an attempt, and the last counts. */
+const TOTALS = `
+function report() { if (samples) printf "%s %.2f %.0f\\n", file, seconds, peak; samples = seconds = peak = 0 }
+FNR == 1 { report(); file = FILENAME; next }
+$2 == "" { samples = seconds = peak = 0; next }
+{ samples++; seconds += $3; if ($4 + 0 > peak) peak = $4 + 0 }
+END { report() }`;
+
+/** What one run of a sweep, or each, has used by its own samples, by index. They are added up where they are. */
+export async function sampledUsage(shell: Shell, sweepFolder: string, run?: number): Promise<Map<number, Usage>> {
+  const script = `cd ${quote(`${sweepFolder}/runs`)} 2>/dev/null || exit 0
+printf '%s\\n' ${run ?? '*'}/telemetry/cpu-*.csv | grep -vF '*' | LC_ALL=C xargs awk -F, ${quote(TOTALS)} /dev/null`;
+  const output = await runForText(shell, { label: 'Adding up the samples', script, timeoutSeconds: 300 });
+  const usages = new Map<number, Usage>();
+  for (const [, index, seconds, peak] of output.matchAll(/^(\d+)\S* (\S+) (\d+)$/gm)) {
+    const otherNodes = usages.get(Number(index));
+    usages.set(Number(index), {
+      cpuSeconds: Number(seconds) + (otherNodes?.cpuSeconds ?? 0),
+      peakBytes: Number(peak) + (otherNodes?.peakBytes ?? 0) || null,
+      isEstimate: false,
+    });
+  }
+  return usages;
+}

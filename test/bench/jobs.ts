@@ -1,0 +1,149 @@
+// 50,000 separate queued jobs in the real window, beside a bare "ssh host squeue" with the same fields.
+import { execFile } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { promisify } from 'node:util';
+import type { Page } from '@playwright/test';
+import { quote } from '../../src-main/connection/quote';
+import { FORMAT } from '../../src-main/schedulers/slurm/squeue';
+import { placeShims } from '../lab/shims';
+import startLab, { cancelEverything, LAB, onLab } from '../lab/slurm';
+import { Cli } from '../support/cli';
+import { newFolder, removeFolder } from '../support/scratch';
+import { median, timed } from '../support/timing';
+import { openWindow } from '../support/window';
+
+const JOBS = 50_000;
+const REFRESHES = 500;
+const SQUEUE = `SLURM_TIME_FORMAT=%s squeue --me --all --noheader --states=all --Format=${quote(FORMAT)}`;
+const bare = () =>
+  promisify(execFile)('ssh', ['-F', LAB.sshConfig, LAB.host, SQUEUE], { maxBuffer: 2 ** 28, encoding: 'buffer' });
+
+/** Milliseconds from a click, or from typing into the filter, until the table has changed and is painted. */
+function untilPainted(page: Page, action: { click: string } | { type: string }) {
+  return page.evaluate(async (given) => {
+    const shown = () => {
+      const grid = document.querySelector('[role=grid]');
+      return `${grid?.ariaRowCount} ${grid?.textContent}`;
+    };
+    const [before, startedAt] = [shown(), performance.now()];
+    if ('type' in given) {
+      const box = document.querySelector<HTMLInputElement>('[aria-label="Filter jobs"]')!;
+      box.value = given.type;
+      box.dispatchEvent(new Event('input', { bubbles: true }));
+    } else {
+      [...document.querySelectorAll('button')]
+        .find((button) => (button.ariaLabel ?? button.textContent.trim()) === given.click)!
+        .click();
+    }
+    await new Promise((resolve) => {
+      const watcher = new MutationObserver(() => shown() !== before && resolve(watcher.disconnect()));
+      watcher.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
+    });
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    return performance.now() - startedAt;
+  }, action);
+}
+
+/** The longest time between two frames. */
+function scroll(page: Page, pixelsPerFrame: number) {
+  return page.getByRole('grid').evaluate(async (grid, step) => {
+    let [longest, last] = [0, await new Promise(requestAnimationFrame)];
+    for (let frame = 0; frame < 300; frame += 1) {
+      grid.scrollTop += step;
+      const now = await new Promise(requestAnimationFrame);
+      [longest, last] = [Math.max(longest, now - last), now];
+    }
+    grid.scrollTop = 0;
+    return Math.round(longest);
+  }, pixelsPerFrame);
+}
+
+export default async function run() {
+  const stopLab = startLab();
+  const shims = placeShims(LAB, ['squeue']);
+  const cli = new Cli(newFolder());
+  await cli.json(
+    'cluster',
+    'add',
+    'lab',
+    '--ssh',
+    LAB.host,
+    '--ssh-config',
+    LAB.sshConfig,
+    '--poll',
+    '0',
+    ...shims.options,
+  );
+  writeFileSync(
+    `${cli.home}/preferences.json`,
+    JSON.stringify({ version: 1, route: { cluster: 'lab', screen: 'jobs' } }),
+  );
+  const window = await openWindow(cli);
+  const { page } = window;
+  try {
+    await page.getByText('Updated').waitFor();
+    // The app's next poll must not be one after a pause, which also asks accounting.
+    const keepFresh = async () => {
+      shims.fault('squeue', ':');
+      await page.evaluate(() => globalThis.jobdeck.call('refresh', { cluster: 'lab' }));
+      shims.fault('squeue');
+    };
+    console.log('Queueing the jobs, which takes minutes…');
+    onLab(
+      `seq ${JOBS} | shuf | xargs -P 4 -I @ sbatch -Q -b now+1day -J train-lr@-seed -o /dev/null --wrap true >/dev/null`,
+    );
+    const newest = onLab('squeue --me -h -o %i -S -i | sed -n 1p');
+    await keepFresh();
+    await page.evaluate(() =>
+      globalThis.jobdeck.subscribe(
+        (event) => event.type === 'jobs' && (globalThis.sent = JSON.stringify(event).length),
+      ),
+    );
+    const baseline = await median(5, () => timed(bare));
+    const row = async (refresh: string, ms: number) => ({
+      refresh,
+      'Jobdeck, ms': Math.round(ms),
+      'ssh squeue, ms': Math.round(baseline),
+      'ratio (at most 1.5)': (ms / baseline).toFixed(2),
+      'bytes to the window': await page.evaluate(() => globalThis.sent),
+    });
+    const first = await row('all jobs new', await untilPainted(page, { click: 'Refresh' }));
+    let names = 0;
+    const later = await median(5, async () => {
+      onLab(`sleep 5; scontrol update jobid=${newest} name=renamed-${(names += 1)}`);
+      return untilPainted(page, { click: 'Refresh' });
+    });
+    console.table([first, await row('one job changed', later)]);
+
+    await page.waitForTimeout(5000);
+    const actions: Record<string, number> = {};
+    for (const click of ['ID', 'Name', 'Name', 'ID'])
+      actions[`sort by ${click}`] = Math.max(
+        actions[`sort by ${click}`] ?? 0,
+        Math.round(await untilPainted(page, { click })),
+      );
+    for (const type of ['lr1', 'state:pending lr2 seed', ''])
+      actions[`filter "${type}"`] = Math.round(await untilPainted(page, { type }));
+    actions['longest frame, wheel'] = await scroll(page, 120);
+    actions['longest frame, dragging'] = await scroll(page, 4500);
+    console.log('Milliseconds: under 100 to sort and filter, and no frame over 50');
+    console.table(actions);
+
+    // The real listing is replayed, with another hundredth of the jobs renamed each time, to save a quarter of an hour.
+    writeFileSync(`${shims.folder}/listing`, (await bare()).stdout);
+    const memory: Record<string, object> = {};
+    for (let count = 1; count <= REFRESHES; count += 1) {
+      shims.fault('squeue', `sed '${count % 100}~100s/-seed/-${count}/' ${shims.folder}/listing`);
+      await page.evaluate(() => globalThis.jobdeck.call('refresh', { cluster: 'lab' }));
+      if (count === 1 || count % 100 === 0) memory[`after ${count} refreshes`] = await window.megabytes();
+    }
+    console.log('Megabytes: under 600 in all, and no growth');
+    console.table(memory);
+  } finally {
+    await window.close();
+    shims.remove();
+    cancelEverything();
+    stopLab();
+    await removeFolder(cli.home);
+  }
+}
