@@ -41,10 +41,25 @@ export function directiveIn(line: string, place: number): Option | null {
   throw inputError(`Line ${place + 1} of the script has #OAR without an option of oarsub.`, { field: 'script' });
 }
 
+/** What else a line has after its option. oarsub would take that for part of the value, and mostly refuse the job. */
+export function surplusIn(line: string, { name }: Option): string | null {
+  const rest = line.replace(/^#OAR\s+\S+/, '').replace(/"[^"]*"|'[^']*'/g, "''");
+  // A name can have a # in it, and a command to notify can have options.
+  if (name !== '--name' && /\s#/.test(rest)) return 'a comment';
+  return name !== '--notify' && /\s(-[adeiklnpqrstCEIOS]|--[a-z][\w-]+)([\s=]|$)/.test(rest) ? 'a second option' : null;
+}
+
 export function readDirectives(script: string): Option[] {
   return script.split('\n').flatMap((line, place) => {
     const option = directiveIn(line, place);
-    return option ? allowed(option, 'script', `Line ${place + 1} of the script`) : [];
+    if (!option) return [];
+    const where = `Line ${place + 1} of the script`;
+    const surplus = surplusIn(line, option);
+    if (surplus === null) return allowed(option, 'script', where);
+    throw inputError(`${where} has ${surplus}, which oarsub would read as part of the value of ${option.name}.`, {
+      field: 'script',
+      hint: 'Give it a line of its own.',
+    });
   });
 }
 

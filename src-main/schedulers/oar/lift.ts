@@ -2,7 +2,7 @@ import type { Resources } from '../../contract/sweep-definition';
 import { formatDuration } from '../../contract/units';
 import { withTaskParameter, type Option } from '../requests';
 import type { LiftedScript } from '../scheduler';
-import { directiveIn } from './directives';
+import { directiveIn, surplusIn } from './directives';
 import { walltimeSeconds } from './job';
 import { isHostLevel, levelsOf, parseResourceList } from './resource-list';
 
@@ -44,7 +44,11 @@ function take({ name, value }: Option, lifted: LiftedScript, hasAlternatives: bo
 
 export function lift(script: string): LiftedScript {
   const lifted: LiftedScript = { script, resources: {} };
-  const lines = script.split('\n').map((line, place) => ({ line, option: directiveIn(line, place) }));
+  const lines = script.split('\n').map((line, place) => {
+    const option = directiveIn(line, place);
+    // A faulty line stays in the script, where the plan points it out.
+    return { line, option: option && surplusIn(line, option) === null ? option : null };
+  });
   const hasAlternatives =
     lines.filter(({ option }) => option?.name === '-l' && parseResourceList(option.value ?? '').hierarchy).length > 1;
   const name = lines.find(({ option }) => option?.name === '--name')?.option?.value;

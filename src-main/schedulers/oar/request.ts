@@ -4,19 +4,15 @@ import { sharingRequests, type Option } from '../requests';
 import type { RequestMaker, RunResources } from '../scheduler';
 import { sqlText } from './command';
 import { parseOptions, readDirectives } from './directives';
-import {
-  demandOf,
-  hierarchyFor,
-  parseResourceList,
-  spellResourceList,
-  spellWalltime,
-  type ResourceList,
-} from './resource-list';
+import { hierarchyFor } from './hierarchy';
+import { demandOf, parseResourceList, spellResourceList, spellWalltime, type ResourceList } from './resource-list';
 import type { Hardware } from './site';
 
 const PER_RUN = { name: '--name', workdir: '-d', stdout: '-O', stderr: '-E' };
 /** Given twice, these count twice. */
 const REPEATABLE = ['-l', '-t', '-a'];
+/** OAR 2 puts these into SQL unquoted, and then refuses the job without a reason. */
+const NO_APOSTROPHE = { '--project': 'resources.account', '-q': 'resources.partition', '-t': 'resources.types' };
 
 function gpuConditions({ gpus = 0, gpuModel = [] }: RunResources, hardware: Hardware, warnings: string[]): string[] {
   const { gpuModel: models, gpu, gpuCondition } = hardware;
@@ -42,7 +38,7 @@ function sizeWarnings(
   { coreCounts }: Hardware,
   list: ResourceList,
 ): string[] {
-  const perHost = /core=\d+$/.test(list.hierarchy) ? cpus / hosts : 1;
+  const perHost = /^[^+]*core=\d+$/.test(list.hierarchy) ? cpus / hosts : 1;
   const fitting = coreCounts.filter((count) => count >= perHost).length;
   if (hosts > fitting)
     return [
@@ -71,18 +67,25 @@ function merge(directives: Option[], resources: RunResources, hardware: Hardware
     options.flatMap((option) => (option.name === name ? (option.value ?? []) : []));
   for (const [name, value] of Object.entries({ '-q': partition, '--project': account, '-p': constraint }))
     set(name, value ? [value] : []);
-  set('-t', types ?? []);
+  // Types add up, but one with a value, such as inner=12, can have only one.
+  const addTypes = (added: string[]): void => {
+    const kind = (type: string): string => type.replace(/=.*/s, '');
+    const kept = valuesOf('-t').filter((type) => !added.map(kind).includes(kind(type)));
+    set('-t', [...new Set([...kept, ...added])]);
+  };
+  addTypes(types ?? []);
   const extra = parseOptions(resources.extra?.join(' ') ?? '', 'resources.extra');
   for (const { name } of extra) {
     const values = extra.filter((option) => option.name === name).map(({ value }) => value);
-    set(
-      name,
-      name === '-t'
-        ? [...new Set([...valuesOf(name), ...values])]
-        : REPEATABLE.includes(name)
-          ? values
-          : values.slice(-1),
-    );
+    if (name === '-t') addTypes(values.filter((value) => value !== null));
+    else set(name, REPEATABLE.includes(name) ? values : values.slice(-1));
+  }
+  for (const [name, field] of Object.entries(NO_APOSTROPHE)) {
+    const value = valuesOf(name).find((one) => one.includes("'"));
+    if (value === undefined) continue;
+    const has = (option: Option): boolean => option.name === name && option.value === value;
+    const where = extra.some(has) ? 'resources.extra' : directives.some(has) ? 'script' : field;
+    throw fieldError(where, `has an apostrophe in ${name} "${value}", which OAR cannot take.`);
   }
 
   const warnings: string[] = [];
@@ -91,9 +94,11 @@ function merge(directives: Option[], resources: RunResources, hardware: Hardware
   const walltime = own.find(({ hierarchy }) => hierarchy === '')?.walltime ?? null;
   const shaped = own.filter(({ hierarchy }) => hierarchy !== '');
   const lists = (shaped.length > 0 ? shaped : [{ hierarchy: '', walltime }]).map((list) => ({
-    hierarchy: hierarchyFor(resources, list.hierarchy, hardware),
+    hierarchy: hierarchyFor(resources, list.hierarchy, hardware, warnings),
     walltime: time === undefined ? (list.walltime ?? walltime) : spellWalltime(time),
   }));
+  for (const list of lists.filter((one) => !/^[\d:]*$/.test(one.walltime ?? '')))
+    warnings.push(`oarsub cannot read "walltime=${list.walltime ?? ''}" in -l. It comes last, as in walltime=2:30:00.`);
   set('-l', [...new Set(lists.map(spellResourceList))].filter(Boolean));
   const conditions = [...valuesOf('-p').slice(-1), ...gpuConditions(resources, hardware, warnings)];
   set('-p', conditions.length > 1 ? [conditions.map((condition) => `(${condition})`).join(' AND ')] : conditions);

@@ -1,4 +1,3 @@
-import type { RunResources } from '../scheduler';
 import { walltimeSeconds } from './job';
 import type { Hardware } from './site';
 
@@ -7,6 +6,15 @@ export interface ResourceList {
   /** Such as `{gpu='YES'}/host=2/core=4`; empty for the site's default. */
   hierarchy: string;
   walltime: string | null;
+}
+
+export type Level = [name: string, count: string];
+
+/** One of the requests that `+` adds up. */
+export interface Part {
+  /** With its braces, or empty. */
+  filter: string;
+  levels: Level[];
 }
 
 export function parseResourceList(text: string): ResourceList {
@@ -23,7 +31,7 @@ export function spellWalltime(seconds: number): string {
 }
 
 /** The levels of a plain hierarchy and their counts, top first; null for one with conditions or several parts. */
-export function levelsOf(hierarchy: string): [level: string, count: string][] | null {
+export function levelsOf(hierarchy: string): Level[] | null {
   const levels = hierarchy
     .split('/')
     .filter(Boolean)
@@ -33,36 +41,19 @@ export function levelsOf(hierarchy: string): [level: string, count: string][] | 
 
 export const isHostLevel = (level: string): boolean => ['host', 'nodes', 'network_address'].includes(level);
 
-/** The hierarchy for portable resources. What they leave open stays as the script has it. */
-export function hierarchyFor(resources: RunResources, own: string, hardware: Hardware): string {
-  const { nodes, tasks, tasksPerNode, cpus, exclusive } = resources;
-  const wantedGpus = hardware.gpu
-    ? (resources.gpus ?? (resources.gpuModel && !own.includes(`${hardware.gpu}=`) ? 1 : undefined))
-    : undefined;
-  if ((nodes ?? tasks ?? tasksPerNode ?? cpus ?? wantedGpus) === undefined && !exclusive) return own;
-  const levels = levelsOf(own) ?? [];
-  const inScript = (fits: (level: string) => boolean): number | undefined =>
-    Number(levels.find(([level]) => fits(level))?.[1]) || undefined;
-  const gpus = wantedGpus ?? inScript((level) => level === hardware.gpu);
-  const largest = hardware.coreCounts.reduce((most, count) => Math.max(most, count), 1);
-
-  let hosts = nodes ?? (tasks && tasksPerNode ? Math.ceil(tasks / tasksPerNode) : inScript(isHostLevel));
-  // The cores of one task, and a run's GPUs, belong together.
-  if (hosts === undefined && exclusive) hosts = Math.ceil(((tasks ?? 1) * (cpus ?? 1)) / largest);
-  if (hosts === undefined && (gpus || (tasks ?? 1) === 1)) hosts = 1;
-  const perHost = tasksPerNode ?? (tasks && Math.ceil(tasks / (hosts ?? 1)));
-  const cores = exclusive
-    ? undefined
-    : (perHost ?? cpus)
-      ? (perHost ?? 1) * (cpus ?? 1)
-      : inScript((level) => level === hardware.core);
-  return [
-    hosts && `/${hardware.host}=${hosts}`,
-    gpus && !exclusive && `/${hardware.gpu ?? ''}=${gpus}`,
-    cores && `/${hardware.core}=${Math.ceil(cores / (gpus || 1))}`,
-  ]
-    .filter(Boolean)
-    .join('');
+/** Takes a hierarchy apart as oarsub does; null if that would refuse it. */
+export function partsOf(hierarchy: string): Part[] | null {
+  const parts: Part[] = [];
+  for (const text of hierarchy.match(/(?:\{[^}]*\}|[^+,])+/g) ?? []) {
+    const [, filter = '', rest = ''] = /^\s*(\{[^}]*\})?\s*(.*)$/s.exec(text) ?? [];
+    const levels = rest
+      .split('/')
+      .filter(Boolean)
+      .map((level) => /^\s*(\w+)\s*=\s*(\d+|ALL|BEST|BESTHALF)\s*$/.exec(level));
+    if (!levels.every((level) => level !== null)) return null;
+    parts.push({ filter, levels: levels.map(([, name = '', count = '']) => [name, count]) });
+  }
+  return parts;
 }
 
 /** What a request holds at most, and for how long. */
