@@ -4,6 +4,10 @@ import { failure, inputError } from '../contract/problem';
 import { plural } from '../contract/units';
 import type { Scheduler } from '../schedulers/scheduler';
 import { unknownJobs } from './job-query';
+import { placeOf, successorsAmong } from './successors';
+
+/** Says of some of these jobs why they must not be requeued. */
+export type RequeueCheck = (jobs: Job[], scheduler: Scheduler) => Promise<Map<Job, string>>;
 
 const NEEDS: Record<JobAction, string> = {
   cancel: 'only a job that has not ended can be cancelled',
@@ -51,6 +55,7 @@ export async function actOnJobs(
   ids: string[],
   clusterName: string,
   asArrays = false,
+  checkRequeue?: RequeueCheck,
 ) {
   if (!scheduler.info.capabilities.actions.includes(action))
     throw inputError(`${scheduler.info.label} has no way to ${action} a job.`);
@@ -61,22 +66,35 @@ export async function actOnJobs(
   const unknown = absent.slice(0, 1000).filter((id) => !recorded.has(id));
   if (unknown.length > 0) throw unknownJobs(unknown, clusterName);
 
+  const successorOf = successorsAmong(queued);
   const targets = new Set<Job>();
   const complaints: string[] = [];
   for (const id of ids) {
     const all = index.get(id) ?? [];
     const task = asArrays ? undefined : all.find((job) => job.id === id && job.arrayId !== null);
     const named = task ? [task] : latestAttempts(all);
-    const spared =
-      task && ids.length === 1 ? all.filter((job) => job !== task && canApply(action, job) && !job.ended) : [];
+    const others = task && ids.length === 1 ? all.filter((job) => placeOf(job) !== placeOf(task)) : [];
+    const spared = others.filter((job) => canApply(action, job) && !job.ended);
     if (spared.length > 0)
       complaints.push(
         `Job ${id} is the first of an array. To reach its ${plural(spared.length, 'other job')} too, add --array.`,
       );
-    const fitting = named.filter((job) => canApply(action, job));
+    // Requeueing a job that has a successor would run the same work twice at once.
+    const fitting = named.filter((job) => canApply(action, job) && !(action === 'requeue' && successorOf(job)));
     for (const job of fitting) targets.add(job);
+    if (fitting.length > 0) continue;
+    const successor = task && successorOf(task);
     if (named.length === 0) complaints.push(`Job ${id} has ended and left the queue.`);
-    else if (fitting.length === 0) complaints.push(`${describe(id, named)}, and ${NEEDS[action]}.`);
+    else if (successor)
+      complaints.push(
+        `Job ${id} was resubmitted as ${successor.id}, which is ${successor.state}. Name that job instead.`,
+      );
+    else complaints.push(`${describe(id, named)}, and ${NEEDS[action]}.`);
+  }
+  if (action === 'requeue' && checkRequeue && targets.size > 0) {
+    const objections = await checkRequeue([...targets], scheduler);
+    for (const job of objections.keys()) targets.delete(job);
+    for (const objection of new Set(objections.values())) complaints.push(objection);
   }
   const warnings =
     complaints.length > 5

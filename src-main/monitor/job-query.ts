@@ -5,6 +5,7 @@ import { failure, inputError } from '../contract/problem';
 import { didYouMean } from '../contract/validation';
 import type { JobSelection, Scheduler } from '../schedulers/scheduler';
 import { withoutEmptiedArrays } from './reconcile';
+import { successorsAmong } from './successors';
 
 export interface JobQuery {
   users: string[];
@@ -27,15 +28,30 @@ function merge(queued: Job[], recorded: Job[] | null): Job[] {
   return withoutEmptiedArrays([...queued, ...(recorded ?? []).filter((job) => job.ended && !present.has(job.id))]);
 }
 
-/** The jobs that these ids name. An id that is both a task's and its array's means the task, unless it is among `arrayIds`. */
-export async function findByIds(scheduler: Scheduler, jobIds: string[], arrayIds: string[] = []): Promise<Job[]> {
-  const ids = [...jobIds, ...arrayIds];
+/** What the scheduler knows of these ids, which can be more jobs than they name. */
+async function lookUp(scheduler: Scheduler, ids: string[]): Promise<Job[]> {
   const queued = await scheduler.queue({ ids });
   // The earlier tasks of an array may have left the queue already.
   const incomplete = ids.filter((id) => !queued.some((job) => job.id === id && (job.attempts > 0 || !job.ended)));
-  const jobs = merge(queued, incomplete.length > 0 ? await scheduler.history({ ids: incomplete }) : null);
+  return merge(queued, incomplete.length > 0 ? await scheduler.history({ ids: incomplete }) : null);
+}
+
+function namedAmong(jobs: Job[], jobIds: string[], arrayIds: string[]): Job[] {
+  const ids = [...jobIds, ...arrayIds];
   const tasks = new Set(jobs.flatMap(({ id, arrayId }) => (arrayId === null || arrayIds.includes(id) ? [] : id)));
   return jobs.filter((job) => ids.some((id) => (tasks.has(id) ? id === job.id : isNamedBy(job, id))));
+}
+
+/** The jobs that these ids name. An id that is both a task's and its array's means the task, unless it is among `arrayIds`. */
+export async function findByIds(scheduler: Scheduler, jobIds: string[], arrayIds: string[] = []): Promise<Job[]> {
+  return namedAmong(await lookUp(scheduler, [...jobIds, ...arrayIds]), jobIds, arrayIds);
+}
+
+/** The jobs that an id names, or those that they were resubmitted as. */
+export async function findLatest(scheduler: Scheduler, id: string): Promise<Job[]> {
+  const jobs = await lookUp(scheduler, [id]);
+  const successorOf = successorsAmong(jobs);
+  return [...new Set(namedAmong(jobs, [id], []).map((job) => successorOf(job) ?? job))];
 }
 
 export function unknownJobs(ids: string[], clusterName: string): Error {

@@ -1,9 +1,8 @@
-import { latestAttempts } from '../contract/arrays';
 import { JOB_ID } from '../contract/jobs';
 import type { Holdup, Run } from '../contract/sweeps';
 import { plural } from '../contract/units';
 import type { JobMonitor } from '../monitor/job-monitor';
-import { findByIds } from '../monitor/job-query';
+import { findLatest } from '../monitor/job-query';
 import type { Submission } from '../schedulers/scheduler';
 import type { SweepRecord } from './sweep-record';
 import { Tracker } from './tracker';
@@ -26,14 +25,15 @@ async function waitForJob(
   monitor: JobMonitor,
   sweeps: SweepRecord[],
 ): Promise<Verdict> {
-  const jobs = latestAttempts(await findByIds(await monitor.cluster.scheduler(), [id]));
+  const jobs = await findLatest(await monitor.cluster.scheduler(), id);
   if (jobs.length === 0) return blocked(`It is to wait for job ${id}, which the scheduler does not know`);
   const bad = jobs.find((job) => job.ended && job.state !== 'completed');
   if (bad && mustComplete)
     return blocked(`It is to wait until job ${id} completes, and that has ended as ${bad.state}`);
   if (jobs.every((job) => job.ended)) return { jobs: [], runs: [] };
-  const run = sweeps.flatMap(({ runs }) => runs).findLast((one) => one.jobId === id);
-  return { jobs: [id], runs: run ? [run] : null };
+  const latest = jobs.find((job) => job.resubmitOf !== null)?.id ?? id;
+  const run = sweeps.flatMap(({ runs }) => runs).findLast(({ jobId }) => jobId === id || jobId === latest);
+  return { jobs: [latest], runs: run ? [run] : null };
 }
 
 async function waitForSweep(given: SweepRecord, mustComplete: boolean, monitor: JobMonitor): Promise<Verdict> {

@@ -54,7 +54,7 @@ describe('a request', () => {
     [
       { cpus: 8, types: 'besteffort' },
       '#OAR -l nodes=2/core=1\n#OAR -l walltime=3\n#OAR -t night',
-      '-t besteffort -l /host=2/core=8,walltime=3',
+      '-t night -t besteffort -l /host=2/core=8,walltime=3',
     ],
     [
       { time: '5' },
@@ -62,6 +62,23 @@ describe('a request', () => {
       "-l {host='a'}/core=1+{host='b'}/core=2,walltime=0:05:00",
     ],
     [{ extra: '--checkpoint 60 -p "host = \'a\'"' }, 'true\n#OAR -n own', "--checkpoint 60 -p host = 'a'"],
+    [{ cpus: 2 }, "#OAR -l {gpu_model='a/b+c'}/host=1/core=1", "-l {gpu_model='a/b+c'}/host=1/core=2"],
+    [{ cpus: 2 }, '#OAR -l /cluster=1/host=2/core=1', '-l /cluster=1/host=2/core=2'],
+    [{ cpus: 2 }, '#OAR -l /cluster=1/core=1', '-l /cluster=1/host=1/core=2'],
+    [{ cpus: 2 }, '#OAR -l /host=ALL', '-l /host=ALL/core=2'],
+    [{ cpus: 8 }, '#OAR -l /host=1/cpu=2', '-l /host=1/cpu=2/core=4'],
+    [{ nodes: 2 }, '#OAR -l /host=1/cpu=1', '-l /host=2/cpu=1'],
+    [{ nodes: 2 }, '#OAR -l /switch=2/host=4', '-l /switch=2/host=1'],
+    [{ nodes: 2 }, '#OAR -l /host=1/gpu=2/core=2', '-l /host=2/gpu=2/core=2'],
+    [{ tasks: 6 }, '#OAR -l /cluster=2/core=1', '-l /cluster=2/core=3'],
+    [{ gpus: 2 }, '#OAR -l /host=1/core=4', '-l /host=1/gpu=2/core=2'],
+    [{ gpus: 0 }, '#OAR -l /host=1/gpu=1/core=4', '-l /host=1/core=4'],
+    [
+      { types: ['besteffort', 'inner=2'] },
+      '#OAR -t idempotent\n#OAR -t inner=1',
+      '-t idempotent -t besteffort -t inner=2',
+    ],
+    [{}, "#OAR -n run #2\n#OAR -p host = 'a -l #'", "-p host = 'a -l #'"],
   ])('%j with %j', async (resources, lines, options) => {
     const planned = await plan({ script: `${lines}\ntrue`, resources });
     expect([planned.run(0).options.join(' '), planned.warnings]).toEqual([options, []]);
@@ -72,9 +89,29 @@ describe('a request', () => {
     [{ resources: { constraint: "gpu_modle = 'x = y'" } }, /no property "gpu_modle". Did you mean "gpu_model"/],
     [{ resources: { nodes: 1, cpus: 9 } }, /1 host with 9 cores, and this cluster has 0/],
     [{ script: '#SBATCH -t 5\ntrue' }, /#SBATCH directives in the script have no effect/],
+    [
+      { script: '#OAR -l {"gpu=1"}/host=1+/core=2\ntrue', resources: { cpus: 4 } },
+      /only the first: \{"gpu=1"\}\/host=1\/core=4\+\/core=2$/,
+    ],
+    [{ script: '#OAR -l /host=1/cpu=2\ntrue', resources: { cpus: 3 } }, /core=3 is rounded up to 4/],
+    [{ script: '#OAR -l /host=1/cpu=1\ntrue', resources: { exclusive: true } }, /\/cpu=1 of -l is dropped/],
+    [{ script: '#OAR -l host:1\ntrue', resources: { cpus: 1 } }, /cannot read "host:1" in -l, so it is dropped/],
+    [{ script: '#OAR -l host=1,walltime=2h\ntrue' }, /cannot read "walltime=2h"/],
   ])('%j is warned about', async (definition, warning) =>
     expect((await plan(definition)).warnings).toEqual([expect.stringMatching(warning)]),
   );
+
+  test.each([
+    [{ resources: { account: "it's" } }, 'resources.account', /apostrophe in --project/],
+    [{ script: "#OAR --project it's\ntrue" }, 'script', /apostrophe in --project/],
+    [{ script: '#OAR -q default -l host=1\ntrue' }, 'script', /Line 1 .* a second option/],
+    [{ script: 'true\n#OAR -l host=1,walltime=0:02 # small' }, 'script', /Line 2 .* a comment/],
+  ])('%j, which oarsub would refuse, is refused by name', async (definition, field, message) =>
+    expect(await problemOf(plan(definition))).toMatchObject({ field, message: expect.stringMatching(message) }),
+  );
+
+  test('a line with two options is not lifted into a field', () =>
+    expect(oarBatch.lift('#OAR -q default -l host=1')).toEqual({ script: '#OAR -q default -l host=1', resources: {} }));
 
   test('an array in the script is refused, and opening the script turns it into a parameter', async () => {
     const script =
@@ -134,6 +171,7 @@ describe('a job', () => {
       ],
       0,
     );
+    expect(jobs[0].reason).toMatch(/killed for another job; resubmitted as 7$/);
     expect(foldArrays(jobs)).toMatchObject([{ job: { id: '7', state: 'running', tasks: 1, attempts: 2 } }]);
   });
 });
@@ -174,4 +212,19 @@ test('OAR 3 is asked for events and resources apart, and gives the same jobs', a
     },
   ]);
   expect((await oar3.logPaths(jobs[0])).stdout).toBe('/w/o.4');
+});
+
+test('OAR 3 gives the resubmissions of a job of an array, and not its other jobs', async () => {
+  const row = (id: number, array_index: number, resubmit_job_id = 0) => ({
+    id,
+    array_id: 4,
+    array_index,
+    resubmit_job_id,
+    state: 'Error',
+  });
+  const oar3 = standIn('3.0.2', (line) => {
+    if (line.includes('--array')) return { 4: row(4, 1), 5: row(5, 2), 6: row(6, 2, 5) };
+    return line.includes('-f') ? { 5: row(5, 2) } : {};
+  });
+  expect((await oar3.queue({ ids: ['5'] })).map(({ id }) => id)).toEqual(['5', '6']);
 });

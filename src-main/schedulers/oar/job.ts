@@ -135,12 +135,15 @@ function jobOf(raw: JsonObject, now: number): Job {
   });
 }
 
-/** In order of id. A resubmitted job also counts the starts of those that it follows. */
+/** In order of id. A resubmitted job also counts the starts of those that it follows, and they name it. */
 export function jobsOf(raws: JsonObject[], now: number): Job[] {
   const jobs = new Map<string, Job>();
-  for (const job of raws.map((raw) => jobOf(raw, now)).sort((a, b) => Number(a.id) - Number(b.id))) {
-    const before = job.resubmitOf === null ? 0 : (jobs.get(job.resubmitOf)?.attempts ?? 1);
+  const distinct = new Map(raws.map((raw) => [textOf(raw.Job_Id), raw]));
+  for (const job of [...distinct.values()].map((raw) => jobOf(raw, now)).sort((a, b) => Number(a.id) - Number(b.id))) {
+    const earlier = jobs.get(job.resubmitOf ?? '');
+    const before = job.resubmitOf === null ? 0 : (earlier?.attempts ?? 1);
     jobs.set(job.id, { ...job, attempts: job.attempts + before });
+    if (earlier) earlier.reason = [earlier.reason, `resubmitted as ${job.id}`].filter(Boolean).join('; ');
   }
   return [...jobs.values()];
 }

@@ -5,7 +5,10 @@ import type { JobSelection } from '../scheduler';
 import { chunks } from '../../contract/lists';
 import { isObject, listOf, numberOf, runForJson, sqlAmong, sqlText, type JsonObject } from './command';
 
-/** Lists jobs as OAR 2 describes them, whatever the version. `sinceSeconds` adds those that have ended within that time. */
+/**
+ * Lists jobs as OAR 2 describes them, whatever the version. `sinceSeconds` adds those that have ended within that time.
+ * A job that is named by id comes with its resubmissions.
+ */
 export interface Oarstat {
   list(selection: JobSelection, sinceSeconds: number): Promise<JsonObject[]>;
   named(name: string, sinceSeconds: number): Promise<JsonObject[]>;
@@ -34,6 +37,10 @@ const AMONG_THE_NEWEST = 'job_id > (SELECT MAX(job_id) - 20000 FROM jobs)';
 
 const numbersIn = (ids: string[]): number[] => ids.filter((id) => /^\d{1,9}$/.test(id)).map(Number);
 const secondsAgo = (seconds: number): string => `$(($(date +%s) - ${Math.ceil(seconds)}))`;
+/** They keep their place in the array. The bound on the id keeps the query on an index. */
+const resubmissionsOf = (ids: number[]): string =>
+  `(job_id > ${Math.min(...ids)} AND resubmit_job_id > 0 AND (array_id, array_index) IN ` +
+  `(SELECT array_id, array_index FROM jobs WHERE ${sqlAmong('job_id', ids)}))`;
 
 async function jobsFrom(shell: Shell, lines: string[]): Promise<JsonObject[]> {
   const jobs = (await runForJson(shell, LABEL, lines)).flatMap((reply): unknown[] => Object.values(reply));
@@ -57,7 +64,7 @@ export function oarstat2(shell: Shell): Oarstat {
       if ('ids' in selection) {
         return where(
           chunks(numbersIn(selection.ids), IDS_PER_COMMAND).map(
-            (ids) => `${sqlAmong('job_id', ids)} OR ${sqlAmong('array_id', ids)}`,
+            (ids) => `${sqlAmong('job_id', ids)} OR ${sqlAmong('array_id', ids)} OR ${resubmissionsOf(ids)}`,
           ),
         );
       }
@@ -133,10 +140,13 @@ export function oarstat3(shell: Shell): Oarstat {
     async list(selection, sinceSeconds) {
       if ('ids' in selection) {
         const named = await rows(flagged(numbersIn(selection.ids)));
-        const arrays = named
-          .filter(({ id, array_id }) => id === array_id)
-          .map(({ id }) => `--array ${String(numberOf(id))}`);
-        return completed([...named, ...(await rows(arrays))]);
+        const whole = new Set(named.flatMap(({ id, array_id }) => (id === array_id ? [id] : [])));
+        const ended = named.filter(({ state }) => !UNFINISHED.includes(String(state)));
+        const placeOf = (job: JsonObject): string => [job.array_id, job.array_index].join();
+        const places = new Set(ended.map(placeOf));
+        const arrays = [...new Set([...whole, ...ended.map((job) => job.array_id)])];
+        const related = await rows(arrays.map((id) => `--array ${String(numberOf(id))}`));
+        return completed([...named, ...related.filter((job) => whole.has(job.array_id) || places.has(placeOf(job)))]);
       }
       const { users } = selection;
       const filters =
