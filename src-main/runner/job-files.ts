@@ -29,6 +29,7 @@ export function jobFiles(settings: JobSettings): Record<string, string> {
     `jd_revision=${revision || '-'}`,
     `jd_interval=${settings.intervalSeconds ?? ''}`,
     `jd_halt=${settings.stopOnFailure ? quote(haltMarker(revisionFolder(sweepFolder, revision))) : ''}`,
+    'jd_may_come_back() { false; }',
     settings.hooks,
   ];
   return {

@@ -1,5 +1,6 @@
 import { quote } from '../connection/quote';
 import type { Run, RunAttempt } from '../contract/sweeps';
+import { haltMarker, revisionFolder } from './layout';
 
 /** One start of a run, as its wrapper recorded it. */
 export interface Attempt {
@@ -11,7 +12,7 @@ export interface Attempt {
   nodes: string[];
   commit: RunAttempt['commit'];
   peakMemoryBytes: number | null;
-  /** `stopped` means that it was told to end, so its exit code does not tell the story. */
+  /** `stopped` means that it was told to end or asked to be resubmitted, so its exit code does not tell the story. */
   end: { at: number; exitCode: number; stopped: boolean } | null;
 }
 
@@ -42,6 +43,16 @@ export function readRecordsScript(sweepFolder: string, indices: readonly number[
   return `(cd ${quote(`${sweepFolder}/runs`)} && for run in ${indices === 'all' ? '*' : indices.join(' ')}; do
   echo "$run/status.tsv $run/cancelled"
 done | xargs grep -as '' /dev/null) || :`;
+}
+
+/** Prints the halt marker of every revision that has one. */
+export const readHaltsScript = (sweepFolder: string): string =>
+  `(cd ${quote(sweepFolder)} && grep -as '' ${haltMarker('.')} ${haltMarker(revisionFolder('.', '*'))} /dev/null) || :`;
+
+/** By revision, the first run that halted it. */
+export function parseHalts(output: string): Map<string, number> {
+  const lines = [...output.matchAll(/^\.\/(?:revisions\/([^/]+)\/)?halted:(\d+)$/gm)];
+  return new Map(lines.reverse().map(([, revision = '', index]) => [revision, Number(index)]));
 }
 
 export function markCancelledScript(sweepFolder: string, runs: readonly Pick<Run, 'index' | 'revision'>[]): string {

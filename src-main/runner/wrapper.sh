@@ -4,6 +4,7 @@
 # Lines above this text set jd_sweep, jd_submission, jd_revision (- for the first submission), jd_interval (empty
 # for no sampling) and jd_halt (empty unless a failure stops the rest). From the scheduler come jd_task (the place in
 # the array, from 0), jd_job, jd_restarts, jd_node, jd_nodes, and jd_cancel_waiting, which cancels the array's rest.
+# It can also define jd_may_come_back STATUS SECONDS, which tells whether it resubmits a job that ends so.
 # Every name starts with jd_, so that no variable of the user's is overwritten.
 
 # A submission that was given up for lost has been sent again.
@@ -80,6 +81,7 @@ jd_note_workdir() {
   jd_record commit "$jd_commit" "${jd_changes:--}"
 }
 
+jd_began=$(date +%s)
 jd_record start "$jd_restarts" "${jd_nodes:-$jd_node}"
 # shellcheck disable=SC1091
 [ ! -f prologue.sh ] || (. ./prologue.sh)
@@ -141,6 +143,8 @@ if [ -n "$jd_sampler" ]; then
   [ -z "$jd_peak" ] || jd_record peak "$jd_peak" -
 fi
 jd_collect_messages
+# Whether such an end is a failure is for the scheduler to say.
+! jd_may_come_back $jd_status $(($(date +%s) - jd_began)) || jd_stopped=stopped
 jd_record end $jd_status $jd_stopped
 # An end by TERM is the doing of the user or the scheduler, and no failure of the run.
 if [ -n "$jd_halt" ] && [ $jd_status -ne 0 ] && [ $jd_stopped = - ] && [ $jd_status -ne 143 ]; then

@@ -3,7 +3,14 @@ import { isActive, type Job } from '../contract/jobs';
 import { NOT_STARTED, type Run } from '../contract/sweeps';
 import { epochSeconds } from '../contract/units';
 import type { JobMonitor } from '../monitor/job-monitor';
-import { parseRecords, readRecordsScript, recordIn, type RunRecord } from '../runner/run-records';
+import {
+  parseHalts,
+  parseRecords,
+  readHaltsScript,
+  readRecordsScript,
+  recordIn,
+  type RunRecord,
+} from '../runner/run-records';
 import type { Scheduler } from '../schedulers/scheduler';
 import { haltingRuns } from './cancelling';
 import { Journal } from './journal';
@@ -21,9 +28,13 @@ function byPlace(jobs: Iterable<Job>): Map<string, Job> {
   return places;
 }
 
-/** A scheduler has nothing to say about a run that a failure kept from starting. */
-function withHaltsExplained(sweep: SweepRecord): SweepRecord {
-  const halting = haltingRuns(sweep);
+/**
+ * A scheduler has nothing to say about a run that a failure kept from starting. The markers still name the run that
+ * failed once that has gone again.
+ */
+function withHaltsExplained(sweep: SweepRecord, marked: Map<string, number>): SweepRecord {
+  const halting = new Map([...haltingRuns(sweep)].map(([revision, { index }]) => [revision, index]));
+  for (const [revision, index] of marked) halting.set(revision, index);
   const { after } = sweep.definition;
   const awaited =
     after?.until === 'completed' && sweep.runs.every((run) => run.attempts === 0 || run.nodes.length === 0)
@@ -32,9 +43,10 @@ function withHaltsExplained(sweep: SweepRecord): SweepRecord {
   const explained = (run: Run): Run => {
     const cause = halting.get(run.revision);
     const wasDropped = run.ended && run.nodes.length === 0 && (run.state === 'cancelled' || run.state === 'unknown');
-    const why = cause
-      ? `since run ${cause.index} failed`
-      : awaited && run.jobId && `as it was to wait until ${awaited} completed`;
+    const why =
+      cause !== undefined
+        ? `since run ${cause} failed`
+        : awaited && run.jobId && `as it was to wait until ${awaited} completed`;
     return why && wasDropped ? { ...run, state: 'cancelled', reason: `${NOT_STARTED}, ${why}` } : run;
   };
   return halting.size > 0 || awaited ? { ...sweep, runs: sweep.runs.map(explained) } : sweep;
@@ -57,6 +69,7 @@ export class Tracker {
       folder: requireFolderScript(given.directory),
       journal: journal.readScript,
       records: readRecordsScript(given.directory, thorough || open.length === given.runs.length ? 'all' : open),
+      halts: readHaltsScript(given.directory),
     });
     await journal.takeIn(output.journal);
     if (thorough) await journal.lookUp();
@@ -104,7 +117,8 @@ export class Tracker {
       const jobId = ids.reduce((newest, id) => (isNewer(id, newest) ? id : newest), run.jobId ?? undefined) ?? null;
       return { ...run, ...statusOf(record, view), jobId };
     });
-    return withHaltsExplained(withHoldup({ ...sweep, runs, updatedAt: epochSeconds() }, sweep.holdup));
+    const updated = withHoldup({ ...sweep, runs, updatedAt: epochSeconds() }, sweep.holdup);
+    return withHaltsExplained(updated, parseHalts(output.halts));
   }
 
   private async lookUp(scheduler: Scheduler, ids: string[], polledAt: number): Promise<Map<string, Job> | null> {

@@ -13,13 +13,14 @@ function submitScript({ name, folder, tasks, options, after }: Submission): stri
   const lists = valuesOf('-l');
   const losesDependency = tasks > 1 && valuesOf('-a').length === 1 && lists.length < 2;
   const sameAgain = lists.length === 1 ? lists : ["{type='default'}", "{type='default'}"];
+  const isIdempotent = valuesOf('-t').includes('idempotent') && !all.includes('-r');
   return `oarsub ${words([
     ...all,
     ...(losesDependency ? sameAgain.flatMap((list) => ['-l', list]) : []),
     ...(tasks > 1 ? ['--array', String(tasks)] : []),
     // OAR cannot take every character in a path, so the job opens its own log and enters its own folder.
     ...['--name', name, '-d', '/', '-O', '/dev/null', '-E', '/dev/null'],
-    `exec sh ${quote(`${folder}/job.sh`)}`,
+    `exec sh ${quote(`${folder}/job.sh`)}${isIdempotent ? ' idempotent' : ''}`,
   ])} </dev/null`;
 }
 
@@ -31,6 +32,8 @@ export const oarBatch: BatchDialect = {
     'jd_node=$(sed 1q "$OAR_NODEFILE") jd_nodes=$(sort -u "$OAR_NODEFILE" | paste -sd, -)',
     'exec >>"$jd_submission/task-$jd_task.log" 2>&1',
     `jd_cancel_waiting() { oardel --sql "array_id = $OAR_ARRAY_ID AND state = 'Waiting'" >/dev/null 2>&1; }`,
+    // OAR resubmits after more than 60 s by its own clock, which starts some seconds before the wrapper does.
+    '[ "${1-}" != idempotent ] || jd_may_come_back() { [ "$1" -eq 99 ] && [ "$2" -ge 55 ]; }',
   ].join('\n'),
   directivePrefix: '#OAR',
   startFolderVariables: ['OAR_WORKDIR', 'OAR_O_WORKDIR', 'OAR_WORKING_DIRECTORY'],
