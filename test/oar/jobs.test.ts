@@ -56,6 +56,7 @@ test('each way to end is told apart, with its events in order', async () => {
     { state: 'cancelled', attempts: 0, startedAt: null, endedAt: expect.any(Number) },
     { state: 'preempted', partition: 'besteffort' },
   ]);
+  expect((await on('jobs', '-j', ids[1], ids[2])).stdout).toMatch(/failed \(3\).*\n.*failed \(SIGKILL\)/);
   const times = found[3].events.map(({ at }) => at);
   expect([times.length > 1, times]).toEqual([true, [...times].sort()]);
   expect([(await on('logs', ids[0])).stdout, (await on('logs', ids[0], '--stderr')).stdout]).toEqual(['hi\n', 'oh\n']);

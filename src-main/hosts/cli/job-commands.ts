@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { countsInWords, countStates, foldArrays, type FoldedJob } from '../../contract/arrays';
 import { JOB_ACTIONS, type JobAction } from '../../contract/jobs';
+import { signalName } from '../../contract/signals';
 import { formatDuration, plural } from '../../contract/units';
 import { CLUSTER_OPTION, jobIds, listed, span } from './arguments';
 import { print, printTable, shortList, warn, type Cell } from './output';
@@ -30,14 +31,14 @@ const clock = (seconds: number): string => new Date(seconds * 1000).toLocaleStri
 function cellsOf({ job, tasks }: FoldedJob, withIndex: boolean): Cell[] {
   const time = (seconds: number | null): string => (seconds === null ? '-' : formatDuration(seconds));
   const state = job.state === 'unknown' && job.schedulerState ? `unknown (${job.schedulerState})` : job.state;
+  // In any other state, the signal is only the scheduler's means.
+  const cause = job.state === 'failed' && job.signal ? signalName(job.signal) : job.exitCode;
   return [
     job.id,
     ...(withIndex ? [job.arrayIndex && `${job.arrayId ?? ''}[${job.arrayIndex}]`] : []),
     job.runName ?? job.name,
     job.user,
-    job.tasks > 1 && tasks.length > 1
-      ? countsInWords(countStates(tasks))
-      : state + (job.exitCode ? ` (${job.exitCode})` : ''),
+    job.tasks > 1 && tasks.length > 1 ? countsInWords(countStates(tasks)) : state + (cause ? ` (${cause})` : ''),
     job.partition,
     shortList(job.nodes),
     job.gpus > 0 ? `${job.gpus} ${job.gpuModels.join(',')}` : null,
