@@ -6,6 +6,7 @@ import type { Run } from '../contract/sweeps';
 import { applyAction } from '../monitor/job-actions';
 import { haltMarker, revisionFolder } from '../runner/layout';
 import { markCancelledScript } from '../runner/run-records';
+import { runsOfJobs } from './run-jobs';
 import type { SweepRecord } from './sweep-record';
 
 /** For a sweep that stops at a failure: the run that has stopped each revision. */
@@ -15,24 +16,25 @@ export function haltingRuns({ definition, runs, trial }: SweepRecord): Map<strin
   return new Map(failed.sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0)).map((run) => [run.revision, run]));
 }
 
+const isWaiting = (job: Job): boolean => job.state === 'pending' || job.state === 'held';
+
+/** A run can have more jobs than its latest, where one was resubmitted behind Jobdeck's back. */
 async function cancelJobs(
   cluster: Cluster,
   sweep: SweepRecord,
   runs: Run[],
-  fits: (job: Job) => boolean,
+  fits: (job: Job, run: Run) => boolean,
 ): Promise<void> {
   const scheduler = await cluster.scheduler();
-  const [indices, jobIds] = [new Set(runs.map((run) => run.index)), new Set(runs.map((run) => run.jobId))];
-  const ids = sweep.arrays.flatMap(({ arrayId, runs: inArray }) =>
-    inArray.some((index) => indices.has(index)) ? arrayId : [],
-  );
-  const queued = ids.length > 0 ? await scheduler.queue({ ids }) : [];
-  await applyAction(
-    scheduler,
-    'cancel',
-    queued.filter((job) => jobIds.has(job.id) && fits(job)),
-    queued,
-  );
+  const indices = new Set(runs.map((run) => run.index));
+  const wasSent = sweep.arrays.some((array) => array.runs.some((index) => indices.has(index)));
+  const queued = wasSent ? await scheduler.queue({ users: 'me' }) : [];
+  const runOf = runsOfJobs(sweep, scheduler.batch.firstIndex);
+  const targets = queued.filter((job) => {
+    const run = runOf(job)?.run;
+    return run && indices.has(run.index) && !job.ended && fits(job, run);
+  });
+  await applyAction(scheduler, 'cancel', targets, queued);
 }
 
 /** The mark also keeps every other process from sending the runs that are unsent. */
@@ -42,8 +44,13 @@ async function mark(cluster: Cluster, sweep: SweepRecord, runs: Run[], before: s
 }
 
 export async function cancelRuns(cluster: Cluster, sweep: SweepRecord, runs: Run[]): Promise<void> {
-  await cancelJobs(cluster, sweep, runs, (job) => !job.ended);
-  await mark(cluster, sweep, runs);
+  // The job of a run that has just ended lingers for a moment, and cancelling it would spoil its outcome.
+  await cancelJobs(cluster, sweep, runs, (job, run) => !run.ended || job.id !== run.jobId || isWaiting(job));
+  await mark(
+    cluster,
+    sweep,
+    runs.filter((run) => !run.ended),
+  );
 }
 
 /**
@@ -60,6 +67,6 @@ export async function haltAfterFailure(cluster: Cluster, sweep: SweepRecord): Pr
     ([revision, { index }]) => `echo ${index} >>${quote(haltMarker(revisionFolder(sweep.directory, revision)))}`,
   );
   await mark(cluster, sweep, waiting, markers);
-  await cancelJobs(cluster, sweep, waiting, (job) => job.state === 'pending' || job.state === 'held');
+  await cancelJobs(cluster, sweep, waiting, isWaiting);
   return true;
 }

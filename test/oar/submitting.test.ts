@@ -100,6 +100,47 @@ test('a job that OAR resubmits is a further attempt of its run, and takes a chec
   expect((await on('logs', job.id)).stdout).toBe('started\nstarted\nsaved\n');
 }, 180_000);
 
+test('a requeue keeps the order of runs and sweeps, and never starts a run twice', async () => {
+  const { cli, submit, until, statesOf, wait, on, go } = await openOar();
+  const { id, runs } = await submit({ script: AWAIT_GO, repeats: 2, maxConcurrent: 1 });
+  const next = await submit({ script: 'true', after: [id] });
+  const requeue = async (index: number, jobId: string) => {
+    expect((await on('requeue', jobId)).status).toBe(0);
+    await expect.poll(async () => (await cli.json('sweep', 'status', id)).runs[index].attempts).toBe(2);
+    return (await cli.json('sweep', 'status', id)).runs[index].jobId;
+  };
+  const refusal = (words: string) => ({ status: 1, stderr: expect.stringContaining(words) });
+
+  await until(id, ['running', 'pending']);
+  const again = await requeue(0, runs[0].jobId);
+  expect(await statesOf(id)).toEqual(['running', 'pending']);
+  expect(await on('requeue', runs[0].jobId)).toMatchObject(refusal(`resubmitted as ${again}`));
+  go(runs[0]);
+  await until(id, ['completed', 'running']);
+  expect(await on('requeue', again)).toMatchObject(refusal(`beyond maxConcurrent of ${id}`));
+  await requeue(1, runs[1].jobId);
+  expect(await statesOf(next.id)).toEqual(['pending']);
+  go(runs[1]);
+  expect((await wait(next.id)).runs).toMatchObject([{ state: 'completed' }]);
+}, 180_000);
+
+test('a job that a retry has replaced is not requeued, and a cancel reaches every copy of a run', async () => {
+  const { cli, submit, on, jobs } = await openOar();
+  const { id, runs } = await submit({ ...HELD, script: AWAIT_GO, repeats: 2 });
+  const old = runs[1].jobId;
+  await cli.json('sweep', 'cancel', id);
+  await cli.json('sweep', 'retry', id, '--runs', '1');
+  expect(await on('requeue', old)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('a retry has replaced'),
+  });
+  const copies = onOar(`for old in ${old} ${runs[0].jobId} ${runs[0].jobId}; do oarsub --resubmit $old; done`);
+  const [copy] = copies.match(/(?<=OAR_JOB_ID=)\d+/g);
+  expect((await on('jobs', '-j', old)).stdout).toContain(`resubmitted as ${copy}`);
+  await cli.json('sweep', 'cancel', id);
+  expect(await jobs()).toEqual([]);
+});
+
 test('a run that reaches its walltime is timed out, and completes with more', async () => {
   const { cli, submit, wait } = await openOar();
   const { id } = await submit({ script: '[ -e again ] || { touch again; sleep 99; }', resources: { time: '2s' } });
