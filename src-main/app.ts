@@ -25,6 +25,7 @@ import { PROFILES_FILE } from './storage/profile-store';
 import { SecretStore, type Keychain } from './storage/secret-store';
 import { watchFolder } from './storage/watch-folder';
 import { sweepHandlers } from './sweep-handlers';
+import { requeueCheck } from './sweeps/requeueing';
 import { sweepsFolder, SweepStore } from './sweeps/sweep-store';
 import { Sweeps } from './sweeps/sweeps';
 import { RunTelemetry } from './telemetry/run-telemetry';
@@ -134,9 +135,14 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
     describeJob: ({ cluster, job }) => inspector.describe(clusters.get(cluster), job),
     findRun: ({ cluster, job }) => inspector.findRun(clusters.get(cluster), job),
     actOnJobs: async ({ cluster, action, ids, asArrays }) =>
-      actOnJobs(await schedulerOf(cluster), action, ids, nameOf(cluster), asArrays).finally(() =>
-        monitorOf(cluster).hurry(),
-      ),
+      actOnJobs(
+        await schedulerOf(cluster),
+        action,
+        ids,
+        nameOf(cluster),
+        asArrays,
+        requeueCheck(sweeps, cluster),
+      ).finally(() => monitorOf(cluster).hurry()),
     editJobs: async ({ cluster, ...edit }) =>
       editJobs(await schedulerOf(cluster), edit, nameOf(cluster), (id) => sweeps.runOf(cluster, id)).finally(() =>
         monitorOf(cluster).hurry(),

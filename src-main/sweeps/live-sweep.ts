@@ -142,7 +142,11 @@ export class LiveSweep {
     const open = (): Run[] => this.record.runs.filter((run) => !run.ended && (!indices || chosen.has(run.index)));
     return this.inTurn(async (monitor) => {
       await this.read(monitor, true);
-      await cancelRuns(monitor.cluster, this.record, open());
+      await cancelRuns(
+        monitor.cluster,
+        this.record,
+        this.record.runs.filter((run) => !indices || chosen.has(run.index)),
+      );
       await monitor.refresh();
       await this.read(monitor, true);
       // Most runs stop within a moment, and the answer should say so.
