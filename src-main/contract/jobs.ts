@@ -157,8 +157,9 @@ export const NONE = Object.freeze([]) as never[];
 const NOTHING = Object.freeze({});
 
 /** Fills in "not known" for every field that is not given. */
-export function makeJob({ id, name, state, ...fields }: Partial<Job> & Pick<Job, 'id' | 'name' | 'state'>): Job {
-  return {
+export function makeJob(fields: Partial<Job> & Pick<Job, 'id' | 'name' | 'state'>): Job {
+  const { id, name, state } = fields;
+  const unknown: Job = {
     id,
     name,
     runName: null,
@@ -197,8 +198,9 @@ export function makeJob({ id, name, state, ...fields }: Partial<Job> & Pick<Job,
     properties: NOTHING,
     events: NONE,
     fields: NOTHING,
-    ...fields,
   };
+  // Several times faster than a spread.
+  return Object.assign(unknown, fields);
 }
 
 const collator = new Intl.Collator('en', { numeric: true });

@@ -16,20 +16,28 @@ export const isSameJob = (a: Job | undefined, b: Job): boolean =>
 
 export function toDeltas(jobs: Iterable<Job>): JobDelta[] {
   const deltas: JobDelta[] = [];
-  let before = BLANK;
+  // The job before, by place: looking its fields up by name takes most of the time.
+  const [keys, values]: [string[], unknown[]] = [[...KEYS], Object.values(BLANK)];
   for (const job of jobs) {
     const delta: Record<string, unknown> = {};
-    for (const key of KEYS) if (!isSameValue(before[key], job[key])) delta[key] = job[key];
+    let place = 0;
+    for (const key in job) {
+      const value = job[key as keyof Job];
+      if (key !== keys[place] || !isSameValue(values[place], value)) {
+        keys[place] = key;
+        values[place] = delta[key] = value;
+      }
+      place += 1;
+    }
     deltas.push(delta);
-    before = job;
   }
   return deltas;
 }
 
 /** The jobs share whatever they have in common, so they also take little memory. */
 export function fromDeltas(deltas: JobDelta[]): Job[] {
-  let before = BLANK;
-  return deltas.map((delta) => (before = Object.assign({ ...before }, delta)));
+  const latest = makeJob(BLANK);
+  return deltas.map((delta) => ({ ...Object.assign(latest, delta) }));
 }
 
 export const packJobs = (jobs: Iterable<Job>): PackedJobs => JSON.stringify(toDeltas(jobs));

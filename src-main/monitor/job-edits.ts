@@ -1,7 +1,6 @@
 import { isWaiting, type JobChanges } from '../contract/jobs';
 import { failure, inputError } from '../contract/problem';
 import { parseDuration } from '../contract/units';
-import { fieldError } from '../contract/validation';
 import type { Scheduler } from '../schedulers/scheduler';
 import { isNamedBy, unknownJobs } from './job-query';
 
@@ -14,7 +13,8 @@ interface Edit {
 
 function changesIn({ name, partition, time }: Edit): JobChanges {
   const timeLimitSeconds = time === undefined ? undefined : (parseDuration(time) ?? 0);
-  if (timeLimitSeconds === 0) throw fieldError('time', 'must be a time, such as 30m, 2:00:00 or 1-12.');
+  if (timeLimitSeconds === 0)
+    throw inputError(`"${time ?? ''}" is no time limit.`, { hint: 'Write it as 30m, 2:00:00 or 1-12.' });
   if ((name ?? partition ?? time) === undefined) throw inputError('Give a new time limit, partition or name.');
   return { name, partition, timeLimitSeconds };
 }
@@ -42,7 +42,7 @@ export async function editJobs(
     throw failure(`Job ${named[0]?.id ?? ''} is ${named[0]?.state ?? ''}, and only a waiting job can be changed.`);
   const oneOfEach = new Map(waiting.map((job) => [job.arrayId ?? job.id, job.id]));
   for (const id of changes.name === undefined ? [] : oneOfEach.values())
-    if (await isRun(id)) throw fieldError('name', `cannot be changed: its sweep finds job ${id} by it.`);
+    if (await isRun(id)) throw inputError(`Job ${id} must keep its name, by which its sweep finds it.`);
   await scheduler.edit(waiting, changes);
   return waiting.length;
 }

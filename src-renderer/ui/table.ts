@@ -1,3 +1,5 @@
+import { rankTexts } from './text-ranks';
+
 export interface Column<Row> {
   key: string;
   label: string;
@@ -15,41 +17,24 @@ export interface Sort {
   descending: boolean;
 }
 
-const DIGITS = /\d+/g;
-/** Each number gets its length before it, as a character that sorts before letters. */
-const withLength = (digits: string): string => String.fromCharCode(0x20 + Math.min(digits.length, 30)) + digits;
-
-/**
- * A number for each value that orders them as people would: numbers first, then texts, with `run9` before `run10`.
- * A collator does that too, but takes a second for 50,000 names.
- */
-function ranksOf(values: (string | number | null)[]): Float64Array {
-  const ranks = new Float64Array(values.length).fill(NaN);
-  const places = new Map<string, number>();
-  let highest = 0;
-  values.forEach((value, index) => {
-    if (typeof value === 'number') highest = Math.max(highest, (ranks[index] = value));
-    else if (value && !places.has(value)) places.set(value, places.size);
-  });
-  const keys = Array.from(places.keys(), (text) => text.toLowerCase().replace(DIGITS, withLength));
-  const order = Array.from(keys.keys()).sort((a, b) => ((keys[a] ?? '') < (keys[b] ?? '') ? -1 : 1));
-  const textRanks = new Float64Array(keys.length);
-  order.forEach((place, rank) => (textRanks[place] = highest + 1 + rank));
-  values.forEach((value, index) => {
-    if (typeof value === 'string' && value) ranks[index] = textRanks[places.get(value) ?? 0] ?? 0;
-  });
-  return ranks;
-}
-
-/** Empty cells go last either way. Equal rows keep their order, so that a refresh does not shuffle them. */
+/** Numbers go before texts, and empty cells last either way. Equal rows keep their order, so that a refresh does not shuffle them. */
 export function sortRows<Row>(rows: readonly Row[], columns: readonly Column<Row>[], sort: Sort): Row[] {
   const column = columns.find(({ key }) => key === sort.key);
-  const ranks = ranksOf(rows.map((row) => column?.value(row) ?? null)).map((rank) =>
-    Number.isNaN(rank) ? Number.MAX_VALUE : sort.descending ? -rank : rank,
-  );
-  return Array.from(rows.keys())
-    .sort((a, b) => Math.sign((ranks[a] ?? 0) - (ranks[b] ?? 0)))
-    .map((index) => rows[index] as Row);
+  const [numbers, texts, blanks]: [Row[], Row[], Row[]] = [[], [], []];
+  const [amounts, words]: [number[], string[]] = [[], []];
+  for (const row of rows) {
+    const value = column?.value(row) ?? '';
+    (typeof value === 'number' ? numbers : value ? texts : blanks).push(row);
+    if (typeof value === 'number') amounts.push(value);
+    else if (value) words.push(value);
+  }
+  const direction = sort.descending ? -1 : 1;
+  const ordered = (some: Row[], ranks: ArrayLike<number>): Row[] =>
+    some
+      .map((_, index) => index)
+      .sort((a, b) => ((ranks[a] ?? 0) > (ranks[b] ?? 0) ? direction : ranks[a] === ranks[b] ? 0 : -direction))
+      .map((index) => some[index] as Row);
+  return ordered(numbers, amounts).concat(ordered(texts, rankTexts(words)), blanks);
 }
 
 /** Whether every word of a filter occurs in the text, whatever the case. */

@@ -20,8 +20,8 @@ export async function openWindow(cli: Cli) {
     /** By kind of process. Pages that processes share are divided among them. */
     async megabytes() {
       const sizes: Record<string, number> = { all: 0 };
-      for (const { pid, type, name } of await app.evaluate((electron) =>
-        (electron ?? process.mainModule.require('electron')).app.getAppMetrics(),
+      for (const { pid, type, name } of await app.evaluate(() =>
+        process.mainModule.require('electron').app.getAppMetrics(),
       )) {
         const size = Math.round(
           Number(/^Pss:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1]) / 1000,

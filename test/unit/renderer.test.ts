@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { makeJob } from '../../src-main/contract/jobs';
 import { RESOURCE_NAMES } from '../../src-main/contract/sweep-names';
@@ -10,6 +11,7 @@ import { definitionOf, draftOf, splitValues } from '../../src-renderer/screens/s
 import { jobNews } from '../../src-renderer/state/news';
 import { traySummary } from '../../src-renderer/state/tray-summary';
 import { sortRows } from '../../src-renderer/ui/table';
+import { rankTexts } from '../../src-renderer/ui/text-ranks';
 
 const jobs = [
   makeJob({ id: '9', name: 'beta', state: 'running', elapsedSeconds: 3600, gpus: 1, gpuModels: ['a100'] }),
@@ -29,6 +31,18 @@ test('names sort as people read them, and the parts of a heterogeneous job fold'
   expect(ids('name', false, { of })).toEqual(['5', '1', '3', '0', '4', '2']);
   const parts = ['7+1', '7+0', '9'].map((id) => makeJob({ id, name: 'het', state: 'running' }));
   expect(ids('id', true, { of: parts, unfolded: ['array 7'] })).toEqual(['9', '7', '7+0', '7+1']);
+});
+
+test('texts rank as a collator orders them', () => {
+  const text = fc
+    .array(fc.constantFrom('a', 'B', 'b', 'z', '1', '2', '9', '10'), { maxLength: 6 })
+    .map((parts) => parts.join(''));
+  const collator = new Intl.Collator('en', { numeric: true, sensitivity: 'base' });
+  const property = fc.property(fc.array(text), (texts) => {
+    const ranks = rankTexts(texts);
+    return texts.every((a, i) => texts.every((b, j) => Math.sign(ranks[i] - ranks[j]) === collator.compare(a, b)));
+  });
+  fc.assert(property, { seed: 1 });
 });
 
 test('the tray has a line per cluster', () => {

@@ -40,13 +40,22 @@ export type Row<Fields> = Record<keyof Fields, string>;
 export function rowReader<Fields extends Record<string, string>>(fields: Fields, spill: keyof Fields & string) {
   const keys = Object.keys(fields);
   const spillAt = keys.indexOf(spill);
+  // Getters over the list of values, since filling an object name by name is slow for 50,000 rows.
+  class Values {
+    constructor(readonly list: string[]) {}
+  }
+  keys.forEach((key, index) => {
+    Object.defineProperty(Values.prototype, key, {
+      get(this: Values) {
+        return this.list[index];
+      },
+    });
+  });
   return (record: string): Row<Fields> | null => {
     const values = record.split(SEPARATOR);
     if (values.length < keys.length) return null;
     const extra = values.length - keys.length;
     if (extra > 0) values.splice(spillAt, 0, values.splice(spillAt, extra + 1).join(SEPARATOR));
-    const row: Record<string, string | undefined> = {};
-    keys.forEach((key, index) => (row[key] = values[index]));
-    return row as Row<Fields>;
+    return new Values(values) as unknown as Row<Fields>;
   };
 }

@@ -7,6 +7,7 @@ import { exitOf, expandHostList, gpusInGres, numberOf, readTres, secondsOf, stat
 import { explainReason } from './waiting';
 
 const END = '\x1e';
+const RECORD_END = Buffer.from(`${END}\n`);
 
 /** All of these exist from Slurm 20.11 on. Free text comes last. */
 const FIELDS = {
@@ -56,7 +57,7 @@ const wordOf = remembering(textOf);
 /** Sites that do not account for GPUs show them only in the request. */
 function resourcesOf(row: Row<typeof FIELDS>): ReturnType<typeof readTres> {
   const tres = tresOf(row.tres);
-  if (tres.gpuModels.length > 0 || !(row.gresPerNode + row.gresPerJob).includes('gpu')) return tres;
+  if (tres.gpuModels.length > 0 || !(row.gresPerNode.includes('gpu') || row.gresPerJob.includes('gpu'))) return tres;
   const [perNode, perJob] = [gpusInGres(row.gresPerNode), gpusInGres(row.gresPerJob)];
   const gpus = tres.gpus || perJob.count || perNode.count * (parseInt(row.nodeCount, 10) || 1);
   return { ...tres, gpus, gpuModels: [...new Set([...perNode.models, ...perJob.models])] };
@@ -69,6 +70,8 @@ function jobFrom(row: Row<typeof FIELDS>): Job {
   const over = !isActive(state) && state !== 'unknown';
   const restarts = numberOf(row.restarts) ?? 0;
   const waitStatus = numberOf(row.waitStatus) ?? 0;
+  const exit = over ? exitOf(state, (waitStatus >> 8) & 255, waitStatus & 127) : null;
+  const { cpus, memoryBytes, gpus, gpuModels } = resourcesOf(row);
   return makeJob({
     id: row.id,
     rawId: row.rawId,
@@ -81,12 +84,16 @@ function jobFrom(row: Row<typeof FIELDS>): Job {
     // A job that was cancelled while it waited keeps its reason for waiting.
     reason: state === 'cancelled' ? null : wordOf(row.reason),
     isStuck: state === 'pending' && isStuckOn(row.reason),
-    ...(over ? exitOf(state, (waitStatus >> 8) & 255, waitStatus & 127) : {}),
+    exitCode: exit?.exitCode ?? null,
+    signal: exit?.signal ?? null,
     attempts: restarts + Number(started),
     restarts,
     command: wordOf(row.command),
     nodes,
-    ...resourcesOf(row),
+    cpus,
+    memoryBytes,
+    gpus,
+    gpuModels,
     submittedAt: numberOf(row.submitted),
     predictedStartAt: state === 'pending' ? numberOf(row.started) : null,
     startedAt: started ? numberOf(row.started) : null,
@@ -101,7 +108,7 @@ type Records = Map<string, Job[]>;
 
 function recordsIn(output: Buffer, known: Records): Records {
   const records: Records = new Map();
-  for (let start = 0, end; (end = output.indexOf(`${END}\n`, start)) >= 0; start = end + 2) {
+  for (let start = 0, end; (end = output.indexOf(RECORD_END, start)) >= 0; start = end + 2) {
     // Decoded one by one, since a slice of one long text would keep all of it in memory.
     const record = output.toString('utf8', start, end);
     records.set(record, known.get(record) ?? jobsInRecord(record));
@@ -137,7 +144,8 @@ export class QueueReader {
     const output = (await runSlurmForBytes(this.shell, command, /Invalid job id specified/)) ?? Buffer.alloc(0);
     const kind = 'users' in selection ? (selection.users === 'me' ? 'own' : 'others') : null;
     const records = recordsIn(output, kind ? this.last[kind] : new Map<string, Job[]>());
-    const jobs = [...records.values()].flat();
+    const jobs: Job[] = [];
+    for (const ofRecord of records.values()) for (const job of ofRecord) jobs.push(job);
     if (jobs.length === 0 && output.toString().trim() !== '') throw unreadableOutput(command, output.toString());
     if (kind) this.last[kind] = records;
     return jobs;

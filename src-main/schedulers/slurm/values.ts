@@ -35,8 +35,10 @@ const STATE_WORDS: Record<string, State> = {
 };
 
 export function stateOf(word: string, reason: string): State {
-  const state = STATE_WORDS[word.replace(/[ +].*/, '')] ?? 'unknown';
-  return state === 'pending' && reason.split(',').every((part) => /held/i.test(part)) ? 'held' : state;
+  const state = STATE_WORDS[word] ?? STATE_WORDS[word.replace(/[ +].*/, '')] ?? 'unknown';
+  return state === 'pending' && /held/i.test(reason) && reason.split(',').every((part) => /held/i.test(part))
+    ? 'held'
+    : state;
 }
 
 /** Slurm gives `0:0` for a job that it stopped itself, which would read as success. */
@@ -71,6 +73,7 @@ export function expandHostList(list: string): string[] {
 
 /** A job for each task of a row such as `6_[1-5,9%2]`, and else the job itself. */
 export function unfold(job: Job): Job[] {
+  if (!job.id.includes('_')) return [job];
   const [, arrayId, single, ranges] = /^(\d+)_(?:(\d+)|\[([^%\]]*).*\])$/.exec(job.id) ?? [];
   if (arrayId === undefined) return [job];
   if (single !== undefined) return [{ ...job, arrayId, arrayIndex: single }];

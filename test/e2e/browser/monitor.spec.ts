@@ -21,7 +21,7 @@ test('a job that cannot start is flagged and mended, and the table keeps its pla
   await deck.button('Change time, partition or name').click();
   await deck.field('Time limit').fill('soon');
   await deck.button('Change').click();
-  await expect(deck.dialog()).toContainText('must be a time');
+  await expect(deck.dialog()).toContainText('is no time limit');
   await deck.field('Time limit').fill('5m');
   await deck.field('Partition').selectOption('high');
   await deck.field('Name').fill("it's mended");
