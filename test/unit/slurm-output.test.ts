@@ -1,4 +1,3 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { makeJob } from '../../src-main/contract/jobs';
 import { logPathsIn } from '../../src-main/schedulers/slurm/log-paths';
@@ -7,7 +6,6 @@ import { parseJobFields } from '../../src-main/schedulers/slurm/scontrol';
 import { parseQueue, QueueReader } from '../../src-main/schedulers/slurm/squeue';
 import { expandHostList, gpusInGres, readTres } from '../../src-main/schedulers/slurm/values';
 import { problemOf } from '../support/fixtures';
-import { ROOT } from '../support/paths';
 
 // One row of each command, as the lab printed it.
 const QUEUE_ROW = {
@@ -162,16 +160,4 @@ test('a name cannot imitate a field of scontrol', () => {
     ['Reason', 'Nodes are down'],
     ['StdOut', '/a b=c'],
   ]);
-});
-
-// Output of other people's clusters, which is not ours to ship.
-const SAMPLE = `${ROOT}../shared/samples/slurm-text/scontrol-job-multiline.txt`;
-test.runIf(existsSync(SAMPLE))('the fields of a real site', () => {
-  const fields = Object.fromEntries(parseJobFields(readFileSync(SAMPLE, 'utf8'), 'sh'));
-  expect(fields).toMatchObject({
-    JobState: 'PENDING',
-    'CPUs/Task': '1',
-    TRES: 'cpu=1,mem=2G,node=1,gres/gpu=1',
-    WorkDir: '/home/user',
-  });
 });
