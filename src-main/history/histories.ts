@@ -1,29 +1,74 @@
 import type { Cluster } from '../clusters/cluster';
 import type { ClusterRegistry } from '../clusters/registry';
 import type { Handlers } from '../contract/api';
-import type { HISTORY_CALLS } from '../contract/history-calls';
+import { lastActiveAt } from '../contract/history';
+import type { HISTORY_CALLS, HistoryReply } from '../contract/history-calls';
 import type { Job } from '../contract/jobs';
+import { packHistory } from '../contract/history-packing';
+import type { Problem } from '../contract/problem';
+import { epochSeconds } from '../contract/units';
+import { ClusterHistory } from './cluster-history';
+import { historyPath, HistoryStore, LIMITS, type Records } from './history-store';
+
+const NO_RECORDS = 'This cluster keeps no accounting records, so these are only the jobs that Jobdeck has seen.';
+const DROPPED = `Only the latest ${LIMITS.jobs.toLocaleString('en')} jobs are kept, so the oldest of this span are missing.`;
 
 /** The user's past jobs on each cluster. */
 export class Histories {
-  readonly handlers: Pick<Handlers, keyof typeof HISTORY_CALLS> = {};
+  readonly handlers: Pick<Handlers, keyof typeof HISTORY_CALLS> = {
+    readHistory: async ({ cluster, sinceSeconds }) =>
+      this.reply(cluster, sinceSeconds, await this.of(this.clusters.get(cluster)).read()),
+    fetchHistory: async ({ cluster: id, sinceSeconds }) => {
+      const cluster = this.clusters.get(id);
+      return this.reply(id, sinceSeconds, await this.of(cluster).fetch(await cluster.scheduler(), sinceSeconds));
+    },
+  };
+  private readonly histories = new Map<string, ClusterHistory>();
 
   constructor(
-    readonly home: string,
-    readonly clusters: ClusterRegistry,
-    readonly withRunNames: (cluster: string, jobs: Job[]) => Promise<Job[]>,
+    private readonly home: string,
+    private readonly clusters: ClusterRegistry,
+    private readonly withRunNames: (cluster: string, jobs: Job[]) => Promise<Job[]>,
   ) {}
 
   /** Takes the user's jobs that a poll found new or changed. */
-  note(_cluster: string, _changed: Job[]): void {}
+  note(id: string, changed: Job[]): void {
+    const cluster = changed.length > 0 && this.clusters.find(id);
+    if (cluster) this.of(cluster).note(changed);
+  }
 
   /** A job that the scheduler has forgotten. */
-  find(_cluster: Cluster, _id: string): Promise<Job | undefined> {
-    return Promise.resolve(undefined);
+  async find(cluster: Cluster, id: string): Promise<Job | undefined> {
+    return (await this.of(cluster).read()).records.jobs.get(id);
   }
 
   /** Finishes pending writes. */
-  close(): Promise<void> {
-    return Promise.resolve();
+  async close(): Promise<void> {
+    await Promise.all([...this.histories.values()].map((history) => history.save()));
+  }
+
+  private of({ profile }: Cluster): ClusterHistory {
+    const path = historyPath(this.home, profile);
+    const history = this.histories.get(path) ?? new ClusterHistory(new HistoryStore(path));
+    this.histories.set(path, history);
+    return history;
+  }
+
+  private async reply(
+    cluster: string,
+    sinceSeconds: number,
+    { records, problem }: { records: Records; problem: Problem | null },
+  ): Promise<HistoryReply> {
+    const from = epochSeconds() - sinceSeconds;
+    const jobs = [...records.jobs.values()].filter((job) => lastActiveAt(job) >= from);
+    return {
+      jobs: packHistory(await this.withRunNames(cluster, jobs)),
+      updatedAt: records.asked?.at ?? null,
+      warnings: [
+        ...(records.asked?.hasRecords === false ? [NO_RECORDS] : []),
+        ...(records.droppedUpTo >= from ? [DROPPED] : []),
+      ],
+      problem,
+    };
   }
 }
