@@ -1,0 +1,57 @@
+import { hasHistory, jobsSince, mergeInto } from '$contract/history';
+import type { HistoryReply } from '$contract/history-calls';
+import type { Job } from '$contract/jobs';
+import { unpackHistory } from '$contract/history-packing';
+import { toProblem } from '$contract/problem';
+import { epochSeconds } from '$contract/units';
+import { api } from '../../state/core';
+
+/** The window's copy of one cluster's history, for as long as the screen is open. */
+export class PastJobs {
+  jobs = $state.raw<Job[]>([]);
+  /** The time that the jobs are from. */
+  span = $state.raw({ from: epochSeconds(), to: epochSeconds() });
+  status = $state.raw<Omit<HistoryReply, 'jobs'>>({ updatedAt: null, warnings: [], problem: null });
+  step = $state<'reading' | 'fetching' | 'done'>('reading');
+  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- only `jobs` is watched
+  private readonly records = new Map<string, Job>();
+  private sinceSeconds = 0;
+  private latest = 0;
+
+  constructor(private readonly cluster: string) {}
+
+  /** Shows what is saved at once, and then adds what the scheduler has beyond that. */
+  async load(sinceSeconds = this.sinceSeconds): Promise<void> {
+    const [input, turn] = [{ cluster: this.cluster, sinceSeconds }, ++this.latest];
+    this.sinceSeconds = sinceSeconds;
+    try {
+      // Also on a refresh, since the command line may have fetched jobs that are then not fetched again.
+      this.take(await api.readHistory(input), turn);
+      if (turn !== this.latest) return;
+      this.step = 'fetching';
+      this.take(await api.fetchHistory(input), turn);
+    } catch (error) {
+      if (turn === this.latest) this.status = { ...this.status, problem: toProblem(error) };
+    }
+    if (turn === this.latest) this.step = 'done';
+  }
+
+  /** Takes the jobs that a poll found changed. */
+  note(changed: Job[]): void {
+    const jobs = changed.filter(hasHistory);
+    mergeInto(this.records, jobs);
+    if (jobs.length > 0 && this.step !== 'reading') this.publish();
+  }
+
+  private take({ jobs, ...status }: HistoryReply, turn: number): void {
+    mergeInto(this.records, unpackHistory(jobs));
+    if (turn === this.latest) this.status = status;
+    if (jobs.jobs.length > 0 || this.step !== 'fetching') this.publish();
+  }
+
+  private publish(): void {
+    const to = epochSeconds();
+    this.span = { from: to - this.sinceSeconds, to };
+    this.jobs = jobsSince(this.records, this.span.from);
+  }
+}
