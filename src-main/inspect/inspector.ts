@@ -151,7 +151,8 @@ export class Inspector {
     if (known) return known;
     const job = await this.jobOn(cluster, id);
     if (job.attempts === 0) return null;
-    const paths = await (await cluster.scheduler()).logPaths(job);
+    const seen = job.ended ? await this.histories.find(cluster, id) : undefined;
+    const paths = await (await cluster.scheduler()).logPaths({ ...job, fields: { ...seen?.fields, ...job.fields } });
     if (this.logPaths.size >= LOG_PATHS_KEPT) this.logPaths.clear();
     this.logPaths.set(key, paths);
     return paths;

@@ -161,8 +161,8 @@ export interface Scheduler {
   properties(placements: string[]): Promise<{ names: string[]; of(placement: string): Properties }>;
   /** What waits or runs, and what ended a moment ago, with a job per array task. */
   queue(selection: JobSelection): Promise<Job[]>;
-  /** What accounting knows; null where there is none. */
-  history(selection: JobSelection, sinceSeconds?: number): Promise<Job[] | null>;
+  /** What accounting knows; null where there is none. It may leave out what came after `untilSeconds` ago. */
+  history(selection: JobSelection, sinceSeconds?: number, untilSeconds?: number): Promise<Job[] | null>;
   /** The array that was submitted under this name. */
   findArray(name: string, sinceSeconds: number, tasks: number): Promise<Queued | null>;
   describe(job: Job): Promise<JobFields>;

@@ -12,7 +12,8 @@ const QUEUE_ROW = {
   ...{ id: '2', rawId: '2', state: 'RUNNING', user: 'labbash', partition: 'gpu', account: 'physics', nodeCount: '1' },
   ...{ nodes: 'gpu01', elapsed: '0:07', limit: '1-00:00:00', submitted: '1798191895', started: '1798191896' },
   ...{ ended: '1798278296', restarts: '0', waitStatus: '0', tres: 'cpu=1,mem=1000M,node=1,billing=1' },
-  ...{ gresPerNode: 'N/A', gresPerJob: 'N/A', reason: 'None', command: '(null)', name: 'wrap' },
+  ...{ gresPerNode: 'N/A', gresPerJob: 'N/A', reason: 'None' },
+  ...{ workdir: '/w', stdout: '/w/slurm-2.out', stderr: '/w/slurm-2.out', command: '(null)', name: 'wrap' },
 };
 const HISTORY_ROW = {
   ...{

@@ -111,8 +111,8 @@ export class Oar implements Scheduler {
     return this.history(selection);
   }
 
-  async history(selection: JobSelection, sinceSeconds = RECENT_SECONDS): Promise<Job[]> {
-    return this.withHardware(await this.oarstat.list(selection, sinceSeconds));
+  async history(selection: JobSelection, sinceSeconds = RECENT_SECONDS, untilSeconds = 0): Promise<Job[]> {
+    return this.withHardware(await this.oarstat.list(selection, sinceSeconds, untilSeconds));
   }
 
   async findArray(name: string, sinceSeconds: number): Promise<Queued | null> {

@@ -10,7 +10,7 @@ import { isObject, listOf, numberOf, runForJson, sqlAmong, sqlText, type JsonObj
  * A job that is named by id comes with its resubmissions.
  */
 export interface Oarstat {
-  list(selection: JobSelection, sinceSeconds: number): Promise<JsonObject[]>;
+  list(selection: JobSelection, sinceSeconds: number, untilSeconds?: number): Promise<JsonObject[]>;
   named(name: string, sinceSeconds: number): Promise<JsonObject[]>;
   /** Enough jobs to learn the site's queues and the user's projects from. */
   samples(): Promise<JsonObject[]>;
@@ -60,7 +60,7 @@ export function oarstat2(shell: Shell): Oarstat {
       conditions.map((condition) => `oarstat -J -f --sql "${condition}"`),
     );
   return {
-    list(selection, sinceSeconds) {
+    list(selection, sinceSeconds, untilSeconds = 0) {
       if ('ids' in selection) {
         return where(
           chunks(numbersIn(selection.ids), IDS_PER_COMMAND).map(
@@ -71,8 +71,9 @@ export function oarstat2(shell: Shell): Oarstat {
       const { users } = selection;
       const names = users === 'me' ? [ME] : users === 'all' ? null : users.map((user) => user.replaceAll('$', '\\$'));
       const since = secondsAgo(sinceSeconds);
+      const until = untilSeconds > 0 ? ` AND stop_time <= ${secondsAgo(untilSeconds)}` : '';
       // A job that was deleted before it started has no stop time.
-      const ended = `(stop_time >= ${since} OR (stop_time = 0 AND submission_time >= ${since}))`;
+      const ended = `(stop_time >= ${since} OR (stop_time = 0 AND submission_time >= ${since}))${until}`;
       const when = `state IN (${UNFINISHED.map(sqlText).join()}) OR (${sinceSeconds <= RECENT_SECONDS ? `${AMONG_THE_NEWEST} AND ` : ''}${ended})`;
       return where([names ? `job_user IN (${names.map(sqlText).join()}) AND (${when})` : when]);
     },

@@ -1,4 +1,4 @@
-import { makeJob, type Job, type State } from '../../contract/jobs';
+import { makeJob, type Attempt, type Job, type State } from '../../contract/jobs';
 
 /** What `pool.sh` adds to the numbers in file names. */
 const BASE = 10_000_000;
@@ -47,6 +47,17 @@ function stateOf(place: string | undefined, [event, , status, verdict = '']: str
   return place === 'held' ? 'held' : 'pending';
 }
 
+/** The starts that the task was requeued after. */
+function earlierAttemptsIn(events: string[][], host: string): Attempt[] {
+  const requeuedAt = events.findLastIndex(([event]) => event === 'requeue');
+  return events.slice(0, Math.max(0, requeuedAt)).flatMap(([event, time], place) => {
+    if (event !== 'start') return [];
+    const next = events[place + 1] ?? [];
+    const [startedAt, endedAt, state] = [Number(time), Number(next[1]), stateOf(undefined, next)];
+    return { state, schedulerState: null, nodes: [host], startedAt, endedAt, elapsedSeconds: endedAt - startedAt };
+  });
+}
+
 function taskOf(listing: Listing, arrayId: string, { spec, journal }: PoolArray, task: number): Job {
   const id = `${arrayId}_${task}`;
   const events = journal.get(task) ?? [];
@@ -69,6 +80,7 @@ function taskOf(listing: Listing, arrayId: string, { spec, journal }: PoolArray,
     exitCode: last[3] === 'exited' ? Number(last[2]) : null,
     attempts,
     restarts: attempts - Number(startedAt !== null),
+    earlierAttempts: earlierAttemptsIn(events, listing.host),
     arrayId,
     arrayIndex: String(task),
     command: `${spec.get('folder') ?? ''}/job.sh`,

@@ -99,8 +99,8 @@ export class Slurm implements Scheduler {
     return this.withGpuModels(await this.queues.read(selection));
   }
 
-  async history(selection: JobSelection, sinceSeconds?: number): Promise<Job[] | null> {
-    const jobs = await sacct(this.shell, selection, sinceSeconds);
+  async history(selection: JobSelection, sinceSeconds?: number, untilSeconds?: number): Promise<Job[] | null> {
+    const jobs = await sacct(this.shell, selection, sinceSeconds, { untilSeconds, version: this.info.version });
     return jobs && this.withGpuModels(jobs);
   }
 
@@ -112,7 +112,7 @@ export class Slurm implements Scheduler {
   }
 
   async describe(job: Job): Promise<JobFields> {
-    return (await showJob(this.shell, job)) ?? sacctFields(this.shell, job.id);
+    return (await showJob(this.shell, job)) ?? sacctFields(this.shell, job);
   }
 
   explainWait(job: Job): Promise<WaitExplanation> {

@@ -30,6 +30,9 @@ const FIELDS = {
   gresPerNode: 'tres-per-node',
   gresPerJob: 'tres-per-job',
   reason: 'Reason',
+  workdir: 'WorkDir',
+  stdout: 'StdOut',
+  stderr: 'StdErr',
   command: 'Command',
   name: 'Name',
 };
@@ -61,6 +64,12 @@ function resourcesOf(row: Row<typeof FIELDS>): ReturnType<typeof readTres> {
   const [perNode, perJob] = [gpusInGres(row.gresPerNode), gpusInGres(row.gresPerJob)];
   const gpus = tres.gpus || perJob.count || perNode.count * (parseInt(row.nodeCount, 10) || 1);
   return { ...tres, gpus, gpuModels: [...new Set([...perNode.models, ...perJob.models])] };
+}
+
+/** Slurm forgets these minutes after the end. Its default name is left out, since it gives a wrong one for a task. */
+function logFieldsOf({ workdir, stdout, stderr, rawId }: Row<typeof FIELDS>): Job['fields'] {
+  const fields = Object.entries({ WorkDir: workdir, StdOut: stdout, StdErr: stderr });
+  return Object.fromEntries(fields.filter(([, path]) => textOf(path) && path !== `${workdir}/slurm-${rawId}.out`));
 }
 
 function jobFrom(row: Row<typeof FIELDS>): Job {
@@ -100,6 +109,7 @@ function jobFrom(row: Row<typeof FIELDS>): Job {
     endedAt: over ? numberOf(row.ended) : null,
     elapsedSeconds: spanOf(row.elapsed),
     timeLimitSeconds: spanOf(row.limit),
+    ...(started && { fields: logFieldsOf(row) }),
   });
 }
 
