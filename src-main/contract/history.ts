@@ -1,4 +1,4 @@
-import { foldArrays, latestAttempts } from './arrays';
+import { latestAttempts, summarise } from './arrays';
 import { isActive, type Attempt, type Job, type State } from './jobs';
 
 /** Whether a job belongs in the history: one that still waits for its first start has none. */
@@ -140,7 +140,7 @@ export function foldHistory(jobs: readonly Job[]): HistoryEntry[] {
     if (!groups.get(key)?.push(job)) groups.set(key, [job]);
   }
   return [...groups.values()].map((tasks) =>
-    tasks.length === 1 ? entryOf(tasks[0]) : entryOf(foldArrays(tasks)[0]?.job ?? tasks[0], tasks),
+    tasks.length === 1 ? entryOf(tasks[0]) : entryOf(summarise(tasks[0].arrayId ?? '', tasks[0], tasks), tasks),
   );
 }
 

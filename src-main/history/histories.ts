@@ -2,9 +2,8 @@ import type { Cluster } from '../clusters/cluster';
 import type { ClusterRegistry } from '../clusters/registry';
 import type { Handlers } from '../contract/api';
 import { lastActiveAt } from '../contract/history';
-import type { HISTORY_CALLS, HistoryReply } from '../contract/history-calls';
+import { encodeJobs, type HISTORY_CALLS, type HistoryReply } from '../contract/history-calls';
 import type { Job } from '../contract/jobs';
-import { packHistory } from '../contract/history-packing';
 import type { Problem } from '../contract/problem';
 import { epochSeconds } from '../contract/units';
 import { ClusterHistory } from './cluster-history';
@@ -62,7 +61,7 @@ export class Histories {
     const from = epochSeconds() - sinceSeconds;
     const jobs = [...records.jobs.values()].filter((job) => lastActiveAt(job) >= from);
     return {
-      jobs: packHistory(await this.withRunNames(cluster, jobs)),
+      jobs: encodeJobs(await this.withRunNames(cluster, jobs)),
       updatedAt: records.asked?.at ?? null,
       warnings: [
         ...(records.asked?.hasRecords === false ? [NO_RECORDS] : []),

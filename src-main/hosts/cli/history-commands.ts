@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
 import { countsInWords, countStates } from '../../contract/arrays';
 import { entryOf, foldHistory, jobsSince, mergeInto, type HistoryEntry } from '../../contract/history';
-import { LONGEST_SPAN_SECONDS } from '../../contract/history-calls';
+import { decodeJobs, LONGEST_SPAN_SECONDS } from '../../contract/history-calls';
 import { dayOf, jobsCsv, weeksCsv } from '../../contract/history-csv';
 import { formatHours, weeksOf, type Week } from '../../contract/history-weeks';
 import type { Job } from '../../contract/jobs';
-import { unpackHistory } from '../../contract/history-packing';
 import { inputError, JobdeckError, toProblem } from '../../contract/problem';
 import { epochSeconds, formatDuration } from '../../contract/units';
 import { CLUSTER_OPTION, span } from './arguments';
@@ -30,7 +29,7 @@ async function loadJobs(session: Session, name: string, sinceSeconds: number): P
     .connect(name)
     .then(() => session.api.fetchHistory(input))
     .catch((error: unknown) => ({ ...saved, problem: toProblem(session.unanswered ?? error) }));
-  const jobs = mergeInto(new Map(), [...unpackHistory(saved.jobs), ...unpackHistory(fetched.jobs)]);
+  const jobs = mergeInto(new Map(), [...decodeJobs(saved.jobs), ...decodeJobs(fetched.jobs)]);
   const { problem } = fetched;
   if (problem && jobs.size === 0) throw JobdeckError.from(problem);
   warn(fetched.warnings);

@@ -7,6 +7,7 @@
   import { countStates } from '$contract/arrays';
   import { jobsCsv, weeksCsv } from '$contract/history-csv';
   import { weeksOf } from '$contract/history-weeks';
+  import { unpackJobs } from '$contract/packed-jobs';
   import { isLinkProblem } from '$contract/problem';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { onEvent } from '../../state/core';
@@ -55,7 +56,7 @@
   $effect(() => {
     if (isOnline) untrack(() => isLinkProblem(problem) && void past.load());
   });
-  $effect(() => onEvent('jobs', ({ update }) => update.cluster === id && past.note(update.changed)));
+  $effect(() => onEvent('jobs', ({ update }) => update.cluster === id && past.note(unpackJobs(update.changed))));
 
   const save = (what: string, csv: string): void => saveFile(`${cluster.name}-${what}.csv`, csv, 'text/csv');
   const exports = [

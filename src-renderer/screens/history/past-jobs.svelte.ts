@@ -1,7 +1,6 @@
 import { hasHistory, jobsSince, mergeInto } from '$contract/history';
-import type { HistoryReply } from '$contract/history-calls';
+import { decodeJobs, type HistoryReply } from '$contract/history-calls';
 import type { Job } from '$contract/jobs';
-import { unpackHistory } from '$contract/history-packing';
 import { toProblem } from '$contract/problem';
 import { epochSeconds } from '$contract/units';
 import { api } from '../../state/core';
@@ -44,9 +43,10 @@ export class PastJobs {
   }
 
   private take({ jobs, ...status }: HistoryReply, turn: number): void {
-    mergeInto(this.records, unpackHistory(jobs));
+    const news = decodeJobs(jobs);
+    mergeInto(this.records, news);
     if (turn === this.latest) this.status = status;
-    if (jobs.jobs.length > 0 || this.step !== 'fetching') this.publish();
+    if (news.length > 0 || this.step !== 'fetching') this.publish();
   }
 
   private publish(): void {
