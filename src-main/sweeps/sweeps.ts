@@ -13,6 +13,7 @@ import { listSnapshot } from '../planning/snapshot';
 import { hasOwnName, LiveSweep, type SweepSurroundings } from './live-sweep';
 import { manifestOf, readManifest } from './manifest';
 import { prerequisitesOf } from './prerequisites';
+import { withRecordedResults } from './recorded-results';
 import { listSweepFolders, measureFolder, removeStaged, removeSweepFolder, stage } from './sweep-folder';
 import { newRecord, type SweepRecord } from './sweep-record';
 
@@ -116,8 +117,9 @@ export class Sweeps {
     return null;
   }
 
-  /** Adds the names that scripts gave their runs, of which the scheduler knows nothing. */
-  withRunNames(cluster: string, jobs: Job[]): Job[] {
+  /** Adds the names that scripts gave their runs, of which the scheduler knows nothing, and results that it lacks. */
+  withRunNames(cluster: string, listed: Job[]): Job[] {
+    const jobs = withRecordedResults(listed, this.recordsOn(cluster));
     const names = new Map<string | null, { name: string; sweep: string }>();
     for (const sweep of jobs.length > 0 ? this.recordsOn(cluster) : []) {
       for (const run of sweep.runs)

@@ -47,7 +47,7 @@ echo "$window" >>${root}/windows; real "$@"`,
   });
   const { api } = await openApp({ home: cli.home });
   await api.disconnect({ cluster: 'lab' });
-  expect((await api.readHistory({ cluster: 'lab', sinceSeconds: 3600 })).jobs.texts).toContain('=twice');
+  expect((await api.readHistory({ cluster: 'lab', sinceSeconds: 3600 })).jobs).toContain('=twice');
 });
 
 test('without accounting, a job that was seen to exit 3 keeps that and its log after Slurm forgets it', async () => {
@@ -67,4 +67,21 @@ test('without accounting, a job that was seen to exit 3 keeps that and its log a
     stderr: expect.stringContaining('keeps no accounting records'),
   });
   expect(await on('logs', id)).toEqual({ status: 0, stdout: 'seen\n', stderr: '' });
+});
+
+test('without accounting, a run that left the queue unseen has the result that it recorded', async () => {
+  const { cli, fault, submit, wait } = await openWatchedLab();
+  fault('sacct', 'echo "Slurm accounting storage is disabled" >&2; exit 1');
+  fault('squeue', 'real "$@" --states=PD');
+  const { id: sweep, runs } = await submit({ script: 'exit 3', resources: { extra: '--hold' } });
+  const { app, api } = await openApp({ home: cli.home });
+  await api.refresh({ cluster: 'lab' });
+  onLab(`scontrol release ${runs[0].jobId}`);
+  waitFor(runs[0].jobId, 'FAILED');
+  await api.refresh({ cluster: 'lab' });
+  await app.close();
+  await wait(sweep);
+  expect(await cli.json('history', '-c', 'lab')).toContainEqual(
+    expect.objectContaining({ id: runs[0].jobId, state: 'failed', exitCode: 3, attempts: 1 }),
+  );
 });

@@ -1,0 +1,19 @@
+import type { Job } from '../contract/jobs';
+import type { SweepRecord } from './sweep-record';
+
+const lacksResult = (job: Job): boolean => job.ended && job.state === 'unknown';
+
+/** A run records how it ended, which makes up for a scheduler that keeps no records. */
+export function withRecordedResults(jobs: Job[], sweeps: Iterable<SweepRecord>): Job[] {
+  if (!jobs.some(lacksResult)) return jobs;
+  const runs = new Map([...sweeps].flatMap(({ id, runs }) => runs.map((run) => [run.jobId, { id, run }] as const)));
+  return jobs.map((job) => {
+    const found = lacksResult(job) && runs.get(job.id);
+    if (!found || !found.run.ended || !job.name.startsWith(found.id)) return job;
+    const { state, reason, exitCode, nodes, endedAt } = found.run;
+    const startedAt = job.startedAt ?? found.run.startedAt;
+    if (state === 'unsent' || startedAt === null || endedAt === null) return job;
+    const times = { startedAt, endedAt, elapsedSeconds: Math.max(0, endedAt - startedAt) };
+    return { ...job, ...times, state, reason, exitCode, nodes, attempts: job.attempts || 1 };
+  });
+}
