@@ -1,6 +1,7 @@
 <script lang="ts">
   import ChartLine from '@lucide/svelte/icons/chart-line';
   import CopyPlus from '@lucide/svelte/icons/copy-plus';
+  import { isRequeued } from '$contract/history';
   import { isFailure, type Job } from '$contract/jobs';
   import type { Resources } from '$contract/sweep-definition';
   import { formatBytes } from '$contract/units';
@@ -14,6 +15,7 @@
   import { formatInstant, formatNames, formatSpan } from '../../ui/format';
   import SampleTable from '../../ui/SampleTable.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';
+  import { STATE_LOOKS } from '../../ui/states';
   import EfficiencyFacts from '../inspect/EfficiencyFacts.svelte';
   import JobExplanation from '../inspect/JobExplanation.svelte';
   import Loaded from '../inspect/Loaded.svelte';
@@ -95,7 +97,7 @@
                 rows={[...job.earlierAttempts, job].map((attempt) => [
                   formatInstant(attempt.startedAt),
                   formatSpan(attempt.elapsedSeconds),
-                  attempt.schedulerState ?? attempt.state,
+                  attempt !== job && isRequeued(attempt.state) ? 'Requeued' : STATE_LOOKS[attempt.state].label,
                   formatNames(attempt.nodes),
                 ])}
                 wide
