@@ -1,12 +1,52 @@
+import type { Cluster } from '../clusters/cluster';
 import type { ClusterRegistry } from '../clusters/registry';
+import { runForText } from '../connection/shell';
 import type { Handlers } from '../contract/api';
 import { compareNaturally } from '../contract/jobs';
-import type { NODE_CALLS } from '../contract/node-calls';
+import { currentValue, type NODE_CALLS } from '../contract/node-calls';
+import type { Scheduler } from '../schedulers/scheduler';
+import { Readings } from './readings';
+
+/** For how many seconds an answer is given again, so that going from screen to screen costs the scheduler nothing. */
+const LIFETIMES = { nodes: 120, jobs: 60, partitions: 600, reservations: 300, allowance: 600 };
+
+function readingsOf(cluster: Cluster) {
+  const asking = <Value>(ask: (scheduler: Scheduler, key: string) => Promise<Value>) =>
+    new Readings(async (key) => ask(await cluster.scheduler(), key));
+  const user = new Readings(() => runForText(cluster.link, { label: 'Asking for the user name', script: 'id -un' }));
+  const userName = async (): Promise<string> => currentValue(await user.get(Infinity)).trim();
+  return {
+    nodes: asking(async (scheduler) => (await scheduler.nodes()).sort((a, b) => compareNaturally(a.name, b.name))),
+    jobs: asking(async ({ capacity }, node) => ({ jobs: await capacity.jobsOn(node), user: await userName() })),
+    partitions: asking(({ capacity }) => capacity.partitions()),
+    reservations: asking(async ({ capacity }) =>
+      (await capacity.reservations()).sort((a, b) => a.startsAt - b.startsAt),
+    ),
+    allowance: asking(async ({ capacity }) => capacity.allowance(await userName())),
+  };
+}
 
 /** The calls that tell where there is room. */
 export function capacityHandlers(clusters: ClusterRegistry): Pick<Handlers, keyof typeof NODE_CALLS> {
+  const kept = new WeakMap<Cluster, ReturnType<typeof readingsOf>>();
+
+  function read<What extends keyof typeof LIFETIMES>(what: What) {
+    return ({ cluster: id, fresh, node }: { cluster: string; fresh?: boolean; node?: string }) => {
+      const cluster = clusters.get(id);
+      const readings = kept.get(cluster) ?? readingsOf(cluster);
+      kept.set(cluster, readings);
+      // The built-in queue has no controller to spare.
+      const maxAge = fresh || cluster.summary().detected?.capabilities.slots ? 0 : LIFETIMES[what];
+      return readings[what].get(maxAge, node) as ReturnType<(typeof readings)[What]['get']>;
+    };
+  }
+
   return {
-    listNodes: async ({ cluster }) =>
-      (await (await clusters.get(cluster).scheduler()).nodes()).sort((a, b) => compareNaturally(a.name, b.name)),
+    listNodes: async (input) => currentValue(await read('nodes')(input)),
+    readNodes: read('nodes'),
+    readNodeJobs: read('jobs'),
+    readPartitions: read('partitions'),
+    readReservations: read('reservations'),
+    readAllowance: read('allowance'),
   };
 }

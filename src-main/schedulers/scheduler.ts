@@ -2,6 +2,7 @@ import type { SchedulerInfo, Site } from '../contract/clusters';
 import type { Explanation } from '../contract/explanation';
 import type { Job, JobAction, JobChanges, JobFields, LogStream } from '../contract/jobs';
 import type { ClusterNode, Properties } from '../contract/nodes';
+import type { Allowance, Partitions, Reservation } from '../contract/site-policy';
 import type { Resources } from '../contract/sweep-definition';
 
 export const ACTION_LABELS: Record<JobAction, string> = {
@@ -147,9 +148,20 @@ export interface BatchDialect {
   isQueueLimit(remarks: string): boolean;
 }
 
+/** What a user can learn about who holds the nodes, and on what terms. Each call asks the cluster. */
+export interface Capacity {
+  /** Those of all users, as far as the site shows them. */
+  jobsOn(node: string): Promise<Job[]>;
+  partitions(): Promise<Partitions>;
+  /** Those in force, and those to come. */
+  reservations(): Promise<Reservation[]>;
+  allowance(user: string): Promise<Allowance>;
+}
+
 export interface Scheduler {
   readonly info: SchedulerInfo;
   readonly batch: BatchDialect;
+  readonly capacity: Capacity;
   /** The names that `Job.fields` can have. */
   readonly fieldNames: string[];
   site(): Promise<Site>;

@@ -1,29 +1,106 @@
-import type { Command } from 'commander';
-import { describeGpus } from '../../contract/nodes';
+import { InvalidArgumentError, type Command } from 'commander';
+import { currentValue } from '../../contract/node-calls';
+import { fitOf, hasProperty, roomIn, type NodeRequest } from '../../contract/node-room';
+import { describeGpus, type ClusterNode } from '../../contract/nodes';
 import { inputError } from '../../contract/problem';
+import { formatBytes, formatDuration, parseMemory } from '../../contract/units';
 import { didYouMean } from '../../contract/validation';
-import { CLUSTER_OPTION, listed } from './arguments';
-import { printTable } from './output';
+import { CLUSTER_OPTION, listed, wholeNumber } from './arguments';
+import { print, printTable } from './output';
+import { addPolicyCommands } from './policy-commands';
 import { withSession, type Session } from './session';
 
-async function listNodes(session: Session, name: string, properties: string[] = []): Promise<void> {
-  const nodes = await session.api.listNodes({ cluster: await session.connect(name) });
-  const known = Object.keys(nodes[0]?.properties ?? {});
-  const unknown = properties.find((property) => !known.includes(property));
-  if (unknown !== undefined) {
-    throw inputError(`The nodes have no property "${unknown}".`, {
-      hint: `${didYouMean(unknown, known) ?? ''} They have ${known.join(', ') || 'none'}.`.trim(),
-    });
+interface Options extends NodeRequest {
+  cluster: string;
+  property?: string[];
+  partition?: string;
+  feature?: string[];
+  where?: [name: string, value: string][];
+  now?: boolean;
+  jobs?: string;
+}
+
+function bytes(text: string): number {
+  const amount = parseMemory(text);
+  if (amount === null) throw new InvalidArgumentError('Write an amount such as 500M or 64G.');
+  return amount;
+}
+
+function pair(text: string, earlier: [string, string][] = []): [string, string][] {
+  const [, name, value = ''] = /^([^=]+)=(.*)$/.exec(text) ?? [];
+  if (name === undefined) throw new InvalidArgumentError('Write it as PROPERTY=VALUE.');
+  return [...earlier, [name, value]];
+}
+
+/** A slip of the pen must not read as "no room". */
+function mustBeAmong(names: string[], name: string, what: string): void {
+  const known = [...new Set(names)];
+  if (known.includes(name)) return;
+  const some = known.slice(0, 40).join(', ') + (known.length > 40 ? ' and more' : '');
+  throw inputError(`The nodes have no ${what} "${name}".`, {
+    hint: `${didYouMean(name, known) ?? ''} They have ${some || 'none'}.`.trim(),
+  });
+}
+
+function withProperties(all: ClusterNode[], options: Options): ClusterNode[] {
+  const { property = [], where = [], partition, feature = [] } = options;
+  for (const name of [...property, ...where.map(([own]) => own)])
+    mustBeAmong(Object.keys(all[0]?.properties ?? {}), name, 'property');
+  const wanted = [
+    ...(partition === undefined ? [] : [['partitions', partition] as const]),
+    ...feature.map((value) => ['features', value] as const),
+    ...where,
+  ];
+  for (const [name, value] of wanted) {
+    const values = all.flatMap((node) => node.properties[name] ?? []);
+    mustBeAmong(values, value, name.replace(/^(partition|feature)s$/, '$1'));
   }
-  const rows = nodes.map((node) => [
-    node.name,
-    node.state,
-    `${node.cpus.used}/${node.cpus.total}`,
-    describeGpus(node),
-    node.reason,
-    ...properties.map((property) => node.properties[property]?.join(' | ') ?? null),
+  return all.filter((node) => wanted.every(([name, value]) => hasProperty(node, name, value)));
+}
+
+function describeMemory({ memory }: ClusterNode): string | null {
+  return memory && [memory.used, memory.total].flatMap((part) => (part === null ? [] : formatBytes(part))).join('/');
+}
+
+async function listNodes(session: Session, options: Options): Promise<void> {
+  const { cpus, memory, gpus, gpuModel, now, property = [] } = options;
+  const all = await session.api.listNodes({ cluster: await session.connect(options.cluster) });
+  const models = roomIn(all).gpus.flatMap(({ model }) => model ?? []);
+  if (gpuModel !== undefined) mustBeAmong(models, gpuModel, 'GPU model');
+  const asks = [cpus, memory, gpus, gpuModel, now].some((part) => part !== undefined);
+  const nodes = withProperties(all, options)
+    .map((node) => ({ ...node, fits: asks ? fitOf(node, options) : undefined }))
+    .filter(({ fits }) => (now ? fits === 'now' : fits !== 'no'));
+  session.show(nodes, () => {
+    printTable(
+      ['NODE', 'STATE', ...(asks ? ['FITS'] : []), 'CPUS USED', 'MEMORY', 'GPUS USED', 'REASON', ...property],
+      nodes.map((node) => [
+        node.name,
+        node.state,
+        ...(node.fits ? [node.fits] : []),
+        `${node.cpus.used}/${node.cpus.total}`,
+        describeMemory(node),
+        describeGpus(node),
+        node.reason,
+        ...property.map((name) => node.properties[name]?.join(' | ') ?? null),
+      ]),
+    );
+    const room = roomIn(nodes);
+    const supplies = [{ ...room.cpus, model: 'CPUs' }, ...room.gpus];
+    print(`\nFree: ${supplies.map(({ free, total, model }) => `${free} of ${total} ${model ?? 'GPUs'}`).join(', ')}`);
+  });
+}
+
+async function listJobsOn(session: Session, name: string, node: string): Promise<void> {
+  const cluster = await session.connect(name);
+  const names = (await session.api.listNodes({ cluster })).map((one) => one.name);
+  mustBeAmong(names, node, 'name');
+  const { jobs } = currentValue(await session.api.readNodeJobs({ cluster, node }));
+  const rows = jobs.map((job) => [
+    ...[job.id, job.user, job.name, job.state, job.cpus, job.gpus],
+    ...[job.elapsedSeconds, job.timeLimitSeconds].map((span) => (span === null ? null : formatDuration(span))),
   ]);
-  session.show(nodes, () => printTable(['NODE', 'STATE', 'CPUS USED', 'GPUS USED', 'REASON', ...properties], rows));
+  session.show(jobs, () => printTable(['ID', 'USER', 'NAME', 'STATE', 'CPUS', 'GPUS', 'ELAPSED', 'LIMIT'], rows));
 }
 
 export function addNodeCommands(program: Command): void {
@@ -32,7 +109,19 @@ export function addNodeCommands(program: Command): void {
     .description('list the nodes, with their states and what is in use')
     .requiredOption(...CLUSTER_OPTION)
     .option('-p, --property <name...>', 'add a column; --json has them all', listed)
-    .action(({ cluster, property }: { cluster: string; property?: string[] }) =>
-      withSession(program, (session) => listNodes(session, cluster, property)),
+    .option('--partition <name>', 'only those in this partition')
+    .option('--feature <name...>', 'only those with all these features', listed)
+    .option('--where <property=value...>', 'only those with these properties', pair)
+    .option('--cpus <count>', 'only those that fit this many CPUs, now or when empty', wholeNumber)
+    .option('--memory <amount>', 'the same for memory, such as 64G', bytes)
+    .option('--gpus <count>', 'the same for GPUs', wholeNumber)
+    .option('--gpu-model <name>', 'the same for GPUs of this model')
+    .option('--now', 'only those that fit now')
+    .option('--jobs <node>', "list all users' jobs on this node instead")
+    .action((options: Options) =>
+      withSession(program, (session) =>
+        options.jobs === undefined ? listNodes(session, options) : listJobsOn(session, options.cluster, options.jobs),
+      ),
     );
+  addPolicyCommands(program);
 }

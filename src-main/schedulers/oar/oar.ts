@@ -13,8 +13,9 @@ import {
 import type { ClusterNode, Properties } from '../../contract/nodes';
 import { RESOURCE_NAMES } from '../../contract/sweep-names';
 import { epochSeconds } from '../../contract/units';
-import type { JobScript, JobSelection, Queued, Scheduler, SiteRules, WaitExplanation } from '../scheduler';
+import type { Capacity, JobScript, JobSelection, Queued, Scheduler, SiteRules, WaitExplanation } from '../scheduler';
 import { act } from './actions';
+import { oarCapacity } from './capacity';
 import type { JsonObject } from './command';
 import { FIELD_NAMES, jobsOf } from './job';
 import { scriptOf } from './job-script';
@@ -39,6 +40,7 @@ function idsIn(placement: string): number[] {
 export class Oar implements Scheduler {
   readonly info: SchedulerInfo;
   readonly batch = oarBatch;
+  readonly capacity: Capacity;
   readonly fieldNames = FIELD_NAMES;
   private readonly oarstat: Oarstat;
   private readonly resources: Resources;
@@ -51,6 +53,7 @@ export class Oar implements Scheduler {
     const major = parseInt(version ?? '2', 10);
     this.oarstat = major > 2 ? oarstat3(shell) : oarstat2(shell);
     this.resources = new Resources(shell, major);
+    this.capacity = oarCapacity(shell, major, this.oarstat, (raws) => this.withHardware(raws));
     this.info = {
       kind: 'oar',
       label: 'OAR',

@@ -1,6 +1,6 @@
 import type { Shell } from '../../connection/shell';
 import { compareNaturally } from '../../contract/jobs';
-import type { ClusterNode } from '../../contract/nodes';
+import { takesJobs, type ClusterNode, type NodeCondition } from '../../contract/nodes';
 import { chunks } from '../../contract/lists';
 import { isObject, numberOf, runForJson, sqlAmong, textOf } from './command';
 
@@ -61,6 +61,25 @@ export function byHost(resources: Resource[]): Map<string, Resource[]> {
   return hosts;
 }
 
+/** A node that is switched off to save power comes back when a job needs it. */
+const isAsleep = (core: Resource): boolean =>
+  core.get('state') === 'Absent' && (numberOf(core.get('available_upto')) ?? 0) * 1000 > Date.now();
+
+const BEST_FIRST: NodeCondition[] = ['up', 'asleep', 'draining', 'down'];
+
+function conditionOf(core: Resource): NodeCondition {
+  const state = core.get('state') ?? '';
+  if (state !== 'Alive' && !isAsleep(core)) return ['Absent', 'Suspected', 'Dead'].includes(state) ? 'down' : 'unknown';
+  if (core.get('drain') === 'YES') return 'draining';
+  return isAsleep(core) ? 'asleep' : 'up';
+}
+
+/** OAR does not hand out memory, but most sites note it. They give no unit: a number too small for MB is GB. */
+function memoryOf(core: Resource | undefined): ClusterNode['memory'] {
+  const amount = numberOf(core?.get('memnode') ?? core?.get('mem'));
+  return amount ? { total: amount * 1024 ** (amount > 2048 ? 2 : 3), used: null } : null;
+}
+
 export function nodesOf(resources: Resource[]): ClusterNode[] {
   const names = propertyNames(resources).filter(
     (name) => !['resource_id', 'id', 'core', 'thread', 'state'].includes(name),
@@ -70,19 +89,24 @@ export function nodesOf(resources: Resource[]): ClusterNode[] {
     const [gpus, busyGpus] = [gpusIn(cores), gpusIn(busy)];
     const countOf = (some: typeof gpus, model: string | null): number =>
       [...some.values()].filter((own) => own === model).length;
-    // A node that is switched off to save power comes back when a job needs it.
-    const isAsleep = (core: Resource): boolean =>
-      core.get('state') === 'Absent' && (numberOf(core.get('available_upto')) ?? 0) * 1000 > Date.now();
     const isDraining = cores.every((core) => core.get('drain') === 'YES');
+    const conditions = new Set(cores.map(conditionOf));
+    const condition = BEST_FIRST.find((one) => conditions.has(one)) ?? 'unknown';
+    // Single cores can be out of service. On a node that takes jobs they would count as free.
+    const counted = takesJobs(condition) ? cores.filter((core) => core.get('jobs') || takesJobs(conditionOf(core))) : cores;
     return {
       name,
       state: [
         ...new Set(cores.map((core) => (isAsleep(core) ? 'Standby' : (core.get('state') ?? 'unknown')))),
         ...(isDraining ? ['draining'] : []),
       ].join(', '),
-      available: !isDraining && cores.some((core) => core.get('state') === 'Alive' || isAsleep(core)),
+      condition,
+      available: takesJobs(condition),
       reason: null,
-      cpus: { total: cores.length, used: busy.length },
+      reasonAt: null,
+      cpus: { total: counted.length, used: busy.length },
+      memory: memoryOf(cores[0]),
+      load: null,
       gpus: [...new Set(gpus.values())].map((model) => ({
         model,
         total: countOf(gpus, model),

@@ -50,12 +50,15 @@ export function hardwareOf(all: Resource[]): Hardware {
   };
 }
 
+const used = (field: string, jobs: JsonObject[]): string[] =>
+  [...new Set(jobs.flatMap((job) => textOf(job[field]) ?? []))].sort(compareNaturally);
+
+export const queuesIn = (jobs: JsonObject[]): string[] => [...new Set(['default', 'besteffort', ...used('queue', jobs)])];
+
 /** Users cannot list OAR's queues or their projects, so those that `jobs` have used are offered. */
 export function siteOf(all: Resource[], jobs: JsonObject[], user: string): Site {
   const cores = all.filter(isCore);
   const { gpuModel, coreCounts, gpu, host } = hardwareOf(all);
-  const used = (field: string, some: JsonObject[]): string[] =>
-    [...new Set(some.flatMap((job) => textOf(job[field]) ?? []))].sort(compareNaturally);
   const gpuModels = gpuModel?.values ?? [];
   const filters = propertyNames(cores).flatMap((property) => {
     const values = distinct(cores, property);
@@ -71,7 +74,7 @@ export function siteOf(all: Resource[], jobs: JsonObject[], user: string): Site 
     return { property, choices: values.map((value) => ({ value, condition: `${property} = ${sqlText(value)}` })) };
   });
   return {
-    partitions: [...new Set(['default', 'besteffort', ...used('queue', jobs)])].map((name) => ({
+    partitions: queuesIn(jobs).map((name) => ({
       name,
       isDefault: false,
       maxSeconds: null,

@@ -7,6 +7,7 @@ import type { ClusterNode, Properties } from '../../contract/nodes';
 import { numberedTasks } from '../scheduler';
 import type {
   BatchDialect,
+  Capacity,
   JobSelection,
   Queued,
   Scheduler,
@@ -82,6 +83,15 @@ export class Pool implements Scheduler {
     isQueueLimit: () => false,
   };
 
+  readonly capacity: Capacity = {
+    jobsOn: async () =>
+      (await this.queue({ users: 'all' })).filter(({ state }) => state === 'running' || state === 'completing'),
+    partitions: () => Promise.resolve({ partitions: [], notes: ['The built-in queue has no partitions.'] }),
+    reservations: () => Promise.resolve([]),
+    allowance: () =>
+      Promise.resolve({ accounts: [], qos: [], notes: ['The built-in queue has no accounts. Its slots are its only limit.'] }),
+  };
+
   constructor(
     private readonly shell: Shell,
     private readonly settings: PoolSettings,
@@ -115,9 +125,13 @@ export class Pool implements Scheduler {
       {
         name: host,
         state: total > 0 ? 'up' : 'draining',
+        condition: total > 0 ? 'up' : 'draining',
         available: total > 0,
-        reason: null,
+        reason: total > 0 ? null : 'Its settings give it no slots',
+        reasonAt: null,
         cpus: { total, used },
+        memory: null,
+        load: null,
         gpus: [],
         properties: {},
       },

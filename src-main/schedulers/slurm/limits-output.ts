@@ -11,6 +11,16 @@ export const QOS_FIELDS = 'Name,Flags,MaxWall,MaxSubmitPU,MaxTRES,MaxTRESPU,GrpT
 export const rowsOf = (text: string): string[][] =>
   text.split('\n').flatMap((line) => (line.includes('|') ? [line.split('|')] : []));
 
+/** Gives a setting's value, or nothing if there is none. */
+export type Settings = (key: string) => string;
+
+/** Reads a line of `scontrol --oneliner`. A value may hold spaces, and free text that comes later may imitate a key. */
+export function settingsIn(line: string): Settings {
+  const pairs = [...line.matchAll(/(\w+)=(.*?)(?=\s+\w+=|\s*$)/g)];
+  const fields = new Map(pairs.reverse().map(([, key = '', value = '']) => [key, value]));
+  return (key) => fields.get(key) ?? '';
+}
+
 const TRES_AMOUNTS = new Map<string, keyof Caps>([
   ['cpu', 'cpus'],
   ['node', 'nodes'],
@@ -30,16 +40,12 @@ function capsOf([wall = '', queued = '', ...tres]: string[]): Caps {
 }
 
 function partitionsIn(output: SiteOutput): PartitionLimits[] {
-  const settings = new Map(
-    output.partitions.split('\n').map((line) => {
-      const fields = new Map([...line.matchAll(/(\w+)=(\S*)/g)].map(([, key = '', value = '']) => [key, value]));
-      return [fields.get('PartitionName'), fields];
-    }),
-  );
+  const lines = output.partitions.split('\n').map(settingsIn);
+  const settings = new Map(lines.map((setting) => [setting('PartitionName'), setting]));
   const partitions = new Map<string, PartitionLimits>();
   for (const [, marked = '', limit = '', gres = '', , cpus = '', memory = ''] of rowsOf(output.nodes)) {
     const name = marked.replace(/\*$/, '');
-    const setting = (key: string): string => settings.get(name)?.get(key) ?? '';
+    const setting = (key: string): string => settings.get(name)?.(key) ?? '';
     const names = (key: string): string[] | null =>
       ['', 'ALL'].includes(setting(key)) ? null : setting(key).split(',');
     const partition = partitions.get(name) ?? {

@@ -12,6 +12,7 @@ import type { ClusterNode, Properties } from '../../contract/nodes';
 import { RESOURCE_NAMES } from '../../contract/sweep-names';
 import {
   numberedTasks,
+  type Capacity,
   type JobScript,
   type JobSelection,
   type Queued,
@@ -21,6 +22,7 @@ import {
   type WaitExplanation,
 } from '../scheduler';
 import { act, edit } from './actions';
+import { slurmCapacity } from './capacity';
 import { scriptOf } from './job-script';
 import { logPathsIn } from './log-paths';
 import { readNodes } from './nodes';
@@ -41,6 +43,7 @@ const SITE_LIFETIME_MS = 3600_000;
 export class Slurm implements Scheduler {
   readonly info: SchedulerInfo;
   readonly batch = slurmBatch;
+  readonly capacity: Capacity;
   readonly fieldNames = [];
   private readonly queues: QueueReader;
   private report: { value: Promise<SiteReport>; readAt: number } | null = null;
@@ -50,6 +53,7 @@ export class Slurm implements Scheduler {
     versionOutput: string,
   ) {
     this.queues = new QueueReader(shell);
+    this.capacity = slurmCapacity(shell);
     this.info = {
       kind: 'slurm',
       label: 'Slurm',
@@ -80,7 +84,7 @@ export class Slurm implements Scheduler {
   }
 
   nodes(): Promise<ClusterNode[]> {
-    return readNodes(this.shell);
+    return readNodes(this.shell, this.info.version);
   }
 
   async properties(): Promise<{ names: string[]; of(placement: string): Properties }> {
