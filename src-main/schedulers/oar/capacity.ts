@@ -13,7 +13,17 @@ const HOLDING = "'toLaunch', 'Launching', 'Running', 'Suspended', 'Resuming', 'F
 const DAY = 86_400;
 const QUEUES_NOTE =
   'OAR shows users neither its queues nor their limits, which are in its admission rules. These are its standard queues and those of recent jobs.';
-const ALLOWANCE_NOTE = 'OAR has no QOS, and does not show users its quotas. These are the projects of your recent jobs.';
+const ALLOWANCE_NOTE =
+  'OAR has no QOS, and does not show users its quotas. These are the projects of your recent jobs.';
+
+const objectsIn = (tables: object[]): JsonObject[] =>
+  tables.flatMap((table): unknown[] => Object.values(table)).filter(isObject);
+
+/** Until it starts, a reservation has its hosts under another name. */
+function withReservedHosts(raw: JsonObject): JsonObject {
+  if (!isObject(raw.reserved_resources)) return raw;
+  return { ...raw, assigned_network_address: objectsIn([raw.reserved_resources]).map((one) => one.network_address) };
+}
 
 function reservationOf(job: Job): Reservation[] {
   const startsAt = job.startedAt ?? job.predictedStartAt;
@@ -88,7 +98,7 @@ export function oarCapacity(
   async function jobsWhere(label: string, condition: string): Promise<Job[]> {
     if (major > 2) return toJobs(await oarstat.list({ users: 'all' }, 0));
     const replies = await runForJson(shell, label, [`oarstat -J -f --sql ${quote(condition)}`]);
-    return toJobs(replies.flatMap((reply): unknown[] => Object.values(reply)).filter(isObject));
+    return toJobs(objectsIn(replies).map(withReservedHosts));
   }
 
   return {

@@ -93,7 +93,9 @@ export function nodesOf(resources: Resource[]): ClusterNode[] {
     const conditions = new Set(cores.map(conditionOf));
     const condition = BEST_FIRST.find((one) => conditions.has(one)) ?? 'unknown';
     // Single cores can be out of service. On a node that takes jobs they would count as free.
-    const counted = takesJobs(condition) ? cores.filter((core) => core.get('jobs') || takesJobs(conditionOf(core))) : cores;
+    const counted = takesJobs(condition)
+      ? cores.filter((core) => core.get('jobs') || takesJobs(conditionOf(core)))
+      : cores;
     return {
       name,
       state: [

@@ -53,7 +53,9 @@ export function hardwareOf(all: Resource[]): Hardware {
 const used = (field: string, jobs: JsonObject[]): string[] =>
   [...new Set(jobs.flatMap((job) => textOf(job[field]) ?? []))].sort(compareNaturally);
 
-export const queuesIn = (jobs: JsonObject[]): string[] => [...new Set(['default', 'besteffort', ...used('queue', jobs)])];
+export const queuesIn = (jobs: JsonObject[]): string[] => [
+  ...new Set(['default', 'besteffort', ...used('queue', jobs)]),
+];
 
 /** Users cannot list OAR's queues or their projects, so those that `jobs` have used are offered. */
 export function siteOf(all: Resource[], jobs: JsonObject[], user: string): Site {

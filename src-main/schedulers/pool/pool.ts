@@ -89,7 +89,11 @@ export class Pool implements Scheduler {
     partitions: () => Promise.resolve({ partitions: [], notes: ['The built-in queue has no partitions.'] }),
     reservations: () => Promise.resolve([]),
     allowance: () =>
-      Promise.resolve({ accounts: [], qos: [], notes: ['The built-in queue has no accounts. Its slots are its only limit.'] }),
+      Promise.resolve({
+        accounts: [],
+        qos: [],
+        notes: ['The built-in queue has no accounts. Its slots are its only limit.'],
+      }),
   };
 
   constructor(

@@ -11,7 +11,8 @@ const USER_FIELDS = ['DefaultAccount', 'Cluster', 'Account', 'Partition', 'QOS',
 const fractionOf = (text = ''): number | null => (/^\d+\.\d+$/.test(text) ? Number(text) : null);
 
 async function readShares(shell: Shell): Promise<string[][]> {
-  const script = 'sshare --noheader --parsable2 --Users -m --format=Account,Partition,NormShares,EffectvUsage,FairShare';
+  const script =
+    'sshare --noheader --parsable2 --Users -m --format=Account,Partition,NormShares,EffectvUsage,FairShare';
   return rowsOf((await runSlurm(shell, { label: 'Reading the fair share', script })) ?? '');
 }
 

@@ -1,178 +1,138 @@
 <script lang="ts">
+  import CloudOff from '@lucide/svelte/icons/cloud-off';
   import SearchX from '@lucide/svelte/icons/search-x';
   import { untrack } from 'svelte';
-  import { describeGpus, type ClusterNode } from '$contract/nodes';
-  import { toProblem, type Problem } from '$contract/problem';
-  import { epochSeconds } from '$contract/units';
   import type { ClusterView } from '../../state/clusters.svelte';
-  import { api } from '../../state/core';
+  import { repeat } from '../../state/repeat';
   import Button from '../../ui/Button.svelte';
-  import DataTable from '../../ui/DataTable.svelte';
-  import DetailPane from '../../ui/DetailPane.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
-  import FactList from '../../ui/FactList.svelte';
-  import SearchBox from '../../ui/SearchBox.svelte';
-  import { Selection } from '../../ui/selection.svelte';
-  import { matcher, sortRows, widthFor, type Column, type Sort } from '../../ui/table';
+  import Segmented from '../../ui/Segmented.svelte';
   import Toolbar from '../../ui/Toolbar.svelte';
   import Freshness from '../shell/Freshness.svelte';
   import ScreenHeader from '../shell/ScreenHeader.svelte';
+  import FitFields from './FitFields.svelte';
+  import LimitsView from './LimitsView.svelte';
+  import MaintenanceNotice from './MaintenanceNotice.svelte';
+  import { filterNodes } from './node-filter';
+  import { nodeViewOf, type Tab } from './node-view.svelte';
+  import NodeFilters from './NodeFilters.svelte';
+  import NodeMap from './NodeMap.svelte';
+  import NodePane from './NodePane.svelte';
+  import NodeTable from './NodeTable.svelte';
+  import PartitionsView from './PartitionsView.svelte';
+  import ReservationsView from './ReservationsView.svelte';
+  import RoomSummary from './RoomSummary.svelte';
 
   const { cluster }: { cluster: ClusterView } = $props();
 
-  const PROPERTY = 'property:';
-  const PROPERTY_COLUMNS = 6;
-  const id = untrack(() => cluster.id);
-  let nodes = $state.raw<ClusterNode[] | null>(null);
-  let updatedAt = $state<number | null>(null);
-  let problem = $state.raw<Problem | null>(null);
-  let filter = $state('');
-  let sort = $state<Sort>({ key: 'name', descending: false });
-  const selection = new Selection();
+  const PAUSE_MS = 300_000;
+  const view = untrack(() => nodeViewOf(cluster.id));
+  let pane = $state<ReturnType<typeof NodePane>>();
   const online = $derived(cluster.link.state === 'online');
+  const { capabilities, words } = $derived(cluster.detected ?? { capabilities: undefined, words: undefined });
+  const hasPolicy = $derived(capabilities?.resources.includes('partition') ?? false);
+  const partitionWord = $derived(words?.partition ?? 'Partition');
+  const unit = $derived(capabilities?.slots ? 'slot' : 'CPU');
+  const units = $derived(`${unit}s`);
 
-  async function load(): Promise<void> {
-    try {
-      [nodes, updatedAt, problem] = [await api.listNodes({ cluster: id }), epochSeconds(), null];
-    } catch (error) {
-      problem = toProblem(error);
-    }
-  }
+  const all = $derived(view.nodes.reading.value ?? []);
+  const reservations = $derived(view.reservations.reading.value ?? []);
+  const filtered = $derived(filterNodes(all, view.filter, reservations));
+  const opened = $derived(all.find(({ name }) => view.selection.keys.has(name)));
+  const shown = $derived(view.tab === 'map' || view.tab === 'table' ? view.nodes : view[view.tab]);
+  const { updatedAt, problem } = $derived(shown.reading);
+  const showsNodes = $derived(shown === view.nodes);
+  const tabs: { value: Tab; label: string; count?: number }[] = $derived([
+    { value: 'map', label: 'Map' },
+    { value: 'table', label: 'Table' },
+    ...(hasPolicy
+      ? ([
+          { value: 'partitions', label: `${partitionWord}s` },
+          { value: 'reservations', label: 'Reservations', count: reservations.length || undefined },
+          { value: 'limits', label: 'Your limits' },
+        ] as const)
+      : []),
+  ]);
+  const showReservation = (reservation: string): void => view.show({ reservation });
 
+  // Only the nodes are read again unasked, and not where polling is turned off.
   $effect(() => {
-    if (online) void load();
+    if (!online) return undefined;
+    return repeat(() => view.nodes.load().then(() => (cluster.pollSeconds > 0 ? PAUSE_MS : null)));
+  });
+  $effect(() => {
+    if (online && hasPolicy) void view.reservations.load();
+  });
+  $effect(() => {
+    if (online && !showsNodes) void shown.load();
   });
 
-  const textOf = (node: ClusterNode, name: string): string => node.properties[name]?.join(' | ') ?? '';
-  const factsOf = (node: ClusterNode): [string, string][] =>
-    Object.keys(node.properties).flatMap((name) =>
-      textOf(node, name) ? [[name, textOf(node, name)] as [string, string]] : [],
-    );
-  const all = $derived(nodes ?? []);
-  /** The properties that sort the nodes into a few kinds. The pane has the others. */
-  const telling = $derived(
-    Object.keys(all[0]?.properties ?? {})
-      .map((name) => ({ name, kinds: new Set(all.map((node) => textOf(node, name))).size }))
-      .filter(
-        ({ name, kinds }) =>
-          kinds > 1 && all.some((node) => textOf(node, name) !== node.name) && (kinds < all.length || kinds < 8),
-      )
-      .sort((a, b) => a.kinds - b.kinds)
-      .slice(0, PROPERTY_COLUMNS),
-  );
-  const columns: Column<ClusterNode>[] = $derived([
-    {
-      key: 'name',
-      label: 'Node',
-      width: widthFor(
-        'Node',
-        all.map(({ name }) => name),
-      ),
-      grow: 0.4,
-      value: ({ name }) => name,
-    },
-    { key: 'state', label: 'State', width: 110, grow: 0.8, value: ({ state }) => state },
-    {
-      key: 'cpus',
-      label: cluster.detected?.capabilities.slots ? 'Slots in use' : 'CPUs in use',
-      width: 150,
-      value: ({ cpus }) => cpus.total - cpus.used,
-    },
-    ...(all.some(({ gpus }) => gpus.length > 0)
-      ? [
-          {
-            key: 'gpus',
-            label: 'GPUs in use',
-            width: 140,
-            grow: 0.5,
-            value: ({ gpus }: ClusterNode) => gpus.reduce((free, gpu) => free + gpu.total - gpu.used, 0),
-          },
-        ]
-      : []),
-    ...telling.map(({ name }) => ({
-      key: PROPERTY + name,
-      label: name,
-      width: widthFor(
-        name,
-        all.map((node) => textOf(node, name)),
-      ),
-      grow: 0.4,
-      value: (node: ClusterNode) => textOf(node, name),
-    })),
-  ]);
-  const matches = $derived(matcher(filter));
-  const searchText = (node: ClusterNode): string =>
-    [node.name, node.state, node.reason, describeGpus(node), ...factsOf(node).map((fact) => fact.join('='))].join(' ');
-  const rows = $derived(sortRows(matches ? all.filter((node) => matches(searchText(node))) : all, columns, sort));
-  const opened = $derived(all.find(({ name }) => selection.keys.has(name)));
+  function refresh(): Promise<unknown> {
+    const stale = new Set([view.nodes, shown, ...(hasPolicy ? [view.reservations] : [])]);
+    return Promise.all([...[...stale].map((remote) => remote.load(true)), pane?.refresh()]);
+  }
 </script>
 
-<ScreenHeader {cluster} title="Nodes" {problem}>
-  <Freshness {updatedAt} stale={problem !== null || !online} refresh={load} />
+<ScreenHeader
+  {cluster}
+  title="Nodes"
+  problem={problem ?? view.nodes.reading.problem ?? view.reservations.reading.problem}
+>
+  <Freshness {updatedAt} stale={problem !== null || !online} {refresh} />
 </ScreenHeader>
+{#if all.length > 0}<MaintenanceNotice {reservations} nodeCount={all.length} onshow={showReservation} />{/if}
 
-{#if nodes}
-  <Toolbar>
-    <SearchBox label="Filter nodes" bind:value={filter} />
-    <span class="soft">{rows.filter(({ available }) => available).length} of {rows.length} take jobs</span>
-  </Toolbar>
+<Toolbar>
+  <Segmented label="View" options={tabs} bind:value={view.tab} />
+  <span class="grow"></span>
+  {#if showsNodes && all.length > 1}<NodeFilters nodes={all} bind:filter={view.filter} />{/if}
+</Toolbar>
+
+{#if shown.reading.value === null}
+  {#if problem || cluster.link.state === 'failed' || cluster.link.state === 'needs-sign-in'}
+    <EmptyState icon={CloudOff} title="Nothing could be read" />
+  {:else}
+    <EmptyState title="Asking the scheduler…" />
+  {/if}
+{:else if view.tab === 'partitions' && view.partitions.reading.value}
+  <PartitionsView
+    {...view.partitions.reading.value}
+    word={partitionWord}
+    nodes={all}
+    onshow={(partition) => view.show({ partition })}
+  />
+{:else if view.tab === 'reservations'}
+  <ReservationsView {reservations} onshow={showReservation} />
+{:else if view.tab === 'limits' && view.limits.reading.value}
+  <LimitsView {...view.limits.reading.value} word={words?.account ?? 'Account'} />
+{:else}
+  {#if capabilities?.resources.includes('cpus')}
+    <Toolbar><FitFields nodes={all} fits={filtered.fits} bind:filter={view.filter} /></Toolbar>
+  {/if}
+  {#if view.filter.reservation}
+    <p class="row band" role="status">
+      <span class="clip">These are the nodes of {view.filter.reservation}.</span>
+      <button type="button" class="link" onclick={() => (view.filter.reservation = '')}>Show the others too</button>
+    </p>
+  {/if}
   <div class="split">
-    {#if rows.length > 0}
-      <DataTable label="Nodes" {rows} {columns} keyOf={({ name }) => name} bind:sort {selection} multiple={false}>
-        {#snippet cell(node, column)}
-          {#if column === 'name'}
-            <span class="clip">{node.name}</span>
-          {:else if column === 'state'}
-            <span class={['clip', { bad: !node.available }]} title={node.reason}>
-              {[node.state, node.reason].filter(Boolean).join(': ')}
-            </span>
-          {:else if column === 'cpus'}
-            <span class="bar"><span style:width="{(100 * node.cpus.used) / (node.cpus.total || 1)}%"></span></span>
-            {node.cpus.used}/{node.cpus.total}
-          {:else}
-            {const text = $derived(
-              column === 'gpus' ? describeGpus(node) : textOf(node, column.slice(PROPERTY.length)),
-            )}
-            <span class="clip" title={text}>{text}</span>
-          {/if}
-        {/snippet}
-      </DataTable>
-    {:else}
-      <EmptyState icon={SearchX} title="No node matches">
-        <Button onclick={() => (filter = '')}>Show all nodes</Button>
+    {#if all.length === 0}
+      <EmptyState icon={SearchX} title="The scheduler shows you no nodes" />
+    {:else if filtered.nodes.length === 0}
+      <EmptyState icon={SearchX} title={filtered.fits?.size ? 'No node fits' : 'No node matches'}>
+        <Button onclick={() => view.show({})}>Show all nodes</Button>
       </EmptyState>
+    {:else}
+      <RoomSummary nodes={filtered.nodes} {units} />
+      {#if view.tab === 'map'}<NodeMap {...filtered} {view} {unit} />{:else}<NodeTable
+          {...filtered}
+          {all}
+          {view}
+          {units}
+        />{/if}
     {/if}
     {#each opened ? [opened] : [] as node, place (place)}
-      <DetailPane label="Node {node.name}" tabs={['Properties']} onclose={() => selection.set([])}>
-        {#snippet heading()}<h2>{node.name}</h2>{/snippet}
-        <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-        <div class="facts" tabindex="0">
-          <FactList title="Properties" facts={[['state', node.state], ...factsOf(node)]} />
-        </div>
-      </DetailPane>
+      <NodePane bind:this={pane} {cluster} {node} {reservations} {units} onclose={() => view.selection.set([])} />
     {/each}
   </div>
-{:else if !problem}
-  <EmptyState title="Reading the nodes…" />
 {/if}
-
-<style>
-  .bad {
-    color: var(--bad);
-  }
-  .bar {
-    display: flex;
-    flex: 0 0 56px;
-    height: 6px;
-    margin-right: 4px;
-    overflow: hidden;
-    border-radius: 3px;
-    background: var(--border);
-  }
-  .bar span {
-    background: var(--fill-running);
-  }
-  .facts {
-    overflow-y: auto;
-  }
-</style>

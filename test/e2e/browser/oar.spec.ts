@@ -49,9 +49,16 @@ test("a sweep is described in OAR's words, runs, is charted, and its jobs show t
   await audit(page, 'jobs on OAR');
 
   await deck.go('grid', 'Nodes');
+  await deck.button('Table').click();
   await deck.rows('Nodes', 'node-4').click();
+  await expect(page.getByRole('table', { name: 'Jobs on node-4' })).toContainText('wide');
   await expect(deck.rows('Nodes', 'node-4')).toContainText(/Alive\s*8\/8\s*1\/1 A100,80GB/);
   await audit(page, 'nodes');
+  await deck.button('Queues').click();
+  await expect(page.getByRole('table', { name: 'Queues' })).toContainText('besteffort');
+  await deck.button('Your limits').click();
+  await expect(page.getByRole('table', { name: 'Projects' })).toContainText('vision');
+  await audit(page, 'limits on OAR');
 
   await deck.go('grid', 'Jobs');
   await deck.button('Look up').click();

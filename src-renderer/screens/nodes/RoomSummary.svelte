@@ -1,0 +1,50 @@
+<script lang="ts">
+  import { roomIn, type Supply } from '$contract/node-room';
+  import type { ClusterNode } from '$contract/nodes';
+  import { formatBytes } from '$contract/units';
+  import Meter from './Meter.svelte';
+
+  const { nodes, units }: { nodes: ClusterNode[]; units: string } = $props();
+
+  const room = $derived(roomIn(nodes));
+  const count = (amount: number): string => amount.toLocaleString('en');
+</script>
+
+{#snippet figure(label: string, { free, closed, total }: Supply, spell = count)}
+  <li>
+    <p class="soft clip" title={label}>{label}</p>
+    <p class="clip"><strong>{spell(free)}</strong> <span class="soft">of {spell(total)}</span></p>
+    <Meter used={(total - free - closed) / (total || 1)} closed={closed / (total || 1)} />
+  </li>
+{/snippet}
+
+<ul aria-label="Free in these nodes">
+  {@render figure('Nodes taking jobs', room.nodes)}
+  {@render figure(`Free ${units}`, room.cpus)}
+  {#if room.memory.total > 0}{@render figure('Free memory', room.memory, formatBytes)}{/if}
+  {#each room.gpus as gpu (gpu.model)}{@render figure(`Free ${gpu.model ?? 'GPUs'}`, gpu)}{/each}
+</ul>
+
+<style>
+  ul {
+    --meter-width: 100%;
+    display: flex;
+    flex: none;
+    flex-wrap: wrap;
+    gap: 8px 20px;
+    padding: 10px var(--gutter) 13px;
+    border-bottom: 1px solid var(--border);
+    font-size: 12px;
+    font-variant-numeric: tabular-nums;
+  }
+  li {
+    flex: 1 0 136px;
+    min-width: 0;
+    max-width: 240px;
+  }
+  strong {
+    font-size: 17px;
+    font-weight: 620;
+    line-height: 1.6;
+  }
+</style>

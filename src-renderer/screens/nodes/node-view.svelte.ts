@@ -1,0 +1,33 @@
+import { api } from '../../state/core';
+import { Selection } from '../../ui/selection.svelte';
+import type { Sort } from '../../ui/table';
+import { NO_FILTER, type NodeFilter } from './node-filter';
+import type { Measure } from './node-looks';
+import { Remote } from './remote.svelte';
+
+export type Tab = 'map' | 'table' | 'partitions' | 'reservations' | 'limits';
+
+/** What the Nodes screen knows of one cluster, and how the user has arranged it. It outlasts a look at another screen. */
+export class NodeView {
+  tab = $state<Tab>('map');
+  filter = $state<NodeFilter>({ ...NO_FILTER });
+  measure = $state<Measure>('fullest');
+  sort = $state<Sort>({ key: 'name', descending: false });
+  readonly selection = new Selection();
+  readonly nodes = new Remote((fresh) => api.readNodes({ cluster: this.cluster, fresh }));
+  readonly partitions = new Remote((fresh) => api.readPartitions({ cluster: this.cluster, fresh }));
+  readonly reservations = new Remote((fresh) => api.readReservations({ cluster: this.cluster, fresh }));
+  readonly limits = new Remote((fresh) => api.readAllowance({ cluster: this.cluster, fresh }));
+
+  constructor(private readonly cluster: string) {}
+
+  /** Goes to the map, with nothing but this filter. */
+  show(filter: Partial<NodeFilter>): void {
+    this.filter = { ...NO_FILTER, ...filter };
+    if (this.tab !== 'table') this.tab = 'map';
+  }
+}
+
+const views: Record<string, NodeView | undefined> = Object.create(null) as Record<string, NodeView>;
+
+export const nodeViewOf = (cluster: string): NodeView => (views[cluster] ??= new NodeView(cluster));
