@@ -9,8 +9,9 @@ export interface Limit {
 }
 
 export function describeLimit({ on, most, per }: Limit): string {
-  const amount =
-    on === 'time' ? formatDuration(most) : on === 'memory' ? `${formatBytes(most)} of memory` : plural(most, on);
+  // Out of a column of times, 30:00 could be hours.
+  const time = most < 3600 ? plural(Math.round(most / 60), 'minute') : formatDuration(most);
+  const amount = on === 'time' ? time : on === 'memory' ? `${formatBytes(most)} of memory` : plural(most, on);
   return `${amount} ${per === 'group' ? 'for all users together' : `per ${per}`}`;
 }
 

@@ -2,12 +2,12 @@
 import { chromium, type Page } from '@playwright/test';
 import { findChromium } from '../../scripts/tools.js';
 import { addLargeCluster } from '../lab/many-nodes';
-import startLab from '../lab/slurm';
+import startLab, { LAB } from '../lab/slurm';
 import { Cli } from '../support/cli';
 import { newFolder, removeFolder } from '../support/scratch';
 import { timed } from '../support/timing';
 
-const FRAMES = 240;
+const FRAMES = 160;
 
 /** Acts once a frame. Gives the milliseconds from each frame to the next, and those of script that each act took. */
 function frames(page: Page, action: 'scroll' | 'hover' | 'arrows' | 'filter' | 'fit') {
@@ -56,7 +56,7 @@ const quantile = (values: number[], part: number) =>
 
 async function measure(count: number) {
   const cli = new Cli(newFolder());
-  const sinfo = await addLargeCluster(cli, 'large', count);
+  const sinfo = await addLargeCluster(cli, LAB, 'large', count);
   const server = await cli.serve('serve');
   const browser = await chromium.launch({ executablePath: findChromium() ?? undefined });
   try {
@@ -65,7 +65,7 @@ async function measure(count: number) {
     await page.getByRole('button', { name: 'large', exact: true }).click();
     await page.getByText(/^Updated/).waitFor();
     const opening = await timed(async () => {
-      await page.getByRole('button', { name: 'Nodes', exact: true }).click();
+      await page.getByRole('navigation').getByRole('button', { name: 'Nodes', exact: true }).click();
       await page.getByRole('application').locator('canvas').first().waitFor();
     });
     console.log(`${count} nodes: ${Math.round(opening)} ms from the click to the map`);

@@ -47,7 +47,7 @@ test('partitions, accounts and QOS come with their limits', async () => {
   expect((await cli.json('partitions', '-c', 'lab')).slice(0, 3)).toMatchObject([
     { name: 'main', isDefault: true, state: 'up', maxSeconds: 172_800, defaultSeconds: 3600 },
     { name: 'gpu', defaultSeconds: 86_400 },
-    { name: 'low', maxSeconds: null, terms: ['Preempted jobs are requeued'] },
+    { name: 'low', maxSeconds: null, limits: [] },
   ]);
   const { accounts, qos, notes } = await cli.json('limits', '-c', 'lab');
   expect(accounts).toMatchObject([

@@ -72,7 +72,7 @@ async function readAllowance(shell: Shell, oarstat: Oarstat, user: string): Prom
     );
     return {
       name,
-      isDefault: name === 'default',
+      isDefault: false,
       partition: null,
       qos: [],
       defaultQos: null,
@@ -111,7 +111,7 @@ export function oarCapacity(
     partitions: async () => ({
       partitions: queuesIn(await oarstat.samples()).map((name) => ({
         name,
-        isDefault: name === 'default',
+        isDefault: false,
         state: null,
         maxSeconds: null,
         defaultSeconds: null,

@@ -12,8 +12,6 @@ import { settingsIn, type Settings } from './limits-output';
 import { FORMAT, parseQueue } from './squeue';
 import { expandHostList, numberOf, secondsOf, textOf } from './values';
 
-const PREEMPTED = { REQUEUE: 'requeued', CANCEL: 'cancelled', SUSPEND: 'suspended' };
-
 function termsOf(setting: Settings): string[] {
   const listed = (key: string, words: string): string[] =>
     setting(key) === 'ALL' || !textOf(setting(key)) ? [] : [`${words} ${setting(key).replaceAll(',', ', ')}`];
@@ -32,9 +30,6 @@ function termsOf(setting: Settings): string[] {
       const bytes = parseMemory(setting(`DefMemPer${per}`));
       return bytes ? `${formatBytes(bytes)} per ${per.replace('Node', 'node')} by default` : [];
     }),
-    ...Object.entries(PREEMPTED).flatMap(([mode, fate]) =>
-      setting('PreemptMode').includes(mode) ? `Preempted jobs are ${fate}` : [],
-    ),
   ];
 }
 

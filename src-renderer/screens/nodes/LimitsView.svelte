@@ -22,6 +22,7 @@
   const MEANINGS: Record<string, string> = {
     'Fair share':
       'Fair share runs from 0 to 1. The higher it is, the sooner your jobs start. It recovers while you use less.',
+    'Your share and use': 'Share and use are as the scheduler weighs them: as a rule, among the users of that account.',
     Karma:
       'Karma is that of your latest job. It grows with what you use, and the lower it is, the sooner your jobs start.',
   };

@@ -16,7 +16,7 @@
   const PROPERTY_COLUMNS = 6;
 
   function textColumn(key: string, label: string, text: NodeColumn['text']): NodeColumn {
-    return { key, label, width: widthFor(label, all.map(text)), grow: 0.4, value: text, text };
+    return { key, label, width: Math.max(76, widthFor(label, all.map(text))), grow: 0.4, value: text, text };
   }
 
   /** It sorts by what is free. */
@@ -26,14 +26,14 @@
       const amount = amountOf(node, resource);
       return amount && (node.available ? amount.total - amount.used : 0);
     };
-    return [{ key: resource, label, width: 56 + widthFor('', all.map(text)), grow: 0.2, value, text, resource }];
+    return [{ key: resource, label, width: 68 + widthFor('', all.map(text)), grow: 0.2, value, text, resource }];
   }
 
   const memoryText = ({ memory }: ClusterNode): string =>
     memory && memory.used !== null ? `${formatBytes(memory.used)}/${formatBytes(memory.total)}` : '';
   const ownColumns = $derived([
     textColumn('name', 'Node', ({ name }) => name),
-    { ...textColumn('state', 'State', describeState), grow: 0.8 },
+    { ...textColumn('state', 'State', describeState), width: 120, grow: 2 },
     ...amountColumn('cpus', `${capitalise(units)} in use`, ({ cpus }) => `${cpus.used}/${cpus.total}`),
     ...amountColumn('memory', 'Memory in use', memoryText),
     ...amountColumn('gpus', 'GPUs in use', describeGpus),

@@ -69,14 +69,13 @@ test('the map shows where there is room, who is on a node, and on what terms', a
   }
 });
 
-// eslint-disable-next-line @typescript-eslint/no-unused-vars -- naming it starts it
 test('a map of 5,000 nodes works by keyboard, follows the theme, and outlasts a failure', async ({
   deck,
   cli,
   lab,
 }) => {
   const { page } = deck;
-  const sinfo = await addLargeCluster(cli, 'large', 5000);
+  const sinfo = await addLargeCluster(cli, lab, 'large', 5000);
   try {
     await deck.go('large', 'Nodes');
     await expect(summary(deck)).toContainText('of 5,000');

@@ -34,7 +34,7 @@ test("a sweep is described in OAR's words, runs, is charted, and its jobs show t
   await deck.view('Results');
   await expect(page.getByRole('figure', { name: 'square against n' })).toContainText('Best: run 0 with 1');
 
-  const wide = onOar(`oarsub -n wide -l /host=2 -p "cluster = 'beta'" 'sleep 99' | sed -n 's/^OAR_JOB_ID=//p'`);
+  const wide = onOar(`oarsub -n wide -l /host=2 -p "cluster = 'beta'" 'sleep 299' | sed -n 's/^OAR_JOB_ID=//p'`);
   await deck.go('grid', 'Jobs');
   await deck.button('Columns').click();
   for (const name of ['gpu_model', 'project']) await deck.field(name).check();
