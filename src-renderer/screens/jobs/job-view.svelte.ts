@@ -2,6 +2,7 @@ import { SvelteSet } from 'svelte/reactivity';
 import type { Job, Whose } from '$contract/jobs';
 import { epochSeconds } from '$contract/units';
 import { api } from '../../state/core';
+import { preferences } from '../../state/preferences.svelte';
 import { Selection } from '../../ui/selection.svelte';
 import type { Sort } from '../../ui/table';
 import type { Group } from './job-rows';
@@ -51,4 +52,12 @@ export function jobViewOf(cluster: string): JobView {
   const view = views.get(cluster) ?? new JobView(cluster);
   views.set(cluster, view);
   return view;
+}
+
+/** Opens the table of the user's own jobs, arranged like this. */
+export function showJobs(cluster: string, group: Group, filter = '', selected?: string): void {
+  const view = Object.assign(jobViewOf(cluster), { group, filter, found: null });
+  if (selected !== undefined) view.selection.only(selected);
+  preferences.setTable(cluster, { users: null });
+  preferences.go({ cluster, screen: 'jobs' });
 }

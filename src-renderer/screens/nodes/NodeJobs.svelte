@@ -6,14 +6,13 @@
   import { now } from '../../state/clock';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
-  import { preferences } from '../../state/preferences.svelte';
   import { toasts } from '../../state/toasts.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import { formatAge, formatInstant } from '../../ui/format';
   import Notice from '../../ui/Notice.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';
   import Elapsed from '../jobs/Elapsed.svelte';
-  import { jobViewOf } from '../jobs/job-view.svelte';
+  import { showJobs } from '../jobs/job-view.svelte';
   import Page from './Page.svelte';
   import PlainTable from './PlainTable.svelte';
 
@@ -44,11 +43,9 @@
       .join(' · ');
 
   function show({ id }: Job): void {
-    const view = Object.assign(jobViewOf(cluster.id), { group: 'all', filter: '', found: null });
-    view.selection.only(id);
     // It may be newer than the last poll.
     if (!cluster.board.jobs.some((job) => job.id === id)) api.refresh({ cluster: cluster.id }).catch(toasts.report);
-    preferences.go({ cluster: cluster.id, screen: 'jobs' });
+    showJobs(cluster.id, 'all', '', id);
   }
 </script>
 

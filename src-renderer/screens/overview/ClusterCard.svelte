@@ -15,8 +15,8 @@
   import StateBadge from '../../ui/StateBadge.svelte';
   import StateBar from '../../ui/StateBar.svelte';
   import { describeCounts } from '../../ui/states';
-  import { GROUPS, type Group } from '../jobs/job-rows';
-  import { jobViewOf } from '../jobs/job-view.svelte';
+  import { GROUPS } from '../jobs/job-rows';
+  import { showJobs } from '../jobs/job-view.svelte';
   import { LINK_LOOKS } from '../shell/link-words';
 
   const { cluster }: { cluster: ClusterView } = $props();
@@ -52,13 +52,6 @@
       return NODES_PAUSE_MS;
     });
   });
-
-  function showJobs(group: Group, filter = '', selected?: string): void {
-    const view = Object.assign(jobViewOf(id), { group, filter, found: null });
-    if (selected !== undefined) view.selection.only(selected);
-    preferences.setTable(id, { users: null });
-    go('jobs');
-  }
 </script>
 
 {#snippet figure(count: number, label: string, onclick: () => void)}
@@ -80,10 +73,10 @@
   </div>
   {#if updatedAt !== null}
     <div class="figures">
-      {@render figure(jobs.filter(GROUPS.running.has).length, 'running', () => showJobs('running'))}
-      {@render figure(jobs.filter(GROUPS.waiting.has).length, 'waiting', () => showJobs('waiting'))}
+      {@render figure(jobs.filter(GROUPS.running.has).length, 'running', () => showJobs(id, 'running'))}
+      {@render figure(jobs.filter(GROUPS.waiting.has).length, 'waiting', () => showJobs(id, 'waiting'))}
       {@render figure(failed.length, 'failed in a day', () =>
-        showJobs('ended', 'state:failed,timeout,memory,preempted'),
+        showJobs(id, 'ended', 'state:failed,timeout,memory,preempted'),
       )}
     </div>
   {/if}
@@ -96,7 +89,7 @@
     <button
       type="button"
       class="line"
-      onclick={() => showJobs('ended', `name:${job.name.split(/[\s,]/)[0] ?? ''}`, (tasks[0] ?? job).id)}
+      onclick={() => showJobs(id, 'ended', `name:${job.name.split(/[\s,]/)[0] ?? ''}`, (tasks[0] ?? job).id)}
     >
       <span class="clip">{job.name}{job.tasks > 1 ? ` ×${job.tasks}` : ''}</span>
       <span class="row">
