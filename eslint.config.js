@@ -7,8 +7,8 @@ import ts from 'typescript-eslint';
 /** Imports point down this list. The folders of one entry may use each other. */
 const LAYERS = [
   ['hosts'],
-  ['app', 'sweep-handlers'],
-  ['inspect', 'results'],
+  ['app', 'sweep-handlers', 'telemetry-handlers'],
+  ['inspect', 'results', 'dataset'],
   ['sweeps', 'telemetry'],
   ['planning'],
   ['files'],

@@ -17,8 +17,8 @@ function buildForNode(entries) {
     configFile: false,
     root: ROOT,
     logLevel: 'warn',
-    // ssh2 looks for optional native parts beside its own files, so it stays a package.
-    ssr: { noExternal: true, external: ['ssh2', 'electron'] },
+    // ssh2 and DuckDB look for native parts beside their own files, so they stay packages.
+    ssr: { noExternal: true, external: ['ssh2', '@duckdb/node-api', 'electron'] },
     build: {
       ssr: true,
       target: TARGETS.node,
@@ -31,6 +31,7 @@ function buildForNode(entries) {
         external: ['bufferutil', 'utf-8-validate'],
         output: {
           format: 'cjs',
+          dynamicImportInCjs: false,
           entryFileNames: '[name].cjs',
           chunkFileNames: 'chunk-[name].cjs',
           banner: (chunk) => (chunk.name === 'cli' ? '#!/usr/bin/env node' : ''),

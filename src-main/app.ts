@@ -15,6 +15,7 @@ import { Transfers } from './files/transfers';
 import { Histories } from './history/histories';
 import { explainJob, measureJob } from './inspect/explainer';
 import { Inspector } from './inspect/inspector';
+import { JobTelemetry } from './inspect/job-telemetry';
 import { actOnJobs } from './monitor/job-actions';
 import { editJobs } from './monitor/job-edits';
 import { queryJobs, readProperties } from './monitor/job-query';
@@ -28,7 +29,8 @@ import { sweepHandlers } from './sweep-handlers';
 import { requeueCheck } from './sweeps/requeueing';
 import { sweepsFolder, SweepStore } from './sweeps/sweep-store';
 import { Sweeps } from './sweeps/sweeps';
-import { RunTelemetry } from './telemetry/run-telemetry';
+import { telemetryHandlers } from './telemetry-handlers';
+import { Loadings } from './telemetry/loading';
 
 export interface App extends Bridge {
   /** Finishes pending writes and signs out. Jobs go on. */
@@ -75,7 +77,9 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
     return sweeps.withRunNames(cluster, jobs);
   };
   const histories = new Histories(home, clusters, named);
-  const inspector = new Inspector(clusters, monitors, sweeps, histories, new RunTelemetry(home));
+  const inspector = new Inspector(clusters, monitors, sweeps, histories);
+  const jobTelemetry = new JobTelemetry(home, inspector);
+  const loadings = new Loadings(emit);
   const transfers = new Transfers(emit);
   const preferences = new PreferenceStore(home);
   clusters.onRetire = (cluster) => monitors.retire(cluster);
@@ -151,10 +155,10 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
     searchLog: ({ subject, stream, text }) => inspector.searchLog(subject, stream, text),
     explainJob: ({ cluster, job }) => explainJob(inspector, clusters.get(cluster), job),
     measureJob: ({ cluster, job }) => measureJob(inspector, clusters.get(cluster), job),
-    readTelemetry: ({ subject, points }) => inspector.readTelemetry(subject, points),
 
     ...capacityHandlers(clusters),
     ...histories.handlers,
+    ...telemetryHandlers({ home, clusters, jobs: jobTelemetry, loadings }),
     ...sweepHandlers({ home, clusters, sweeps, inspector, transfers }),
 
     listFolder: ({ cluster, path, typed }) => listFolder(linkOf(cluster), path, typed),
@@ -189,6 +193,8 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
     },
     async close() {
       for (const stop of stopWatching) stop();
+      loadings.cancelAll();
+      jobTelemetry.close();
       await Promise.all([
         sweeps.close(),
         monitors.close(),

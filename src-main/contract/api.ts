@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { ActivityEntry } from './activity';
-import { cluster, jobId, sweep, takes, userName, whose } from './call';
+import { cluster, jobId, run, runSubject, subject, sweep, takes, userName, whose } from './call';
 import { profileSettingsSchema, type CheckResult, type ClusterList, type Profile, type Prompt } from './clusters';
 import type { Environments, ProfileSettings, SchedulerInfo, Site } from './clusters';
+import { DATASET_CALLS } from './dataset-calls';
 import type { Efficiency, Explanation, SweepEfficiency } from './explanation';
 import type { Folder, TextFile, Transfer, TransferStart } from './files';
 import { HISTORY_CALLS } from './history-calls';
@@ -19,7 +20,7 @@ import type { SweepDefinition } from './sweep-definition';
 import { REDUCTIONS } from './sweep-names';
 import { changeSchema, ticketSchema, type Plan, type PlanPreview, type RunAttempt } from './sweeps';
 import type { SnapshotSize, SubmissionReport, Sweep, SweepList, SweepSummary } from './sweeps';
-import type { SeenTelemetry } from './telemetry';
+import { TELEMETRY_CALLS } from './telemetry-calls';
 
 /** How up to date the user's own jobs on one cluster are. */
 export interface BoardStatus {
@@ -42,10 +43,6 @@ const absolutePath = z.string().startsWith('/', 'must be absolute');
 const oneLine = z.string().regex(/^.+$/, 'must be one line');
 const definition = z.unknown();
 const stream = z.enum(['stdout', 'stderr']);
-const run = z.int().min(0);
-/** Logs and telemetry belong to a job, or to a run of a sweep: by default to its latest attempt. */
-const runSubject = z.object({ sweep, run, attempt: z.int().min(1).optional() });
-const subject = z.union([z.object({ cluster, job: jobId }), runSubject]);
 export type Subject = z.output<typeof subject>;
 
 /** Every call, declared once. Each host is a thin adapter over this table. */
@@ -155,8 +152,9 @@ export const CALLS = {
   explainJob: takes({ cluster, job: jobId }).gives<Explanation | null>(),
   /** Null for a job that has not ended, or never started. */
   measureJob: takes({ cluster, job: jobId }).gives<Efficiency | null>(),
-  readTelemetry: takes({ subject, points: z.int().min(2, 'must be 2 or more').optional() }).gives<SeenTelemetry>(),
 
+  ...TELEMETRY_CALLS,
+  ...DATASET_CALLS,
   ...NODE_CALLS,
   ...HISTORY_CALLS,
 
@@ -297,6 +295,7 @@ export type AppEvent =
   | { type: 'sweep'; sweep: SweepSummary; runsChanged: boolean }
   | { type: 'sweep-removed'; id: string }
   | { type: 'snapshot'; token: string; size: SnapshotSize; doneBytes: number }
+  | { type: 'loading'; token: string; step: string; share: number | null }
   | { type: 'transfers'; transfers: Transfer[] }
   | { type: 'core-lost'; problem: Problem };
 

@@ -2,7 +2,17 @@ import { z } from 'zod';
 import { whose } from './call';
 import { resultSpecSchema } from './sweep-definition';
 
-export const SCREENS = ['overview', 'jobs', 'history', 'sweeps', 'submit', 'nodes', 'files', 'activity'] as const;
+export const SCREENS = [
+  'overview',
+  'telemetry',
+  'jobs',
+  'history',
+  'sweeps',
+  'submit',
+  'nodes',
+  'files',
+  'activity',
+] as const;
 
 export const routeSchema = z.object({
   cluster: z.string(),

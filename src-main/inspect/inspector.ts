@@ -6,8 +6,6 @@ import type { Job, JobFields, LogChunk, LogMatch, LogStream } from '../contract/
 import { failure, inputError } from '../contract/problem';
 import type { SweepDefinition } from '../contract/sweep-definition';
 import type { Run, RunAttempt } from '../contract/sweeps';
-import type { SeenTelemetry } from '../contract/telemetry';
-import { epochSeconds } from '../contract/units';
 import type { Histories } from '../history/histories';
 import { findJob } from '../monitor/job-query';
 import type { Monitors } from '../monitor/monitors';
@@ -15,7 +13,6 @@ import { definitionFromJob } from '../planning/from-script';
 import { logPath, revisionFolder, runFolder, scriptPath } from '../runner/layout';
 import { attemptsOf } from '../sweeps/attempts';
 import type { Sweeps } from '../sweeps/sweeps';
-import type { RunTelemetry } from '../telemetry/run-telemetry';
 import { searchLog } from './log-search';
 
 const TAIL_BYTES = 256 * 1024;
@@ -34,7 +31,6 @@ export class Inspector {
     private readonly monitors: Monitors,
     private readonly sweeps: Sweeps,
     private readonly histories: Histories,
-    private readonly telemetry: RunTelemetry,
   ) {}
 
   async describe(cluster: Cluster, id: string): Promise<JobFields> {
@@ -78,14 +74,6 @@ export class Inspector {
     return attemptsOf(cluster.link, sweep, run);
   }
 
-  async readTelemetry(subject: Subject, points?: number): Promise<SeenTelemetry> {
-    const { cluster, run, folder } = await this.locate(subject);
-    if (run && folder !== null) return this.telemetry.read(cluster.link, folder, run.revision, points);
-    if (run) return { streams: [], readAt: epochSeconds(), problem: null };
-    const job = await this.jobOn(cluster, 'job' in subject ? subject.job : '');
-    throw failure(`Job ${job.id} has no samples: only jobs submitted with Jobdeck record them.`);
-  }
-
   /** A definition that would run a job again. */
   async cloneJob(cluster: Cluster, id: string): Promise<SweepDefinition> {
     const found = await this.runOf(cluster, id);
@@ -116,7 +104,7 @@ export class Inspector {
   }
 
   /** `folder` holds the subject's logs. It is null for a job that is no run, and for a retry that has not started. */
-  private async locate(subject: Subject): Promise<{ cluster: Cluster; run: Run | null; folder: string | null }> {
+  async locate(subject: Subject): Promise<{ cluster: Cluster; run: Run | null; folder: string | null }> {
     const cluster = 'job' in subject ? this.clusters.get(subject.cluster) : (await this.runAt(subject)).cluster;
     const found = 'job' in subject ? await this.runOf(cluster, subject.job) : await this.runAt(subject);
     if (!found) return { cluster, run: null, folder: null };

@@ -45,7 +45,7 @@ test('what format 1 stored opens whole', async () => {
   ]);
   const subject = { cluster: 'local', job: '1_1' };
   expect((await api.readLog({ subject, stream: 'stdout' })).text).toBe('size 0.10\ncode=3 loss=0.5\n');
-  expect((await api.readTelemetry({ subject })).streams).toMatchObject([{ samples: 2 }]);
+  expect((await api.readTelemetry({ source: subject })).streams).toMatchObject([{ samples: 2 }]);
   expect((await api.resumeSweep({ sweep })).counts).toMatchObject({ unsent: 0, pending: 0 });
   expect((await api.queryJobs({ cluster: 'local', arrayIds: ['1'] })).jobs).toMatchObject([
     { exitCode: 0 },

@@ -80,7 +80,7 @@ test('offline, and after a restart, the last jobs, sweeps and charts are there w
   const { api, app, home } = await openBoxOver(null, sshd.clientConfig());
   const { id: sweep } = await api.submitSweep({ cluster: 'box', definition: { name: 'a', script: 'sleep 2' } });
   await expect.poll(async () => (await api.refreshSweep({ sweep })).counts.completed).toBe(1);
-  const chart = await api.readTelemetry({ subject: { sweep, run: 0 }, points: 100 });
+  const chart = await api.readTelemetry({ source: { sweep, run: 0 }, points: 100 });
   await app.close();
   await sshd.stop();
 
@@ -93,7 +93,7 @@ test('offline, and after a restart, the last jobs, sweeps and charts are there w
   });
   expect(await offline.getSweep({ sweep })).toMatchObject({ runs: [{ state: 'completed' }] });
   expect(chart.streams).toHaveLength(1);
-  expect(await offline.readTelemetry({ subject: { sweep, run: 0 }, points: 100 })).toEqual({
+  expect(await offline.readTelemetry({ source: { sweep, run: 0 }, points: 100 })).toEqual({
     ...chart,
     problem: expect.objectContaining({ kind: 'connection' }),
   });

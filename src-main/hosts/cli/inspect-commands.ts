@@ -3,10 +3,9 @@ import type { Command } from 'commander';
 import { describeSuggestion, efficiencyFacts } from '../../contract/explanation';
 import type { LogChunk } from '../../contract/jobs';
 import { withoutEscapes } from '../../contract/plain-text';
-import { failure, JobdeckError } from '../../contract/problem';
-import { formatBytes } from '../../contract/units';
-import { CLUSTER_OPTION, wholeNumber } from './arguments';
-import { note, print, printJson, printTable } from './output';
+import { failure } from '../../contract/problem';
+import { CLUSTER_OPTION } from './arguments';
+import { note, print, printJson } from './output';
 import { withSession, type Session } from './session';
 
 const FOLLOW_PAUSE_MS = 1000;
@@ -55,27 +54,6 @@ async function printLog(session: Session, job: string, options: LogOptions): Pro
   if (session.json) printJson({ path: last.path, text: texts.join('') });
 }
 
-async function printTelemetry(
-  session: Session,
-  options: { cluster: string; job: string; points?: number },
-): Promise<void> {
-  const subject = { cluster: await session.connect(options.cluster), job: options.job };
-  const { streams, problem } = await session.api.readTelemetry({ subject, points: options.points });
-  if (problem) throw JobdeckError.from(problem);
-  const rows = streams.flatMap(({ node, samples, metrics }) =>
-    Object.entries(metrics).map(([name, { min, mean, max }]) => [
-      node,
-      name,
-      ...[min, mean, max].map((value) => (name.endsWith('Bytes') ? formatBytes(value) : value.toFixed(1))),
-      samples,
-    ]),
-  );
-  session.show({ streams }, () => {
-    if (rows.length > 0) printTable(['NODE', 'METRIC', 'MIN', 'MEAN', 'MAX', 'SAMPLES'], rows);
-    else print('No samples: the job has not started, ran for under a second, or has telemetry off.');
-  });
-}
-
 async function explain(session: Session, name: string, job: string): Promise<void> {
   const subject = { cluster: await session.connect(name), job };
   const [explanation, efficiency] = [await session.api.explainJob(subject), await session.api.measureJob(subject)];
@@ -109,13 +87,4 @@ export function addInspectCommands(program: Command): void {
     .option('-f, --follow', 'go on until the job ends')
     .option('--raw', 'keep terminal escapes, such as colours')
     .action((job: string, options: LogOptions) => withSession(program, (session) => printLog(session, job, options)));
-  program
-    .command('telemetry')
-    .description('show the CPU and memory that a run used')
-    .requiredOption(...CLUSTER_OPTION)
-    .requiredOption('--job <id>', 'a job that was submitted with Jobdeck')
-    .option('--points <count>', 'with --json, up to this many points per metric', wholeNumber)
-    .action((options: { cluster: string; job: string; points?: number }) =>
-      withSession(program, (session) => printTelemetry(session, options)),
-    );
 }

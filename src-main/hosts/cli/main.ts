@@ -3,6 +3,7 @@ import manifest from '../../../package.json';
 import { errorCode, toProblem } from '../../contract/problem';
 import { addAppCommands } from './app-commands';
 import { addClusterCommands } from './cluster-commands';
+import { addDatasetCommand } from './dataset-command';
 import { addEditCommand } from './edit-command';
 import { addHistoryCommands } from './history-commands';
 import { addInspectCommands } from './inspect-commands';
@@ -10,6 +11,7 @@ import { addJobCommands } from './job-commands';
 import { addNodeCommands } from './node-commands';
 import { printProblem } from './output';
 import { addSweepCommands } from './sweep-commands';
+import { addTelemetryCommand } from './telemetry-command';
 
 const EXIT_FAILED = 1;
 const EXIT_WRONG_INPUT = 2;
@@ -29,6 +31,8 @@ for (const add of [
   addHistoryCommands,
   addNodeCommands,
   addInspectCommands,
+  addTelemetryCommand,
+  addDatasetCommand,
   addSweepCommands,
 ])
   add(program);

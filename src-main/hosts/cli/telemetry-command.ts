@@ -1,0 +1,110 @@
+import type { Command } from 'commander';
+import { LOCAL_CLUSTER } from '../../contract/clusters';
+import { findingsIn } from '../../contract/findings';
+import { inputError, JobdeckError, toProblem } from '../../contract/problem';
+import { METRIC_NAMES, type Telemetry } from '../../contract/telemetry';
+import type { TelemetrySource } from '../../contract/telemetry-calls';
+import { formatEnergy, formatMetric, streamNames } from '../../contract/telemetry-words';
+import { plural } from '../../contract/units';
+import { CLUSTER_OPTION, listed, wholeNumber } from './arguments';
+import { print, printTable, warn } from './output';
+import { withSession, type Session } from './session';
+
+interface Options {
+  cluster?: string;
+  job?: string;
+  points?: number;
+  columns?: string[];
+}
+
+async function sourceOf(session: Session, typed: string | undefined, options: Options): Promise<TelemetrySource> {
+  const { job, columns } = options;
+  if (typed === undefined) {
+    if (options.cluster !== undefined && job !== undefined)
+      return { cluster: await session.connect(options.cluster), job };
+    throw inputError('Name a file, or a cluster and a job.', {
+      hint: 'jobdeck telemetry PATH, or jobdeck telemetry -c NAME --job ID',
+    });
+  }
+  const cluster = await session.connect(options.cluster ?? LOCAL_CLUSTER);
+  const { path, isFolder } = await session.api.locatePath({ cluster, path: typed });
+  if (isFolder && job !== undefined) return { cluster, dataset: path, datasetJob: job };
+  if (isFolder)
+    throw inputError(`${typed} is a folder.`, { hint: 'If it is a dataset, name one of its jobs with --job.' });
+  if (job !== undefined) throw inputError(`--job goes with a dataset's folder, and ${typed} is a file.`);
+  return { cluster, path, columns };
+}
+
+/** The window asks for the names of a file's columns. Here the error offers them. */
+async function withColumnsOffered(session: Session, source: TelemetrySource, error: unknown): Promise<never> {
+  const problem = toProblem(error);
+  if (problem.field !== 'columns' || !('path' in source) || source.columns) throw error;
+  const { guesses } = await session.api.previewColumns(source);
+  throw JobdeckError.from({
+    ...problem,
+    hint: `Name its columns, with - for one to skip. They look like: --columns=${guesses.join()}`,
+  });
+}
+
+function printForPeople(telemetry: Telemetry): void {
+  const { streams, totals } = telemetry;
+  const names = streamNames(streams);
+  const rows = streams.flatMap(({ metrics, unavailable, samples }, place) =>
+    METRIC_NAMES.flatMap((name) => {
+      const metric = metrics[name];
+      const figures =
+        metric && [metric.min, metric.mean, metric.p95, metric.max].map((value) => formatMetric(name, value));
+      return figures || unavailable.includes(name)
+        ? [[names[place] ?? '', name, samples, ...(figures ?? ['not available'])]]
+        : [];
+    }),
+  );
+  if (rows.length > 0) printTable(['STREAM', 'METRIC', 'SAMPLES', 'MIN', 'MEAN', 'P95', 'MAX'], rows);
+  else if (totals.length > 0) print(totals.map((total) => total.join(': ')).join('\n'));
+  else print('No samples.');
+  const joules = streams.reduce((sum, { energyJoules }) => sum + (energyJoules ?? 0), 0);
+  if (joules > 0) print(`GPU energy: ${formatEnergy(joules)}`);
+  for (const { summary, evidence } of findingsIn(telemetry)) print(`${summary} ${evidence}`);
+}
+
+async function printTelemetry(session: Session, typed: string | undefined, options: Options): Promise<void> {
+  const source = await sourceOf(session, typed, options);
+  const read = (points: number | undefined) =>
+    session.api.readTelemetry({ source, points }).catch((error: unknown) => withColumnsOffered(session, source, error));
+  const { problem, readAt: _, ...telemetry } = await read(options.points);
+  if (problem) throw JobdeckError.from(problem);
+  warn([
+    ...telemetry.notes,
+    ...(telemetry.skippedRows > 0 ? [`Skipped ${plural(telemetry.skippedRows, 'row')} that could not be read.`] : []),
+  ]);
+  // The trend of memory needs its curve.
+  const hasTrend =
+    options.points === undefined && telemetry.allocation?.isLive && telemetry.allocation.memoryBytesPerNode;
+  const studied = hasTrend ? await read(200) : telemetry;
+  session.show({ ...telemetry, findings: findingsIn(studied) }, () => printForPeople(studied));
+}
+
+export function addTelemetryCommand(program: Command): void {
+  program
+    .command('telemetry')
+    .description('show the CPU, memory and GPU use of a job, or in a file')
+    .argument('[path]', "a file of samples, or with --job a dataset's folder")
+    .option('-c, --cluster <name>', 'the cluster of the job, or of the path')
+    .option('--job <id>', 'a job of that cluster or dataset')
+    .option('--points <count>', 'with --json, up to this many points per metric', wholeNumber)
+    .option('--columns <names>', 'the columns of a file without a header', listed)
+    .action((path: string | undefined, options: Options) =>
+      withSession(program, (session) => printTelemetry(session, path, options)),
+    );
+
+  program
+    .command('record <id>')
+    .description('begin to sample a running job that Jobdeck did not submit')
+    .requiredOption(...CLUSTER_OPTION)
+    .action((job: string, { cluster }: { cluster: string }) =>
+      withSession(program, async (session) => {
+        const message = await session.api.startRecording({ cluster: await session.connect(cluster), job });
+        session.show({ id: job, message }, () => print(message));
+      }),
+    );
+}
