@@ -3,6 +3,7 @@ import type { Handlers } from './contract/api';
 import { epochSeconds } from './contract/units';
 import { Datasets } from './dataset/datasets';
 import type { JobTelemetry } from './inspect/job-telemetry';
+import { receiveDropped } from './telemetry/dropped-files';
 import { TelemetryFiles } from './telemetry/files/telemetry-files';
 import type { Loadings } from './telemetry/loading';
 
@@ -29,6 +30,7 @@ export function telemetryHandlers({ home, clusters, jobs, loadings }: Parts) {
       }),
     locatePath: ({ cluster, path }) => files.locate(cluster, path),
     previewColumns: (file) => files.preview(file),
+    receiveDropped: (piece) => receiveDropped(home, piece),
     cancelLoading: ({ token }) => loadings.cancel(token),
     startRecording: ({ cluster, job }) => jobs.startRecording(clusters.get(cluster), job),
   } satisfies Partial<Handlers>;

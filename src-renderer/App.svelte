@@ -17,6 +17,7 @@
   import SubmitScreen from './screens/submit/SubmitScreen.svelte';
   import SweepListScreen from './screens/sweeps/SweepListScreen.svelte';
   import SweepScreen from './screens/sweeps/SweepScreen.svelte';
+  import TelemetryScreen from './screens/telemetry/TelemetryScreen.svelte';
   import { clusters } from './state/clusters.svelte';
   import { api, onEvent } from './state/core';
   import { preferences } from './state/preferences.svelte';
@@ -55,6 +56,8 @@
       <Welcome />
     {:else if route.screen === 'overview'}
       <OverviewScreen />
+    {:else if route.screen === 'telemetry'}
+      <TelemetryScreen />
     {:else}
       {#key `${route.cluster} ${route.sweep ?? ''}`}
         {#if route.screen === 'jobs'}

@@ -13,6 +13,8 @@ export interface Bridge {
 /** What a desktop host adds. Cancelling the dialog gives no paths. */
 export interface DesktopBridge extends Bridge {
   pickLocal(what: 'file' | 'files' | 'folder' | 'destination'): Promise<string[]>;
+  /** Where a dropped file is; empty if that is not known. */
+  pathOf(file: object): string;
   /** A line per cluster. */
   showInTray(lines: string[]): void;
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { whose } from './call';
 import { resultSpecSchema } from './sweep-definition';
+import { telemetryFile } from './telemetry-calls';
 
 export const SCREENS = [
   'overview',
@@ -36,6 +37,8 @@ export const preferencesSchema = z.object({
   /** The screen to reopen; null for the welcome screen. */
   route: routeSchema.nullable().default(null),
   notifies: z.boolean().default(true),
+  /** The files and folders that were last opened, newest first. */
+  recentTelemetry: z.array(telemetryFile).default([]),
   /** By cluster. */
   tables: z.record(z.string(), jobTableSchema).default({}),
 });

@@ -54,7 +54,7 @@ function csvCell(cell: ResultCell): string {
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-export function resultCsv({ columns, rows }: Pick<ResultTable, 'columns' | 'rows'>): string {
+export function resultCsv({ columns, rows }: { columns: { name: string }[]; rows: ResultCell[][] }): string {
   return [columns.map(({ name }) => name), ...rows].map((row) => `${row.map(csvCell).join(',')}\n`).join('');
 }
 

@@ -8,7 +8,13 @@ const systemIsDark = new MediaQuery('prefers-color-scheme: dark');
 
 /** The theme, the open screen and each job table's choices, which all outlast a restart. */
 class PreferenceState {
-  private saved = $state.raw<Preferences>({ theme: 'system', route: null, notifies: true, tables: {} });
+  private saved = $state.raw<Preferences>({
+    theme: 'system',
+    route: null,
+    notifies: true,
+    recentTelemetry: [],
+    tables: {},
+  });
 
   get theme(): Preferences['theme'] {
     return this.saved.theme;
@@ -36,6 +42,14 @@ class PreferenceState {
 
   setNotifies(notifies: boolean): void {
     this.change({ notifies });
+  }
+
+  get recentTelemetry(): Preferences['recentTelemetry'] {
+    return this.saved.recentTelemetry;
+  }
+
+  setRecentTelemetry(recentTelemetry: Preferences['recentTelemetry']): void {
+    this.change({ recentTelemetry });
   }
 
   tableOf(cluster: string): JobTableChoice {

@@ -143,9 +143,9 @@ export class Deck {
   }
 
   /** The mean and the peak that a chart states, and how many of its pixels are in the colour of a curve. */
-  async chart(title: 'CPU' | 'Memory') {
-    const figure = this.page.getByRole('figure', { name: title });
-    const [mean, peak] = (await figure.innerText()).match(/[\d.]+/g)?.map(Number) ?? [];
+  async chart(title: string) {
+    const figure = this.page.getByRole('figure', { name: title, exact: true });
+    const [, mean, peak] = /mean ([\d.]+).*max ([\d.]+)/.exec(await figure.innerText())?.map(Number) ?? [];
     const curvePixels = await figure.locator('canvas').evaluate((canvas: HTMLCanvasElement) => {
       const { data } = canvas.getContext('2d')!.getImageData(0, 0, canvas.width, canvas.height);
       let count = 0;

@@ -27,7 +27,7 @@ async function sweepFromFormToChart(deck: Deck, cluster: string) {
   // The first run is open by itself, and its log and its curve grow while it runs.
   await expect(deck.page.getByRole('log')).toHaveText('hello red x 0.1 in tmp');
   await deck.tab('Usage');
-  await expect(deck.page.getByRole('figure', { name: 'CPU' })).toBeVisible();
+  await expect(deck.page.getByRole('figure', { name: 'CPU', exact: true })).toBeVisible();
   await expect(deck.rows('Runs').first()).toContainText('Running');
   await expect(deck.progress()).toHaveAccessibleName('6 completed');
   await expectFinishedSweep(deck);

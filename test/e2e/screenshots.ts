@@ -70,7 +70,7 @@ test('screenshots', async ({ deck, lab }) => {
   await expect(deck.progress()).toHaveAccessibleName(/^[2-4] completed, 2 running/, { timeout: 120_000 });
   await deck.rows('Runs').nth(1).click();
   await deck.tab('Usage');
-  await expect(page.getByRole('figure', { name: 'CPU' })).toBeVisible();
+  await expect(page.getByRole('figure', { name: 'CPU', exact: true })).toBeVisible();
   await shoot('sweep');
 
   await deck.button('Dark theme').click();

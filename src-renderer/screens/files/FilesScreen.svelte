@@ -10,6 +10,7 @@
 </script>
 
 <script lang="ts">
+  import ChartLine from '@lucide/svelte/icons/chart-line';
   import Download from '@lucide/svelte/icons/download';
   import FolderUp from '@lucide/svelte/icons/folder-up';
   import Upload from '@lucide/svelte/icons/upload';
@@ -27,6 +28,7 @@
   import Notice from '../../ui/Notice.svelte';
   import Loaded from '../inspect/Loaded.svelte';
   import ScreenHeader from '../shell/ScreenHeader.svelte';
+  import { opened as telemetry } from '../telemetry/opened.svelte';
   import FileBrowser from './FileBrowser.svelte';
   import FileEditor from './FileEditor.svelte';
   import { FolderView } from './folder-view.svelte';
@@ -89,6 +91,18 @@
 </script>
 
 <ScreenHeader {cluster} title="Files">
+  <Button
+    icon={ChartLine}
+    label="Open as telemetry"
+    disabled={!online || view.selected.length === 0}
+    onclick={() =>
+      telemetry
+        .openPaths(
+          id,
+          view.selected.map(({ path }) => path),
+        )
+        .catch(toasts.report)}
+  />
   {#if cluster.ssh}
     <Button
       icon={Upload}

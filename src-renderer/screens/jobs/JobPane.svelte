@@ -1,5 +1,4 @@
 <script lang="ts">
-  import ChartLine from '@lucide/svelte/icons/chart-line';
   import CopyPlus from '@lucide/svelte/icons/copy-plus';
   import { isRequeued } from '$contract/history';
   import { isFailure, type Job } from '$contract/jobs';
@@ -10,7 +9,6 @@
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import DetailPane from '../../ui/DetailPane.svelte';
-  import EmptyState from '../../ui/EmptyState.svelte';
   import FactList from '../../ui/FactList.svelte';
   import { formatInstant, formatNames, formatSpan } from '../../ui/format';
   import SampleTable from '../../ui/SampleTable.svelte';
@@ -128,19 +126,7 @@
           </Loaded>
         </div>
       {:else if tab === 'Usage'}
-        <Loaded title="Reading the samples…" load={() => run}>
-          {#snippet children(found)}
-            {#if found}
-              <UsageTab {subject} live={!job.ended} nodes={job.nodes} />
-            {:else}
-              <EmptyState
-                icon={ChartLine}
-                title="No samples"
-                text="Jobs record their CPU and memory when they are submitted with Jobdeck."
-              />
-            {/if}
-          {/snippet}
-        </Loaded>
+        <UsageTab label="Job {job.id}" source={subject} live={!job.ended} />
       {:else}
         <LogTab
           {subject}

@@ -24,6 +24,7 @@
   import Freshness from '../shell/Freshness.svelte';
   import ScreenHeader from '../shell/ScreenHeader.svelte';
   import StartButtons from '../sweeps/StartButtons.svelte';
+  import CompareButton from '../telemetry/CompareButton.svelte';
   import ColumnDialog from './ColumnDialog.svelte';
   import EditDialog from './EditDialog.svelte';
   import { columnsFor, USUAL_COLUMNS } from './job-columns';
@@ -130,6 +131,11 @@
     <span class="grow soft clip selected">
       {selected.length > 1 ? `${selected.length.toLocaleString('en')} selected` : ''}
     </span>
+    <CompareButton
+      shown={selected
+        .filter((job) => job.attempts > 0)
+        .map((job) => ({ label: `${job.id} ${job.runName ?? job.name}`, source: { cluster: id, job: job.id } }))}
+    />
     {#if cluster.detected?.capabilities.edits}
       <Button
         icon={Pencil}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import ChartLine from '@lucide/svelte/icons/chart-line';
   import LayoutDashboard from '@lucide/svelte/icons/layout-dashboard';
   import Monitor from '@lucide/svelte/icons/monitor';
   import Moon from '@lucide/svelte/icons/moon';
@@ -13,20 +14,27 @@
   import { clusterEditor } from '../clusters/editor.svelte';
   import ProfileExchange from '../clusters/ProfileExchange.svelte';
   import SidebarCluster from './SidebarCluster.svelte';
+
+  const ACROSS_CLUSTERS = [
+    { screen: 'overview', label: 'Overview', icon: LayoutDashboard },
+    { screen: 'telemetry', label: 'Telemetry', icon: ChartLine },
+  ] as const;
 </script>
 
 <nav aria-label="Clusters">
   <button type="button" class="row brand" onclick={() => preferences.go(null)}>
     <img src={logo} alt="" width="22" height="22" />Jobdeck
   </button>
-  <button
-    type="button"
-    class="row overview"
-    aria-current={preferences.route?.screen === 'overview' ? 'page' : undefined}
-    onclick={() => preferences.go({ cluster: LOCAL_CLUSTER, screen: 'overview' })}
-  >
-    <LayoutDashboard size={16} aria-hidden="true" />Overview
-  </button>
+  {#each ACROSS_CLUSTERS as { screen, label, icon: Icon } (screen)}
+    <button
+      type="button"
+      class="row across"
+      aria-current={preferences.route?.screen === screen ? 'page' : undefined}
+      onclick={() => preferences.go({ cluster: LOCAL_CLUSTER, screen })}
+    >
+      <Icon size={16} aria-hidden="true" />{label}
+    </button>
+  {/each}
   <div class="row heading">
     <span class="grow soft">Clusters</span>
     <ProfileExchange />
@@ -66,24 +74,24 @@
     font-weight: 680;
     letter-spacing: -0.01em;
   }
-  .overview {
+  .across {
     flex: none;
     height: 30px;
-    margin-bottom: 6px;
     padding: 0 8px;
     border-radius: var(--radius);
     font-weight: 560;
   }
-  .overview:hover {
+  .across:hover {
     background: var(--surface-hover);
   }
-  .overview[aria-current] {
+  .across[aria-current] {
     background: var(--surface-selected);
     color: var(--accent-text);
   }
   .heading {
     --control-height: 26px;
     gap: 0;
+    margin-top: 6px;
     padding-left: 8px;
   }
   .heading > span {

@@ -16,7 +16,9 @@
   import { LINK_LOOKS } from './link-words';
 
   const { cluster }: { cluster: ClusterView } = $props();
-  const isOpen = $derived(preferences.route?.cluster === cluster.id && preferences.route.screen !== 'overview');
+  const isOpen = $derived(
+    preferences.route?.cluster === cluster.id && !['overview', 'telemetry'].includes(preferences.route.screen),
+  );
   const Icon = $derived(cluster.ssh ? Server : Laptop);
   const trouble = $derived(cluster.link.state === 'online' ? null : LINK_LOOKS[cluster.link.state]);
   const activeJobs = $derived(cluster.board.jobs.filter((job) => !job.ended).length);

@@ -76,7 +76,7 @@
           </Loaded>
         </div>
       {:else if tab === 'Usage'}
-        <UsageTab {subject} {live} nodes={run.nodes} />
+        <UsageTab label="Run {run.index} of {sweep}" source={subject} {live} />
       {:else}
         <LogTab
           {subject}

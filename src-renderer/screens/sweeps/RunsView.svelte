@@ -12,7 +12,9 @@
   import { matcher } from '../../ui/table';
   import Toolbar from '../../ui/Toolbar.svelte';
   import JobActions from '../jobs/JobActions.svelte';
-  import { searchText } from './run-columns';
+  import CompareButton from '../telemetry/CompareButton.svelte';
+  import type { Shown } from '../telemetry/lines';
+  import { describeParameters, searchText } from './run-columns';
   import RunGrid from './RunGrid.svelte';
   import RunPane from './RunPane.svelte';
   import RunTable from './RunTable.svelte';
@@ -41,6 +43,10 @@
     open.flatMap(({ jobId, state, ended }) => (jobId && state !== 'unsent' ? [{ id: jobId, state, ended }] : [])),
   );
   const opened = $derived(selection.keys.size === 1 ? all[Number([...selection.keys][0])] : undefined);
+  const shownRun = (run: Run): Shown => ({
+    label: `Run ${run.index} ${describeParameters(run)}`.trim(),
+    source: { sweep: sweep.id, run: run.index },
+  });
 </script>
 
 <Toolbar>
@@ -49,6 +55,7 @@
   <span class="grow soft clip selected">
     {selected.length > 1 ? `${selected.length.toLocaleString('en')} selected` : ''}
   </span>
+  <CompareButton shown={selected.length > 1 ? selected.filter((run) => run.attempts > 0).map(shownRun) : []} />
   {#if jobs.length > 0}<JobActions {cluster} {jobs} except="cancel" />{/if}
   {#if open.length > 0}<Button icon={Ban} onclick={() => oncancel(open)}>Cancel</Button>{/if}
   {#if again.length > 0}<Button icon={Repeat} onclick={() => onretry(again)}>Retry</Button>{/if}

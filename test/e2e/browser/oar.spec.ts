@@ -30,7 +30,7 @@ test("a sweep is described in OAR's words, runs, is charted, and its jobs show t
   await deck.button('Submit 3 runs to grid').click();
   await expect(deck.progress()).toHaveAccessibleName('3 completed');
   await expect(page.getByRole('log')).toHaveText('square=1');
-  await expect((await deck.tab('Usage')).getByRole('figure', { name: 'CPU' })).toBeVisible();
+  await expect((await deck.tab('Usage')).getByRole('figure', { name: 'CPU', exact: true })).toBeVisible();
   await deck.view('Results');
   await expect(page.getByRole('figure', { name: 'square against n' })).toContainText('Best: run 0 with 1');
 

@@ -5,7 +5,7 @@ test('the window has no Node, stays on the app, and checks what it is sent', asy
   expect(await page.evaluate(() => [typeof require, typeof process, Object.keys(window.jobdeck).sort()])).toEqual([
     'undefined',
     'undefined',
-    ['call', 'pickLocal', 'showInTray', 'subscribe'],
+    ['call', 'pathOf', 'pickLocal', 'showInTray', 'subscribe'],
   ]);
   const replies = await page.evaluate(() =>
     Promise.all([

@@ -1,0 +1,217 @@
+<script lang="ts">
+  import ChevronLeft from '@lucide/svelte/icons/chevron-left';
+  import ChevronRight from '@lucide/svelte/icons/chevron-right';
+  import Download from '@lucide/svelte/icons/download';
+  import ZoomIn from '@lucide/svelte/icons/zoom-in';
+  import ZoomOut from '@lucide/svelte/icons/zoom-out';
+  import type { Snippet } from 'svelte';
+  import type { SeenTelemetry } from '$contract/telemetry';
+  import { formatEnergy } from '$contract/telemetry-words';
+  import { plural } from '$contract/units';
+  import { toasts } from '../../state/toasts.svelte';
+  import Button from '../../ui/Button.svelte';
+  import Menu from '../../ui/Menu.svelte';
+  import { saveFile } from '../../ui/save-file';
+  import Segmented from '../../ui/Segmented.svelte';
+  import { chartsPng, samplesCsv } from './exports';
+  import FigureTable from './FigureTable.svelte';
+  import LineKey from './LineKey.svelte';
+  import { linesOf, originOf, panelsOf, type Span } from './lines';
+  import MetricChart, { type Cursor } from './MetricChart.svelte';
+  import type { Recording } from './recording.svelte';
+  import { scaled, stampAt, timeLabel, within } from './time-axis';
+
+  interface Props {
+    read: { recording: Recording; label: string; whole: SeenTelemetry; inView: SeenTelemetry | null }[];
+    /** Null while everything is in view. */
+    zoom: Span | null;
+    /** Further buttons, and what stands first in the footer. */
+    buttons?: Snippet;
+    status: Snippet;
+  }
+  let { read, zoom = $bindable(), buttons, status }: Props = $props();
+
+  /** More lines of a kind than this are off at first. */
+  const LINES_AT_FIRST = 16;
+  const EXPORTED_POINTS = 1_000_000;
+  let chosen = $state.raw<string[] | null>(null);
+  let cursor = $state.raw<Cursor>({ at: null, dragFrom: null });
+  let picked = $state<'charts' | 'figures' | null>(null);
+  let axis = $state<'elapsed' | 'clock'>('elapsed');
+  const charts: (MetricChart | null)[] = $state([]);
+
+  const all = $derived(linesOf(read));
+  const keys = $derived([...new Map(all.map((line) => [line.key, line])).values()]);
+  const on = $derived(
+    new Set(chosen ?? keys.filter(({ colour }) => read.length > 1 || colour < LINES_AT_FIRST).map(({ key }) => key)),
+  );
+  const lines = $derived(all.filter(({ key }) => on.has(key)));
+  const panels = $derived(
+    panelsOf(
+      read.map(({ whole }) => whole),
+      lines,
+    ),
+  );
+  const streams = $derived(read.flatMap(({ whole }) => whole.streams));
+  const hasCurves = $derived(
+    streams.some(({ metrics }) => Object.values(metrics).some(({ points }) => points?.length)),
+  );
+  const view = $derived(hasCurves ? (picked ?? 'charts') : 'figures');
+  const duration = $derived(all.reduce((end, { offset, stream }) => Math.max(end, offset + stream.durationSeconds), 1));
+  const span = $derived(zoom ?? { from: 0, to: duration });
+  const width = $derived(span.to - span.from);
+  const only = $derived(read.length === 1 ? read[0] : undefined);
+  const clock = $derived(
+    only && originOf(only.whole) > 1e8
+      ? { origin: originOf(only.whole), isUtc: 'path' in only.recording.source || 'dataset' in only.recording.source }
+      : null,
+  );
+  const limits = $derived(new Set(read.map(({ whole }) => whole.allocation?.memoryBytesPerNode ?? null)));
+  const joules = $derived(lines.reduce((sum, { stream }) => sum + (stream.energyJoules ?? 0), 0));
+  const nodes = $derived([...new Set(streams.flatMap(({ node }) => node ?? []))]);
+  const title = $derived(only?.label ?? `${read.length} recordings`);
+
+  const zoomTo = (wanted: Span | null): unknown => (zoom = wanted && within(wanted, duration));
+  const pan = (share: number): unknown => zoomTo({ from: span.from + share * width, to: span.to + share * width });
+
+  async function savePicture(): Promise<void> {
+    const canvases = await Promise.all(panels.map((_, place) => charts[place]?.draw() ?? Promise.resolve(null)));
+    const drawn = panels.flatMap((panel, place) => (canvases[place] ? { panel, canvas: canvases[place] } : []));
+    const picture = await chartsPng(
+      title,
+      keys.filter(({ key }) => on.has(key)),
+      drawn,
+    );
+    if (picture) saveFile(`${title}.png`, picture, 'image/png');
+  }
+
+  async function saveSamples(): Promise<void> {
+    const points = Math.max(2, Math.floor(EXPORTED_POINTS / (streams.length * panels.length)));
+    const sources = await Promise.all(
+      read.map(async ({ label, recording }) => ({ label, telemetry: await recording.read(points, zoom) })),
+    );
+    saveFile(`${title}.samples.csv`, samplesCsv(sources, zoom), 'text/csv');
+    if (streams.some(({ samples, durationSeconds }) => samples * Math.min(1, width / durationSeconds) > points))
+      toasts.say(
+        'There are too many samples, so the file has the lowest and highest of each stretch. Zoom in to export them all.',
+      );
+  }
+
+  const exportItems = $derived([
+    { label: 'Charts as PNG', disabled: view !== 'charts', run: () => savePicture().catch(toasts.report) },
+    { label: 'Samples in view as CSV', disabled: !hasCurves, run: () => saveSamples().catch(toasts.report) },
+  ]);
+</script>
+
+<div class="row tools">
+  <LineKey {keys} isOn={(key) => on.has(key)} onchange={(now) => (chosen = now)} />
+  {#if hasCurves}
+    {#if zoom}
+      <button type="button" class="link" onclick={() => zoomTo(null)}>Whole time</button>
+    {/if}
+    <span class="row zoom" role="group" aria-label="Zoom">
+      <Button kind="ghost" icon={ChevronLeft} label="Earlier" disabled={!zoom} onclick={() => pan(-0.5)} />
+      <Button kind="ghost" icon={ZoomOut} label="Zoom out" disabled={!zoom} onclick={() => zoomTo(scaled(span, 3))} />
+      <Button kind="ghost" icon={ZoomIn} label="Zoom in" onclick={() => zoomTo(scaled(span, 1 / 3))} />
+      <Button kind="ghost" icon={ChevronRight} label="Later" disabled={!zoom} onclick={() => pan(0.5)} />
+    </span>
+    {#if clock && view === 'charts'}
+      <Segmented
+        label="Time axis"
+        bind:value={axis}
+        options={[
+          { value: 'elapsed', label: 'Elapsed' },
+          { value: 'clock', label: 'Clock' },
+        ]}
+      />
+    {/if}
+    <Segmented
+      label="Show as"
+      bind:value={() => view, (value) => (picked = value)}
+      options={[
+        { value: 'charts', label: 'Charts' },
+        { value: 'figures', label: 'Figures' },
+      ]}
+    />
+    <Menu label="Export" icon={Download} items={exportItems} />
+  {/if}
+  {@render buttons?.()}
+</div>
+{#if view === 'figures'}
+  <FigureTable {panels} />
+{:else}
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+  <div class="charts" role="group" aria-label="Charts" tabindex="0">
+    {#each panels as panel, place (panel.name)}
+      <MetricChart
+        bind:this={charts[place]}
+        {panel}
+        {span}
+        clock={axis === 'clock' ? clock : null}
+        limit={panel.name === 'rssBytes' && limits.size === 1 ? ([...limits][0] ?? null) : null}
+        {cursor}
+        oncursor={(now) => (cursor = now)}
+        onzoom={zoomTo}
+      />
+    {/each}
+  </div>
+{/if}
+<footer class="row soft">
+  <span class="clip grow">
+    {@render status()}
+    {plural(
+      streams.reduce((sum, { samples }) => sum + samples, 0),
+      'sample',
+    )}{nodes.length > 0 ? ` on ${nodes.length > 3 ? plural(nodes.length, 'node') : nodes.join(', ')}` : ''}.
+    {#if joules > 0}GPU energy{zoom ? ' in view' : ''}: <strong>{formatEnergy(joules)}</strong>.{/if}
+    {#if panels.some(({ name }) => name === 'cpuPercent')}100 % of CPU is one busy core.{/if}
+  </span>
+  <span class="time">
+    {#if cursor.at !== null}
+      {timeLabel(cursor.at, width / 300, null)}{clock
+        ? ` · ${stampAt(clock, cursor.at).slice(0, width < 300 ? 22 : 19)}`
+        : ''}
+    {:else if zoom}
+      {timeLabel(span.from, width / 30, null)} to {timeLabel(span.to, width / 30, null)}
+    {:else if view === 'charts'}
+      Drag across a chart to zoom
+    {/if}
+  </span>
+</footer>
+
+<style>
+  .tools {
+    --control-height: 26px;
+    flex: none;
+    padding: 6px var(--gutter) 6px calc(var(--gutter) - 4px);
+    font-size: 12px;
+  }
+  .tools > .link,
+  .zoom,
+  .time {
+    flex: none;
+    gap: 0;
+  }
+  .charts {
+    display: grid;
+    flex: 1;
+    grid-auto-rows: minmax(168px, 1fr);
+    grid-template-columns: repeat(auto-fit, minmax(min(100%, max(400px, 31%)), 1fr));
+    gap: 10px 20px;
+    min-height: 0;
+    padding: 2px var(--gutter) 4px;
+    overflow: hidden auto;
+    outline-offset: -2px;
+  }
+  footer {
+    flex: none;
+    padding: 4px var(--gutter);
+    border-top: 1px solid var(--border);
+    font-size: 11.5px;
+    font-variant-numeric: tabular-nums;
+  }
+  strong {
+    color: var(--text);
+    font-weight: 560;
+  }
+</style>

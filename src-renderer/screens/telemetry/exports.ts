@@ -1,0 +1,98 @@
+import { resultCsv, type ResultCell } from '$contract/results';
+import { METRIC_NAMES, METRICS, type Telemetry } from '$contract/telemetry';
+import { formatMetric } from '$contract/telemetry-words';
+import { themeToken } from '../../ui/theme-token';
+import { colourOf } from './line-style';
+import { combined, originOf, type Line, type Panel, type Span } from './lines';
+
+/** A chart's figures in one line. */
+export function figuresOf(panel: Panel): string {
+  const figures = combined(panel);
+  if (!figures) return panel.isUnavailable ? 'not available' : 'no samples in view';
+  const names = { min: 'min', mean: 'mean', p95: panel.curves.length > 1 ? 'p95 up to' : 'p95', max: 'max' };
+  return (['min', 'mean', 'p95', 'max'] as const)
+    .map((key) => `${names[key]} ${formatMetric(panel.name, figures[key])}`)
+    .join(' · ');
+}
+
+/** A row per stream and time, with a column per metric. An empty cell is a missing sample. */
+export function samplesCsv(sources: { label: string; telemetry: Telemetry }[], span: Span | null): string {
+  const names = METRIC_NAMES.filter((name) =>
+    sources.some(({ telemetry }) => telemetry.streams.some(({ metrics }) => metrics[name])),
+  );
+  const rounded = (seconds: number): number => Math.round(seconds * 1000) / 1000;
+  const rows = sources.flatMap(({ label, telemetry }) => {
+    const origin = originOf(telemetry);
+    return telemetry.streams.flatMap(({ kind, node, step, task, gpu, startedAt, metrics }) => {
+      const byTime = new Map<number, ResultCell[]>();
+      names.forEach((name, column) => {
+        for (const [seconds, value] of metrics[name]?.points ?? []) {
+          if (value === null) continue;
+          const values = byTime.get(seconds) ?? Array<ResultCell>(names.length).fill(null);
+          values[column] = value;
+          byTime.set(seconds, values);
+        }
+      });
+      return [...byTime]
+        .sort(([a], [b]) => a - b)
+        .flatMap(([seconds, values]) => {
+          const elapsed = rounded((startedAt ?? origin) - origin + seconds);
+          const time = startedAt === null ? null : rounded(startedAt + seconds);
+          return span && (elapsed < span.from || elapsed > span.to)
+            ? []
+            : [[label, kind, node, step, task, gpu, time, elapsed, ...values]];
+        });
+    });
+  });
+  const header = ['source', 'kind', 'node', 'step', 'task', 'gpu', 'time', 'elapsedSeconds', ...names];
+  return resultCsv({ columns: header.map((name) => ({ name })), rows });
+}
+
+const PICTURE = { scale: 2, margin: 16, line: 22, columns: 2 };
+
+/** The charts as one picture, under a title and a key to their lines. */
+export function chartsPng(
+  title: string,
+  keys: Line[],
+  charts: { panel: Panel; canvas: HTMLCanvasElement }[],
+): Promise<Blob | null> {
+  const { scale, margin, line } = PICTURE;
+  const columns = Math.min(PICTURE.columns, charts.length);
+  const { clientWidth: width = 0, clientHeight: height = 0 } = charts[0]?.canvas ?? {};
+  const picture = document.createElement('canvas');
+  const pen = picture.getContext('2d');
+  if (!pen) return Promise.resolve(null);
+  const write = (text: string, x: number, y: number, size: number, weight: number, colour: string): number => {
+    [pen.font, pen.fillStyle] = [`${weight} ${size}px ${themeToken('--font')}`, colour];
+    pen.fillText(text, x, y);
+    return x + pen.measureText(text).width + 12;
+  };
+  const fullWidth = columns * (width + margin) + margin;
+  // Gives where the key ends, so that it is laid out once to size the picture and once for real.
+  const writeKey = (): number => {
+    let [x, y] = [margin, margin + 14 + line];
+    for (const { keyLabel, colour } of keys) {
+      if (x > fullWidth - 220) [x, y] = [margin, y + line];
+      x = write(keyLabel, write('●', x, y, 12, 400, colourOf(colour)) - 7, y, 12, 400, themeToken('--text'));
+    }
+    return y + margin;
+  };
+  const top = writeKey();
+  picture.width = scale * fullWidth;
+  picture.height = scale * (top + Math.ceil(charts.length / columns) * (height + line + margin));
+  pen.scale(scale, scale);
+  pen.fillStyle = themeToken('--surface');
+  pen.fillRect(0, 0, picture.width, picture.height);
+  write(title, margin, margin + 14, 15, 650, themeToken('--text'));
+  writeKey();
+  charts.forEach(({ panel, canvas }, place) => {
+    const [x, y] = [
+      margin + (place % columns) * (width + margin),
+      top + Math.floor(place / columns) * (height + line + margin),
+    ];
+    const end = write(METRICS[panel.name].label, x, y + 14, 13, 620, themeToken('--text'));
+    write(figuresOf(panel), end, y + 14, 11, 400, themeToken('--text-soft'));
+    pen.drawImage(canvas, x, y + line, width, height);
+  });
+  return new Promise((resolve) => picture.toBlob(resolve));
+}

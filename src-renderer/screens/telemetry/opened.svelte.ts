@@ -1,0 +1,53 @@
+import { LOCAL_CLUSTER } from '$contract/clusters';
+import { baseName } from '$contract/files';
+import type { TelemetryFile } from '$contract/telemetry-calls';
+import { plural } from '$contract/units';
+import { api } from '../../state/core';
+import { preferences } from '../../state/preferences.svelte';
+import { toasts } from '../../state/toasts.svelte';
+import type { Shown } from './lines';
+
+const MOST_OVERLAID = 32;
+const RECENT_KEPT = 8;
+
+/** What the telemetry screen shows: recordings, or else a dataset. It outlasts a look at another screen. */
+class Opened {
+  sources = $state.raw<Shown[]>([]);
+  dataset = $state.raw<{ cluster: string; folder: string } | null>(null);
+
+  show(sources: Shown[]): void {
+    if (sources.length > MOST_OVERLAID)
+      toasts.say(`The first ${MOST_OVERLAID} of ${plural(sources.length, 'recording')} are shown.`);
+    [this.sources, this.dataset] = [sources.slice(0, MOST_OVERLAID), null];
+    preferences.go({ cluster: LOCAL_CLUSTER, screen: 'telemetry' });
+  }
+
+  /** Opens files, or a dataset's folder. With `overlay`, files join what is shown. */
+  async openPaths(cluster: string, typed: string[], overlay = false): Promise<void> {
+    const found = await Promise.all(typed.map((path) => api.locatePath({ cluster, path })));
+    const folder = found.find(({ isFolder }) => isFolder)?.path;
+    const files = found.map(({ path }) => this.remember({ cluster, path }));
+    if (files.length === 0) return;
+    const added = folder === undefined ? files.map((source) => ({ label: baseName(source.path), source })) : [];
+    this.show([...(overlay && folder === undefined ? this.sources : []), ...added]);
+    if (folder !== undefined) this.dataset = { cluster, folder };
+  }
+
+  nameColumns(place: number, file: TelemetryFile): void {
+    this.sources = this.sources.map((shown, index) =>
+      index === place ? { ...shown, source: this.remember(file) } : shown,
+    );
+  }
+
+  /** Gives the file with the names that its columns were last given. */
+  private remember(file: TelemetryFile): TelemetryFile {
+    const isSame = ({ cluster, path }: TelemetryFile): boolean => cluster === file.cluster && path === file.path;
+    const known = { ...preferences.recentTelemetry.find(isSame), ...file };
+    preferences.setRecentTelemetry(
+      [known, ...preferences.recentTelemetry.filter((other) => !isSame(other))].slice(0, RECENT_KEPT),
+    );
+    return known;
+  }
+}
+
+export const opened = new Opened();
