@@ -14,6 +14,7 @@ import { logPath, revisionFolder, runFolder, scriptPath } from '../runner/layout
 import { attemptsOf } from '../sweeps/attempts';
 import type { Sweeps } from '../sweeps/sweeps';
 import { searchLog } from './log-search';
+import { paceOf, Recent } from './recent';
 
 const TAIL_BYTES = 256 * 1024;
 const CHUNK_BYTES = 2 * 2 ** 20;
@@ -21,10 +22,20 @@ const LOG_PATHS_KEPT = 200;
 
 type RunSubject = Extract<Subject, { sweep: string }>;
 
+export interface Located {
+  cluster: Cluster;
+  run: Run | null;
+  /** Holds the subject's logs. It is null for a job that is no run, and for a retry that has not started. */
+  folder: string | null;
+  jobId: string | null;
+}
+
 /** Looks into one job or run: its fields, script, logs and samples. */
 export class Inspector {
   /** Kept so that following a log asks the scheduler once. */
   private readonly logPaths = new Map<string, Record<LogStream, string>>();
+  /** For what is read every few seconds, so that the scheduler is asked no more often than it is polled. */
+  private readonly jobs = new Recent<Job>();
 
   constructor(
     private readonly clusters: ClusterRegistry,
@@ -91,7 +102,7 @@ export class Inspector {
   async runOf(cluster: Cluster, id: string): ReturnType<Sweeps['runOf']> {
     const found = await this.sweeps.runOf(cluster.id, id);
     if (found || this.logPaths.has(`${cluster.id} ${id}`)) return found;
-    const { resubmitOf } = await this.jobOn(cluster, id);
+    const { resubmitOf } = await this.recentJob(cluster, id);
     const earlier = resubmitOf === null ? null : await this.runOf(cluster, resubmitOf);
     return earlier && { ...earlier, jobId: id };
   }
@@ -103,21 +114,20 @@ export class Inspector {
     return { cluster: this.clusters.get(sweep.cluster), sweep, run };
   }
 
-  /** `folder` holds the subject's logs. It is null for a job that is no run, and for a retry that has not started. */
-  async locate(subject: Subject): Promise<{ cluster: Cluster; run: Run | null; folder: string | null }> {
+  async locate(subject: Subject): Promise<Located> {
     const cluster = 'job' in subject ? this.clusters.get(subject.cluster) : (await this.runAt(subject)).cluster;
     const found = 'job' in subject ? await this.runOf(cluster, subject.job) : await this.runAt(subject);
-    if (!found) return { cluster, run: null, folder: null };
+    if (!found) return { cluster, run: null, folder: null, jobId: 'job' in subject ? subject.job : null };
     const { sweep, run } = found;
     const jobId = 'jobId' in found ? found.jobId : run.jobId;
     const number = 'job' in subject ? undefined : subject.attempt;
     if (number === undefined && jobId === run.jobId && (run.revision === '' || run.startedAt !== null)) {
-      return { cluster, run, folder: run.directory };
+      return { cluster, run, folder: run.directory, jobId };
     }
     const attempts = await attemptsOf(cluster.link, sweep, run);
     const attempt = attempts.findLast((one) => (number === undefined ? one.jobId === jobId : one.number === number));
     if (!attempt && number !== undefined) throw inputError(`Run ${run.index} has no attempt ${number}.`);
-    return { cluster, run, folder: attempt?.directory ?? null };
+    return { cluster, run, folder: attempt?.directory ?? null, jobId: attempt?.jobId ?? jobId };
   }
 
   /** As of the latest poll, if that has it. */
@@ -130,6 +140,14 @@ export class Inspector {
     } catch (error) {
       return (await this.histories.find(cluster, id)) ?? Promise.reject(error as Error);
     }
+  }
+
+  /** The same, but an answer of the scheduler serves until the next poll would be due. */
+  recentJob(cluster: Cluster, id: string): Promise<Job> {
+    const { jobs, polledAt } = this.monitors.of(cluster);
+    const seen = polledAt > 0 ? jobs.get(id) : undefined;
+    if (seen) return Promise.resolve(seen);
+    return this.jobs.get(`${cluster.id} ${id}`, paceOf(cluster), () => this.jobOn(cluster, id));
   }
 
   /** Null for a job that has not started, whose paths may depend on the id and node that it will get. */

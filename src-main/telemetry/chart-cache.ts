@@ -7,7 +7,7 @@ import { VersionedFile } from '../storage/versioned-file';
 
 const CHARTS_KEPT = 300;
 
-type Seen = Omit<SeenTelemetry, 'problem'>;
+type Seen = Pick<SeenTelemetry, 'readAt' | 'streams'>;
 const format = {
   label: 'The chart cache',
   version: 1,
@@ -24,22 +24,22 @@ export class ChartCache {
     this.folder = join(home, 'cache', 'charts');
   }
 
-  load(runFolder: string): Promise<Seen | null> {
-    return this.file(runFolder)
+  load(key: string): Promise<Seen | null> {
+    return this.file(key)
       .read()
       .catch(() => null);
   }
 
-  async save(runFolder: string, seen: Seen): Promise<void> {
-    await this.file(runFolder)
+  async save(key: string, seen: Seen): Promise<void> {
+    await this.file(key)
       .update(() => seen)
       .catch(() => undefined);
     if (!this.pruned) await this.prune().catch(() => undefined);
   }
 
-  private file(runFolder: string): VersionedFile<Seen> {
+  private file(key: string): VersionedFile<Seen> {
     return new VersionedFile(
-      join(this.folder, `${createHash('sha256').update(runFolder).digest('hex').slice(0, 24)}.json`),
+      join(this.folder, `${createHash('sha256').update(key).digest('hex').slice(0, 24)}.json`),
       format,
     );
   }

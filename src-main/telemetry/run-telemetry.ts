@@ -1,39 +1,52 @@
 import { quote } from '../connection/quote';
 import { newMarker, runForBytes, type Shell } from '../connection/shell';
+import { compareNaturally } from '../contract/jobs';
 import { toProblem } from '../contract/problem';
-import type { SeenTelemetry, TelemetryStream } from '../contract/telemetry';
+import type { SeenTelemetry, TelemetryQuery } from '../contract/telemetry';
 import { epochSeconds } from '../contract/units';
-import { telemetryFolder } from '../runner/layout';
 import { ChartCache } from './chart-cache';
 import { SamplerFile } from './sampler-file';
 
-const RUNS_KEPT = 16;
+const FOLDERS_KEPT = 32;
+
+/** A folder of the sampler's files. A new `revision` means that they were replaced. */
+export interface SampleFolder {
+  cluster: { id: string; link: Shell };
+  path: string;
+  revision: string;
+}
+
+export type Samples = Pick<SeenTelemetry, 'streams' | 'skippedRows' | 'readAt' | 'problem'>;
 
 interface Recording {
   files: Map<string, SamplerFile>;
   /** The read under way. Two at once would take in the same bytes twice. */
   reading: Promise<unknown>;
+  readAt: number | null;
+  /** How many bytes the cached chart shows. */
+  cachedBytes: number;
 }
 
 async function fetchNewSamples(shell: Shell, folder: string, files: Map<string, SamplerFile>): Promise<void> {
   const marker = newMarker();
   const offsets = [...files].map(([name, file]) => `${quote(name)}) from=${file.bytesRead + 1} ;;`);
   const script = `cd ${quote(folder)} 2>/dev/null || exit 0
-for file in cpu-*.csv; do
+for file in cpu-*.csv gpu-*.csv step-*.csv; do
   [ -f "$file" ] || continue
   case $file in ${offsets.join(' ')} *) from=1 ;; esac
   printf '%s%s\\n' ${marker} "$file" && tail -c +$from "$file"
 done`;
   const output = await runForBytes(shell, { label: 'Reading the samples', script });
   for (const section of output.toString('latin1').split(marker).slice(1)) {
-    const name = section.slice(0, section.indexOf('\n'));
-    const file = files.get(name) ?? new SamplerFile(name.slice('cpu-'.length, -'.csv'.length));
+    const nameEnd = section.indexOf('\n');
+    const name = Buffer.from(section.slice(0, nameEnd), 'latin1').toString();
+    const file = files.get(name) ?? new SamplerFile(name);
     files.set(name, file);
-    file.append(Buffer.from(section.slice(name.length + 1), 'latin1'));
+    file.append(Buffer.from(section.slice(nameEnd + 1), 'latin1'));
   }
 }
 
-/** Reads what runs have sampled. It remembers the last few, so that a live chart fetches only new bytes. */
+/** Reads what jobs have sampled. It remembers the last few, so that a live chart fetches only new bytes. */
 export class RunTelemetry {
   private readonly recordings = new Map<string, Recording>();
 
@@ -43,34 +56,40 @@ export class RunTelemetry {
     this.cache = new ChartCache(home);
   }
 
-  /** If the cluster cannot be read, gives the chart that was last seen, with the reason. A new `revision` means new files. */
-  async read(shell: Shell, runFolder: string, revision: string, pointLimit?: number): Promise<SeenTelemetry> {
+  /** If the cluster cannot be read, gives what was last seen, with the reason. */
+  async read({ cluster, path, revision }: SampleFolder, query: TelemetryQuery): Promise<Samples> {
+    const key = `${cluster.id} ${revision} ${path}`;
+    const recording = this.recordingAt(key);
+    const reading = recording.reading.then(() => fetchNewSamples(cluster.link, path, recording.files));
+    recording.reading = reading.catch(() => undefined);
+    let problem: Samples['problem'] = null;
     try {
-      const seen = { streams: await this.readStreams(shell, runFolder, revision, pointLimit), readAt: epochSeconds() };
-      if (pointLimit !== undefined && seen.streams.length > 0) await this.cache.save(runFolder, seen);
-      return { ...seen, problem: null };
+      await reading;
+      recording.readAt = epochSeconds();
     } catch (error) {
-      const seen = await this.cache.load(runFolder);
-      if (!seen) throw error;
-      return { ...seen, problem: toProblem(error) };
+      problem = toProblem(error);
+      if (recording.readAt === null) {
+        const seen = await this.cache.load(key);
+        if (!seen) throw error;
+        return { ...seen, skippedRows: 0, problem };
+      }
     }
+    const files = [...recording.files].sort(([a], [b]) => compareNaturally(a, b)).map(([, file]) => file);
+    const total = (of: 'bytesRead' | 'skippedRows'): number => files.reduce((sum, file) => sum + file[of], 0);
+    const seen = { streams: files.flatMap((file) => file.streams(query)), readAt: recording.readAt };
+    if (query.points !== undefined && !query.range && total('bytesRead') > recording.cachedBytes) {
+      recording.cachedBytes = total('bytesRead');
+      await this.cache.save(key, seen);
+    }
+    return { ...seen, skippedRows: total('skippedRows'), problem };
   }
 
-  private async readStreams(
-    shell: Shell,
-    runFolder: string,
-    revision: string,
-    pointLimit?: number,
-  ): Promise<TelemetryStream[]> {
-    const key = `${revision} ${runFolder}`;
-    const recording: Recording = this.recordings.get(key) ?? { files: new Map(), reading: Promise.resolve() };
+  private recordingAt(key: string): Recording {
+    const fresh: Recording = { files: new Map(), reading: Promise.resolve(), readAt: null, cachedBytes: 0 };
+    const recording = this.recordings.get(key) ?? fresh;
     this.recordings.delete(key);
     this.recordings.set(key, recording);
-    for (const folder of [...this.recordings.keys()].slice(0, -RUNS_KEPT)) this.recordings.delete(folder);
-
-    const reading = recording.reading.then(() => fetchNewSamples(shell, telemetryFolder(runFolder), recording.files));
-    recording.reading = reading.catch(() => undefined);
-    await reading;
-    return [...recording.files.values()].flatMap((file) => file.stream(pointLimit) ?? []);
+    for (const old of [...this.recordings.keys()].slice(0, -FOLDERS_KEPT)) this.recordings.delete(old);
+    return recording;
   }
 }

@@ -92,16 +92,16 @@ describe('samples', () => {
   });
 
   test('the mean is over time, though the first samples come faster', () => {
-    const file = new SamplerFile('n1');
+    const file = new SamplerFile('cpu-n1.csv');
     file.append(Buffer.from('time,cpuPercent,cpuSeconds\n0,,\n1,100,1\n3,100,2\n10,0,0\n'));
-    expect(file.stream()?.metrics).toMatchObject({ cpuPercent: { mean: 30 }, cpuSeconds: { mean: 1 } });
+    expect(file.streams({})[0].metrics).toMatchObject({ cpuPercent: { mean: 30 }, cpuSeconds: { mean: 1 } });
   });
 
   test('a missing sample is a gap, and a line being written waits', () => {
     const text = 'time,cpuPercent,rssBytes\n100,,\n101,50,10\n110,,\n111,100,\n112,9';
-    const file = new SamplerFile('n1');
+    const file = new SamplerFile('cpu-n1.csv');
     file.append(Buffer.from(text));
-    expect(file.stream(10)).toMatchObject({
+    expect(file.streams({ points: 10 })[0]).toMatchObject({
       samples: 2,
       metrics: {
         cpuPercent: {
@@ -118,6 +118,10 @@ describe('samples', () => {
       },
     });
     file.append(Buffer.from(`${text}0,30\n`).subarray(file.bytesRead));
-    expect(file.stream()).toMatchObject({ samples: 3, durationSeconds: 12, metrics: { cpuPercent: { mean: 80 } } });
+    expect(file.streams({})[0]).toMatchObject({
+      samples: 3,
+      durationSeconds: 12,
+      metrics: { cpuPercent: { mean: 80 } },
+    });
   });
 });
