@@ -41,7 +41,7 @@
 
   const HEADER_HEIGHT = 31;
   const CHECK_WIDTH = 40;
-  const SPARE_ROWS = 8;
+  const SPARE_ROWS = 4;
   const id = $props.id();
   let viewport: HTMLElement;
   let scrollTop = $state(0);
@@ -51,7 +51,15 @@
   const pageRows = $derived(Math.ceil(height / rowHeight));
   // Only the rows in view exist in the page.
   const first = $derived(Math.max(0, Math.min(Math.floor(scrollTop / rowHeight), rows.length - pageRows) - SPARE_ROWS));
-  const visible = $derived(rows.slice(first, first + pageRows + 2 * SPARE_ROWS));
+  const lines = $derived(pageRows + 2 * SPARE_ROWS);
+  const visible = $derived(rows.slice(first, first + lines));
+  // A line of the page is used again for a row that comes into view. After a jump, none need even move.
+  const last = { first: 0, line: 0 };
+  const firstLine = $derived.by(() => {
+    if (Math.abs(first - last.first) < lines) last.line = (last.line + first - last.first + lines) % lines;
+    last.first = first;
+    return last.line;
+  });
   const currentIndex = $derived(selection.current === null ? -1 : keys.indexOf(selection.current));
   const selectedCount = $derived(selection.keys.size && keys.filter((key) => selection.keys.has(key)).length);
   const tracks = $derived(columns.map(({ width, grow }) => (grow ? `minmax(${width}px, ${grow}fr)` : `${width}px`)));
@@ -178,13 +186,12 @@
     style:height="{rows.length * rowHeight}px"
     style:padding-top="{first * rowHeight}px"
   >
-    <!-- A line of the page is used again for the row that comes into view, which is far cheaper than a new one. -->
-    {#each visible as row, offset ((first + offset) % (pageRows + 2 * SPARE_ROWS))}
+    {#each visible as row, offset ((firstLine + offset) % lines)}
       {const key = $derived(keyOf(row))}
       {const selected = $derived(selection.keys.has(key))}
       <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus -->
       <div
-        id="{id}-{first + offset}"
+        id={first + offset === currentIndex ? `${id}-${currentIndex}` : undefined}
         class={['line', { multiple, current: key === selection.current }]}
         role="row"
         aria-rowindex={first + offset + 2}
@@ -215,6 +222,9 @@
     min-height: 0;
     overflow: auto;
     outline: none;
+    /* With a background of its own, it scrolls without being painted again. */
+    background: var(--surface);
+    will-change: scroll-position;
     overflow-anchor: none;
     font-variant-numeric: tabular-nums;
     user-select: none;
@@ -228,6 +238,7 @@
     grid-template-columns: var(--tracks);
     height: var(--row-height);
     padding-inline: 12px;
+    contain: strict;
     border-bottom: 1px solid var(--border);
   }
   .line.multiple {
@@ -240,7 +251,7 @@
     background: var(--surface-selected);
   }
   .table:focus-visible .current,
-  .table:focus-visible:not(:has(.current)) .header {
+  .table:focus-visible:not([aria-activedescendant]) .header {
     outline: 2px solid var(--accent-text);
     outline-offset: -2px;
   }

@@ -1,4 +1,4 @@
-import { rankTexts } from './text-ranks';
+import { orderOfRanks, rankNumbers, rankTexts } from './ordering';
 
 export interface Column<Row> {
   key: string;
@@ -28,13 +28,11 @@ export function sortRows<Row>(rows: readonly Row[], columns: readonly Column<Row
     if (typeof value === 'number') amounts.push(value);
     else if (value) words.push(value);
   }
-  const direction = sort.descending ? -1 : 1;
-  const ordered = (some: Row[], ranks: ArrayLike<number>): Row[] =>
-    some
-      .map((_, index) => index)
-      .sort((a, b) => ((ranks[a] ?? 0) > (ranks[b] ?? 0) ? direction : ranks[a] === ranks[b] ? 0 : -direction))
-      .map((index) => some[index] as Row);
-  return ordered(numbers, amounts).concat(ordered(texts, rankTexts(words)), blanks);
+  const sorted: Row[] = [];
+  for (const index of orderOfRanks(rankNumbers(new Float64Array(amounts)), sort.descending))
+    sorted.push(numbers[index] as Row);
+  for (const index of orderOfRanks(rankTexts(words), sort.descending)) sorted.push(texts[index] as Row);
+  return sorted.concat(blanks);
 }
 
 /** Whether every word of a filter occurs in the text, whatever the case. */

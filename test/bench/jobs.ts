@@ -62,6 +62,8 @@ export default async function run() {
   const stopLab = startLab();
   const shims = placeShims(LAB, ['squeue']);
   const cli = new Cli(newFolder());
+  // The app sees an empty queue until the measuring begins.
+  shims.fault('squeue', ':');
   await cli.json(
     'cluster',
     'add',
@@ -82,18 +84,15 @@ export default async function run() {
   const { page } = window;
   try {
     await page.getByText('Updated').waitFor();
-    // The app's next poll must not be one after a pause, which also asks accounting.
-    const keepFresh = async () => {
-      shims.fault('squeue', ':');
-      await page.evaluate(() => globalThis.jobdeck.call('refresh', { cluster: 'lab' }));
-      shims.fault('squeue');
-    };
     console.log('Queueing the jobs, which takes minutes…');
+    const missing = JOBS - Number(onLab('squeue --me -h | wc -l'));
     onLab(
-      `seq ${JOBS} | shuf | xargs -P 4 -I @ sbatch -Q -b now+1day -J train-lr@-seed -o /dev/null --wrap true >/dev/null`,
+      `seq ${missing} | shuf | xargs -r -P 4 -I @ sbatch -Q -b now+1day -J train-lr@-seed -o /dev/null --wrap true`,
     );
     const newest = onLab('squeue --me -h -o %i -S -i | sed -n 1p');
-    await keepFresh();
+    // The measured poll must not be one after a pause, which also asks accounting.
+    await page.evaluate(() => globalThis.jobdeck.call('refresh', { cluster: 'lab' }));
+    shims.fault('squeue');
     await page.evaluate(() =>
       globalThis.jobdeck.subscribe(
         (event) => event.type === 'jobs' && (globalThis.sent = JSON.stringify(event).length),

@@ -14,9 +14,10 @@ export async function openWindow(cli: Cli) {
   const DISPLAY = `:${String((await once(xvfb.stdout, 'data'))[0]).trim()}`;
   const args = [...(isRoot ? ['--no-sandbox'] : []), ROOT];
   const app = await _electron.launch({ executablePath: findElectron()!, args, env: { ...cli.env, DISPLAY } });
+  const page = await app.firstWindow();
   return {
     app,
-    page: await app.firstWindow(),
+    page,
     /** By kind of process. Pages that processes share are divided among them. */
     async megabytes() {
       const sizes: Record<string, number> = { all: 0 };
@@ -31,6 +32,10 @@ export async function openWindow(cli: Cli) {
       }
       return sizes;
     },
-    close: () => app.close().finally(() => xvfb.kill()),
+    async close() {
+      // As a user would: the window goes first, and the app follows it.
+      await Promise.all([app.waitForEvent('close'), page.evaluate(() => void setTimeout(() => window.close()))]);
+      xvfb.kill();
+    },
   };
 }

@@ -11,7 +11,7 @@ import { definitionOf, draftOf, splitValues } from '../../src-renderer/screens/s
 import { jobNews } from '../../src-renderer/state/news';
 import { traySummary } from '../../src-renderer/state/tray-summary';
 import { sortRows } from '../../src-renderer/ui/table';
-import { rankTexts } from '../../src-renderer/ui/text-ranks';
+import { rankTexts } from '../../src-renderer/ui/ordering';
 
 const jobs = [
   makeJob({ id: '9', name: 'beta', state: 'running', elapsedSeconds: 3600, gpus: 1, gpuModels: ['a100'] }),

@@ -113,17 +113,25 @@ function jobFrom(row: Row<typeof FIELDS>): Job {
   });
 }
 
-/** The jobs of each record. */
-type Records = Map<string, Job[]>;
+/** The jobs that each record of the last listing gave. It is kept and changed in place, which spares much garbage. */
+class Records {
+  private readonly known = new Map<string, { jobs: Job[]; listing: number }>();
+  private listing = 0;
 
-function recordsIn(output: Buffer, known: Records): Records {
-  const records: Records = new Map();
-  for (let start = 0, end; (end = output.indexOf(RECORD_END, start)) >= 0; start = end + 2) {
-    // Decoded one by one, since a slice of one long text would keep all of it in memory.
-    const record = output.toString('utf8', start, end);
-    records.set(record, known.get(record) ?? jobsInRecord(record));
+  jobsIn(output: Buffer): Job[] {
+    const listing = (this.listing += 1);
+    const jobs: Job[] = [];
+    for (let start = 0, end; (end = output.indexOf(RECORD_END, start)) >= 0; start = end + 2) {
+      // Decoded one by one, since a slice of one long text would keep all of it in memory.
+      const record = output.toString('utf8', start, end);
+      let entry = this.known.get(record);
+      if (entry) entry.listing = listing;
+      else this.known.set(record, (entry = { jobs: jobsInRecord(record), listing }));
+      for (const job of entry.jobs) jobs.push(job);
+    }
+    this.known.forEach((entry, record) => entry.listing === listing || this.known.delete(record));
+    return jobs;
   }
-  return records;
 }
 
 function jobsInRecord(record: string): Job[] {
@@ -132,7 +140,7 @@ function jobsInRecord(record: string): Job[] {
   return row && /^\d/.test(row.id) ? unfold(jobFrom(row)) : [];
 }
 
-export const parseQueue = (output: string): Job[] => [...recordsIn(Buffer.from(output), new Map()).values()].flat();
+export const parseQueue = (output: string): Job[] => new Records().jobsIn(Buffer.from(output));
 
 function filterFor(selection: JobSelection | { name: string }): string[] {
   if ('name' in selection) return ['--me', `--name=${selection.name}`];
@@ -143,7 +151,7 @@ function filterFor(selection: JobSelection | { name: string }): string[] {
 
 /** Reads the queue. A record that is the same as in the last listing gives the very same jobs, unparsed. */
 export class QueueReader {
-  private readonly last: Record<'own' | 'others', Records> = { own: new Map(), others: new Map() };
+  private readonly last = { own: new Records(), others: new Records() };
 
   constructor(private readonly shell: Shell) {}
 
@@ -153,11 +161,8 @@ export class QueueReader {
     const command = { label: 'Listing jobs', script };
     const output = (await runSlurmForBytes(this.shell, command, /Invalid job id specified/)) ?? Buffer.alloc(0);
     const kind = 'users' in selection ? (selection.users === 'me' ? 'own' : 'others') : null;
-    const records = recordsIn(output, kind ? this.last[kind] : new Map<string, Job[]>());
-    const jobs: Job[] = [];
-    for (const ofRecord of records.values()) for (const job of ofRecord) jobs.push(job);
+    const jobs = (kind ? this.last[kind] : new Records()).jobsIn(output);
     if (jobs.length === 0 && output.toString().trim() !== '') throw unreadableOutput(command, output.toString());
-    if (kind) this.last[kind] = records;
     return jobs;
   }
 }

@@ -16,7 +16,7 @@ const FIELDS = new Map<string, Field>([
   ['partition', inPartition],
   ['queue', inPartition],
   ['account', (job, occurs) => occurs(job.account)],
-  ['node', (job, occurs) => job.nodes.some(occurs)],
+  ['node', (job, occurs) => job.nodes.length > 0 && job.nodes.some(occurs)],
   ['gpu', (job, occurs) => job.gpus > 0 && (occurs('') || job.gpuModels.some(occurs))],
   ['reason', (job, occurs) => occurs(job.reason)],
 ]);
@@ -24,7 +24,8 @@ const FIELDS = new Map<string, Field>([
 /** Neighbours in a queue share most texts, so the last answer is kept. */
 function finder(choices: string[]): Occurs {
   const pattern = new RegExp(choices.map((text) => text.replace(/[^\w\s]/g, '\\$&')).join('|'), 'i');
-  let [last, answer]: [string | null, boolean] = [null, false];
+  let last: string | null = null;
+  let answer = false;
   return (text) => text !== null && (text === last ? answer : (answer = pattern.test((last = text))));
 }
 
@@ -33,11 +34,12 @@ function wordTest(word: string): (job: Job) => boolean {
   const [field, chosen, whole] = [FIELDS.get(name.toLowerCase()), finder(value.split(',')), finder([word])];
   if (field) return (job) => field(job, chosen);
   const anywhere = [...new Set(FIELDS.values())].map((look) => ({ look, occurs: finder([word]) }));
-  return (job) =>
-    Object.hasOwn(job.properties, name)
-      ? (job.properties[name]?.some(chosen) ?? false)
-      : anywhere.some(({ look, occurs }) => look(job, occurs)) ||
-        Object.values(job.properties).some((values) => values.some(whole));
+  return (job) => {
+    if (name && Object.hasOwn(job.properties, name)) return job.properties[name]?.some(chosen) ?? false;
+    for (const { look, occurs } of anywhere) if (look(job, occurs)) return true;
+    for (const property in job.properties) if (job.properties[property]?.some(whole)) return true;
+    return false;
+  };
 }
 
 /** Every word must occur: anywhere, or as `field:a,b` one of them in that field or added column. A leading `-` turns a word round. */
