@@ -86,7 +86,7 @@ test('faults in the form show at their fields, and a refusal keeps what was type
   await expect(deck.button(/^Submit .*to lab/)).toBeDisabled();
 
   await deck.field('Time limit').fill('3d');
-  await expect(deck.preview()).toContainText('may wait for ever');
+  await expect(deck.preview()).toContainText('accepts them and never starts them');
   await deck.field('Time limit').fill('');
   await deck.field('Memory per node').fill('9T');
   await deck.button('Submit 2 runs to lab').click();
