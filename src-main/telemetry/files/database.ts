@@ -23,6 +23,21 @@ function openDatabase(): Promise<DuckDBInstance> {
 /** A text as an SQL literal. */
 export const sqlText = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
+/** A path for DuckDB's readers, which would take it as a pattern. `COPY ... TO` wants `sqlText`. */
+export const sqlPath = (path: string): string => sqlText(path.replace(/[*?[]/g, '[$&]'));
+
+/** However a cancelled piece of work ends, it fails with the same words. */
+export async function cancellable<T>(loading: Loading, work: () => Promise<T>): Promise<T> {
+  try {
+    loading.signal.throwIfAborted();
+    const result = await work();
+    loading.signal.throwIfAborted();
+    return result;
+  } catch (error) {
+    throw loading.signal.aborted ? failure('Loading was cancelled.') : error;
+  }
+}
+
 /** Runs queries on a connection of their own. With `watch`, they report their progress and can be cancelled. */
 export async function withDatabase<T>(
   work: (connection: DuckDBConnection) => Promise<T>,
@@ -37,9 +52,7 @@ export async function withDatabase<T>(
   const timer = watch && setInterval(look, PROGRESS_MS);
   try {
     if (watch) await connection.run('SET enable_progress_bar = true; SET enable_progress_bar_print = false');
-    return await work(connection);
-  } catch (error) {
-    throw watch?.loading.signal.aborted ? failure('Loading was cancelled.') : error;
+    return await (watch ? cancellable(watch.loading, () => work(connection)) : work(connection));
   } finally {
     clearInterval(timer);
     connection.closeSync();
