@@ -1,45 +1,130 @@
 import type { Cluster } from '../clusters/cluster';
+import { runForText } from '../connection/shell';
 import type { Subject } from '../contract/api';
+import { isWaiting, type Job } from '../contract/jobs';
 import { failure } from '../contract/problem';
-import { makeTelemetry, type SeenTelemetry, type TelemetryQuery } from '../contract/telemetry';
+import type { Run } from '../contract/sweeps';
+import { makeTelemetry, type SeenTelemetry, type Telemetry, type TelemetryQuery } from '../contract/telemetry';
 import { epochSeconds } from '../contract/units';
-import { telemetryFolder } from '../runner/layout';
+import { profilePath, telemetryFolder } from '../runner/layout';
 import type { TelemetryFiles } from '../telemetry/files/telemetry-files';
 import type { Loading } from '../telemetry/loading';
-import { RunTelemetry } from '../telemetry/run-telemetry';
+import { RunTelemetry, type Samples } from '../telemetry/run-telemetry';
 import { allocationOf } from './allocation';
 import type { Inspector } from './inspector';
+import { paceOf, Recent } from './recent';
+import { countersNote, folderOf, Recorder } from './recorder';
+import { omissionsIn, totalsOf, whyNoSamples } from './telemetry-notes';
+
+/** Accounting and profiles trail the end of a job. After this long, what they say stays. */
+const SETTLED_SECONDS = 120;
+
+const isFromCounters = ({ streams }: Samples): boolean =>
+  streams.length > 0 && streams.every(({ step }) => step !== null);
 
 /** The samples of a job or a run, from the best source that it has. */
 export class JobTelemetry {
   private readonly runs: RunTelemetry;
+  private readonly recorder: Recorder;
+  private readonly users = new Recent<string>();
+  private readonly profiles = new Recent<boolean>();
+  private readonly totals = new Recent<Telemetry['totals']>();
 
   constructor(
     home: string,
     private readonly inspector: Inspector,
   ) {
     this.runs = new RunTelemetry(home);
+    this.recorder = new Recorder(inspector);
   }
 
-  async read(
-    subject: Subject,
-    query: TelemetryQuery,
-    _loading: Loading,
-    _files: TelemetryFiles,
-  ): Promise<SeenTelemetry> {
+  async read(subject: Subject, query: TelemetryQuery, loading: Loading, files: TelemetryFiles): Promise<SeenTelemetry> {
     const { cluster, run, folder, jobId } = await this.inspector.locate(subject);
     const asked = jobId === null ? null : this.inspector.recentJob(cluster, jobId);
-    const job = await (run ? asked?.catch(() => null) : asked);
-    const known = makeTelemetry({ allocation: allocationOf(job ?? null, run) });
-    if (!run || folder === null) return { ...known, readAt: epochSeconds(), problem: null };
-    const samples = await this.runs.read({ cluster, path: telemetryFolder(folder), revision: run.revision }, query);
-    return { ...known, ...samples };
+    const job = (await (run ? asked?.catch(() => null) : asked)) ?? null;
+    const allocation = allocationOf(job, run);
+    if (run && folder !== null && folder !== run.directory) allocation.isLive = false;
+    const isOwn = run !== null || (job !== null && (await this.isOwn(cluster, job)));
+    const samples = await (run
+      ? this.ofRun(cluster, run, folder, query)
+      : this.ofJob(cluster, isOwn ? job : null, query));
+    const { hasBegun = false, ...found } = samples ?? {};
+    const seen: SeenTelemetry = { ...makeTelemetry({ allocation }), readAt: epochSeconds(), problem: null, ...found };
+
+    if (samples && isFromCounters(samples)) {
+      // A step's memory is the sum over its nodes, which no limit per node applies to.
+      if (allocation.nodes > 1) allocation.memoryBytesPerNode = null;
+      return { ...seen, notes: [countersNote(cluster)] };
+    }
+    if (seen.streams.length > 0) return { ...seen, notes: omissionsIn(seen.streams, allocation) };
+    if (job?.ended && job.startedAt !== null && !allocation.isLive) {
+      const path = isOwn ? await this.profileOf(cluster, job) : null;
+      if (path !== null) {
+        const profile = await files.read({ cluster: cluster.id, path }, query, loading);
+        return {
+          ...seen,
+          ...profile,
+          allocation,
+          notes: ["From the scheduler's profile of the job.", ...profile.notes],
+        };
+      }
+      seen.totals = await this.totalsOf(cluster, job);
+    }
+    const canRecord = !run && isOwn && job?.state === 'running' && 'attach' in (await cluster.scheduler());
+    const hasStarted = hasBegun || run?.startedAt != null || (job?.startedAt != null && !isWaiting(job));
+    const facts = { isOwn, isRun: run !== null, hasStarted, hasBegun, isLive: allocation.isLive };
+    return { ...seen, canRecord: canRecord && !hasBegun, notes: [whyNoSamples(facts)] };
   }
 
   /** Stops whatever it does by itself. */
-  close(): void {}
-
-  startRecording(_cluster: Cluster, _job: string): Promise<string> {
-    throw failure('TODO');
+  close(): void {
+    this.recorder.close();
   }
+
+  async startRecording(cluster: Cluster, id: string): Promise<string> {
+    const job = await this.inspector.jobOn(cluster, id);
+    if (job.state !== 'running') throw failure(`Job ${id} is ${job.state}, and only a running job can be recorded.`);
+    if (!(await this.isOwn(cluster, job))) throw failure(`Job ${id} is not yours, so it cannot be recorded.`);
+    if (await this.inspector.runOf(cluster, id))
+      throw failure(`Job ${id} is a run of a sweep, whose telemetry setting decides whether it is recorded.`);
+    return this.recorder.start(cluster, job);
+  }
+
+  private async ofRun(cluster: Cluster, run: Run, folder: string | null, query: TelemetryQuery) {
+    return folder === null
+      ? null
+      : this.runs.read({ cluster, path: telemetryFolder(folder), revision: run.revision }, query);
+  }
+
+  private async ofJob(cluster: Cluster, job: Job | null, query: TelemetryQuery): Promise<Samples | null> {
+    if (job?.startedAt == null || isWaiting(job)) return null;
+    const folder = { cluster, path: await folderOf(cluster, job), revision: '' };
+    const samples = await this.runs.read(folder, query);
+    const isResumed = !job.ended && isFromCounters(samples) && (await this.recorder.resume(cluster, job));
+    return isResumed ? this.runs.read(folder, query) : samples;
+  }
+
+  private async isOwn(cluster: Cluster, { user }: Job): Promise<boolean> {
+    const ask = () => runForText(cluster.link, { label: 'Asking for the user name', script: 'id -un' });
+    const key = `${cluster.id} ${cluster.profile.ssh?.host ?? ''}`;
+    return user === null || user === (await this.users.get(key, Infinity, ask)).trim();
+  }
+
+  private async profileOf(cluster: Cluster, job: Job): Promise<string | null> {
+    const [scheduler, path] = [await cluster.scheduler(), profilePath(await folderOf(cluster, job))];
+    const extract = scheduler.extractProfile?.bind(scheduler, job, path);
+    return extract && (await this.profiles.get(`${cluster.id} ${path}`, lifetimeOf(cluster, job), extract))
+      ? path
+      : null;
+  }
+
+  private totalsOf(cluster: Cluster, job: Job): Promise<Telemetry['totals']> {
+    return this.totals.get(`${cluster.id} ${job.id} ${job.startedAt}`, lifetimeOf(cluster, job), async () =>
+      totalsOf(job, (await (await cluster.scheduler()).usage([job])).get(job.id)),
+    );
+  }
+}
+
+function lifetimeOf(cluster: Cluster, { endedAt }: Job): number {
+  return epochSeconds() - (endedAt ?? 0) > SETTLED_SECONDS ? Infinity : paceOf(cluster);
 }

@@ -1,7 +1,7 @@
 import { quote } from '../connection/quote';
 import type { LogStream } from '../contract/jobs';
 import { haltMarker, revisionFolder } from './layout';
-import sampler from './sampler.sh?raw';
+import { samplerFiles, type SamplerHooks } from './sampler-files';
 import wrapper from './wrapper.sh?raw';
 
 export interface JobSettings {
@@ -17,6 +17,7 @@ export interface JobSettings {
   needs: string[];
   /** The scheduler's lines that tell the wrapper which job it is. */
   hooks: string;
+  sampling: SamplerHooks;
 }
 
 /** The files of one submission, by name. The scheduler is given `job.sh`. */
@@ -35,7 +36,7 @@ export function jobFiles(settings: JobSettings): Record<string, string> {
   return {
     runs: `${settings.runs.join('\n')}\n`,
     'job.sh': `${header.join('\n')}\n${wrapper}`,
-    'sampler.sh': sampler,
+    ...(settings.intervalSeconds !== null && samplerFiles(settings.sampling)),
     ...(settings.needs.length > 0 && { needs: settings.needs.map((folder) => `${folder}/status.tsv\n`).join('') }),
   };
 }

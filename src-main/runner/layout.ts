@@ -15,6 +15,10 @@ export const archiveFolder = (run: string, attempt: number): string => `${run}/a
 export const scriptPath = (run: string): string => `${run}/script.sh`;
 export const logPath = (run: string, stream: LogStream): string => `${run}/${stream}.log`;
 export const telemetryFolder = (run: string): string => `${run}/telemetry`;
+/** The samples of a job that is no run. Ids come round again, so its start is part of the name. */
+export const recordingFolder = (root: string, jobId: string, startedAt: number): string =>
+  `${root.replace(/\/$/, '')}/.recordings/${jobId}-${startedAt}`;
+export const profilePath = (recording: string): string => `${recording}/profile.csv`;
 /** A link to the folder that the run started in, if that was not its own. */
 export const workdirLink = (run: string): string => `${run}/.workdir`;
 

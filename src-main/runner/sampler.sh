@@ -1,24 +1,47 @@
-#!/bin/sh
-# sampler.sh FILE SECONDS WRAPPER_PID NAME=VALUE
-# Appends a run's CPU and memory use on this node to a CSV file, until TERM or the wrapper's end.
-# The run is what descends from the wrapper, and whatever has NAME=VALUE in its environment: ranks that the
-# scheduler starts, and orphans.
+# shellcheck shell=sh disable=SC2154
+# sampler.sh FOLDER SECONDS UNTIL NODE [PID]
+# Appends a job's use of this node to cpu-NODE.csv and gpu-NODE.csv in FOLDER. UNTIL is one of:
+#   a number  the pid of the wrapper: until TERM, or the wrapper's end
+#   input     until its standard input ends, which is how a wrapper on another node stops it
+#   job       until TERM, or until job_lives fails. It has joined a job that was under way.
+# The job is what descends from the wrapper, or from a process with the marks in its environment: ranks that the
+# scheduler starts, and orphans. What descends from PID is left out.
+#
+# Lines above this text set the four arguments, cpu_program and gpu_program. The scheduler's then set mark and
+# node_mark (NAME=VALUE, or empty), job_lives, and gpus: numbers or UUIDs with commas, empty for none, or "used" where
+# nothing allocates them.
 
-file=$1 interval=$2 wrapper=$3 mark=$4
-proc=${JOBDECK_PROC:-/proc}
+proc=${JOBDECK_PROC:-/proc} wrapper='' stopping='' sleeper='' gpu_reader='' watcher=''
 export LC_ALL=C
+PATH=$PATH:/opt/rocm/bin
+mkdir -p "$folder" && cd "$folder" || exit 0
 
-stopping=
-trap 'stopping=yes' TERM
+trap 'stopping=yes' TERM ALRM
 trap '' HUP INT QUIT USR1 USR2
+case $until in
+  input)
+    # Steps get TERM when the grace of a preemption starts, and the job goes on.
+    trap '' TERM
+    exec 3<&0
+    (cat <&3 >/dev/null; kill -s ALRM $$) &
+    watcher=$!
+    ;;
+  job) ;;
+  *)
+    wrapper=$until
+    job_lives() { kill -0 "$wrapper"; }
+    ;;
+esac
+exec </dev/null >/dev/null 2>&1 3<&-
 
-ticks=$(getconf CLK_TCK 2>/dev/null) page=$(getconf PAGESIZE 2>/dev/null)
-started=$(date +%s)
+ticks=$(getconf CLK_TCK) page=$(getconf PAGESIZE)
+marks=1
+[ -z "$node_mark" ] || marks=2
 
 if [ -r "$proc/uptime" ]; then
   read_clock() { read -r clock _ <"$proc/uptime"; }
   list_processes() {
-    grep -lszxF "$mark" "$proc"/[0-9]*/environ
+    grep -cszxF -e "$mark" -e "${node_mark:-$mark}" /dev/null "$proc"/[0-9]*/environ
     cat "$proc"/[0-9]*/stat
   }
 else
@@ -26,81 +49,97 @@ else
   list_processes() { ps -A -o pid= -o ppid= -o time= -o rss= -o vsz=; }
 fi
 
-# Appends one row, and prints what the next call has to know: "clock debt pid:parent:seconds:faults ...".
-# shellcheck disable=SC2016
-program='
-function belongs(pid,    depth) {
-  for (depth = 0; (pid in parent) && depth < 200; depth++) {
-    if (pid == sampler) return 0
-    if (pid == wrapper || (pid in marked)) return 1
-    pid = parent[pid]
-  }
-  return 0
-}
-/\/environ$/ { count = split($0, part, "/"); marked[part[count - 1]] = 1; next }
-/\) / {
-  # From /proc. Times and faults include those of children that have ended.
-  pid = $1; sub(/.*\) /, ""); inherits = 1
-  parent[pid] = $2; cpu[pid] = ($12 + $13 + $14 + $15) / ticks; faults[pid] = $10 + $11
-  virtual[pid] = $21; resident[pid] = $22 * page
-  next
-}
-NF == 5 && $3 ~ /:/ {
-  # From ps, whose time is [[days-]hours:]minutes:seconds.
-  count = split($3, part, /[-:]/)
-  parent[$1] = $2; resident[$1] = $4 * 1024; virtual[$1] = $5 * 1024
-  cpu[$1] = part[count] + part[count - 1] * 60 + part[count - 2] * 3600 + part[count - 3] * 86400
-}
-END {
-  count = split(ENVIRON["state"], item, " ")
-  span = clock - item[1]
-  if (span < 0.5 || !(wrapper in parent)) exit 1
-  for (i = 3; i <= count; i++) {
-    split(item[i], part, ":"); oldParent[part[1]] = part[2]; oldCpu[part[1]] = part[3]; oldFaults[part[1]] = part[4]
-  }
-  for (pid in parent) if (belongs(pid)) member[pid] = 1
-  for (pid in member) {
-    used += cpu[pid] - ((pid in oldCpu) ? oldCpu[pid] : 0)
-    faulted += faults[pid] - ((pid in oldFaults) ? oldFaults[pid] : 0)
-    if (pid != wrapper) { rss += resident[pid]; size += virtual[pid] }
-    next_state = next_state sprintf(" %s:%s:%.2f:%.0f", pid, parent[pid], cpu[pid], faults[pid])
-  }
-  # What an ended process had used is now counted in an ancestor, and was reported before.
-  if (inherits) for (pid in oldParent) if (!(pid in member)) {
-    heir = oldParent[pid]
-    for (depth = 0; (heir in oldParent) && !(heir in member) && depth < 200; depth++) heir = oldParent[heir]
-    if (heir in member) { used -= oldCpu[pid]; faulted -= oldFaults[pid] }
-  }
-  # The ancestor may have been read a moment too early. It then shows the time in the next sample.
-  debt = used < 0 ? -used : 0
-  used -= item[2]
-  if (used < 0) used = 0
-  memory = rss > 0 ? sprintf("%.0f,%.0f", rss, size) : ","
-  printf "%.2f,%.1f,%.2f,%s,%s\n", started + clock - first, 100 * used / span, used, memory, \
-    (inherits ? sprintf("%.0f", faulted > 0 ? faulted : 0) : "") >> file
-  printf "%s %.2f%s\n", clock, debt, next_state
-}'
-
-sample() {
+# sample_cpu FILE. The state begins with the clock, and then names each process of the job.
+sample_cpu() {
   read_clock
-  if next=$(list_processes | state=$state awk -v file="$file" -v wrapper="$wrapper" -v sampler=$$ \
-    -v ticks="${ticks:-100}" -v page="${page:-4096}" -v started="$started" -v first="$first" -v clock="$clock" \
-    "$program"); then
-    state=$next
-  fi
+  next=$(list_processes | state=$state file=$1 proc=$proc awk -v wrapper="$wrapper" -v sampler=$$ -v peer="$peer" \
+    -v marks=$marks -v ticks="${ticks:-100}" -v page="${page:-4096}" -v started="$started" -v first="$first" \
+    -v clock="$clock" "$cpu_program") && state=$next
 }
 
+# A node can have both tools and the driver of only one.
+list_gpus() {
+  nvidia_fields=utilization.gpu,utilization.memory,memory.used,memory.free,temperature.gpu,temperature.memory,power.draw
+  if command -v nvidia-smi >/dev/null; then
+    echo '#cards'
+    if [ ! -s "$fields_file" ]; then
+      nvidia-smi "--query-gpu=index,uuid,$nvidia_fields" --format=csv,nounits
+      status=$?
+      # One field that the driver lacks fails the whole query, with the status for a wrong argument.
+      [ $status -ne 2 ] || find_fields
+    fi
+    if [ -s "$fields_file" ] && read -r nvidia_fields <"$fields_file"; then
+      nvidia-smi "--query-gpu=$nvidia_fields" --format=csv,nounits
+      status=$?
+    fi
+    case $gpus in
+      *MIG-*) echo '#instances' && nvidia-smi -L ;;
+      used) echo '#users' && nvidia-smi --query-compute-apps=pid,gpu_uuid --format=csv ;;
+    esac
+    [ "$status" -ne 0 ] || return 0
+  fi
+  command -v amd-smi >/dev/null || return 0
+  echo '#cards' && amd-smi metric --usage --power --temperature --mem-usage --csv
+  [ "$gpus" != used ] || { echo '#users' && amd-smi process --csv; }
+}
+
+find_fields() {
+  known=index,uuid
+  for field in $(echo "$nvidia_fields" | tr , ' '); do
+    ! nvidia-smi "--query-gpu=$field" --format=csv >/dev/null || known=$known,$field
+  done
+  echo "$known" >"$fields_file"
+}
+
+# In the background and one at a time, since a driver in trouble can hang a tool beyond any signal.
+sample_gpus() {
+  [ -n "$gpus" ] && [ -z "$stopping" ] || return 0
+  if [ -n "$gpu_reader" ] && kill -0 "$gpu_reader"; then
+    [ ! -s "$gpu_file" ] || echo "$(date +%s),,,,,,,," >>"$gpu_file"
+    return 0
+  fi
+  list_gpus | state=$state file=$gpu_file used_file=$used_file proc=$proc wanted=$gpus awk -v started="$started" \
+    -v first="$first" -v clock="$clock" "$gpu_program" &
+  gpu_reader=$!
+}
+
+# Prints the pids of what the sampler has started and is still there.
+list_offspring() {
+  ps -A -o pid= -o ppid= | awk -v sampler=$$ '{ parent[$1] = $2 }
+    END { for (pid in parent) { up = pid; for (depth = 0; depth < 9 && (up in parent); depth++) if ((up = parent[up]) == sampler) print pid } }'
+}
+
+command -v nvidia-smi || command -v amd-smi || gpus=
+cpu_file=cpu-$node.csv gpu_file=gpu-$node.csv fields_file=.fields-$node used_file=.used-$node
+rm -f "$fields_file" "$used_file"
+started=$(date +%s)
 read_clock
 first=$clock state="$clock 0"
-[ -s "$file" ] || echo time,cpuPercent,cpuSeconds,rssBytes,virtualBytes,pageFaults >"$file"
+if [ -z "$wrapper" ]; then
+  # What the job has used so far belongs to no sample.
+  state='0 0'
+  sample_cpu /dev/null || state="$clock 0"
+fi
+[ -s "$cpu_file" ] ||
+  echo time,cpuPercent,cpuSeconds,rssBytes,virtualBytes,pageFaults,readBytes,writeBytes,cpuFrequency >"$cpu_file"
 # A row without values opens each attempt, so that no line is drawn across the wait between two.
-echo "$started,,,,," >>"$file"
+echo "$started,,,,,,,," >>"$cpu_file"
+[ ! -s "$gpu_file" ] || echo "$started,,,,,,,," >>"$gpu_file"
 
 # The first samples come sooner, so that a short run has a curve too.
 pause=1
-while [ -z "$stopping" ] && kill -0 "$wrapper"; do
+while [ -z "$stopping" ] && job_lives; do
   sleep $pause &
-  wait $! || kill $!
-  sample
+  sleeper=$!
+  if [ -n "$stopping" ] || ! wait $sleeper; then kill -s KILL $sleeper; fi
+  sample_cpu "$cpu_file"
+  sample_gpus
   pause=$((pause * 2 < interval ? pause * 2 : interval))
 done
+
+# shellcheck disable=SC2046
+if [ -n "$gpu_reader" ] && kill -0 "$gpu_reader" || { [ -n "$watcher" ] && kill -0 "$watcher"; }; then
+  kill -s KILL $(list_offspring)
+fi
+[ -z "$gpus" ] || rm -f "$fields_file" "$used_file"
+exit 0

@@ -88,10 +88,24 @@ jd_record start "$jd_restarts" "${jd_nodes:-$jd_node}"
 jd_collect_messages
 
 jd_attempt=$jd_submission:$jd_job:$jd_restarts
-jd_sampler=
+jd_sampler='' jd_spreader=''
+
+# The samplers on the other nodes read a pipe that only the wrapper holds open, so they end however it ends.
+jd_spread() {
+  jd_pipe=$(mktemp -d 2>/dev/null || mktemp -d /tmp/jobdeck.XXXXXX) || return
+  if mkfifo "$jd_pipe/pipe"; then
+    sh "$jd_submission/spread.sh" "$jd_submission/sampler.sh" "$jd_run/telemetry" "$jd_interval" "$jd_nodes" "$jd_node" \
+      <"$jd_pipe/pipe" >telemetry/spread.log 2>&1 &
+    jd_spreader=$!
+    exec 9>"$jd_pipe/pipe"
+  fi
+  rm -r "$jd_pipe"
+}
+
 if [ -n "$jd_interval" ] && mkdir -p telemetry; then
-  sh "$jd_submission/sampler.sh" "telemetry/cpu-$jd_node.csv" "$jd_interval" $$ "JOBDECK_ATTEMPT=$jd_attempt" \
-    </dev/null >/dev/null 2>&1 &
+  case $jd_nodes in *,*) jd_spread 2>/dev/null ;; esac
+  JOBDECK_ATTEMPT=$jd_attempt sh "$jd_submission/sampler.sh" telemetry "$jd_interval" $$ "$jd_node" "$jd_spreader" \
+    </dev/null >/dev/null 2>&1 9>&- &
   jd_sampler=$!
 fi
 
@@ -119,7 +133,7 @@ read -r jd_interpreter <script.sh
   set -f
   # shellcheck disable=SC2086
   exec $jd_launcher ${jd_interpreter#??} "$jd_run/script.sh"
-) </dev/null >>stdout.log 2>>stderr.log &
+) </dev/null >>stdout.log 2>>stderr.log 9>&- &
 jd_child=$!
 [ $jd_stopped = - ] || jd_forward TERM
 
@@ -136,10 +150,23 @@ done
 jd_child=
 
 if [ -n "$jd_sampler" ]; then
+  exec 9>&-
   kill "$jd_sampler" 2>/dev/null
   wait "$jd_sampler" 2>/dev/null
-  jd_peak=$(awk -F, 'NR > 1 { if ($2 == "") peak = ""; else if ($4 + 0 > peak + 0) peak = $4 } END { print peak }' \
-    "telemetry/cpu-$jd_node.csv" 2>/dev/null)
+  # A step that is left to end with the job counts as cancelled. One that hangs must not keep the job.
+  jd_tries=0
+  while [ -n "$jd_spreader" ] && kill -0 "$jd_spreader" 2>/dev/null; do
+    [ $((jd_tries += 1)) -lt 30 ] || { kill -s KILL "$jd_spreader" 2>/dev/null; break; }
+    sleep 0.1 2>/dev/null || sleep 1
+  done
+  # The sum of each node's peak since the row that opened this attempt.
+  jd_peak=$(echo "${jd_nodes:-$jd_node}" | awk -F, '{
+    for (node = 1; node <= NF; node++) {
+      file = "telemetry/cpu-" $node ".csv"; peak = 0
+      while ((getline row < file) > 0) { split(row, cell, ","); if (cell[2] == "") peak = 0; else if (cell[4] + 0 > peak) peak = cell[4] + 0 }
+      close(file); sum += peak
+    }
+    if (sum) printf "%.0f", sum }' 2>/dev/null)
   [ -z "$jd_peak" ] || jd_record peak "$jd_peak" -
 fi
 jd_collect_messages

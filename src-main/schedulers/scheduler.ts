@@ -4,6 +4,7 @@ import type { Job, JobAction, JobChanges, JobFields, LogStream } from '../contra
 import type { ClusterNode, Properties } from '../contract/nodes';
 import type { Allowance, Partitions, Reservation } from '../contract/site-policy';
 import type { Resources } from '../contract/sweep-definition';
+import type { SamplerHooks } from '../runner/sampler-files';
 
 export const ACTION_LABELS: Record<JobAction, string> = {
   cancel: 'Cancelling',
@@ -86,6 +87,24 @@ export interface Usage {
   isEstimate: boolean;
 }
 
+/** Where the sampler is on the cluster, where it is to write, and how often. */
+export interface Attachment {
+  sampler: string;
+  folder: string;
+  seconds: number;
+}
+
+/** One step of a running job, summed over its tasks: its memory now, and the rest since it began. */
+export interface StepCounters {
+  step: string;
+  cpuSeconds: number;
+  rssBytes: number;
+  virtualBytes: number;
+  pageFaults: number;
+  readBytes: number;
+  writeBytes: number;
+}
+
 /** A batch script taken apart for the form. */
 export interface LiftedScript {
   /** Without the directives that became resources. */
@@ -121,6 +140,7 @@ export interface SiteRules {
 export interface BatchDialect {
   /** Shell lines that define the variables and functions listed in `wrapper.sh`. */
   hooks: string;
+  sampling: SamplerHooks;
   /** What its directives start with; null if it has none. */
   directivePrefix: string | null;
   /** The variables in which scripts expect the folder that they start in. */
@@ -188,4 +208,10 @@ export interface Scheduler {
   act(action: JobAction, jobs: Job[], wholeArrays: Set<string>): Promise<void>;
   /** Changes waiting jobs, where `capabilities.edits` is set. */
   edit?(jobs: Job[], changes: JobChanges): Promise<void>;
+  /** Starts the sampler on the nodes of a running job, and leaves nothing on the login node. Fails if none begins. */
+  attach?(job: Job, attachment: Attachment): Promise<void>;
+  /** What it has itself measured of a running job. */
+  counters?(job: Job): Promise<StepCounters[]>;
+  /** Writes the curves that it recorded of an ended job to a file on the cluster. False if it has none. */
+  extractProfile?(job: Job, path: string): Promise<boolean>;
 }

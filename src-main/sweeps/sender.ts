@@ -108,6 +108,7 @@ export class Sender {
       stopOnFailure,
       needs: needs.runFolders,
       hooks: this.scheduler.batch.hooks,
+      sampling: this.scheduler.batch.sampling,
     });
     const { maxConcurrent, after } = concurrencyOf(sweep, runs.length, this.scheduler.batch.throttles);
     const submit = this.scheduler.batch.submitScript({

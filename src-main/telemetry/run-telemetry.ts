@@ -16,7 +16,10 @@ export interface SampleFolder {
   revision: string;
 }
 
-export type Samples = Pick<SeenTelemetry, 'streams' | 'skippedRows' | 'readAt' | 'problem'>;
+export interface Samples extends Pick<SeenTelemetry, 'streams' | 'skippedRows' | 'readAt' | 'problem'> {
+  /** Whether there is a file, even one without a sample. */
+  hasBegun: boolean;
+}
 
 interface Recording {
   files: Map<string, SamplerFile>;
@@ -71,7 +74,7 @@ export class RunTelemetry {
       if (recording.readAt === null) {
         const seen = await this.cache.load(key);
         if (!seen) throw error;
-        return { ...seen, skippedRows: 0, problem };
+        return { ...seen, skippedRows: 0, hasBegun: true, problem };
       }
     }
     const files = [...recording.files].sort(([a], [b]) => compareNaturally(a, b)).map(([, file]) => file);
@@ -81,7 +84,7 @@ export class RunTelemetry {
       recording.cachedBytes = total('bytesRead');
       await this.cache.save(key, seen);
     }
-    return { ...seen, skippedRows: total('skippedRows'), problem };
+    return { ...seen, skippedRows: total('skippedRows'), hasBegun: files.length > 0, problem };
   }
 
   private recordingAt(key: string): Recording {

@@ -155,7 +155,10 @@ test('without /proc the sampler reads ps, and with telemetry off it does not run
   const [{ metrics }] = (await cli.json('telemetry', '-c', 'local', '--job', on.runs[0].jobId)).streams;
   expect(metrics.cpuPercent.max).toBeGreaterThan(45);
   expect(metrics.rssBytes.max).toBeGreaterThan(2 ** 20);
-  expect(await cli.json('telemetry', '-c', 'local', '--job', off.runs[0].jobId)).toEqual({ streams: [] });
+  expect(await cli.json('telemetry', '-c', 'local', '--job', off.runs[0].jobId)).toMatchObject({
+    streams: [],
+    notes: ['It was run without telemetry.'],
+  });
 });
 
 test.runIf(which('mawk'))(

@@ -40,7 +40,7 @@ export async function openProfile(lab: Lab, options: string[] = []) {
 
 /** The same with a script in front of each of the scheduler's commands. */
 export async function openWatchedProfile(lab: Lab) {
-  const { fault, calls, options, remove } = placeShims(lab, lab.commands);
+  const { folder, fault, calls, options, remove } = placeShims(lab, lab.commands);
   onTestFinished(remove);
-  return { ...(await openProfile(lab, options)), fault, calls };
+  return { ...(await openProfile(lab, options)), fault, calls, shims: folder };
 }

@@ -13,7 +13,16 @@ import {
 import type { ClusterNode, Properties } from '../../contract/nodes';
 import { RESOURCE_NAMES } from '../../contract/sweep-names';
 import { epochSeconds } from '../../contract/units';
-import type { Capacity, JobScript, JobSelection, Queued, Scheduler, SiteRules, WaitExplanation } from '../scheduler';
+import type {
+  Attachment,
+  Capacity,
+  JobScript,
+  JobSelection,
+  Queued,
+  Scheduler,
+  SiteRules,
+  WaitExplanation,
+} from '../scheduler';
 import { act } from './actions';
 import { oarCapacity } from './capacity';
 import type { JsonObject } from './command';
@@ -23,6 +32,7 @@ import { byHost, distinct, gpusIn, isCore, nodesOf, propertyNames, Resources, ty
 import { oarstat2, oarstat3, RECENT_SECONDS, type Oarstat } from './oarstat';
 import { oarBatch } from './oarsub';
 import { requests } from './request';
+import { attach } from './sampling';
 import { hardwareOf, MAX_ARRAY_SIZE, siteOf } from './site';
 import { explainWait } from './waiting';
 
@@ -173,6 +183,10 @@ export class Oar implements Scheduler {
         ...placement.split(',').flatMap((host) => hosts?.get(host) ?? []),
       ],
     };
+  }
+
+  attach(job: Job, attachment: Attachment): Promise<void> {
+    return attach(this.shell, job, attachment);
   }
 
   /** Only a job's resources tell which GPUs it got. */

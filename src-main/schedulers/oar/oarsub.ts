@@ -1,6 +1,7 @@
 import { quote, words } from '../../connection/quote';
 import type { BatchDialect, Submission } from '../scheduler';
 import { lift } from './lift';
+import { oarSampling } from './sampling';
 
 /** What every site's admission rules say to every job. */
 const CHATTER =
@@ -35,6 +36,7 @@ export const oarBatch: BatchDialect = {
     // OAR resubmits after more than 60 s by its own clock, which starts some seconds before the wrapper does.
     '[ "${1-}" != idempotent ] || jd_may_come_back() { [ "$1" -eq 99 ] && [ "$2" -ge 55 ]; }',
   ].join('\n'),
+  sampling: oarSampling,
   directivePrefix: '#OAR',
   startFolderVariables: ['OAR_WORKDIR', 'OAR_O_WORKDIR', 'OAR_WORKING_DIRECTORY'],
   firstIndex: 1,

@@ -68,6 +68,7 @@ export class Pool implements Scheduler {
       'jd_job=$JOBDECK_POOL_JOB jd_task=${JOBDECK_POOL_JOB#*_} jd_restarts=$JOBDECK_POOL_RESTARTS jd_node=$(uname -n) jd_nodes=',
       'jd_cancel_waiting() { (cd "${JOBDECK_POOL_PROGRAM%/*}" && sh "$JOBDECK_POOL_PROGRAM" drop "${jd_job%_*}"); }',
     ].join('\n'),
+    sampling: { onNode: '' },
     directivePrefix: null,
     startFolderVariables: [],
     firstIndex: 0,

@@ -3,6 +3,7 @@ import { runForText, type Shell } from '../../connection/shell';
 import { numberedTasks, type BatchDialect, type Submission } from '../scheduler';
 import { lift } from './lift';
 import { patternAsWord } from './log-paths';
+import { slurmSampling } from './sampling';
 
 const DEPENDENCY = '--dependency=';
 
@@ -54,6 +55,7 @@ export const slurmBatch: BatchDialect = {
     '[ "${SLURM_JOB_NUM_NODES:-1}" -eq 1 ] || jd_nodes=$(scontrol show hostnames 2>/dev/null | paste -sd, -)',
     'jd_cancel_waiting() { scancel --state=PENDING "$SLURM_ARRAY_JOB_ID"; }',
   ].join('\n'),
+  sampling: slurmSampling,
   directivePrefix: '#SBATCH',
   startFolderVariables: ['SLURM_SUBMIT_DIR'],
   firstIndex: 0,

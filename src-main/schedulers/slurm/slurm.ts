@@ -12,12 +12,14 @@ import type { ClusterNode, Properties } from '../../contract/nodes';
 import { RESOURCE_NAMES } from '../../contract/sweep-names';
 import {
   numberedTasks,
+  type Attachment,
   type Capacity,
   type JobScript,
   type JobSelection,
   type Queued,
   type Scheduler,
   type SiteRules,
+  type StepCounters,
   type Usage,
   type WaitExplanation,
 } from '../scheduler';
@@ -26,11 +28,14 @@ import { slurmCapacity } from './capacity';
 import { scriptOf } from './job-script';
 import { logPathsIn } from './log-paths';
 import { readNodes } from './nodes';
+import { extractProfile } from './profile';
 import { sacct, sacctFields } from './sacct';
+import { attach } from './sampling';
 import { room, slurmBatch } from './sbatch';
 import { showJob } from './scontrol';
 import { readSite, rulesOf, type SiteReport } from './site';
 import { QueueReader } from './squeue';
+import { sstat } from './sstat';
 import { readUsage } from './usage';
 import { explainWait } from './waiting';
 
@@ -141,6 +146,18 @@ export class Slurm implements Scheduler {
 
   edit(jobs: Job[], changes: JobChanges): Promise<void> {
     return edit(this.shell, jobs, changes);
+  }
+
+  attach(job: Job, attachment: Attachment): Promise<void> {
+    return attach(this.shell, job, attachment);
+  }
+
+  counters(job: Job): Promise<StepCounters[]> {
+    return sstat(this.shell, job);
+  }
+
+  extractProfile(job: Job, path: string): Promise<boolean> {
+    return extractProfile(this.shell, job, path);
   }
 
   private siteReport(): Promise<SiteReport> {
