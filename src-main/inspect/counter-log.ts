@@ -22,7 +22,7 @@ export function rowsAfter(lastRow: string | undefined, time: number, now: StepCo
   return [opening, row('', ['', '', '', ''])];
 }
 
-/** Adds a reading to `step-STEP.csv` in the folder, unless another process has just done so. Gives whether it has any. */
+/** Adds a reading to `step-STEP.csv` in the folder, unless another process has just done so. False if no step runs. */
 export async function logCounters(
   shell: Shell,
   folder: string,
@@ -45,5 +45,5 @@ for file in step-*.csv; do [ ! -f "$file" ] || echo "$file $(tail -n 1 "$file")"
   );
   if (appends.length > 0)
     await runForText(shell, { label: 'Saving the samples', script: [enter, ...appends].join('\n') });
-  return steps.length + lastRows.size > 0;
+  return steps.length > 0;
 }

@@ -7,7 +7,7 @@ import { failure, inputError } from '../contract/problem';
 import type { SweepDefinition } from '../contract/sweep-definition';
 import type { Run, RunAttempt } from '../contract/sweeps';
 import type { Histories } from '../history/histories';
-import { findJob } from '../monitor/job-query';
+import { findByIds, findJob, unknownJobs } from '../monitor/job-query';
 import type { Monitors } from '../monitor/monitors';
 import { definitionFromJob } from '../planning/from-script';
 import { logPath, revisionFolder, runFolder, scriptPath } from '../runner/layout';
@@ -28,6 +28,8 @@ export interface Located {
   /** Holds the subject's logs. It is null for a job that is no run, and for a retry that has not started. */
   folder: string | null;
   jobId: string | null;
+  /** The array that a run's job was sent in. */
+  arrayId?: string | undefined;
 }
 
 /** Looks into one job or run: its fields, script, logs and samples. */
@@ -36,6 +38,7 @@ export class Inspector {
   private readonly logPaths = new Map<string, Record<LogStream, string>>();
   /** For what is read every few seconds, so that the scheduler is asked no more often than it is polled. */
   private readonly jobs = new Recent<Job>();
+  private readonly arrays = new Recent<Job[]>();
 
   constructor(
     private readonly clusters: ClusterRegistry,
@@ -120,14 +123,17 @@ export class Inspector {
     if (!found) return { cluster, run: null, folder: null, jobId: 'job' in subject ? subject.job : null };
     const { sweep, run } = found;
     const jobId = 'jobId' in found ? found.jobId : run.jobId;
+    const arrayOf = (id: string | null) =>
+      sweep.arrays.find(({ jobIds }) => id !== null && jobIds.includes(id))?.arrayId;
     const number = 'job' in subject ? undefined : subject.attempt;
     if (number === undefined && jobId === run.jobId && (run.revision === '' || run.startedAt !== null)) {
-      return { cluster, run, folder: run.directory, jobId };
+      return { cluster, run, folder: run.directory, jobId, arrayId: arrayOf(jobId) };
     }
     const attempts = await attemptsOf(cluster.link, sweep, run);
     const attempt = attempts.findLast((one) => (number === undefined ? one.jobId === jobId : one.number === number));
     if (!attempt && number !== undefined) throw inputError(`Run ${run.index} has no attempt ${number}.`);
-    return { cluster, run, folder: attempt?.directory ?? null, jobId: attempt?.jobId ?? jobId };
+    const id = attempt?.jobId ?? jobId;
+    return { cluster, run, folder: attempt?.directory ?? null, jobId: id, arrayId: arrayOf(id) };
   }
 
   /** As of the latest poll, if that has it. */
@@ -142,11 +148,18 @@ export class Inspector {
     }
   }
 
-  /** The same, but an answer of the scheduler serves until the next poll would be due. */
-  recentJob(cluster: Cluster, id: string): Promise<Job> {
+  /** The same, but an answer of the scheduler serves until the next poll would be due, and for its whole array. */
+  async recentJob(cluster: Cluster, id: string, arrayId?: string): Promise<Job> {
     const { jobs, polledAt } = this.monitors.of(cluster);
     const seen = polledAt > 0 ? jobs.get(id) : undefined;
-    if (seen) return Promise.resolve(seen);
+    if (seen) return seen;
+    if (arrayId !== undefined) {
+      const list = async () => findByIds(await cluster.scheduler(), [], [arrayId]);
+      const tasks = await this.arrays.get(`${cluster.id} ${arrayId}`, paceOf(cluster), list);
+      const task = tasks.find((job) => job.id === id) ?? (await this.histories.find(cluster, id));
+      if (!task) throw unknownJobs([id], cluster.profile.name);
+      return task;
+    }
     return this.jobs.get(`${cluster.id} ${id}`, paceOf(cluster), () => this.jobOn(cluster, id));
   }
 

@@ -39,8 +39,8 @@ export class JobTelemetry {
   }
 
   async read(subject: Subject, query: TelemetryQuery, loading: Loading, files: TelemetryFiles): Promise<SeenTelemetry> {
-    const { cluster, run, folder, jobId } = await this.inspector.locate(subject);
-    const asked = jobId === null ? null : this.inspector.recentJob(cluster, jobId);
+    const { cluster, run, folder, jobId, arrayId } = await this.inspector.locate(subject);
+    const asked = jobId === null ? null : this.inspector.recentJob(cluster, jobId, arrayId);
     const job = (await (run ? asked?.catch(() => null) : asked)) ?? null;
     const allocation = allocationOf(job, run);
     if (run && folder !== null && folder !== run.directory) allocation.isLive = false;

@@ -12,6 +12,8 @@ import type { Inspector } from './inspector';
 import { paceOf } from './recent';
 
 const INTERVAL_SECONDS = 10;
+/** After this many readings in a row without an answer, it waits until the chart is looked at again. */
+const MOST_MISSES = 5;
 
 export const folderOf = async (cluster: Cluster, job: Job): Promise<string> =>
   recordingFolder(await cluster.sweepRoot(), job.id, job.startedAt ?? 0);
@@ -57,15 +59,15 @@ mkdir attaching && ${files.map(([name, text]) => writeFileLine(name, text)).join
   }
 
   /** Goes on reading the scheduler's counters until the job ends. */
-  private follow(cluster: Cluster, job: Job): void {
+  private follow(cluster: Cluster, job: Job, misses = 0): void {
     const key = `${cluster.id} ${job.id}`;
-    if (this.isClosed || this.polls.has(key)) return;
+    if (this.isClosed || this.polls.has(key) || misses >= MOST_MISSES) return;
     const poll = async (): Promise<void> => {
-      const now = await this.inspector.recentJob(cluster, job.id).catch(() => null);
-      const goesOn = now !== null && !now.ended && now.startedAt === job.startedAt;
-      if (goesOn && !this.isClosed) await this.read(cluster, job).catch(() => undefined);
+      const now = await this.inspector.recentJob(cluster, job.id).catch(() => job);
+      const goesOn = !this.isClosed && !now.ended && now.startedAt === job.startedAt;
+      const isRead = goesOn && (await this.read(cluster, job).catch(() => false));
       this.polls.delete(key);
-      if (goesOn) this.follow(cluster, job);
+      if (goesOn) this.follow(cluster, job, isRead ? 0 : misses + 1);
     };
     this.polls.set(key, setTimeout(() => void poll(), paceOf(cluster) * 1000).unref());
   }

@@ -14,7 +14,7 @@ export function omissionsIn(streams: TelemetryStream[], { nodes, gpus }: Allocat
   const lacksGpus = gpus > 0 && !streams.some(({ kind }) => kind === 'gpu');
   return [
     ...(sampled < nodes ? [`Only ${sampled} of ${nodes} nodes had a sampler. It could not start on the others.`] : []),
-    ...(lacksGpus ? ["Neither nvidia-smi nor amd-smi showed the job's GPUs."] : []),
+    ...(lacksGpus ? ["nvidia-smi and amd-smi showed no GPU that could be told to be the job's."] : []),
   ];
 }
 

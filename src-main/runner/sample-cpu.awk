@@ -1,18 +1,60 @@
-# Reads a listing of the node's processes, and appends one row for those of the job.
-# Prints what the next call has to know: "clock debt pid:parent:seconds:faults:read:written ...".
+# Reads the last state and a listing of the node's processes, appends one row for those of the job, and prints the next
+# state. Its lines are "clock TIME DEBT ROUND", "member PID PARENT SECONDS FAULTS READ WRITTEN BORN" and "other PID".
 
-function belongs(pid,    depth, found) {
-  for (depth = 0; (pid in parent) && depth < 200; depth++) {
-    if (pid == sampler || pid == peer) return 0
+# Whether the process is there. Its name can hold blanks, brackets and line breaks.
+function load(pid,    path, line, text, field) {
+  if (!hasProc || (pid in loaded)) return pid in parent
+  loaded[pid] = 1; path = proc "/" pid "/stat"
+  while ((getline line < path) > 0) text = line
+  close(path)
+  if (!sub(/.*\) /, "", text) || split(text, field, " ") < 37) return 0
+  parent[pid] = field[2]; born[pid] = field[20]; virtual[pid] = field[21]; resident[pid] = field[22] * page
+  total[pid, CPU] = (field[12] + field[13] + field[14] + field[15]) / ticks; total[pid, FAULTS] = field[10] + field[11]
+  coreOf[pid] = field[37]
+  return 1
+}
+
+# 1 for the job's, -1 for the sampler's, and 0 for any other.
+function ownerOf(pid,    depth, found) {
+  for (depth = 0; pid + 0 > 0 && depth < 200 && load(pid); depth++) {
+    if (pid == sampler || pid == peer) return -1
+    if (hasProc && (pid in oldParent) && oldBorn[pid] == born[pid]) return 1
     if (pid == wrapper || (pid in marked)) found = 1
     pid = parent[pid]
   }
-  return found
+  return found + 0
+}
+
+# Not every awk can read the NUL bytes of an environment.
+function findMarked(paths,    command, line, word) {
+  command = "cd \"$proc\" && exec grep -cszxF -e \"$mark\" -e \"${node_mark:-$mark}\" /dev/null" paths
+  while ((command | getline line) > 0)
+    if (split(line, word, "[/:]") == 3 && word[3] + 0 >= (ENVIRON["node_mark"] == "" ? 1 : 2)) marked[word[1]] = 1
+  close(command)
+}
+
+# A large node has thousands of processes. Those that were not the job's are looked at again only in turns, in case
+# one has taken on the marks or its number was reused. One that has just appeared may be a rank before its exec.
+function findMembers(    pid, paths, owner, doubtful) {
+  for (pid in listed) {
+    if ((pid in other) && pid % TURNS != round % TURNS) settled[pid] = 1
+    else if ((owner = ownerOf(pid)) > 0) member[pid] = 1
+    else if (owner == 0 && (pid in parent)) {
+      doubtful[pid] = 1
+      if (hasProc && virtual[pid] > 0) paths = paths " " pid "/environ"
+      if (length(paths) > 50000) { findMarked(paths); paths = "" }
+    }
+  }
+  if (paths != "") findMarked(paths)
+  for (pid in doubtful) {
+    if (ownerOf(pid) > 0) member[pid] = 1
+    else if (hasProc && ((pid in other) || born[pid] / ticks < (since ? since : clock) - 1)) settled[pid] = 1
+  }
 }
 
 # As Slurm counts them, cached or not: the counters of the block layer miss NFS and Lustre.
 function readTraffic(pid,    path, line, word) {
-  path = ENVIRON["proc"] "/" pid "/io"
+  path = proc "/" pid "/io"
   total[pid, READ] = before[pid, READ]; total[pid, WRITTEN] = before[pid, WRITTEN]
   while ((getline line < path) > 0) {
     split(line, word, " ")
@@ -30,7 +72,7 @@ function frequency(    core, path, line, word, sum, count) {
     close(path)
     if (count >= 8) break
   }
-  path = ENVIRON["proc"] "/cpuinfo"
+  path = proc "/cpuinfo"
   if (!count && isBusy) while (count < 8 && (getline line < path) > 0) {
     split(line, word, ":")
     if (line ~ /^processor/) core = word[2] + 0
@@ -42,46 +84,37 @@ function frequency(    core, path, line, word, sum, count) {
 function amount(counter) { return sprintf("%.0f", used[counter] > 0 ? used[counter] : 0) }
 
 # The counters, by their place in the state. On Linux they include the children that have ended.
-BEGIN { CPU = 3; FAULTS = 4; READ = 5; WRITTEN = 6 }
+BEGIN { CPU = 4; FAULTS = 5; READ = 6; WRITTEN = 7; TURNS = 16; proc = ENVIRON["proc"] }
 
-/\) / {
-  pid = $1; sub(/.*\) /, ""); hasProc = 1
-  parent[pid] = $2; stat[pid] = $0
-  next
-}
-/\/environ:[0-9]+$/ {
-  count = split($0, part, "[/:]")
-  if (part[count] + 0 >= marks) marked[part[count - 2]] = 1
+/^\// { hasProc = 1; listed[substr($0, length(proc) + 2)] = 1; next }
+$1 == "other" { other[$2] = 1; next }
+$1 == "clock" { since = $2; oldDebt = $3; round = $4 + 1; next }
+$1 == "member" {
+  oldParent[$2] = $3; oldBorn[$2] = $8
+  for (counter = CPU; counter <= WRITTEN; counter++) before[$2, counter] = $counter
   next
 }
 NF == 5 && $3 ~ /:/ {
   # From ps, whose time is [[days-]hours:]minutes:seconds.
   count = split($3, part, "[-:]")
-  parent[$1] = $2; resident[$1] = $4 * 1024; virtual[$1] = $5 * 1024
+  listed[$1] = 1; parent[$1] = $2; resident[$1] = $4 * 1024; virtual[$1] = $5 * 1024
   total[$1, CPU] = part[count] + part[count - 1] * 60 + part[count - 2] * 3600 + part[count - 3] * 86400
 }
 
 END {
-  count = split(ENVIRON["state"], item, " ")
-  span = clock - item[1]
-  if (span < 0.5 || !(sampler in parent) || (wrapper != "" && !(wrapper in parent))) exit 1
-  for (i = 3; i <= count; i++) {
-    split(item[i], part, ":"); oldParent[part[1]] = part[2]
-    for (counter = CPU; counter <= WRITTEN; counter++) before[part[1], counter] = part[counter]
-  }
-  for (pid in parent) if (belongs(pid)) member[pid] = 1
+  span = clock - since
+  if (span < 0.5 || !load(sampler) || (wrapper != "" && !load(wrapper))) exit 1
+  findMembers()
   for (pid in member) {
+    members++
     if (hasProc) {
-      split(stat[pid], part, " ")
-      total[pid, CPU] = (part[12] + part[13] + part[14] + part[15]) / ticks; total[pid, FAULTS] = part[10] + part[11]
-      virtual[pid] = part[21]; resident[pid] = part[22] * page
-      if (total[pid, CPU] - before[pid, CPU] > 0.005) { busy[part[37]] = 1; isBusy = 1 }
+      if (total[pid, CPU] - before[pid, CPU] > 0.005) { busy[coreOf[pid]] = 1; isBusy = 1 }
       readTraffic(pid)
     }
     for (counter = CPU; counter <= WRITTEN; counter++) used[counter] += total[pid, counter] - before[pid, counter]
     if (pid != wrapper) { rss += resident[pid]; size += virtual[pid] }
-    nextState = nextState sprintf(" %s:%s:%.2f:%.0f:%.0f:%.0f", pid, parent[pid], total[pid, CPU], total[pid, FAULTS], \
-      total[pid, READ], total[pid, WRITTEN])
+    printf "member %s %s %.2f %.0f %.0f %.0f %s\n", pid, parent[pid], total[pid, CPU], total[pid, FAULTS], \
+      total[pid, READ], total[pid, WRITTEN], born[pid]
   }
   # What an ended process had used is now counted in an ancestor, and was reported before.
   if (hasProc) for (pid in oldParent) if (!(pid in member)) {
@@ -91,14 +124,15 @@ END {
   }
   # The ancestor may have been read a moment too early. It then shows the time in the next sample.
   debt = used[CPU] < 0 ? -used[CPU] : 0
-  seconds = used[CPU] - item[2]
+  seconds = used[CPU] - oldDebt
   if (seconds < 0) seconds = 0
   # With a wrapper and nothing else, the script has ended. Another node can simply be idle.
   memory = (rss > 0 || wrapper == "") ? sprintf("%.0f,%.0f", rss, size) : ","
-  traffic = (hasTraffic || (hasProc && nextState == "")) ? amount(READ) "," amount(WRITTEN) : ","
+  traffic = (hasTraffic || (hasProc && !members)) ? amount(READ) "," amount(WRITTEN) : ","
   row = sprintf("%.2f,%.1f,%.2f,%s,%s,%s,%s", started + clock - first, 100 * seconds / span, seconds, memory, \
     (hasProc ? amount(FAULTS) : ""), traffic, frequency())
   file = ENVIRON["file"]
   print row >> file
-  printf "%s %.2f%s\n", clock, debt, nextState
+  printf "clock %s %.2f %d\n", clock, debt, round
+  for (pid in settled) print "other", pid
 }

@@ -1,5 +1,6 @@
 # Reads what nvidia-smi or amd-smi says of the node's GPUs, and appends a row for each that is the job's.
-# The sections are #cards (their values), #instances (nvidia-smi -L) and #users (the processes on each).
+# The sections are #cards (their values), #instances (nvidia-smi -L), #users (the processes on each) and #state
+# (the job's processes, from sample-cpu.awk).
 
 function cell(names,    count, name, i, text) {
   count = split(names, name, " ")
@@ -28,13 +29,11 @@ function isNamed(card, list,    count, word, i) {
 }
 
 # Where nothing allocates GPUs: those that the job's processes name or compute on, now or earlier.
-function usedGpus(    count, item, i, pid, list, paths, command, line, path, known) {
+function usedGpus(    i, pid, list, paths, command, line, path, known) {
   path = ENVIRON["used_file"]
   while ((getline line < path) > 0) known = known "," line
   close(path)
-  count = split(ENVIRON["state"], item, " ")
-  for (i = 3; i <= count; i++) {
-    pid = item[i]; sub(/:.*/, "", pid)
+  for (pid in member) {
     list = list usedBy[pid]
     paths = paths " " pid "/environ"
   }
@@ -48,6 +47,7 @@ function usedGpus(    count, item, i, pid, list, paths, command, line, path, kno
 BEGIN { FS = " *, *"; MIB = 1048576 }
 
 /^#/ { section = $0; next }
+section == "#state" { if (split($0, part, " ") && part[1] == "member") member[part[2]] = 1; next }
 section == "#instances" {
   id = $0; sub(/.*UUID: /, "", id); sub(/\).*/, "", id)
   if ($0 ~ /^GPU /) host = id

@@ -12,7 +12,9 @@
 # nothing allocates them.
 
 proc=${JOBDECK_PROC:-/proc} wrapper='' stopping='' sleeper='' gpu_reader='' watcher=''
-export LC_ALL=C
+export LC_ALL=C proc mark node_mark
+# An exported variable of the user's with one of these names would grow too large for any command to start.
+unset state next
 PATH=$PATH:/opt/rocm/bin
 mkdir -p "$folder" && cd "$folder" || exit 0
 
@@ -35,30 +37,28 @@ esac
 exec </dev/null >/dev/null 2>&1 3<&-
 
 ticks=$(getconf CLK_TCK) page=$(getconf PAGESIZE)
-marks=1
-[ -z "$node_mark" ] || marks=2
 
 if [ -r "$proc/uptime" ]; then
   read_clock() { read -r clock _ <"$proc/uptime"; }
-  list_processes() {
-    grep -cszxF -e "$mark" -e "${node_mark:-$mark}" /dev/null "$proc"/[0-9]*/environ
-    cat "$proc"/[0-9]*/stat
-  }
+  list_processes() { printf '%s\n' "$proc"/[0-9]*; }
 else
   read_clock() { clock=$(date +%s); }
   list_processes() { ps -A -o pid= -o ppid= -o time= -o rss= -o vsz=; }
 fi
 
-# sample_cpu FILE. The state begins with the clock, and then names each process of the job.
+print_state() { printf '%s\n' "$state"; }
+
+# sample_cpu FILE
 sample_cpu() {
   read_clock
-  next=$(list_processes | state=$state file=$1 proc=$proc awk -v wrapper="$wrapper" -v sampler=$$ -v peer="$peer" \
-    -v marks=$marks -v ticks="${ticks:-100}" -v page="${page:-4096}" -v started="$started" -v first="$first" \
-    -v clock="$clock" "$cpu_program") && state=$next
+  next=$({ print_state && list_processes; } | file=$1 awk -v wrapper="$wrapper" -v sampler=$$ -v peer="$peer" \
+    -v ticks="${ticks:-100}" -v page="${page:-4096}" -v started="$started" -v first="$first" -v clock="$clock" \
+    "$cpu_program") && state=$next
 }
 
 # A node can have both tools and the driver of only one.
 list_gpus() {
+  [ "$gpus" != used ] || { echo '#state' && print_state; }
   nvidia_fields=utilization.gpu,utilization.memory,memory.used,memory.free,temperature.gpu,temperature.memory,power.draw
   if command -v nvidia-smi >/dev/null; then
     echo '#cards'
@@ -98,7 +98,7 @@ sample_gpus() {
     [ ! -s "$gpu_file" ] || echo "$(date +%s),,,,,,,," >>"$gpu_file"
     return 0
   fi
-  list_gpus | state=$state file=$gpu_file used_file=$used_file proc=$proc wanted=$gpus awk -v started="$started" \
+  list_gpus | file=$gpu_file used_file=$used_file wanted=$gpus awk -v started="$started" \
     -v first="$first" -v clock="$clock" "$gpu_program" &
   gpu_reader=$!
 }
@@ -114,11 +114,11 @@ cpu_file=cpu-$node.csv gpu_file=gpu-$node.csv fields_file=.fields-$node used_fil
 rm -f "$fields_file" "$used_file"
 started=$(date +%s)
 read_clock
-first=$clock state="$clock 0"
+first=$clock state="clock $clock"
 if [ -z "$wrapper" ]; then
   # What the job has used so far belongs to no sample.
-  state='0 0'
-  sample_cpu /dev/null || state="$clock 0"
+  state='clock 0'
+  sample_cpu /dev/null || state="clock $clock"
 fi
 [ -s "$cpu_file" ] ||
   echo time,cpuPercent,cpuSeconds,rssBytes,virtualBytes,pageFaults,readBytes,writeBytes,cpuFrequency >"$cpu_file"

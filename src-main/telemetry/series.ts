@@ -32,7 +32,8 @@ export function withGaps(points: Point[]): Point[] {
   const marked: Point[] = [];
   for (const [place, point] of points.entries()) {
     const usual = Math.max(stepTo(place - 1), stepTo(place + 1));
-    if (usual > 0 && stepTo(place) > Math.max(GAP.factor * usual, GAP.seconds)) marked.push([point[0] - usual, null]);
+    const isLong = usual > 0 && stepTo(place) > Math.max(GAP.factor * usual, GAP.seconds);
+    if (isLong && point[1] !== null) marked.push([point[0] - usual, null]);
     marked.push(point);
   }
   return marked;

@@ -16,7 +16,7 @@ const NODES = [
   { own: 128, others: 1000, gpus: '0,1,2,3' },
 ];
 
-/** It samples every second, so that a short run gives many samples. Its start is counted too. */
+/** It samples every second, so that a short run gives many samples. Its start, which reads every process, is counted too. */
 async function measure({ own, others, gpus }: (typeof NODES)[number]) {
   const folder = newFolder();
   placeNvidiaSmi(folder, { cards: [{}, {}, {}, {}] });

@@ -5,6 +5,11 @@ import { ActivityLog } from '../../src-main/connection/activity-log';
 import { readText } from '../../src-main/connection/files';
 import { LocalShell } from '../../src-main/connection/local-shell';
 import { MarkerSplitter } from '../../src-main/connection/marker-splitter';
+import { rowsAfter } from '../../src-main/inspect/counter-log';
+import { sampledUsage } from '../../src-main/inspect/sampled-usage';
+import { parseSstat } from '../../src-main/schedulers/slurm/sstat';
+import { parseUsage } from '../../src-main/schedulers/slurm/usage';
+import { RunTelemetry } from '../../src-main/telemetry/run-telemetry';
 import { SamplerFile } from '../../src-main/telemetry/sampler-file';
 import { thin } from '../../src-main/telemetry/series';
 import { displaySpans } from '../../src-renderer/screens/inspect/log-text';
@@ -123,5 +128,78 @@ describe('samples', () => {
       durationSeconds: 12,
       metrics: { cpuPercent: { mean: 80 } },
     });
+  });
+
+  const streamsOf = (name: string, lines: string[], query = {}) => {
+    const file = new SamplerFile(name);
+    file.append(Buffer.from(`${lines.join('\n')}\n`));
+    return file.streams(query);
+  };
+
+  test('a range has figures of its own, and points that reach past both edges', () => {
+    const rows = Array.from({ length: 1000 }, (_, second) => `${5000 + second},${second === 150 ? 999 : second}`);
+    const query = { points: 10, range: { from: 5100.5, to: 5200.5 } };
+    const [{ metrics, ...whole }] = streamsOf('cpu-n1.csv', ['time,cpuPercent', ...rows], query);
+    const { points, ...figures } = metrics.cpuPercent;
+    expect(whole).toMatchObject({ samples: 1000, startedAt: 5000, durationSeconds: 999 });
+    expect(figures).toMatchObject({ min: 101, max: 999, p95: 196 });
+    expect([points.length, points[0], points.at(-1)]).toEqual([10, [100, 100], [201, 201]]);
+    expect(points).toContainEqual([150, 999]);
+  });
+
+  test('each GPU is a stream, whose energy leaves out failed readings and pauses', () => {
+    const rounds = (...times: number[]) => times.flatMap((time) => [`${time},0,,100`, `${time},3,50,300`]);
+    const lines = ['time,gpu,gpuPercent,powerWatts', ...rounds(0, 10), '20,,,', ...rounds(30, 40, 900, 910)];
+    const [first, second] = streamsOf('gpu-n1.csv', lines, { points: 99 });
+    expect(first).toMatchObject({ kind: 'gpu', gpu: '0', samples: 6, unavailable: ['gpuPercent'], energyJoules: 3000 });
+    expect(second.metrics.gpuPercent.points.map(([, value]) => value)).toEqual([50, 50, null, 50, 50, null, 50, 50]);
+    expect(streamsOf('gpu-n1.csv', lines, { range: { from: 5, to: 35 } })[1].energyJoules).toBe(3000);
+  });
+
+  test('a live chart fetches only new bytes, and shows the last ones while the link is down', async () => {
+    const [home, path] = [scratch(), scratch()];
+    const file = writeIn(path, 'cpu-n1.csv', `time,cpuPercent\n${'1,100\n'.repeat(500)}not a row\n`);
+    let fetched = 0;
+    const run = async (command) => {
+      const outcome = await shell.run(command);
+      fetched = outcome.stdout.length;
+      return outcome;
+    };
+    const down = () => Promise.reject(new Error('No link.'));
+    const read = (runs: RunTelemetry, link) =>
+      runs.read({ cluster: { id: 'c', link }, path, revision: '' }, { points: 9 });
+    const runs = new RunTelemetry(home);
+    await read(runs, { run });
+    appendFileSync(file, '2,50\n');
+    const { streams, skippedRows } = await read(runs, { run });
+    expect([streams[0].samples, skippedRows, fetched < 60]).toEqual([501, 1, true]);
+    for (const reader of [runs, new RunTelemetry(home)])
+      expect(await read(reader, { run: down })).toMatchObject({ streams, problem: { message: expect.any(String) } });
+  });
+
+  test("sstat's totals become amounts per sample, and a closed app leaves a gap", () => {
+    const rows: string[] = [];
+    for (const [time, cpu] of [
+      [0, '23:59:30'],
+      [60, '1-00:01:30'],
+      [960, '1-00:20:00'],
+      [1020, '1-00:21:00'],
+    ] as const) {
+      const output = `7.extern|cpu=00:00:00,mem=0|\n7.0|cpu=${cpu},fs/disk=${time},mem=2048K,pages=0,vmem=4M|fs/disk=1\n`;
+      for (const step of parseSstat(output)) rows.push(...rowsAfter(rows.at(-1), time, step, 60));
+    }
+    const [{ step, metrics }] = streamsOf('step-0.csv', rows, { points: 99 });
+    expect(metrics.cpuPercent.points.map(([, value]) => value)).toEqual([200, null, null, 100]);
+    expect([step, metrics.readBytes.max, metrics.rssBytes.min]).toEqual(['0', 60, 2 ** 21]);
+  });
+
+  test("a run's use leaves out the sampler's step, and the nodes of an earlier attempt", async () => {
+    const steps = '7.0|00:09|900M|4||jobdeck-sampler\n7.1|01:00|1M|1||a|b';
+    expect(parseUsage(steps, false).get('7')).toMatchObject({ cpuSeconds: 60, peakBytes: 2 ** 20 });
+    const sweep = scratch();
+    writeIn(sweep, 'runs/0/status.tsv', 'start\t1\t7\t0\ta,b\t-\nstart\t9\t7\t1\tb,c\t-\n');
+    for (const [node, rows] of Object.entries({ a: '2,1,1,1000', b: '2,1,1,1000\n9,,,\n10,1,2,20', c: '10,1,3,30' }))
+      writeIn(sweep, `runs/0/telemetry/cpu-${node}.csv`, `time,cpuPercent,cpuSeconds,rssBytes\n${rows}\n`);
+    expect((await sampledUsage(shell, sweep)).get(0)).toMatchObject({ cpuSeconds: 5, peakBytes: 50 });
   });
 });
