@@ -93,8 +93,13 @@
 
 <LoadingBar {load} />
 {#each failed.slice(0, MOST_REMARKS) as { label, problem }, place (place)}
-  <Notice banner problem={{ ...problem, message: named(label, problem?.message ?? '') }}>
-    <Button onclick={() => (attempt += 1)}>{problem?.field === 'columns' ? 'Name the columns' : 'Try again'}</Button>
+  {const isUnnamed = $derived(problem?.field === 'columns')}
+  <Notice
+    banner
+    tone={isUnnamed ? 'waiting' : 'bad'}
+    problem={{ ...(!isUnnamed && problem), message: named(label, problem?.message ?? '') }}
+  >
+    <Button onclick={() => (attempt += 1)}>{isUnnamed ? 'Name the columns' : 'Try again'}</Button>
   </Notice>
 {/each}
 {#if read.some(({ whole }) => whole.streams.length > 0)}

@@ -62,9 +62,17 @@ export function chartsPng(
   const picture = document.createElement('canvas');
   const pen = picture.getContext('2d');
   if (!pen) return Promise.resolve(null);
-  const write = (text: string, x: number, y: number, size: number, weight: number, colour: string): number => {
+  const write = (
+    text: string,
+    x: number,
+    y: number,
+    size: number,
+    weight: number,
+    colour: string,
+    room?: number,
+  ): number => {
     [pen.font, pen.fillStyle] = [`${weight} ${size}px ${themeToken('--font')}`, colour];
-    pen.fillText(text, x, y);
+    pen.fillText(text, x, y, room);
     return x + pen.measureText(text).width + 12;
   };
   const fullWidth = columns * (width + margin) + margin;
@@ -91,7 +99,7 @@ export function chartsPng(
       top + Math.floor(place / columns) * (height + line + margin),
     ];
     const end = write(METRICS[panel.name].label, x, y + 14, 13, 620, themeToken('--text'));
-    write(figuresOf(panel), end, y + 14, 11, 400, themeToken('--text-soft'));
+    write(figuresOf(panel), end, y + 14, 11, 400, themeToken('--text-soft'), x + width - end);
     pen.drawImage(canvas, x, y + line, width, height);
   });
   return new Promise((resolve) => picture.toBlob(resolve));
