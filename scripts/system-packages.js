@@ -28,11 +28,18 @@ function isInstalled(name) {
   return spawnSync('dpkg-query', ['-Wf', '${db:Status-Status}', name], { encoding: 'utf8' }).stdout === 'installed';
 }
 
+const canInstall = isRoot && existsSync('/etc/debian_version');
+
 export function installMissingPackages() {
-  if (!isRoot || !existsSync('/etc/debian_version')) return;
+  if (!canInstall) return;
   // A failure shows later, as a skipped tier.
   for (const lab of ['slurm-lab', 'oar-lab']) run(`test/lab/${lab}`, ['install']);
-  const missing = PACKAGES.filter((name) => !isInstalled(name));
+  installPackages(PACKAGES);
+}
+
+/** @param {string[]} names */
+export function installPackages(names) {
+  const missing = canInstall ? names.filter((name) => !isInstalled(name)) : [];
   if (missing.length === 0) return;
   /** @param {string[]} args */
   const apt = (args) =>

@@ -7,13 +7,14 @@ import type { Loading } from '../loading';
 const PROGRESS_MS = 200;
 let instance: Promise<DuckDBInstance> | undefined;
 
-/** DuckDB is large, so it is loaded on first use. It holds no data itself: that is in Parquet files. */
+/** DuckDB is large, so it is loaded on first use. It holds no data itself: that is in the cache's files. */
 function openDatabase(): Promise<DuckDBInstance> {
   return (instance ??= import('@duckdb/node-api').then(({ DuckDBInstance }) =>
     DuckDBInstance.create(':memory:', {
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
       memory_limit: '600MB',
+      enable_external_file_cache: 'false',
       threads: String(Math.min(4, availableParallelism())),
       temp_directory: join(tmpdir(), `jobdeck-spill-${process.pid}`),
     }),

@@ -36,7 +36,11 @@ export function digest(run: Run, column: number, values = new Float64Array(run.e
     if (!Number.isNaN(outline.at(-1)))
       outline.push((rows.timeAt(Math.floor(row)) + rows.timeAt(Math.ceil(row))) / 2, NaN);
   };
-  let [count, sum, min, max, area] = [0, 0, Infinity, -Infinity, 0];
+  let count = 0;
+  let sum = 0;
+  let area = 0;
+  let min = Infinity;
+  let max = -Infinity;
   let lastTime = rows.timeAt(start - 1);
   let last = run.isLinked ? (cells[(start - 1) * width + column] ?? NaN) : NaN;
   let nextPause = pauses.findIndex((row) => row >= start);

@@ -1,11 +1,11 @@
-import type { DuckDBConnection } from '@duckdb/node-api';
+import { open } from 'node:fs/promises';
 import { inputError } from '../../contract/problem';
 import type { Loading } from '../loading';
-import { sqlPath } from './database';
 import { digest, type Digest } from './digest';
-import { rewrite, type Imported } from './import-samples';
+import type { Imported } from './import-samples';
 import { binned } from './percentile';
-import { SampleRows, scanSamples, type SampleStore } from './sample-rows';
+import { SampleRows, type TakeRows } from './sample-rows';
+import { BlockWriter, type Block } from './sample-store';
 import { nameOf, type StreamName } from './stream-names';
 
 const MOST_STREAMS = 20_000;
@@ -18,6 +18,7 @@ const PAUSE_STEPS = 5;
 export interface Segment {
   from: number;
   to: number;
+  block: Block;
   samples: number;
   /** The times of the samples that follow a pause. */
   pauseEnds: number[];
@@ -28,15 +29,16 @@ export interface Segment {
 export interface Overview extends Pick<Imported, 'metrics' | 'clock' | 'notes'> {
   skippedRows: number;
   stride: number;
-  keys: string[];
-  /** Keys that differ only in blanks or quotes are one stream. */
-  streamOfKey: number[];
   streams: { name: StreamName; segments: Segment[] }[];
 }
 
 /** The rows that follow a step far longer than the usual one, or one of the `breaks`. A new, slower pace is no pause. */
 function findPauses(rows: SampleRows, end: number, breaks: number[]): number[] {
   const stepTo = (row: number): number => (row > 0 && row < rows.length ? rows.timeAt(row) - rows.timeAt(row - 1) : 0);
+  const keepsPace = (row: number): boolean => {
+    const isAlike = (offset: number): boolean => Math.abs(stepTo(row + offset) - stepTo(row)) < stepTo(row) / 4;
+    return (isAlike(1) && (isAlike(2) || isAlike(-1))) || (isAlike(-1) && isAlike(-2));
+  };
   const steps: number[] = [];
   // Some hundred steps tell the usual one. The hop is odd, so as not to fall in with rows that come in pairs.
   for (let row = 1; row < end; row += (end >> 8) | 1) if (stepTo(row) > 0) steps.push(stepTo(row));
@@ -45,120 +47,129 @@ function findPauses(rows: SampleRows, end: number, breaks: number[]): number[] {
     breaks.map((time) => rows.firstWhere((other) => other >= time)).filter((row) => row > 0 && row < end),
   );
   for (let row = 1; row < end; row += 1) {
-    const step = stepTo(row);
-    if (step <= longest) continue;
-    const isAlike = (offset: number): boolean => Math.abs(stepTo(row + offset) - step) < step / 4;
-    if (
-      ![
-        [1, 2],
-        [-1, 1],
-        [-2, -1],
-      ].some((offsets) => offsets.every(isAlike))
-    )
-      pauses.add(row);
+    if (rows.timeAt(row) - rows.timeAt(row - 1) > longest && !keepsPace(row)) pauses.add(row);
   }
   return [...pauses].sort((a, b) => a - b);
 }
 
-class OutOfOrder extends Error {}
+/** A stream goes back in time. */
+export class OutOfOrder extends Error {}
 
-async function findSegments(
-  connection: DuckDBConnection,
-  store: SampleStore,
-  streamOfKey: number[],
-  stride: number,
-  onRows: (count: number) => void,
-) {
-  const streams = [...new Set(streamOfKey)].map(() => ({
-    rows: new SampleRows(store.metricCount + 1),
-    segments: [] as Segment[],
-    last: -Infinity,
-  }));
-  const byKey = streamOfKey.map((place) => streams[place]);
-  const breaks: number[] = [];
-  let room = new Float64Array(0);
-  const close = ({ rows, segments }: (typeof streams)[number], end: number): void => {
+export interface SampleSource {
+  /** A key is there by the time that a row refers to it. */
+  keys: string[];
+  /** It may be an estimate. */
+  rowCount: number;
+  scan(take: TakeRows): Promise<void>;
+}
+
+interface OpenStream {
+  name: StreamName;
+  segments: Segment[];
+  rows: SampleRows;
+  last: number;
+}
+
+/** Sorts rows into their streams, and closes a segment whenever one has enough. */
+class Segmenter {
+  /** By name: keys that differ only in blanks or quotes are one stream. */
+  readonly streams = new Map<string, OpenStream>();
+  skippedRows = 0;
+  private readonly byKey: OpenStream[] = [];
+  private readonly breaks: number[] = [];
+  private room = new Float64Array(0);
+
+  constructor(
+    private readonly nameAt: (keyPlace: number) => StreamName,
+    private readonly stride: number,
+    private readonly writer: BlockWriter,
+  ) {}
+
+  take(columns: Float64Array[], keyPlaces: Float64Array): void {
+    const times = columns[0] as Float64Array;
+    const enough = this.stride * SEGMENTS.strides;
+    for (let row = 0; row < keyPlaces.length; row += 1) {
+      const time = times[row] as number;
+      const place = (keyPlaces[row] as number) | 0;
+      if (Number.isNaN(time)) this.skippedRows += 1;
+      else if (place < 0) this.breaks.push(time);
+      else {
+        const stream = this.byKey[place] ?? this.open(place, columns.length);
+        if (time < stream.last) throw new OutOfOrder();
+        if (stream.rows.length > enough && time > stream.last) this.close(stream);
+        stream.rows.add(columns, row);
+        stream.last = time;
+      }
+    }
+  }
+
+  close({ rows, segments }: OpenStream): void {
     // A later segment starts with the last row of the one before.
-    const start = Math.min(1, segments.length);
-    if (end <= start) return;
-    if (room.length < end) room = new Float64Array(end * 2);
-    const run = { rows, start, end, isLinked: start > 0, pauses: findPauses(rows, end, breaks), stride };
-    const digests = Array.from({ length: store.metricCount }, (_, at) => {
-      const found = digest(run, at + 1, room);
+    const [start, end] = [Math.min(1, segments.length), rows.length];
+    if (this.room.length < end) this.room = new Float64Array(end * 2);
+    const run = {
+      rows,
+      start,
+      end,
+      isLinked: start > 0,
+      pauses: findPauses(rows, end, this.breaks),
+      stride: this.stride,
+    };
+    const digests = Array.from({ length: rows.width - 1 }, (_, at) => {
+      const found = digest(run, at + 1, this.room);
       return { ...found, spread: binned([found.spread]) };
     });
     const pauseEnds = run.pauses.map((row) => rows.timeAt(row));
-    segments.push({ from: rows.timeAt(0), to: rows.timeAt(end - 1), samples: end - start, pauseEnds, digests });
+    const block = this.writer.write(rows, start, end);
+    segments.push({ from: rows.timeAt(0), to: rows.timeAt(end - 1), block, samples: end - start, pauseEnds, digests });
     rows.dropBefore(end - 1);
-  };
-  await scanSamples(connection, store, 't IS NOT NULL', (columns, keyPlaces) => {
-    const [times] = columns;
-    for (let row = 0; row < keyPlaces.length; row += 1) {
-      const [time, place] = [times?.[row] ?? NaN, keyPlaces[row] ?? -1];
-      const stream = place < 0 ? undefined : byKey[place];
-      if (!stream) {
-        breaks.push(time);
-        continue;
-      }
-      if (time < stream.last) throw new OutOfOrder();
-      if (stream.rows.length > stride * SEGMENTS.strides && time > stream.last) close(stream, stream.rows.length);
-      stream.rows.add(columns, row);
-      stream.last = time;
-    }
-    onRows(keyPlaces.length);
-  });
-  for (const stream of streams) close(stream, stream.rows.length);
-  return streams.map(({ segments }) => segments);
+  }
+
+  private open(place: number, width: number): OpenStream {
+    const name = this.nameAt(place);
+    const stream = this.streams.get(JSON.stringify(name)) ?? {
+      name,
+      segments: [],
+      rows: new SampleRows(width),
+      last: -Infinity,
+    };
+    this.streams.set(JSON.stringify(name), stream);
+    return (this.byKey[place] = stream);
+  }
 }
 
-/** Reads the Parquet file once through, and sorts it first if a stream goes back in time. */
+/** Reads the samples once through, and writes them to `path` segment by segment. */
 export async function makeOverview(
-  connection: DuckDBConnection,
-  path: string,
+  source: SampleSource,
   imported: Imported,
-  fileName: string,
+  { path, name: fileName }: { path: string; name: string },
   loading: Loading,
 ): Promise<Overview> {
   const { metrics, clock, notes, parts, cutRows } = imported;
-  const counted = await connection.runAndReadAll(
-    `SELECT stream, count(t), count(*) FROM read_parquet(${sqlPath(path)}) GROUP BY stream`,
-  );
-  const groups = counted
-    .getRows()
-    .map(([key, read, all]) => ({ key, read: Number(read), skipped: Number(all) - Number(read) }));
-  const keys = groups.flatMap(({ key, read }) => (typeof key === 'string' && read > 0 ? key : []));
-  const total = groups.reduce((sum, { read }) => sum + read, 0);
-  const skippedRows = groups.reduce((sum, { skipped }) => sum + skipped, cutRows);
-  if (keys.length === 0)
-    throw inputError(`No row of ${fileName} could be read as a sample.`, {
-      hint: 'Check that its rows fit the names of its columns.',
-    });
-  if (keys.length > MOST_STREAMS)
-    throw inputError(
-      `${fileName} has ${keys.length} different values of ${parts.join(', ')}, and the limit is ${MOST_STREAMS}.`,
+  const { keys, rowCount } = source;
+  if (keys.length > MOST_STREAMS) throw tooMany(fileName);
+  const stride = Math.ceil(Math.max(SEGMENTS.leastRows, rowCount / SEGMENTS.most) / SEGMENTS.strides);
+  const file = await open(path, 'w');
+  try {
+    const segmenter = new Segmenter(
+      (place) => nameOf(keys[place] ?? '', parts, fileName),
+      stride,
+      new BlockWriter(file.fd),
     );
-
-  const names = new Map<string, { name: StreamName; place: number }>();
-  const streamOfKey = keys.map((key) => {
-    const name = nameOf(key, parts, fileName);
-    const known = names.get(JSON.stringify(name)) ?? { name, place: names.size };
-    names.set(JSON.stringify(name), known);
-    return known.place;
-  });
-  const stride = Math.ceil(Math.max(SEGMENTS.leastRows, total / SEGMENTS.most) / SEGMENTS.strides);
-  const scan = (): Promise<Segment[][]> => {
     let done = 0;
-    return findSegments(connection, { path, keys, metricCount: metrics.length }, streamOfKey, stride, (count) => {
+    await source.scan((columns, keyPlaces) => {
       loading.signal.throwIfAborted();
-      loading.report(`Summarising ${fileName}`, (done += count) / total);
+      loading.report(`Reading ${fileName}`, Math.min(1, (done += keyPlaces.length) / rowCount));
+      if (keys.length > MOST_STREAMS) throw tooMany(fileName);
+      segmenter.take(columns, keyPlaces);
     });
-  };
-  const segments = await scan().catch(async (error: unknown) => {
-    if (!(error instanceof OutOfOrder)) throw error;
-    await rewrite(connection, path, (source) => `SELECT * FROM ${source} ORDER BY t`);
-    notes.push('Some rows go back in time, so all were sorted by their time.');
-    return scan();
-  });
-  const streams = [...names.values()].map(({ name, place }) => ({ name, segments: segments[place] ?? [] }));
-  return { metrics, clock, notes, skippedRows, stride, keys, streamOfKey, streams };
+    for (const stream of segmenter.streams.values()) segmenter.close(stream);
+    const streams = [...segmenter.streams.values()].map(({ name, segments }) => ({ name, segments }));
+    return { metrics, clock, notes, skippedRows: segmenter.skippedRows + cutRows, stride, streams };
+  } finally {
+    await file.close();
+  }
 }
+
+const tooMany = (fileName: string) =>
+  inputError(`${fileName} has more than ${MOST_STREAMS} GPUs, nodes, steps or tasks, which is the limit.`);

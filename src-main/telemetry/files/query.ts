@@ -6,12 +6,12 @@ import {
   type TelemetryStream,
 } from '../../contract/telemetry';
 import { isGpuMetric } from './columns';
-import { withDatabase } from './database';
 import { digest, type Digest } from './digest';
 import { roundedSeconds, toPoints } from './outline';
 import type { Overview, Segment } from './overview';
 import { percentile95 } from './percentile';
-import { SampleRows, scanSamples } from './sample-rows';
+import { SampleRows } from './sample-rows';
+import { readBlocks } from './sample-store';
 import { byName } from './stream-names';
 
 /** Up to `always` samples are read one by one, and up to `most` if the overview is too coarse for the points asked for. */
@@ -53,25 +53,14 @@ function plan(overview: Overview, { range, points = 0 }: TelemetryQuery): Part[]
   });
 }
 
-async function readOpened(parts: Part[], { keys, streamOfKey, metrics }: Overview, path: string): Promise<void> {
-  const spans: { from: number; to: number }[] = [];
-  for (const { from, to } of parts.flatMap(({ opened }) => [...opened]).sort((a, b) => a.from - b.from)) {
-    const last = spans.at(-1);
-    if (last && from <= last.to) last.to = Math.max(last.to, to);
-    else spans.push({ from, to });
-  }
-  if (spans.length === 0) return;
-  const byKey = streamOfKey.map((place) => (parts[place]?.opened.size ? parts[place].rows : undefined));
-  // A range has two edges. More spans than that come from streams that follow one another, and one scan serves them.
-  const scanned = spans.length > 4 ? [{ from: spans[0]?.from ?? 0, to: spans.at(-1)?.to ?? 0 }] : spans;
-  await withDatabase(async (connection) => {
-    for (const { from, to } of scanned) {
-      const condition = `stream IS NOT NULL AND t BETWEEN '${from}'::DOUBLE AND '${to}'::DOUBLE`;
-      await scanSamples(connection, { path, keys, metricCount: metrics.length }, condition, (columns, keyPlaces) => {
-        for (let row = 0; row < keyPlaces.length; row += 1) byKey[keyPlaces[row] ?? 0]?.add(columns, row);
-      });
-    }
-  });
+/** An opened segment's line starts at the last row of the one before. */
+function blocksOf({ stream: { segments }, opened, rows }: Part) {
+  const isWanted = (segment: Segment | undefined): boolean => segment !== undefined && opened.has(segment);
+  return segments.flatMap((segment, at) =>
+    isWanted(segment) || isWanted(segments[at + 1])
+      ? { block: segment.block, target: rows, lastOnly: !isWanted(segment) }
+      : [],
+  );
 }
 
 /** For each touched segment, the digest of each metric over its samples in the range. */
@@ -159,10 +148,10 @@ function usesGpu({ stream }: Part, { metrics }: Overview): boolean {
   );
 }
 
-/** Answers from the overview, and reads from the Parquet file only the samples that it cannot stand for. */
+/** Answers from the overview, and reads from `path` only the samples that it cannot stand for. */
 export async function querySamples(overview: Overview, path: string, query: TelemetryQuery): Promise<Telemetry> {
   const parts = plan(overview, query);
-  await readOpened(parts, overview, path);
+  await readBlocks(path, parts.flatMap(blocksOf));
   // A script may repeat the CPU's figures on the row of each GPU.
   const streams = new Map(
     parts

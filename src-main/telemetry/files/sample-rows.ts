@@ -1,5 +1,7 @@
-import type { DuckDBConnection, DuckDBDoubleVector } from '@duckdb/node-api';
-import { sqlPath, sqlText } from './database';
+import type { DuckDBDoubleVector } from '@duckdb/node-api';
+import { sqlText, withDatabase } from './database';
+
+const END = -2;
 
 /** The samples of one stream, row after row: the time, then each metric. NaN is a missing value. */
 export class SampleRows {
@@ -42,30 +44,30 @@ export class SampleRows {
   }
 }
 
-/** A Parquet file of samples, with the values of its `stream` column. */
-export interface SampleStore {
-  path: string;
-  keys: string[];
-  metricCount: number;
-}
+/** Gets rows in order, some thousands at a time: times and metrics by column, and each row's place among the keys, or -1. */
+export type TakeRows = (columns: Float64Array[], keyPlaces: Float64Array) => void;
 
-/** Hands over the rows in the file's order, some thousands at a time, with each one's place among the keys, or -1. */
-export async function scanSamples(
-  connection: DuckDBConnection,
-  { path, keys, metricCount }: SampleStore,
-  condition: string,
-  take: (columns: Float64Array[], keyPlaces: Float64Array) => void,
-): Promise<void> {
-  const values = Array.from({ length: metricCount }, (_, at) => `coalesce(m${at}, 'nan'::DOUBLE)`);
-  const result = await connection.stream(`SELECT t, ${values.join(', ')},
-      coalesce(enum_code(stream::ENUM(${keys.map(sqlText).join(', ')}))::DOUBLE, -1)
-    FROM read_parquet(${sqlPath(path)}, hive_partitioning = false) WHERE ${condition}`);
-  for await (const chunk of result) {
-    // The library's getter for single cells would take longer than all the rest.
-    const column = (at: number) => (chunk.getColumnVector(at) as DuckDBDoubleVector)['items'] as Float64Array;
-    take(
-      Array.from({ length: metricCount + 1 }, (_, at) => column(at)),
-      column(metricCount + 1),
-    );
-  }
+/** `keys` are all the values of the relation's `stream`. A scan that is given up leaves its connection unusable, so it has its own. */
+export function scanRelation(rows: string, keys: string[], metricCount: number, take: TakeRows): Promise<void> {
+  return withDatabase(async (connection) => {
+    await connection.run(`SET streaming_buffer_size = '32MB'`);
+    const names = ['t', ...Array.from({ length: metricCount }, (_, at) => `m${at}`)];
+    const key = `(CASE WHEN t IS NOT NULL THEN stream END)::ENUM(${keys.map(sqlText).join(', ')})`;
+    // A streamed result that is broken off may just end, so a last row vouches for it.
+    const result = await connection.stream(`
+    SELECT ${names.map((name) => `coalesce(${name}, 'nan'::DOUBLE)`).join(', ')}, coalesce(enum_code(${key})::DOUBLE, -1)
+    FROM ${rows} UNION ALL SELECT ${names.map(() => '0').join(', ')}, ${END}`);
+    let isWhole = false;
+    for await (const chunk of result) {
+      // The library's getter for single cells would take longer than all the rest.
+      const column = (at: number) => (chunk.getColumnVector(at) as DuckDBDoubleVector)['items'] as Float64Array;
+      const keyPlaces = column(names.length);
+      isWhole = keyPlaces.at(-1) === END;
+      take(
+        names.map((_, at) => column(at)),
+        isWhole ? keyPlaces.subarray(0, -1) : keyPlaces,
+      );
+    }
+    if (!isWhole) throw new Error('Reading the samples stopped before their end.');
+  });
 }

@@ -4,7 +4,7 @@ import { isGpuMetric, type Columns } from './columns';
 export type StreamName = Pick<TelemetryStream, 'node' | 'step' | 'task' | 'gpu'>;
 
 const PARTS = ['step', 'node', 'task', 'gpu'] as const;
-const SEPARATOR = '\x1f';
+export const KEY_SEPARATOR = '\x1f';
 
 /** The columns that tell a file's streams apart. A script's `step` beside GPU figures alone counts its own progress. */
 export function namingColumns({ places, metrics }: Columns): (readonly [keyof StreamName, number])[] {
@@ -12,16 +12,16 @@ export function namingColumns({ places, metrics }: Columns): (readonly [keyof St
   return PARTS.flatMap((part) => {
     const place = places[part];
     return place === undefined || (part === 'step' && !hasSteps) ? [] : [[part, place] as const];
-  });
+  }).sort((a, b) => a[1] - b[1]);
 }
 
 /** One text for a row's stream, which `nameOf` takes apart. */
-export const keySql = (cells: string[]): string => cells.join(` || '${SEPARATOR}' || `) || `''`;
+export const keySql = (cells: string[]): string => cells.join(` || '${KEY_SEPARATOR}' || `) || `''`;
 
 /** A GPU file of the Supercloud Dataset has its node in its own name. */
 export function nameOf(key: string, parts: (keyof StreamName)[], fileName: string): StreamName {
   const cells = key
-    .split(SEPARATOR)
+    .split(KEY_SEPARATOR)
     .map((cell) => cell.replace(/^[\s"']+|[\s"']+$/g, '').replace(/^(-?\d+)[.,]0+$/, '$1'));
   const cell = (part: keyof StreamName): string | null => cells[parts.indexOf(part)] || null;
   return {

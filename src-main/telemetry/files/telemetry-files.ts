@@ -9,19 +9,19 @@ import { plural } from '../../contract/units';
 import type { Loading } from '../loading';
 import { guessColumns } from './column-guesses';
 import { findColumns, notTelemetry, type Columns } from './columns';
+import { convertSamples } from './convert-samples';
 import { isCpuSummary, readCpuSummary } from './cpu-summary';
 import { cancellable, withDatabase } from './database';
 import { FileCache } from './file-cache';
-import { importSamples } from './import-samples';
 import { findPath, makeLocal, type FoundPath } from './local-file';
-import { makeOverview, type Overview } from './overview';
+import type { Overview } from './overview';
 import { querySamples } from './query';
 import { HEAD_BYTES, readLayout, type Layout } from './text-layout';
 import { withTextTable } from './text-table';
 
 /** Raise it whenever the same file would give another cache entry. */
-const CACHE_VERSION = 1;
-const [SAMPLES, CONTENTS] = ['samples.parquet', 'contents'];
+const CACHE_VERSION = 2;
+const [SAMPLES, CONTENTS] = ['samples', 'contents'];
 const KEPT_IN_MEMORY = 4;
 const PREVIEW_ROWS = 8;
 const UNWATCHED: Loading = { signal: new AbortController().signal, report: () => undefined };
@@ -115,24 +115,11 @@ export class TelemetryFiles {
     const file = await makeLocal(cluster, found, this.cache, loading);
     const path = join(folder, SAMPLES);
     const watch = { loading, step: `Reading ${name}` };
-    let contents: Contents;
-    if (columns) {
-      const imported = await withTextTable(file, layout, this.cache, loading, (table) =>
-        withDatabase((connection) => importSamples(connection, { name, layout, columns }, table, path), watch),
-      );
-      const step = `Summarising ${name}`;
-      contents = {
-        overview: await withDatabase((connection) => makeOverview(connection, path, imported, name, loading), {
-          loading,
-          step,
-        }),
-      };
-    } else {
-      const summary = await withTextTable(file, layout, this.cache, loading, (table) =>
-        withDatabase((connection) => readCpuSummary(connection, name, layout, table), watch),
-      );
-      contents = { summary };
-    }
+    const contents = await withTextTable<Contents>(file, layout, this.cache, loading, async (table) =>
+      columns
+        ? { overview: await convertSamples({ name, layout, columns }, table, path, loading) }
+        : { summary: await withDatabase((connection) => readCpuSummary(connection, name, layout, table), watch) },
+    );
     await writeFile(join(folder, CONTENTS), serialize(contents));
   }
 }

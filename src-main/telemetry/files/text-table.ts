@@ -26,6 +26,10 @@ export interface TextTable {
   /** 1 if the last line was cut short, and so left out. */
   cutRows: number;
   lastRows: string[][];
+  /** The UTF-8 text that is read, for a reader of one's own. */
+  path: string;
+  linesBefore: number;
+  bytes: number;
 }
 
 /** Whether a last line with no line end was cut short. In doubt it was, since half a number reads as another number. */
@@ -100,6 +104,8 @@ function relations(path: string, layout: Layout, skip: number, isParallel = true
       compression = 'none', hive_partitioning = false, buffer_size = ${4 * LONGEST_LINE}, ${options})`;
   };
   return {
+    path,
+    linesBefore: skip,
     relation: read(
       [],
       [`overflow: 'VARCHAR'`],
@@ -130,12 +136,13 @@ export function withTextTable<T>(
       const tail = await readBytes(file.path, Math.max(0, file.size - TAIL_BYTES), TAIL_BYTES);
       const ending = studyTail(tail.toString(), layout);
       const done =
-        ending.cutRows === 0 && (await attempt({ ...relations(file.path, layout, layout.linesBefore), ...ending }));
+        ending.cutRows === 0 &&
+        (await attempt({ ...relations(file.path, layout, layout.linesBefore), ...ending, bytes: file.size }));
       if (done && (await stat(file.path)).size === file.size) return done.result;
     }
     return cache.withScratch(async (scratch) => {
       const path = join(scratch, 'rows');
-      const ending = await writeTidyCopy(file, layout, path, loading);
+      const ending = { ...(await writeTidyCopy(file, layout, path, loading)), bytes: (await stat(path)).size };
       const done = await attempt({ ...relations(path, layout, 0), ...ending });
       // Only one thread can follow a line break inside quotes.
       return done ? done.result : work({ ...relations(path, layout, 0, false), ...ending });
