@@ -1,5 +1,55 @@
 <script lang="ts">
+  import RefreshCw from '@lucide/svelte/icons/refresh-cw';
+  import { api } from '../../state/core';
+  import Button from '../../ui/Button.svelte';
+  import EmptyState from '../../ui/EmptyState.svelte';
+  import Notice from '../../ui/Notice.svelte';
+  import Segmented from '../../ui/Segmented.svelte';
+  import Toolbar from '../../ui/Toolbar.svelte';
+  import LoadingBar from '../telemetry/LoadingBar.svelte';
+  import { Answer } from './answer.svelte';
+  import { DatasetBrowser } from './dataset-browser.svelte';
+  import DatasetCounts from './DatasetCounts.svelte';
+  import JobsView from './JobsView.svelte';
+  import NodesView from './NodesView.svelte';
+
   const { cluster, folder }: { cluster: string; folder: string } = $props();
+  const TABS = [
+    { value: 'jobs', label: 'Jobs' },
+    { value: 'nodes', label: 'Nodes' },
+  ] as const;
+
+  const opened = new Answer(
+    () => ({ cluster, folder }),
+    (place, token) => api.openDataset({ ...place, token }),
+  );
+  let browser = $derived((void [cluster, folder], new DatasetBrowser()));
+  const place = $derived(opened.question);
+  const dataset = $derived(place?.cluster === cluster && place.folder === folder ? opened.value : null);
 </script>
 
-<p>{cluster} {folder}</p>
+<LoadingBar load={opened.load} />
+{#if opened.problem && !opened.isAsking}
+  <Notice banner problem={opened.problem}><Button onclick={() => opened.askAgain()}>Try again</Button></Notice>
+{/if}
+{#if dataset && place}
+  <Toolbar>
+    <Segmented label="Part of the dataset" bind:value={browser.tab} options={[...TABS]} />
+    <DatasetCounts {dataset} />
+    <Button
+      kind="ghost"
+      icon={RefreshCw}
+      label="Look for changes"
+      busy={opened.isAsking}
+      onclick={() => opened.askAgain()}
+    />
+  </Toolbar>
+  {#each dataset.warnings as message (message)}<Notice banner tone="waiting" problem={{ message }} />{/each}
+  {#if browser.tab === 'jobs'}
+    <JobsView {place} {dataset} bind:browser />
+  {:else}
+    <NodesView {place} {dataset} onjobs={(node) => browser.showJobsOn(node)} />
+  {/if}
+{:else if opened.isAsking}
+  <EmptyState title="Opening the dataset…" text="It is indexed once. Nothing is written into its folder." />
+{/if}

@@ -1,0 +1,89 @@
+<script lang="ts">
+  import ChevronLeft from '@lucide/svelte/icons/chevron-left';
+  import ChevronRight from '@lucide/svelte/icons/chevron-right';
+  import ChevronsLeft from '@lucide/svelte/icons/chevrons-left';
+  import ChevronsRight from '@lucide/svelte/icons/chevrons-right';
+  import type { Dataset } from '$contract/dataset';
+  import { STATES } from '$contract/jobs';
+  import { plural } from '$contract/units';
+  import Button from '../../ui/Button.svelte';
+  import SearchBox from '../../ui/SearchBox.svelte';
+  import { STATE_LOOKS } from '../../ui/states';
+  import Toolbar from '../../ui/Toolbar.svelte';
+  import { PAGE_ROWS, type DatasetBrowser } from './dataset-browser.svelte';
+  import { formatCount } from './words';
+
+  interface Props {
+    dataset: Dataset;
+    /** How many jobs the filter keeps, once that is known. */
+    matching: number | null;
+    browser: DatasetBrowser;
+  }
+  let { dataset, matching, browser = $bindable() }: Props = $props();
+
+  const { offset } = $derived(browser);
+  const last = $derived(Math.max(0, Math.ceil((matching ?? 0) / PAGE_ROWS) - 1) * PAGE_ROWS);
+  const turns = $derived([
+    { label: 'First page', icon: ChevronsLeft, to: 0 },
+    { label: 'Previous page', icon: ChevronLeft, to: Math.max(0, offset - PAGE_ROWS) },
+    { label: 'Next page', icon: ChevronRight, to: Math.min(last, offset + PAGE_ROWS) },
+    { label: 'Last page', icon: ChevronsRight, to: last },
+  ]);
+</script>
+
+<Toolbar>
+  <div class="row grow filters">
+    <SearchBox label="Job id, user or node" bind:value={browser.search} />
+    {#if dataset.log}
+      <select aria-label="State" bind:value={browser.state}>
+        <option value="">Any state</option>
+        {#each STATES.filter((state) => dataset.states[state] > 0) as state (state)}
+          <option value={state}>{STATE_LOOKS[state].label}</option>
+        {/each}
+      </select>
+    {/if}
+    {#if dataset.labels.length > 0}
+      <select aria-label="Label" bind:value={browser.label}>
+        <option value="">Any label</option>
+        {#each dataset.labels as { label, jobs } (label)}
+          <option value={label}>{label} ({formatCount(jobs)})</option>
+        {/each}
+      </select>
+    {/if}
+    <label class="row"><input type="checkbox" bind:checked={browser.gpu} />GPU jobs</label>
+    <label class="row"><input type="checkbox" bind:checked={browser.withFiles} />Has telemetry</label>
+  </div>
+  {#if matching !== null}
+    <span class="soft range" role="status">
+      {#if last > 0}{formatCount(offset + 1)}–{formatCount(Math.min(matching, offset + PAGE_ROWS))} of{/if}
+      {plural(matching, 'job')}
+    </span>
+  {/if}
+  {#if last > 0}
+    <div class="turns" role="group" aria-label="Pages">
+      {#each turns as { label, icon, to } (label)}
+        <Button kind="ghost" {icon} {label} disabled={to === offset} onclick={() => (browser.offset = to)} />
+      {/each}
+    </div>
+  {/if}
+</Toolbar>
+
+<style>
+  .filters {
+    flex-wrap: wrap;
+  }
+  select {
+    width: 124px;
+  }
+  label {
+    gap: 6px;
+    margin-left: 6px;
+  }
+  .range {
+    flex: none;
+    font-variant-numeric: tabular-nums;
+  }
+  .turns {
+    display: flex;
+  }
+</style>

@@ -1,0 +1,33 @@
+<script lang="ts">
+  import type { DatasetJob } from '$contract/dataset';
+  import Toolbar from '../../ui/Toolbar.svelte';
+  import type { Place } from './dataset-browser.svelte';
+  import NodeCharts from './NodeCharts.svelte';
+
+  const { place, job }: { place: Place; job: DatasetJob } = $props();
+
+  /** Nodes are sampled every five minutes, so a short job would otherwise have no sample. */
+  const MARGIN_SECONDS = 1800;
+  let node = $derived(job.nodes[0] ?? '');
+  const range = $derived({
+    from: (job.startedAt ?? 0) - MARGIN_SECONDS,
+    to: (job.endedAt ?? job.startedAt ?? 0) + MARGIN_SECONDS,
+  });
+</script>
+
+<Toolbar>
+  <select aria-label="Node" bind:value={node}>
+    {#each job.nodes as name, index (index)}<option>{name}</option>{/each}
+  </select>
+  <span class="soft clip">
+    The whole node, other jobs included, from half an hour before the job to half an hour after.
+  </span>
+</Toolbar>
+<NodeCharts {place} {node} {range} />
+
+<style>
+  select {
+    flex: none;
+    width: 190px;
+  }
+</style>

@@ -1,0 +1,49 @@
+<script lang="ts">
+  import ListX from '@lucide/svelte/icons/list-x';
+  import type { MetricName, TelemetryStream } from '$contract/telemetry';
+  import { formatMetric } from '$contract/telemetry-words';
+  import { formatDuration } from '$contract/units';
+  import { api } from '../../state/core';
+  import EmptyState from '../../ui/EmptyState.svelte';
+  import Loaded from '../inspect/Loaded.svelte';
+  import PlainTable from '../nodes/PlainTable.svelte';
+  import type { Place } from './dataset-browser.svelte';
+
+  const { place, job }: { place: Place; job: string } = $props();
+
+  const FIGURES: [heading: string, MetricName, 'mean' | 'max'][] = [
+    ['Mean CPU', 'cpuPercent', 'mean'],
+    ['Peak CPU', 'cpuPercent', 'max'],
+    ['Mean memory', 'rssBytes', 'mean'],
+    ['Peak memory', 'rssBytes', 'max'],
+    ['Peak virtual size', 'virtualBytes', 'max'],
+  ];
+  const headings = ['Step', 'Node', 'Task', 'Time', ...FIGURES.map(([heading]) => heading)];
+</script>
+
+{#snippet cells({ step, node, task, durationSeconds, metrics }: TelemetryStream)}
+  <td>{step === '-1' || step === '-4' ? `extern (${step})` : step}</td>
+  <td>{node}</td>
+  <td>{task}</td>
+  <td>{formatDuration(durationSeconds)}</td>
+  {#each FIGURES as [heading, name, figure] (heading)}
+    <td>{metrics[name] ? formatMetric(name, metrics[name][figure]) : ''}</td>
+  {/each}
+{/snippet}
+
+<Loaded title="Reading the summary…" load={() => api.readDatasetSteps({ ...place, job })}>
+  {#snippet children(rows)}
+    {#if rows.length > 0}
+      <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+      <div tabindex="0"><PlainTable label="Summary by step" {headings} {rows} {cells} /></div>
+    {:else}
+      <EmptyState icon={ListX} title="No steps" text="The CPU files of this job hold no rows." />
+    {/if}
+  {/snippet}
+</Loaded>
+
+<style>
+  div {
+    overflow: auto;
+  }
+</style>
