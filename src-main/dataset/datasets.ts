@@ -24,6 +24,10 @@ type Work<T> = (folder: DatasetFolder, reader: Reader) => Promise<T>;
 
 const keyOf = ({ cluster, folder }: Place): string => JSON.stringify([cluster, folder]);
 
+const jobKeys = (folder: DatasetFolder): unknown[][] => [fileIndexKey(folder), jobIndexKey(folder)];
+const allKeys = (folder: DatasetFolder): unknown[][] =>
+  jobKeys(folder).concat(folder.nodeData ? [nodeIndexKey(folder.nodeData)] : []);
+
 /** Folders in the layout of the MIT Supercloud Dataset. */
 export class Datasets {
   readonly handlers: Pick<Handlers, keyof typeof DATASET_CALLS> = {
@@ -47,16 +51,24 @@ export class Datasets {
         return readSteps(files, this.fileReader(reader, []));
       }),
     listDatasetNodes: (call) =>
-      this.answer(call, async (folder, reader) => {
-        const { nodeData } = folder;
-        const index = nodeData && (await (call.withData ? indexNodeData : earlierNodeIndex)(nodeData, reader));
-        return { nodes: await listNodes((await indexJobs(folder, reader)).jobs, index), isIndexed: index !== null };
-      }),
+      this.answer(
+        call,
+        async (folder, reader) => {
+          const { nodeData } = folder;
+          const index = nodeData && (await (call.withData ? indexNodeData : earlierNodeIndex)(nodeData, reader));
+          return { nodes: await listNodes((await indexJobs(folder, reader)).jobs, index), isIndexed: index !== null };
+        },
+        allKeys,
+      ),
     readDatasetNode: (call) =>
-      this.answer(call, async ({ path, nodeData }, reader) => {
-        if (!nodeData) throw inputError(`${path} has no node-data.csv.`);
-        return readNode(await indexNodeData(nodeData, reader), call.node, call);
-      }),
+      this.answer(
+        call,
+        async ({ path, nodeData }, reader) => {
+          if (!nodeData) throw inputError(`${path} has no node-data.csv.`);
+          return readNode(await indexNodeData(nodeData, reader), call.node, call);
+        },
+        allKeys,
+      ),
   };
 
   /** Each folder as it was when opened. Its pages then agree with its counts while a download goes on, and cost no listing. */
@@ -116,11 +128,11 @@ export class Datasets {
     };
   }
 
-  private answer<T>(call: Place & { token?: string | undefined }, work: Work<T>): Promise<T> {
-    return this.loadings.run(call.token, (loading) => this.within(call, loading, work));
+  private answer<T>(call: Place & { token?: string | undefined }, work: Work<T>, keysOf = jobKeys): Promise<T> {
+    return this.loadings.run(call.token, (loading) => this.within(call, loading, work, keysOf));
   }
 
-  private async within<T>(place: Place, loading: Loading, work: Work<T>): Promise<T> {
+  private async within<T>(place: Place, loading: Loading, work: Work<T>, keysOf = jobKeys): Promise<T> {
     const cluster = this.clusters.get(place.cluster);
     const earlier = this.surveys.get(keyOf(place));
     const folder = earlier?.cluster === cluster ? earlier : await surveyFolder(cluster, place.folder);
@@ -130,12 +142,7 @@ export class Datasets {
     } catch (error) {
       if (error instanceof JobdeckError || loading.signal.aborted) throw error;
       // An index that was damaged on disk can be made again.
-      const keys = [
-        fileIndexKey(folder),
-        jobIndexKey(folder),
-        ...(folder.nodeData ? [nodeIndexKey(folder.nodeData)] : []),
-      ];
-      await Promise.all(keys.map((key) => this.files.cache.forget(key)));
+      await Promise.all(keysOf(folder).map((key) => this.files.cache.forget(key)));
       return work(folder, reader);
     }
   }

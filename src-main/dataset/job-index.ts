@@ -21,6 +21,12 @@ export interface JobIndex {
 const NO_LABELS = '(SELECT NULL::VARCHAR AS id, NULL::VARCHAR AS label)';
 const jobsIn = (entry: string): string => `(FROM ${parquetIn(entry)} WHERE id IS NOT NULL)`;
 
+/**
+ * DuckDB takes a text file for a few rows, and so would hold the whole log in memory to join it. This makes the other side
+ * look like one row, so that the log streams past it.
+ */
+const asLookup = (rows: string): string => `(SELECT unnest(list(one), recursive := true) FROM ${rows} AS one)`;
+
 const roundedIds = (name: string, cell: string) =>
   inputError(`A spreadsheet has rounded the job ids in ${name}, as in "${cell}", so they match no job's files.`, {
     hint: 'Use the file as it was downloaded. The lost digits cannot be restored.',
@@ -60,12 +66,18 @@ async function describe(entry: string, { path, log, nodeData }: DatasetFolder, f
   const { strays } = await selectOne<{ strays: number }>(
     `SELECT count(DISTINCT id) AS strays FROM ${files} ANTI JOIN ${jobs} USING (id)`,
   );
+  // A spreadsheet shows ids of 12 digits or more with 6 of them. Formatted as a number again, they end in zeros.
+  const { hasZeroedIds } = await selectOne<{ hasZeroedIds: boolean }>(
+    `SELECT count(*) >= 5 AND bool_and(suffix(id, '000000')) AS hasZeroedIds FROM ${jobs} WHERE strlen(id) >= 12`,
+  );
   const skippedRows = faults.rows + cutRows;
   const warnings = [
     !log && 'This folder has no scheduler log, so only jobs that have files are listed, with no states or times.',
     log && skippedRows > 0 && `Skipped ${plural(skippedRows, 'row')} of ${log.name} that could not be read.`,
     faults.memory &&
       `A spreadsheet has rounded mem_req in ${plural(faults.memories, 'row')}, as in "${faults.memory}". Their memory is taken from their TRES.`,
+    hasZeroedIds &&
+      'Every long job id ends in zeros, as when a spreadsheet has rounded them. Use the log as downloaded.',
     strays > 0 && `The log lacks ${plural(strays, 'job')} whose files are in this folder.`,
   ];
   return {
@@ -99,12 +111,13 @@ async function build(entry: string, scratch: string, folder: DatasetFolder, read
     (folder.labels &&
       (await readLabels(folder.labels, scratch, reader, warnings).catch(without('No labels are shown.')))) ??
     NO_LABELS;
+  const owned = `(SELECT id, bool_or(kind <> 'gpu') AS hasCpu, count(node) AS gpuCount FROM ${files} GROUP BY id)`;
   const save = async (log: NamedTable): Promise<number> => {
     const query = `SELECT job.*, label, coalesce(hasCpu, false) AS hasCpuFiles, coalesce(gpuCount, 0) AS gpuFiles,
       ${folder.log ? 'gpusRequested' : 'gpuFiles'} > 0 AS isGpuJob
       FROM (${decodedLogSql(log, tres)}) AS job
-      LEFT JOIN (SELECT id, bool_or(kind <> 'gpu') AS hasCpu, count(node) AS gpuCount FROM ${files} GROUP BY id) AS own ON own.id = job.id
-      LEFT JOIN ${labels} AS labelled ON labelled.id = job.id`;
+      LEFT JOIN ${asLookup(owned)} AS own ON own.id = job.id
+      LEFT JOIN ${asLookup(labels)} AS labelled ON labelled.id = job.id`;
     await saveParquet(entry, query, reader.loading, 'Indexing the jobs');
     return log.cutRows;
   };

@@ -34,11 +34,12 @@ export function decodedLogSql(log: NamedTable, tres: TresNames): string {
   const whole = (column: string): string => `try_cast(${log.number(column)} AS BIGINT)`;
   const instant = (column: string): string => `try_cast(${log.time(column)} AS BIGINT)`;
   const known = (time: string): string => `CASE WHEN ${time} > 0 AND ${time} < ${END_OF_TIME} THEN ${time} END`;
+  const name = (column: string): string => `coalesce(${log.digits(column)}, ${log.text(column)})`;
   const list = (column: string): string => listSql(log.text(column));
   const memory = log.cell('mem_req');
   const cells = `SELECT ${log.digits('id_job')} AS digits, ${log.rounded('id_job')} AS roundedId,
     ${log.fits} AS fits,
-    ${log.text('id_array_job')} AS arrayJob, ${whole('id_array_task')} AS arrayTask, ${log.text('id_user')} AS "user",
+    ${name('id_array_job')} AS arrayJob, ${whole('id_array_task')} AS arrayTask, ${name('id_user')} AS "user",
     ${whole('state')} AS stateCode, ${whole('exit_code')} AS waitStatus, ${whole('timelimit')} AS minutes,
     ${log.text('partition')} AS "partition", ${log.text('job_type')} AS type, ${log.text('constraints')} AS constraints,
     ${instant('time_submit')} AS submit, ${instant('time_start')} AS start, ${instant('time_end')} AS finish,

@@ -68,9 +68,9 @@ export async function withNamedTable<T>(
     `CASE WHEN ${cell(column)} <> '' THEN ${numberSql(cell(column), mark)} END`;
   const time = (column: string): string => {
     const cells = layout.rows.map((row) => row[placeOf(column)] ?? '').filter((text) => /[1-9]\d/.test(text));
-    return cells.every((text) => /^\d{1,10}$/.test(text))
-      ? number(column)
-      : findClock(cells, mark, file.name).sql(cell(column));
+    if (cells.every((text) => /^\d{1,10}$/.test(text))) return number(column);
+    if (cells.every((text) => /^\d{13}$/.test(text))) return `${number(column)} / 1000`;
+    return findClock(cells, mark, file.name).sql(cell(column));
   };
   const key = cell(needs[0]);
   const everything = Array.from({ length: layout.width }, (_, place) => `c${place}`).join();
@@ -86,7 +86,7 @@ export async function withNamedTable<T>(
       text: (column) => {
         const text = cell(column);
         return `CASE WHEN ${text} = '' OR ${text} = '\\N' THEN NULL
-          WHEN prefix(${text}, ' ') OR suffix(${text}, ' ') THEN nullif(trim(${text}), '') ELSE ${text} END`;
+          WHEN prefix(${text}, ' ') OR suffix(${text}, ' ') THEN nullif(nullif(trim(${text}), ''), '\\N') ELSE ${text} END`;
       },
       number,
       time,

@@ -197,6 +197,7 @@ test('the log gives the same jobs however it was saved, and names what was lost'
     ['a title', `\ufeffExport of 2021\n\n${header.toUpperCase()}\n${rows.join('\n\n')}\n${','.repeat(28)}\n`, 0],
     ['joined parts', [header, ...rows.slice(0, 9), header, ...rows.slice(9)].join('\r\n'), 0],
     ['signed memory', text.replace(/92233\d{14}/g, (bits) => String(BigInt.asIntN(64, BigInt(bits)))), 0],
+    ['blanks', text.replace(/("[^"]*")|,/g, (_, quoted) => quoted ?? ', '), 0],
     ['gzip', gzipSync(text), 0],
     ['bad rows', `${text}oops,1\n${rows[3].slice(0, 70)}\n${rows[4].slice(0, -30)}`, 3],
   ];
@@ -215,6 +216,8 @@ test('the log gives the same jobs however it was saved, and names what was lost'
     );
     expect(await list()).toMatchObject(expected.map(({ memoryBytesPerNode }) => ({ memoryBytesPerNode })));
   }
+  const zeroed = await save(text.replace(/^\d{12,}/gm, (id) => id.slice(0, 6).padEnd(id.length, '0')));
+  expect(zeroed.warnings.join()).toMatch(/spreadsheet has rounded them/);
   const { message } = await problemOf(
     save(text.replace(/^\d{12,}/gm, (id) => Number(id).toExponential(5).toUpperCase())),
   );

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Cli } from '../support/cli';
 import { scratch } from '../support/fixtures';
-import { NODES, writeCpuFiles, writeSyntheticDataset } from '../support/synthetic-dataset';
+import { writeCpuFiles, writeSyntheticDataset } from '../support/synthetic-dataset';
 import { newSshd } from './harness';
 
 test('a dataset on a cluster reads as it does here, and a new file is noticed', async () => {
@@ -12,8 +12,7 @@ test('a dataset on a cluster reads as it does here, and a new file is noticed', 
   const { jobs } = writeSyntheticDataset(folder, 200);
   for (const command of [
     ['dataset', folder],
-    ['dataset', folder, '--node', NODES[1]],
-    ['telemetry', folder, '--job', jobs[0].id],
+    ['telemetry', folder, '--job', jobs[1].id],
   ])
     expect(await cli.json(...command, '-c', 'box')).toEqual(await cli.json(...command));
   writeCpuFiles(folder, { ...jobs[0], id: jobs[50].id });

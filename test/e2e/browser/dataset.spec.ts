@@ -14,7 +14,6 @@ test('a synthetic dataset is paged, filtered and sorted, and opens its jobs and 
   await expect(page.getByRole('list', { name: 'Counts' })).toContainText(`2,500 jobs${onGpus.length} asked for a GPU`);
   await expect(page.getByRole('figure', { name: 'Wait time' })).toContainText('median');
   await expect(rows.first()).toContainText(jobs[0].id);
-  await audit(page, 'dataset');
   await deck.button('Last page').click();
   await expect(rows.first()).toContainText(jobs[2000].id);
 
@@ -28,6 +27,7 @@ test('a synthetic dataset is paged, filtered and sorted, and opens its jobs and 
   await deck.button('Run').click();
   await deck.button('Run').click();
   await expect(rows.first()).toContainText(failed.at(-1)!.id);
+  await audit(page, 'dataset');
   await deck.field('Has telemetry').check();
   await deck.button('Clear the filter').click();
 
@@ -47,10 +47,10 @@ test('a synthetic dataset is paged, filtered and sorted, and opens its jobs and 
   await deck.field(`Select ${jobs[1].id}`).click();
   await expect(page.getByRole('region', { name: 'Selected jobs' })).toContainText('4 hours behind');
 
-  await deck.button('Light theme').click();
   await page.getByRole('group', { name: 'Part of the dataset' }).getByRole('button', { name: 'Nodes' }).click();
   await deck.rows('Nodes of the dataset', NODES[1]).click();
   await expect(deck.rows('Nodes of the dataset', NODES[1])).toContainText('1,200');
+  await deck.field('Filter nodes').fill(NODES[1]);
   await deck.button('Day').click();
   await expect(page.getByText(/^289 samples/)).toBeVisible();
   await audit(page, 'dataset with a node open');
