@@ -59,7 +59,8 @@ test('every row of the log is decoded to the job that it was made from', async (
   expect(await list()).toMatchObject(
     sorted.map((job) => ({
       ...{ id: job.id, user: job.user, state: job.state, label: job.label, cpus: job.cpus, gpus: job.gpus },
-      arrayId: null,
+      arrayId: job.arrayIndex && '41161693674',
+      arrayIndex: job.arrayIndex,
       waitSeconds: job.waitSeconds,
       elapsedSeconds: job.waitSeconds === null ? null : job.runSeconds,
       nodes: job.waitSeconds === null ? [] : job.nodes,

@@ -17,6 +17,7 @@ export const NODES = Array.from({ length: 48 }, (_, place) => `r${4858666 + (pla
 export interface SyntheticJob {
   id: string;
   user: string;
+  arrayIndex: string | null;
   state: State;
   stateCode: number;
   waitStatus: number;
@@ -60,6 +61,7 @@ export function syntheticJobs(count: number): SyntheticJob[] {
       // Unordered, of 9 to 14 digits, and unique by their end.
       id: `${Math.floor(10 ** (2 + random() * 6))}${String(place).padStart(6, '0')}`,
       user: String(10_000_000_019 + Math.floor(random() ** 2 * 300) * 7_654_321_987),
+      arrayIndex: place % 7 === 6 ? String(place % 50) : null,
       state,
       stateCode,
       waitStatus,
@@ -93,7 +95,7 @@ function logRow(job: SyntheticJob): string {
     ? [startOf(job), startOf(job) + job.runSeconds]
     : Array(2).fill(job.state === 'pending' ? 0 : submittedAt + 60);
   return [
-    ...[job.id, 41161693674, 4294967294, job.user, 51671871839, ran ? nodes.length : 0],
+    ...[job.id, 41161693674, job.arrayIndex ?? 4294967294, job.user, 51671871839, ran ? nodes.length : 0],
     ...[list.includes(',') ? `"${list}"` : list, cpus, 0, job.waitStatus, '', 0, 0, gpus ? 'xeon-g6' : '\\N', 4],
     ...[BigInt(job.memoryMiB) + (job.isPerCpu ? 1n << 63n : 0n), gpus ? 'gaia' : 'normal', 10_003, job.stateCode],
     ...[job.runSeconds > 43_200 ? 4294967295 : 720, submittedAt, submittedAt, start, end, 0, 0],
