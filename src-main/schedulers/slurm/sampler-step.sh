@@ -12,23 +12,24 @@ sampler_step() {
     *cray*) echo 'this interconnect allows a node only a few steps' >&2 && exit 1 ;;
   esac
 
-  # A step that names no GPUs gets the job's request per task, and would see one task's. So it asks for them all.
+  # A step that names no GPUs gets the job's request per task, and would see one task's. So it asks for them all,
+  # by node where it can: a total may be spread otherwise than the job's is.
   shape=$(scontrol --details show job "$job" | awk '
     /^ *NumNodes=/ && !nodes { nodes = substr($1, 10) + 0 }
     /^ *Nodes=.* CPU_IDs=/ {
       each = 0; text = $0; sub(/.* GRES=/, "", text); gsub(/\([^)]*\)/, "", text)
       for (count = split(text, gres, ","); count > 0; count--) if (sub(/^gpu:(.*:)?/, "", gres[count])) each += gres[count]
-      hosts = substr($1, 7)
+      hosts = substr($1, 7); if (kinds++ && each != last) uneven = 1; last = each
       if (each && hosts ~ /^[][A-Za-z0-9_.,-]+$/) {
         command = "scontrol show hostnames \"" hosts "\""
         while ((command | getline host) > 0) gpus += each
         close(command)
       }
     }
-    END { print nodes + 0, gpus + 0 }')
+    END { print nodes + 0, (!gpus ? "" : uneven ? "--gpus=" gpus : "--gres=gpu:" last) }')
   nodes=${shape% *} gpus=${shape#* }
   [ "$nodes" -gt 0 ] || { echo "the controller does not know the nodes of job $job" >&2 && exit 1; }
-  [ "$gpus" -eq 0 ] || set -- "$@" "--gpus=$gpus"
+  [ -z "$gpus" ] || set -- "$@" "$gpus"
 
   # The variables of the job would shape this step like its own.
   # shellcheck disable=SC2046
