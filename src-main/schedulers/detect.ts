@@ -14,7 +14,12 @@ export async function openScheduler(shell: Shell, kind: SchedulerKind | null, po
   if (kind === 'pool') return new Pool(shell, pool);
   const { path, ...found } = await runSections(shell, 'Looking for the scheduler', {
     slurm: kind === 'oar' ? '' : SLURM_VERSION_SCRIPT,
-    oar: kind === 'slurm' ? '' : kind === 'oar' ? OAR_VERSION_SCRIPT : `if ${OAR_MAY_RULE}; then ${OAR_VERSION_SCRIPT}; fi`,
+    oar:
+      kind === 'slurm'
+        ? ''
+        : kind === 'oar'
+          ? OAR_VERSION_SCRIPT
+          : `if ${OAR_MAY_RULE}; then ${OAR_VERSION_SCRIPT}; fi`,
     path: 'printf %s "$PATH"',
   });
   if (found.oar !== '' && /OAR version/i.test(found.oar)) return new Oar(shell, found.oar);

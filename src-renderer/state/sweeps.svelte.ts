@@ -22,7 +22,6 @@ class SweepState {
   }
 
   idsOn(cluster: string): ReadonlySet<string> {
-    // eslint-disable-next-line svelte/prefer-svelte-reactivity -- a snapshot
     return new Set(this.on(cluster).map(({ id }) => id));
   }
 
