@@ -36,7 +36,7 @@ export function unreadableOutput(command: Command, output: string): Error {
 
 export type Row<Fields> = Record<keyof Fields, string>;
 
-/** Names the values of a record. Separators beyond the expected number stay in the free-text field `spill`. */
+/** Names the values of a record, in a row that cannot be spread. Separators beyond the expected number stay in the free-text field `spill`. */
 export function rowReader<Fields extends Record<string, string>>(fields: Fields, spill: keyof Fields & string) {
   const keys = Object.keys(fields);
   const spillAt = keys.indexOf(spill);

@@ -67,7 +67,8 @@ function readRowWithCommand(record: string): AccountingRow | null {
   const parting = values.findIndex((value, place) => place >= NAMES.length - 1 && /^\d+$/.test(value));
   if (parting < 0 || values.length < parting + 3) return null;
   const row = readRow(values.slice(0, parting + 1).join(SEPARATOR));
-  return row && row.user === values.at(-1) ? { ...row, command: values.slice(parting + 1, -1).join(SEPARATOR) } : null;
+  if (!row || row.user !== values.at(-1)) return null;
+  return Object.assign(row, { command: values.slice(parting + 1, -1).join(SEPARATOR) });
 }
 
 function* rowsIn(output: string, version: string | null): Generator<AccountingRow> {
