@@ -136,6 +136,11 @@ export class Inspector {
     return { cluster, run, folder: attempt?.directory ?? null, jobId: id, arrayId: arrayOf(id) };
   }
 
+  /** For when the scheduler cannot be asked. It may be from before a restart. */
+  lastSeen(cluster: Cluster, id: string): Job | undefined {
+    return this.monitors.of(cluster).jobs.get(id);
+  }
+
   /** As of the latest poll, if that has it. */
   async jobOn(cluster: Cluster, id: string): Promise<Job> {
     const { jobs, polledAt } = this.monitors.of(cluster);

@@ -41,7 +41,7 @@ export class JobTelemetry {
   async read(subject: Subject, query: TelemetryQuery, loading: Loading, files: TelemetryFiles): Promise<SeenTelemetry> {
     const { cluster, run, folder, jobId, arrayId } = await this.inspector.locate(subject);
     const asked = jobId === null ? null : this.inspector.recentJob(cluster, jobId, arrayId);
-    const job = (await (run ? asked?.catch(() => null) : asked)) ?? null;
+    const job = (await (run ? asked?.catch(() => this.inspector.lastSeen(cluster, jobId ?? '')) : asked)) ?? null;
     const allocation = allocationOf(job, run);
     if (run && folder !== null && folder !== run.directory) allocation.isLive = false;
     const isOwn = run !== null || (job !== null && (await this.isOwn(cluster, job)));
