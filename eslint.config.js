@@ -8,6 +8,7 @@ import ts from 'typescript-eslint';
 const LAYERS = [
   ['hosts'],
   ['app', 'sweep-handlers', 'telemetry-handlers'],
+  ['preemption'],
   ['inspect', 'results', 'dataset'],
   ['sweeps', 'telemetry'],
   ['planning'],

@@ -21,12 +21,13 @@ import { editJobs } from './monitor/job-edits';
 import { queryJobs, readProperties } from './monitor/job-query';
 import { Monitors } from './monitor/monitors';
 import { OtherUsers } from './monitor/other-users';
+import { preemptionHandlers } from './preemption/handlers';
 import { PreferenceStore } from './storage/preference-store';
 import { PROFILES_FILE } from './storage/profile-store';
 import { SecretStore, type Keychain } from './storage/secret-store';
 import { watchFolder } from './storage/watch-folder';
 import { sweepHandlers } from './sweep-handlers';
-import { requeueCheck } from './sweeps/requeueing';
+import { markActions, requeueCheck } from './sweeps/requeueing';
 import { sweepsFolder, SweepStore } from './sweeps/sweep-store';
 import { Sweeps } from './sweeps/sweeps';
 import { telemetryHandlers } from './telemetry-handlers';
@@ -146,6 +147,7 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
         nameOf(cluster),
         asArrays,
         requeueCheck(sweeps, cluster),
+        markActions(sweeps, clusters.get(cluster)),
       ).finally(() => monitorOf(cluster).hurry()),
     editJobs: async ({ cluster, ...edit }) =>
       editJobs(await schedulerOf(cluster), edit, nameOf(cluster), (id) => sweeps.runOf(cluster, id)).finally(() =>
@@ -158,6 +160,7 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
 
     ...capacityHandlers(clusters),
     ...histories.handlers,
+    ...preemptionHandlers({ home, clusters, sweeps, inspector, histories }),
     ...telemetryHandlers({ home, clusters, jobs: jobTelemetry, loadings }),
     ...sweepHandlers({ home, clusters, sweeps, inspector, transfers }),
 

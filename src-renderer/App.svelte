@@ -11,6 +11,7 @@
   import JobsScreen from './screens/jobs/JobsScreen.svelte';
   import NodesScreen from './screens/nodes/NodesScreen.svelte';
   import OverviewScreen from './screens/overview/OverviewScreen.svelte';
+  import PreemptionScreen from './screens/preemption/PreemptionScreen.svelte';
   import Sidebar from './screens/shell/Sidebar.svelte';
   import ToastStack from './screens/shell/ToastStack.svelte';
   import Welcome from './screens/shell/Welcome.svelte';
@@ -68,6 +69,8 @@
           <SubmitScreen {cluster} />
         {:else if route.screen === 'nodes'}
           <NodesScreen {cluster} />
+        {:else if route.screen === 'preemption'}
+          <PreemptionScreen {cluster} />
         {:else if route.screen === 'files'}
           <FilesScreen {cluster} />
         {:else if route.screen === 'activity'}

@@ -5,12 +5,14 @@ import { quote } from '../connection/quote';
 import type { ClusterSummary, Profile, SchedulerInfo } from '../contract/clusters';
 import { openScheduler } from '../schedulers/detect';
 import type { Scheduler } from '../schedulers/scheduler';
+import { ClusterClock } from './cluster-clock';
 
 const REMOTE_ROOT = '~/jobdeck';
 const REMOTE_QUEUE = '"$HOME"/.jobdeck/queue';
 
 /** A profile at work: its one connection, and the scheduler behind it. */
 export class Cluster {
+  readonly clock: ClusterClock;
   private opened: Promise<Scheduler> | null = null;
   private detected: SchedulerInfo | null = null;
   private foundFolder: string | null = null;
@@ -21,7 +23,9 @@ export class Cluster {
     readonly link: Link,
     private readonly home: string,
     private readonly onChange: () => void,
-  ) {}
+  ) {
+    this.clock = new ClusterClock(link);
+  }
 
   get id(): string {
     return this.profile.id;

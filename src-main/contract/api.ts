@@ -14,6 +14,7 @@ import type { Properties } from './nodes';
 import type { PackedJobs } from './packed-jobs';
 import { preferencesSchema, profileDraftSchema, sweepDraftSchema, templateSchema } from './preferences';
 import type { Preferences, ProfileDraft, SweepDraft, Template } from './preferences';
+import { PREEMPTION_CALLS } from './preemption-calls';
 import type { Problem } from './problem';
 import type { ResultPreview, ResultTable } from './results';
 import type { SweepDefinition } from './sweep-definition';
@@ -28,6 +29,8 @@ export interface BoardStatus {
   revision: number;
   /** When the scheduler last answered, by this computer's clock; null if it never has. */
   updatedAt: number | null;
+  /** The time on the cluster as this was sent. It is read only once a job is being preempted. */
+  clusterTime: number | null;
   refreshing: boolean;
   /** Why the latest poll failed. */
   problem: Problem | null;
@@ -157,6 +160,7 @@ export const CALLS = {
   ...DATASET_CALLS,
   ...NODE_CALLS,
   ...HISTORY_CALLS,
+  ...PREEMPTION_CALLS,
 
   listEnvironments: takes({ cluster }).gives<Environments>(),
   /** Null removes it. */

@@ -68,6 +68,7 @@ export function summarise(arrayId: string, first: Job, all: Job[]): Job {
     resourceIds: distinct(tasks, (task) => task.resourceIds?.split(',') ?? []).join() || null,
     runName: tasks.length === 1 ? first.runName : null,
     ended,
+    grace: tasks.find((task) => task.grace)?.grace ?? null,
     isStuck: tasks.some((task) => task.isStuck),
     tasks: tasks.reduce((sum, task) => sum + task.tasks, 0),
     nodes: distinct(tasks, (task) => task.nodes),

@@ -57,6 +57,13 @@ export interface Job {
   ended: boolean;
   partition: string | null;
   account: string | null;
+  qos: string | null;
+  /** Whether the scheduler may bring it back after a preemption. */
+  mayRequeue: boolean | null;
+  /** The grace that it has asked for, where jobs choose their own. */
+  checkpointSeconds: number | null;
+  /** Set while it runs on after the warning of a preemption. Both instants are by the cluster's clock. */
+  grace: { since: number; deadline: number | null } | null;
   reason: string | null;
   /** Whether it waits for something that will not happen unless it is changed. */
   isStuck: boolean;
@@ -170,6 +177,10 @@ export function makeJob(fields: Partial<Job> & Pick<Job, 'id' | 'name' | 'state'
     ended: !isActive(state) && state !== 'unknown',
     partition: null,
     account: null,
+    qos: null,
+    mayRequeue: null,
+    checkpointSeconds: null,
+    grace: null,
     reason: null,
     isStuck: false,
     exitCode: null,

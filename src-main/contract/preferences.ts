@@ -11,6 +11,7 @@ export const SCREENS = [
   'sweeps',
   'submit',
   'nodes',
+  'preemption',
   'files',
   'activity',
 ] as const;
@@ -86,6 +87,15 @@ export const sweepDraftSchema = z.object({
   after: z.string().default(''),
   until: z.enum(['completed', 'ended']).default('completed'),
   stopOnFailure: z.boolean().default(false),
+  onPreempt: z
+    .object({
+      isOn: z.boolean(),
+      signal: z.string(),
+      requeue: z.boolean(),
+      maxAttempts: z.string(),
+      warnSeconds: z.string(),
+    })
+    .default({ isOn: false, signal: 'USR1', requeue: true, maxAttempts: '', warnSeconds: '' }),
   results: resultSpecSchema.default({ format: 'auto' }),
 });
 export type SweepDraft = z.output<typeof sweepDraftSchema>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { REDUCTIONS, RESULT_FORMATS, type ResourceName } from './sweep-names';
+import { REDUCTIONS, RESULT_FORMATS, WARNING_SIGNALS, type ResourceName } from './sweep-names';
 
 export const MAX_RUNS = 100_000;
 
@@ -83,6 +83,28 @@ const afterSchema = z.preprocess(
   }),
 );
 
+const onPreemptSchema = z.strictObject(
+  {
+    signal: z
+      .preprocess(
+        (value) => (typeof value === 'string' ? value.toUpperCase().replace(/^SIG/, '') : value),
+        z.enum(WARNING_SIGNALS, `must be one of ${WARNING_SIGNALS.join(', ')}`),
+      )
+      .default('USR1'),
+    requeue: flag.default(true),
+    maxAttempts: count.default(20),
+    warnSeconds: count.default(60),
+  },
+  'must be true, or settings such as { signal: USR1 }',
+);
+export type OnPreempt = z.output<typeof onPreemptSchema>;
+
+/** `true` is short for the usual settings. */
+const optionalOnPreempt = z.preprocess((value) => {
+  const { success, data: isOn } = flag.safeParse(value);
+  return success ? (isOn ? {} : undefined) : value;
+}, onPreemptSchema.optional());
+
 const reduction = z.enum(REDUCTIONS, `must be one of ${REDUCTIONS.join(', ')}`);
 export const resultSpecSchema = z.preprocess(
   (value) => (typeof value === 'object' ? value : { format: value }),
@@ -127,6 +149,7 @@ export const sweepDefinitionSchema = z.strictObject({
   maxConcurrent: count.optional(),
   stopOnFailure: flag.default(false),
   telemetry: telemetrySchema.default({ enabled: true, intervalSeconds: 10 }),
+  onPreempt: optionalOnPreempt.optional(),
   results: resultSpecSchema.default({ format: 'auto' }),
 });
 export type SweepDefinition = z.output<typeof sweepDefinitionSchema>;
@@ -140,6 +163,7 @@ export function knownKeysAt(path: readonly PropertyKey[]): string[] {
     telemetry: telemetrySchema.out,
     files: fileSchema.out,
     after: afterSchema.out,
+    onPreempt: onPreemptSchema,
     results: resultSpecSchema.out,
   };
   const schema = byField[String(path[0])];

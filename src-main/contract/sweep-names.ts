@@ -32,6 +32,8 @@ export const RESOURCE_NAMES = [
 ] as const;
 export type ResourceName = (typeof RESOURCE_NAMES)[number];
 
+export const WARNING_SIGNALS = ['USR1', 'USR2', 'TERM', 'INT', 'HUP'] as const;
+
 export const RESULT_FORMATS = ['auto', 'imb', 'osu', 'keyvalue', 'json', 'csv', 'regex'] as const;
 export type ResultFormat = (typeof RESULT_FORMATS)[number];
 

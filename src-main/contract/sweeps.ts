@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isFailure, STATES } from './jobs';
+import type { Standing } from './preemption';
 import type { Problem } from './problem';
 
 export const RUN_STATES = [...STATES, 'unsent'] as const;
@@ -48,6 +49,7 @@ export interface PlanPreview extends Omit<Plan, 'runs'> {
   place: number;
   /** Where that run goes, from the form or the script; null for the default. */
   partition: string | null;
+  standing: Standing;
 }
 
 /** The local files that go along with a sweep. */
@@ -90,10 +92,14 @@ export const runSchema = z.object({
   endedAt: z.number().nullable(),
   directory: z.string(),
   peakMemoryBytes: z.number().nullable(),
+  /** The starts of its attempts that the wrapper saw preempted, if there are any. */
+  preempted: z.array(z.number()).optional(),
   /** The token of the retry or addition that it was last planned by; empty for the first submission. */
   revision: z.string(),
 });
 export type Run = z.output<typeof runSchema>;
+
+export type StopCause = 'preempted' | 'timeout';
 
 /** One start of a run. */
 export interface RunAttempt {
@@ -103,6 +109,9 @@ export interface RunAttempt {
   startedAt: number;
   endedAt: number | null;
   exitCode: number | null;
+  /** What has cut it short, or until its end what it was warned of. */
+  cause: StopCause | null;
+  warnedAt: number | null;
   nodes: string[];
   /** Of the git repository that its working folder is in. `dirty` means that tracked files were changed. */
   commit: { hash: string; dirty: boolean } | null;
@@ -168,6 +177,8 @@ export function countRuns(runs: readonly Pick<Run, 'state'>[]): RunCounts {
 
 /** Starts the reason of a run that was cancelled because something else failed. */
 export const NOT_STARTED = 'Not started';
+
+export const BEING_PREEMPTED = 'Being preempted';
 
 /** Whether a retry takes it unless told otherwise. */
 export function deservesRetry({ state, ended, reason }: Run): boolean {

@@ -78,6 +78,8 @@ export interface Telemetry {
   totals: [name: string, value: string][];
   /** Whether "Start recording" applies. */
   canRecord: boolean;
+  /** What happened to the job, in the streams' own clock. */
+  marks: { at: number; label: string }[];
 }
 
 export interface SeenTelemetry extends Telemetry {
@@ -100,6 +102,7 @@ export const makeTelemetry = (given: Partial<Telemetry>): Telemetry => ({
   allocation: null,
   totals: [],
   canRecord: false,
+  marks: [],
   ...given,
 });
 

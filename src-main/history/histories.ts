@@ -1,7 +1,7 @@
 import type { Cluster } from '../clusters/cluster';
 import type { ClusterRegistry } from '../clusters/registry';
 import type { Handlers } from '../contract/api';
-import { lastActiveAt } from '../contract/history';
+import { jobsSince, lastActiveAt } from '../contract/history';
 import { encodeJobs, type HISTORY_CALLS, type HistoryReply } from '../contract/history-calls';
 import type { Job } from '../contract/jobs';
 import type { Problem } from '../contract/problem';
@@ -11,6 +11,11 @@ import { historyPath, HistoryStore, LIMITS, type Records } from './history-store
 
 const NO_RECORDS = 'This cluster keeps no accounting records, so these are only the jobs that Jobdeck has seen.';
 const DROPPED = `Only the latest ${LIMITS.jobs.toLocaleString('en')} jobs are kept, so the oldest of this span are missing.`;
+
+const warningsOn = ({ asked, droppedUpTo }: Records, from: number): string[] => [
+  ...(asked?.hasRecords === false ? [NO_RECORDS] : []),
+  ...(droppedUpTo >= from ? [DROPPED] : []),
+];
 
 /** The user's past jobs on each cluster. */
 export class Histories {
@@ -41,6 +46,15 @@ export class Histories {
     return (await this.of(cluster).read()).records.jobs.get(id);
   }
 
+  /** All that is known of a span, once the scheduler has been asked for what is new. */
+  async since(cluster: Cluster, seconds: number): Promise<{ jobs: Job[]; warnings: string[] }> {
+    const { problem } = await this.of(cluster).fetch(await cluster.scheduler(), seconds);
+    const { records } = await this.of(cluster).read();
+    const from = epochSeconds() - seconds;
+    const warnings = [...warningsOn(records, from), ...(problem ? [problem.message] : [])];
+    return { jobs: jobsSince(records.jobs, from), warnings };
+  }
+
   /** Finishes pending writes. */
   async close(): Promise<void> {
     await Promise.all([...this.histories.values()].map((history) => history.save()));
@@ -63,10 +77,7 @@ export class Histories {
     return {
       jobs: encodeJobs(await this.withRunNames(cluster, jobs)),
       updatedAt: records.asked?.at ?? null,
-      warnings: [
-        ...(records.asked?.hasRecords === false ? [NO_RECORDS] : []),
-        ...(records.droppedUpTo >= from ? [DROPPED] : []),
-      ],
+      warnings: warningsOn(records, from),
       problem,
     };
   }

@@ -83,9 +83,11 @@ export class Inspector {
     return script.text;
   }
 
-  async listAttempts(subject: RunSubject): Promise<RunAttempt[]> {
-    const { cluster, sweep, run } = await this.runAt(subject);
-    return attemptsOf(cluster.link, sweep, run);
+  /** None for a job that is no run. */
+  async listAttempts(subject: Subject): Promise<RunAttempt[]> {
+    const found =
+      'job' in subject ? await this.runOf(this.clusters.get(subject.cluster), subject.job) : await this.runAt(subject);
+    return found ? attemptsOf(this.clusters.get(found.sweep.cluster).link, found.sweep, found.run) : [];
   }
 
   /** A definition that would run a job again. */

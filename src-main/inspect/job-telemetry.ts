@@ -3,7 +3,7 @@ import { runForText } from '../connection/shell';
 import type { Subject } from '../contract/api';
 import { isWaiting, type Job } from '../contract/jobs';
 import { failure } from '../contract/problem';
-import type { Run } from '../contract/sweeps';
+import type { Run, RunAttempt } from '../contract/sweeps';
 import { makeTelemetry, type SeenTelemetry, type Telemetry, type TelemetryQuery } from '../contract/telemetry';
 import { epochSeconds } from '../contract/units';
 import { profilePath, telemetryFolder } from '../runner/layout';
@@ -12,6 +12,7 @@ import type { Loading } from '../telemetry/loading';
 import { RunTelemetry, type Samples } from '../telemetry/run-telemetry';
 import { allocationOf } from './allocation';
 import type { Inspector } from './inspector';
+import { marksOfAttempts, marksOfJob } from './marks';
 import { paceOf, Recent } from './recent';
 import { countersNote, folderOf, Recorder } from './recorder';
 import { omissionsIn, totalsOf, whyNoSamples } from './telemetry-notes';
@@ -28,6 +29,7 @@ export class JobTelemetry {
   private readonly recorder: Recorder;
   private readonly users = new Recent<string>();
   private readonly profiles = new Recent<boolean>();
+  private readonly attempts = new Recent<RunAttempt[]>();
   private readonly totals = new Recent<Telemetry['totals']>();
 
   constructor(
@@ -56,7 +58,10 @@ export class JobTelemetry {
       if (allocation.nodes > 1) allocation.memoryBytesPerNode = null;
       return { ...seen, notes: [countersNote(cluster)] };
     }
-    if (seen.streams.length > 0) return { ...seen, notes: omissionsIn(seen.streams, allocation) };
+    if (seen.streams.length > 0) {
+      const marks = run ? await this.marksOfRun(subject, run, folder) : marksOfJob(job);
+      return { ...seen, marks, notes: omissionsIn(seen.streams, allocation) };
+    }
     if (job?.ended && job.startedAt !== null && !allocation.isLive) {
       const path = isOwn ? await this.profileOf(cluster, job) : null;
       if (path !== null) {
@@ -94,6 +99,14 @@ export class JobTelemetry {
     return folder === null
       ? null
       : this.runs.read({ cluster, path: telemetryFolder(folder), revision: run.revision }, query);
+  }
+
+  /** The records are read again only when the run has changed. Without them, the curves are still worth showing. */
+  private async marksOfRun(subject: Subject, run: Run, folder: string | null): Promise<Telemetry['marks']> {
+    if (run.attempts < 2 && run.reason === null) return [];
+    const key = JSON.stringify([run.directory, run.attempts, run.state, run.reason]);
+    const attempts = await this.attempts.get(key, Infinity, () => this.inspector.listAttempts(subject)).catch(() => []);
+    return marksOfAttempts(attempts.filter(({ directory }) => directory === folder));
   }
 
   private async ofJob(cluster: Cluster, job: Job | null, query: TelemetryQuery): Promise<Samples | null> {

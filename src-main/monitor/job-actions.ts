@@ -9,6 +9,8 @@ import { placeOf, successorsAmong } from './successors';
 /** Says of some of these jobs why they must not be requeued. */
 export type RequeueCheck = (jobs: Job[], scheduler: Scheduler) => Promise<Map<Job, string>>;
 
+export type BeforeAction = (action: JobAction, jobs: Job[], scheduler: Scheduler) => Promise<void>;
+
 const NEEDS: Record<JobAction, string> = {
   cancel: 'only a job that has not ended can be cancelled',
   hold: 'only a waiting job can be held',
@@ -56,6 +58,7 @@ export async function actOnJobs(
   clusterName: string,
   asArrays = false,
   checkRequeue?: RequeueCheck,
+  before?: BeforeAction,
 ) {
   if (!scheduler.info.capabilities.actions.includes(action))
     throw inputError(`${scheduler.info.label} has no way to ${action} a job.`);
@@ -101,6 +104,7 @@ export async function actOnJobs(
       ? [...complaints.slice(0, 4), `${plural(complaints.length - 4, 'more job')} did not fit either.`]
       : complaints;
   if (targets.size === 0) throw failure(warnings.join(' '));
+  await before?.(action, [...targets], scheduler);
   await applyAction(scheduler, action, [...targets], queued);
   return { count: targets.size, warnings };
 }

@@ -26,7 +26,7 @@ export class JobMonitor {
   readonly refresh = singleFlight(() => this.poll());
   private readonly cache: JobCache;
   private readonly loaded: Promise<void>;
-  private status: BoardStatus = { revision: 0, updatedAt: null, refreshing: false, problem: null };
+  private status: Omit<BoardStatus, 'clusterTime'> = { revision: 0, updatedAt: null, refreshing: false, problem: null };
   private watching = false;
   private failures = 0;
   private hurried: number[] = [];
@@ -50,7 +50,7 @@ export class JobMonitor {
       this.watching = true;
       this.refreshQuietly();
     }
-    return { ...this.status, jobs: [...this.jobs.values()] };
+    return { ...this.status, clusterTime: this.cluster.clock.now(), jobs: [...this.jobs.values()] };
   }
 
   /** For polls that nobody waits for: a failure shows on the board. */
@@ -101,7 +101,9 @@ export class JobMonitor {
     try {
       const scheduler = await this.cluster.scheduler();
       const queued = new Map<string, Job>();
-      for (const job of await scheduler.queue({ users: 'me' })) queued.set(job.id, job);
+      const listed = await scheduler.queue({ users: 'me' });
+      for (const job of listed) queued.set(job.id, job);
+      if (listed.some((job) => job.grace)) await this.cluster.clock.read();
       // With nothing to show yet, the queue does not wait for accounting.
       if (this.status.updatedAt === null && this.watching) this.publish({}, [...(this.jobs = queued).values()]);
       const recorded = await this.askAccounting(scheduler, queued).catch(() => null);
@@ -144,6 +146,7 @@ export class JobMonitor {
 
   private publish(status: Partial<BoardStatus>, changed: Job[] = [], removed: string[] = []): void {
     this.status = { ...this.status, ...status, revision: this.status.revision + 1 };
-    this.onUpdate({ ...this.status, cluster: this.cluster.id, changed, removed });
+    const clusterTime = this.cluster.clock.now();
+    this.onUpdate({ ...this.status, clusterTime, cluster: this.cluster.id, changed, removed });
   }
 }

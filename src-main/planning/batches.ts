@@ -9,6 +9,7 @@ export const batchSchema = z.object({
   options: z.array(z.string()),
   runs: z.array(z.int()),
   refusal: z.string().optional(),
+  isPreemptible: z.boolean().optional(),
 });
 export type Batch = z.output<typeof batchSchema>;
 
@@ -50,7 +51,7 @@ export class Batcher {
     if (key === undefined) this.keys.set(options, (key = options.join('\0')));
     let batch = this.open.get(key);
     if (!batch || batch.runs.length === Math.min(this.rules.maxArraySize, this.mostTasks)) {
-      batch = { options, runs: [] };
+      batch = { options, runs: [], ...(this.rules.isPreemptible(options) && { isPreemptible: true }) };
       this.open.set(key, batch);
       this.batches.push(batch);
     }

@@ -6,9 +6,6 @@ import { fieldError, validate } from '../contract/validation';
 import { z } from 'zod';
 import { parseTable } from './table';
 
-/** Keys of the sweep file format that this release cannot honour. Passing over them would run something else. */
-const UNSUPPORTED_KEYS = ['onPreempt'];
-
 /** A results pattern as a regular expression. Python's spelling of a named group works too. */
 export function compilePattern(pattern = ''): RegExp {
   const field = 'results.pattern';
@@ -36,8 +33,6 @@ export function parseDefinition(input: unknown): SweepDefinition {
   if (typeof input !== 'object' || input === null || Array.isArray(input)) {
     throw inputError('A sweep must be a set of keys, such as name and script.');
   }
-  const unsupported = UNSUPPORTED_KEYS.find((key) => key in input);
-  if (unsupported) throw fieldError(unsupported, 'is not supported by this version of Jobdeck.');
   const { table, ...rest } = input as Record<string, unknown>;
   const rows = typeof table === 'string' ? parseTable(table, placeholdersIn(JSON.stringify(rest), 'python')) : table;
   const { version: _version, ...definition } = validate(sweepDefinitionSchema, { ...rest, table: rows }, knownKeysAt);

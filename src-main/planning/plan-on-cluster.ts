@@ -76,6 +76,7 @@ export function previewOf(plan: SweepPlan, ticket: Ticket, wanted: number): Plan
     run: plan.shown(place),
     place,
     partition: plan.run(place).partition,
+    standing: plan.standing(place),
     submissions: plan.batches.length,
     warnings,
     ...plan.cost,

@@ -1,5 +1,6 @@
 import { isAbsoluteWord, quote, quotePath } from '../connection/quote';
 import type { LogStream } from '../contract/jobs';
+import type { Standing } from '../contract/preemption';
 import { failure } from '../contract/problem';
 import type { SweepDefinition } from '../contract/sweep-definition';
 import type { Cost, PlannedRun } from '../contract/sweeps';
@@ -40,6 +41,7 @@ export interface SweepPlan extends SweepPlace {
   run(place: number): PreparedRun;
   /** The same without what only sending needs. */
   shown(place: number): PlannedRun;
+  standing(place: number): Standing;
 }
 
 export interface PlanContext {
@@ -74,7 +76,7 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
     if (!read) readers.set(key, (read = resourceReader(withOverrides(definition, run.overrides), scope)));
     return read(run);
   };
-  const makeRequest = rules.requests(definition.script);
+  const makeRequest = rules.requests(definition.script, definition.onPreempt);
   const givenWorkdir = definition.workdir?.trim() ? scope.path(definition.workdir.trim(), 'workdir') : null;
   const snapshot = definition.files.length > 0 ? quote(place.filesFolder) : null;
   const ownFolder = OWN_CD.exec(`${definition.setup ?? ''}\n${definition.script}`)?.[1];
@@ -156,6 +158,7 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
     cost: batcher.cost,
     warnings: [...general, ...warnings].slice(0, MAX_WARNINGS),
     shown: (at) => write(at).shown,
+    standing: (at) => rules.standing(write(at).request.options),
     run: (at) => {
       const { run, request, workdir, shown } = write(at);
       const isElsewhere = Boolean(givenWorkdir ?? request.workdir ?? snapshot);

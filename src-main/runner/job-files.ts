@@ -1,6 +1,8 @@
 import { quote } from '../connection/quote';
 import type { LogStream } from '../contract/jobs';
+import type { OnPreempt } from '../contract/sweep-definition';
 import { haltMarker, revisionFolder } from './layout';
+import preemption from './preemption.sh?raw';
 import { samplerFiles, type SamplerHooks } from './sampler-files';
 import wrapper from './wrapper.sh?raw';
 
@@ -13,6 +15,9 @@ export interface JobSettings {
   /** Null for no sampling. */
   intervalSeconds: number | null;
   stopOnFailure: boolean;
+  onPreempt: OnPreempt | undefined;
+  /** False only if the site's rules say that nothing preempts these runs. */
+  isPreemptible: boolean;
   /** The folders of the runs that must have completed, where the scheduler does not see to that. */
   needs: string[];
   /** The scheduler's lines that tell the wrapper which job it is. */
@@ -20,9 +25,13 @@ export interface JobSettings {
   sampling: SamplerHooks;
 }
 
+/** For a scheduler that has no such thing. */
+const DEFAULT_HOOKS = `jd_relay='' jd_notice='' jd_margin=2
+${['jd_may_come_back', 'jd_announce', 'jd_was_evicted', 'jd_was_disturbed'].map((name) => `${name}() { false; }`).join('\n')}`;
+
 /** The files of one submission, by name. The scheduler is given `job.sh`. */
 export function jobFiles(settings: JobSettings): Record<string, string> {
-  const { sweepFolder, revision } = settings;
+  const { sweepFolder, revision, onPreempt } = settings;
   const header = [
     '#!/bin/sh',
     `jd_sweep=${quote(sweepFolder)}`,
@@ -30,12 +39,15 @@ export function jobFiles(settings: JobSettings): Record<string, string> {
     `jd_revision=${revision || '-'}`,
     `jd_interval=${settings.intervalSeconds ?? ''}`,
     `jd_halt=${settings.stopOnFailure ? quote(haltMarker(revisionFolder(sweepFolder, revision))) : ''}`,
-    'jd_may_come_back() { false; }',
+    `jd_preemptible=${settings.isPreemptible ? 'yes' : ''}`,
+    `jd_signal=${onPreempt?.signal ?? ''} jd_warn_seconds=${onPreempt?.warnSeconds ?? ''}`,
+    `jd_max_attempts=${onPreempt?.requeue ? onPreempt.maxAttempts : 0}`,
+    DEFAULT_HOOKS,
     settings.hooks,
   ];
   return {
     runs: `${settings.runs.join('\n')}\n`,
-    'job.sh': `${header.join('\n')}\n${wrapper}`,
+    'job.sh': `${header.join('\n')}\n${preemption}\n${wrapper}`,
     ...(settings.intervalSeconds !== null && samplerFiles(settings.sampling)),
     ...(settings.needs.length > 0 && { needs: settings.needs.map((folder) => `${folder}/status.tsv\n`).join('') }),
   };

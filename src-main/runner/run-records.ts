@@ -1,5 +1,5 @@
 import { quote } from '../connection/quote';
-import type { Run, RunAttempt } from '../contract/sweeps';
+import type { Run, RunAttempt, StopCause } from '../contract/sweeps';
 import { haltMarker, revisionFolder } from './layout';
 
 /** One start of a run, as its wrapper recorded it. */
@@ -14,6 +14,11 @@ export interface Attempt {
   peakMemoryBytes: number | null;
   /** `stopped` means that it was told to end or asked to be resubmitted, so its exit code does not tell the story. */
   end: { at: number; exitCode: number; stopped: boolean } | null;
+  /** What has cut it short, or until its end what it was warned of. */
+  cause: StopCause | null;
+  warnedAt: number | null;
+  /** Why no further attempt follows one that was cut short, in the wrapper's word. */
+  final: string | null;
 }
 
 /** Everything that a run's folder tells. */
@@ -26,6 +31,8 @@ export interface RunHistory {
 export interface RunRecord {
   attempts: number;
   latest: Attempt | null;
+  /** The starts of the attempts that were preempted. */
+  preempted: number[];
   /** When it was last cancelled from Jobdeck, by the cluster's clock. */
   cancelledAt: number | null;
 }
@@ -34,6 +41,7 @@ export function recordIn(history: RunHistory | undefined, revision: string): Run
   return {
     attempts: history?.attempts.length ?? 0,
     latest: history?.attempts.findLast((attempt) => attempt.revision === revision) ?? null,
+    preempted: history?.attempts.flatMap(({ cause, startedAt }) => (cause === 'preempted' ? startedAt : [])) ?? [],
     cancelledAt: history?.cancelled?.revision === revision ? history.cancelled.at : null,
   };
 }
@@ -62,7 +70,13 @@ export function markCancelledScript(sweepFolder: string, runs: readonly Pick<Run
 done`;
 }
 
+export function unmarkCancelledScript(sweepFolder: string, runs: readonly Pick<Run, 'index'>[]): string {
+  return `cd ${quote(`${sweepFolder}/runs`)} && for run in ${runs.map(({ index }) => index).join(' ')}; do rm -f "$run/cancelled"; done`;
+}
+
 const revisionIn = (field: string): string => (field === '-' ? '' : field);
+
+const causeIn = (field: string): StopCause | null => (field === 'preempted' || field === 'timeout' ? field : null);
 
 function applyStatusLine({ attempts }: RunHistory, line: string): void {
   const [event, time, jobId = '', first = '', second, revision] = line.split('\t');
@@ -77,12 +91,21 @@ function applyStatusLine({ attempts }: RunHistory, line: string): void {
       commit: null,
       peakMemoryBytes: null,
       end: null,
+      cause: null,
+      warnedAt: null,
+      final: null,
     });
     return;
   }
-  const attempt = attempts.findLast((candidate) => candidate.jobId === jobId);
+  // A start that was refused has a job of its own, where resubmissions get new ids.
+  const attempt = attempts.findLast((candidate) => event === 'final' || candidate.jobId === jobId);
   if (!attempt) return;
-  if (event === 'end') attempt.end = { at: Number(time), exitCode: Number(first), stopped: second !== '-' };
+  if (event === 'final') attempt.final = first;
+  if (event === 'warned') [attempt.cause, attempt.warnedAt] = [causeIn(first), Number(time)];
+  if (event === 'end') {
+    attempt.end = { at: Number(time), exitCode: Number(first), stopped: second !== '-' };
+    attempt.cause = causeIn(second);
+  }
   if (event === 'commit') attempt.commit = { hash: first, dirty: second !== '-' };
   if (event === 'peak') attempt.peakMemoryBytes = Number(first);
 }

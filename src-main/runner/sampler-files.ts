@@ -21,7 +21,7 @@ export function samplerFiles({ onNode, spread }: SamplerHooks): Record<string, s
     'folder=$1 interval=$2 until=$3 node=$4 peer=${5-}',
     `cpu_program=${quote(cpuProgram)}`,
     `gpu_program=${quote(gpuProgram)}`,
-    'mark=JOBDECK_ATTEMPT=${JOBDECK_ATTEMPT-} node_mark= gpus=used',
+    'mark=JOBDECK_MARK=${JOBDECK_MARK-} node_mark= gpus=used',
     'job_lives() { true; }',
     onNode,
   ];

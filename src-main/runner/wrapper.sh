@@ -5,7 +5,8 @@
 # for no sampling) and jd_halt (empty unless a failure stops the rest). From the scheduler come jd_task (the place in
 # the array, from 0), jd_job, jd_restarts, jd_node, jd_nodes, and jd_cancel_waiting, which cancels the array's rest.
 # It can also define jd_may_come_back STATUS SECONDS, which tells whether it resubmits a job that ends so.
-# Every name starts with jd_, so that no variable of the user's is overwritten.
+# The functions for preemption are those of preemption.sh. Every name starts with jd_, so that no variable of the
+# user's is overwritten.
 
 # A submission that was given up for lost has been sent again.
 [ ! -e "$jd_submission/abandoned" ] || exit 0
@@ -13,6 +14,8 @@
 jd_index=$(sed -n "$((jd_task + 1)){p;q;}" "$jd_submission/runs")
 jd_run=$jd_sweep/runs/${jd_index:?the submission lists no such run}
 jd_scheduler_log=$jd_submission/task-$jd_task.log
+# The exit status of a run that did not run its course, where its own would mislead the scheduler.
+jd_cut_short=75
 cd "$jd_run" || exit
 
 # Whether this job, or one that it was resubmitted from, has started before.
@@ -35,6 +38,12 @@ fi
 jd_record() {
   printf '%s\t%s\t%s\t%s\t%s\t%s\n' "$1" "$(date +%s)" "$jd_job" "$2" "$3" "$jd_revision" >>"$jd_run/status.tsv"
 }
+
+# The scheduler requeues some runs by itself, and knows of neither the cap nor a cancel that came too late.
+if [ -n "$jd_signal" ] && [ -n "$jd_again" ] && jd_why=$(jd_objection) && [ -n "$jd_why" ]; then
+  jd_record final "$jd_why" -
+  exit $jd_cut_short
+fi
 
 # jd_archive FOLDER: puts away what the earlier attempts ran and printed. A log of the script's own naming is copied.
 jd_archive() {
@@ -87,25 +96,27 @@ jd_record start "$jd_restarts" "${jd_nodes:-$jd_node}"
 [ ! -f prologue.sh ] || (. ./prologue.sh)
 jd_collect_messages
 
-jd_attempt=$jd_submission:$jd_job:$jd_restarts
-jd_sampler='' jd_spreader=''
+jd_mark=$jd_submission:$jd_job:$jd_restarts
+jd_sampler='' jd_spreader='' jd_has_pipe=''
 
-# The samplers on the other nodes read a pipe that only the wrapper holds open, so they end however it ends.
-jd_spread() {
+# Helpers on other nodes and in other steps read a pipe that only the wrapper holds open, so they end however it ends.
+jd_open_pipe() {
   jd_pipe=$(mktemp -d 2>/dev/null || mktemp -d /tmp/jobdeck.XXXXXX) || return
-  if mkfifo "$jd_pipe/pipe"; then
-    sh "$jd_submission/spread.sh" "$jd_submission/sampler.sh" "$jd_run/telemetry" "$jd_interval" "$jd_nodes" "$jd_node" \
-      <"$jd_pipe/pipe" >telemetry/spread.log 2>&1 &
-    jd_spreader=$!
-    exec 9>"$jd_pipe/pipe"
-  fi
+  # shellcheck disable=SC2094
+  mkfifo "$jd_pipe/pipe" && exec 9<>"$jd_pipe/pipe" 8<"$jd_pipe/pipe" && jd_has_pipe=yes
   rm -r "$jd_pipe"
 }
+case $jd_nodes${jd_signal:+,} in *,*) jd_open_pipe ;; esac
 
 if [ -n "$jd_interval" ] && mkdir -p telemetry; then
-  case $jd_nodes in *,*) jd_spread 2>/dev/null ;; esac
-  JOBDECK_ATTEMPT=$jd_attempt sh "$jd_submission/sampler.sh" telemetry "$jd_interval" $$ "$jd_node" "$jd_spreader" \
-    </dev/null >/dev/null 2>&1 9>&- &
+  case $jd_has_pipe:$jd_nodes in yes:*,*)
+    sh "$jd_submission/spread.sh" "$jd_submission/sampler.sh" "$jd_run/telemetry" "$jd_interval" "$jd_nodes" "$jd_node" \
+      <&8 >telemetry/spread.log 2>&1 8<&- 9>&- &
+    jd_spreader=$!
+    ;;
+  esac
+  JOBDECK_MARK=$jd_mark sh "$jd_submission/sampler.sh" telemetry "$jd_interval" $$ "$jd_node" "$jd_spreader" \
+    </dev/null >/dev/null 2>&1 8<&- 9>&- &
   jd_sampler=$!
 fi
 
@@ -115,11 +126,15 @@ jd_forward() {
   jd_signalled=yes
   [ -z "$jd_child" ] || kill -s "$1" "$jd_child" 2>/dev/null
 }
-trap 'jd_stopped=stopped; jd_forward TERM; jd_collect_messages' TERM
-for jd_signal in HUP INT QUIT USR1 USR2; do
+trap 'jd_stopped=stopped; jd_forward TERM; jd_note_eviction; jd_collect_messages' TERM
+for jd_passed in HUP INT QUIT USR1 USR2; do
   # shellcheck disable=SC2064
-  trap "jd_forward $jd_signal" $jd_signal
+  trap "jd_forward $jd_passed" $jd_passed
 done
+if [ -n "$jd_signal" ]; then
+  trap 'jd_signalled=yes jd_alerted=yes' URG
+  [ -z "$jd_notice" ] || trap 'jd_signalled=yes jd_alerted=yes jd_noticed=yes' "$jd_notice"
+fi
 
 # A shell ignores INT and QUIT in what it starts in the background, and not every one can undo that.
 jd_launcher=
@@ -129,36 +144,39 @@ if env --default-signal=INT true 2>/dev/null; then jd_launcher='env --default-si
 read -r jd_interpreter <script.sh
 (
   trap - INT QUIT
-  export JOBDECK_RUN_DIR="$jd_run" JOBDECK_RUN_INDEX="$jd_index" JOBDECK_ATTEMPT="$jd_attempt"
+  JOBDECK_ATTEMPT=$(grep -c '^start' status.tsv)
+  export JOBDECK_RUN_DIR="$jd_run" JOBDECK_RUN_INDEX="$jd_index" JOBDECK_MARK="$jd_mark" JOBDECK_ATTEMPT
   set -f
   # shellcheck disable=SC2086
   exec $jd_launcher ${jd_interpreter#??} "$jd_run/script.sh"
-) </dev/null >>stdout.log 2>>stderr.log 9>&- &
+) </dev/null >>stdout.log 2>>stderr.log 8<&- 9>&- &
 jd_child=$!
 [ $jd_stopped = - ] || jd_forward TERM
+[ -z "$jd_signal" ] || jd_start_watching
 
 # A trapped signal ends a wait early. Waiting again gives 127 if the first wait had the real status after all.
-jd_signalled=
-wait $jd_child 2>/dev/null
-jd_status=$?
+jd_status='' jd_signalled=yes
 while [ -n "$jd_signalled" ]; do
+  while [ -n "$jd_alerted" ]; do jd_heed; done
+  [ -z "$jd_overdue" ] || { jd_status=143 && break; }
   jd_signalled=
   wait $jd_child 2>/dev/null
   jd_later=$?
-  [ $jd_later -eq 127 ] || jd_status=$jd_later
+  [ $jd_later -eq 127 ] && [ -n "$jd_status" ] || jd_status=$jd_later
 done
-jd_child=
+jd_settle_cause
+[ -n "$jd_overdue" ] || jd_child=
 
+exec 9>&-
+[ -z "$jd_sampler" ] || { kill "$jd_sampler"; wait "$jd_sampler"; } 2>/dev/null
+# A step that is left to end with the job counts as cancelled. One that hangs must not keep the job.
+jd_tries=0
+# shellcheck disable=SC2086
+while [ -z "$jd_overdue" ] && jd_any_lives $jd_spreader $jd_announcer; do
+  [ $((jd_tries += 1)) -lt 30 ] || { kill -s KILL $jd_spreader $jd_announcer 2>/dev/null; break; }
+  sleep 0.1 2>/dev/null || sleep 1
+done
 if [ -n "$jd_sampler" ]; then
-  exec 9>&-
-  kill "$jd_sampler" 2>/dev/null
-  wait "$jd_sampler" 2>/dev/null
-  # A step that is left to end with the job counts as cancelled. One that hangs must not keep the job.
-  jd_tries=0
-  while [ -n "$jd_spreader" ] && kill -0 "$jd_spreader" 2>/dev/null; do
-    [ $((jd_tries += 1)) -lt 30 ] || { kill -s KILL "$jd_spreader" 2>/dev/null; break; }
-    sleep 0.1 2>/dev/null || sleep 1
-  done
   # The sum of each node's peak since the row that opened this attempt.
   jd_peak=$(echo "${jd_nodes:-$jd_node}" | awk -F, '{
     for (node = 1; node <= NF; node++) {
@@ -170,12 +188,20 @@ if [ -n "$jd_sampler" ]; then
   [ -z "$jd_peak" ] || jd_record peak "$jd_peak" -
 fi
 jd_collect_messages
+if [ -n "$jd_cause" ]; then
+  jd_record end "$jd_status" "$jd_cause"
+  [ -z "$jd_signal" ] || jd_come_back
+  # A program that is still saving keeps the time that the scheduler gives between TERM and KILL.
+  # shellcheck disable=SC2086
+  while jd_any_lives $jd_child $jd_told; do sleep 1; done
+  case $jd_status in 0 | 99) exit $jd_cut_short ;; *) exit "$jd_status" ;; esac
+fi
 # Whether such an end is a failure is for the scheduler to say.
-! jd_may_come_back $jd_status $(($(date +%s) - jd_began)) || jd_stopped=stopped
-jd_record end $jd_status $jd_stopped
+! jd_may_come_back "$jd_status" $(($(date +%s) - jd_began)) || jd_stopped=stopped
+jd_record end "$jd_status" $jd_stopped
 # An end by TERM is the doing of the user or the scheduler, and no failure of the run.
-if [ -n "$jd_halt" ] && [ $jd_status -ne 0 ] && [ $jd_stopped = - ] && [ $jd_status -ne 143 ]; then
+if [ -n "$jd_halt" ] && [ "$jd_status" -ne 0 ] && [ $jd_stopped = - ] && [ "$jd_status" -ne 143 ]; then
   echo "$jd_index" >>"$jd_halt"
   jd_cancel_waiting
 fi
-exit $jd_status
+exit "$jd_status"

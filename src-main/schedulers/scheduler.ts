@@ -2,8 +2,9 @@ import type { SchedulerInfo, Site } from '../contract/clusters';
 import type { Explanation } from '../contract/explanation';
 import type { Job, JobAction, JobChanges, JobFields, LogStream } from '../contract/jobs';
 import type { ClusterNode, Properties } from '../contract/nodes';
+import type { PreemptionPolicy, Standing } from '../contract/preemption';
 import type { Allowance, Partitions, Reservation } from '../contract/site-policy';
-import type { Resources } from '../contract/sweep-definition';
+import type { OnPreempt, Resources } from '../contract/sweep-definition';
 import type { SamplerHooks } from '../runner/sampler-files';
 
 export const ACTION_LABELS: Record<JobAction, string> = {
@@ -131,14 +132,18 @@ export type RequestMaker = (resources: RunResources, fill: (text: string) => str
 export interface SiteRules {
   maxArraySize: number;
   /** Reads a script's directives once. */
-  requests(script: string): RequestMaker;
+  requests(script: string, onPreempt?: OnPreempt): RequestMaker;
+  /** What the rules of preemption would go by, for a job with these options. */
+  standing(options: string[]): Standing;
+  /** False only if it is certain that nothing preempts such a job. */
+  isPreemptible(options: string[]): boolean;
   /** How many jobs with these options a user may have in the queue, where the site says so. */
   queueLimit(options: string[]): number | null;
 }
 
 /** How a scheduler takes work. Nothing here touches the cluster. */
 export interface BatchDialect {
-  /** Shell lines that define the variables and functions listed in `wrapper.sh`. */
+  /** Shell lines that define the variables and functions listed in `wrapper.sh` and `preemption.sh`. */
   hooks: string;
   sampling: SamplerHooks;
   /** What its directives start with; null if it has none. */
@@ -189,6 +194,8 @@ export interface Scheduler {
   /** How many of these tasks the queue would take now. It queues nothing, and gives null if it cannot tell. */
   room(options: string[], tasks: number): Promise<number | null>;
   nodes(): Promise<ClusterNode[]>;
+  /** Asks the cluster each time. */
+  preemption(): Promise<PreemptionPolicy>;
   /** The properties that its nodes have, and their values at these placements of jobs. */
   properties(placements: string[]): Promise<{ names: string[]; of(placement: string): Properties }>;
   /** What waits or runs, and what ended a moment ago, with a job per array task. */

@@ -44,13 +44,13 @@ async function mark(cluster: Cluster, sweep: SweepRecord, runs: Run[], before: s
 }
 
 export async function cancelRuns(cluster: Cluster, sweep: SweepRecord, runs: Run[]): Promise<void> {
+  const open = runs.filter((run) => !run.ended);
+  // A run that requeues itself must find the mark, even if it does so just as its job is cancelled.
+  const mayComeBack = sweep.definition.onPreempt !== undefined;
+  if (mayComeBack) await mark(cluster, sweep, open);
   // The job of a run that has just ended lingers for a moment, and cancelling it would spoil its outcome.
   await cancelJobs(cluster, sweep, runs, (job, run) => !run.ended || job.id !== run.jobId || isWaiting(job));
-  await mark(
-    cluster,
-    sweep,
-    runs.filter((run) => !run.ended),
-  );
+  await mark(cluster, sweep, open);
 }
 
 /**

@@ -3,7 +3,7 @@ import type { Emit } from '../contract/api';
 import { isActive } from '../contract/jobs';
 import { inputError, isLinkProblem, toProblem, type Problem } from '../contract/problem';
 import { goesOutByItself } from '../contract/sweep-outlook';
-import { countRuns, type Run, type Sweep, type SweepSummary } from '../contract/sweeps';
+import { BEING_PREEMPTED, countRuns, type Run, type Sweep, type SweepSummary } from '../contract/sweeps';
 import type { JobMonitor } from '../monitor/job-monitor';
 import { parameterNames } from '../planning/expand';
 import { cancelRuns, haltAfterFailure } from './cancelling';
@@ -224,12 +224,13 @@ export class LiveSweep {
     }
   }
 
-  /** Whether a run has ended in a way that only the scheduler can explain, and it may be asked again. */
+  /** Whether a run has ended or was warned in a way that only the scheduler can explain, and it may be asked again. */
   private awaitsVerdict(monitor: JobMonitor): boolean {
     // A run that is killed at once cannot say so. In a window, the regular polls are soon enough for that.
     const mayBeDead = !this.following && (monitor.cluster.summary().detected?.capabilities.killsAtOnce ?? false);
     const isUnexplained = (run: Run): boolean =>
       run.state === 'completing' ||
+      (run.reason === BEING_PREEMPTED && !monitor.jobs.get(run.jobId ?? '')?.grace) ||
       (mayBeDead && !run.ended && run.state !== 'unsent') ||
       (!this.active && run.ended && isActive(monitor.jobs.get(run.jobId ?? '')?.state ?? ''));
     if (!this.record.runs.some(isUnexplained)) {

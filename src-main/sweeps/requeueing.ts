@@ -1,6 +1,8 @@
+import type { Cluster } from '../clusters/cluster';
 import type { Job } from '../contract/jobs';
 import { NOT_STARTED, type Run } from '../contract/sweeps';
-import type { RequeueCheck } from '../monitor/job-actions';
+import type { BeforeAction, RequeueCheck } from '../monitor/job-actions';
+import { markCancelledScript, unmarkCancelledScript } from '../runner/run-records';
 import type { BatchDialect } from '../schedulers/scheduler';
 import { isNamedFor, runsOfJobs } from './run-jobs';
 import type { SweepRecord } from './sweep-record';
@@ -57,5 +59,19 @@ export function requeueCheck(sweeps: Sweeps, cluster: string): RequeueCheck {
       for (const [job, objection] of objectionsTo(sweep.record, own, scheduler.batch)) objections.set(job, objection);
     }
     return objections;
+  };
+}
+
+/** A run that requeues itself looks for the mark of a cancel. A requeue by the user lifts it. */
+export function markActions(sweeps: Sweeps, cluster: Cluster): BeforeAction {
+  return async (action, jobs, { batch }) => {
+    if (action !== 'cancel' && action !== 'requeue') return;
+    for (const sweep of (await sweeps.sweepsOn(cluster.id)).filter(({ definition }) => definition.onPreempt)) {
+      const runOf = runsOfJobs(sweep, batch.firstIndex);
+      const runs = jobs.flatMap((job) => runOf(job) ?? []).flatMap(({ run, isReplaced }) => (isReplaced ? [] : run));
+      const script = (action === 'cancel' ? markCancelledScript : unmarkCancelledScript)(sweep.directory, runs);
+      // A sweep whose folder is gone cannot come back, and its jobs can still be cancelled.
+      if (runs.length > 0) await cluster.link.run({ label: 'Recording the cancel', script });
+    }
   };
 }

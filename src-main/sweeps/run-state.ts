@@ -1,5 +1,5 @@
 import type { Job, State } from '../contract/jobs';
-import type { Run } from '../contract/sweeps';
+import { BEING_PREEMPTED, type Run, type StopCause } from '../contract/sweeps';
 import { outcomeWithoutRecord } from '../monitor/reconcile';
 import type { Attempt, RunRecord } from '../runner/run-records';
 
@@ -16,6 +16,14 @@ export type RunStatus = Pick<
 
 /** Causes that only the scheduler knows. To the wrapper they look like any other exit. */
 const SCHEDULER_VERDICTS: readonly State[] = ['cancelled', 'timeout', 'out-of-memory', 'preempted', 'node-failed'];
+
+const STOP_WORDS: Record<StopCause, string> = { preempted: 'Preempted', timeout: 'Stopped for its time limit' };
+const WARNING_WORDS: Record<StopCause, string> = { preempted: BEING_PREEMPTED, timeout: 'Warned of its time limit' };
+/** By the wrapper's word for why a run does not come back. */
+const FINAL_WORDS: Record<string, string | undefined> = {
+  attempts: 'and it has had all its attempts',
+  refused: 'and the scheduler would not requeue it',
+};
 
 function fromJob(job: Job, record: RunRecord): RunStatus {
   const { state, ended, reason, exitCode, nodes, startedAt, endedAt } = job;
@@ -35,19 +43,34 @@ function isOutdated(job: Job, attempt: Attempt): boolean {
 }
 
 function verdictOn(attempt: Attempt, view: SchedulerView, cancelled: boolean): Pick<Run, 'state' | 'ended' | 'reason'> {
-  const { end } = attempt;
+  const { end, cause } = attempt;
   const job = typeof view === 'object' && !isOutdated(view, attempt) ? view : null;
   const over = (state: State, reason: string | null = null) => ({ state, reason, ended: true });
+  // To the scheduler, a run that was cut short has merely failed.
+  if (cause && !cancelled && job?.state !== 'cancelled' && (job?.ended || view === 'absent' || view === 'forgotten'))
+    return over(cause, STOP_WORDS[cause]);
   if (job?.ended && SCHEDULER_VERDICTS.includes(job.state)) return over(job.state, job.reason);
   // A status of 128 or more is a signal, and the scheduler may have sent it.
   if (end && !end.stopped && end.exitCode < 128) return over(end.exitCode === 0 ? 'completed' : 'failed');
   if (end && cancelled) return over('cancelled');
   if (job?.ended && job.state !== 'unknown') return over(job.state, job.reason);
   if (view !== 'absent' && view !== 'forgotten' && !job?.ended) {
-    return { state: end ? 'completing' : (job?.state ?? 'running'), reason: null, ended: false };
+    return {
+      state: end ? 'completing' : (job?.state ?? 'running'),
+      reason: cause && (end ? STOP_WORDS : WARNING_WORDS)[cause],
+      ended: false,
+    };
   }
   if (cancelled) return over('cancelled');
   return end && !end.stopped ? over('failed') : { ...outcomeWithoutRecord(true, false), ended: true };
+}
+
+/** The wrapper has refused a further attempt, whatever the scheduler makes of the job that it refused. */
+function finalVerdict({ final, cause }: Attempt, view: SchedulerView): Pick<Run, 'state' | 'ended' | 'reason'> | null {
+  if (final === 'cancelled') return { state: 'cancelled', ended: true, reason: null };
+  if (final === null || final === 'stopped' || (typeof view === 'object' && view.state === 'cancelled')) return null;
+  const state = cause ?? 'preempted';
+  return { state, ended: true, reason: [STOP_WORDS[state], FINAL_WORDS[final]].filter(Boolean).join(', ') };
 }
 
 /** Combines a run's own record, which is the fresher, with the scheduler's word, which knows why a run was stopped. */
@@ -57,7 +80,9 @@ export function statusOf(record: RunRecord, view: SchedulerView): RunStatus {
   // A task that finds its sweep halted ends at once, which to the scheduler is a success.
   const isOver = typeof view === 'object' ? view.ended : view !== 'unasked';
   if (!latest && cancelledAt !== null && isOver) return { ...blank, state: 'cancelled', ended: true, reason: null };
+  const final = latest && finalVerdict(latest, view);
   if (
+    !final &&
     typeof view === 'object' &&
     view.state !== 'unknown' &&
     (!latest || view.restarts > latest.restarts || isNewer(view.id, latest.jobId))
@@ -69,7 +94,7 @@ export function statusOf(record: RunRecord, view: SchedulerView): RunStatus {
     if (typeof view === 'object' && !view.ended) return fromJob(view, record);
     return { ...blank, ...outcomeWithoutRecord(false, view === 'absent'), ended: true };
   }
-  const verdict = verdictOn(latest, view, cancelledAt !== null && cancelledAt >= latest.startedAt);
+  const verdict = final ?? verdictOn(latest, view, cancelledAt !== null && cancelledAt >= latest.startedAt);
   const job = typeof view === 'object' ? view : null;
   return {
     ...verdict,

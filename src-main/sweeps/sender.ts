@@ -91,14 +91,14 @@ export class Sender {
     const due = batches.filter((batch) => batch.runs.some(isDue));
     const isUntried = (batch: Batch): boolean => !batch.runs.some((index) => this.refused.has(index));
     const batch = due.find(({ refusal }) => !refusal) ?? (this.mode === 'resume' ? due.find(isUntried) : undefined);
-    return batch && { options: batch.options, runs: batch.runs.filter(isDue) };
+    return batch && { ...batch, runs: batch.runs.filter(isDue) };
   }
 
   /** Gives the entry under the number that it tried for, which may be another process's. */
-  private async submit({ options, runs }: Batch, needs: Needs): Promise<Entry | undefined> {
+  private async submit({ options, runs, isPreemptible = false }: Batch, needs: Needs): Promise<Entry | undefined> {
     const { journal } = this;
     const { sweep, nextFolder: folder } = journal;
-    const { telemetry, stopOnFailure } = sweep.definition;
+    const { telemetry, stopOnFailure, onPreempt } = sweep.definition;
     const files = jobFiles({
       sweepFolder: sweep.directory,
       submissionFolder: folder,
@@ -106,6 +106,8 @@ export class Sender {
       revision: sweep.runs[runs[0] ?? 0]?.revision ?? '',
       intervalSeconds: telemetry.enabled ? telemetry.intervalSeconds : null,
       stopOnFailure,
+      onPreempt,
+      isPreemptible,
       needs: needs.runFolders,
       hooks: this.scheduler.batch.hooks,
       sampling: this.scheduler.batch.sampling,

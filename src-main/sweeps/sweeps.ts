@@ -206,7 +206,7 @@ export class Sweeps {
     return this.remember(record);
   }
 
-  private readonly sweepsOn = async (cluster: string): Promise<SweepRecord[]> => {
+  readonly sweepsOn = async (cluster: string): Promise<SweepRecord[]> => {
     await this.loadAll();
     return this.recordsOn(cluster);
   };

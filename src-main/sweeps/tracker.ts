@@ -115,7 +115,8 @@ export class Tracker {
       const [record, view] = [recordOf(run), viewOf(run)];
       const ids = [record.latest?.jobId, typeof view === 'object' ? view.id : undefined];
       const jobId = ids.reduce((newest, id) => (isNewer(id, newest) ? id : newest), run.jobId ?? undefined) ?? null;
-      return { ...run, ...statusOf(record, view), jobId };
+      const { preempted } = record;
+      return { ...run, ...statusOf(record, view), jobId, ...(preempted.length > 0 && { preempted }) };
     });
     const updated = withHoldup({ ...sweep, runs, updatedAt: epochSeconds() }, sweep.holdup);
     return withHaltsExplained(updated, parseHalts(output.halts));

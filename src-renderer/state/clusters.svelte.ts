@@ -11,6 +11,9 @@ export interface ClusterView extends ClusterSummary {
   wasOnline: boolean;
 }
 
+/** The built-in queue preempts nothing. */
+export const mayPreempt = ({ detected }: ClusterSummary): boolean => detected?.capabilities.slots === false;
+
 const machineOf = ({ id, ssh, scheduler }: ClusterSummary): string => JSON.stringify([id, ssh, scheduler]);
 
 class ClusterState {

@@ -3,19 +3,28 @@ import { isWaiting, type Job } from '$contract/jobs';
 import { unpackJobs, type PackedJobs } from '$contract/packed-jobs';
 import { toProblem } from '$contract/problem';
 import { api } from './core';
-import { jobNews } from './news';
+import { graceNews, jobNews } from './news';
 import { isFresh, notify } from './notifications';
+import { PreemptionState } from './preemption.svelte';
 import { sweeps } from './sweeps.svelte';
 
 /** The window's copy of one cluster's jobs, kept up to date from what changed. */
 export class JobBoardState {
   jobs = $state.raw<Job[]>([]);
-  status = $state.raw<BoardStatus>({ revision: -1, updatedAt: null, refreshing: true, problem: null });
+  status = $state.raw<BoardStatus>({
+    revision: -1,
+    updatedAt: null,
+    clusterTime: null,
+    refreshing: true,
+    problem: null,
+  });
+  readonly preemption: PreemptionState;
   // eslint-disable-next-line svelte/prefer-svelte-reactivity -- only `jobs` is watched
   private readonly byId = new Map<string, Job>();
   private loading = false;
 
   constructor(private readonly cluster: string) {
+    this.preemption = new PreemptionState(cluster);
     void this.load();
   }
 
@@ -27,15 +36,30 @@ export class JobBoardState {
     const moved = new Set(changed.filter((job) => !isWaiting(job)).map((job) => job.arrayId ?? job.id));
     const ofMoved = (jobs: Job[]): Job[] => jobs.filter((job) => moved.has(job.arrayId ?? job.id));
     const tellsNews = moved.size > 0 && isFresh(this.status.updatedAt);
+    const warned = changed.filter((job) => job.grace && !this.byId.get(job.id)?.grace);
     this.status = status;
     for (const id of removed) this.byId.delete(id);
     for (const job of changed) this.byId.set(job.id, job);
     if (changed.length + removed.length > 0) this.jobs = [...this.byId.values()];
-    if (tellsNews)
-      notify(jobNews(ofMoved(before), ofMoved(this.jobs), sweeps.idsOn(this.cluster)), {
-        cluster: this.cluster,
-        screen: 'jobs',
-      });
+    this.followPreemption();
+    const news = [
+      ...graceNews(warned, (job) => this.preemption.secondsLeft(job)),
+      ...(tellsNews ? jobNews(ofMoved(before), ofMoved(this.jobs), sweeps.idsOn(this.cluster)) : []),
+    ];
+    notify(news, { cluster: this.cluster, screen: 'jobs' });
+  }
+
+  /** As of `jobs`. */
+  find(id: string | null): Job | undefined {
+    return this.jobs.length > 0 ? this.byId.get(id ?? '') : undefined;
+  }
+
+  /** The rules are read along with a poll, and only while there is a job that they bear on. */
+  private followPreemption(): void {
+    const { clusterTime, refreshing, problem, updatedAt } = this.status;
+    this.preemption.setClock(clusterTime);
+    if (!refreshing && !problem && isFresh(updatedAt) && this.jobs.some((job) => !job.ended))
+      this.preemption.loadIfDue();
   }
 
   private async load(): Promise<void> {
@@ -46,6 +70,7 @@ export class JobBoardState {
       this.jobs = unpackJobs(jobs);
       for (const job of this.jobs) this.byId.set(job.id, job);
       this.status = status;
+      this.followPreemption();
     } catch (error) {
       this.status = { ...this.status, refreshing: false, problem: toProblem(error) };
     }

@@ -1,5 +1,6 @@
 import { countsInWords, countStates } from '$contract/arrays';
 import { isFailure, type Job } from '$contract/jobs';
+import { describeCountdown } from '$contract/preemption-words';
 import type { SweepSummary } from '$contract/sweeps';
 import { plural } from '$contract/units';
 
@@ -37,6 +38,17 @@ export function jobNews(before: Job[], after: Job[], sweepIds: ReadonlySet<strin
   const own = after.filter(({ name }) => !sweepIds.has(name.replace(/\.\d+$/, '')));
   const lines = [...byArray(own)].flatMap(([id, jobs]) => newsOf(id, earlier.get(id) ?? [], jobs));
   return lines.length > MOST_AT_ONCE ? [`${plural(lines.length, 'job')} have started or ended`] : lines;
+}
+
+/** For jobs whose grace has just been seen to begin, those of sweeps too. */
+export function graceNews(warned: Job[], secondsLeft: (job: Job) => number | null): string[] {
+  const open = warned.filter((job) => secondsLeft(job) !== null);
+  const [first] = open;
+  if (!first) return [];
+  const subject =
+    open.length > 1 ? `${plural(open.length, 'job')} are` : `${first.runName ?? first.name} (${first.id}) is`;
+  const soonest = open.reduce((least, job) => Math.min(least, secondsLeft(job) ?? Infinity), Infinity);
+  return [`${subject} being preempted: ${describeCountdown(soonest)}`];
 }
 
 /** One line when a sweep has nothing left in the queue, unless more of it is about to go out. */

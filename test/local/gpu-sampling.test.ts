@@ -131,11 +131,11 @@ describe.runIf(process.platform === 'linux').concurrent.each(['gawk', 'mawk', 'o
     test('where nothing allocates them, they are those that the job computes on or names', async () => {
       const folder = folderWith(FOUR);
       const [computing, naming] = [{}, { CUDA_VISIBLE_DEVICES: '3' }].map((env) =>
-        spawn('sleep', ['99'], { env: { PATH: process.env.PATH, JOBDECK_ATTEMPT: folder, ...env } }),
+        spawn('sleep', ['99'], { env: { PATH: process.env.PATH, JOBDECK_MARK: folder, ...env } }),
       );
       cleanups.push(() => computing.kill() && naming.kill());
       writeIn(folder, 'nvidia-users', `${process.pid}, ${uuidOf(0)}\n${computing.pid}, ${uuidOf(1)}\n`);
-      const streams = await gpusOf(folder, { JOBDECK_ATTEMPT: folder }, { onNode: '' });
+      const streams = await gpusOf(folder, { JOBDECK_MARK: folder }, { onNode: '' });
       expect(streams.map(({ gpu }) => gpu)).toEqual(['1', '3']);
     });
   },

@@ -30,7 +30,8 @@ const clock = (seconds: number): string => new Date(seconds * 1000).toLocaleStri
 
 function cellsOf({ job, tasks }: FoldedJob, withIndex: boolean): Cell[] {
   const time = (seconds: number | null): string => (seconds === null ? '-' : formatDuration(seconds));
-  const state = job.state === 'unknown' && job.schedulerState ? `unknown (${job.schedulerState})` : job.state;
+  const detail = job.grace ? 'being preempted' : job.state === 'unknown' && job.schedulerState;
+  const state = detail ? `${job.state} (${detail})` : job.state;
   // In any other state, the signal is only the scheduler's means.
   const cause = job.state === 'failed' && job.signal ? signalName(job.signal) : job.exitCode;
   return [

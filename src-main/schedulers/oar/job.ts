@@ -1,5 +1,6 @@
 import { compareNaturally, isActive, makeJob, type Job, type JobEvent, type State } from '../../contract/jobs';
 import { isObject, listOf, numberOf, rangesOf, textOf, type JsonObject } from './command';
+import { graceOf, isPreemptionWarning } from './preemption';
 
 const STATES = new Map<string, State>([
   ['Waiting', 'pending'],
@@ -63,10 +64,8 @@ function outcomeOf(raw: JsonObject, events: JobEvent[]): Pick<Job, 'state' | 're
   const signal = status === null ? null : status & 127 || null;
   const exit = { exitCode: status === null || signal !== null ? null : status >> 8, signal };
   if (word === 'Terminated') {
-    const wasWarned = events.some(
-      ({ type, description }) => type === 'CHECKPOINT' && description.includes('(metasched)'),
-    );
-    if (wasWarned) return { ...exit, state: 'preempted', reason: 'Best effort, stopped for another job' };
+    if (events.some(isPreemptionWarning))
+      return { ...exit, state: 'preempted', reason: 'Best effort, stopped for another job' };
     if (status === null) return { ...exit, state: raw.jobType === 'INTERACTIVE' ? 'completed' : 'unknown', reason };
     return { ...exit, state: status === 0 ? 'completed' : 'failed', reason: null };
   }
@@ -100,7 +99,9 @@ function jobOf(raw: JsonObject, now: number): Job {
       ? [[name, text.replace(name.endsWith('_file') ? /%jobid%/g : /$^/, id)] as const]
       : [];
   });
-  return makeJob({
+  // OAR 2 tells it only as part of the request, which has a script's directives too.
+  const checkpoint = /--checkpoint[= ]+(\d+)/.exec(textOf(raw.initial_request) ?? '')?.[1];
+  const job = makeJob({
     ...outcome,
     id,
     name: textOf(raw.name) ?? textOf(raw.command)?.split(/\s/)[0]?.split('/').at(-1) ?? 'interactive',
@@ -109,6 +110,10 @@ function jobOf(raw: JsonObject, now: number): Job {
     ended: ended || (!isActive(outcome.state) && outcome.state !== 'unknown'),
     partition: textOf(raw.queue),
     account: textOf(raw.project),
+    mayRequeue: raw.types
+      ? listOf(raw.types).includes('idempotent')
+      : /\bidempotent\b/.test(textOf(raw.initial_request) ?? ''),
+    checkpointSeconds: numberOf(raw.checkpoint ?? checkpoint) || null,
     attempts: startedAt === null ? 0 : 1,
     arrayId: textOf(raw.array_id) ?? id,
     arrayIndex: textOf(raw.array_index) ?? '1',
@@ -133,6 +138,8 @@ function jobOf(raw: JsonObject, now: number): Job {
     events,
     fields: Object.fromEntries(fields),
   });
+  job.grace = graceOf(job);
+  return job;
 }
 
 /** In order of id. A resubmitted job also counts the starts of those that it follows, and they name it. */

@@ -11,6 +11,7 @@ import {
   type LogStream,
 } from '../../contract/jobs';
 import type { ClusterNode, Properties } from '../../contract/nodes';
+import type { PreemptionPolicy } from '../../contract/preemption';
 import { RESOURCE_NAMES } from '../../contract/sweep-names';
 import { epochSeconds } from '../../contract/units';
 import type {
@@ -31,9 +32,10 @@ import { scriptOf } from './job-script';
 import { byHost, distinct, gpusIn, isCore, nodesOf, propertyNames, Resources, type Resource } from './oarnodes';
 import { oarstat2, oarstat3, RECENT_SECONDS, type Oarstat } from './oarstat';
 import { oarBatch } from './oarsub';
+import { isPreemptible, policyOf, standingOf } from './preemption';
 import { requests } from './request';
 import { attach } from './sampling';
-import { hardwareOf, MAX_ARRAY_SIZE, siteOf } from './site';
+import { hardwareOf, MAX_ARRAY_SIZE, queuesIn, siteOf } from './site';
 import { explainWait } from './waiting';
 
 /** Prints something only where OAR is installed. */
@@ -102,7 +104,13 @@ export class Oar implements Scheduler {
 
   async rules(): Promise<SiteRules> {
     const hardware = hardwareOf(await this.resources.all());
-    return { maxArraySize: MAX_ARRAY_SIZE, requests: (script) => requests(script, hardware), queueLimit: () => null };
+    return {
+      maxArraySize: MAX_ARRAY_SIZE,
+      requests: (script, onPreempt) => requests(script, hardware, onPreempt),
+      queueLimit: () => null,
+      standing: standingOf,
+      isPreemptible,
+    };
   }
 
   /** oarsub has no dry run. */
@@ -112,6 +120,10 @@ export class Oar implements Scheduler {
 
   async nodes(): Promise<ClusterNode[]> {
     return nodesOf(await this.resources.read());
+  }
+
+  async preemption(): Promise<PreemptionPolicy> {
+    return policyOf(queuesIn(await this.oarstat.samples()));
   }
 
   async properties(placements: string[]): Promise<{ names: string[]; of(placement: string): Properties }> {

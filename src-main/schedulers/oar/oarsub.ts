@@ -1,6 +1,7 @@
 import { quote, words } from '../../connection/quote';
 import type { BatchDialect, Submission } from '../scheduler';
 import { lift } from './lift';
+import preemptionHooks from './preemption-hooks.sh?raw';
 import { oarSampling } from './sampling';
 
 /** What every site's admission rules say to every job. */
@@ -35,6 +36,7 @@ export const oarBatch: BatchDialect = {
     `jd_cancel_waiting() { oardel --sql "array_id = $OAR_ARRAY_ID AND state = 'Waiting'" >/dev/null 2>&1; }`,
     // OAR resubmits after more than 60 s by its own clock, which starts some seconds before the wrapper does.
     '[ "${1-}" != idempotent ] || jd_may_come_back() { [ "$1" -eq 99 ] && [ "$2" -ge 55 ]; }',
+    preemptionHooks,
   ].join('\n'),
   sampling: oarSampling,
   directivePrefix: '#OAR',

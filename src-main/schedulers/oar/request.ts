@@ -1,3 +1,4 @@
+import type { OnPreempt } from '../../contract/sweep-definition';
 import { plural } from '../../contract/units';
 import { didYouMean, fieldError } from '../../contract/validation';
 import { sharingRequests, type Option } from '../requests';
@@ -9,6 +10,7 @@ import { demandOf, parseResourceList, spellResourceList, spellWalltime, type Res
 import type { Hardware } from './site';
 
 const PER_RUN = { name: '--name', workdir: '-d', stdout: '-O', stderr: '-E' };
+const SHORTEST_RETURNING_SECONDS = 70;
 /** Given twice, these count twice. */
 const REPEATABLE = ['-l', '-t', '-a'];
 /** OAR 2 puts these into SQL unquoted, and then refuses the job without a reason. */
@@ -55,7 +57,7 @@ function filterWarnings(filter: string, { properties }: Hardware): string[] {
   return unknown.map((name) => `This cluster has no property "${name}". ${didYouMean(name, properties) ?? ''}`.trim());
 }
 
-function merge(directives: Option[], resources: RunResources, hardware: Hardware) {
+function merge(directives: Option[], resources: RunResources, hardware: Hardware, onPreempt?: OnPreempt) {
   const { partition, account, constraint, types, time } = resources;
   if (time === Infinity) throw fieldError('resources.time', 'must be a time, since every job here has a walltime.');
   let options = directives;
@@ -105,6 +107,18 @@ function merge(directives: Option[], resources: RunResources, hardware: Hardware
 
   const [first = { hierarchy: '', walltime: null }] = lists;
   const demand = demandOf(first, hardware);
+  if (onPreempt) {
+    // The wrapper expects the usual signal, and works out the same grace.
+    options = options.filter(({ name, value }) => name !== '--signal' && !(name === '-t' && value === 'idempotent'));
+    set('--checkpoint', [
+      String(Math.max(1, Math.min(onPreempt.warnSeconds, Math.floor((demand.seconds ?? Infinity) / 2)))),
+    ]);
+    if (onPreempt.requeue) addTypes(['idempotent']);
+    if (onPreempt.requeue && (demand.seconds ?? Infinity) < SHORTEST_RETURNING_SECONDS)
+      warnings.push(
+        'OAR resubmits a job only after its first minute, so these runs do not come back from their walltime.',
+      );
+  }
   return {
     given: options,
     partition: valuesOf('-q').at(-1),
@@ -122,11 +136,11 @@ function merge(directives: Option[], resources: RunResources, hardware: Hardware
 }
 
 /** Gives what merges a script's `#OAR` lines with each run's resources. */
-export function requests(script: string, hardware: Hardware): RequestMaker {
+export function requests(script: string, hardware: Hardware, onPreempt?: OnPreempt): RequestMaker {
   return sharingRequests(
     readDirectives(script),
     PER_RUN,
-    (directives, resources) => merge(directives, resources, hardware),
+    (directives, resources) => merge(directives, resources, hardware, onPreempt),
     ({ name, value }) => (value === null ? [name] : [name, value]),
   );
 }

@@ -94,7 +94,8 @@ supervise() {
   read_spec
   restarts=$(grep -c "^$task start " "arrays/$id/journal")
   journal start
-  detach env JOBDECK_POOL_JOB="${id}_$task" JOBDECK_POOL_RESTARTS="$restarts" JOBDECK_POOL_PROGRAM="$PWD/${self##*/}" \
+  detach env JOBDECK_POOL_JOB="${id}_$task" JOBDECK_POOL_RESTARTS="$restarts" JOBDECK_POOL_KEY="$key" \
+    JOBDECK_POOL_PROGRAM="$PWD/${self##*/}" \
     sh "$folder/job.sh" >>"$folder/task-$task.log" 2>&1
   group=$!
   watch_task &

@@ -4,6 +4,7 @@ import { runForText, type Shell } from '../../connection/shell';
 import type { SchedulerInfo, Site } from '../../contract/clusters';
 import { JOB_ACTIONS, type Job, type JobAction, type JobFields, type LogStream } from '../../contract/jobs';
 import type { ClusterNode, Properties } from '../../contract/nodes';
+import { makePolicy, type PreemptionPolicy } from '../../contract/preemption';
 import { numberedTasks } from '../scheduler';
 import type {
   BatchDialect,
@@ -17,6 +18,7 @@ import type {
 } from '../scheduler';
 import { jobsIn, parseListing, type Listing } from './listing';
 import program from './pool.sh?raw';
+import preemptionHooks from './preemption-hooks.sh?raw';
 
 const QUEUE_VERSION = 1;
 /** Named by its content, so that a new release never changes a script that is running. */
@@ -35,6 +37,8 @@ const RULES: SiteRules = {
       logs: {},
     }),
   queueLimit: () => null,
+  standing: () => ({ partition: null, qos: null, mayRequeue: null, checkpointSeconds: null }),
+  isPreemptible: () => false,
 };
 
 export interface PoolSettings {
@@ -67,6 +71,7 @@ export class Pool implements Scheduler {
     hooks: [
       'jd_job=$JOBDECK_POOL_JOB jd_task=${JOBDECK_POOL_JOB#*_} jd_restarts=$JOBDECK_POOL_RESTARTS jd_node=$(uname -n) jd_nodes=',
       'jd_cancel_waiting() { (cd "${JOBDECK_POOL_PROGRAM%/*}" && sh "$JOBDECK_POOL_PROGRAM" drop "${jd_job%_*}"); }',
+      preemptionHooks,
     ].join('\n'),
     sampling: { onNode: '' },
     directivePrefix: null,
@@ -121,6 +126,10 @@ export class Pool implements Scheduler {
 
   room(_options: string[], tasks: number): Promise<number> {
     return Promise.resolve(tasks);
+  }
+
+  preemption(): Promise<PreemptionPolicy> {
+    return Promise.resolve(makePolicy({}));
   }
 
   async nodes(): Promise<ClusterNode[]> {

@@ -1,3 +1,4 @@
+import type { Standing } from '../../contract/preemption';
 import { formatBytes, formatDuration, plural } from '../../contract/units';
 import { didYouMean } from '../../contract/validation';
 import type { Demand, NodeSize } from './demand';
@@ -67,9 +68,21 @@ function policyOf(options: Options, limits: Limits) {
   return { account, qos, capOn };
 }
 
+const optionsIn = (spelled: string[]): Options =>
+  new Map(spelled.map((option) => option.slice(2).split('=') as [string, string]));
+
 export function queueLimit(spelled: string[], limits: Limits): number | null {
-  const options: Options = new Map(spelled.map((option) => option.slice(2).split('=') as [string, string]));
-  return policyOf(options, limits).capOn('queued').most ?? null;
+  return policyOf(optionsIn(spelled), limits).capOn('queued').most ?? null;
+}
+
+export function standingOf(spelled: string[], limits: Limits): Standing {
+  const options = optionsIn(spelled);
+  return {
+    partition: options.get('partition') ?? partitionOf(options, limits)?.name ?? null,
+    qos: policyOf(options, limits).qos,
+    mayRequeue: options.has('no-requeue') ? false : options.has('requeue') || null,
+    checkpointSeconds: null,
+  };
 }
 
 function nodeWarnings({ nodes, perNode }: Demand, partition: PartitionLimits): string[] {

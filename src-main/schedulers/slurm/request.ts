@@ -1,4 +1,5 @@
 import type { Site } from '../../contract/clusters';
+import type { OnPreempt } from '../../contract/sweep-definition';
 import { formatDuration } from '../../contract/units';
 import { fieldError } from '../../contract/validation';
 import { sharingRequests, type Option } from '../requests';
@@ -13,6 +14,7 @@ const RIVALS = [
   ['mem', 'mem-per-cpu', 'mem-per-gpu'],
   ['cpus-per-task', 'cpus-per-gpu'],
   ['exclusive', 'oversubscribe'],
+  ['requeue', 'no-requeue'],
 ];
 const GPU_OPTIONS = ['gpus', 'gpus-per-node', 'gpus-per-task', 'gpus-per-socket'];
 
@@ -81,21 +83,30 @@ function memoryWarnings({ memory = 0 }: RunResources): string[] {
     : [];
 }
 
+/** Gives the warnings. A site can make `--no-requeue` the default, so the other is said too. */
+function applyOnPreempt(options: Options, onPreempt: OnPreempt | undefined): string[] {
+  if (onPreempt?.requeue && options.has('no-requeue'))
+    return ['With --no-requeue, a run that is preempted is warned and does not come back.'];
+  if (onPreempt) set(options, onPreempt.requeue ? 'requeue' : 'no-requeue', null);
+  return [];
+}
+
 const PER_RUN = { name: 'job-name', workdir: 'chdir', stdout: 'output', stderr: 'error' };
 
 /** Gives what merges a script's directives with each run's resources. */
-export function requests(script: string, site: Site, limits: Limits): RequestMaker {
+export function requests(script: string, site: Site, limits: Limits, onPreempt?: OnPreempt): RequestMaker {
   const directives = readDirectives(script);
   const merge = (given: Option[], resources: RunResources) => {
     const options: Options = new Map();
     for (const { name, value } of given) set(options, name, value);
     applyResources(options, resources, site);
+    const warnings = [...directives.warnings, ...applyOnPreempt(options, onPreempt)];
     const demand = demandOf(options, partitionOf(options, limits));
     return {
       given: [...options].map(([name, value]) => ({ name, value })),
       demand,
       partition: options.get('partition') ?? undefined,
-      warnings: [...directives.warnings, ...limitWarnings(options, demand, limits), ...memoryWarnings(resources)],
+      warnings: [...warnings, ...limitWarnings(options, demand, limits), ...memoryWarnings(resources)],
     };
   };
   const makeRequest = sharingRequests(directives.options, PER_RUN, merge, (option) => [spellOption(option)]);

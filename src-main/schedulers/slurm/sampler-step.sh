@@ -4,13 +4,7 @@
 sampler_step() {
   job=$1 sampler=$2 folder=$3 interval=$4 until=$5 skipped=$6
   shift 6
-  # Earlier versions count an overlapping step's CPUs, memory and GPUs as taken, and the job's own srun would wait.
-  srun --version | awk '{ split($2, part, "."); exit !(part[1] >= 22) }' ||
-    { echo 'before Slurm 22.05, a further step would hold up those of the job' >&2 && exit 1; }
-  case $(scontrol show config | sed -n 's/^SwitchType *= *//p') in
-    *slingshot*) set -- "$@" --network=no_vni ;;
-    *cray*) echo 'this interconnect allows a node only a few steps' >&2 && exit 1 ;;
-  esac
+  may_overlap || exit
 
   # A step that names no GPUs gets the job's request per task, and would see one task's. So it asks for them all,
   # by node where it can: a total may be spread otherwise than the job's is.
@@ -31,13 +25,10 @@ sampler_step() {
   [ "$nodes" -gt 0 ] || { echo "the controller does not know the nodes of job $job" >&2 && exit 1; }
   [ -z "$gpus" ] || set -- "$@" "$gpus"
 
-  # The variables of the job would shape this step like its own.
-  # shellcheck disable=SC2046
-  unset CUDA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES $(env | sed -nE '/^SLURM_(CONF|JWT)/d; s/^((SLURM|SRUN)_[A-Z0-9_]*)=.*/\1/p')
-  # shellcheck disable=SC2016
-  exec srun "--jobid=$job" --overlap --job-name=jobdeck-sampler "--nodes=$nodes" "--ntasks=$nodes" --ntasks-per-node=1 \
-    --mem=0 --mpi=none --cpu-bind=none --kill-on-bad-exit=0 --wait=0 --quiet --export=ALL --chdir=/ \
-    --output=none --error=none "$@" \
+  forget_job
+  # shellcheck disable=SC2016,SC2086,SC2154
+  exec srun "--jobid=$job" $step_options --job-name=jobdeck-sampler "--nodes=$nodes" "--ntasks=$nodes" \
+    --ntasks-per-node=1 --kill-on-bad-exit=0 --wait=0 --output=none --error=none "$@" \
     /bin/sh -c '[ "$SLURMD_NODENAME" = "$1" ] || exec sh "$2" "$3" "$4" "$5" "$SLURMD_NODENAME"' \
     sh "$skipped" "$sampler" "$folder" "$interval" "$until"
 }

@@ -3,10 +3,12 @@ import { runForText, type Shell } from '../../connection/shell';
 import type { Job } from '../../contract/jobs';
 import type { SamplerHooks } from '../../runner/sampler-files';
 import type { Attachment } from '../scheduler';
-import samplerStep from './sampler-step.sh?raw';
+import samplerStepAlone from './sampler-step.sh?raw';
+import sideSteps from './side-steps.sh?raw';
 
-/** As `sampler-step.sh` names its step. */
-export const SAMPLER_STEP = 'jobdeck-sampler';
+/** Whether a step is one that Jobdeck runs beside the job's own. */
+export const isSideStep = (name = ''): boolean => name === 'jobdeck-sampler' || name === 'jobdeck-watch';
+const samplerStep = `${sideSteps}\n${samplerStepAlone}`;
 const START_SECONDS = 20;
 
 export const slurmSampling: SamplerHooks = {

@@ -3,7 +3,9 @@ import { runForText, type Shell } from '../../connection/shell';
 import { numberedTasks, type BatchDialect, type Submission } from '../scheduler';
 import { lift } from './lift';
 import { patternAsWord } from './log-paths';
+import preemptionHooks from './preemption-hooks.sh?raw';
 import { slurmSampling } from './sampling';
+import sideSteps from './side-steps.sh?raw';
 
 const DEPENDENCY = '--dependency=';
 
@@ -54,6 +56,8 @@ export const slurmBatch: BatchDialect = {
     'jd_restarts=${SLURM_RESTART_COUNT:-0} jd_node=${SLURMD_NODENAME:-$(hostname)} jd_nodes=',
     '[ "${SLURM_JOB_NUM_NODES:-1}" -eq 1 ] || jd_nodes=$(scontrol show hostnames 2>/dev/null | paste -sd, -)',
     'jd_cancel_waiting() { scancel --state=PENDING "$SLURM_ARRAY_JOB_ID"; }',
+    sideSteps,
+    preemptionHooks,
   ].join('\n'),
   sampling: slurmSampling,
   directivePrefix: '#SBATCH',

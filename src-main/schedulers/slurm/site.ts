@@ -1,16 +1,20 @@
 import { runSections, type Shell } from '../../connection/shell';
 import type { Partition, Site } from '../../contract/clusters';
 import { compareNaturally } from '../../contract/jobs';
+import { riskOf, type PreemptionPolicy } from '../../contract/preemption';
 import type { SiteRules } from '../scheduler';
 import { PREAMBLE } from './command';
-import { queueLimit, type Limits } from './limits';
+import { queueLimit, standingOf, type Limits } from './limits';
 import { ASSOCIATION_FIELDS, parseLimits, QOS_FIELDS, rowsOf, type SiteOutput } from './limits-output';
+import { parsePolicy, PREEMPTION_SETTINGS } from './preemption';
 import { requests } from './request';
 import { gpusInGres, secondsOf, textOf } from './values';
 
 export interface SiteReport {
   site: Site;
   limits: Limits;
+  /** Without what the QOS say. */
+  policy: PreemptionPolicy;
   nodes: Map<string, Record<'host' | 'gpu_model' | 'features' | 'partitions', string[]>>;
 }
 
@@ -60,13 +64,15 @@ export function parseSite(output: SiteOutput): SiteReport {
     listsAll: true,
     maxArraySize: maxArraySizeIn(output.config),
   };
-  return { site, nodes, limits: parseLimits(output) };
+  return { site, nodes, limits: parseLimits(output), policy: parsePolicy({ ...output, qos: null }) };
 }
 
-export function rulesOf({ site, limits }: SiteReport): SiteRules {
+export function rulesOf({ site, limits, policy }: SiteReport): SiteRules {
   return {
     maxArraySize: site.maxArraySize,
-    requests: (script) => requests(script, site, limits),
+    requests: (script, onPreempt) => requests(script, site, limits, onPreempt),
+    standing: (options) => standingOf(options, limits),
+    isPreemptible: (options) => riskOf(policy, standingOf(options, limits)).preemptible !== false,
     queueLimit: (options) => queueLimit(options, limits),
   };
 }
@@ -79,8 +85,8 @@ const sacctmgr = (what: string, fields: string): string =>
 export async function readSite(shell: Shell): Promise<SiteReport> {
   const { database, ...output } = await runSections(shell, 'Reading the partitions and accounts', {
     nodes: `${PREAMBLE}\nsinfo --noheader --Node --Format='NodeList:|,Partition:|,Time:|,Gres:|,Features:|,CPUs:|,Memory:|' || exit`,
-    partitions: 'scontrol --oneliner show partition 2>/dev/null',
-    config: "scontrol show config 2>/dev/null | grep -E '^(MaxArraySize|SchedulerParameters|AccountingStorageEnforce)'",
+    partitions: 'scontrol --all --oneliner show partition 2>/dev/null',
+    config: `scontrol show config 2>/dev/null | grep -E '^(MaxArraySize|SchedulerParameters|AccountingStorageEnforce|${PREEMPTION_SETTINGS})'`,
     // Each takes a while to reach the database. As a pipeline they wait together, and still print in turn.
     database: `${sacctmgr('qos', QOS_FIELDS)} | {
   ${sacctmgr('user "$(id -un)"', 'DefaultAccount')} </dev/null | { ${sacctmgr('assoc user="$(id -un)"', ASSOCIATION_FIELDS)} </dev/null; echo ${PARTING}; cat; }

@@ -9,6 +9,7 @@ import {
   type LogStream,
 } from '../../contract/jobs';
 import type { ClusterNode, Properties } from '../../contract/nodes';
+import type { PreemptionPolicy } from '../../contract/preemption';
 import { RESOURCE_NAMES } from '../../contract/sweep-names';
 import {
   numberedTasks,
@@ -28,6 +29,7 @@ import { slurmCapacity } from './capacity';
 import { scriptOf } from './job-script';
 import { logPathsIn } from './log-paths';
 import { readNodes } from './nodes';
+import { readPolicy } from './preemption';
 import { extractProfile } from './profile';
 import { sacct, sacctFields } from './sacct';
 import { attach } from './sampling';
@@ -90,6 +92,10 @@ export class Slurm implements Scheduler {
 
   nodes(): Promise<ClusterNode[]> {
     return readNodes(this.shell, this.info.version);
+  }
+
+  preemption(): Promise<PreemptionPolicy> {
+    return readPolicy(this.shell);
   }
 
   async properties(): Promise<{ names: string[]; of(placement: string): Properties }> {

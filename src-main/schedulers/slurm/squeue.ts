@@ -17,6 +17,9 @@ const FIELDS = {
   user: 'UserName',
   partition: 'Partition',
   account: 'Account',
+  qos: 'QOS',
+  mayRequeue: 'Requeue',
+  preempted: 'PreemptTime',
   nodeCount: 'NumNodes',
   nodes: 'NodeList',
   elapsed: 'TimeUsed',
@@ -81,6 +84,7 @@ function jobFrom(row: Row<typeof FIELDS>): Job {
   const waitStatus = numberOf(row.waitStatus) ?? 0;
   const exit = over ? exitOf(state, (waitStatus >> 8) & 255, waitStatus & 127) : null;
   const { cpus, memoryBytes, gpus, gpuModels } = resourcesOf(row);
+  const since = state === 'running' ? numberOf(row.preempted) : null;
   return makeJob({
     id: row.id,
     rawId: row.rawId,
@@ -90,6 +94,10 @@ function jobFrom(row: Row<typeof FIELDS>): Job {
     schedulerState: wordOf(row.state),
     partition: wordOf(row.partition),
     account: wordOf(row.account),
+    qos: wordOf(row.qos),
+    mayRequeue: row.mayRequeue === '' ? null : row.mayRequeue !== '0',
+    // Slurm moves the end up to that of the grace, and leaves it there when it later overwrites the other.
+    grace: since === null ? null : { since, deadline: numberOf(row.ended) },
     // A job that was cancelled while it waited keeps its reason for waiting.
     reason: state === 'cancelled' ? null : wordOf(row.reason),
     isStuck: state === 'pending' && isStuckOn(row.reason),

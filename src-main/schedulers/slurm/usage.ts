@@ -4,7 +4,7 @@ import type { Job } from '../../contract/jobs';
 import type { Usage } from '../scheduler';
 import { runSlurm } from './command';
 import { NO_ACCOUNTING } from './sacct';
-import { SAMPLER_STEP } from './sampling';
+import { isSideStep } from './sampling';
 
 export function bytesOf(text = ''): number {
   const [, amount, unit = ''] = /^([\d.]+)([KMGTP]?)$/.exec(text) ?? [];
@@ -23,7 +23,7 @@ export function parseUsage(output: string, hasTotals: boolean): Map<string, Usag
   for (const line of output.split('\n')) {
     const [step = '', cpu = '', rss, count, totals = '', name] = line.split('|');
     const [, id] = /^(\d[^.]*)\.\S+$/.exec(step) ?? [];
-    if (id === undefined || name === SAMPLER_STEP) continue;
+    if (id === undefined || isSideStep(name)) continue;
     const [tasks, total] = [Number(count) || 1, hasTotals ? bytesOf(/\bmem=([^,]+)/.exec(totals)?.[1]) : 0];
     const bytes = total || bytesOf(rss) * tasks;
     const before = usages.get(id) ?? { cpuSeconds: 0, peakBytes: null, isEstimate: false };

@@ -6,7 +6,7 @@
   import { api } from '../../state/core';
   import EmptyState from '../../ui/EmptyState.svelte';
   import Loaded from '../inspect/Loaded.svelte';
-  import PlainTable from '../nodes/PlainTable.svelte';
+  import PlainTable from '../../ui/PlainTable.svelte';
   import type { Place } from './dataset-browser.svelte';
 
   const { place, job }: { place: Place; job: string } = $props();

@@ -100,7 +100,7 @@
     <EmptyState icon={History} title="No jobs in this span" text="Jobs appear here as they run on {cluster.title}." />
   {/if}
   {#each opened ? [opened] : [] as job, place (place)}
-    <JobPane cluster={id} {job} onclose={() => view.selection.set([])} />
+    <JobPane view={cluster} {job} onclose={() => view.selection.set([])} />
   {/each}
 </div>
 

@@ -4,6 +4,7 @@
   import { isFailure, type Job } from '$contract/jobs';
   import type { Resources } from '$contract/sweep-definition';
   import { formatBytes } from '$contract/units';
+  import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
   import { toasts } from '../../state/toasts.svelte';
@@ -12,17 +13,21 @@
   import FactList from '../../ui/FactList.svelte';
   import { formatInstant, formatNames, formatSpan } from '../../ui/format';
   import SampleTable from '../../ui/SampleTable.svelte';
-  import StateBadge from '../../ui/StateBadge.svelte';
   import { STATE_LOOKS } from '../../ui/states';
   import EfficiencyFacts from '../inspect/EfficiencyFacts.svelte';
   import JobExplanation from '../inspect/JobExplanation.svelte';
   import Loaded from '../inspect/Loaded.svelte';
   import LogTab from '../inspect/LogTab.svelte';
   import UsageTab from '../inspect/UsageTab.svelte';
+  import GraceNotice from '../preemption/GraceNotice.svelte';
+  import JobState from '../preemption/JobState.svelte';
+  import PreemptionTab from '../preemption/PreemptionTab.svelte';
   import { cloneInForm } from '../submit/handover';
   import { reasonOf } from './job-rows';
 
-  const { cluster, job, onclose }: { cluster: string; job: Job; onclose: () => void } = $props();
+  const { view, job, onclose }: { view: ClusterView; job: Job; onclose: () => void } = $props();
+  const cluster = $derived(view.id);
+  const { preemption } = $derived(view.board);
   const subject = $derived({ cluster, job: job.id });
   const run = $derived(api.findRun(subject).catch(() => null));
 
@@ -35,6 +40,7 @@
     Object.entries({
       Reason: reasonOf(job),
       User: job.user ?? '',
+      QOS: job.qos ?? '',
       'Array and index': job.arrayIndex === null ? '' : `${job.arrayId ?? ''}, ${job.arrayIndex}`,
       'Resubmitted from': job.resubmitOf ?? '',
       Submitted: formatInstant(job.submittedAt),
@@ -50,10 +56,14 @@
   );
 </script>
 
-<DetailPane label="Job {job.id}" tabs={['Output', 'Errors', 'Usage', 'Details']} {onclose}>
+<DetailPane
+  label="Job {job.id}"
+  tabs={['Output', 'Errors', 'Usage', 'Details', ...(mayPreempt(view) ? ['Preemption'] : [])]}
+  {onclose}
+>
   {#snippet heading()}
     <h2>Job {job.id}</h2>
-    <StateBadge state={job.state} />
+    <JobState {preemption} {job} state={job.state} />
     <span class="soft clip">{job.runName ?? job.name}</span>
     {#await run then found}
       {#if found}
@@ -69,6 +79,7 @@
     <Button kind="ghost" icon={CopyPlus} label="Clone into the form" onclick={() => clone().catch(toasts.report)} />
   {/snippet}
   {#snippet children(tab)}
+    <GraceNotice {preemption} {job} />
     <JobExplanation
       {cluster}
       job={job.id}
@@ -125,6 +136,8 @@
             {#snippet children(fields)}<FactList title="From the scheduler" facts={fields} />{/snippet}
           </Loaded>
         </div>
+      {:else if tab === 'Preemption'}
+        <PreemptionTab {cluster} {preemption} id={job.id} {job} />
       {:else if tab === 'Usage'}
         <UsageTab label="Job {job.id}" source={subject} live={!job.ended} />
       {:else}

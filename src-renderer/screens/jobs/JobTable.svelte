@@ -3,11 +3,12 @@
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
   import type { SvelteSet } from 'svelte/reactivity';
+  import type { PreemptionState } from '../../state/preemption.svelte';
   import DataTable from '../../ui/DataTable.svelte';
   import type { Selection } from '../../ui/selection.svelte';
-  import StateBadge from '../../ui/StateBadge.svelte';
   import StateCounts from '../../ui/StateCounts.svelte';
   import type { Sort } from '../../ui/table';
+  import JobState from '../preemption/JobState.svelte';
   import Elapsed from './Elapsed.svelte';
   import type { JobColumn } from './job-columns';
   import { reasonOf, type JobRow } from './job-rows';
@@ -19,8 +20,9 @@
     selection: Selection;
     unfolded: SvelteSet<string>;
     seenAt: number | null;
+    preemption: PreemptionState;
   }
-  let { rows, columns, sort = $bindable(), selection, unfolded, seenAt }: Props = $props();
+  let { rows, columns, sort = $bindable(), selection, unfolded, seenAt, preemption }: Props = $props();
 
   const texts = $derived(new Map(columns.map(({ key, text }) => [key, text])));
 
@@ -68,8 +70,9 @@
     {:else if column === 'state'}
       {#if counts}
         <StateCounts {counts} fitted />
+        <JobState {preemption} {job} state={job.grace ? job.state : null} />
       {:else}
-        <StateBadge state={job.state} />
+        <JobState {preemption} {job} state={job.state} />
         {#if job.state === 'unknown'}{@render text(job.schedulerState)}{/if}
       {/if}
     {:else if column === 'elapsed'}

@@ -154,6 +154,7 @@
         bind:sort={view.sort}
         {selection}
         {unfolded}
+        preemption={cluster.board.preemption}
         seenAt={stale ? null : status.updatedAt}
       />
     {:else}
@@ -162,7 +163,7 @@
       </EmptyState>
     {/if}
     {#each opened ? [opened] : [] as job, place (place)}
-      <JobPane cluster={cluster.id} {job} onclose={() => selection.set([])} />
+      <JobPane view={cluster} {job} onclose={() => selection.set([])} />
     {/each}
   </div>
 {:else if view.found}

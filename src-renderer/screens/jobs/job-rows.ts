@@ -99,11 +99,14 @@ export function reasonOf({
   state,
   attempts,
   predictedStartAt,
+  grace,
 }: Pick<Job, 'reason' | 'exitCode' | 'attempts'> & {
   signal?: number | null;
   predictedStartAt?: number | null;
+  grace?: Job['grace'];
   state: string;
 }): string {
+  if (grace) return 'Being preempted';
   if (predictedStartAt) return [reason, `Starts about ${formatInstant(predictedStartAt)}`].filter(Boolean).join('. ');
   if (state === 'pending' && attempts > 0) return `Requeued${reason ? `, ${reason}` : ''}`;
   if (state === 'failed' && signal) return `Killed by signal ${signal}`;

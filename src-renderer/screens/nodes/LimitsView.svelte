@@ -1,8 +1,8 @@
 <script lang="ts">
   import { describeLimit, type AccountStanding, type Allowance } from '$contract/site-policy';
   import Lines from './Lines.svelte';
-  import Page from './Page.svelte';
-  import PlainTable from './PlainTable.svelte';
+  import Page from '../../ui/Page.svelte';
+  import PlainTable from '../../ui/PlainTable.svelte';
 
   /** `word` is what the scheduler calls an account. */
   const { accounts, qos, notes, word }: Allowance & { word: string } = $props();

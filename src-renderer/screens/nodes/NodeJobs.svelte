@@ -13,8 +13,8 @@
   import StateBadge from '../../ui/StateBadge.svelte';
   import Elapsed from '../jobs/Elapsed.svelte';
   import { showJobs } from '../jobs/job-view.svelte';
-  import Page from './Page.svelte';
-  import PlainTable from './PlainTable.svelte';
+  import Page from '../../ui/Page.svelte';
+  import PlainTable from '../../ui/PlainTable.svelte';
 
   const { cluster, node, reading }: { cluster: ClusterView; node: ClusterNode; reading: Reading<NodeJobs> } = $props();
 

@@ -11,8 +11,8 @@
   import { CONDITION_LOOKS } from './node-looks';
   import NodeGauges from './NodeGauges.svelte';
   import NodeJobs from './NodeJobs.svelte';
-  import Page from './Page.svelte';
-  import { Remote } from './remote.svelte';
+  import Page from '../../ui/Page.svelte';
+  import { Remote } from '../../state/remote.svelte';
   import { describePeriod } from './reservation-words';
 
   interface Props {

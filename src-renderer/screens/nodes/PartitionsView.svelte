@@ -6,8 +6,8 @@
   import { formatSpan } from '../../ui/format';
   import Lines from './Lines.svelte';
   import Meter from './Meter.svelte';
-  import Page from './Page.svelte';
-  import PlainTable from './PlainTable.svelte';
+  import Page from '../../ui/Page.svelte';
+  import PlainTable from '../../ui/PlainTable.svelte';
 
   interface Props extends Partitions {
     /** What the scheduler calls one. */

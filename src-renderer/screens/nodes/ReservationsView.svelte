@@ -6,8 +6,8 @@
   import { now } from '../../state/clock';
   import EmptyState from '../../ui/EmptyState.svelte';
   import { capitalise, formatInstant } from '../../ui/format';
-  import Page from './Page.svelte';
-  import PlainTable from './PlainTable.svelte';
+  import Page from '../../ui/Page.svelte';
+  import PlainTable from '../../ui/PlainTable.svelte';
   import { describeStart, isOver, roughSpan } from './reservation-words';
 
   const { reservations, onshow }: { reservations: Reservation[]; onshow: (reservation: string) => void } = $props();

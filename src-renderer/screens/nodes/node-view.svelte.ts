@@ -3,7 +3,7 @@ import { Selection } from '../../ui/selection.svelte';
 import type { Sort } from '../../ui/table';
 import { NO_FILTER, type NodeFilter } from './node-filter';
 import type { Measure } from './node-looks';
-import { Remote } from './remote.svelte';
+import { Remote } from '../../state/remote.svelte';
 
 export type Tab = 'map' | 'table' | 'partitions' | 'reservations' | 'limits';
 

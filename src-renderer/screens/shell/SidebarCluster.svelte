@@ -8,8 +8,9 @@
   import ScrollText from '@lucide/svelte/icons/scroll-text';
   import Send from '@lucide/svelte/icons/send';
   import Server from '@lucide/svelte/icons/server';
+  import Zap from '@lucide/svelte/icons/zap';
   import type { Route } from '$contract/preferences';
-  import type { ClusterView } from '../../state/clusters.svelte';
+  import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { preferences } from '../../state/preferences.svelte';
   import { sweeps } from '../../state/sweeps.svelte';
   import { transfers } from '../../state/transfers.svelte';
@@ -33,6 +34,7 @@
     { screen: 'submit', label: 'Submit', icon: Send, count: 0 },
     { screen: 'history', label: 'History', icon: History, count: 0 },
     { screen: 'nodes', label: 'Nodes', icon: Cpu, count: 0 },
+    ...(mayPreempt(cluster) ? [{ screen: 'preemption', label: 'Preemption', icon: Zap, count: 0 } as const] : []),
     {
       screen: 'files',
       label: 'Files',

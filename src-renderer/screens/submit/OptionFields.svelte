@@ -39,7 +39,7 @@
     error={errorAt(problem, 'telemetry.intervalSeconds')}
   />
 </div>
-<label class="row"><input type="checkbox" bind:checked={draft.telemetry} />Record CPU and memory</label>
+<label class="row"><input type="checkbox" bind:checked={draft.telemetry} />Record CPU, memory and GPUs</label>
 <label class="row">
   <input type="checkbox" bind:checked={draft.stopOnFailure} />After the first failure, start no more runs
 </label>

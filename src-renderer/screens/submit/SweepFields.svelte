@@ -4,13 +4,15 @@
   import type { Problem } from '$contract/problem';
   import type { ResourceName } from '$contract/sweep-names';
   import type { PlanPreview } from '$contract/sweeps';
-  import type { ClusterView } from '../../state/clusters.svelte';
+  import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import ReadingFields from '../results/ReadingFields.svelte';
   import EnvironmentFields from './EnvironmentFields.svelte';
   import FormSection from './FormSection.svelte';
   import OptionFields from './OptionFields.svelte';
   import ParameterFields from './ParameterFields.svelte';
+  import PreemptionFields from './PreemptionFields.svelte';
   import ResourceFields from './ResourceFields.svelte';
+  import RiskSentence from './RiskSentence.svelte';
   import ScriptFields from './ScriptFields.svelte';
 
   interface Props {
@@ -53,6 +55,17 @@
     parameterNames={names}
     {problem}
   />
+  {#if preview && mayPreempt(cluster)}
+    <RiskSentence
+      preemption={cluster.board.preemption}
+      standing={preview.standing}
+      comesBack={draft.onPreempt.isOn && draft.onPreempt.requeue}
+    />
+  {/if}
+</FormSection>
+
+<FormSection title="Checkpoints" help="What happens when a run is preempted, or nears its time limit.">
+  <PreemptionFields bind:settings={draft.onPreempt} standing={preview?.standing ?? null} {problem} />
 </FormSection>
 
 <FormSection title="Environment" help="What goes along, where the script starts, and what happens before it.">

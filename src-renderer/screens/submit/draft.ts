@@ -25,6 +25,7 @@ export function newDraft(): SweepDraft {
     stopOnFailure: false,
     telemetry: true,
     intervalSeconds: '',
+    onPreempt: { isOn: false, signal: 'USR1', requeue: true, maxAttempts: '', warnSeconds: '' },
     results: { format: 'auto' },
   };
 }
@@ -83,6 +84,7 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
   const rules = draft.exclude.map((rule) =>
     Object.entries(rule).flatMap(([name, text]) => (given(text) ? [[name, splitValues(text)] as const] : [])),
   );
+  const { isOn, signal, requeue, maxAttempts, warnSeconds } = draft.onPreempt;
   const definition = {
     name: draft.name,
     script: draft.script,
@@ -108,6 +110,7 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
       enabled: draft.telemetry,
       intervalSeconds: draft.telemetry ? given(draft.intervalSeconds) : undefined,
     },
+    onPreempt: isOn ? { signal, requeue, maxAttempts: given(maxAttempts), warnSeconds: given(warnSeconds) } : undefined,
     results: draft.results,
   };
   // Leaves out what is not given, alike on every host.
@@ -116,7 +119,7 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
 
 /** The form that gives this definition. */
 export function draftOf(definition: SweepDefinition): SweepDraft {
-  const { name, script, syntax, files, stopOnFailure, results, table, zip, telemetry, after } = definition;
+  const { name, script, syntax, files, stopOnFailure, results, table, zip, telemetry, after, onPreempt } = definition;
   const columns = Object.keys(table[0] ?? {});
   const lines = [columns, ...table.map((row) => columns.map((column) => quoted(row[column] ?? '')))];
   return {
@@ -152,5 +155,13 @@ export function draftOf(definition: SweepDefinition): SweepDraft {
     maxConcurrent: String(definition.maxConcurrent ?? ''),
     telemetry: telemetry.enabled,
     intervalSeconds: telemetry.intervalSeconds === 10 ? '' : String(telemetry.intervalSeconds),
+    onPreempt: onPreempt
+      ? {
+          ...onPreempt,
+          isOn: true,
+          maxAttempts: String(onPreempt.maxAttempts),
+          warnSeconds: String(onPreempt.warnSeconds),
+        }
+      : newDraft().onPreempt,
   };
 }

@@ -1,19 +1,26 @@
 <script lang="ts">
   import { isFailure } from '$contract/jobs';
   import type { Run, RunAttempt } from '$contract/sweeps';
+  import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import DetailPane from '../../ui/DetailPane.svelte';
   import FactList from '../../ui/FactList.svelte';
   import { formatInstant, formatSpan } from '../../ui/format';
   import ScriptEditor from '../../ui/ScriptEditor.svelte';
-  import StateBadge from '../../ui/StateBadge.svelte';
+  import { STATE_LOOKS } from '../../ui/states';
   import JobExplanation from '../inspect/JobExplanation.svelte';
   import Loaded from '../inspect/Loaded.svelte';
   import LogTab from '../inspect/LogTab.svelte';
   import UsageTab from '../inspect/UsageTab.svelte';
+  import GraceNotice from '../preemption/GraceNotice.svelte';
+  import JobState from '../preemption/JobState.svelte';
+  import PreemptionTab from '../preemption/PreemptionTab.svelte';
   import { describeParameters } from './run-columns';
 
-  const { cluster, sweep, run, onclose }: { cluster: string; sweep: string; run: Run; onclose: () => void } = $props();
+  const { view, sweep, run, onclose }: { view: ClusterView; sweep: string; run: Run; onclose: () => void } = $props();
+  const cluster = $derived(view.id);
+  const { preemption } = $derived(view.board);
+  const job = $derived(view.board.find(run.jobId));
 
   let picked = $state.raw<{ index: number; attempt: number } | null>(null);
   const attempt = $derived(picked?.index === run.index && picked.attempt > 0 ? picked.attempt : undefined);
@@ -23,11 +30,12 @@
   const earlier = $derived(Math.max(0, run.attempts - (awaitsRetry ? 0 : 1)));
   const live = $derived(!run.ended && attempt === undefined);
 
-  const factsOf = ({ jobId, startedAt, endedAt, exitCode, nodes, commit, directory }: RunAttempt) =>
+  const factsOf = ({ jobId, startedAt, endedAt, exitCode, cause, nodes, commit, directory }: RunAttempt) =>
     Object.entries({
       Job: jobId,
       Started: formatInstant(startedAt),
       Time: formatSpan(endedAt && endedAt - startedAt),
+      'Cut short': cause ? STATE_LOOKS[cause].label : '',
       'Exit code': String(exitCode ?? ''),
       Nodes: nodes.join(', '),
       'Git commit': commit ? `${commit.hash}${commit.dirty ? ', with changes' : ''}` : '',
@@ -35,10 +43,14 @@
     }).filter(([, value]) => value !== '');
 </script>
 
-<DetailPane label="Run {run.index}" tabs={['Output', 'Errors', 'Usage', 'Script', 'Attempts']} {onclose}>
+<DetailPane
+  label="Run {run.index}"
+  tabs={['Output', 'Errors', 'Usage', 'Script', 'Attempts', ...(mayPreempt(view) && run.jobId ? ['Preemption'] : [])]}
+  {onclose}
+>
   {#snippet heading()}
     <h2>Run {run.index}</h2>
-    <StateBadge state={run.state} />
+    <JobState {preemption} {job} state={run.state} />
     <span class="soft clip code">{describeParameters(run)}</span>
     {#if earlier > 0}
       <select
@@ -52,6 +64,7 @@
     {/if}
   {/snippet}
   {#snippet children(tab)}
+    {#if run.state === 'running'}<GraceNotice {preemption} {job} />{/if}
     {#if attempt === undefined}<JobExplanation {cluster} job={run.jobId} state={run.state} reason={run.reason} />{/if}
     {#key `${run.index} ${run.revision} ${attempt ?? ''} ${tab}`}
       {#if tab === 'Script'}
@@ -75,6 +88,8 @@
             {/snippet}
           </Loaded>
         </div>
+      {:else if tab === 'Preemption'}
+        <PreemptionTab {cluster} {preemption} id={run.jobId ?? ''} {job} />
       {:else if tab === 'Usage'}
         <UsageTab label="Run {run.index} of {sweep}" source={subject} {live} />
       {:else}

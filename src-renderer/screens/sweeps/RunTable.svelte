@@ -1,16 +1,23 @@
 <script lang="ts">
   import type { Run, Sweep } from '$contract/sweeps';
   import { now } from '../../state/clock';
+  import type { JobBoardState } from '../../state/job-board.svelte';
   import DataTable from '../../ui/DataTable.svelte';
   import { formatNames, formatSpan } from '../../ui/format';
   import type { Selection } from '../../ui/selection.svelte';
-  import StateBadge from '../../ui/StateBadge.svelte';
   import { sortRows, type Sort } from '../../ui/table';
   import { reasonOf } from '../jobs/job-rows';
+  import JobState from '../preemption/JobState.svelte';
   import { PARAMETER, runColumns } from './run-columns';
 
-  const { sweep, runs, selection, stale }: { sweep: Sweep; runs: Run[]; selection: Selection; stale: boolean } =
-    $props();
+  interface Props {
+    board: JobBoardState;
+    sweep: Sweep;
+    runs: Run[];
+    selection: Selection;
+    stale: boolean;
+  }
+  const { board, sweep, runs, selection, stale }: Props = $props();
 
   let sort = $state<Sort>({ key: 'index', descending: false });
   const columns = $derived(runColumns(sweep));
@@ -30,7 +37,7 @@
     {:else if column === 'index' || column === 'repeat'}
       {run[column]}
     {:else if column === 'state'}
-      <StateBadge state={run.state} />
+      <JobState preemption={board.preemption} job={run.ended ? undefined : board.find(run.jobId)} state={run.state} />
     {:else if column === 'name' || column === 'jobId'}
       <span class="clip" title={run[column]}>{run[column]}</span>
     {:else if column === 'nodes'}

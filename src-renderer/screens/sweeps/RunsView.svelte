@@ -68,10 +68,10 @@
   {:else if asGrid}
     <RunGrid {runs} parameterNames={sweep.parameterNames} {selection} />
   {:else}
-    <RunTable {sweep} {runs} {selection} {stale} />
+    <RunTable board={cluster.board} {sweep} {runs} {selection} {stale} />
   {/if}
   {#each opened ? [opened] : [] as run, place (place)}
-    <RunPane cluster={cluster.id} sweep={sweep.id} {run} onclose={() => selection.set([])} />
+    <RunPane view={cluster} sweep={sweep.id} {run} onclose={() => selection.set([])} />
   {/each}
 </div>
 

@@ -12,7 +12,7 @@
   import type { Resources, SweepDefinition } from '$contract/sweep-definition';
   import type { Run, Sweep } from '$contract/sweeps';
   import { plural } from '$contract/units';
-  import type { ClusterView } from '../../state/clusters.svelte';
+  import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';
   import { transfers } from '../../state/transfers.svelte';
@@ -24,6 +24,7 @@
   import { Selection } from '../../ui/selection.svelte';
   import Toolbar from '../../ui/Toolbar.svelte';
   import TransferList from '../files/TransferList.svelte';
+  import SweepLoss from '../preemption/SweepLoss.svelte';
   import ResultsView from '../results/ResultsView.svelte';
   import Freshness from '../shell/Freshness.svelte';
   import ScreenHeader from '../shell/ScreenHeader.svelte';
@@ -139,6 +140,7 @@
   <ResultsView {sweep} {views} onshow={showRun} />
 {:else if view === 'efficiency'}
   <Toolbar>{@render views()}</Toolbar>
+  {#if mayPreempt(cluster)}<SweepLoss {sweep} />{/if}
   <EfficiencyView {sweep} onuse={clone} onshow={showRun} />
 {:else if view === 'submissions'}
   <Toolbar>{@render views()}</Toolbar>

@@ -67,6 +67,7 @@
       : null,
   );
   const limits = $derived(new Set(read.map(({ whole }) => whole.allocation?.memoryBytesPerNode ?? null)));
+  const marks = $derived(only?.whole.marks.map(({ at, label }) => ({ at: at - originOf(only.whole), label })) ?? []);
   const joules = $derived(lines.reduce((sum, { stream }) => sum + (stream.energyJoules ?? 0), 0));
   const nodes = $derived([...new Set(streams.flatMap(({ node }) => node ?? []))]);
   const title = $derived(only?.label ?? `${read.length} recordings`);
@@ -149,6 +150,7 @@
         {span}
         clock={axis === 'clock' ? clock : null}
         limit={panel.name === 'rssBytes' && limits.size === 1 ? ([...limits][0] ?? null) : null}
+        {marks}
         {cursor}
         oncursor={(now) => (cursor = now)}
         onzoom={zoomTo}

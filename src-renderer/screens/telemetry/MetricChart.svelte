@@ -8,7 +8,7 @@
 
 <script lang="ts">
   import { onDestroy } from 'svelte';
-  import { METRICS } from '$contract/telemetry';
+  import { METRICS, type Telemetry } from '$contract/telemetry';
   import { formatMetric } from '$contract/telemetry-words';
   import { preferences } from '../../state/preferences.svelte';
   import { figuresOf } from './exports';
@@ -21,12 +21,13 @@
     span: Span;
     clock: Clock | null;
     limit: number | null;
+    marks: Telemetry['marks'];
     cursor: Cursor;
     oncursor: (cursor: Cursor) => void;
     /** Null shows everything. */
     onzoom: (span: Span | null) => void;
   }
-  const { panel, span, clock, limit, cursor, oncursor, onzoom }: Props = $props();
+  const { panel, span, clock, limit, marks, cursor, oncursor, onzoom }: Props = $props();
 
   const INSET = { left: 66, right: 18 };
   const LEAST_DRAG = 0.01;
@@ -61,7 +62,7 @@
 
   /** Gives the canvas once it is up to date. */
   export async function draw(): Promise<HTMLCanvasElement | null> {
-    const drawing = { panel, span, clock, limit, inset: INSET, theme: preferences.isDark };
+    const drawing = { panel, span, clock, limit, marks, inset: INSET, theme: preferences.isDark };
     // Loaded late, since the job table does not need it.
     const { drawMetric } = await import('./metric-chart');
     if (canvas) chart = drawMetric(canvas, drawing);

@@ -1,5 +1,5 @@
 import { Chart, Filler, LinearScale, LineController, LineElement, PointElement, type ChartDataset } from 'chart.js';
-import { METRICS } from '$contract/telemetry';
+import { METRICS, type Telemetry } from '$contract/telemetry';
 import { formatMetric } from '$contract/telemetry-words';
 import { themeToken } from '../../ui/theme-token';
 import { colourOf, dashOf } from './line-style';
@@ -14,6 +14,8 @@ export interface Drawing {
   clock: Clock | null;
   /** What was asked for, as a line. */
   limit: number | null;
+  /** What happened to the job, by seconds on the axis. */
+  marks: Telemetry['marks'];
   /** Where the curves are on the canvas. It is the same in every chart, so that their times line up. */
   inset: { left: number; right: number };
 }
@@ -57,27 +59,48 @@ function drawLimit({ ctx, chartArea, scales }: Chart, limit: number): void {
   ctx.restore();
 }
 
-const limits = new WeakMap<Chart, number | null>();
-const LIMIT_LINE = {
-  id: 'limit',
+/** A label that would run into the one before it is left out. */
+function drawMarks({ ctx, chartArea: { left, right, top, bottom }, scales }: Chart, marks: Drawing['marks']): void {
+  ctx.save();
+  ctx.fillStyle = themeToken('--odd');
+  ctx.font = `11px ${themeToken('--font')}`;
+  ctx.textBaseline = 'bottom';
+  let taken = left;
+  for (const { at, label } of marks) {
+    const x = Math.round(scales.x?.getPixelForValue(at) ?? -1);
+    if (x < left || x > right) continue;
+    for (let y = top; y < bottom; y += 6) ctx.fillRect(x, y, 1, 3);
+    const { width } = ctx.measureText(label);
+    const start = [x - width - 4, x + 4].find((place) => place >= taken && place + width <= right);
+    if (start === undefined) continue;
+    ctx.fillText(label, start, bottom - 3);
+    taken = start + width + 6;
+  }
+  ctx.restore();
+}
+
+const overlays = new WeakMap<Chart, Pick<Drawing, 'limit' | 'marks'>>();
+const OVERLAY = {
+  id: 'overlay',
   afterDatasetsDraw(chart: Chart): void {
-    const limit = limits.get(chart);
+    const { limit, marks = [] } = overlays.get(chart) ?? {};
     if (limit) drawLimit(chart, limit);
+    drawMarks(chart, marks);
   },
 };
 
 /** Draws into a canvas, or redraws the chart that it already has, in the colours of the current theme. */
-export function drawMetric(canvas: HTMLCanvasElement, { panel, span, clock, limit, inset }: Drawing): Chart {
+export function drawMetric(canvas: HTMLCanvasElement, { panel, span, clock, limit, marks, inset }: Drawing): Chart {
   const chart =
     (Chart.getChart(canvas) as Chart<'line'> | undefined) ??
-    new Chart(canvas, { type: 'line', data: { datasets: [] }, plugins: [LIMIT_LINE] });
+    new Chart(canvas, { type: 'line', data: { datasets: [] }, plugins: [OVERLAY] });
   const { unit } = METRICS[panel.name];
   const highest = panel.curves.reduce((top, { metric }) => Math.max(top, metric.max), 0);
   const top = Math.max(highest, limit ?? 0, unit === 'percent' ? 100 : unit === 'bytes' ? 1024 : 1);
   const ticks = { color: themeToken('--text-soft'), font: { family: themeToken('--font'), size: 11 } };
   const axis = { grid: { color: themeToken('--border'), tickLength: 4 }, border: { display: false } };
   let labels: string[] = [];
-  limits.set(chart, limit);
+  overlays.set(chart, { limit, marks });
   chart.options = {
     animation: false,
     maintainAspectRatio: false,

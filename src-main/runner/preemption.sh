@@ -1,0 +1,168 @@
+# shellcheck shell=sh disable=SC2154,SC2034
+# The wrapper's part in a preemption or a time limit: it warns the program, records the cause, and brings the run back.
+#
+# Lines above this text set jd_preemptible (empty if nothing can preempt the job) and, with onPreempt, jd_signal,
+# jd_warn_seconds and jd_max_attempts (0 for no requeue). The scheduler's define:
+#   jd_outlook       prints running, requeued or stopping; then preempted, timeout, checkpoint or -; then the job's end
+#   jd_requeue       brings the run back, or fails
+#   jd_announce      prints a line whenever the outlook may have changed, until its input ends
+#   jd_was_evicted   whether the TERM that has just come is that of a preemption
+#   jd_was_disturbed whether the start of the grace may have ended a part of the script
+#   jd_pass_on PID   signals the tasks of a launcher, whose name is in jd_relay
+# They can set jd_notice, a signal by which the scheduler warns, and jd_margin, the seconds that a requeue needs.
+
+jd_cause='' jd_deadline='' jd_told='' jd_alerted='' jd_noticed='' jd_overdue='' jd_evicted='' jd_clock='' jd_announcer=''
+
+jd_look() {
+  # shellcheck disable=SC2046
+  set -- $(jd_outlook 2>/dev/null 9>&-)
+  jd_phase=${1-} jd_threat=${2:--} jd_ends=${3-}
+}
+
+# At least half of each attempt is left for work.
+jd_seconds_until_warning() {
+  jd_lead=$(((jd_ends - jd_began) / 2))
+  [ $jd_lead -lt "$jd_warn_seconds" ] || jd_lead=$jd_warn_seconds
+  echo $((jd_ends - jd_lead - $(date +%s)))
+}
+
+# It asks again on waking, since a limit can be raised.
+jd_watch_clock() {
+  trap 'kill $! 2>/dev/null; exit' TERM
+  while jd_look; [ -z "$jd_phase" ] || [ -n "$jd_ends" ]; do
+    jd_pause=30
+    [ -z "$jd_phase" ] || jd_pause=$(jd_seconds_until_warning)
+    [ "$jd_pause" -gt 0 ] || { kill -s URG $$ && jd_pause=5; } || return
+    sleep "$jd_pause" &
+    wait $!
+  done
+}
+
+# The wrapper's pipe must be open on descriptor 8.
+jd_start_watching() {
+  jd_watch_clock </dev/null >/dev/null 2>&1 8<&- 9>&- &
+  jd_clock=$!
+  [ -n "$jd_preemptible" ] && [ -n "$jd_has_pipe" ] || return 0
+  (jd_announce | while read -r _; do kill -s URG $$; done) <&8 >/dev/null 2>&1 8<&- 9>&- &
+  jd_announcer=$!
+}
+
+jd_note_cause() {
+  [ -n "$jd_cause" ] || jd_record warned "$1" "${2:--}"
+  jd_cause=${jd_cause:-$1}
+}
+
+# Signals the script's programs that handle the signal, and prints their pids. Any other process would die of it.
+jd_tell() (
+  number=1
+  while [ "$(kill -l $number)" != "$jd_signal" ] && [ $number -lt 32 ]; do number=$((number + 1)); done
+  if [ -d /proc/self ]; then
+    parents=$(grep -s '^PPid' /proc/[0-9]*/status | sed 's,^/proc/,,; s,/.*:,,')
+    name_of() { readlink "/proc/$1/exe"; }
+    catches() {
+      mask=$(sed -n 's/^SigCgt:.*\(........\)$/\1/p' "/proc/$1/status")
+      [ $((0x${mask:-0} >> ($2 - 1) & 1)) -eq 1 ]
+    }
+    # A shell always catches INT, and with an EXIT trap every deadly signal, such as VTALRM. Then its text has to tell.
+    traps() {
+      catches "$1" $number || return
+      { [ "$jd_signal" != INT ] && ! catches "$1" 26; } ||
+        grep -aEqs "trap .*[ 	](SIG)?($jd_signal|$number)([^0-9A-Z]|\$)" "/proc/$1/cmdline" "/proc/$1/fd/255" "/proc/$1/fd/10"
+    }
+  else
+    parents=$(ps -A -o pid= -o ppid=)
+    name_of() { ps -p "$1" -o comm=; }
+    catches() { case $name in */tee | tee | */sleep | sleep | */time | */cat | cat) false ;; esac; }
+    traps() { [ "$1" = "$jd_child" ] && grep -Eq "trap .*[ 	](SIG)?$jd_signal" script.sh; }
+  fi
+  # A program is left to pass the signal on, since its workers may have inherited the handler.
+  visit() {
+    name=$(name_of "$1")
+    case ${name##*/} in
+      '') return ;;
+      "$jd_relay") jd_pass_on "$1" >/dev/null && echo "$1"; return ;;
+      sh | ash | bash | dash | ksh* | zsh* | csh | tcsh | busybox) traps "$1" && kill -s "$jd_signal" "$1" && echo "$1" ;;
+      *) catches "$1" $number && kill -s "$jd_signal" "$1" && echo "$1" && return ;;
+    esac
+    for child in $(echo "$parents" | awk -v parent="$1" '$2 == parent { print $1 }'); do visit "$child"; done
+  }
+  visit "$jd_child"
+) 2>/dev/null
+
+jd_any_lives() {
+  for jd_pid; do ! kill -0 "$jd_pid" 2>/dev/null || return 0; done
+  return 1
+}
+
+# Waits for the programs too, since a shell with a trap may end before them. One that is only starting up is told later.
+jd_wind_down() {
+  # shellcheck disable=SC2086
+  while jd_any_lives $jd_child $jd_told && [ -z "$jd_overdue" ]; do
+    [ -n "$jd_told" ] || jd_told=$(jd_tell)
+    [ "$jd_max_attempts" -eq 0 ] || [ "$(date +%s)" -lt $((${jd_deadline:-9999999999} - jd_margin)) ] || jd_overdue=yes
+    sleep 0.3 2>/dev/null || sleep 1
+  done
+}
+
+jd_heed() {
+  jd_alerted=
+  [ -z "$jd_cause" ] && [ "$jd_stopped" = - ] || return 0
+  jd_look
+  [ "$jd_phase" = running ] || return 0
+  [ "$jd_threat" != - ] || [ -z "$jd_ends" ] || [ "$(jd_seconds_until_warning)" -gt 0 ] || jd_threat=timeout
+  case $jd_threat in
+    checkpoint) jd_noticed= && jd_tell >/dev/null ;;
+    preempted | timeout)
+      jd_deadline=$jd_ends
+      jd_note_cause "$jd_threat" "$jd_deadline"
+      kill "$jd_clock" 2>/dev/null
+      jd_wind_down
+      ;;
+  esac
+}
+
+# The record cannot wait for the script's end, since KILL may come first.
+jd_note_eviction() {
+  jd_was_evicted || return 0
+  jd_evicted=yes
+  jd_note_cause preempted
+  [ "${jd_max_attempts:-0}" -eq 0 ] || jd_overdue=yes
+}
+
+# Leaves jd_cause set only if the script did not run its course.
+jd_settle_cause() {
+  [ -z "$jd_clock" ] || kill "$jd_clock" 2>/dev/null
+  if [ -z "$jd_cause" ] && [ -n "$jd_preemptible" ] && [ "$jd_stopped" = - ]; then
+    jd_look
+    [ "$jd_threat" != preempted ] || jd_cause=preempted
+  fi
+  [ -n "$jd_told$jd_overdue$jd_evicted" ] || { [ "$jd_cause" = preempted ] && jd_was_disturbed; } || jd_cause=
+}
+
+jd_starts_so_far() { grep -cs "^start.*[[:space:]]$jd_revision\$" status.tsv; }
+jd_was_cancelled() { grep -qs " $jd_revision\$" cancelled; }
+
+# Prints why the run must not start again, whoever has requeued it.
+jd_objection() {
+  if jd_was_cancelled; then
+    echo cancelled
+  elif [ "$jd_max_attempts" -gt 0 ] && [ "$(jd_starts_so_far)" -ge "$jd_max_attempts" ]; then
+    echo attempts
+  fi
+}
+
+# A requeue would undo a cancel, so the job must be seen to run just before.
+jd_come_back() {
+  jd_why=$(jd_objection)
+  [ "$jd_max_attempts" -gt 0 ] || jd_why=${jd_why:-unwanted}
+  if [ -z "$jd_why" ]; then
+    jd_look
+    case $jd_phase in
+      requeued) return ;;
+      stopping) [ -n "$jd_evicted" ] || jd_why=stopped ;;
+      '') [ "$jd_stopped" = - ] || jd_why=stopped ;;
+    esac
+  fi
+  [ -n "$jd_why" ] || jd_requeue >>stderr.log 2>&1 || jd_why=refused
+  [ -z "$jd_why" ] || jd_record final "$jd_why" -
+}

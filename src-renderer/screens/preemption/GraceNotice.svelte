@@ -1,0 +1,25 @@
+<script lang="ts">
+  import type { Job } from '$contract/jobs';
+  import { describeCountdown } from '$contract/preemption-words';
+  import type { PreemptionState } from '../../state/preemption.svelte';
+
+  const { preemption, job }: { preemption: PreemptionState; job: Job | undefined } = $props();
+  const left = $derived(job ? preemption.secondsLeft(job) : null);
+</script>
+
+{#if left !== null}
+  <p role="timer"><strong>Being preempted: {describeCountdown(left)}.</strong> Another job needs its resources.</p>
+{/if}
+
+<style>
+  p {
+    flex: none;
+    padding: 7px var(--gutter);
+    border-bottom: 1px solid var(--border);
+    background: var(--waiting-surface);
+    font-variant-numeric: tabular-nums;
+  }
+  strong {
+    font-weight: 600;
+  }
+</style>

@@ -1,0 +1,83 @@
+<script lang="ts">
+  import { isWaiting, JOB_ID, type Job } from '$contract/jobs';
+  import { describeRisk, describeVerdict } from '$contract/preemption-words';
+  import { toProblem } from '$contract/problem';
+  import { epochSeconds } from '$contract/units';
+  import { api } from '../../state/core';
+  import type { PreemptionState } from '../../state/preemption.svelte';
+  import Button from '../../ui/Button.svelte';
+  import Loaded from '../inspect/Loaded.svelte';
+  import AttemptTimeline from './AttemptTimeline.svelte';
+  import Candidates from './Candidates.svelte';
+
+  interface Props {
+    cluster: string;
+    preemption: PreemptionState;
+    id: string;
+    /** As last listed, if it was. */
+    job: Job | undefined;
+  }
+  const { cluster, preemption, id, job }: Props = $props();
+
+  let other = $state('');
+  let verdict = $state('');
+  const isOpen = $derived(job !== undefined && !job.ended && preemption.policy?.enabled !== false);
+  const until = $derived(job?.startedAt ? job.startedAt + (job.elapsedSeconds ?? 0) : epochSeconds());
+  $effect(() => preemption.loadIfDue());
+
+  async function judge(event: SubmitEvent): Promise<void> {
+    event.preventDefault();
+    const preemptor = other.trim();
+    verdict = await api.judgePreemption({ cluster, preemptor, victim: id }).then(
+      (found) => describeVerdict(found, preemptor, id),
+      (error: unknown) => toProblem(error).message,
+    );
+  }
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+<div class="tab" tabindex="0">
+  <Loaded
+    title="Reading the rules and the attempts…"
+    load={() => api.readJobPreemption({ cluster, job: id })}
+    version="{job?.state} {job?.attempts} {job?.grace?.deadline}"
+  >
+    {#snippet children(found)}
+      <div class="stack body">
+        <p>{describeRisk(found, preemption.policy?.kind ?? null, isOpen ? 'It' : 'Such a job', found.comesBack)}</p>
+        {#if found.attempts.length > 0}<div><AttemptTimeline attempts={found.attempts} {until} /></div>{/if}
+        {#if job && isOpen && found.preemptible !== false}
+          <form class="row" onsubmit={judge}>
+            <label class="row">Can job <input type="text" bind:value={other} placeholder="its id" /> preempt it?</label>
+            <Button type="submit" disabled={!JOB_ID.test(other.trim())}>Check</Button>
+            <span role="status">{verdict}</span>
+          </form>
+        {/if}
+        {#if job && isOpen && (isWaiting(job) || found.preemptible)}
+          <Candidates
+            {cluster}
+            job={id}
+            question={isWaiting(job) ? 'Which running jobs could it preempt?' : 'Which waiting jobs threaten it?'}
+          />
+        {/if}
+      </div>
+    {/snippet}
+  </Loaded>
+</div>
+
+<style>
+  .tab {
+    flex: 1;
+    overflow-y: auto;
+    outline-offset: -2px;
+  }
+  .body {
+    padding: 12px var(--gutter);
+  }
+  label {
+    flex: none;
+  }
+  input {
+    width: 110px;
+  }
+</style>
