@@ -52,6 +52,9 @@ export function readEntriesScript(sweepFolder: string, first: number): string {
 }) || :`;
 }
 
+/** A command that a signal ended has not said no, and may have queued its array just before. */
+const isOwnFailure = (status: number): boolean => status > 0 && (status <= 128 || status > 192);
+
 export function parseEntries(output: string, dialect: BatchDialect): JournalTail {
   const files = new Map<string, string[]>();
   for (const [, path = '', line = ''] of output.matchAll(/^(\d+\/\w+):(.*)$/gm)) {
@@ -68,7 +71,7 @@ export function parseEntries(output: string, dialect: BatchDialect): JournalTail
     const found = foundId && { arrayId: foundId, jobIds: foundJobs.map((id) => (id === '-' ? null : id)) };
     const queued = abandoned ? null : found || (replied?.jobIds.length === runs.length ? replied : null);
     const revision = (!abandoned && text('revision')) || null;
-    const failed = !['', '0'].includes(text('receipt')) && !dialect.mayHaveQueued(text('reply'), text('errors'));
+    const failed = isOwnFailure(Number(text('receipt'))) && !dialect.mayHaveQueued(text('reply'), text('errors'));
     return {
       number: Number(name),
       runs,

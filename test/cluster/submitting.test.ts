@@ -103,6 +103,7 @@ test.each([
   ['goes on', 'sleep 2; real "$@"'],
   ['dies before it queues', 'kill -9 $PPID $(ps -o ppid= -p $PPID) $$'],
   ['dies after it queues', 'real "$@" >/dev/null; kill -9 $PPID $(ps -o ppid= -p $PPID) $$'],
+  ['alone is killed after it queues', 'real "$@" >/dev/null; echo Killed >&2; kill -9 $$'],
 ])('the process is killed, and sbatch %s: two resumes at once queue each run once', async (_, script) => {
   const { cli, file, fault, calls } = await openWatchedLab();
   fault('sbatch', `sleep 1; ${script}`);
