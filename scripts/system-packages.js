@@ -21,6 +21,7 @@ const PACKAGES = [
   'libsecret-1-0',
   'environment-modules',
   'git',
+  'python3',
 ];
 
 /** @param {string} name */

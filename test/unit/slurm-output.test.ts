@@ -9,7 +9,8 @@ import { problemOf } from '../support/fixtures';
 
 // One row of each command, as the lab printed it.
 const QUEUE_ROW = {
-  ...{ id: '2', rawId: '2', state: 'RUNNING', user: 'labbash', partition: 'gpu', account: 'physics', nodeCount: '1' },
+  ...{ id: '2', rawId: '2', state: 'RUNNING', user: 'labbash', partition: 'gpu', account: 'physics' },
+  ...{ qos: 'normal', mayRequeue: '1', preempted: 'N/A', nodeCount: '1' },
   ...{ nodes: 'gpu01', elapsed: '0:07', limit: '1-00:00:00', submitted: '1798191895', started: '1798191896' },
   ...{ ended: '1798278296', restarts: '0', waitStatus: '0', tres: 'cpu=1,mem=1000M,node=1,billing=1' },
   ...{ gresPerNode: 'N/A', gresPerJob: 'N/A', reason: 'None' },
@@ -22,6 +23,7 @@ const HISTORY_ROW = {
     user: 'labbash',
     partition: 'main',
     account: 'physics',
+    qos: 'normal',
     nodes: 'cpu01',
     elapsed: '1',
   },

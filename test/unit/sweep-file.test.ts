@@ -69,7 +69,7 @@ test.each([
   ['name: a\nscript: go\nname: b\n', /line 3: Map keys must be unique/, undefined],
   ['name: a\nparameters:\n  n: [1, 2\nscript: go\n', /line [34]: /, undefined],
   ['name: a\nscript: go\nversion: 2\n', /line 3: version must be 1/, undefined],
-  ['name: a\nscript: go\nonPreempt: { signal: USR1 }\n', /line 3: onPreempt is not supported/, undefined],
+  ['name: a\nscript: go\nonPreempt: { signal: KILL }\n', /line 3: onPreempt.signal must be one of USR1/, undefined],
   ['name: a\nscript:\u00a0go\nrepeats: 2\n', /line 2: /, /Line 2 has a no-break space/],
   ['', /must be a set of keys/, undefined],
 ])('%j is refused with its line and field', async (content, message, hint) => {
