@@ -1,4 +1,3 @@
-import type { DuckDBDoubleVector } from '@duckdb/node-api';
 import { sqlText, withDatabase } from './database';
 
 const END = -2;
@@ -50,6 +49,7 @@ export type TakeRows = (columns: Float64Array[], keyPlaces: Float64Array) => voi
 /** `keys` are all the values of the relation's `stream`. A scan that is given up leaves its connection unusable, so it has its own. */
 export function scanRelation(rows: string, keys: string[], metricCount: number, take: TakeRows): Promise<void> {
   return withDatabase(async (connection) => {
+    const { DuckDBDoubleVector } = await import('@duckdb/node-api');
     await connection.run(`SET streaming_buffer_size = '32MB'`);
     const names = ['t', ...Array.from({ length: metricCount }, (_, at) => `m${at}`)];
     const key = `(CASE WHEN t IS NOT NULL THEN stream END)::ENUM(${keys.map(sqlText).join(', ')})`;
@@ -60,7 +60,11 @@ export function scanRelation(rows: string, keys: string[], metricCount: number, 
     let isWhole = false;
     for await (const chunk of result) {
       // The library's getter for single cells would take longer than all the rest.
-      const column = (at: number) => (chunk.getColumnVector(at) as DuckDBDoubleVector)['items'] as Float64Array;
+      const column = (at: number): Float64Array => {
+        const vector = chunk.getColumnVector(at);
+        if (vector instanceof DuckDBDoubleVector) return vector['items'] as Float64Array;
+        throw new Error('A column of samples does not hold numbers.');
+      };
       const keyPlaces = column(names.length);
       isWhole = keyPlaces.at(-1) === END;
       take(
