@@ -1,5 +1,7 @@
 // Makes the pictures in docs/images from real jobs on the lab cluster: npm run screenshots
+import { writeFileSync } from 'node:fs';
 import { onLab } from '../lab/slurm';
+import { gpuLog } from '../support/gpu-log';
 import { ROOT } from '../support/paths';
 import { expect, test } from './fixtures';
 
@@ -29,7 +31,7 @@ const FITTING = `awk -v rate={rate} -v width={width} -v seed={index} 'BEGIN {
   }
 }'`;
 
-test('screenshots', async ({ deck, lab }) => {
+test('screenshots', async ({ deck, cli, lab }) => {
   test.setTimeout(400_000);
   const { page } = deck;
   const shoot = async (name: string) => {
@@ -106,4 +108,22 @@ test('screenshots', async ({ deck, lab }) => {
   await deck.view('Results');
   await expect(page.getByRole('figure')).toContainText('Best');
   await shoot('results');
+
+  onLab(`cd "$(mktemp -d -p "$HOME")"
+    for partition in low scavenge; do sbatch -J guest -p $partition -w cpu02 -t 30 --wrap 'sleep 999'; done
+    until [ "$(squeue -h -t R -n guest | wc -l)" = 2 ]; do sleep 0.5; done
+    sbatch -J owner -p high -w cpu02 -c 13 -t 30 --wait --wrap true`);
+  await deck.go('lab', 'Preemption');
+  await expect(page.getByRole('table', { name: 'Share of your jobs preempted' })).toBeVisible();
+  await shoot('preemption');
+
+  await deck.go('lab', 'Nodes');
+  await expect(page.getByRole('application')).toBeVisible();
+  await shoot('nodes');
+
+  writeFileSync(`${cli.home}/gpu_log.csv`, gpuLog());
+  await deck.button('Telemetry').click();
+  await deck.pickLocal('Open files', cli.home, ['gpu_log.csv']);
+  await expect(page.getByRole('region', { name: 'Findings' })).toBeVisible();
+  await shoot('telemetry');
 });
