@@ -176,8 +176,18 @@ export interface PreemptionShare {
 /** A preemptor that has found room elsewhere can leave a job running that was warned. */
 const STALE_GRACE_SECONDS = 300;
 
+export type WarnedJob = Standing & Pick<Job, 'grace'>;
+
+/** Slurm prints no end for a job without a time limit, even in its grace. The rules then tell it. */
+export function graceEnd(policy: PreemptionPolicy | null, job: WarnedJob): number | null {
+  if (!job.grace || job.grace.deadline !== null) return job.grace?.deadline ?? null;
+  const seconds = policy && !policy.jobsChooseGrace && riskOf(policy, job).graceSeconds;
+  return seconds ? job.grace.since + seconds : null;
+}
+
 /** Seconds until a job in its grace is stopped, by the cluster's clock. Null if it is in none, and NaN if not known. */
-export function graceLeft({ grace }: Pick<Job, 'grace'>, clusterTime: number): number | null {
-  if (!grace || clusterTime - (grace.deadline ?? Infinity) > STALE_GRACE_SECONDS) return null;
-  return grace.deadline === null ? NaN : Math.max(0, grace.deadline - clusterTime);
+export function graceLeft(policy: PreemptionPolicy | null, job: WarnedJob, clusterTime: number): number | null {
+  const end = graceEnd(policy, job);
+  if (!job.grace || clusterTime - (end ?? Infinity) > STALE_GRACE_SECONDS) return null;
+  return end === null ? NaN : Math.max(0, end - clusterTime);
 }

@@ -5,7 +5,7 @@ import type { Handlers } from '../contract/api';
 import { mergeInto } from '../contract/history';
 import type { Job } from '../contract/jobs';
 import { currentValue } from '../contract/node-calls';
-import { canPreempt, graceLeft, lostSecondsIn, riskOf, type JobPreemption } from '../contract/preemption';
+import { canPreempt, graceEnd, graceLeft, lostSecondsIn, riskOf, type JobPreemption } from '../contract/preemption';
 import { SHARE_DAYS, type PREEMPTION_CALLS, type SeenPolicy } from '../contract/preemption-calls';
 import type { Run } from '../contract/sweeps';
 import type { Histories } from '../history/histories';
@@ -59,10 +59,10 @@ export function preemptionHandlers(parts: Parts): Pick<Handlers, keyof typeof PR
     const records = found && (await readHistories(cluster.link, found.sweep, [found.run.index])).get(found.run.index);
     const own = records?.attempts.filter(({ jobId }) => chain.some((one) => one.id === jobId)) ?? [];
     const attempts = own.length > 0 ? mergedAttempts(own, chain) : scheduledAttempts(chain);
-    const left = job.grace && graceLeft(job, await cluster.clock.read());
+    const left = job.grace && graceLeft(policy, job, await cluster.clock.read());
     return {
       ...riskOf(policy, job),
-      deadline: left === null ? null : (job.grace?.deadline ?? null),
+      deadline: left === null ? null : graceEnd(policy, job),
       secondsLeft: Number.isNaN(left) ? null : left,
       lostSeconds: lostSecondsIn(attempts),
       attempts,

@@ -1,5 +1,4 @@
-import type { Job } from '$contract/jobs';
-import { graceLeft, riskOf, type Risk, type Standing } from '$contract/preemption';
+import { graceLeft, riskOf, type Risk, type Standing, type WarnedJob } from '$contract/preemption';
 import type { SeenPolicy } from '$contract/preemption-calls';
 import { epochSeconds } from '$contract/units';
 import { now } from './clock';
@@ -42,8 +41,8 @@ export class PreemptionState {
   }
 
   /** As `graceLeft`. Whatever reads it for a job in its grace is redrawn each second. */
-  secondsLeft(job: Pick<Job, 'grace'>): number | null {
-    return job.grace && graceLeft(job, now() + this.offset);
+  secondsLeft(job: WarnedJob): number | null {
+    return job.grace && graceLeft(this.policy, job, now() + this.offset);
   }
 
   riskOf(job: Standing): Risk | null {

@@ -132,9 +132,9 @@ describe('the countdown', () => {
       run: async () => ({ stdout: Buffer.from(`${Math.floor(Date.now() / 1000) - 3600}\n`), stderr: '', exitCode: 0 }),
     });
     const warned = job('guests', { grace: { since: 4_996_390, deadline: 4_996_510 } });
-    expect(graceLeft(warned, await clock.read())).toBe(110);
+    expect(graceLeft(null, warned, await clock.read())).toBe(110);
     vi.advanceTimersByTime(30_000);
-    expect([graceLeft(warned, clock.now()!), graceLeft(warned, await clock.read())]).toEqual([80, 80]);
+    expect([graceLeft(null, warned, clock.now()!), graceLeft(null, warned, await clock.read())]).toEqual([80, 80]);
     expect(graceNews([warned], () => 80)).toEqual(['j (1) is being preempted: 1:20 left']);
   });
 });

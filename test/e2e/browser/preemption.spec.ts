@@ -1,5 +1,5 @@
 import { asSlurmAdmin } from '../../lab/admin';
-import { onLab } from '../../lab/slurm';
+import { onLab, restartSoon } from '../../lab/slurm';
 import { audit } from '../audit';
 import { expect, test } from '../fixtures';
 
@@ -53,7 +53,8 @@ test('the risk is told before submitting, the grace counts down on a wrong clock
     const [{ id, runs }] = await Promise.all(
       (await cli.json('sweep', 'list')).map(({ id }) => cli.json('sweep', 'status', id)),
     );
-    const deadline = Number(onLab(`SLURM_TIME_FORMAT=%s squeue -h -j ${runs[0].jobId} -o %e`));
+    // The run has no time limit, so Slurm prints no end for it.
+    const deadline = Number(onLab(`SLURM_TIME_FORMAT=%s squeue -h -j ${runs[0].jobId} -O PreemptTime`)) + 120;
     await deck.button('Refresh').click();
     await expect.poll(async () => Math.abs((await secondsLeft()) - (deadline - Date.now() / 1000))).toBeLessThan(3);
     expect((await page.evaluate(() => window.shown)).filter((line) => line.includes('being preempted'))).toHaveLength(
@@ -68,8 +69,8 @@ test('the risk is told before submitting, the grace counts down on a wrong clock
     await expect(tab.getByRole('group', { name: 'Candidates' })).toContainText('urgent');
     await audit(page, 'being preempted');
 
-    onLab(`touch "${runs[0].directory}/go"
-until squeue -h -t PD -j ${runs[0].jobId} | grep -q .; do sleep 0.3; done; scontrol update JobId=${runs[0].jobId} StartTime=now`);
+    onLab(`touch "${runs[0].directory}/go"`);
+    restartSoon(runs[0].jobId);
     await expect(await deck.tab('Output')).toContainText('attempt 2', { timeout: 60_000 });
     await deck.button('Refresh').click();
     await expect((await deck.tab('Preemption')).getByRole('listitem')).toHaveText([/Preempted/, /Running/]);
