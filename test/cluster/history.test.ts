@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { onLab } from '../lab/slurm';
+import { onLab, restartSoon } from '../lab/slurm';
 import { openApp } from '../support/fixtures';
 import { openWatchedLab } from './lab-profile';
 
@@ -13,8 +13,7 @@ test('a requeued job has both attempts, a second look asks only for what is new,
   const id = onLab(`sbatch --parsable -J =twice -c 2 -p gpu --gres=gpu:1 -o /dev/null --wrap '${script}'`);
   waitFor(id, 'RUNNING');
   onLab(`sleep 2; scontrol requeue ${id}`);
-  waitFor(id, 'PENDING');
-  onLab(`sleep 1; scontrol update JobId=${id} StartTime=now`);
+  restartSoon(id);
   onLab(`until sacct -nX -j ${id} -o State | grep -q COMPLETED; do sleep 0.5; done`);
 
   // The site allows 7 days at a time, and notes the start of each window that it answers.

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { asSlurmAdmin } from '../lab/admin';
-import { LAB, onLab } from '../lab/slurm';
+import { LAB, onLab, restartSoon } from '../lab/slurm';
 import { counter, expectEachNumberOnce, fileOf, letFinish, untilLogged } from '../support/counting';
 import { openLab } from './lab-profile';
 
@@ -8,12 +8,6 @@ const sbatch = (options: string, script: string) =>
   onLab(`sbatch --parsable -t 10 -o /dev/null ${options} --wrap '${script}'`);
 const preempt = (node: string, options = '-p high') => sbatch(`${options} -w ${node} --exclusive`, 'true');
 const stateOf = (id: string) => onLab(`squeue -h -t all -j ${id} -O State:,RestartCnt: | tr -s ' '`);
-
-/** A requeued job waits two minutes, unless its owner says otherwise. */
-async function hurry(id: string) {
-  await expect.poll(() => stateOf(id)).toMatch(/^PENDING/);
-  onLab(`scontrol update JobId=${id} StartTime=now`);
-}
 
 async function open() {
   const lab = await openLab();
@@ -102,7 +96,7 @@ test('a counting run that is preempted twice writes every number once', { timeou
   for (const attempt of [1, 2]) {
     for (const run of runs) await untilLogged(run, `attempt ${attempt}`);
     for (const node of ['cpu01', 'cpu02']) preempt(node);
-    for (const run of runs) await hurry(run.jobId);
+    for (const run of runs) restartSoon(run.jobId);
   }
   runs.forEach(letFinish);
   expect((await wait(id)).runs).toMatchObject(Array(2).fill({ state: 'completed', attempts: 3 }));
@@ -142,10 +136,10 @@ test('a run that is cut short is never completed, and one that must not come bac
   await untilLogged(runs.cancelledOutside, 'warned');
   onLab(`scancel ${runs.cancelledOutside.jobId}`);
   await on('cancel', runs.cancelled.jobId);
-  await hurry(runs.stubborn.jobId);
+  restartSoon(runs.stubborn.jobId);
   await until(runs.stubborn.id, ['running']);
   await expect.poll(() => stateOf(runs.capped.jobId)).not.toMatch(/^(RUNNING|COMPLETING)/);
-  onLab(`scontrol update JobId=${runs.capped.jobId} StartTime=now 2>/dev/null || :`);
+  onLab(`sleep 2; scontrol update JobId=${runs.capped.jobId} StartTime=now 2>/dev/null || :`);
   await expect.poll(() => stateOf(runs.capped.jobId)).toMatch(/^FAILED/);
 
   const outcomes: Record<string, string> = {};
@@ -177,7 +171,7 @@ test('with no grace there is no warning, and a run still comes back from a parti
   await untilLogged(runs[0], 'attempt 1');
   expect((await on('preemption', runs[0].jobId)).stdout).toMatch(/by jobs of the partition gpu or high.*no warning/);
   preempt('gpu01');
-  await hurry(runs[0].jobId);
+  restartSoon(runs[0].jobId);
   await wait(id);
   expect((await ask(runs[0].jobId)).attempts).toMatchObject([{ state: 'preempted' }, { state: 'completed' }]);
 });
@@ -187,7 +181,7 @@ test('a run is warned before its time limit, and comes back', async () => {
   const { id, runs } = await submit({ script: counter(), resources: { time: '1' }, onPreempt: { warnSeconds: 30 } });
   await untilLogged(runs[0], 'saved');
   letFinish(runs[0]);
-  await hurry(runs[0].jobId);
+  restartSoon(runs[0].jobId);
   expect((await wait(id)).runs).toMatchObject([{ state: 'completed', attempts: 2 }]);
   expect(await ask(runs[0].jobId)).toMatchObject({ lostSeconds: 0, attempts: [{ state: 'timeout' }, {}] });
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { LAB, onLab } from '../lab/slurm';
+import { LAB, onLab, restartSoon } from '../lab/slurm';
 import { openApp } from '../support/fixtures';
 import { repairSuite } from '../support/repair-suite';
 import { schedulerSuite } from '../support/scheduler-suite';
@@ -115,7 +115,7 @@ test("a requeued run keeps both attempts' lines, with Slurm's reason in its erro
   // The last task keeps the array's own id, which must not stand for its siblings.
   expect((await on('requeue', runs[1].jobId)).status).toBe(0);
   await until(id, ['running', 'pending']);
-  onLab(`until scontrol update JobId=${runs[1].jobId} StartTime=now 2>/dev/null; do sleep 0.2; done`);
+  restartSoon(runs[1].jobId);
   runs.forEach(go);
   expect((await wait(id)).runs).toMatchObject([
     { state: 'completed', attempts: 1 },

@@ -19,6 +19,15 @@ export const LAB = {
 
 export const onLab = (script: string, host = LAB.host) => runOn(LAB.sshConfig, host, script);
 
+/**
+ * Spares a requeued job its two minutes of waiting. The pause is needed: Slurm fails a job with "credential revoked" if
+ * it starts in the second in which it was requeued.
+ */
+export const restartSoon = (id: string) =>
+  onLab(
+    `until squeue -h -t PD -j ${id} | grep -q .; do sleep 0.3; done; sleep 2; scontrol update JobId=${id} StartTime=now`,
+  );
+
 export function cancelEverything() {
   for (const host of new Set([LAB.host, LAB.tcshHost])) onLab('scancel --user="$(id -un)"', host);
 }
