@@ -74,6 +74,14 @@ describe('files as people save them', () => {
     expect(streams[0].energyJoules).toBeCloseTo(19 * 109.75);
   });
 
+  test.each([2500, 2_500_000])('a frequency of %d with a row of totals, every 10,000 ms', async (frequency) => {
+    const lines = samples.map((_, at) => `batch,${(START + at * 10) * 1000},${frequency},50\n`).join('');
+    const content = `Step,EpochTime,CPUFrequency,CPUUtilization\n${lines}Total,,${frequency * 200},1000\n`;
+    expect((await (await open()).readText(content)).streams).toMatchObject([
+      { startedAt: START, durationSeconds: 190, metrics: { cpuFrequency: { max: 2500 } } },
+    ]);
+  });
+
   test('a date that can be read in two ways gets a note', async () => {
     expect((await (await open()).readText(dated('01/02/2025'))).notes).toEqual([
       expect.stringContaining('month first'),

@@ -75,6 +75,10 @@ function unitAfter(name: string, known: string, metric: MetricName): string | un
   return bare.startsWith(known) && (unit === '' || Object.hasOwn(unitsOf(metric), unit)) ? unit : undefined;
 }
 
+/** Slurm gives a frequency in kHz or MHz, by version. Most rows decide, since one may be a total. */
+const isInKilohertz = (values: number[]): boolean =>
+  values.filter((value) => value > 1e5).length > values.filter((value) => value > 0).length / 2;
+
 /** Finds columns by name. Of several for one metric, the best that has a number in `rows` is taken. */
 export function findColumns(names: string[], units: string[], rows: string[][]): Columns {
   const bare = names.map(bareName);
@@ -94,8 +98,8 @@ export function findColumns(names: string[], units: string[], rows: string[][]):
     const chosen =
       candidates.find(({ place }) => rows.some((row) => /^[-+.,]*\d/.test(row[place] ?? ''))) ??
       candidates.find(({ place }) => rows.every((row) => MISSING.test(row[place] ?? '')));
-    // Slurm gives this in kHz or MHz, by version.
-    if (chosen?.metric === 'cpuFrequency' && rows.some((row) => Number(row[chosen.place]) > 1e5)) chosen.scale = 1e-3;
+    if (chosen?.metric === 'cpuFrequency' && isInKilohertz(rows.map((row) => Number(row[chosen.place]))))
+      chosen.scale = 1e-3;
     return chosen ? [chosen] : [];
   });
   const places: Columns['places'] = {};

@@ -33,8 +33,10 @@ function numericClock(cells: string[], mark: '.' | ',', fileName: string): Clock
   const [first = ''] = cells;
   const values = cells.map((cell) => Number(cell.replace(mark === '.' ? /[,'\s]/g : /[.'\s]/g, '').replace(',', '.')));
   const [value = 0] = values;
+  const perSecond = [1e9, 1e6, 1e3].find((each) => value / each > 1e8) ?? 1;
   const isRounded =
-    cells.every((cell) => /^\d([.,]\d{1,8})?E\+?\d+$/i.test(cell)) || values.every((each) => each % 1e4 === 0);
+    cells.every((cell) => /^\d([.,]\d{1,8})?E\+?\d+$/i.test(cell)) ||
+    values.every((each) => (each / perSecond) % 1e4 === 0);
   if (value > 1e8 && isRounded && (cells.length > 2 || /E/i.test(first)))
     throw roundedBySpreadsheet(fileName, 'times', first);
   const span = Math.abs((values.at(-1) ?? 0) - value);
@@ -42,7 +44,6 @@ function numericClock(cells: string[], mark: '.' | ',', fileName: string): Clock
     const sql = (cell: string) => `round((${numberSql(cell, mark)} - ${SPREADSHEET_EPOCH_DAYS}) * ${DAY_SECONDS}, 3)`;
     return { kind: 'epoch', sql, note: `Times such as ${first} were read as a spreadsheet's days since 1900.` };
   }
-  const perSecond = [1e9, 1e6, 1e3].find((each) => value / each > 1e8) ?? 1;
   const sql = (cell: string) => `${numberSql(cell, mark, { units: { s: 1 } })} / ${perSecond}`;
   return { kind: value > 1e8 ? 'epoch' : 'elapsed', sql, perSecond };
 }
