@@ -65,7 +65,7 @@ export class OutputReader {
       this.read(text.slice(0, end));
     }
     if (!isComplete) return;
-    this.read(this.unfinished && `${this.unfinished}\n`);
+    this.read(this.unfinished && `${this.unfinished}\n`, true);
     this.unfinished = '';
   }
 
@@ -74,8 +74,9 @@ export class OutputReader {
     return gatherer?.values() ?? { kind: 'series', keys: [], columns: [], rows: [], rowCount: 0 };
   }
 
-  private read(lines: string): void {
+  private read(lines: string, isLast = false): void {
     const text = withoutEscapes(lines);
-    for (const { format, gatherer } of text ? this.readers : []) for (const row of format.read(text)) gatherer.add(row);
+    for (const { format, gatherer } of text || isLast ? this.readers : [])
+      for (const row of format.read(text, isLast)) gatherer.add(row);
   }
 }

@@ -37,6 +37,14 @@ const CASES: [string, object, string, object[]][] = [
     [{ n: 1, note: 'two\nlines' }, { n: 2, note: 'b' }, { n: 3 }],
   ],
   [
+    'CSV under two titles, with decimal commas',
+    { file: 'a.csv' },
+    'Report\nof run 3\n\nn;loss\n1;0,402\n',
+    [{ n: 1, loss: 0.402 }],
+  ],
+  ['CSV of one word', { file: 'a.csv' }, 'verdict\nok\n', [{ verdict: 'ok' }]],
+  ['CSV with an unnamed index', { file: 'a.csv' }, ',loss\n0,0.5\n', [{ column_1: 0, loss: 0.5 }]],
+  [
     'a pattern over two lines',
     { pattern: '^size (\\d+)\\ntook (\\S+)' },
     'size 1\ntook 2\nnoise\nsize 3\ntook 4',

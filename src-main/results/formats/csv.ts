@@ -2,6 +2,7 @@ import { parse } from 'csv-parse/sync';
 import { cellOf, type Format, type Row } from './format';
 
 const DELIMITERS = [',', '\t', ';'];
+const SAMPLE_LINES = 10;
 const countIn = (line: string, char: string): number => line.replace(/"[^"]*"/g, '').split(char).length;
 
 /** A header and rows, parted by commas, tabs or semicolons. */
@@ -10,14 +11,17 @@ export class CsvFormat implements Format {
   keys: string[] = [];
   private header: string[] | null = null;
   private delimiter: string | null = null;
-  /** Lines that end inside a quoted cell. */
+  /** Lines that end inside a quoted cell, or that may yet prove to be a title. */
   private unfinished = '';
 
-  read(piece: string): Row[] {
+  read(piece: string, isLast = false): Row[] {
     const text = this.unfinished + piece;
-    this.unfinished = countIn(text.replaceAll('"', '\0'), '\0') % 2 === 0 && text.length < 2 ** 16 ? text : '';
+    const lines = text.split('\n').filter((line) => !/^(#|[\s,;]*$)/.test(line));
+    const isInQuotes = countIn(text.replaceAll('"', '\0'), '\0') % 2 === 0 && text.length < 2 ** 16;
+    const mayBeTitle =
+      !this.header && lines.length < SAMPLE_LINES && !lines.some((line) => /[,;\t] *[^,;\s]|^-?\d/.test(line));
+    this.unfinished = !isLast && (isInQuotes || mayBeTitle) ? text : '';
     if (this.unfinished) return [];
-    const lines = text.split('\n').filter((line) => line.trim() !== '' && !line.startsWith('#'));
     this.delimiter ??= delimiterOf(lines);
     if (this.delimiter === null) return [];
     const options = {
@@ -26,35 +30,27 @@ export class CsvFormat implements Format {
       skip_records_with_error: true,
       trim: this.delimiter !== '\t',
     };
-    const records = parse(lines.join('\n'), { ...options, delimiter: this.delimiter });
-    return records.flatMap((record, place) =>
-      this.readRecord(
-        record.map((cell) => cell.trim()),
-        records[place + 1],
-      ),
+    const records = parse(lines.join('\n'), { ...options, delimiter: this.delimiter }).map((record) =>
+      record.map((cell) => cell.trim()),
     );
+    if (this.header === null) {
+      // A title fills only the first cell, above rows that fill others.
+      const place = records.slice(0, SAMPLE_LINES).findIndex((cells) => cells.slice(1).some(Boolean));
+      this.header = records.splice(0, Math.max(0, place) + 1).at(-1) ?? null;
+      this.keys = [this.header?.[0] || 'column_1'];
+    }
+    const { header } = this;
+    return header ? records.flatMap((cells) => this.readRecord(cells, header)) : [];
   }
 
-  private readRecord(cells: string[], next: string[] | undefined): Row[] {
-    const { header } = this;
-    if (header === null) {
-      // A title is narrower than what follows it.
-      if (
-        cells.filter(Boolean).length === 1 &&
-        (next?.filter(Boolean).length ?? 0) > cells.filter(Boolean).length &&
-        cells[0] !== ''
-      )
-        return [];
-      this.header = cells;
-      this.keys = [cells[0] || 'column_1'];
-      return [];
-    }
+  private readRecord(cells: string[], header: string[]): Row[] {
+    const valueOf = (cell: string) => cellOf(this.delimiter === ';' ? cell.replace(/^(-?\d+),(\d+)$/, '$1.$2') : cell);
     if (cells.every((cell) => cell === '') || cells.every((cell, place) => cell === header[place])) return [];
     const nameAt = (place: number): string =>
       header[place] && header.indexOf(header[place]) === place ? header[place] : `column_${place + 1}`;
     return [
       new Map(
-        cells.flatMap((cell, place) => (cell === '' && place >= header.length ? [] : [[nameAt(place), cellOf(cell)]])),
+        cells.flatMap((cell, place) => (cell === '' && place >= header.length ? [] : [[nameAt(place), valueOf(cell)]])),
       ),
     ];
   }
@@ -62,7 +58,7 @@ export class CsvFormat implements Format {
 
 /** The one that parts the most lines alike. Semicolons win a tie, since their numbers hold commas. */
 function delimiterOf(lines: string[]): string | null {
-  const sample = lines.slice(0, 10);
+  const sample = lines.slice(0, SAMPLE_LINES);
   const score = (char: string): number => {
     const counts = sample.map((line) => countIn(line, char)).filter((count) => count > 1);
     return counts.filter((count) => count === counts.at(-1)).length;

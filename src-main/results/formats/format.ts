@@ -8,7 +8,8 @@ export interface Format {
   readonly kind: 'table' | 'series';
   /** The columns that tell a table's rows apart. */
   readonly keys: readonly string[];
-  read(text: string): Row[];
+  /** With `isLast`, the output has ended. */
+  read(text: string, isLast?: boolean): Row[];
 }
 
 /** A number where the text is one. `nan` and `inf` stay text, since JSON has no number for them. */
