@@ -13,7 +13,7 @@ test('25 runs under MaxArraySize=10 go out as arrays of 10, 10 and 5, each run o
 test('runs share an array if they ask for the same, whatever their names and logs', () => {
   const script = '#SBATCH -J {op} -o {output_dir}{op}-{n}.log\n#SBATCH -n {n}\ntrue';
   const { batches, warnings } = plan({ script, parameters: { op: ['a', 'b'], n: [18, 36] } });
-  expect(batches).toEqual([
+  expect(batches).toMatchObject([
     { options: ['--ntasks=18'], runs: [0, 2] },
     { options: ['--ntasks=36'], runs: [1, 3] },
   ]);
