@@ -24,9 +24,10 @@ test('the program gets the signal, its shells and pipes do not, and it comes bac
     `trap 'echo saved' USR1; while sleep 0.1; do :; done`,
     'until grep -q ^warned status.tsv; do sleep 0.1; done; echo whole',
   ];
-  const script = `case {index} in\n${scripts.map((text, index) => `${index}) ${text} ;;`).join('\n')}\nesac`;
-  const { id } = await submit({ ...SHORT, script, repeats: scripts.length, onPreempt: { maxAttempts: 2 } });
-  const { runs } = await wait(id);
+  // A sweep each, since a shell with an EXIT trap is judged by its whole text.
+  const [sweeps, runs] = [[], []];
+  for (const script of scripts) sweeps.push(await submit({ ...SHORT, script, onPreempt: { maxAttempts: 2 } }));
+  for (const { id } of sweeps) runs.push(...(await wait(id)).runs);
   const capped = {
     state: 'timeout',
     attempts: 2,
