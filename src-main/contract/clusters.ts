@@ -65,6 +65,8 @@ export interface Capabilities {
   edits: boolean;
   /** Whether it stops a job without a signal that the job could record. */
   killsAtOnce: boolean;
+  /** False if there may be partitions and accounts that it cannot list. */
+  listsAll: boolean;
   /** Whether the user sets how many jobs run at once. */
   slots: boolean;
 }
@@ -110,8 +112,6 @@ export interface Site {
   features: string[];
   /** The values that each property of the nodes has, with the condition that picks each. */
   filters: { property: string; choices: { value: string; condition: string }[] }[];
-  /** False if there may be partitions and accounts that it could not list. */
-  listsAll: boolean;
   maxArraySize: number;
 }
 

@@ -77,6 +77,7 @@ export class Oar implements Scheduler {
         slots: false,
         edits: false,
         killsAtOnce: true,
+        listsAll: false,
       },
       words: {
         partition: 'Queue',

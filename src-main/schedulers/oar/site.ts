@@ -91,7 +91,6 @@ export function siteOf(all: Resource[], jobs: JsonObject[], user: string): Site 
     gpuModels,
     features: [],
     filters,
-    listsAll: false,
     maxArraySize: MAX_ARRAY_SIZE,
   };
 }

@@ -60,6 +60,7 @@ export class Pool implements Scheduler {
       minorResources: [],
       edits: false,
       killsAtOnce: false,
+      listsAll: true,
       slots: true,
     },
     words: {},
@@ -115,7 +116,6 @@ export class Pool implements Scheduler {
       gpuModels: [],
       features: [],
       filters: [],
-      listsAll: true,
       maxArraySize: RULES.maxArraySize,
     });
   }

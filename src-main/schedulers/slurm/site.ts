@@ -61,7 +61,6 @@ export function parseSite(output: SiteOutput): SiteReport {
     gpuModels: sorted([...nodes.values()].flatMap((node) => node.gpu_model)),
     features: sorted([...nodes.values()].flatMap((node) => node.features)),
     filters: [],
-    listsAll: true,
     maxArraySize: maxArraySizeIn(output.config),
   };
   return { site, nodes, limits: parseLimits(output), policy: parsePolicy({ ...output, qos: null }) };

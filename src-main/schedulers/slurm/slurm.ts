@@ -71,6 +71,7 @@ export class Slurm implements Scheduler {
         minorResources: [],
         edits: true,
         killsAtOnce: false,
+        listsAll: true,
         slots: false,
       },
       words: {},

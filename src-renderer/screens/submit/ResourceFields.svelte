@@ -111,7 +111,7 @@
     {const error = $derived(errorAt(problem, `resources.${key}`))}
     {const label = $derived(info?.words[key] ?? usual)}
     {const hasBuilder = $derived(key === 'constraint' && filters.length > 0)}
-    {const isOpenList = $derived(site?.listsAll === false && (key === 'partition' || key === 'account'))}
+    {const isOpenList = $derived(info?.capabilities.listsAll === false && (key === 'partition' || key === 'account'))}
     <div class={{ wide: key === 'extra' || hasBuilder, built: hasBuilder }}>
       <!-- A list that the cluster does not give in full has to be typed. -->
       {#if choices && (choices.length > 0 || !site) && !isOpenList}
