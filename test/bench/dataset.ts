@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { installPackages } from '../../scripts/system-packages.js';
 import { createApp } from '../../src-main/app';
 import { apiOver } from '../../src-main/contract/bridge';
 import { Cli } from '../support/cli';
@@ -14,6 +15,7 @@ const JOBS = 400_000;
 const PANDAS = 'import sys, pandas; print(pandas.read_csv(sys.argv[1]).state.value_counts())';
 
 export default async function run() {
+  installPackages(['python3-pandas']);
   const [folder, cli] = [newFolder(), new Cli(newFolder())];
   const app = await createApp({ home: cli.home, resident: false });
   try {
