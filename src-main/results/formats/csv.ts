@@ -17,26 +17,13 @@ export class CsvFormat implements Format {
   read(piece: string, isLast = false): Row[] {
     const text = this.unfinished + piece;
     const lines = text.split('\n').filter((line) => !/^(#|[\s,;]*$)/.test(line));
-    const isInQuotes = countIn(text.replaceAll('"', '\0'), '\0') % 2 === 0 && text.length < 2 ** 16;
-    const mayBeTitle =
-      !this.header && lines.length < SAMPLE_LINES && !lines.some((line) => /[,;\t] *[^,;\s]|^-?\d/.test(line));
-    this.unfinished = !isLast && (isInQuotes || mayBeTitle) ? text : '';
+    this.unfinished = !isLast && (endsInQuotes(text) || (!this.header && mayBeTitle(lines))) ? text : '';
     if (this.unfinished) return [];
     this.delimiter ??= delimiterOf(lines);
     if (this.delimiter === null) return [];
-    const options = {
-      relax_column_count: true,
-      relax_quotes: true,
-      skip_records_with_error: true,
-      trim: this.delimiter !== '\t',
-    };
-    const records = parse(lines.join('\n'), { ...options, delimiter: this.delimiter }).map((record) =>
-      record.map((cell) => cell.trim()),
-    );
+    const records = recordsOf(lines, this.delimiter);
     if (this.header === null) {
-      // A title fills only the first cell, above rows that fill others.
-      const place = records.slice(0, SAMPLE_LINES).findIndex((cells) => cells.slice(1).some(Boolean));
-      this.header = records.splice(0, Math.max(0, place) + 1).at(-1) ?? null;
+      this.header = records.splice(0, headerPlace(records) + 1).at(-1) ?? null;
       this.keys = [this.header?.[0] || 'column_1'];
     }
     const { header } = this;
@@ -54,6 +41,29 @@ export class CsvFormat implements Format {
       ),
     ];
   }
+}
+
+/** A quote that is never closed must not hold back all that follows. */
+const endsInQuotes = (text: string): boolean => text.length < 2 ** 16 && text.split('"').length % 2 === 0;
+
+const mayBeTitle = (lines: string[]): boolean =>
+  lines.length < SAMPLE_LINES && !lines.some((line) => /[,;\t] *[^,;\s]|^-?\d/.test(line));
+
+/** A title fills only the first cell, above rows that fill others. */
+function headerPlace(records: string[][]): number {
+  const place = records.slice(0, SAMPLE_LINES).findIndex((cells) => cells.slice(1).some(Boolean));
+  return Math.max(0, place);
+}
+
+function recordsOf(lines: string[], delimiter: string): string[][] {
+  const records = parse(lines.join('\n'), {
+    delimiter,
+    relax_column_count: true,
+    relax_quotes: true,
+    skip_records_with_error: true,
+    trim: delimiter !== '\t',
+  });
+  return records.map((record) => record.map((cell) => cell.trim()));
 }
 
 /** The one that parts the most lines alike. Semicolons win a tie, since their numbers hold commas. */
