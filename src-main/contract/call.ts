@@ -21,3 +21,4 @@ export const run = z.int().min(0);
 export const runSubject = z.object({ sweep, run, attempt: z.int().min(1).optional() });
 /** Logs and telemetry belong to a job, or to a run of a sweep: by default to its latest attempt. */
 export const subject = z.union([z.object({ cluster, job: jobId }), runSubject]);
+export type Subject = z.output<typeof subject>;

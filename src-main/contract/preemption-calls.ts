@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { cluster, jobId, takes } from './call';
+import { cluster, jobId, sweep, takes } from './call';
 import type { Reading } from './node-calls';
 import type { JobPreemption, PreemptionPolicy, PreemptionShare, Rivals, SweepPreemption, Verdict } from './preemption';
 
@@ -23,6 +23,6 @@ export const PREEMPTION_CALLS = {
   judgePreemption: takes({ cluster, preemptor: jobId, victim: jobId }).gives<Verdict>(),
   /** Lists every user's jobs. Without a job, it gives the threats to all that the user has running. */
   findRivals: takes({ cluster, job: jobId.optional() }).gives<Rivals>(),
-  measureSweepPreemption: takes({ sweep: z.string() }).gives<SweepPreemption>(),
+  measureSweepPreemption: takes({ sweep }).gives<SweepPreemption>(),
   measurePreemptionShares: takes({ cluster }).gives<{ shares: PreemptionShare[]; warnings: string[] }>(),
 };

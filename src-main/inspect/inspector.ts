@@ -1,7 +1,8 @@
 import type { Cluster } from '../clusters/cluster';
 import type { ClusterRegistry } from '../clusters/registry';
 import { readText } from '../connection/files';
-import type { CallOutput, Subject } from '../contract/api';
+import type { CallOutput } from '../contract/api';
+import type { Subject } from '../contract/call';
 import type { Job, JobFields, LogChunk, LogMatch, LogStream } from '../contract/jobs';
 import { failure, inputError } from '../contract/problem';
 import type { SweepDefinition } from '../contract/sweep-definition';

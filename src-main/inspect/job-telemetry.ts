@@ -1,6 +1,6 @@
 import type { Cluster } from '../clusters/cluster';
 import { runForText } from '../connection/shell';
-import type { Subject } from '../contract/api';
+import type { Subject } from '../contract/call';
 import { isWaiting, type Job } from '../contract/jobs';
 import { failure } from '../contract/problem';
 import type { Run, RunAttempt } from '../contract/sweeps';

@@ -1,5 +1,5 @@
 import type { Cluster } from '../clusters/cluster';
-import type { BoardStatus, JobBoardUpdate } from '../contract/api';
+import type { BoardStatus, JobBoardUpdate } from '../contract/job-calls';
 import type { Job } from '../contract/jobs';
 import { changesBetween } from '../contract/packed-jobs';
 import { toProblem } from '../contract/problem';

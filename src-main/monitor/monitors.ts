@@ -1,5 +1,5 @@
 import type { Cluster } from '../clusters/cluster';
-import type { JobBoardUpdate } from '../contract/api';
+import type { JobBoardUpdate } from '../contract/job-calls';
 import type { ClusterList } from '../contract/clusters';
 import { JobMonitor } from './job-monitor';
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../clusters/cluster';
 import { resolveFolder } from '../connection/files';
-import type { JobBoardUpdate } from '../contract/api';
+import type { JobBoardUpdate } from '../contract/job-calls';
 import { baseName, childPath } from '../contract/files';
 import type { Job } from '../contract/jobs';
 import { failure, inputError, JobdeckError, toProblem, type Problem } from '../contract/problem';

@@ -1,4 +1,4 @@
-import type { BoardStatus, JobBoardUpdate } from '$contract/api';
+import type { BoardStatus, JobBoardUpdate } from '$contract/job-calls';
 import { isWaiting, type Job } from '$contract/jobs';
 import { unpackJobs, type PackedJobs } from '$contract/packed-jobs';
 import { toProblem } from '$contract/problem';

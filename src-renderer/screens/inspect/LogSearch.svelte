@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Subject } from '$contract/api';
+  import type { Subject } from '$contract/call';
   import { MOST_LOG_MATCHES, type LogMatch, type LogStream } from '$contract/jobs';
   import { plural } from '$contract/units';
   import { api } from '../../state/core';

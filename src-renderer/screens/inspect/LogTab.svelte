@@ -5,7 +5,7 @@
   import FileText from '@lucide/svelte/icons/file-text';
   import Search from '@lucide/svelte/icons/search';
   import { tick } from 'svelte';
-  import type { Subject } from '$contract/api';
+  import type { Subject } from '$contract/call';
   import type { LogChunk, LogMatch, LogStream } from '$contract/jobs';
   import { isLinkProblem, toProblem, type Problem } from '$contract/problem';
   import { formatBytes } from '$contract/units';
