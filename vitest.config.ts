@@ -13,6 +13,7 @@ export default defineConfig({
       { extends: true, test: { ...patient, name: 'unit', include: ['test/unit/**/*.test.ts'] } },
       { extends: true, test: { ...patient, name: 'local', include: ['test/local/**/*.test.ts'] } },
       { extends: true, test: { ...patient, name: 'ssh', include: ['test/ssh/**/*.test.ts'] } },
+      { extends: true, test: { ...patient, name: 'pool', include: ['test/pool/**/*.test.ts'] } },
       {
         extends: true,
         test: { ...patient, name: 'cluster', include: ['test/cluster/**/*.test.ts'], globalSetup: 'test/lab/slurm.ts' },

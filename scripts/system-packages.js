@@ -22,6 +22,7 @@ const PACKAGES = [
   'environment-modules',
   'git',
   'python3',
+  'parallel',
 ];
 
 /** @param {string} name */

@@ -18,8 +18,8 @@ const AS_ROOT = 'sudo --preserve-env=PATH npm test   (on Debian, in a machine or
 const NEEDS = {
   sh: { met: () => which('sh'), lack: 'a POSIX shell', remedy: 'wsl npm test' },
   sshd: {
-    met: () => canIsolateSshd() && ['tcsh', 'zsh', 'fish', 'oathtool'].every(which),
-    lack: 'root and sshd',
+    met: () => canIsolateSshd() && ['tcsh', 'zsh', 'fish', 'oathtool', 'parallel'].every(which),
+    lack: 'root, sshd and GNU parallel',
     remedy: AS_ROOT,
   },
   slurm: { met: hasSlurm, lack: 'Slurm', remedy: 'sudo test/lab/slurm-lab install' },
@@ -92,6 +92,7 @@ const TIERS = [
   { name: 'local', runner: vitest, needs: ['sh'], wants: [] },
   { name: 'oar', runner: vitest, needs: ['oar'], wants: [], aside: true },
   { name: 'ssh', runner: vitest, needs: ['sshd'], wants: [] },
+  { name: 'pool', runner: vitest, needs: ['sshd'], wants: [] },
   { name: 'cluster', runner: vitest, needs: ['slurm'], wants: [] },
   { name: 'browser', runner: playwright, needs: ['sh', 'chromium'], wants: ['slurm', 'oar', 'sshd'] },
   { name: 'electron', runner: playwright, needs: ['sh', 'electron', 'display'], wants: ['slurm', 'sshd', 'keyring'] },

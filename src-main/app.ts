@@ -1,4 +1,5 @@
 import { capacityHandlers } from './capacity/handlers';
+import { poolHandlers } from './capacity/pool-handlers';
 import { Prompts } from './clusters/prompts';
 import { ClusterRegistry } from './clusters/registry';
 import { listSshHosts } from './connection/ssh/config-file';
@@ -27,6 +28,7 @@ import { PROFILES_FILE } from './storage/profile-store';
 import { SecretStore, type Keychain } from './storage/secret-store';
 import { watchFolder } from './storage/watch-folder';
 import { sweepHandlers } from './sweep-handlers';
+import { cancelEverything } from './sweeps/cancel-everything';
 import { markActions, requeueCheck } from './sweeps/requeueing';
 import { sweepsFolder, SweepStore } from './sweeps/sweep-store';
 import { Sweeps } from './sweeps/sweeps';
@@ -149,6 +151,7 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
         requeueCheck(sweeps, cluster),
         markActions(sweeps, clusters.get(cluster)),
       ).finally(() => monitorOf(cluster).hurry()),
+    cancelEverything: ({ cluster }) => cancelEverything(monitorOf(cluster), sweeps),
     editJobs: async ({ cluster, ...edit }) =>
       editJobs(await schedulerOf(cluster), edit, nameOf(cluster), (id) => sweeps.runOf(cluster, id)).finally(() =>
         monitorOf(cluster).hurry(),
@@ -159,6 +162,7 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
     measureJob: ({ cluster, job }) => measureJob(inspector, clusters.get(cluster), job),
 
     ...capacityHandlers(clusters),
+    ...poolHandlers(clusters, (cluster) => monitorOf(cluster).hurry()),
     ...histories.handlers,
     ...preemptionHandlers({ home, clusters, sweeps, inspector, histories }),
     ...telemetryHandlers({ home, clusters, jobs: jobTelemetry, loadings }),

@@ -3,7 +3,9 @@ import { runForText } from '../connection/shell';
 import type { Ask } from '../connection/sign-in';
 import { CHECK_STEPS, type CheckResult, type CheckStep } from '../contract/clusters';
 import { failure, toProblem, type Problem } from '../contract/problem';
+import { describeGreeting } from '../contract/workers';
 import type { Cluster } from './cluster';
+import { greetAll } from './greetings';
 
 async function describeScheduler(cluster: Cluster): Promise<string> {
   const scheduler = await cluster.scheduler();
@@ -68,5 +70,12 @@ export async function checkCluster(
     await attempt('accounting', describeAccounting, 'warning');
   else record('accounting', 'skipped', '');
   await attempt('work-folder', describeWorkFolder, 'failed');
+  if (results.every(({ outcome }) => outcome !== 'failed')) {
+    const greetings = await greetAll(cluster);
+    const judge = (step: CheckStep, detail: string, problem: Problem | null) =>
+      record(step, problem ? 'failed' : 'passed', problem?.message ?? detail, problem);
+    if (greetings[0]) judge('parallel', 'It is on the head', greetings[0].headProblem);
+    for (const greeting of greetings) judge('worker', describeGreeting(greeting), greeting.problem);
+  }
   return results;
 }

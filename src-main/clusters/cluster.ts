@@ -61,7 +61,7 @@ export class Cluster {
     try {
       const scheduler = await openScheduler(this.link, this.profile.scheduler, {
         folder: this.profile.ssh ? REMOTE_QUEUE : quote(join(this.home, 'queue')),
-        slots: () => this.profile.slots,
+        profile: () => this.profile,
       });
       this.detected = scheduler.info;
       this.onChange();

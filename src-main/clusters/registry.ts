@@ -15,6 +15,9 @@ import type { Prompts } from './prompts';
 /** No saved profile can have this id. */
 const TRIAL = '(trial)';
 
+/** When an imported profile counts as made, so that a pool that is in use keeps its settings. */
+const LONG_AGO = 1;
+
 /** Whatever decides which machine gets a password. */
 const secretScope = ({ ssh }: Profile): string => JSON.stringify([ssh?.host, ssh?.jump, ssh?.configFile]);
 
@@ -83,14 +86,17 @@ export class ClusterRegistry {
     return profile;
   }
 
+  async change(id: string, change: (profile: Profile) => Profile): Promise<void> {
+    await this.store.change(id, change);
+    await this.reload();
+  }
+
   /** Null removes it. */
   async saveSetup(id: string, name: string, lines: string | null): Promise<void> {
-    const { profile } = this.get(id);
-    const others = Object.entries(profile.setups ?? {}).filter(([other]) => other !== name);
-    await this.save(
-      { ...profile, setups: Object.fromEntries(lines === null ? others : [...others, [name, lines]]) },
-      id,
-    );
+    await this.change(this.get(id).id, (profile) => {
+      const others = Object.entries(profile.setups ?? {}).filter(([other]) => other !== name);
+      return { ...profile, setups: Object.fromEntries(lines === null ? others : [...others, [name, lines]]) };
+    });
   }
 
   async remove(id: string): Promise<void> {
@@ -135,7 +141,8 @@ export class ClusterRegistry {
 
   async import(text: string, saves: boolean): Promise<ProfileSettings[]> {
     const profiles = newProfilesIn(text, await this.store.list());
-    for (const settings of saves ? profiles : []) await this.save(settings);
+    for (const settings of saves ? profiles : []) await this.store.save(settings, undefined, LONG_AGO);
+    await this.reload();
     return profiles;
   }
 

@@ -9,6 +9,7 @@ import { HISTORY_CALLS } from './history-calls';
 import { JOB_CALLS, type JobBoardUpdate } from './job-calls';
 import { NODE_CALLS } from './node-calls';
 import type { PackedJobs } from './packed-jobs';
+import { POOL_CALLS } from './pool-calls';
 import { PREEMPTION_CALLS } from './preemption-calls';
 import { preferencesSchema, profileDraftSchema, sweepDraftSchema } from './preferences';
 import type { Preferences, ProfileDraft, SweepDraft } from './preferences';
@@ -24,6 +25,7 @@ export const CALLS = {
   ...TELEMETRY_CALLS,
   ...DATASET_CALLS,
   ...NODE_CALLS,
+  ...POOL_CALLS,
   ...HISTORY_CALLS,
   ...PREEMPTION_CALLS,
   ...SWEEP_CALLS,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { JobAction } from './jobs';
 import type { Problem } from './problem';
 import type { ResourceName } from './sweep-names';
+import { rosterSchema, slotCount } from './workers';
 
 export const LOCAL_CLUSTER = 'local';
 export const SCHEDULER_KINDS = ['slurm', 'oar', 'pool'] as const;
@@ -37,15 +38,24 @@ export const profileSettingsSchema = z.object({
   root: line.nullable().default(null),
   /** 0 refreshes only on request. */
   pollSeconds: z.int('must be a whole number of seconds').min(0, 'cannot be negative').max(86400).default(60),
-  /** How many jobs a pool runs at once; null for one per core. */
-  slots: z.int('must be a whole number').min(0, 'cannot be negative').max(4096).nullable().default(null),
+  /** How many jobs the head of a pool runs at once; null for one per core, or for none if it has workers. */
+  slots: slotCount.nullable().default(null),
+  /** A pool's workers. Left out, those that are saved stay. */
+  roster: rosterSchema.optional(),
   /** Set-up lines for sweeps, by name. Left out, those that are saved stay. */
   setups: z.record(z.string(), z.string()).optional(),
 });
 export type ProfileSettings = z.output<typeof profileSettingsSchema>;
 
+/** In milliseconds. A pool's head keeps the latest of each, so that no process or computer undoes another's change. */
+const poolChangesSchema = z.object({ slots: z.int().min(0), roster: z.int().min(0) });
+export type PoolChanges = z.output<typeof poolChangesSchema>;
+
 /** The id never changes, so that sweeps and drafts survive a new name. */
-export const profileSchema = profileSettingsSchema.extend({ id: z.string().regex(/^[\w-]+$/) });
+export const profileSchema = profileSettingsSchema.extend({
+  id: z.string().regex(/^[\w-]+$/),
+  changedAt: poolChangesSchema.optional(),
+});
 export type Profile = z.output<typeof profileSchema>;
 
 export type LinkStatus =
@@ -123,7 +133,8 @@ export interface Environments {
 }
 
 export const CHECK_STEPS = ['reached', 'signed-in', 'scheduler', 'accounting', 'work-folder'] as const;
-export type CheckStep = (typeof CHECK_STEPS)[number];
+/** A pool with workers has two more kinds of step, the second once for each. */
+export type CheckStep = (typeof CHECK_STEPS)[number] | 'parallel' | 'worker';
 
 export const CHECK_LABELS: Record<CheckStep, string> = {
   reached: 'Reached',
@@ -131,6 +142,8 @@ export const CHECK_LABELS: Record<CheckStep, string> = {
   scheduler: 'Scheduler',
   accounting: 'Accounting',
   'work-folder': 'Work folder writable',
+  parallel: 'GNU parallel',
+  worker: 'Worker',
 };
 
 export interface CheckResult {

@@ -26,7 +26,7 @@ export interface NodeJobs {
 
 /** Without `fresh`, a recent answer is given again. */
 const reading = { cluster, fresh: z.boolean().optional() };
-const node = z.string().regex(/^\w[\w.-]*$/, 'must be the name of a node');
+const node = z.string().regex(/^\w[\w.@:-]*$/, 'must be the name of a node');
 
 export const NODE_CALLS = {
   listNodes: takes({ cluster }).gives<ClusterNode[]>(),

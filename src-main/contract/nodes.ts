@@ -16,6 +16,8 @@ export interface ClusterNode {
   reason: string | null;
   /** When the reason was given. */
   reasonAt: number | null;
+  /** In a pool: when it last answered the head. */
+  heardAt?: number | null;
   /** In a pool, these are slots. */
   cpus: { total: number; used: number };
   /** Bytes. `used` is what jobs were granted, and null where the scheduler does not hand out memory. */

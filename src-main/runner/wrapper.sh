@@ -65,6 +65,12 @@ if [ "$jd_revision" != - ] && [ -z "$jd_again" ]; then
   cp "$jd_sweep/revisions/$jd_revision/runs/$jd_index"/* . || exit
 fi
 
+# A pool gets this far on its head, and then copies the run to a worker.
+if [ -n "${JOBDECK_PREPARE-}" ]; then
+  if [ "$jd_revision" = - ]; then echo "$jd_index ."; else echo "$jd_index ./revisions/$jd_revision"; fi
+  exit 0
+fi
+
 # The scheduler explains a time limit or a kill in its own log. That belongs with the run's errors.
 jd_collect_messages() {
   [ ! -f "$jd_scheduler_log" ] || sed '/^The output of this job is in /d' "$jd_scheduler_log" >>"$jd_run/stderr.log"

@@ -2,7 +2,8 @@ import { runSections, type Shell } from '../connection/shell';
 import type { SchedulerKind } from '../contract/clusters';
 import { failure } from '../contract/problem';
 import { Oar, OAR_VERSION_SCRIPT } from './oar/oar';
-import { Pool, type PoolSettings } from './pool/pool';
+import { Pool } from './pool/pool';
+import type { PoolSettings } from './pool/queue-program';
 import type { Scheduler } from './scheduler';
 import { Slurm, SLURM_VERSION_SCRIPT } from './slurm/slurm';
 

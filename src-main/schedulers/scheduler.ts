@@ -1,10 +1,12 @@
-import type { SchedulerInfo, Site } from '../contract/clusters';
+import type { PoolChanges, SchedulerInfo, Site } from '../contract/clusters';
 import type { Explanation } from '../contract/explanation';
 import type { Job, JobAction, JobChanges, JobFields, LogStream } from '../contract/jobs';
 import type { ClusterNode, Properties } from '../contract/nodes';
 import type { PreemptionPolicy, Standing } from '../contract/preemption';
+import type { Problem } from '../contract/problem';
 import type { Allowance, Partitions, Reservation } from '../contract/site-policy';
 import type { OnPreempt, Resources } from '../contract/sweep-definition';
+import type { PoolStatus, Roster, Worker } from '../contract/workers';
 import type { SamplerHooks } from '../runner/sampler-files';
 
 export const ACTION_LABELS: Record<JobAction, string> = {
@@ -183,10 +185,31 @@ export interface Capacity {
   allowance(user: string): Promise<Allowance>;
 }
 
+/** What the head of a pool knows. */
+export interface PoolReport {
+  status: PoolStatus;
+  /** Those in force, which another computer may have made. */
+  settings: { slots: number; roster: Roster; changedAt: PoolChanges };
+  /** What it lacks to use workers, whether or not it has any. */
+  headProblem: Problem | null;
+  /** Also of a machine that was only greeted. */
+  about(host: string): Worker;
+}
+
+/** Each call first brings the profile's settings to the head, if they are newer than those there. */
+export interface WorkerPool {
+  report(): Promise<PoolReport>;
+  /** Reaches these machines now, and finds out whether they see the folder. */
+  greet(hosts: string[], folder: string): Promise<PoolReport>;
+  setPaused(paused: boolean): Promise<void>;
+}
+
 export interface Scheduler {
   readonly info: SchedulerInfo;
   readonly batch: BatchDialect;
   readonly capacity: Capacity;
+  /** Where `capabilities.slots` is set. */
+  readonly pool?: WorkerPool;
   /** The names that `Job.fields` can have. */
   readonly fieldNames: string[];
   site(): Promise<Site>;

@@ -14,7 +14,7 @@ function portable(path: string | null): string | null {
 
 /** Profiles as a file to pass on. They hold no secret to begin with. */
 export function exportProfiles(profiles: Profile[]): string {
-  const clusters = profiles.flatMap(({ id: _id, ssh, ...settings }) => {
+  const clusters = profiles.flatMap(({ id: _id, changedAt: _changedAt, ssh, ...settings }) => {
     if (!ssh) return [];
     return {
       ...settings,

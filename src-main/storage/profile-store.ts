@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { LOCAL_CLUSTER, profileSchema, type Profile, type ProfileSettings } from '../contract/clusters';
 import { inputError } from '../contract/problem';
-import { fieldError } from '../contract/validation';
+import { fieldError, validate } from '../contract/validation';
 import { slug } from './slug';
 import { VersionedFile } from './versioned-file';
 
@@ -34,11 +35,23 @@ function freeId(name: string, profiles: Profile[]): string {
 
 function profileFrom(settings: ProfileSettings, id: string | undefined, profiles: Profile[]): Profile {
   if (id === LOCAL_CLUSTER) return { ...settings, id, name: id, ssh: null, scheduler: 'pool' };
+  if (settings.roster?.workers.length && settings.scheduler !== 'pool')
+    throw fieldError('scheduler', 'must be "pool" for a cluster that has workers.');
   if (settings.ssh === null) throw fieldError('ssh.host', 'is required.');
   if (profiles.some((other) => other.id !== id && other.name.toLowerCase() === settings.name.toLowerCase())) {
     throw inputError(`There is already a cluster named "${settings.name}".`, { field: 'name' });
   }
   return { id: id ?? freeId(settings.name, profiles), ...settings };
+}
+
+/** Notes when a pool's settings have changed. */
+function stamped(profile: Profile, before: Profile | undefined, now: number): Profile {
+  const stampOf = (part: 'slots' | 'roster'): number => {
+    const last = before?.changedAt?.[part] ?? 0;
+    return isDeepStrictEqual(profile[part] ?? null, before?.[part] ?? null) ? last : Math.max(now, last + 1);
+  };
+  const changedAt = { slots: stampOf('slots'), roster: stampOf('roster') };
+  return changedAt.slots + changedAt.roster > 0 ? { ...profile, changedAt } : profile;
 }
 
 /** The saved cluster profiles. This computer is always the first. */
@@ -57,18 +70,23 @@ export class ProfileStore {
     return withLocal((await this.file.read())?.profiles ?? []);
   }
 
-  /** Adds a profile, or replaces the one with `id`. */
-  async save(settings: ProfileSettings, id?: string): Promise<Profile> {
-    let saved = DEFAULT_LOCAL_PROFILE;
-    await this.file.update((current) => {
-      const profiles = withLocal(current?.profiles ?? []);
-      const setups = settings.setups ?? profiles.find((profile) => profile.id === id)?.setups;
-      saved = profileFrom({ ...settings, ...(setups && { setups }) }, id, profiles);
-      const place = profiles.findIndex((profile) => profile.id === saved.id);
-      profiles[place < 0 ? profiles.length : place] = saved;
-      return { profiles };
+  /** Adds a profile, or replaces the one with `id`. `madeAt` is when its settings were chosen. */
+  save(settings: ProfileSettings, id?: string, madeAt = Date.now()): Promise<Profile> {
+    return this.put((profiles) => {
+      const before = profiles.find((profile) => profile.id === id);
+      const { setups = before?.setups, roster = before?.roster } = settings;
+      const whole = { ...settings, ...(setups && { setups }), ...(roster && { roster }) };
+      return stamped(profileFrom(whole, id, profiles), before, madeAt);
     });
-    return saved;
+  }
+
+  /** Changes a profile as it is saved now, which another process may just have done too. */
+  change(id: string, change: (profile: Profile) => Profile): Promise<Profile> {
+    return this.put((profiles) => {
+      const profile = profiles.find((other) => other.id === id);
+      if (!profile) throw inputError(`There is no cluster "${id}".`);
+      return validate(profileSchema, change(profile));
+    });
   }
 
   async remove(id: string): Promise<void> {
@@ -78,5 +96,17 @@ export class ProfileStore {
 
   setAside(): Promise<string> {
     return this.file.setAside();
+  }
+
+  private async put(make: (profiles: Profile[]) => Profile): Promise<Profile> {
+    let saved = DEFAULT_LOCAL_PROFILE;
+    await this.file.update((current) => {
+      const profiles = withLocal(current?.profiles ?? []);
+      saved = make(profiles);
+      const place = profiles.findIndex((profile) => profile.id === saved.id);
+      profiles[place < 0 ? profiles.length : place] = saved;
+      return { profiles };
+    });
+    return saved;
   }
 }

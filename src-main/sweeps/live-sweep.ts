@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Emit } from '../contract/api';
 import { isActive } from '../contract/jobs';
 import { inputError, isLinkProblem, toProblem, type Problem } from '../contract/problem';
+import { newToken } from '../contract/sweep-names';
 import { goesOutByItself } from '../contract/sweep-outlook';
 import { BEING_PREEMPTED, countRuns, type Run, type Sweep, type SweepSummary } from '../contract/sweeps';
 import type { JobMonitor } from '../monitor/job-monitor';
@@ -92,10 +93,14 @@ export class LiveSweep {
     return this.inTurn((monitor) => this.send(monitor, 'first'));
   }
 
-  /** Sends every run that is not queued yet, and so ends a trial. */
+  /** Sends every run that is not queued yet, and so ends a trial. In a pool, also those that a restart has cut off. */
   resume(): Promise<void> {
     return this.inTurn(async (monitor) => {
-      await this.read(monitor, false);
+      const isPool = (await monitor.cluster.scheduler()).info.capabilities.slots;
+      if (isPool) await monitor.refresh();
+      await this.read(monitor, isPool);
+      const retry = this.record.runs.flatMap((run) => (isPool && run.state === 'node-failed' ? run.index : []));
+      if (retry.length > 0) await this.commit(monitor, { token: newToken(), retry, overrides: {}, freshFiles: false });
       const { trial, runs } = this.record;
       if (trial !== null && runs[trial]?.state !== 'unsent') this.record = { ...this.record, trial: null };
       await this.send(monitor, 'resume');
@@ -106,9 +111,7 @@ export class LiveSweep {
     return this.inTurn(async (monitor) => {
       await monitor.refresh();
       await this.read(monitor, true);
-      await this.withJournal(monitor, (journal) =>
-        commitRevision(monitor.cluster, journal, revision, this.around.emit),
-      );
+      await this.commit(monitor, revision);
       await this.send(monitor, 'auto');
     });
   }
@@ -212,6 +215,10 @@ export class LiveSweep {
       this.pacer.noteTry(this.record.runs, this.record.arrays.length > arrays);
       if (this.record.arrays.length > arrays) monitor.hurry();
     }
+  }
+
+  private commit(monitor: JobMonitor, revision: Revision): Promise<void> {
+    return this.withJournal(monitor, (journal) => commitRevision(monitor.cluster, journal, revision, this.around.emit));
   }
 
   /** What the work has learnt is kept even if it fails halfway. */

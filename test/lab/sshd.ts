@@ -59,6 +59,8 @@ export class Sshd {
   readonly knownHosts = this.path('known_hosts');
   port = 0;
   log = '';
+  /** Folders that look empty from inside this server, as on a machine with a disk of its own. */
+  hidden: string[] = [];
   private codesUsed = 0;
   private readonly stopRelays: (() => void)[] = [];
   private process?: ReturnType<typeof spawn>;
@@ -163,8 +165,8 @@ export class Sshd {
     ];
     this.write('sshd_config', [...settings, ...defaults, ''].join('\n'));
     const script =
-      'for name in passwd shadow pam.d; do mount --bind "$name" "/etc/$name" || exit; done; exec /usr/sbin/sshd -D -e -f "$PWD/sshd_config"';
-    const child = spawn('unshare', ['--mount', 'sh', '-c', script], {
+      'for name in passwd shadow pam.d; do mount --bind "$name" "/etc/$name" || exit; done; for folder; do mount -t tmpfs -o mode=755 none "$folder" || exit; done; exec /usr/sbin/sshd -D -e -f "$PWD/sshd_config"';
+    const child = spawn('unshare', ['--mount', 'sh', '-c', script, 'sh', ...this.hidden], {
       cwd: this.folder,
       stdio: ['ignore', 'ignore', 'pipe'],
     });
@@ -235,13 +237,20 @@ export class Sshd {
     this.process = undefined;
   }
 
+  /** Ends all that runs on it, as a power cut would. */
+  async switchOff() {
+    await this.stop();
+    for (let left = this.accountProcesses(); left.length > 0; left = this.accountProcesses()) {
+      signalAll(
+        left.map(({ pid }) => pid),
+        'SIGKILL',
+      );
+    }
+  }
+
   async remove() {
     for (const stop of this.stopRelays) stop();
-    await this.stop();
-    signalAll(
-      this.accountProcesses().map(({ pid }) => pid),
-      'SIGKILL',
-    );
+    await this.switchOff();
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }

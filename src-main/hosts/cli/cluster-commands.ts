@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import {
   CHECK_LABELS,
   SCHEDULER_KINDS,
@@ -8,10 +8,9 @@ import {
   type SchedulerKind,
   type TransportName,
 } from '../../contract/clusters';
-import { inputError, JobdeckError } from '../../contract/problem';
-import { plural } from '../../contract/units';
+import { JobdeckError } from '../../contract/problem';
 import { readUserFile } from '../../storage/user-file';
-import { CLUSTER_OPTION, wholeNumber } from './arguments';
+import { wholeNumber } from './arguments';
 import { print, printJson, printTable } from './output';
 import { withSession, type Session } from './session';
 
@@ -25,6 +24,16 @@ interface AddOptions {
   scheduler?: SchedulerKind;
   root?: string;
   poll?: number;
+  worker?: { host: string; slots: number }[];
+}
+
+/** A pool has no controller to spare. */
+const POOL_POLL_SECONDS = 10;
+
+function workerWithSlots(text: string, earlier: AddOptions['worker'] = []): AddOptions['worker'] {
+  const [, host, slots = ''] = /^(.+):(\d+)$/.exec(text) ?? [];
+  if (host === undefined) throw new InvalidArgumentError('Write it as HOST:SLOTS, such as gpu1:4 or me@gpu1:2222:4.');
+  return [...earlier, { host, slots: wholeNumber(slots) }];
 }
 
 const MARKS: Record<CheckResult['outcome'], string> = {
@@ -45,7 +54,9 @@ async function add(session: Session, name: string, options: AddOptions): Promise
     jump: options.jump,
     transport: options.transport,
   };
-  const settings = { name, ssh, scheduler: options.scheduler, root: options.root, pollSeconds: options.poll };
+  const { worker: workers, root } = options;
+  const { scheduler = workers && 'pool', poll: pollSeconds = workers && POOL_POLL_SECONDS } = options;
+  const settings = { name, ssh, scheduler, root, pollSeconds, roster: workers && { workers } };
   const profile = await session.api.saveCluster({ settings });
   session.show(profile, () => print(`Saved ${profile.name}. Try it with: jobdeck cluster check ${profile.name}`));
 }
@@ -105,15 +116,6 @@ async function importProfiles(session: Session, path: string): Promise<void> {
   });
 }
 
-async function resize(session: Session, name: string, slots: number): Promise<void> {
-  const cluster = await session.connect(name);
-  const { scheduler } = await session.api.describeSite({ cluster });
-  if (!scheduler.capabilities.slots) throw inputError(`${scheduler.label} decides how many jobs run on ${name}.`);
-  await session.api.saveCluster({ cluster, settings: { ...(await session.cluster(name)), slots } });
-  await session.api.refresh({ cluster });
-  session.show({ slots }, () => print(`${name} runs ${plural(slots, 'job')} at a time.`));
-}
-
 export function addClusterCommands(program: Command): void {
   const cluster = program.command('cluster').description('keep profiles of clusters');
   cluster
@@ -126,8 +128,13 @@ export function addClusterCommands(program: Command): void {
     .addOption(new Option('--transport <name>', 'chosen by what the host needs unless given').choices(TRANSPORTS))
     .option('--setup <line>', 'runs in your login shell first, such as "module load slurm"')
     .addOption(new Option('--scheduler <kind>', 'detected unless given').choices(SCHEDULER_KINDS))
+    .option('--worker <host:slots>', 'a worker of a pool, as the head reaches it; repeat it for more', workerWithSlots)
     .option('--root <folder>', 'where sweeps go on the cluster (default: ~/jobdeck)')
-    .option('--poll <seconds>', 'how often the app asks the scheduler; 0 is manual (default: 60)', wholeNumber)
+    .option(
+      '--poll <seconds>',
+      'how often the app asks the scheduler; 0 is manual (default: 60, with workers 10)',
+      wholeNumber,
+    )
     .action((name: string, options: AddOptions) => withSession(program, (session) => add(session, name, options)));
   cluster
     .command('list')
@@ -149,13 +156,4 @@ export function addClusterCommands(program: Command): void {
     .command('import <file>')
     .description('add the profiles of such a file')
     .action((path: string) => withSession(program, (session) => importProfiles(session, path)));
-
-  program
-    .command('resize')
-    .description('set how many jobs this computer, or a plain machine, runs at once')
-    .requiredOption(...CLUSTER_OPTION)
-    .argument('<slots>', '0 lets running jobs finish and starts no more', wholeNumber)
-    .action((slots: number, options: { cluster: string }) =>
-      withSession(program, (session) => resize(session, options.cluster, slots)),
-    );
 }

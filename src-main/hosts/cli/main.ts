@@ -10,6 +10,7 @@ import { addInspectCommands } from './inspect-commands';
 import { addJobCommands } from './job-commands';
 import { addNodeCommands } from './node-commands';
 import { printProblem } from './output';
+import { addPoolCommands } from './pool-commands';
 import { addPreemptionCommand } from './preemption-command';
 import { addSweepCommands } from './sweep-commands';
 import { addTelemetryCommand } from './telemetry-command';
@@ -31,6 +32,7 @@ for (const add of [
   addEditCommand,
   addHistoryCommands,
   addNodeCommands,
+  addPoolCommands,
   addInspectCommands,
   addPreemptionCommand,
   addTelemetryCommand,

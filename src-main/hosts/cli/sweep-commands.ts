@@ -113,7 +113,11 @@ export function addSweepCommands(program: Command): void {
     if (sweep.counts.completed < sweep.runs.length) process.exitCode = 1;
     return sweep;
   });
-  withSweep('resume', 'send the runs that are not queued yet', ({ api }, sweep) => api.resumeSweep({ sweep }));
+  withSweep(
+    'resume',
+    'send the runs that are not queued yet, and in a pool those that a restart cut off',
+    ({ api }, sweep) => api.resumeSweep({ sweep }),
+  );
   withSweep('cancel', 'cancel every run that has not ended', ({ api }, sweep, command) =>
     api.cancelSweep({ sweep, ...command.opts<{ runs?: number[] }>() }),
   ).option(...RUNS_OPTION);

@@ -1,29 +1,31 @@
 import { makeJob, type Attempt, type Job, type State } from '../../contract/jobs';
 
-/** What `pool.sh` adds to the numbers in file names. */
+/** What the queue's program adds to the numbers in file names, and what it calls the head. */
 const BASE = 10_000_000;
+export const HEAD = ':';
 
 const VERDICTS: Record<string, State> = { cancelled: 'cancelled', timeout: 'timeout', lost: 'node-failed' };
 
 export interface PoolArray {
   spec: Map<string, string>;
-  /** For each task, its events in order: `[event, time, status, verdict]`. */
+  /** For each task, its events in order: `[start, time, worker, gpu]`, `[end, time, status, verdict]` or `[requeue, time]`. */
   journal: Map<number, string[][]>;
 }
 
 export interface Listing {
   now: number;
-  slots: number;
   host: string;
-  /** The folder that each unfinished task is in, by job id. */
+  paused: boolean;
+  /** The folder that each held or running task is in, by job id. */
   places: Map<string, string>;
   arrays: Map<string, PoolArray>;
 }
 
 export function parseListing(output: string): Listing {
-  const [, now = '', slots = '', host = ''] = /^now (\d+) (\d*) (.*)$/m.exec(output) ?? [];
-  const listing: Listing = { now: Number(now), slots: Number(slots), host, places: new Map(), arrays: new Map() };
-  for (const [, place = '', array, task] of output.matchAll(/^(held|waiting|running|stop)\/(\d+)_(\d+)$/gm)) {
+  const [, now = '', host = ''] = /^now (\d+) (.*)$/m.exec(output) ?? [];
+  const paused = /^paused$/m.test(output);
+  const listing: Listing = { now: Number(now), host, paused, places: new Map(), arrays: new Map() };
+  for (const [, place = '', array, task] of output.matchAll(/^(held|running|stop)\/(\d+)_(\d+)$/gm)) {
     const id = `${Number(array) - BASE}_${Number(task) - BASE}`;
     if (place !== 'stop' || listing.places.get(id) === 'running') listing.places.set(id, place);
   }
@@ -47,14 +49,18 @@ function stateOf(place: string | undefined, [event, , status, verdict = '']: str
   return place === 'held' ? 'held' : 'pending';
 }
 
+const workerOf = ([, , worker]: string[], head: string): string => (!worker || worker === HEAD ? head : worker);
+
 /** The starts that the task was requeued after. */
 function earlierAttemptsIn(events: string[][], host: string): Attempt[] {
   const requeuedAt = events.findLastIndex(([event]) => event === 'requeue');
-  return events.slice(0, Math.max(0, requeuedAt)).flatMap(([event, time], place) => {
+  return events.slice(0, Math.max(0, requeuedAt)).flatMap((start, place) => {
+    const [event, time] = start;
     if (event !== 'start') return [];
     const next = events[place + 1] ?? [];
     const [startedAt, endedAt, state] = [Number(time), Number(next[1]), stateOf(undefined, next)];
-    return { state, schedulerState: null, nodes: [host], startedAt, endedAt, elapsedSeconds: endedAt - startedAt };
+    const nodes = [workerOf(start, host)];
+    return { state, schedulerState: null, nodes, startedAt, endedAt, elapsedSeconds: endedAt - startedAt };
   });
 }
 
@@ -63,13 +69,16 @@ function taskOf(listing: Listing, arrayId: string, { spec, journal }: PoolArray,
   const events = journal.get(task) ?? [];
   const last = events.at(-1) ?? [];
   const state = stateOf(listing.places.get(id), last);
-  const start = last[0] === 'end' ? events.at(-2) : last;
-  const startedAt = start?.[0] === 'start' ? Number(start[1]) : null;
+  const start = (last[0] === 'end' ? events.at(-2) : last) ?? [];
+  const startedAt = start[0] === 'start' ? Number(start[1]) : null;
+  const isOnHead = workerOf(start, HEAD) === HEAD;
   const endedAt = last[0] === 'end' ? Number(last[1]) : null;
   const attempts = events.filter(([event]) => event === 'start').length;
   const reasons: Partial<Record<State, string>> = {
-    pending: 'Waiting for a free slot',
-    'node-failed': 'The machine restarted, or the job was killed from outside',
+    pending: listing.paused ? 'The pool is paused' : 'Waiting for a free slot',
+    'node-failed': isOnHead
+      ? 'The machine restarted, or the job was killed from outside'
+      : 'Its worker was lost again and again',
   };
   return makeJob({
     id,
@@ -84,13 +93,14 @@ function taskOf(listing: Listing, arrayId: string, { spec, journal }: PoolArray,
     arrayId,
     arrayIndex: String(task),
     command: `${spec.get('folder') ?? ''}/job.sh`,
-    nodes: startedAt === null ? [] : [listing.host],
+    nodes: startedAt === null ? [] : [workerOf(start, listing.host)],
     submittedAt: Number(spec.get('submitted')),
     startedAt,
     endedAt,
     elapsedSeconds: startedAt === null ? 0 : (endedAt ?? listing.now) - startedAt,
     timeLimitSeconds: Number(spec.get('limit')) || null,
     cpus: 1,
+    gpus: startedAt !== null && start[3] ? 1 : 0,
   });
 }
 

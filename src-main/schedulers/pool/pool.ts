@@ -1,8 +1,7 @@
-import { createHash } from 'node:crypto';
 import { quote, words } from '../../connection/quote';
-import { runForText, type Shell } from '../../connection/shell';
+import type { Shell } from '../../connection/shell';
 import type { SchedulerInfo, Site } from '../../contract/clusters';
-import { JOB_ACTIONS, type Job, type JobAction, type JobFields, type LogStream } from '../../contract/jobs';
+import { isRunning, JOB_ACTIONS, type Job, type JobAction, type JobFields, type LogStream } from '../../contract/jobs';
 import type { ClusterNode, Properties } from '../../contract/nodes';
 import { makePolicy, type PreemptionPolicy } from '../../contract/preemption';
 import { numberedTasks } from '../scheduler';
@@ -15,14 +14,13 @@ import type {
   SiteRules,
   Submission,
   WaitExplanation,
+  WorkerPool,
 } from '../scheduler';
 import { jobsIn, parseListing, type Listing } from './listing';
-import program from './pool.sh?raw';
+import { nodesAmong, parsePoolReport } from './pool-report';
 import preemptionHooks from './preemption-hooks.sh?raw';
+import { QueueProgram, type PoolSettings } from './queue-program';
 
-const QUEUE_VERSION = 1;
-/** Named by its content, so that a new release never changes a script that is running. */
-const PROGRAM_FILE = `pool-${createHash('sha256').update(program).digest('hex').slice(0, 12)}.sh`;
 const RECENT_SECONDS = 300;
 const TIME_OPTION = '--seconds=';
 
@@ -41,14 +39,7 @@ const RULES: SiteRules = {
   isPreemptible: () => false,
 };
 
-export interface PoolSettings {
-  /** The queue's folder, as a shell word. */
-  folder: string;
-  /** Null for one per core. */
-  slots: () => number | null;
-}
-
-/** A machine with no scheduler, "This computer" among them. A few shell scripts are its queue. */
+/** Machines with no scheduler: a head, which may be "This computer", and any workers. A shell program is their queue. */
 export class Pool implements Scheduler {
   readonly info: SchedulerInfo = {
     kind: 'pool',
@@ -70,11 +61,12 @@ export class Pool implements Scheduler {
 
   readonly batch: BatchDialect = {
     hooks: [
-      'jd_job=$JOBDECK_POOL_JOB jd_task=${JOBDECK_POOL_JOB#*_} jd_restarts=$JOBDECK_POOL_RESTARTS jd_node=$(uname -n) jd_nodes=',
+      'jd_job=$JOBDECK_POOL_JOB jd_task=${JOBDECK_POOL_JOB#*_} jd_restarts=$JOBDECK_POOL_RESTARTS',
+      'jd_node=${JOBDECK_POOL_WORKER:-$(uname -n)} jd_nodes=',
       'jd_cancel_waiting() { (cd "${JOBDECK_POOL_PROGRAM%/*}" && sh "$JOBDECK_POOL_PROGRAM" drop "${jd_job%_*}"); }',
       preemptionHooks,
     ].join('\n'),
-    sampling: { onNode: '' },
+    sampling: { onNode: 'gpus=${JOBDECK_POOL_GPU:-used}' },
     directivePrefix: null,
     startFolderVariables: [],
     firstIndex: 0,
@@ -91,8 +83,8 @@ export class Pool implements Scheduler {
   };
 
   readonly capacity: Capacity = {
-    jobsOn: async () =>
-      (await this.queue({ users: 'all' })).filter(({ state }) => state === 'running' || state === 'completing'),
+    jobsOn: async (node) =>
+      (await this.queue({ users: 'all' })).filter((job) => isRunning(job) && job.nodes.includes(node)),
     partitions: () => Promise.resolve({ partitions: [], notes: ['The built-in queue has no partitions.'] }),
     reservations: () => Promise.resolve([]),
     allowance: () =>
@@ -103,10 +95,20 @@ export class Pool implements Scheduler {
       }),
   };
 
-  constructor(
-    private readonly shell: Shell,
-    private readonly settings: PoolSettings,
-  ) {}
+  readonly pool: WorkerPool = {
+    report: async () => parsePoolReport(await this.program.run({ label: 'Reading the pool' }, 'pool')),
+    greet: async (hosts, folder) =>
+      parsePoolReport(await this.program.run({ label: 'Greeting workers' }, `greet ${words([folder, ...hosts])}`)),
+    setPaused: async (paused) => {
+      await this.program.run({ label: paused ? 'Pausing the pool' : 'Resuming the pool' }, paused ? 'pause' : 'resume');
+    },
+  };
+
+  private readonly program: QueueProgram;
+
+  constructor(shell: Shell, settings: PoolSettings) {
+    this.program = new QueueProgram(shell, settings);
+  }
 
   site(): Promise<Site> {
     return Promise.resolve({
@@ -133,23 +135,7 @@ export class Pool implements Scheduler {
   }
 
   async nodes(): Promise<ClusterNode[]> {
-    const { host, slots: total, places } = await this.list(0, []);
-    const used = [...places.values()].filter((place) => place === 'running' || place === 'stop').length;
-    return [
-      {
-        name: host,
-        state: total > 0 ? 'up' : 'draining',
-        condition: total > 0 ? 'up' : 'draining',
-        available: total > 0,
-        reason: total > 0 ? null : 'Its settings give it no slots',
-        reasonAt: null,
-        cpus: { total, used },
-        memory: null,
-        load: null,
-        gpus: [],
-        properties: {},
-      },
-    ];
+    return nodesAmong((await this.pool.report()).status.workers);
   }
 
   properties(): Promise<{ names: string[]; of(placement: string): Properties }> {
@@ -188,15 +174,25 @@ export class Pool implements Scheduler {
     return Promise.resolve(Object.entries(fields).map(([name, value]) => [name, String(value)]));
   }
 
-  explainWait({ state }: Job): Promise<WaitExplanation> {
-    const words =
-      state === 'held'
-        ? { summary: 'You have held it.', advice: 'Release it when it should start.' }
-        : {
-            summary: 'It waits for a free slot, or for the runs that go before it.',
-            advice: "The cluster's settings say how many slots there are.",
-          };
-    return Promise.resolve({ ...words, isStuck: false, priority: [] });
+  async explainWait({ state }: Job): Promise<WaitExplanation> {
+    const explanation = (summary: string, advice: string | null, isStuck = false) => ({
+      summary,
+      advice,
+      isStuck,
+      priority: [],
+    });
+    if (state === 'held') return explanation('You have held it.', 'Release it when it should start.');
+    const { paused, workers, problem } = (await this.pool.report()).status;
+    const usable = workers.filter((worker) => worker.state === 'up' && (worker.isHead || !problem));
+    if (paused)
+      return explanation('The pool is paused.', 'Resume it on the Nodes screen, or with "jobdeck pool resume".', true);
+    const cause = usable.length > 0 ? null : (problem ?? workers.find((worker) => worker.problem)?.problem);
+    if (cause) return explanation(cause.message, cause.hint ?? null, true);
+    return explanation(
+      'It waits for a free slot, or for the runs that go before it.',
+      'The Nodes screen says how many slots there are.',
+      usable.length === 0,
+    );
   }
 
   usage(): Promise<Map<string, never>> {
@@ -216,13 +212,16 @@ export class Pool implements Scheduler {
   async act(action: JobAction, jobs: Job[]): Promise<void> {
     // Last first, so that a freed slot is not taken by a task that is about to be cancelled.
     const ids = jobs.map((job) => job.id).reverse();
-    const script = `${this.prelude()}\nprintf '%s\\n' ${words(ids)} | sh ${PROGRAM_FILE} ${action}`;
-    await runForText(this.shell, { label: 'Changing the queue', script, timeoutSeconds: 600 });
+    await this.program.run(
+      { label: 'Changing the queue', timeoutSeconds: 600 },
+      action,
+      `printf '%s\\n' ${words(ids)}`,
+    );
   }
 
   private async list(sinceSeconds: number, arrayIds: string[]): Promise<Listing> {
-    const script = `${this.prelude()}\nsh ${PROGRAM_FILE} list ${Math.ceil(sinceSeconds / 60) + 1} ${words(arrayIds)}`;
-    return parseListing(await runForText(this.shell, { label: 'Listing jobs', script }));
+    const minutes = Math.ceil(sinceSeconds / 60) + 1;
+    return parseListing(await this.program.run({ label: 'Listing jobs' }, `list ${minutes} ${words(arrayIds)}`));
   }
 
   private submitScript({ name, folder, tasks, options, maxConcurrent, after, afterSuccess }: Submission): string {
@@ -234,24 +233,10 @@ export class Pool implements Scheduler {
       throttle: maxConcurrent ?? '',
       after: [...after, ...afterSuccess].join(' '),
       needs: afterSuccess.join(' '),
+      // What went into a queue of version 1 has a wrapper that cannot be copied to a worker.
+      portable: 'yes',
     };
     const lines = Object.entries(spec).map(([field, value]) => `${field}=${value}`);
-    return `${this.prelude()}\nsh ${PROGRAM_FILE} submit ${tasks} ${words(lines)}`;
-  }
-
-  /** Enters the queue's folder, setting it up if need be, and brings the number of slots up to date. */
-  private prelude(): string {
-    const slots = this.settings.slots() ?? '$(getconf _NPROCESSORS_ONLN || echo 1)';
-    return `queue=${this.settings.folder}
-[ -d "$queue" ] || mkdir -p "$queue" || exit
-cd "$queue" || exit
-[ -s version ] || echo ${QUEUE_VERSION} >version
-read -r version <version
-[ "\${version:-0}" -le ${QUEUE_VERSION} ] || { echo "the queue in $queue belongs to a newer Jobdeck" >&2; exit 1; }
-[ -f ${PROGRAM_FILE} ] || {
-  mkdir -p arrays waiting held running stop && printf %s ${quote(program)} >new.$$ && mv new.$$ ${PROGRAM_FILE}
-} || exit
-slots=${slots}
-[ "$(cat slots 2>/dev/null)" = "$slots" ] || { echo "$slots" >new.$$ && mv new.$$ slots; }`;
+    return this.program.wholeScript(`submit ${tasks} ${words(lines)}`);
   }
 }

@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import { quote, quotePath } from '../../connection/quote';
+import { commandFailure, runForText, type Command, type Shell } from '../../connection/shell';
+import type { Profile } from '../../contract/clusters';
+import type { Roster } from '../../contract/workers';
+import basics from './program/basics.sh?raw';
+import commands from './program/commands.sh?raw';
+import copies from './program/copies.sh?raw';
+import dispatcher from './program/dispatcher.sh?raw';
+import mirror from './program/mirror.sh?raw';
+import outcomes from './program/outcomes.sh?raw';
+import parallel from './program/parallel.sh?raw';
+import roster from './program/roster.sh?raw';
+import task from './program/task.sh?raw';
+import turn from './program/turn.sh?raw';
+import worker from './program/worker.sh?raw';
+
+const QUEUE_VERSION = 2;
+const PROGRAM = [basics, task, outcomes, roster, dispatcher, parallel, turn, copies, worker, mirror, commands].join(
+  '\n',
+);
+/** Named by its content, so that a new release never changes a script that is running. */
+const PROGRAM_FILE = `pool-${createHash('sha256').update(PROGRAM).digest('hex').slice(0, 12)}.sh`;
+const NOT_SET_UP = 93;
+
+export interface PoolSettings {
+  /** The queue's folder, as a shell word. */
+  folder: string;
+  profile: () => Profile;
+}
+
+const gpuRule = (assigns: boolean | null): string => (assigns === null ? 'auto' : assigns ? 'yes' : 'no');
+
+/** The text of the queue's `roster`, as a shell word. */
+function rosterWord({ workers, headAssignsGpus, lostAfterSeconds }: Roster, sshConfig: string | null): string {
+  const lines = [
+    `lease ${lostAfterSeconds}`,
+    `head ${gpuRule(headAssignsGpus)}`,
+    ...workers.map(({ host, slots, assignsGpus }) => `worker ${host} ${slots} ${gpuRule(assignsGpus)}`),
+  ];
+  return quote(lines.join('\n')) + (sshConfig?.match(/^[^$]+$/) ? `'\nconfig '${quotePath(sshConfig)}` : '');
+}
+
+/** Runs the verbs of the program in `program/` on the head, and puts it there if need be. */
+export class QueueProgram {
+  constructor(
+    private readonly shell: Shell,
+    private readonly settings: PoolSettings,
+  ) {}
+
+  /** `words` are a verb and its arguments, and `lines` a command that prints its input. */
+  async run(command: Omit<Command, 'script'>, words: string, lines?: string): Promise<string> {
+    const brief = { ...command, script: this.script(words, `exit ${NOT_SET_UP}`, lines) };
+    const outcome = await this.shell.run(brief);
+    if (outcome.exitCode === 0) return outcome.stdout.toString();
+    if (outcome.exitCode !== NOT_SET_UP) throw commandFailure(brief, outcome);
+    return runForText(this.shell, { ...command, script: this.wholeScript(words, lines) });
+  }
+
+  /** A script that brings the program along. */
+  wholeScript(words: string, lines?: string): string {
+    const setUp = `printf %s ${quote(PROGRAM)} >new.$$ && mv new.$$ ${PROGRAM_FILE} && sh ${PROGRAM_FILE} set-up ${QUEUE_VERSION}`;
+    return this.script(words, setUp, lines);
+  }
+
+  private script(words: string, ifNotSetUp: string, lines?: string): string {
+    const { slots, roster, changedAt, ssh } = this.settings.profile();
+    const settings = [
+      `${changedAt?.slots ?? 0} '${slots ?? ''}'`,
+      ...(roster ? [`${changedAt?.roster ?? 0} ${rosterWord(roster, ssh?.configFile ?? null)}`] : []),
+    ];
+    return `queue=${this.settings.folder} version=
+[ -d "$queue" ] || mkdir -p "$queue" || exit
+cd "$queue" || exit
+[ ! -s version ] || read -r version <version
+[ "\${version:-0}" -le ${QUEUE_VERSION} ] || { echo "the queue in $queue belongs to a newer Jobdeck" >&2; exit 1; }
+[ -f ${PROGRAM_FILE} ] && [ "$version" = ${QUEUE_VERSION} ] || { ${ifNotSetUp}; } || exit
+sh ${PROGRAM_FILE} configure ${settings.join(' ')} || exit
+${lines ? `${lines} | ` : ''}sh ${PROGRAM_FILE} ${words}`;
+  }
+}

@@ -1,0 +1,51 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, existsSync, mkdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
+import { Sshd } from './sshd';
+
+export interface PoolSetup {
+  /** Whether the workers see the head's files. */
+  shared?: boolean;
+  /** The account on each worker, which is named after its login shell. Only `bash` can write to the head's folders. */
+  accounts?: string[];
+}
+
+/** A head and its workers w1, w2 and w3, each a real sshd with a home of its own. It needs root. */
+export class PoolLab {
+  readonly head = new Sshd();
+  readonly workers = [new Sshd(), new Sshd(), new Sshd()];
+  readonly names = ['w1', 'w2', 'w3'];
+  readonly queue = this.head.path('bash/.jobdeck/queue');
+  readonly root = this.head.path("bash/it's 100%");
+  /** A folder that all machines see, for what a test and its runs tell each other. */
+  readonly board = this.head.path('board');
+
+  async start({ shared = true, accounts = [] }: PoolSetup = {}) {
+    mkdirSync(this.board);
+    chmodSync(this.board, 0o777);
+    for (const worker of this.workers) {
+      worker.hidden = shared ? [] : [this.head.path('bash')];
+      worker.authorize(this.head.path('key'));
+    }
+    await Promise.all([this.head, ...this.workers].map((server) => server.start()));
+    const key = this.head.write('bash/.ssh/id_ed25519', readFileSync(this.head.path('key')), 0o600);
+    const blocks = this.workers.map((worker, place) =>
+      worker.hostBlock(this.names[place], [`User ${accounts[place] ?? 'bash'}`, `IdentityFile ${key}`]),
+    );
+    this.head.write('bash/.ssh/config', blocks.join(''));
+    execFileSync('chown', ['-R', `--reference=${this.head.path('bash')}`, this.head.path('bash/.ssh')]);
+    return this;
+  }
+
+  /** The options of `jobdeck cluster add` for a pool with these slots on its first workers. */
+  options(slots: number[]) {
+    const workers = slots.flatMap((count, place) => ['--worker', `${this.names[place]}:${count}`]);
+    const ssh = ['--ssh', 'box', '--ssh-config', this.head.clientConfig()];
+    return [...ssh, '--scheduler', 'pool', '--root', this.root, ...workers];
+  }
+
+  async remove() {
+    await this.head.switchOff();
+    if (existsSync(`${this.queue}/scratch`)) rmSync(readlinkSync(`${this.queue}/scratch`), { recursive: true });
+    await Promise.all([this.head, ...this.workers].map((server) => server.remove()));
+  }
+}
