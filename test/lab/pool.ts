@@ -22,6 +22,7 @@ export class PoolLab {
   async start({ shared = true, accounts = [] }: PoolSetup = {}) {
     mkdirSync(this.board);
     chmodSync(this.board, 0o777);
+    chmodSync(this.head.write('board/events', ''), 0o666);
     for (const worker of this.workers) {
       worker.hidden = shared ? [] : [this.head.path('bash')];
       worker.authorize(this.head.path('key'));

@@ -40,6 +40,14 @@ function descendantsOf(pid: number): number[] {
   return below(pid);
 }
 
+function readProc(pid: string, file: string) {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
 function signalAll(pids: number[], signal: NodeJS.Signals) {
   for (const pid of pids) {
     try {
@@ -203,16 +211,9 @@ export class Sshd {
 
   /** The processes of its accounts, orphans included. Their home in this server's folder tells them from all others. */
   private accountProcesses() {
-    const read = (pid: string, file: string) => {
-      try {
-        return readFileSync(`/proc/${pid}/${file}`, 'utf8');
-      } catch {
-        return '';
-      }
-    };
     return readdirSync('/proc')
-      .filter((pid) => /^\d+$/.test(pid) && `\0${read(pid, 'environ')}`.includes(`\0HOME=${this.folder}/`))
-      .map((pid) => ({ pid: Number(pid), command: read(pid, 'cmdline').replaceAll('\0', ' ') }));
+      .filter((pid) => /^\d+$/.test(pid) && `\0${readProc(pid, 'environ')}`.includes(`\0HOME=${this.folder}/`))
+      .map((pid) => ({ pid: Number(pid), command: readProc(pid, 'cmdline').replaceAll('\0', ' ') }));
   }
 
   /** What its accounts are running, a command per line. */
@@ -220,6 +221,16 @@ export class Sshd {
     return this.accountProcesses()
       .map(({ command }) => command)
       .join('\n');
+  }
+
+  processesLike(pattern: RegExp) {
+    return this.accountProcesses().flatMap(({ pid, command }) => (pattern.test(command) ? pid : []));
+  }
+
+  /** The sshd processes of its open connections, without the commands that they run. */
+  connectionServers() {
+    const isSshd = (pid: number) => readProc(String(pid), 'comm').startsWith('sshd');
+    return (this.process?.pid ? descendantsOf(this.process.pid) : []).filter(isSshd);
   }
 
   count(pattern: RegExp) {
@@ -233,6 +244,10 @@ export class Sshd {
 
   async stop() {
     this.signalConnections('SIGKILL');
+    await this.stopListening();
+  }
+
+  async stopListening() {
     if (this.process?.kill('SIGKILL')) await once(this.process, 'exit');
     this.process = undefined;
   }

@@ -59,7 +59,8 @@ offer_turns() {
   if [ "$worker_room" -eq 0 ]; then
     mv offered/* waiting/ 2>/dev/null
   elif [ "$wanted_logins" != "$logins" ] || [ $stalled -ge 10 ]; then
-    [ "$wanted_logins" = "$logins" ] || write_logins
+    # Also when nothing moves, since it misses a change that comes while it starts.
+    write_logins
     [ -n "$parallel_pid" ] || start_parallel
     # After reading the logins, it starts nothing until it has a line for each slot of a worker.
     feed $((count + largest))
