@@ -89,10 +89,12 @@ export const describeModels = (gpus: readonly string[]): string =>
     .map(({ model, total }) => `${total} × ${model}`)
     .join(', ');
 
-export function describeMachine({ hostName, cores, memoryBytes, gpus }: Machine): string {
-  const parts = [plural(cores, 'core'), memoryBytes && formatBytes(memoryBytes), describeModels(gpus) || 'no GPU'];
-  return `${hostName}: ${parts.filter(Boolean).join(', ')}`;
-}
+export const describeHardware = ({ cores, memoryBytes, gpus }: Machine): string =>
+  [plural(cores, 'core'), memoryBytes && formatBytes(memoryBytes), describeModels(gpus) || 'no GPU']
+    .filter(Boolean)
+    .join(', ');
+
+export const describeMachine = (machine: Machine): string => `${machine.hostName}: ${describeHardware(machine)}`;
 
 export const describeFolder = (sharesFolder: boolean | null): string =>
   sharesFolder ? 'It sees the work folder.' : 'It does not see the work folder, so runs are copied there and back.';

@@ -32,7 +32,7 @@ export async function openScheduler(shell: Shell, kind: SchedulerKind | null, po
   throw failure(
     `No scheduler was found: ${wanted.join(', and ')} are not on the PATH of your login shell, or do not answer.`,
     {
-      hint: 'Check that this is the login node, or give the profile a set-up line such as "module load slurm".',
+      hint: 'Check that this is the login node, or give the profile a set-up line such as "module load slurm". For plain machines, set the scheduler to none ("pool").',
       command: `${SLURM_VERSION_SCRIPT}\n${OAR_VERSION_SCRIPT}`,
       output: `${found.oar}PATH=${path}`,
     },

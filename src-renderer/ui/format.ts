@@ -24,3 +24,7 @@ export function formatNames(names: readonly string[]): string {
 export function capitalise(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+/** Text that is no number becomes a fraction, which the core refuses by the field's name. NaN would not survive JSON. */
+export const numberIn = (text: string): number =>
+  text.trim() === '' || Number.isNaN(Number(text)) ? 0.5 : Number(text);

@@ -1,6 +1,7 @@
 import { _electron, test as base, expect, type Page } from '@playwright/test';
 import { canIsolateSshd, findElectron, hasOar, hasSlurm, isRoot } from '../../scripts/tools.js';
 import startOarLab, { deleteEverything, OAR_LAB } from '../lab/oar';
+import { PoolLab } from '../lab/pool';
 import startLab, { cancelEverything, LAB } from '../lab/slurm';
 import { Sshd } from '../lab/sshd';
 import { Cli } from '../support/cli';
@@ -48,7 +49,7 @@ function browserHost(cli: Cli, newPage: () => Promise<Page>): Host {
 }
 
 export const test = base.extend<
-  { cli: Cli; deck: Deck; lab: typeof LAB; oarLab: typeof OAR_LAB; sshd: Sshd },
+  { cli: Cli; deck: Deck; lab: typeof LAB; oarLab: typeof OAR_LAB; sshd: Sshd; pool: PoolLab },
   { runningLab: void }
 >({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
@@ -107,6 +108,14 @@ export const test = base.extend<
     const sshd = new Sshd();
     await use(sshd);
     await sshd.remove();
+  },
+
+  // eslint-disable-next-line no-empty-pattern
+  pool: async ({}, use) => {
+    test.skip(!canIsolateSshd(), 'a private sshd needs root');
+    const pool = await new PoolLab().start();
+    await use(pool);
+    await pool.remove();
   },
 });
 

@@ -34,11 +34,9 @@ test.for([
   const servers = worker.connectionServers();
   await worker.stopListening();
   for (const pid of servers) process.kill(pid, cut === 'freezes' ? 'SIGSTOP' : 'SIGKILL');
-  await expect
-    .poll(workers)
-    .toMatchObject({
-      w1: { state: 'lost', running: 0, problem: { message: expect.stringContaining('cannot reach w1') } },
-    });
+  await expect.poll(workers).toMatchObject({
+    w1: { state: 'lost', running: 0, problem: { message: expect.stringContaining('cannot reach w1') } },
+  });
   const [lost] = await cli.json('nodes', '-c', 'lab');
   expect(lost).toMatchObject({ name: 'w1', state: 'lost', available: false });
   expect(Date.now() / 1000 - lost.heardAt).toBeGreaterThan(6);

@@ -17,6 +17,7 @@
     checking: { icon: LoaderCircle, tone: 'quiet' },
     waiting: { icon: CircleDashed, tone: 'quiet' },
   };
+  const steps = $derived([...CHECK_STEPS, ...results.slice(CHECK_STEPS.length).map(({ step }) => step)]);
   let list: HTMLElement;
 
   $effect(() => {
@@ -25,7 +26,7 @@
 </script>
 
 <ul bind:this={list} aria-label="Checks">
-  {#each CHECK_STEPS as step, place (step)}
+  {#each steps as step, place (place)}
     {const result = $derived(results[place])}
     {const outcome = $derived(result?.outcome ?? (place === results.length ? 'checking' : 'waiting'))}
     {const { icon: Icon, tone } = $derived(LOOKS[outcome])}

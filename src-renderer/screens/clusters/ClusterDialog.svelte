@@ -74,7 +74,7 @@
     if (dropDraft) {
       dropDraft();
       api.saveProfileDraft({ draft: null }).catch(() => undefined);
-      preferences.go({ cluster: profile.id, screen: 'jobs' });
+      preferences.go({ cluster: profile.id, screen: profile.scheduler === 'pool' ? 'nodes' : 'jobs' });
     }
     onclose();
   }
@@ -91,7 +91,8 @@
 {#snippet slots()}
   <TextField
     label="Jobs at a time"
-    placeholder="One per core"
+    placeholder={saved?.roster?.workers.length ? 'None: it only dispatches' : 'One per core'}
+    help="On this machine. Workers are added under Nodes."
     inputmode="numeric"
     bind:value={form.slots}
     error={errorAt(problem, 'slots')}
@@ -152,7 +153,7 @@
             { value: '', label: 'Detect it' },
             { value: 'slurm', label: 'Slurm' },
             { value: 'oar', label: 'OAR' },
-            { value: 'pool', label: 'None: run jobs on this host' },
+            { value: 'pool', label: 'None: a pool of plain machines' },
           ]}
         />
         <TextField

@@ -1,4 +1,5 @@
 import type { Profile, ProfileSettings, SchedulerKind, TransportName } from '$contract/clusters';
+import { numberIn } from '../../ui/format';
 
 export const BLANK_FORM = {
   name: '',
@@ -38,9 +39,6 @@ export function nameFromHost(host: string): string {
   const bare = host.trim().replace(/^.*@/, '').replace(/:\d+$/, '');
   return /^[\d.]+$/.test(bare) ? bare : (bare.split('.')[0] ?? '');
 }
-
-/** Text that is no number becomes a fraction, which the core refuses by the field's name. NaN would not survive JSON. */
-const numberIn = (text: string): number => (Number.isNaN(Number(text)) ? 0.5 : Number(text));
 
 export function settingsOf(form: ProfileForm, isLocal: boolean): ProfileSettings {
   const orNull = (text: string): string | null => text.trim() || null;

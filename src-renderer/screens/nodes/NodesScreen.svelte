@@ -10,6 +10,7 @@
   import Toolbar from '../../ui/Toolbar.svelte';
   import Freshness from '../shell/Freshness.svelte';
   import ScreenHeader from '../shell/ScreenHeader.svelte';
+  import WorkersView from '../workers/WorkersView.svelte';
   import FitFields from './FitFields.svelte';
   import LimitsView from './LimitsView.svelte';
   import MaintenanceNotice from './MaintenanceNotice.svelte';
@@ -26,6 +27,7 @@
   const { cluster }: { cluster: ClusterView } = $props();
 
   const PAUSE_MS = 300_000;
+  const POOL_PAUSE_MS = 2000;
   const view = untrack(() => nodeViewOf(cluster.id));
   let pane = $state<ReturnType<typeof NodePane>>();
   const online = $derived(cluster.link.state === 'online');
@@ -39,10 +41,12 @@
   const reservations = $derived(view.reservations.reading.value ?? []);
   const filtered = $derived(filterNodes(all, view.filter, reservations));
   const opened = $derived(all.find(({ name }) => view.selection.keys.has(name)));
-  const shown = $derived(view.tab === 'map' || view.tab === 'table' ? view.nodes : view[view.tab]);
+  const tab = $derived(view.tab ?? (capabilities?.slots ? 'workers' : 'map'));
+  const shown = $derived(tab === 'map' || tab === 'table' ? view.nodes : view[tab]);
   const { updatedAt, problem } = $derived(shown.reading);
   const showsNodes = $derived(shown === view.nodes);
   const tabs: { value: Tab; label: string; count?: number }[] = $derived([
+    ...(capabilities?.slots ? [{ value: 'workers' as const, label: 'Workers' }] : []),
     { value: 'map', label: 'Map' },
     { value: 'table', label: 'Table' },
     ...(hasPolicy
@@ -55,16 +59,17 @@
   ]);
   const showReservation = (reservation: string): void => view.show({ reservation });
 
-  // Only the nodes are read again unasked, and not where polling is turned off.
+  // Only the nodes and workers are read again unasked, and not where polling is turned off.
   $effect(() => {
     if (!online) return undefined;
-    return repeat(() => view.nodes.load().then(() => (cluster.pollSeconds > 0 ? PAUSE_MS : null)));
+    const [remote, pause] = capabilities?.slots ? [shown, POOL_PAUSE_MS] : [view.nodes, PAUSE_MS];
+    return repeat(() => remote.load().then(() => (cluster.pollSeconds > 0 ? pause : null)));
   });
   $effect(() => {
     if (online && hasPolicy) void view.reservations.load();
   });
   $effect(() => {
-    if (online && !showsNodes) void shown.load();
+    if (online && hasPolicy && !showsNodes) void shown.load();
   });
 
   function refresh(): Promise<unknown> {
@@ -82,11 +87,19 @@
 </ScreenHeader>
 {#if all.length > 0}<MaintenanceNotice {reservations} nodeCount={all.length} onshow={showReservation} />{/if}
 
-<Toolbar>
-  <Segmented label="View" options={tabs} bind:value={view.tab} />
-  <span class="grow"></span>
-  {#if showsNodes && all.length > 1}<NodeFilters nodes={all} bind:filter={view.filter} />{/if}
-</Toolbar>
+{#snippet viewTabs()}<Segmented
+    label="View"
+    options={tabs}
+    bind:value={() => tab, (chosen) => (view.tab = chosen)}
+  />{/snippet}
+
+{#if tab !== 'workers' || view.workers.reading.value === null}
+  <Toolbar>
+    {@render viewTabs()}
+    <span class="grow"></span>
+    {#if showsNodes && all.length > 1}<NodeFilters nodes={all} bind:filter={view.filter} />{/if}
+  </Toolbar>
+{/if}
 
 {#if shown.reading.value === null}
   {#if problem || cluster.link.state === 'failed' || cluster.link.state === 'needs-sign-in'}
@@ -94,16 +107,24 @@
   {:else}
     <EmptyState title="Asking the scheduler…" />
   {/if}
-{:else if view.tab === 'partitions' && view.partitions.reading.value}
+{:else if tab === 'workers' && view.workers.reading.value}
+  <WorkersView
+    {cluster}
+    status={view.workers.reading.value}
+    {updatedAt}
+    tabs={viewTabs}
+    onchange={(status) => view.workers.take(status)}
+  />
+{:else if tab === 'partitions' && view.partitions.reading.value}
   <PartitionsView
     {...view.partitions.reading.value}
     word={partitionWord}
     nodes={all}
     onshow={(partition) => view.show({ partition })}
   />
-{:else if view.tab === 'reservations'}
+{:else if tab === 'reservations'}
   <ReservationsView {reservations} onshow={showReservation} />
-{:else if view.tab === 'limits' && view.limits.reading.value}
+{:else if tab === 'limits' && view.limits.reading.value}
   <LimitsView {...view.limits.reading.value} word={words?.account ?? 'Account'} />
 {:else}
   {#if capabilities?.resources.includes('cpus')}
@@ -124,7 +145,7 @@
       </EmptyState>
     {:else}
       <RoomSummary nodes={filtered.nodes} {units} />
-      {#if view.tab === 'map'}<NodeMap {...filtered} {view} {unit} />{:else}<NodeTable
+      {#if tab === 'map'}<NodeMap {...filtered} {view} {unit} />{:else}<NodeTable
           {...filtered}
           {all}
           {view}

@@ -5,16 +5,18 @@ import { NO_FILTER, type NodeFilter } from './node-filter';
 import type { Measure } from './node-looks';
 import { Remote } from '../../state/remote.svelte';
 
-export type Tab = 'map' | 'table' | 'partitions' | 'reservations' | 'limits';
+export type Tab = 'workers' | 'map' | 'table' | 'partitions' | 'reservations' | 'limits';
 
 /** What the Nodes screen knows of one cluster, and how the user has arranged it. It outlasts a look at another screen. */
 export class NodeView {
-  tab = $state<Tab>('map');
+  /** Null for the first that the cluster has. */
+  tab = $state<Tab | null>(null);
   filter = $state<NodeFilter>({ ...NO_FILTER });
   measure = $state<Measure>('fullest');
   sort = $state<Sort>({ key: 'name', descending: false });
   readonly selection = new Selection();
   readonly nodes = new Remote((fresh) => api.readNodes({ cluster: this.cluster, fresh }));
+  readonly workers = new Remote(() => api.readPool({ cluster: this.cluster }));
   readonly partitions = new Remote((fresh) => api.readPartitions({ cluster: this.cluster, fresh }));
   readonly reservations = new Remote((fresh) => api.readReservations({ cluster: this.cluster, fresh }));
   readonly limits = new Remote((fresh) => api.readAllowance({ cluster: this.cluster, fresh }));

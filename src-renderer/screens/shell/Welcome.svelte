@@ -10,7 +10,7 @@
   const choices = [
     {
       title: 'Add a cluster',
-      text: 'Sign in to a Slurm or OAR cluster over SSH, as you would in a terminal. Nothing is installed there.',
+      text: 'Sign in to Slurm, OAR or a few plain machines over SSH, as you would in a terminal. No admin is needed.',
       icon: Server,
       choose: () => clusterEditor.add(),
     },

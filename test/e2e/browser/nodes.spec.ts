@@ -106,8 +106,9 @@ test('a map of 5,000 nodes works by keyboard, follows the theme, and outlasts a 
     await audit(page, 'nodes stale');
 
     await deck.go('This computer', 'Nodes');
+    await expect(page.getByRole('group', { name: 'View' }).getByRole('button')).toHaveText(['Workers', 'Map', 'Table']);
+    await deck.button('Map').click();
     await expect(summary(deck)).toContainText('Free slots');
-    await expect(page.getByRole('group', { name: 'View' }).getByRole('button')).toHaveText(['Map', 'Table']);
     await map.locator('canvas').click();
     await expect(page.getByText('No job runs here.')).toBeVisible();
     await audit(page, 'nodes here');

@@ -70,10 +70,11 @@ try_lock() {
 
 # locked LOCK COMMAND...
 locked() {
-  misses=0
-  until try_lock "$1"; do
+  misses=0 spins=0
+  # Looking at the link costs no process, so its holder is checked only now and then.
+  until { [ ! -L "$1" ] || [ $(((spins += 1) % 20)) -eq 2 ]; } && try_lock "$1"; do
     [ $? -eq 1 ] || [ $((misses += 1)) -lt 20 ] || { echo "cannot write to $PWD" >&2 && return 1; }
-    sleep 0.05
+    sleep 0.03
   done
   unlocking "$@"
 }

@@ -54,12 +54,13 @@ offer_turns() {
     echo "It ended with status $?. $(tail -n 3 parallel.log)" >parallel-failure
     parallel_pid='' parallel_is_usable='' logins='' worker_room=0
   fi
-  if [ "$1" -eq 0 ] && [ "$count" -ge $last_offers ]; then stalled=$((stalled + 1)); else stalled=0; fi
+  # Offers that linger while others are taken mean that it does not know of some worker.
+  stalled=$((stalled + ($1 == 0 && count >= last_offers ? 2 : 1)))
   last_offers=$count idle=0
   if [ "$worker_room" -eq 0 ]; then
     mv offered/* waiting/ 2>/dev/null
-  elif [ "$wanted_logins" != "$logins" ] || [ $stalled -ge 10 ]; then
-    # Also when nothing moves, since it misses a change that comes while it starts.
+  elif [ "$wanted_logins" != "$logins" ] || [ $stalled -ge 30 ]; then
+    # Also if nothing has changed, since it misses a change that comes while it starts.
     write_logins
     [ -n "$parallel_pid" ] || start_parallel
     # After reading the logins, it starts nothing until it has a line for each slot of a worker.
