@@ -1,17 +1,8 @@
 import type { ClassKind, PreemptionPolicy, Risk, SweepPreemption, Verdict } from './preemption';
-import { formatDuration, plural } from './units';
+import { formatDuration, plural, spellSeconds } from './units';
 
 export const KIND_WORDS: Record<ClassKind, string> = { partition: 'partition', qos: 'QOS', queue: 'queue' };
 export const MODE_WORDS = { off: 'never preempted', requeue: 'requeued', cancel: 'cancelled', suspend: 'suspended' };
-
-export function spellSeconds(seconds: number): string {
-  if (seconds < 120) return `${seconds} s`;
-  return seconds % 3600 === 0
-    ? `${seconds / 3600} h`
-    : seconds % 60 === 0
-      ? `${seconds / 60} min`
-      : formatDuration(seconds);
-}
 
 const either = (names: string[]): string => new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(names);
 

@@ -38,6 +38,15 @@ export function parseMemory(text: string): number | null {
   return Math.round(Number(match[1]) * 1024 ** ('KMGTP'.indexOf((match[2] ?? 'M').toUpperCase()) + 1));
 }
 
+export function spellSeconds(seconds: number): string {
+  if (seconds < 120) return `${seconds} s`;
+  return seconds % 3600 === 0
+    ? `${seconds / 3600} h`
+    : seconds % 60 === 0
+      ? `${seconds / 60} min`
+      : formatDuration(seconds);
+}
+
 export function formatBytes(bytes: number): string {
   const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
   const power = Math.min(units.length - 1, Math.max(0, Math.floor(Math.log2(Math.abs(bytes) || 1) / 10)));

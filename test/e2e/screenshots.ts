@@ -1,5 +1,6 @@
 // Makes the pictures in docs/images from real jobs on the lab cluster: npm run screenshots
 import { writeFileSync } from 'node:fs';
+import { placeNvidiaSmi } from '../lab/gpu-tools';
 import { onLab } from '../lab/slurm';
 import { gpuLog } from '../support/gpu-log';
 import { ROOT } from '../support/paths';
@@ -126,4 +127,19 @@ test('screenshots', async ({ deck, cli, lab }) => {
   await deck.pickLocal('Open files', cli.home, ['gpu_log.csv']);
   await expect(page.getByRole('region', { name: 'Findings' })).toBeVisible();
   await shoot('telemetry');
+});
+
+test('screenshot of a pool', async ({ deck, cli, pool }) => {
+  const [gpus] = pool.workers;
+  placeNvidiaSmi(gpus.folder, { cards: Array(4).fill({ values: { name: 'NVIDIA RTX A6000' } }) });
+  gpus.write('bash/.bashrc', `PATH=${gpus.folder}:$PATH\n`);
+  await cli.json('cluster', 'add', 'office', ...pool.options([4, 2, 2]));
+  writeFileSync(`${cli.home}/sweep.yaml`, '{ name: training, script: sleep 99, repeats: 24 }');
+  await cli.json('sweep', 'submit', `${cli.home}/sweep.yaml`, '-c', 'office');
+  await deck.go('office', 'Nodes');
+  await expect(deck.page.getByText('8 running on 8 slots')).toBeVisible();
+  await deck.field('Slots on w3').fill('0');
+  await deck.field('Slots on w3').blur();
+  await expect(deck.page.getByText('Draining')).toBeVisible();
+  await deck.page.screenshot({ path: `${FOLDER}/pool.png`, clip: { x: 0, y: 0, width: 1360, height: 440 } });
 });

@@ -162,3 +162,13 @@ test('this computer can be the head, and goes on with its own runs when the firs
   const { status, runs } = await wait(id);
   expect([status, runs[2].nodes, textIn(`${runs[2].directory}/who`)]).toEqual([0, ['w1'], 'bash\n']);
 });
+
+test('more slots than sshd takes sessions or logins at once all fill, and cost no attempt', async () => {
+  const { lab, submit, logged, gate, open, started, wait } = await openPool([14]);
+  await lab.workers[0].stop();
+  await lab.workers[0].start(['MaxSessions 1', 'MaxStartups 3']);
+  const { id } = await submit({ script: logged(gate()), repeats: 14, telemetry: false });
+  await started(14);
+  open();
+  expect((await wait(id)).runs).toMatchObject(Array(14).fill({ state: 'completed', attempts: 1 }));
+});

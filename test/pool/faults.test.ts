@@ -148,3 +148,11 @@ test('a pause starts nothing, on any worker or the head, and lets what runs fini
   await pool('resume');
   expect([(await wait(id)).status, (await wait(later.id)).status]).toEqual([0, 0]);
 });
+
+test('a run that brings its worker down again and again ends as node-failed', async () => {
+  const { lab, submit, events, logged, wait } = await openPool([1]);
+  const crash = 'sleep 0.3; kill -s KILL $(cat "${JOBDECK_POOL_PROGRAM%/*}"/tasks/*.pid); sleep 99';
+  const { runs } = await wait((await submit({ script: logged(crash) })).id);
+  expect([runs, events('start').length]).toMatchObject([[{ state: 'node-failed', attempts: 5 }], 5]);
+  await expect.poll(() => lab.workers[0].commands()).not.toMatch(/sleep|pool-/);
+});

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { PreemptionClass } from '$contract/preemption';
-  import { MODE_WORDS, spellSeconds } from '$contract/preemption-words';
+  import { MODE_WORDS } from '$contract/preemption-words';
+  import { spellSeconds } from '$contract/units';
   import { graphOf, type Box } from './policy-graph';
 
   const { classes }: { classes: PreemptionClass[] } = $props();

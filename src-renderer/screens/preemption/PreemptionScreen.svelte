@@ -2,7 +2,8 @@
   import CloudOff from '@lucide/svelte/icons/cloud-off';
   import { untrack } from 'svelte';
   import { SHARE_DAYS } from '$contract/preemption-calls';
-  import { describePolicy, KIND_WORDS, MODE_WORDS, spellSeconds } from '$contract/preemption-words';
+  import { describePolicy, KIND_WORDS, MODE_WORDS } from '$contract/preemption-words';
+  import { spellSeconds } from '$contract/units';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import EmptyState from '../../ui/EmptyState.svelte';

@@ -4,7 +4,7 @@
   import Plus from '@lucide/svelte/icons/plus';
   import type { Snippet } from 'svelte';
   import type { Reading } from '$contract/node-calls';
-  import { formatDuration, plural } from '$contract/units';
+  import { plural, spellSeconds } from '$contract/units';
   import type { PoolStatus, Worker } from '$contract/workers';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
@@ -38,7 +38,7 @@
   const problems = $derived([status.problem, ...status.workers.map(({ problem }) => problem)].filter((one) => !!one));
   const notes = $derived([
     hasWorkers
-      ? `A worker that is silent for ${formatDuration(status.lostAfterSeconds)} ends its runs, and they start again on another.`
+      ? `A worker that is silent for ${spellSeconds(status.lostAfterSeconds)} ends its runs, and they start again on another.`
       : 'Add machines that this one reaches over SSH, and sweeps spread over them all. They need no scheduler.',
   ]);
 

@@ -6,7 +6,7 @@ MOST_BYTES_AT_ONCE=4000000
 pack() { COPYFILE_DISABLE=1 tar -cf - "$@"; }
 
 send_parts() {
-  : >"$state/copied"
+  : >"$state/untidy"
   say "mirror $index $revision $files"
   hear || { note_fault 'It cannot hold a copy of the sweep'; return 1; }
   # shellcheck disable=SC2086
@@ -108,5 +108,5 @@ tidy_worker() {
 
 send_tidy() {
   left=$(cat "busy/$worker"/* 2>/dev/null | (on_worker 0 tidy "$1") | tail -n 1)
-  [ "$left" != 'copies 0' ] || rm -f "$state/copied"
+  [ "$left" != 'copies 0' ] || rm -f "$state/untidy"
 }

@@ -124,7 +124,7 @@ dispatch() {
     describe_head
     dispatch_while_owner
   done
-  [ $rounds -eq 0 ] || tidy_workers 0
+  tidy_workers 0
 }
 
 # A claim is empty for a moment while it is made.

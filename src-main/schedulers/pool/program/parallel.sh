@@ -79,10 +79,9 @@ look_after_workers() {
   [ $((rounds += 1)) -lt 60 ] || { rounds=0 && tidy_workers 10; }
 }
 
-# tidy_workers MINUTES: has them remove the copies of sweeps that were not used for so long.
+# tidy_workers MINUTES: has them remove what lost tasks left, and the copies of sweeps that were not used for so long.
 tidy_workers() {
-  for copied in workers/*/copied; do
-    copied=${copied%/*}
-    [ ! -e "$copied/copied" ] || [ -e "$copied/lost" ] || in_background tidy-worker "${copied#*/}" "$1"
+  for state in workers/*; do
+    [ ! -e "$state/untidy" ] || [ -e "$state/lost" ] || in_background tidy-worker "${state#*/}" "$1"
   done
 }

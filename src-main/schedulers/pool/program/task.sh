@@ -53,6 +53,7 @@ watch_task() {
   deadline=${limit:+$(($(date +%s) + limit))} strays=''
   until [ -s "stop/$key" ]; do
     sleep 1
+    kill -0 $$ || { kill_tree; return; }
     [ -n "$limit$lease_file" ] || continue
     now=$(date +%s)
     [ "$now" -le "${deadline:-$now}" ] || echo timeout >"stop/$key"

@@ -60,7 +60,7 @@ see_through() {
     until
       now=$(date +%s)
       [ -n "$give_up_at" ] || { give_up_at=$((now + lease + FENCE_SECONDS)) && in_background check-in "$worker"; }
-      [ "$now" -le $give_up_at ] || { finish_unseen; return; }
+      [ "$now" -le $give_up_at ] || { : >"$state/untidy" && finish_unseen; return; }
       sleep 1
       call && say follow
     do hang_up; done

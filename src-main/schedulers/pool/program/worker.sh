@@ -66,12 +66,14 @@ check_with_head() {
 }
 
 tell_progress() {
-  trap : URG
   echo $$ >"$record.bell"
   streamed=''
   until [ -s "$record.end" ] || ! kill -0 "$keeper" 2>/dev/null; do
     sleep 1 >/dev/null &
+    # Only here, since the bell would also end a "read".
+    trap : URG
     [ -s "$record.end" ] || wait $!
+    trap - URG
     kill $! 2>/dev/null
     [ ! -s "$record.end" ] || break
     check_with_head
