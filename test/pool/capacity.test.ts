@@ -164,11 +164,12 @@ test('this computer can be the head, and goes on with its own runs when the firs
 });
 
 test('more slots than sshd takes sessions or logins at once all fill, and cost no attempt', async () => {
-  const { lab, submit, logged, gate, open, started, wait } = await openPool([14]);
+  const { lab, submit, logged, gate, open, started, wait, workers } = await openPool([14]);
   await lab.workers[0].stop();
-  await lab.workers[0].start(['MaxSessions 1', 'MaxStartups 3']);
+  await lab.workers[0].start(['MaxSessions 1', 'MaxStartups 6']);
   const { id } = await submit({ script: logged(gate()), repeats: 14, telemetry: false });
   await started(14);
+  expect(await workers()).toMatchObject({ w1: { state: 'up', running: 14, sharesFolder: true } });
   open();
   expect((await wait(id)).runs).toMatchObject(Array(14).fill({ state: 'completed', attempts: 1 }));
 });

@@ -18,9 +18,11 @@ call() {
   skip_login_output <&6
 }
 
+call_unless_lost() { [ ! -e "$state/lost" ] && call; }
+
 hang_up() {
   exec 5>&- 6<&-
-  wait "$link"
+  [ -z "$link" ] || wait "$link"
   rm -f "scratch/$$".*
 }
 
@@ -110,8 +112,9 @@ claim_slot() {
 
 # Fails if the worker is not ready. Sets $status if the task has no need to start.
 prepare_worker() {
-  status=''
-  call || return
+  status='' link=''
+  # An sshd turns away logins beyond ten at a time, so a worker's slots sign in four at a time.
+  if [ -e "scratch/$worker.$slot" ]; then call; else locked "$state/login-$((slot % 4))" call_unless_lost; fi || return
   while IFS= read -r line; do say "spec $line"; done <"arrays/$id/spec"
   say look
   hear || return

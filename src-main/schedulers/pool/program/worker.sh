@@ -92,7 +92,8 @@ start_keeper() {
 }
 
 look_for_sweep() {
-  [ -f "arrays/$id/spec" ] || { mkdir -p "arrays/$id" && write_whole "arrays/$id/spec" "$spec" && read_spec; } || exit
+  [ -f "arrays/$id/spec" ] || { mkdir -p "arrays/$id" && write_whole "arrays/$id/spec" "$spec"; } || exit
+  read_spec
   clear_earlier_attempts
   if [ -f "$folder/job.sh" ] && [ -w "$folder" ]; then echo shared; else echo apart; fi
 }
