@@ -1,5 +1,6 @@
 import { capacityHandlers } from './capacity/handlers';
 import { poolHandlers } from './capacity/pool-handlers';
+import { Diagnostics } from './clusters/diagnostics';
 import { Prompts } from './clusters/prompts';
 import { ClusterRegistry } from './clusters/registry';
 import { listSshHosts } from './connection/ssh/config-file';
@@ -51,7 +52,9 @@ export interface AppOptions {
 /** Wires the features into the API. */
 export async function createApp({ home, resident, keychain }: AppOptions): Promise<App> {
   const listeners = new Set<(event: AppEvent) => void>();
+  const diagnostics = new Diagnostics(home, resident);
   const emit = (event: AppEvent): void => {
+    diagnostics.noteEvent(event);
     if (event.type === 'clusters') monitors.follow(event.list);
     for (const listener of listeners) listener(event);
   };
@@ -176,6 +179,8 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
     listTransfers: () => transfers.list(),
     stopTransfer: ({ id }) => transfers.stop(id),
 
+    getAbout: () => diagnostics.about(),
+    getDiagnostics: () => diagnostics.report(),
     getPreferences: () => preferences.getPreferences(),
     savePreferences: (input) => preferences.savePreferences(input.preferences),
     getSweepDraft: ({ cluster }) => preferences.getSweepDraft(cluster),
@@ -191,7 +196,9 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
         const handler = handlers[name as CallName] as (input: unknown) => unknown;
         return { ok: true, value: (await handler(validate(CALLS[name as CallName].input, input))) ?? null };
       } catch (error) {
-        return { ok: false, problem: toProblem(error) };
+        const problem = toProblem(error);
+        diagnostics.noteFailure(name, problem);
+        return { ok: false, problem };
       }
     },
     subscribe(listener) {
@@ -210,6 +217,7 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
         transfers.close(),
       ]);
       clusters.close();
+      await diagnostics.settled();
     },
   };
 }

@@ -11,7 +11,10 @@
   import JobsScreen from './screens/jobs/JobsScreen.svelte';
   import NodesScreen from './screens/nodes/NodesScreen.svelte';
   import OverviewScreen from './screens/overview/OverviewScreen.svelte';
+  import { onShortcut, overlay, runCommand } from './screens/palette/commands.svelte';
+  import Palette from './screens/palette/Palette.svelte';
   import PreemptionScreen from './screens/preemption/PreemptionScreen.svelte';
+  import AboutDialog from './screens/shell/AboutDialog.svelte';
   import Sidebar from './screens/shell/Sidebar.svelte';
   import ToastStack from './screens/shell/ToastStack.svelte';
   import Welcome from './screens/shell/Welcome.svelte';
@@ -31,6 +34,7 @@
   const route = $derived(preferences.route);
   const cluster = $derived(clusters.find(route?.cluster));
 
+  window.jobdeck?.onCommand(runCommand);
   $effect(() => onEvent('core-lost', ({ problem }) => (coreLoss = problem)));
   $effect(() => {
     window.jobdeck?.showInTray(
@@ -45,6 +49,8 @@
     api.setProfilesAside({}).then((path) => toasts.say(`The file is now ${path}`), toasts.report);
   }
 </script>
+
+<svelte:window onkeydown={onShortcut} />
 
 <div class="app">
   <Sidebar />
@@ -87,6 +93,8 @@
 
 {#if clusterEditor.open}<ClusterDialog {...clusterEditor.open} onclose={() => clusterEditor.close()} />{/if}
 {#each picker.open ? [picker.open] : [] as request (request)}<PickerDialog {...request} />{/each}
+{#if overlay.open === 'palette'}<Palette onclose={() => (overlay.open = null)} />{/if}
+{#if overlay.open === 'about'}<AboutDialog onclose={() => (overlay.open = null)} />{/if}
 <PromptDialog />
 <ToastStack />
 

@@ -18,6 +18,13 @@ import { SWEEP_CALLS } from './sweep-calls';
 import type { SnapshotSize, SweepSummary } from './sweeps';
 import { TELEMETRY_CALLS } from './telemetry-calls';
 
+export interface About {
+  version: string;
+  runtime: string;
+  dataFolder: string;
+  logFile: string;
+}
+
 /** Every call, declared once. Each host is a thin adapter over this table. */
 export const CALLS = {
   ...CLUSTER_CALLS,
@@ -31,6 +38,9 @@ export const CALLS = {
   ...SWEEP_CALLS,
   ...FILE_CALLS,
 
+  getAbout: takes({}).gives<About>(),
+  /** Text for a bug report. */
+  getDiagnostics: takes({}).gives<string>(),
   getPreferences: takes({}).gives<Preferences>(),
   savePreferences: takes({ preferences: preferencesSchema }).gives<null>(),
   getSweepDraft: takes({ cluster }).gives<SweepDraft | null>(),

@@ -1,4 +1,5 @@
 import type { Api, AppEvent } from './api';
+import type { CommandName } from './commands';
 import { JobdeckError, type Problem } from './problem';
 
 export type Reply = { ok: true; value: unknown } | { ok: false; problem: Problem };
@@ -17,6 +18,8 @@ export interface DesktopBridge extends Bridge {
   pathOf(file: object): string;
   /** A line per cluster. */
   showInTray(lines: string[]): void;
+  /** For the choices of the native menus. */
+  onCommand(listener: (name: CommandName) => void): void;
 }
 
 export function valueOf(reply: Reply): unknown {

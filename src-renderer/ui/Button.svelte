@@ -2,6 +2,7 @@
   import type { LucideIcon } from '@lucide/svelte';
   import LoaderCircle from '@lucide/svelte/icons/loader-circle';
   import type { HTMLButtonAttributes } from 'svelte/elements';
+  import { offeringItself } from './actions';
 
   interface Props extends HTMLButtonAttributes {
     kind?: 'plain' | 'primary' | 'danger' | 'ghost';
@@ -20,6 +21,7 @@
   title={label}
   disabled={busy || disabled}
   {...rest}
+  {@attach offeringItself()}
 >
   {#if busy}
     <LoaderCircle size={15} class="spin" aria-hidden="true" />

@@ -6,6 +6,7 @@
 <script lang="ts" generics="Tab extends string">
   import X from '@lucide/svelte/icons/x';
   import type { Snippet } from 'svelte';
+  import { offeringItself } from './actions';
   import Button from './Button.svelte';
 
   interface Props {
@@ -62,6 +63,7 @@
           tabindex={name === tab ? 0 : -1}
           onclick={() => (memory.tab = name)}
           onkeydown={moveAlongTabs}
+          {@attach offeringItself(label)}
         >
           {name}
         </button>

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { Attachment } from 'svelte/attachments';
+  import { modal } from './modal';
 
   interface Props {
     title: string;
@@ -13,16 +13,6 @@
   }
   const { title, width = 440, onclose, onsubmit, children, buttons }: Props = $props();
   const id = $props.id();
-
-  const modal: Attachment<HTMLDialogElement> = (dialog) => {
-    const opener = document.activeElement;
-    dialog.showModal();
-    dialog.querySelector<HTMLElement>('[data-initial-focus]')?.focus();
-    return () => {
-      dialog.close();
-      if (opener instanceof HTMLElement) opener.focus();
-    };
-  };
 
   const instead = (action: () => void) => (event: Event) => {
     event.preventDefault();
@@ -39,20 +29,6 @@
 </dialog>
 
 <style>
-  dialog {
-    max-width: calc(100vw - 32px);
-    max-height: none;
-    padding: 0;
-    border: 0;
-    border-radius: 10px;
-    background: var(--surface);
-    color: var(--text);
-    --control-height: 30px;
-    box-shadow: var(--shadow);
-  }
-  dialog::backdrop {
-    background: rgb(8 10 14 / 50%);
-  }
   form {
     display: flex;
     flex-direction: column;

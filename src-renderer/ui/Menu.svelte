@@ -12,6 +12,7 @@
   import type { LucideIcon } from '@lucide/svelte';
   import ChevronDown from '@lucide/svelte/icons/chevron-down';
   import type { Attachment } from 'svelte/attachments';
+  import { offering } from './actions';
   import Button from './Button.svelte';
 
   const { label, icon, items }: { label: string; icon?: LucideIcon; items: MenuItem[] } = $props();
@@ -46,7 +47,11 @@
 
 <svelte:window onpointerdown={({ target }) => (isOpen &&= target instanceof Node && frame.contains(target))} />
 
-<div class="frame" bind:this={frame}>
+<div
+  class="frame"
+  bind:this={frame}
+  {@attach offering(() => items.filter(({ disabled }) => !disabled).map((item) => ({ ...item, detail: label })))}
+>
   <Button {icon} aria-haspopup="menu" aria-expanded={isOpen} onclick={() => (isOpen = !isOpen)}>
     {label}<ChevronDown size={13} aria-hidden="true" />
   </Button>

@@ -1,5 +1,6 @@
 <script lang="ts" generics="Value extends string">
   import type { LucideIcon } from '@lucide/svelte';
+  import { offeringItself } from './actions';
 
   interface Props {
     label: string;
@@ -18,6 +19,7 @@
       aria-label={option.icon && option.label}
       title={option.icon && option.label}
       onclick={() => (value = option.value)}
+      {@attach offeringItself(label)}
     >
       {#if option.icon}<option.icon size={14} aria-hidden="true" />{:else}{option.label}{/if}
       {#if option.count !== undefined}<span class="count">{option.count.toLocaleString('en')}</span>{/if}

@@ -8,6 +8,7 @@ export const SHUT_DOWN = 'shut-down';
 export const WINDOW_OPENED = 'Jobdeck is open.';
 export const PICK_CHANNEL = 'jobdeck:pick';
 export const TRAY_CHANNEL = 'jobdeck:tray';
+export const COMMAND_CHANNEL = 'jobdeck:command';
 
 /** The core's calls to the main process, and their replies, travel wrapped in `{ keychain }`. */
 export type KeychainCall = keyof Keychain;

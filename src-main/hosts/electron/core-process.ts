@@ -4,6 +4,7 @@ import { createApp } from '../../app';
 import { valueOf } from '../../contract/bridge';
 import { answerCall, RemoteBridge, type CallMessage, type CoreMessage } from '../../contract/messages';
 import { dataFolder } from '../../storage/data-folder';
+import { LogFile } from '../../storage/log-file';
 import type { Keychain } from '../../storage/secret-store';
 import { SHUT_DOWN, type KeychainCall, type Wrapped } from './channels';
 
@@ -20,6 +21,11 @@ const ready = createApp({ home: dataFolder(), resident: true, keychain }).then((
   app.subscribe((event) => send({ event }));
   return app;
 });
+
+// Written at once, since the process is about to end.
+process.on('uncaughtExceptionMonitor', (error) =>
+  new LogFile(dataFolder()).writeNow(`core: ${error.stack ?? error.message}`),
+);
 
 process.parentPort.on('message', ({ data }: { data: CallMessage | Wrapped<CoreMessage> | typeof SHUT_DOWN }) => {
   if (data !== SHUT_DOWN && 'keychain' in data) return main.receive(data.keychain);

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { app, ipcMain, powerMonitor, utilityProcess } from 'electron';
 import { RemoteBridge, type CallMessage, type CoreMessage } from '../../contract/messages';
 import { dataFolder } from '../../storage/data-folder';
+import { LogFile } from '../../storage/log-file';
 import {
   CALL_CHANNEL,
   EVENT_CHANNEL,
@@ -13,12 +14,15 @@ import {
   type Wrapped,
 } from './channels';
 import { pickLocal, useKeychain } from './desktop';
+import { installMenu } from './menu';
 import { openTray } from './tray';
 import { APP_URL, openWindow, registerScheme, serveRenderer } from './window';
+import { WindowPlace } from './window-place';
 
 const SHUT_DOWN_PATIENCE_MS = 5000;
 
-function startCore(): RemoteBridge {
+/** `ownWrites` resolves once this process has saved what it has to. */
+function startCore(log: LogFile, ownWrites: () => Promise<void>): RemoteBridge {
   const child = utilityProcess.fork(join(__dirname, 'electron-core.cjs'), [], { serviceName: 'Jobdeck core' });
   const core = new RemoteBridge((message) => child.postMessage(message));
   let running = true;
@@ -29,15 +33,16 @@ function startCore(): RemoteBridge {
       child.postMessage({ keychain: { id, reply } }),
     );
   });
-  child.on('exit', () => {
+  child.on('exit', (status) => {
     running = false;
+    if (status !== 0) log.write(`core: It has ended with status ${status}`);
     core.lose('The part of Jobdeck that talks to clusters has stopped.', 'Start Jobdeck again. Your jobs go on.');
   });
   // After the window has closed, so that what it saved last is written too.
   app.once('will-quit', (event) => {
     if (!running) return;
     event.preventDefault();
-    child.on('exit', () => app.exit());
+    child.on('exit', () => void ownWrites().then(() => app.exit()));
     child.postMessage(SHUT_DOWN);
     setTimeout(() => app.exit(), SHUT_DOWN_PATIENCE_MS);
   });
@@ -51,10 +56,14 @@ function handle(channel: string, handler: (...args: unknown[]) => unknown): void
   });
 }
 
-function run(): void {
-  const core = startCore();
+async function run(): Promise<void> {
+  const [log, place] = [new LogFile(dataFolder()), new WindowPlace()];
+  const core = startCore(log, () => place.settled());
   serveRenderer();
-  const window = openWindow();
+  const window = openWindow(await place.read());
+  place.follow(window);
+  installMenu(window, log.path);
+  window.webContents.on('render-process-gone', (_event, { reason }) => log.write(`window: It has ended as ${reason}`));
   window.webContents.once('did-finish-load', () => console.log(WINDOW_OPENED));
   core.subscribe((event) => {
     if (!window.isDestroyed()) window.webContents.send(EVENT_CHANNEL, event);

@@ -1,13 +1,15 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron';
 import type { AppEvent } from '../../contract/api';
 import type { DesktopBridge, Reply } from '../../contract/bridge';
-import { CALL_CHANNEL, EVENT_CHANNEL, PICK_CHANNEL, TRAY_CHANNEL } from './channels';
+import type { CommandName } from '../../contract/commands';
+import { CALL_CHANNEL, COMMAND_CHANNEL, EVENT_CHANNEL, PICK_CHANNEL, TRAY_CHANNEL } from './channels';
 
 const bridge: DesktopBridge = {
   pickLocal: (what) => ipcRenderer.invoke(PICK_CHANNEL, what) as Promise<string[]>,
   // Older Electrons lack webUtils, and put the path on the file itself.
   pathOf: (file) => (webUtils as typeof webUtils | undefined)?.getPathForFile(file as File) ?? '',
   showInTray: (lines) => void ipcRenderer.invoke(TRAY_CHANNEL, lines),
+  onCommand: (listener) => void ipcRenderer.on(COMMAND_CHANNEL, (_source, name: CommandName) => listener(name)),
   call: (name, input) => ipcRenderer.invoke(CALL_CHANNEL, name, input) as Promise<Reply>,
   subscribe(listener) {
     const forward = (_source: unknown, event: AppEvent): void => listener(event);

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
-import { BrowserWindow, dialog, nativeTheme, protocol, session } from 'electron';
+import { BrowserWindow, dialog, nativeImage, nativeTheme, protocol, session } from 'electron';
+import icon from '../../../assets/icons/linux/128x128.png?inline';
 import { rendererFile } from '../renderer-files';
+import type { Place } from './window-place';
 
 const SCHEME = 'jobdeck';
 export const APP_URL = `${SCHEME}://app/`;
@@ -21,14 +23,17 @@ export function serveRenderer(): void {
   });
 }
 
-export function openWindow(): BrowserWindow {
+export function openWindow(place: Place | null): BrowserWindow {
+  const { isMaximized = false, ...bounds } = place ?? {};
   const window = new BrowserWindow({
     title: 'Jobdeck',
     width: 1360,
     height: 860,
+    ...bounds,
     minWidth: 900,
     minHeight: 560,
-    autoHideMenuBar: true,
+    // Elsewhere the icon is the program's.
+    ...(process.platform === 'linux' && { icon: nativeImage.createFromDataURL(icon) }),
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#14171c' : '#ffffff',
     webPreferences: {
       preload: join(__dirname, 'preload.cjs'),
@@ -38,6 +43,7 @@ export function openWindow(): BrowserWindow {
       spellcheck: false,
     },
   });
+  if (isMaximized) window.maximize();
   window.webContents.on('will-navigate', (event) => event.preventDefault());
   window.webContents.on('will-prevent-unload', (event) => {
     const question = {

@@ -1,6 +1,7 @@
 import { SvelteSet } from 'svelte/reactivity';
 import type { Job, Whose } from '$contract/jobs';
 import { epochSeconds } from '$contract/units';
+import { clusters } from '../../state/clusters.svelte';
 import { api } from '../../state/core';
 import { preferences } from '../../state/preferences.svelte';
 import { Selection } from '../../ui/selection.svelte';
@@ -60,4 +61,13 @@ export function showJobs(cluster: string, group: Group, filter = '', selected?: 
   if (selected !== undefined) view.selection.only(selected);
   preferences.setTable(cluster, { users: null });
   preferences.go({ cluster, screen: 'jobs' });
+}
+
+/** Opens one job, which is looked up if the table does not have it. */
+export async function showJob(cluster: string, id: string): Promise<void> {
+  const view = jobViewOf(cluster);
+  const listed = clusters.find(cluster)?.board.jobs.find((job) => job.id === id);
+  if (listed?.arrayId) view.unfolded.add(listed.arrayId);
+  showJobs(cluster, 'all', '', id);
+  if (!listed) await view.lookUp({ ...NO_TERMS, ids: id });
 }

@@ -1,11 +1,14 @@
 <script lang="ts">
   import ChartLine from '@lucide/svelte/icons/chart-line';
   import LayoutDashboard from '@lucide/svelte/icons/layout-dashboard';
+  import Info from '@lucide/svelte/icons/info';
   import Monitor from '@lucide/svelte/icons/monitor';
   import Moon from '@lucide/svelte/icons/moon';
   import Plus from '@lucide/svelte/icons/plus';
+  import Search from '@lucide/svelte/icons/search';
   import Sun from '@lucide/svelte/icons/sun';
   import { LOCAL_CLUSTER } from '$contract/clusters';
+  import { COMMANDS } from '$contract/commands';
   import logo from '../../../assets/icon.svg';
   import { clusters } from '../../state/clusters.svelte';
   import { preferences } from '../../state/preferences.svelte';
@@ -13,6 +16,7 @@
   import Segmented from '../../ui/Segmented.svelte';
   import { clusterEditor } from '../clusters/editor.svelte';
   import ProfileExchange from '../clusters/ProfileExchange.svelte';
+  import { runCommand, shortcutFor } from '../palette/commands.svelte';
   import SidebarCluster from './SidebarCluster.svelte';
 
   const ACROSS_CLUSTERS = [
@@ -24,6 +28,9 @@
 <nav aria-label="Clusters">
   <button type="button" class="row brand" onclick={() => preferences.go(null)}>
     <img src={logo} alt="" width="22" height="22" />Jobdeck
+  </button>
+  <button type="button" class="row across" aria-label="Go to anything" onclick={() => runCommand('palette')}>
+    <Search size={16} aria-hidden="true" />Go to<kbd class="soft">{shortcutFor(COMMANDS.palette.key)}</kbd>
   </button>
   {#each ACROSS_CLUSTERS as { screen, label, icon: Icon } (screen)}
     <button
@@ -43,7 +50,7 @@
   <ul>
     {#each clusters.all as cluster (cluster.id)}<SidebarCluster {cluster} />{/each}
   </ul>
-  <footer>
+  <footer class="row">
     <Segmented
       label="Theme"
       bind:value={() => preferences.theme, (theme) => preferences.setTheme(theme)}
@@ -53,6 +60,7 @@
         { value: 'dark', label: 'Dark theme', icon: Moon },
       ]}
     />
+    <Button kind="ghost" icon={Info} label="About Jobdeck" onclick={() => runCommand('about')} />
   </footer>
 </nav>
 
@@ -102,7 +110,12 @@
     flex: 1;
     overflow-y: auto;
   }
+  kbd {
+    margin-left: auto;
+    font: 11px var(--font);
+  }
   footer {
+    justify-content: space-between;
     padding: 10px 4px;
   }
 </style>

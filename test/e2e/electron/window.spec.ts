@@ -5,7 +5,7 @@ test('the window has no Node, stays on the app, and checks what it is sent', asy
   expect(await page.evaluate(() => [typeof require, typeof process, Object.keys(window.jobdeck).sort()])).toEqual([
     'undefined',
     'undefined',
-    ['call', 'pathOf', 'pickLocal', 'showInTray', 'subscribe'],
+    ['call', 'onCommand', 'pathOf', 'pickLocal', 'showInTray', 'subscribe'],
   ]);
   const replies = await page.evaluate(() =>
     Promise.all([
@@ -29,4 +29,35 @@ test('"jobdeck" opens the window, and not the browser', async ({ cli }) => {
   await expect.poll(() => seen.stdout).toBe('Jobdeck is open.\n');
   child.kill();
   expect(await done).toMatchObject({ status: 0, stderr: '' });
+});
+
+test('the window comes back where it was, and a second start opens no second one', async ({ deck, cli }) => {
+  const place = { x: 60, y: 50, width: 1100, height: 720 };
+  const bounds = (wanted?: typeof place) =>
+    deck.host.app.evaluate((_, given) => {
+      const [window, ...others] = process.mainModule.require('electron').BrowserWindow.getAllWindows();
+      if (given) window.setBounds(given);
+      return { ...window.getBounds(), others: others.length };
+    }, wanted);
+  await bounds(place);
+  await expect.poll(bounds).toMatchObject(place);
+  await deck.restart();
+  expect(await cli.run()).toMatchObject({ status: 0, stdout: '' });
+  expect(await bounds()).toEqual({ ...place, others: 0 });
+});
+
+test('the native menus lead to screens and to About, and diagnostics are copied', async ({ deck, cli }) => {
+  const choose = (id: string) =>
+    deck.host.app.evaluate(
+      (_, item) => process.mainModule.require('electron').Menu.getApplicationMenu().getMenuItemById(item).click(),
+      id,
+    );
+  await choose('history');
+  await expect(deck.page.getByRole('heading', { name: 'History', level: 1 })).toBeVisible();
+  await choose('about');
+  await expect(deck.dialog('About Jobdeck')).toContainText(`${cli.home}/logs/jobdeck.log`);
+  await deck.button('Copy diagnostics').click();
+  await expect
+    .poll(() => deck.host.app.evaluate(() => process.mainModule.require('electron').clipboard.readText()))
+    .toMatch(/^Jobdeck \S+ on Electron [^]*local: .*this computer[^]*has started/);
 });

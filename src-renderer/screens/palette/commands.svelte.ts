@@ -1,0 +1,65 @@
+import { LOCAL_CLUSTER } from '$contract/clusters';
+import { commandList, type CommandName } from '$contract/commands';
+import type { Route } from '$contract/preferences';
+import { clusters } from '../../state/clusters.svelte';
+import { api } from '../../state/core';
+import { preferences } from '../../state/preferences.svelte';
+import { toasts } from '../../state/toasts.svelte';
+import { clusterEditor } from '../clusters/editor.svelte';
+import { example } from '../sweeps/example.svelte';
+
+const isMac = navigator.userAgent.includes('Macintosh');
+export const shortcutFor = (key: string): string => (isMac ? `⌘${key}` : `Ctrl+${key}`);
+
+export const overlay = $state<{ open: 'palette' | 'about' | null }>({ open: null });
+
+export function copyDiagnostics(): void {
+  api
+    .getDiagnostics({})
+    .then((text) => navigator.clipboard.writeText(text))
+    .then(() => toasts.say('The diagnostics are on the clipboard'), toasts.report);
+}
+
+const currentCluster = () => clusters.find(preferences.route?.cluster) ?? clusters.find(LOCAL_CLUSTER);
+const show = (screen: Route['screen']) => () =>
+  preferences.go({ cluster: currentCluster()?.id ?? LOCAL_CLUSTER, screen });
+
+const RUNNERS: Record<CommandName, () => unknown> = {
+  addCluster: () => clusterEditor.add(),
+  settings: () => {
+    const cluster = currentCluster();
+    if (cluster) clusterEditor.edit(cluster);
+  },
+  example: () => example.run(),
+  palette: () => (overlay.open = 'palette'),
+  overview: show('overview'),
+  telemetry: show('telemetry'),
+  jobs: show('jobs'),
+  sweeps: show('sweeps'),
+  submit: show('submit'),
+  history: show('history'),
+  nodes: show('nodes'),
+  preemption: show('preemption'),
+  files: show('files'),
+  activity: show('activity'),
+  systemTheme: () => preferences.setTheme('system'),
+  lightTheme: () => preferences.setTheme('light'),
+  darkTheme: () => preferences.setTheme('dark'),
+  diagnostics: copyDiagnostics,
+  about: () => (overlay.open = 'about'),
+};
+
+/** An open dialog keeps the user's attention, and what was typed into it. */
+export function runCommand(name: CommandName): void {
+  if (name === 'diagnostics' || !document.querySelector('dialog[open]')) RUNNERS[name]();
+}
+
+/** Digits go by their place, since some keyboards have them shifted. */
+export function onShortcut(event: KeyboardEvent): void {
+  if (event.defaultPrevented || event.altKey || event.shiftKey || !(isMac ? event.metaKey : event.ctrlKey)) return;
+  const pressed = /^Digit(\d)$/.exec(event.code)?.[1] ?? event.key.toUpperCase();
+  const [name] = commandList.find(([, { key }]) => key === pressed) ?? [];
+  if (!name) return;
+  event.preventDefault();
+  runCommand(name);
+}
