@@ -41,7 +41,7 @@ const layerRules = LAYERS.flatMap((folders, depth) => {
 });
 
 export default defineConfig(
-  { ignores: ['dist', 'test-results', 'test/fixtures', '**/*.sh', '**/*.json', '**/*.css', '**/*.html'] },
+  { ignores: ['dist', 'release', 'test-results', 'test/fixtures', '**/*.sh', '**/*.json', '**/*.css', '**/*.html'] },
   js.configs.recommended,
   {
     files: ['*.{js,ts}', 'scripts/**', 'test/**/*.{js,ts}'],

@@ -15,8 +15,9 @@ export default defineConfig({
     launchOptions: { executablePath: findChromium() ?? undefined },
   },
   projects: [
-    { name: 'browser', testMatch: ['*.spec.ts'], testIgnore: 'electron/*' },
-    { name: 'electron', testMatch: ['*.spec.ts'], testIgnore: 'browser/*' },
+    { name: 'browser', testMatch: ['*.spec.ts'], testIgnore: ['electron/*', 'packaged/*'] },
+    { name: 'electron', testMatch: ['*.spec.ts'], testIgnore: ['browser/*', 'packaged/*'] },
+    { name: 'packaged', testMatch: 'packaged/*.spec.ts' },
     { name: 'screenshots', testMatch: 'screenshots.ts' },
   ],
 });

@@ -1,6 +1,7 @@
 // Bundles the CLI, Electron's three parts and the renderer into dist/.
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeNotices } from './notices.js';
 import { ensureInstalled, ROOT } from './setup.js';
 
 if (!existsSync(join(ROOT, 'node_modules/vite'))) ensureInstalled();
@@ -11,8 +12,13 @@ const DIST = join(ROOT, 'dist');
 /** The oldest Electron that the app is tested on, 25, has these inside. */
 const TARGETS = { node: 'node18', browser: 'chrome114' };
 
-/** @param {Record<string, string>} entries */
-function buildForNode(entries) {
+const LICENCES = 'licences.json';
+
+/**
+ * @param {Record<string, string>} entries
+ * @param {boolean} listsLicences
+ */
+function buildForNode(entries, listsLicences) {
   return build({
     configFile: false,
     root: ROOT,
@@ -24,6 +30,7 @@ function buildForNode(entries) {
       target: TARGETS.node,
       outDir: DIST,
       emptyOutDir: false,
+      license: listsLicences && { fileName: LICENCES },
       rolldownOptions: {
         input: Object.fromEntries(
           Object.entries(entries).map(([name, path]) => [name, join(ROOT, 'src-main/hosts', path)]),
@@ -42,13 +49,16 @@ function buildForNode(entries) {
 }
 
 rmSync(DIST, { recursive: true, force: true });
-await buildForNode({
-  cli: 'cli/main.ts',
-  'electron-main': 'electron/main.ts',
-  'electron-core': 'electron/core-process.ts',
-});
+await buildForNode(
+  {
+    cli: 'cli/main.ts',
+    'electron-main': 'electron/main.ts',
+    'electron-core': 'electron/core-process.ts',
+  },
+  true,
+);
 // A sandboxed preload script cannot load other files, so it shares no chunk.
-await buildForNode({ preload: 'electron/preload.ts' });
+await buildForNode({ preload: 'electron/preload.ts' }, false);
 chmodSync(join(DIST, 'cli.cjs'), 0o755);
 
 await build({
@@ -59,6 +69,16 @@ await build({
   cacheDir: join(ROOT, 'node_modules/.vite'),
   plugins: [svelte({ configFile: false })],
   resolve: { alias: { $contract: join(ROOT, 'src-main/contract') } },
-  // Inlined fonts would need a looser CSP.
-  build: { target: TARGETS.browser, outDir: join(DIST, 'renderer'), emptyOutDir: true, assetsInlineLimit: 0 },
+  build: {
+    target: TARGETS.browser,
+    outDir: join(DIST, 'renderer'),
+    emptyOutDir: true,
+    // Inlined fonts would need a looser CSP.
+    assetsInlineLimit: 0,
+    // It is read from disk, not over a network.
+    chunkSizeWarningLimit: 2000,
+    license: { fileName: LICENCES },
+    rolldownOptions: { checks: { pluginTimings: false } },
+  },
 });
+writeNotices([join(DIST, LICENCES), join(DIST, 'renderer', LICENCES)], join(DIST, 'THIRD-PARTY-NOTICES.txt'));

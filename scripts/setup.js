@@ -6,7 +6,15 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
-const BUILD_INPUTS = ['src-main', 'src-renderer', 'assets', 'scripts/build.js', 'package.json', 'package-lock.json'];
+const BUILD_INPUTS = [
+  'src-main',
+  'src-renderer',
+  'assets',
+  'scripts/build.js',
+  'scripts/notices.js',
+  'package.json',
+  'package-lock.json',
+];
 
 /**
  * Runs a command in the project's folder, and says whether it succeeded.

@@ -17,6 +17,11 @@ const AS_ROOT = 'sudo --preserve-env=PATH npm test   (on Debian, in a machine or
 /** @type {Record<string, Need>} */
 const NEEDS = {
   sh: { met: () => which('sh'), lack: 'a POSIX shell', remedy: 'wsl npm test' },
+  linux: {
+    met: () => process.platform === 'linux',
+    lack: 'Linux',
+    remedy: 'the release workflow tries the other systems',
+  },
   sshd: {
     met: () => canIsolateSshd() && ['tcsh', 'zsh', 'fish', 'oathtool', 'parallel'].every(which),
     lack: 'root, sshd and GNU parallel',
@@ -66,7 +71,7 @@ async function vitest(project, report, output) {
 
 /** @type {Runner} */
 async function playwright(project, report, output) {
-  const needsDisplay = project === 'electron' && process.platform === 'linux';
+  const needsDisplay = project !== 'browser' && process.platform === 'linux';
   const xvfb = needsDisplay ? ['xvfb-run', '--auto-servernum', '--server-args=-screen 0 1600x1000x24'] : [];
   const command = [
     process.execPath,
@@ -96,6 +101,7 @@ const TIERS = [
   { name: 'cluster', runner: vitest, needs: ['slurm'], wants: [] },
   { name: 'browser', runner: playwright, needs: ['sh', 'chromium'], wants: ['slurm', 'oar', 'sshd'] },
   { name: 'electron', runner: playwright, needs: ['sh', 'electron', 'display'], wants: ['slurm', 'sshd', 'keyring'] },
+  { name: 'packaged', runner: playwright, needs: ['linux', 'chromium', 'electron', 'display'], wants: [] },
 ];
 
 const chosen = process.argv.slice(2);
