@@ -5,6 +5,9 @@ const DEFAULT_TIMEOUT_SECONDS = 60;
 /** What `timeout` exits with after TERM, and after KILL. */
 const TIMED_OUT = [124, 137];
 
+/** dash calls every failed write an I/O error. */
+const FULL_DISK = /No space left|quota exceeded|(printf|echo): I\/O error/i;
+
 export interface Command {
   /** What it is for, worded to fit "… failed": `Listing jobs`. */
   label: string;
@@ -46,7 +49,7 @@ export function commandFailure(command: Command, outcome: Outcome, hint?: string
   const lines = outcome.stderr.split('\n').map((line) => line.replace(/^sh: (line )?\d+: /, '').trim());
   const cause = [...new Set(lines.filter(Boolean))].slice(0, 4).join('; ') || `exit status ${outcome.exitCode}`;
   return failure(`${command.label} failed: ${abridged(cause, 600)}`, {
-    hint,
+    hint: hint ?? (FULL_DISK.test(outcome.stderr) ? 'The disk, or your quota on it, may be full.' : undefined),
     command: abridged(command.script),
     output: abridged(outcome.stderr + outcome.stdout.subarray(0, 4000).toString()),
   });

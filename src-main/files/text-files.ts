@@ -50,7 +50,14 @@ if [ ! -e "$file" ] || { [ -O "$file" ] && [ -w "\${file%/*}/" ] && [ -z "$(find
   replace() { mv -f "$part" "$file"; }
 else
   part=$(mktemp) || exit
-  replace() { cat "$part" >"$file"; }
+  cut_to() { dd if=/dev/null of="$file" bs=1 seek="$1" 2>/dev/null; }
+  # The file first grows to its new size, so that a full disk leaves the old text.
+  replace() {
+    [ -e "$file" ] || printf '' >"$file" || return
+    size=$(($(wc -c <"$file")))
+    tail -c +$((size + 1)) "$part" >>"$file" || { cut_to $size; return 1; }
+    cat "$part" 1<>"$file" && cut_to ${input.length}
+  }
 fi
 trap 'rm -f "$part"' EXIT
 cat >"$part" && [ $(($(wc -c <"$part"))) -eq ${input.length} ] && replace && cksum <"$file"`;

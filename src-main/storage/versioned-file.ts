@@ -1,11 +1,11 @@
 import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { lock } from 'proper-lockfile';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { errorCode, failure, JobdeckError, toProblem } from '../contract/problem';
 import { validate } from '../contract/validation';
 import { decodeText } from '../contract/decode-text';
+import { replaceFile } from './replace-file';
 
 export interface Format<T> {
   /** For messages: `The profiles file`. */
@@ -84,14 +84,16 @@ export class VersionedFile<T extends object> {
       try {
         const next = change(await this.read());
         const json = JSON.stringify({ version: this.format.version, ...next }, null, this.format.compact ? 0 : 2);
-        await writeFileAtomic(this.path, `${json}\n`, { mode: 0o600 });
+        await replaceFile(this.path, `${json}\n`);
         return next;
       } finally {
         await release().catch(() => undefined);
       }
     } catch (error) {
       if (error instanceof JobdeckError) throw error;
-      const cause = errorCode(error) === 'ENOSPC' ? 'the disk is full' : toProblem(error).message;
+      const cause = ['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '')
+        ? 'the disk is full'
+        : toProblem(error).message;
       throw failure(`${this.format.label} ${this.path} cannot be saved: ${cause}.`);
     }
   }

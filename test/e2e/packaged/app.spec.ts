@@ -36,7 +36,7 @@ function installedHost(home: string): Host {
       let errors = '';
       child.stderr.on('data', (text) => (errors += text));
       await expect.poll(() => errors).toMatch(/ws:\/\/\S+\s/);
-      browser = await chromium.connectOverCDP(/ws:\/\/\S+/.exec(errors)[0]);
+      browser = await chromium.connectOverCDP(/ws:\/\/\S+/.exec(errors)[0], { noDefaults: true });
       const [context] = browser.contexts();
       return context.pages()[0] ?? context.waitForEvent('page');
     },
