@@ -55,7 +55,7 @@ survey_head() {
 }
 
 start_on_head() {
-  mv "waiting/$key" running/ || return
+  claim "waiting/$key" "$$ $HEAD" || { head_room=0 && return 1; }
   slot=1
   while case $head_slots in *" $slot "*) true ;; *) false ;; esac; do slot=$((slot + 1)); done
   # The file is opened first, so that a task that ends at once does not have it made again.

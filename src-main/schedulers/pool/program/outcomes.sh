@@ -4,6 +4,15 @@
 # A run that brings its worker down must not bring down all, over and over.
 MOST_LOSSES=5
 
+# claim FILE TEXT. On a full disk nothing starts, since nothing could be recorded.
+claim() {
+  mv "$1" running/ 2>/dev/null || return
+  echo "$2" >"running/$key" || { mv "running/$key" "$1" && return 1; }
+}
+
+# An outcome waits for room on a full disk, or the task would seem to run for ever.
+journal_patiently() { until journal "$@" || [ ! -d "arrays/$id" ]; do sleep 5; done; }
+
 free_slot() { [ -z "$slot_file" ] || rm -f "$slot_file"; }
 
 put_back() {
@@ -16,7 +25,7 @@ finish() {
   verdict=$2
   [ ! -s "stop/$key" ] || { read -r verdict <"stop/$key" && rm -f "stop/$key"; }
   if [ "$verdict" = requeue ]; then
-    journal requeue
+    journal_patiently requeue
     put_back
   elif [ "$verdict" = lost ] && [ "$worker" != "$HEAD" ] &&
     [ "$(grep -c "^$task end .* lost\$" "arrays/$id/journal")" -lt $((MOST_LOSSES - 1)) ]; then
@@ -25,7 +34,7 @@ finish() {
     printf '%s\n' "$task end $now - lost" "$task requeue $now" >>"arrays/$id/journal"
     put_back
   else
-    journal end "$1 $verdict"
+    journal_patiently end "$1 $verdict"
     rm -f ${slot_file:+"$slot_file"} "running/$key"
   fi
 }

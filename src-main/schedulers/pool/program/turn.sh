@@ -93,7 +93,7 @@ await_room() {
 claim_offer() {
   for file in offered/*; do
     key=${file#*/}
-    [ -e "$file" ] && mv "$file" running/ 2>/dev/null && echo "$$ $worker" >"running/$key" && return
+    [ -e "$file" ] && claim "$file" "$$ $worker" && return
   done
   return 1
 }
