@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { quote } from '../../src-main/connection/quote';
 import { Cli } from '../support/cli';
 import { openApp, scratch, writeIn } from '../support/fixtures';
 import { ROOT } from '../support/paths';
@@ -12,7 +13,7 @@ function restore(name: string) {
   cpSync(`${ROOT}test/fixtures/${name}`, home, { recursive: true });
   for (const entry of readdirSync(home, { recursive: true, withFileTypes: true }).filter((each) => each.isFile())) {
     const path = join(entry.parentPath, entry.name);
-    writeFileSync(path, readFileSync(path, 'utf8').replaceAll('@DATA@', home));
+    writeFileSync(path, readFileSync(path, 'utf8').replaceAll('@DATA@', path.endsWith('.sh') ? quote(home) : home));
   }
   return home;
 }
@@ -61,6 +62,28 @@ test('what format 1 stored opens whole', async () => {
   const { directory, runs } = await api.getSweep({ sweep });
   await api.deleteSweep({ sweep, keepFolder: true });
   expect((await api.adoptSweep({ cluster: 'local', folder: directory })).runs).toEqual(runs);
+});
+
+test('a data folder with workers and a queue of version 2 opens whole, and its waiting run goes on', async () => {
+  const { api } = await openApp({ home: restore('data-folder-2') });
+  const cluster = 'local';
+  expect((await api.listClusters({})).clusters[1].roster.workers).toMatchObject([
+    { host: 'gpu1', slots: 4 },
+    { host: 'me@gpu2:2222', slots: 2 },
+  ]);
+  expect((await api.readPool({ cluster })).value).toMatchObject({
+    paused: true,
+    waiting: 1,
+    lostAfterSeconds: 600,
+    workers: [{ slots: 1 }],
+  });
+  await api.pausePool({ cluster, paused: false });
+  const { sweeps } = await api.listSweeps({});
+  expect(sweeps).toHaveLength(2);
+  for (const { id: sweep } of sweeps) {
+    await expect.poll(async () => (await api.refreshSweep({ sweep })).counts.completed).toBe(1);
+    expect((await api.readLog({ subject: { sweep, run: 0 }, stream: 'stdout' })).text).toBe('loss=0.25\n');
+  }
 });
 
 test('a queue of version 1 is taken over while it runs, and each task runs once', async () => {
