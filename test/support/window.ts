@@ -6,14 +6,22 @@ import { findElectron, isRoot } from '../../scripts/tools.js';
 import type { Cli } from './cli';
 import { ROOT } from './paths';
 
-/** The real Electron window on a display of its own, for benchmarks on Linux. */
-export async function openWindow(cli: Cli) {
+export async function openDisplay() {
   const xvfb = spawn('Xvfb', ['-displayfd', '1', '-screen', '0', '1600x1000x24'], {
     stdio: ['ignore', 'pipe', 'ignore'],
   });
-  const DISPLAY = `:${String((await once(xvfb.stdout, 'data'))[0]).trim()}`;
+  return { name: `:${String((await once(xvfb.stdout, 'data'))[0]).trim()}`, close: () => xvfb.kill() };
+}
+
+/** The real Electron window on a display of its own, for benchmarks on Linux. */
+export async function openWindow(cli: Cli) {
+  const display = await openDisplay();
   const args = [...(isRoot ? ['--no-sandbox'] : []), ROOT];
-  const app = await _electron.launch({ executablePath: findElectron()!, args, env: { ...cli.env, DISPLAY } });
+  const app = await _electron.launch({
+    executablePath: findElectron()!,
+    args,
+    env: { ...cli.env, DISPLAY: display.name },
+  });
   const page = await app.firstWindow();
   return {
     app,
@@ -35,7 +43,7 @@ export async function openWindow(cli: Cli) {
     async close() {
       // As a user would: the window goes first, and the app follows it.
       await Promise.all([app.waitForEvent('close'), page.evaluate(() => void setTimeout(() => window.close()))]);
-      xvfb.kill();
+      display.close();
     },
   };
 }

@@ -26,6 +26,9 @@
 
   const texts = $derived(new Map(columns.map(({ key, text }) => [key, text])));
 
+  // The benchmark of the start reads this.
+  requestAnimationFrame(() => setTimeout(() => performance.mark('painted')));
+
   function unfold({ key, tasks }: JobRow, isOpen = !unfolded.has(key)): void {
     if (isOpen && tasks.length > 0) unfolded.add(key);
     else unfolded.delete(key);
