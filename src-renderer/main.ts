@@ -14,8 +14,10 @@ function reportVisibility(): void {
   api.setVisible({ visible: !document.hidden }).catch(() => undefined);
 }
 
-// Loaded first, so that the window opens on the right screen and in the right theme.
-await Promise.allSettled([preferences.load(), clusters.load(), sweeps.load(), transfers.load()]);
+// Loaded first, so that the window is laid out once: on the right screen, in the right theme, and with its jobs.
+const font = document.fonts.load('13px "Inter Variable"');
+await Promise.allSettled([font, preferences.load(), clusters.load(), sweeps.load(), transfers.load()]);
+await clusters.find(preferences.route?.cluster)?.board.loaded;
 mount(App, { target: document.body });
 document.addEventListener('visibilitychange', reportVisibility);
 reportVisibility();

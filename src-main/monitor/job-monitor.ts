@@ -1,4 +1,5 @@
 import type { Cluster } from '../clusters/cluster';
+import { LOCAL_CLUSTER } from '../contract/clusters';
 import type { BoardStatus, JobBoardUpdate } from '../contract/job-calls';
 import type { Job } from '../contract/jobs';
 import { changesBetween } from '../contract/packed-jobs';
@@ -11,7 +12,11 @@ import { singleFlight } from './single-flight';
 
 /** Seconds between the extra polls that follow the user's own action. */
 const HURRIED_SECONDS = [2, 4, 8, 16];
+/** Signing in takes the processor from a window that has cached jobs to draw. */
+const DRAW_FIRST_MS = 300;
 const HIDDEN_FACTOR = 5;
+/** This computer's queue gets its work from Jobdeck alone, which then hurries. */
+const IDLE_LOCAL_FACTOR = 6;
 const MAX_FAILURE_FACTOR = 8;
 /** Slurm forgets an ended job after 300 s by default. After a longer pause, accounting fills in what was missed. */
 const QUEUE_MEMORY_SECONDS = 240;
@@ -48,7 +53,8 @@ export class JobMonitor {
     await this.loaded;
     if (!this.watching) {
       this.watching = true;
-      this.refreshQuietly();
+      if (this.jobs.size === 0) this.refreshQuietly();
+      else setTimeout(() => this.polledAt || this.refreshUnlessBusy(), DRAW_FIRST_MS).unref();
     }
     return { ...this.status, clusterTime: this.cluster.clock.now(), jobs: [...this.jobs.values()] };
   }
@@ -73,7 +79,9 @@ export class JobMonitor {
     clearTimeout(this.timer);
     const { pollSeconds } = this.cluster.profile;
     if (!this.watching || pollSeconds === 0 || this.status.refreshing) return;
-    const slowdown = Math.min(2 ** this.failures, MAX_FAILURE_FACTOR) * (this.isVisible() ? 1 : HIDDEN_FACTOR);
+    const isIdle = this.cluster.id === LOCAL_CLUSTER && [...this.jobs.values()].every((job) => job.ended);
+    const calm = isIdle ? IDLE_LOCAL_FACTOR : this.isVisible() ? 1 : HIDDEN_FACTOR;
+    const slowdown = Math.min(2 ** this.failures, MAX_FAILURE_FACTOR) * calm;
     const seconds = Math.min(this.hurried[0] ?? Infinity, pollSeconds * slowdown);
     const since = this.failures > 0 ? Date.now() : this.polledAt;
     const tick = (): void => {

@@ -19,13 +19,15 @@ export class JobBoardState {
     problem: null,
   });
   readonly preemption: PreemptionState;
+  /** Resolves once the jobs that the core already knows are here. */
+  readonly loaded: Promise<void>;
   // eslint-disable-next-line svelte/prefer-svelte-reactivity -- only `jobs` is watched
   private readonly byId = new Map<string, Job>();
   private loading = false;
 
   constructor(private readonly cluster: string) {
     this.preemption = new PreemptionState(cluster);
-    void this.load();
+    this.loaded = this.load();
   }
 
   apply({ changed: packed, removed, ...status }: JobBoardUpdate<PackedJobs>): void {

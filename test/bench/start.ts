@@ -9,11 +9,11 @@ import startLab, { cancelEverything, LAB, onLab } from '../lab/slurm';
 import { Cli } from '../support/cli';
 import { ROOT } from '../support/paths';
 import { newFolder, removeFolder } from '../support/scratch';
-import { median } from '../support/timing';
 import { openDisplay } from '../support/window';
 
 const ELECTRON = findElectron();
 const JOBS = 500;
+const STARTS = 9;
 const IDLE_SECONDS = Number(process.env.IDLE_SECONDS ?? 120);
 const EMPTY_APP = `const { app, BrowserWindow } = require('electron');
 app.setPath('userData', __dirname + '/data');
@@ -65,19 +65,23 @@ export default async function run() {
     onLab(`seq ${JOBS} | xargs -P 2 -I @ sbatch -Q -H -J train-@ -o /dev/null --wrap true`);
     await cli.json('cluster', 'add', 'lab', '--ssh', LAB.host, '--ssh-config', LAB.sshConfig);
     writeFileSync(`${cli.home}/preferences.json`, '{ "version": 1, "route": { "cluster": "lab", "screen": "jobs" } }');
-    const rows = [];
-    for (const folder of [empty, ROOT]) {
-      // The first start fills the cache.
-      const { percent } = await start(folder, cli.env, IDLE_SECONDS);
-      const milliseconds = await median(7, async () => (await start(folder, cli.env)).milliseconds);
-      rows.push({
-        app: folder === ROOT ? 'Jobdeck' : 'empty window',
-        'start, ms': milliseconds,
-        'ratio (at most 1.5)': (milliseconds / (rows[0]?.['start, ms'] ?? milliseconds)).toFixed(2),
-        'idle, % of a core (under 1)': percent.toFixed(2),
-      });
-    }
-    console.table(rows);
+    const folders = [empty, ROOT];
+    const percents = [];
+    // The first start also fills the cache.
+    for (const folder of folders) percents.push((await start(folder, cli.env, IDLE_SECONDS)).percent);
+    // In turns, since the machine's speed drifts.
+    const times = [[], []];
+    for (let round = 0; round < STARTS; round++)
+      for (const [index, folder] of folders.entries()) times[index].push((await start(folder, cli.env)).milliseconds);
+    const medians = times.map((each) => each.sort((a, b) => a - b)[(STARTS - 1) / 2]);
+    console.table(
+      ['empty window', 'Jobdeck'].map((app, index) => ({
+        app,
+        'start, ms': medians[index],
+        'ratio (at most 1.5)': (medians[index] / medians[0]).toFixed(2),
+        'idle, % of a core (under 1)': percents[index].toFixed(2),
+      })),
+    );
   } finally {
     display.close();
     cancelEverything();
