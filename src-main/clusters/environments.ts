@@ -11,7 +11,7 @@ const CONDA = `{ cat ~/.conda/environments.txt; ls -d ~/.conda/envs/* ~/*conda*/
 if command -v conda >/dev/null || grep -qs '>>> conda initialize' ~/.bashrc; then echo conda
 elif command -v micromamba >/dev/null || grep -qs '>>> mamba initialize' ~/.bashrc; then echo micromamba; fi`;
 
-export function parseEnvironments({ modules, conda }: Record<'modules' | 'conda', string>): Environments {
+function parseEnvironments({ modules, conda }: Record<'modules' | 'conda', string>): Environments {
   const names = (modules.split('<modules>\n')[1] ?? '')
     .split('\n')
     .map((line) => line.replace(/\(.*|\s+<.*/, '').trim())

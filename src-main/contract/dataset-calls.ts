@@ -12,7 +12,7 @@ import { STATES } from './jobs';
 import type { TelemetryStream } from './telemetry';
 import { loadToken } from './telemetry-calls';
 
-export const MOST_DATASET_JOBS = 100_000;
+const MOST_DATASET_JOBS = 100_000;
 
 const dataset = { cluster, folder: z.string().trim().min(1, 'is required'), token: loadToken };
 

@@ -11,7 +11,7 @@ const KEYS = Object.keys(BLANK) as (keyof Job)[];
 const isSameValue = (a: unknown, b: unknown): boolean =>
   a === b || (typeof a === 'object' && a !== null && JSON.stringify(a) === JSON.stringify(b));
 
-export const isSameJob = (a: Job | undefined, b: Job): boolean =>
+const isSameJob = (a: Job | undefined, b: Job): boolean =>
   a === b || (a !== undefined && KEYS.every((key) => isSameValue(a[key], b[key])));
 
 export function toDeltas(jobs: Iterable<Job>): JobDelta[] {

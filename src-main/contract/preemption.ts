@@ -57,7 +57,7 @@ export function makePolicy(given: Partial<PreemptionPolicy>): PreemptionPolicy {
 
 /** A waiting job can name several partitions. */
 const partitionsOf = ({ partition }: Standing): string[] => partition?.split(',') ?? [];
-export const classNamesOf = ({ kind }: PreemptionPolicy, job: Standing): string[] =>
+const classNamesOf = ({ kind }: PreemptionPolicy, job: Standing): string[] =>
   kind === 'qos' ? (job.qos?.split(',') ?? []) : partitionsOf(job);
 
 const nodeSets = new WeakMap<string[], Set<string>>();

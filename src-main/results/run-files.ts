@@ -14,7 +14,7 @@ import type { SweepRecord } from '../sweeps/sweep-record';
 const MAX_NAME_LENGTH = 120;
 
 /** A folder name for each run, such as `lr=0.1,seed=2`. Runs that would share one get their number added. */
-export function folderNames(runs: Run[]): string[] {
+function folderNames(runs: Run[]): string[] {
   const hasRepeats = runs.some((run) => run.repeat > 0);
   const names = runs.map(({ parameters, repeat }) => {
     const pairs = Object.entries({ ...parameters, ...(hasRepeats && { repeat }) });

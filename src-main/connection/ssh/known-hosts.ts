@@ -40,7 +40,7 @@ export async function readKnownKeys(host: Pick<HostConfig, 'hostKeyName' | 'know
   return keys;
 }
 
-export function fingerprintOf(key: Buffer): string {
+function fingerprintOf(key: Buffer): string {
   return `SHA256:${createHash('sha256').update(key).digest('base64').replace(/=+$/, '')}`;
 }
 

@@ -27,7 +27,7 @@ function optionOf(flag: string, value: string | undefined): Option {
   return { name: USUAL_NAMES.get(flag) ?? flag, value: value?.trim() ? unquoted(value.trim()) : null };
 }
 
-export function allowed(option: Option, field: string, place: string): Option {
+function allowed(option: Option, field: string, place: string): Option {
   const hint = REFUSED.get(option.name);
   if (hint) throw inputError(`${place} has ${option.name}, which a sweep cannot use.`, { field, hint });
   return option;

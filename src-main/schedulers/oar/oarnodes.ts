@@ -20,7 +20,7 @@ const BOOKKEEPING = [
 const GPU_NUMBERS = ['gpu', 'gpudevice', 'gpu_device'];
 const GPU_MODELS = ['gpu_model', 'gpumodel', 'gpu_type'];
 
-export const hostOf = (resource: Resource): string => resource.get('network_address') ?? resource.get('host') ?? '';
+const hostOf = (resource: Resource): string => resource.get('network_address') ?? resource.get('host') ?? '';
 export const isCore = (resource: Resource): boolean => (resource.get('type') ?? 'default') === 'default';
 
 export function distinct(resources: Resource[], name: string): string[] {

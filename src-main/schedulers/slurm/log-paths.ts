@@ -7,7 +7,7 @@ const NOT_AN_ARRAY_TASK = '4294967294';
 const PATTERN = /%(\d*)([%AaJjNnstux])/g;
 
 /** Fills in a file name pattern as Slurm does for a batch script. */
-export function expandPattern(pattern: string, job: Job): string {
+function expandPattern(pattern: string, job: Job): string {
   if (pattern.includes('\\')) return pattern.replaceAll('\\', '');
   const jobId = job.rawId ?? job.arrayId ?? job.id;
   const numbers: Record<string, string> = {
