@@ -15,6 +15,7 @@ export class PoolLab {
   readonly workers = [new Sshd(), new Sshd(), new Sshd()];
   readonly names = ['w1', 'w2', 'w3'];
   readonly queue = this.head.path('bash/.jobdeck/queue');
+  readonly key = this.head.path('bash/.ssh/id_ed25519');
   readonly root = this.head.path("bash/it's 100%");
   /** A folder that all machines see, for what a test and its runs tell each other. */
   readonly board = this.head.path('board');
@@ -28,9 +29,9 @@ export class PoolLab {
       worker.authorize(this.head.path('key'));
     }
     await Promise.all([this.head, ...this.workers].map((server) => server.start()));
-    const key = this.head.write('bash/.ssh/id_ed25519', readFileSync(this.head.path('key')), 0o600);
+    this.head.write('bash/.ssh/id_ed25519', readFileSync(this.head.path('key')), 0o600);
     const blocks = this.workers.map((worker, place) =>
-      worker.hostBlock(this.names[place], [`User ${accounts[place] ?? 'bash'}`, `IdentityFile ${key}`]),
+      worker.hostBlock(this.names[place], [`User ${accounts[place] ?? 'bash'}`, `IdentityFile ${this.key}`]),
     );
     this.head.write('bash/.ssh/config', blocks.join(''));
     execFileSync('chown', ['-R', `--reference=${this.head.path('bash')}`, this.head.path('bash/.ssh')]);

@@ -48,7 +48,7 @@ function readProc(pid: string, file: string) {
   }
 }
 
-function signalAll(pids: number[], signal: NodeJS.Signals) {
+export function signalAll(pids: number[], signal: NodeJS.Signals) {
   for (const pid of pids) {
     try {
       process.kill(pid, signal);

@@ -77,7 +77,7 @@ test('a job whose processes vanish, as in a restart, fails and frees its slot', 
   await expect.poll(() => textOf(runs[0], 'wrapper')).not.toBe('');
   const [task] = readdirSync(`${cli.home}/queue/running`);
   for (const leader of [readFileSync(`${cli.home}/queue/running/${task}`, 'utf8'), textOf(runs[0], 'wrapper')])
-    process.kill(-Number(leader), 'SIGKILL');
+    process.kill(-parseInt(leader, 10), 'SIGKILL');
   go(runs[1]);
   await until(id, ['node-failed', 'completed']);
 });

@@ -68,6 +68,14 @@ test('a second computer sees the same pool, and its changes keep those of the fi
   expect(await workers()).toMatchObject({ w1: { slots: 2 }, w2: { slots: 5 }, w3: { slots: 7 } });
 });
 
+test('a worker whose nvidia-smi fails is a worker without GPUs', async () => {
+  const { lab, pool, workers } = await openPool([0]);
+  lab.workers[1].write('nvidia-smi', '#!/bin/sh\necho No driver; exit 9\n', 0o755);
+  lab.workers[1].write('bash/.bashrc', `PATH=${lab.workers[1].folder}:$PATH\n`);
+  await pool('add', 'w2', '1');
+  expect(await workers()).toMatchObject({ w2: { state: 'up', machine: { gpus: [] } } });
+});
+
 test('with a slot per GPU each run has its own, also after a resize, and is sampled there', async () => {
   const { cli, lab, submit, on, pool, events, logged, gate, open, started, wait } = await openPool([0]);
   const cards = [0, 1, 2].map((card) => ({ values: { name: 'NVIDIA A100', 'utilization.gpu': `${card + 1}0 %` } }));

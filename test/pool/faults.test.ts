@@ -1,5 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { signalAll } from '../lab/sshd';
 import { openPool, textIn } from './harness';
 
 const BOTH = [
@@ -155,4 +156,21 @@ test('a run that brings its worker down again and again ends as node-failed', as
   const { runs } = await wait((await submit({ script: logged(crash) })).id);
   expect([runs, events('start').length]).toMatchObject([[{ state: 'node-failed', attempts: 5 }], 5]);
   await expect.poll(() => lab.workers[0].commands()).not.toMatch(/sleep|pool-/);
+});
+
+test.for(BOTH)('short runs in $folder each run once, while links break and slots change', async ({ shared }) => {
+  const { lab, submit, on, pool, events, logged, wait } = await openPool([2, 2], { shared });
+  const address = `bash@127.0.0.1:${lab.workers[2].port}`;
+  appendFileSync(lab.head.path('bash/.ssh/config'), lab.workers[2].hostBlock('127.0.0.1', [`IdentityFile ${lab.key}`]));
+  await pool('add', address, '2');
+  const { id } = await submit({ script: logged('echo {job_name}; sleep 0.2'), repeats: 60 });
+  for (let step = 0; events('end').length < 50; step++) {
+    await expect.poll(() => events('end').length).toBeGreaterThan(step * 5);
+    signalAll(lab.workers[step % 3].connectionServers(), 'SIGKILL');
+    await on('resize', ['w1', 'w2', address][(step * 2) % 3], String(1 + (step % 3)));
+  }
+  const sweep = await wait(id);
+  expect([sweep.status, runsOf(events('start')), runsOf(events('end'))]).toEqual([0, namesOf(sweep), namesOf(sweep)]);
+  expect(new Set(sweep.runs.flatMap(({ nodes }) => nodes))).toEqual(new Set(['w1', 'w2', address]));
+  for (const { name, directory } of sweep.runs) expect(textIn(`${directory}/stdout.log`)).toBe(`${name}\n`);
 });

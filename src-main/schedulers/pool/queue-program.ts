@@ -10,15 +10,15 @@ import dispatcher from './program/dispatcher.sh?raw';
 import mirror from './program/mirror.sh?raw';
 import outcomes from './program/outcomes.sh?raw';
 import parallel from './program/parallel.sh?raw';
+import reach from './program/reach.sh?raw';
 import roster from './program/roster.sh?raw';
 import task from './program/task.sh?raw';
 import turn from './program/turn.sh?raw';
 import worker from './program/worker.sh?raw';
 
 const QUEUE_VERSION = 2;
-const PROGRAM = [basics, task, outcomes, roster, dispatcher, parallel, turn, copies, worker, mirror, commands].join(
-  '\n',
-);
+const HEAD_PARTS = [outcomes, roster, reach, dispatcher, parallel, turn, copies];
+const PROGRAM = [basics, task, ...HEAD_PARTS, worker, mirror, commands].join('\n');
 /** Named by its content, so that a new release never changes a script that is running. */
 const PROGRAM_FILE = `pool-${createHash('sha256').update(PROGRAM).digest('hex').slice(0, 12)}.sh`;
 const NOT_SET_UP = 93;

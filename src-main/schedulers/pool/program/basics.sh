@@ -9,12 +9,12 @@
 case $0 in */*) cd "${0%/*}" || exit ;; esac
 self=${0##*/}
 # Added to the numbers in file names, so that they sort in order of submission.
-BASE=10000000
+KEY_OFFSET=10000000
 # What the head is called among the workers.
-HEAD=:
+HEAD_NAME=:
 
-key_of() { key=$((BASE + ${1%_*}))_$((BASE + ${1#*_})); }
-split_key() { id=$((${1%_*} - BASE)) task=$((${1#*_} - BASE)); }
+key_of() { key=$((KEY_OFFSET + ${1%_*}))_$((KEY_OFFSET + ${1#*_})); }
+split_key() { id=$((${1%_*} - KEY_OFFSET)) task=$((${1#*_} - KEY_OFFSET)); }
 journal() { echo "$task $1 $(date +%s) $2" >>"arrays/$id/journal"; }
 count() { if [ -e "$1" ]; then count=$#; else count=0; fi; }
 count_starts() { starts=$(grep -c "^$task start " "arrays/$id/journal"); }
@@ -106,6 +106,7 @@ describe_machine() {
     bound=$(command -v timeout)
     ! cards=$(${bound:+"$bound" 4} nvidia-smi --query-gpu=index,name --format=csv) || write_whole gpus "$cards"
   fi
+  [ -f gpus ] || return 0
   # A login that is given some of the GPUs keeps to those.
   awk -F ', *' -v only=",${CUDA_VISIBLE_DEVICES-}," \
     '$1 ~ /^[0-9]+$/ && (only !~ /^,[0-9,]+,$/ || index(only, "," $1 ",")) { print "gpu", $1, $2 }' gpus

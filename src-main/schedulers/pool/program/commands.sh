@@ -3,7 +3,7 @@
 
 # set_up VERSION. A queue of version 1 has no workers, and its dispatcher must not count their tasks as its own.
 set_up() {
-  mkdir -p arrays waiting held offered running stop busy "workers/$HEAD" || return
+  mkdir -p arrays waiting held offered running stop busy "workers/$HEAD_NAME" || return
   [ -s id ] || write_whole id "$(od -An -N4 -tx1 /dev/urandom | tr -d ' \n')" || return
   if [ "$(cat version 2>/dev/null)" = 1 ]; then
     # Its supervisors start the program by its old name.
@@ -47,7 +47,7 @@ submit() {
   printf '%s\n' "tasks=$tasks" "user=$(id -un)" "submitted=$(date +%s)" "$@" >arrays/$id/spec || exit
   task=0
   while [ $task -lt "$tasks" ]; do
-    : >waiting/$((BASE + id))_$((BASE + task))
+    : >waiting/$((KEY_OFFSET + id))_$((KEY_OFFSET + task))
     task=$((task + 1))
   done
   echo $id
@@ -67,7 +67,7 @@ list() {
       printf '%s\n' "$@"
     else
       find arrays -name journal -mmin "-$minutes" | cut -d/ -f2
-      printf '%s\n' held/* waiting/* offered/* running/* | awk -F '[/_]' -v base="$BASE" 'NF == 3 { print $2 - base }'
+      printf '%s\n' held/* waiting/* offered/* running/* | awk -F '[/_]' -v base="$KEY_OFFSET" 'NF == 3 { print $2 - base }'
     fi
   } | sort -un | sed 's,.*,arrays/&/spec arrays/&/journal,' | xargs grep -s '' /dev/null
   return 0
@@ -85,11 +85,13 @@ act() {
   key_of "$2"
   split_key "$key"
   case $1 in
-    hold) from_waiting mv held/ || echo "job $2 no longer waits" >&2 ;;
-    release) mv "held/$key" waiting/ ;;
+    hold) from_waiting mv held/ || [ -e "held/$key" ] || { echo "job $2 no longer waits" >&2 && false; } ;;
+    release) [ ! -e "held/$key" ] || mv "held/$key" waiting/ ;;
     cancel)
-      if from_waiting rm || rm "held/$key" 2>/dev/null; then
-        journal end '- cancelled'
+      if from_waiting rm; then
+        note_cancel "waiting/$key"
+      elif rm "held/$key" 2>/dev/null; then
+        note_cancel "held/$key"
       elif [ -e "running/$key" ]; then
         echo cancelled >"stop/$key"
       fi
@@ -116,8 +118,9 @@ case $verb in
   pause) echo yes >paused ;;
   resume) rm -f paused && wake ;;
   hold | release | cancel | requeue)
-    while read -r job; do act "$verb" "$job"; done
-    wake
+    refused=0
+    while read -r job; do act "$verb" "$job" || refused=1; done
+    wake && exit $refused
     ;;
   # A run calls this one, and on a worker the head is told with the run's end.
   drop) if [ -n "$JOBDECK_POOL_WORKER" ]; then : >"tasks/$JOBDECK_POOL_KEY.$JOBDECK_POOL_RESTARTS.drop"; else drop "$1"; fi ;;

@@ -5,17 +5,17 @@ MOST_BYTES_AT_ONCE=4000000
 
 pack() { COPYFILE_DISABLE=1 tar -cf - "$@"; }
 
+hear_of_copy() { hear || { wait "$link"; note_fault $? 'It cannot hold a copy of the sweep'; }; }
+
 send_parts() {
   : >"$state/untidy"
   say "mirror $index $revision $files"
-  hear || { note_fault 'It cannot hold a copy of the sweep'; return 1; }
+  hear_of_copy || return
   # shellcheck disable=SC2086
-  if ! (cd "$sweep" && pack $detail) | (on_worker "$slot" receive "${sweep##*/}") >/dev/null 2>"scratch/$$.copying"; then
-    note_fault 'Copying a run to it failed'
-    return 1
-  fi
+  (cd "$sweep" && pack $detail) | (on_worker "$slot" receive "${sweep##*/}") >/dev/null 2>"scratch/$$.copying" ||
+    note_fault $? 'Copying a run to it failed' || return
   say "unpacked $detail"
-  hear || { note_fault 'It cannot hold a copy of the sweep'; return 1; }
+  hear_of_copy
 }
 
 # The wrapper first does here what comes before a start, so that both copies of the run begin alike.
@@ -83,8 +83,11 @@ place_all() {
 
 fetch() {
   rm -rf "$incoming" && mkdir "$incoming" || return
-  { (on_worker "$slot" hand-over "$key" "$restarts" </dev/null) || : >"scratch/$$.cut"; } |
-    { skip_login_output && tar -C "$incoming" -xof - && cat >/dev/null; } && [ ! -e "scratch/$$.cut" ]
+  { (on_worker "$slot" hand-over "$key" "$restarts" </dev/null) || echo $? >"scratch/$$.cut"; } |
+    { skip_login_output && tar -C "$incoming" -xof - && cat >/dev/null; }
+  unpacked=$?
+  [ ! -e "scratch/$$.cut" ] || read -r unpacked <"scratch/$$.cut"
+  return "$unpacked"
 }
 
 # collect INDEX REVISION COPY. Nothing in the sweep's folder changes until all has arrived.
@@ -94,7 +97,7 @@ collect() {
   { fetch && locked placing place_all; } 2>"scratch/$$.copying"
   failed=$?
   rm -rf "$incoming"
-  [ $failed -eq 0 ] || { note_fault 'Copying a run back from it failed'; sleep 3; }
+  [ $failed -eq 0 ] || { note_fault $failed 'Copying a run back from it failed'; sleep 3; }
   return $failed
 }
 

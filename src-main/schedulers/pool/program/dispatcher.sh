@@ -10,18 +10,18 @@ has_completed() {
 
 # Cancels the tasks of an array that still wait.
 drop() (
-  for file in waiting/$((BASE + $1))_* offered/$((BASE + $1))_*; do
+  for file in waiting/$((KEY_OFFSET + $1))_* offered/$((KEY_OFFSET + $1))_*; do
     split_key "${file#*/}"
-    ! rm "$file" 2>/dev/null || journal end '- cancelled'
+    ! rm "$file" 2>/dev/null || note_cancel "$file"
   done
 )
 
 # is_unfinished ARRAY[_TASK]. "waiting" is looked at twice, since tasks also move back to it.
 is_unfinished() {
-  case $1 in *_*) own=$((BASE + ${1#*_})) ;; *) own='*' ;; esac
+  case $1 in *_*) own=$((KEY_OFFSET + ${1#*_})) ;; *) own='*' ;; esac
   for place in waiting held offered running waiting; do
     # shellcheck disable=SC2086
-    count $place/$((BASE + ${1%_*}))_$own
+    count $place/$((KEY_OFFSET + ${1%_*}))_$own
     [ "$count" -eq 0 ] || return 0
   done
   return 1
@@ -35,31 +35,31 @@ find_room() {
   for earlier in $needs; do
     has_completed "$earlier" || { drop "$id" && return; }
   done
-  count offered/$((BASE + id))_*
-  room=$((${throttle:-$BASE} - count))
-  count running/$((BASE + id))_*
+  count offered/$((KEY_OFFSET + id))_*
+  room=$((${throttle:-$KEY_OFFSET} - count))
+  count running/$((KEY_OFFSET + id))_*
   room=$((room - count))
 }
 
 # Sets $head_room, and $head_slots to the numbers of those in use.
 survey_head() {
-  worker=$HEAD head_slots=' '
+  worker=$HEAD_NAME head_slots=' '
   read_roster
   head_room=${slots:-0}
   [ "$head_room" -gt 0 ] || return 0
   for file in running/*; do
     { read -r _ worker slot <"$file"; } 2>/dev/null || continue
-    [ "${worker:-$HEAD}" = "$HEAD" ] || continue
+    [ "${worker:-$HEAD_NAME}" = "$HEAD_NAME" ] || continue
     head_room=$((head_room - 1)) head_slots="$head_slots$slot "
   done
 }
 
 start_on_head() {
-  claim "waiting/$key" "$$ $HEAD" || { head_room=0 && return 1; }
+  claim "waiting/$key" "$$ $HEAD_NAME" || { head_room=0 && return 1; }
   slot=1
   while case $head_slots in *" $slot "*) true ;; *) false ;; esac; do slot=$((slot + 1)); done
   # The file is opened first, so that a task that ends at once does not have it made again.
-  { detach sh "$self" supervise "$key" $slot && echo "$! $HEAD $slot" >&4; } 4>"running/$key"
+  { detach sh "$self" supervise "$key" $slot && echo "$! $HEAD_NAME $slot" >&4; } 4>"running/$key"
   head_room=$((head_room - 1)) head_slots="$head_slots$slot "
 }
 

@@ -13,6 +13,14 @@ claim() {
 # An outcome waits for room on a full disk, or the task would seem to run for ever.
 journal_patiently() { until journal "$@" || [ ! -d "arrays/$id" ]; do sleep 5; done; }
 
+# note_cancel FILE, which was just removed. If the disk is too full to say so, it stays.
+note_cancel() {
+  journal end '- cancelled' 2>/dev/null && return
+  : >"$1"
+  echo "job ${id}_$task cannot be cancelled: $PWD cannot be written to. Is the disk full?" >&2
+  return 1
+}
+
 free_slot() { [ -z "$slot_file" ] || rm -f "$slot_file"; }
 
 put_back() {
@@ -27,7 +35,7 @@ finish() {
   if [ "$verdict" = requeue ]; then
     journal_patiently requeue
     put_back
-  elif [ "$verdict" = lost ] && [ "$worker" != "$HEAD" ] &&
+  elif [ "$verdict" = lost ] && [ "$worker" != "$HEAD_NAME" ] &&
     [ "$(grep -c "^$task end .* lost\$" "arrays/$id/journal")" -lt $((MOST_LOSSES - 1)) ]; then
     # In one write, so that no listing sees it as ended.
     now=$(date +%s)
@@ -51,14 +59,14 @@ finish_unseen() {
 
 # supervise KEY SLOT: runs a task on the head.
 supervise() {
-  key=$1 worker=$HEAD slot_file=''
+  key=$1 worker=$HEAD_NAME slot_file=''
   split_key "$key"
   read_spec
   read_roster
   choose_gpu "${2:-1}"
   count_starts
   restarts=$starts
-  journal start "$HEAD $gpu"
+  journal start "$HEAD_NAME $gpu"
   run_task '' ''
   finish "$status" exited
 }
@@ -72,14 +80,14 @@ is_unattended() {
 adopt() {
   is_unattended "running/$key" || return 0
   read -r _ worker slot <"running/$key"
-  worker=${worker:-$HEAD} slot_file=$(grep -lsx "$key" busy/*/*)
+  worker=${worker:-$HEAD_NAME} slot_file=$(grep -lsx "$key" busy/*/*)
   split_key "$key"
   read_spec
   count_starts
   restarts=$((starts - 1))
   case $(grep "^$task " "arrays/$id/journal" | tail -n 1) in
     *' start '*)
-      if [ "$worker" = "$HEAD" ]; then
+      if [ "$worker" = "$HEAD_NAME" ]; then
         kill_orphans
         finish_unseen
       else

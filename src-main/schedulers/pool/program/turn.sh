@@ -26,8 +26,12 @@ hang_up() {
   rm -f "scratch/$$".*
 }
 
-# Keeps new tasks from the worker for a minute, and shows why.
-note_fault() { echo "$1: $(grep -hs . "scratch/$$.copying" "scratch/$$.errors" | head -n 2 | tr '\n' ' ')" >"$state/fault"; }
+# note_fault STATUS WHAT: keeps new tasks from the worker for a minute, and shows why. A connection that broke, which
+# ssh reports as 255, says nothing against the worker.
+note_fault() {
+  [ "$1" -eq 255 ] || echo "$2: $(grep -hs . "scratch/$$.copying" "scratch/$$.errors" | head -n 2 | tr '\n' ' ')" >"$state/fault"
+  return 1
+}
 
 # Answers the worker until the task has ended and all that it made is here. Then $status and $outcome are set.
 listen() {
@@ -63,7 +67,7 @@ see_through() {
       now=$(date +%s)
       [ -n "$give_up_at" ] || { give_up_at=$((now + lease + FENCE_SECONDS)) && in_background check-in "$worker"; }
       [ "$now" -le $give_up_at ] || { : >"$state/untidy" && finish_unseen; return; }
-      sleep 1
+      sleep $((give_up_at - now > 60 ? 10 : 1))
       call && say follow
     do hang_up; done
   done
