@@ -17,7 +17,7 @@ interface Parts {
 /** The calls that record and read samples: of jobs, in files, and in datasets. */
 export function telemetryHandlers({ home, clusters, jobs, loadings }: Parts) {
   const files = new TelemetryFiles(home, clusters);
-  const datasets = new Datasets(home, clusters, files, loadings);
+  const datasets = new Datasets(clusters, files, loadings);
   return {
     ...datasets.handlers,
     readTelemetry: ({ source, token, ...query }) =>

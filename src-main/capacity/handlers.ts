@@ -1,6 +1,5 @@
 import type { Cluster } from '../clusters/cluster';
 import type { ClusterRegistry } from '../clusters/registry';
-import { runForText } from '../connection/shell';
 import type { Handlers } from '../contract/api';
 import { compareNaturally } from '../contract/jobs';
 import { currentValue, type NODE_CALLS } from '../contract/node-calls';
@@ -13,16 +12,14 @@ const LIFETIMES = { nodes: 120, jobs: 60, partitions: 600, reservations: 300, al
 function readingsOf(cluster: Cluster) {
   const asking = <Value>(ask: (scheduler: Scheduler, key: string) => Promise<Value>) =>
     new Readings(async (key) => ask(await cluster.scheduler(), key));
-  const user = new Readings(() => runForText(cluster.link, { label: 'Asking for the user name', script: 'id -un' }));
-  const userName = async (): Promise<string> => currentValue(await user.get(Infinity)).trim();
   return {
     nodes: asking(async (scheduler) => (await scheduler.nodes()).sort((a, b) => compareNaturally(a.name, b.name))),
-    jobs: asking(async ({ capacity }, node) => ({ jobs: await capacity.jobsOn(node), user: await userName() })),
+    jobs: asking(async ({ capacity }, node) => ({ jobs: await capacity.jobsOn(node), user: await cluster.userName() })),
     partitions: asking(({ capacity }) => capacity.partitions()),
     reservations: asking(async ({ capacity }) =>
       (await capacity.reservations()).sort((a, b) => a.startsAt - b.startsAt),
     ),
-    allowance: asking(async ({ capacity }) => capacity.allowance(await userName())),
+    allowance: asking(async ({ capacity }) => capacity.allowance(await cluster.userName())),
   };
 }
 

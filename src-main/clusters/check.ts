@@ -71,7 +71,10 @@ export async function checkCluster(
   else record('accounting', 'skipped', '');
   await attempt('work-folder', describeWorkFolder, 'failed');
   if (results.every(({ outcome }) => outcome !== 'failed')) {
-    const greetings = await greetAll(cluster);
+    const greetings = await greetAll(cluster).catch((error: unknown) => {
+      record('worker', 'failed', toProblem(error).message, toProblem(error));
+      return [];
+    });
     const judge = (step: CheckStep, detail: string, problem: Problem | null) =>
       record(step, problem ? 'failed' : 'passed', problem?.message ?? detail, problem);
     if (greetings[0]) judge('parallel', 'It is on the head', greetings[0].headProblem);

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { resolveFolder } from '../connection/files';
 import type { Link } from '../connection/link';
 import { quote } from '../connection/quote';
+import { runForText } from '../connection/shell';
 import type { ClusterSummary, Profile, SchedulerInfo } from '../contract/clusters';
 import { openScheduler } from '../schedulers/detect';
 import type { Scheduler } from '../schedulers/scheduler';
@@ -15,6 +16,7 @@ export class Cluster {
   readonly clock: ClusterClock;
   private opened: Promise<Scheduler> | null = null;
   private detected: SchedulerInfo | null = null;
+  private user: string | null = null;
   private foundFolder: string | null = null;
   private readonly folders = new Map<string, string>();
 
@@ -47,6 +49,12 @@ export class Cluster {
     const folder = this.folders.get(typed) ?? (await resolveFolder(this.link, typed));
     this.folders.set(typed, folder);
     return folder;
+  }
+
+  async userName(): Promise<string> {
+    return (this.user ??= (
+      await runForText(this.link, { label: 'Asking for the user name', script: 'id -un' })
+    ).trim());
   }
 
   /** `word` is a shell word. A folder that was found is not looked for again. */

@@ -79,8 +79,8 @@ export class ClusterRegistry {
   async save(settings: ProfileSettings, id?: string, signIn = false): Promise<Profile> {
     const before = id === undefined ? undefined : this.get(id).profile;
     const profile = await this.store.save(settings, before?.id);
-    if (before && secretScope(before) !== secretScope(profile)) await this.vaultFor(before).forget();
     await this.reload();
+    if (before) await this.forgetUnlessInUse(before);
     // How it ends shows in the link's status.
     if (signIn) this.connect(profile.id).catch(() => undefined);
     return profile;
@@ -102,8 +102,14 @@ export class ClusterRegistry {
   async remove(id: string): Promise<void> {
     const { profile } = this.get(id);
     await this.store.remove(profile.id);
-    await this.vaultFor(profile).forget();
     await this.reload();
+    await this.forgetUnlessInUse(profile);
+  }
+
+  /** Profiles of one account share its secrets. */
+  private async forgetUnlessInUse(former: Profile): Promise<void> {
+    const scopes = [...this.clusters.values()].map(({ profile }) => secretScope(profile));
+    if (!scopes.includes(secretScope(former))) await this.vaultFor(former).forget();
   }
 
   async setProfilesAside(): Promise<string> {

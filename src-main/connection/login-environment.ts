@@ -13,14 +13,14 @@ const LOGIN_SECONDS = 30;
  */
 export async function readLoginEnvironment(lane: Lane, setup: string | null, activity: ActivityLog): Promise<string> {
   const [begin, end] = [newMarker(), newMarker()];
-  const probe = `unset JOBDECK_PROBE PWD OLDPWD SHLVL _; echo ${begin}; export -p; echo ${end}`;
+  const probe = `unset JOBDECK_PROBE JOBDECK_SETUP PWD OLDPWD SHLVL _; echo ${begin}; export -p; echo ${end}`;
   // These lines read the same in sh, csh and fish, but for the name of the last status.
-  const lines = (status: string): string =>
-    quote(`${setup ? `${setup}\ntest ${status} = 0 || exit 1\n` : ''}exec sh -c "$JOBDECK_PROBE"`);
-  // csh takes no -c beside -l, so it gets them on standard input.
-  const script = `export JOBDECK_PROBE=${quote(probe)}
+  const lines = (status: string, line = 'eval "$JOBDECK_SETUP"'): string =>
+    quote(`${setup ? `${line}\ntest ${status} = 0 || exit 1\n` : ''}exec sh -c "$JOBDECK_PROBE"`);
+  // The set-up may hold a token, and other users can read arguments. csh takes no -c beside -l, so it gets standard input.
+  const script = `export JOBDECK_PROBE=${quote(probe)} JOBDECK_SETUP=${quote(setup ?? '')}
 case \${SHELL:=/bin/sh} in
-  *csh) printf '%s\\n' ${lines('$status')} | "$SHELL" -l ;;
+  *csh) printf '%s\\n' ${lines('$status', setup ?? '')} | "$SHELL" -l ;;
   *fish) "$SHELL" -l -c ${lines('$status')} ;;
   *) "$SHELL" -l -c ${lines('$?')} ;;
 esac 2>&1 | LC_ALL=C sed /${end}/q`;

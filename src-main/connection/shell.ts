@@ -93,3 +93,7 @@ export async function runSections<Name extends string>(
   const outputs = (await runForText(shell, { label, script })).split(marker);
   return Object.fromEntries(entries.map(([name], index) => [name, outputs[index] ?? ''])) as Record<Name, string>;
 }
+
+/** A script that runs every line, and fails if one did. */
+export const allOf = (lines: string[]): string =>
+  ['status=0', ...lines.map((line) => `${line} </dev/null || status=$?`), 'exit $status'].join('\n');

@@ -3,3 +3,22 @@ export function chunks<T>(items: T[], size: number): T[][] {
     items.slice(place * size, (place + 1) * size),
   );
 }
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {
+  const groups = new Map<Key, [Item, ...Item[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** Stores a value as the most recently used, and drops the least recently used beyond `most`. */
+export function keepRecent<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, most: number): Value {
+  map.delete(key);
+  map.set(key, value);
+  for (const old of [...map.keys()].slice(0, -most)) map.delete(old);
+  return value;
+}

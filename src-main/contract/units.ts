@@ -61,3 +61,7 @@ export function plural(count: number, noun: string): string {
 export function epochSeconds(): number {
   return Math.floor(Date.now() / 1000);
 }
+
+/** `2026-01-31 14:05:09`, in local time. Swedish dates are ISO's. */
+export const isoSecond = (at: number): string => new Date(at * 1000).toLocaleString('sv');
+export const isoMinute = (at: number): string => isoSecond(at).slice(0, 16);

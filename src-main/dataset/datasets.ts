@@ -77,7 +77,6 @@ export class Datasets {
   private readonly offsets = new Map<string, Offsets>();
 
   constructor(
-    readonly home: string,
     private readonly clusters: ClusterRegistry,
     private readonly files: TelemetryFiles,
     private readonly loadings: Loadings,

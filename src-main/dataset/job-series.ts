@@ -1,4 +1,5 @@
 import type { DatasetJob } from '../contract/dataset';
+import { compareNaturally } from '../contract/jobs';
 import { toProblem } from '../contract/problem';
 import {
   makeTelemetry,
@@ -18,7 +19,6 @@ export type ReadFile = (file: JobFile, query: TelemetryQuery) => Promise<Telemet
 export type Offsets = Record<'cpu' | 'gpu', number | null>;
 
 const FILES_AT_ONCE = 4;
-const inOrder = new Intl.Collator('en', { numeric: true }).compare;
 
 /** `batch` is the job's script. The extern step, `-1` or `-4`, is near idle and goes last. */
 const rankOf = ({ step }: TelemetryStream): number => (step === 'batch' ? 0 : /^\d/.test(step ?? '') ? 1 : 2);
@@ -45,7 +45,9 @@ async function readAll(files: JobFile[], read: ReadFile, query: TelemetryQuery):
 }
 
 const streamsOf = (parts: Telemetry[]): TelemetryStream[] =>
-  parts.flatMap(({ streams }) => streams).sort((a, b) => rankOf(a) - rankOf(b) || inOrder(nameOf(a), nameOf(b)));
+  parts
+    .flatMap(({ streams }) => streams)
+    .sort((a, b) => rankOf(a) - rankOf(b) || compareNaturally(nameOf(a), nameOf(b)));
 
 /** The CPU files of the wanted kind, or the others if those give nothing. */
 async function readCpu(files: JobFile[], wanted: JobFile['kind'], read: ReadFile, query: TelemetryQuery) {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Cluster } from '../clusters/cluster';
 import { inputError } from '../contract/problem';
+import { bareName } from '../telemetry/files/columns';
 import { sqlPath, sqlText, withDatabase } from '../telemetry/files/database';
 import type { FileCache } from '../telemetry/files/file-cache';
 import { makeLocal, type FoundPath } from '../telemetry/files/local-file';
@@ -37,7 +38,6 @@ export interface NamedTable {
 }
 
 const NO_TEXT = 'NULL::VARCHAR';
-const plainName = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, '');
 
 function digitsSql(cell: string): string {
   const whole = `regexp_extract(${trimmedSql(cell)}, ${sqlText(String.raw`^[="]*(\d+|\d{1,3}(?:\D\d{3})+)(?:[.,]00?)?$`)}, 1)`;
@@ -53,8 +53,8 @@ export async function withNamedTable<T>(
 ): Promise<T> {
   const file = await makeLocal(cluster, found, cache, loading);
   const layout = await readLayout(file);
-  const names = layout.header?.map(plainName) ?? [];
-  const placeOf = (column: string): number => names.indexOf(plainName(column));
+  const names = layout.header?.map(bareName) ?? [];
+  const placeOf = (column: string): number => names.indexOf(bareName(column));
   const lacking = needs.filter((column) => placeOf(column) < 0);
   if (lacking.length > 0) {
     const cause = layout.header ? `it has no column ${lacking.join(' or ')}` : 'it has no header';
@@ -76,7 +76,7 @@ export async function withNamedTable<T>(
   const everything = Array.from({ length: layout.width }, (_, place) => `c${place}`).join();
   // Nearly every row passes the first test, which is far cheaper than the rest.
   const isRow = `CASE WHEN ascii(${key}) BETWEEN 48 AND 57 OR starts_with(${key}, 'r') THEN true
-    WHEN regexp_replace(lower(${key}), '[^a-z\\d]', '', 'g') = ${sqlText(plainName(needs[0]))} THEN false
+    WHEN regexp_replace(lower(${key}), '[^a-z\\d]', '', 'g') = ${sqlText(bareName(needs[0]))} THEN false
     ELSE trim(concat(${everything})) <> '' END`;
   return withTextTable(file, layout, cache, loading, ({ relation, cutRows }) =>
     work({

@@ -13,6 +13,7 @@ import type { Monitors } from '../monitor/monitors';
 import { definitionFromJob } from '../planning/from-script';
 import { logPath, revisionFolder, runFolder, scriptPath } from '../runner/layout';
 import { attemptsOf } from '../sweeps/attempts';
+import { runAt } from '../sweeps/sweep-record';
 import type { Sweeps } from '../sweeps/sweeps';
 import { searchLog } from './log-search';
 import { paceOf, Recent } from './recent';
@@ -33,7 +34,7 @@ export interface Located {
   arrayId?: string | undefined;
 }
 
-/** Looks into one job or run: its fields, script, logs and samples. */
+/** Looks into one job or run: its fields, script, logs and attempts. */
 export class Inspector {
   /** Kept so that following a log asks the scheduler once. */
   private readonly logPaths = new Map<string, Record<LogStream, string>>();
@@ -115,8 +116,7 @@ export class Inspector {
 
   private async runAt({ sweep: id, run: index }: RunSubject) {
     const { record: sweep } = await this.sweeps.get(id);
-    const run = sweep.runs[index];
-    if (!run) throw inputError(`The sweep ${sweep.id} has no run ${index}.`);
+    const run = runAt(sweep, index);
     return { cluster: this.clusters.get(sweep.cluster), sweep, run };
   }
 
@@ -146,8 +146,7 @@ export class Inspector {
 
   /** As of the latest poll, if that has it. */
   async jobOn(cluster: Cluster, id: string): Promise<Job> {
-    const { jobs, polledAt } = this.monitors.of(cluster);
-    const seen = polledAt > 0 ? jobs.get(id) : undefined;
+    const seen = this.monitors.of(cluster).polled(id);
     if (seen) return seen;
     try {
       return await findJob(await cluster.scheduler(), id, cluster.profile.name);
@@ -158,8 +157,7 @@ export class Inspector {
 
   /** The same, but an answer of the scheduler serves until the next poll would be due, and for its whole array. */
   async recentJob(cluster: Cluster, id: string, arrayId?: string): Promise<Job> {
-    const { jobs, polledAt } = this.monitors.of(cluster);
-    const seen = polledAt > 0 ? jobs.get(id) : undefined;
+    const seen = this.monitors.of(cluster).polled(id);
     if (seen) return seen;
     if (arrayId !== undefined) {
       const list = async () => findByIds(await cluster.scheduler(), [], [arrayId]);

@@ -27,7 +27,6 @@ const isFromCounters = ({ streams }: Samples): boolean =>
 export class JobTelemetry {
   private readonly runs: RunTelemetry;
   private readonly recorder: Recorder;
-  private readonly users = new Recent<string>();
   private readonly profiles = new Recent<boolean>();
   private readonly attempts = new Recent<RunAttempt[]>();
   private readonly totals = new Recent<Telemetry['totals']>();
@@ -118,9 +117,7 @@ export class JobTelemetry {
   }
 
   private async isOwn(cluster: Cluster, { user }: Job): Promise<boolean> {
-    const ask = () => runForText(cluster.link, { label: 'Asking for the user name', script: 'id -un' });
-    const key = `${cluster.id} ${cluster.profile.ssh?.host ?? ''}`;
-    return user === null || user === (await this.users.get(key, Infinity, ask)).trim();
+    return user === null || user === (await cluster.userName());
   }
 
   private async profileOf(cluster: Cluster, job: Job): Promise<string | null> {

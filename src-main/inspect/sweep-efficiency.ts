@@ -40,6 +40,7 @@ export async function rateSweep(cluster: Cluster, sweep: SweepRecord): Promise<S
   const sampled = isWanting ? await sampledUsage(cluster.link, sweep.directory) : null;
   const runs = ended.flatMap(({ index, state, jobId, startedAt, endedAt }) => {
     const known = jobs.get(jobId ?? '');
+    if (!known?.ended && endedAt === null) return [];
     // Accounting can be behind, or gone. The run's own record then gives the times.
     const elapsedSeconds = known?.ended ? known.elapsedSeconds : (endedAt ?? 0) - (startedAt ?? 0);
     const given = known ?? { nodes: [], cpus: null, memoryBytes: null, timeLimitSeconds: null };

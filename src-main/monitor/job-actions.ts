@@ -3,7 +3,7 @@ import { canApply, type Job, type JobAction } from '../contract/jobs';
 import { failure, inputError } from '../contract/problem';
 import { plural } from '../contract/units';
 import type { Scheduler } from '../schedulers/scheduler';
-import { unknownJobs } from './job-query';
+import { baseId, unknownJobs } from './job-query';
 import { placeOf, successorsAmong } from './successors';
 
 /** Says of some of these jobs why they must not be requeued. */
@@ -29,7 +29,7 @@ function describe(id: string, jobs: Job[]): string {
 function indexByName(jobs: Job[]): Map<string, Job[]> {
   const index = new Map<string, Job[]>();
   for (const job of jobs) {
-    for (const id of new Set([job.id, job.id.replace(/[_+].*/, ''), job.arrayId, job.rawId])) {
+    for (const id of new Set([job.id, baseId(job.id), job.arrayId, job.rawId])) {
       if (id === null) continue;
       const named = index.get(id) ?? [];
       named.push(job);
@@ -62,7 +62,7 @@ export async function actOnJobs(
 ) {
   if (!scheduler.info.capabilities.actions.includes(action))
     throw inputError(`${scheduler.info.label} has no way to ${action} a job.`);
-  const queued = await scheduler.queue({ ids: [...new Set(ids.map((id) => id.replace(/[_+].*/, '')))] });
+  const queued = await scheduler.queue({ ids: [...new Set(ids.map(baseId))] });
   const index = indexByName(queued);
   const absent = ids.filter((id) => !index.has(id));
   const recorded = indexByName((absent.length > 0 && (await scheduler.history({ ids: absent.slice(0, 1000) }))) || []);

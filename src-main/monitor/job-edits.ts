@@ -2,7 +2,7 @@ import { isWaiting, type JobChanges } from '../contract/jobs';
 import { failure, inputError } from '../contract/problem';
 import { parseDuration } from '../contract/units';
 import type { Scheduler } from '../schedulers/scheduler';
-import { isNamedBy, unknownJobs } from './job-query';
+import { baseId, isNamedBy } from './job-query';
 
 interface Edit {
   ids: string[];
@@ -31,11 +31,14 @@ export async function editJobs(
     throw inputError(`${scheduler.info.label} has no way to change a waiting job.`, {
       hint: 'Cancel it, and submit it anew.',
     });
-  const queued = await scheduler.queue({ ids: [...new Set(edit.ids.map((id) => id.replace(/[_+].*/, '')))] });
+  const queued = await scheduler.queue({ ids: [...new Set(edit.ids.map(baseId))] });
   const [wanted, present] = [new Set(edit.ids), new Set(queued.map(({ id }) => id))];
   const groups = edit.ids.filter((id) => !present.has(id));
   const unknown = groups.filter((id) => !queued.some((job) => isNamedBy(job, id)));
-  if (unknown.length > 0) throw unknownJobs(unknown, clusterName);
+  if (unknown.length > 0)
+    throw failure(
+      `Job ${unknown.join(', ')} is not in the queue of ${clusterName}, and only a waiting job can be changed.`,
+    );
   const named = queued.filter((job) => wanted.has(job.id) || groups.some((id) => isNamedBy(job, id)));
   const waiting = named.filter(isWaiting);
   if (waiting.length === 0)

@@ -20,7 +20,7 @@ const IDLE_LOCAL_FACTOR = 6;
 const MAX_FAILURE_FACTOR = 8;
 /** Slurm forgets an ended job after 300 s by default. After a longer pause, accounting fills in what was missed. */
 const QUEUE_MEMORY_SECONDS = 240;
-/** Accounting trails the queue, so a job with an unknown result is asked about again for this long. */
+/** Accounting trails the queue, so a job with an unknown result is asked about again for this long, and at least once. */
 const RECHECK_SECONDS = 180;
 
 /** Keeps the user's jobs on one cluster up to date, with a constant number of commands per poll. */
@@ -57,6 +57,11 @@ export class JobMonitor {
       else setTimeout(() => this.polledAt || this.refreshUnlessBusy(), DRAW_FIRST_MS).unref();
     }
     return { ...this.status, clusterTime: this.cluster.clock.now(), jobs: [...this.jobs.values()] };
+  }
+
+  /** A job as this process last saw it. One from the cache may be long out of date. */
+  polled(id: string): Job | undefined {
+    return this.polledAt > 0 ? this.jobs.get(id) : undefined;
   }
 
   /** For polls that nobody waits for: a failure shows on the board. */
@@ -143,8 +148,8 @@ export class JobMonitor {
         : [];
     if (missed === null) return null;
     const accounted = new Set(missed.map((job) => job.id));
-    const isOpen = (job: Job): boolean =>
-      !job.ended || (job.state === 'unknown' && (job.endedAt ?? 0) > now - RECHECK_SECONDS);
+    const recheckFrom = Math.min(now - RECHECK_SECONDS, this.status.updatedAt ?? 0);
+    const isOpen = (job: Job): boolean => !job.ended || (job.state === 'unknown' && (job.endedAt ?? 0) >= recheckFrom);
     const vanished = [...this.jobs.values()].filter(
       (job) => !queued.has(job.id) && !accounted.has(job.id) && isOpen(job),
     );

@@ -122,3 +122,6 @@ export async function queryJobs(scheduler: Scheduler, query: JobQuery, clusterNa
     warnings,
   };
 }
+
+/** Of the array or the heterogeneous job that an id may be a part of. */
+export const baseId = (id: string): string => id.replace(/[_+].*/, '');

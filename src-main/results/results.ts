@@ -1,11 +1,12 @@
 import type { Shell } from '../connection/shell';
+import { keepRecent } from '../contract/lists';
 import { withoutEscapes } from '../contract/plain-text';
 import { inputError, toProblem, type Problem } from '../contract/problem';
 import type { ResultPreview, ResultTable } from '../contract/results';
 import type { SweepDefinition } from '../contract/sweep-definition';
 import type { Reduction } from '../contract/sweep-names';
 import { parseResultSpec } from '../planning/definition';
-import type { SweepRecord } from '../sweeps/sweep-record';
+import { runAt, type SweepRecord } from '../sweeps/sweep-record';
 import { OutputReader } from './output-reader';
 import { resultTable } from './result-table';
 import { findOutputs, placesOf, readSpans } from './run-outputs';
@@ -39,8 +40,7 @@ export class Results {
 
   async preview(sweep: SweepRecord, index: number, given: unknown): Promise<ResultPreview> {
     const spec = parseResultSpec(given);
-    const run = sweep.runs[index];
-    if (!run) throw inputError(`The sweep ${sweep.id} has no run ${index}.`);
+    const run = runAt(sweep, index);
     const shell = this.shellOf(sweep.cluster);
     const [output] = await findOutputs(shell, [run], placesOf(sweep, spec.file));
     const path = spec.file ?? 'stdout';
@@ -78,10 +78,6 @@ export class Results {
   }
 
   private of(id: string): SweepResults {
-    const results = this.open.get(id) ?? new SweepResults(this.home, id);
-    this.open.delete(id);
-    this.open.set(id, results);
-    for (const old of [...this.open.keys()].slice(0, -SWEEPS_KEPT)) this.open.delete(old);
-    return results;
+    return keepRecent(this.open, id, this.open.get(id) ?? new SweepResults(this.home, id), SWEEPS_KEPT);
   }
 }

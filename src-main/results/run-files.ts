@@ -9,7 +9,7 @@ import { RemoteSource, toItems } from '../files/remote-side';
 import { Scope } from '../planning/scope';
 import { workdirLink } from '../runner/layout';
 import { requireFolderScript } from '../sweeps/sweep-folder';
-import type { SweepRecord } from '../sweeps/sweep-record';
+import { runAt, type SweepRecord } from '../sweeps/sweep-record';
 
 const MAX_NAME_LENGTH = 120;
 
@@ -49,12 +49,10 @@ const LIST = `list() {
 
 /** The files of some runs that match a pattern, each run's in a folder that is named by its parameters. */
 export function runFiles(shell: Shell, sweep: SweepRecord, pattern: string, indices?: number[]): Source {
-  const runs = (indices ?? sweep.runs.map(({ index }) => index)).map((index) => {
-    const run = sweep.runs[index];
-    if (!run) throw inputError(`The sweep ${sweep.id} has no run ${index}.`);
-    return run;
-  });
+  const runs = indices?.map((index) => runAt(sweep, index)) ?? sweep.runs;
   const scope = new Scope(sweep.definition, sweep);
+  // What the constants use is not the pattern's.
+  scope.parser.used.clear();
   const deep = pattern.startsWith('**/') ? scope.text(pattern.slice(3), 'pattern') : null;
   const fill = scope.glob(deep ? '.' : pattern, 'pattern');
   // Runs share their working folder, so only a pattern that names the run can pick its files there.

@@ -68,10 +68,7 @@ export class SweepResults {
   }
 
   setSpec(sweep: SweepRecord, spec: ResultSpec): Promise<void> {
-    return this.inTurn(async () => {
-      (await this.load()).override = { spec, replaces: sweep.definition.results };
-      await this.save();
-    });
+    return this.inTurn(() => this.save({ spec, replaces: sweep.definition.results }));
   }
 
   /** A retry that has not started shows nothing of the attempt before. */
@@ -130,14 +127,15 @@ export class SweepResults {
     return (this.stored ??= stored ?? { override: null, runs: {} });
   }
 
-  /** Another process may have fetched runs that this one has not. */
-  private async save(): Promise<void> {
+  /** Another process may have fetched runs that this one has not, or chosen another way to read them. */
+  private async save(chosen?: Stored['override']): Promise<void> {
     const own = await this.load();
     this.savedAt = Date.now();
-    await this.file.update((current) => ({
-      override: own.override ?? current?.override ?? null,
+    const saved = await this.file.update((current) => ({
+      override: chosen ?? (current ?? own).override,
       runs: { ...current?.runs, ...own.runs },
     }));
+    own.override = saved.override;
   }
 
   private inTurn(task: () => Promise<void>): Promise<void> {

@@ -12,7 +12,7 @@ function portable(path: string | null): string | null {
   return path?.startsWith(homedir() + sep) ? `~${path.slice(homedir().length).replaceAll(sep, '/')}` : path;
 }
 
-/** Profiles as a file to pass on. They hold no secret to begin with. */
+/** Profiles as a file to pass on. They hold no password or key, but set-up lines go as the user wrote them. */
 export function exportProfiles(profiles: Profile[]): string {
   const clusters = profiles.flatMap(({ id: _id, changedAt: _changedAt, ssh, ...settings }) => {
     if (!ssh) return [];

@@ -1,7 +1,7 @@
 import type { Cluster } from '../clusters/cluster';
 import { quote } from '../connection/quote';
 import { runForText } from '../connection/shell';
-import { isFailure, type Job } from '../contract/jobs';
+import { isFailure, isWaiting, type Job } from '../contract/jobs';
 import type { Run } from '../contract/sweeps';
 import { applyAction } from '../monitor/job-actions';
 import { haltMarker, revisionFolder } from '../runner/layout';
@@ -15,8 +15,6 @@ export function haltingRuns({ definition, runs, trial }: SweepRecord): Map<strin
     definition.stopOnFailure && trial === null ? runs.filter((run) => run.ended && isFailure(run.state)) : [];
   return new Map(failed.sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0)).map((run) => [run.revision, run]));
 }
-
-const isWaiting = (job: Job): boolean => job.state === 'pending' || job.state === 'held';
 
 /** A run can have more jobs than its latest, where one was resubmitted behind Jobdeck's back. */
 async function cancelJobs(

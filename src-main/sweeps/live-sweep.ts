@@ -11,6 +11,7 @@ import { cancelRuns, haltAfterFailure } from './cancelling';
 import { Journal } from './journal';
 import { prerequisitesOf } from './prerequisites';
 import { commitRevision, type Revision } from './revision';
+import { hasOwnName } from './run-jobs';
 import { SendPacer } from './send-pacer';
 import { Sender, type SendMode } from './sender';
 import { withHoldup, type SweepRecord } from './sweep-record';
@@ -24,9 +25,6 @@ const SLOWEST_MS = 30_000;
 const VERDICT_GAP_MS = 5000;
 const DEFAULT_POLL_MS = 60_000;
 const STOPPING_PAUSES_MS = [300, 600, 1200];
-
-export const hasOwnName = (sweep: SweepRecord, run: Run): boolean =>
-  run.name !== `${sweep.definition.name}-${run.index}`;
 
 export interface SweepSurroundings {
   store: SweepStore;

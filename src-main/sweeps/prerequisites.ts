@@ -37,13 +37,16 @@ async function waitForJob(
 }
 
 async function waitForSweep(given: SweepRecord, mustComplete: boolean, monitor: JobMonitor): Promise<Verdict> {
-  await monitor.refresh();
-  const { id, runs, arrays } = await new Tracker().read(given, monitor, true);
+  const read = () => new Tracker().read(given, monitor, true);
+  const hasUnsent = ({ runs }: SweepRecord): boolean => runs.some((run) => run.state === 'unsent');
+  // Unsent runs can hold it up for days, and the scheduler is not needed to know of them.
+  const waiting = hasUnsent(given) ? await read() : null;
+  const sweep = waiting && hasUnsent(waiting) ? waiting : await monitor.refresh().then(read);
+  const { id, runs, arrays } = sweep;
   const bad = runs.filter((run) => run.ended && run.state !== 'completed').length;
   if (bad > 0 && mustComplete)
     return blocked(`It is to wait until ${id} completes, and ${plural(bad, 'run')} of that did not`);
-  if (runs.some((run) => run.state === 'unsent'))
-    return { kind: 'prerequisite', reason: `It waits for ${id}, which has unsent runs` };
+  if (hasUnsent(sweep)) return { kind: 'prerequisite', reason: `It waits for ${id}, which has unsent runs` };
   const open = runs.filter((run) => !run.ended);
   const jobs = new Set(open.flatMap((run) => run.jobId ?? []));
   // An array can stand for its tasks, unless one failed and was retried: that would spoil it as a condition.

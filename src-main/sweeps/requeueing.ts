@@ -71,7 +71,7 @@ export function markActions(sweeps: Sweeps, cluster: Cluster): BeforeAction {
       const runs = jobs.flatMap((job) => runOf(job) ?? []).flatMap(({ run, isReplaced }) => (isReplaced ? [] : run));
       const script = (action === 'cancel' ? markCancelledScript : unmarkCancelledScript)(sweep.directory, runs);
       // A sweep whose folder is gone cannot come back, and its jobs can still be cancelled.
-      if (runs.length > 0) await cluster.link.run({ label: 'Recording the cancel', script });
+      if (runs.length > 0) await cluster.link.run({ label: `Recording the ${action}`, script });
     }
   };
 }

@@ -16,7 +16,7 @@ import type { Journal } from './journal';
 import { revisionEntryScript } from './journal-files';
 import { manifestOf } from './manifest';
 import { removeStaged, stage } from './sweep-folder';
-import type { SweepRecord } from './sweep-record';
+import { runAt, type SweepRecord } from './sweep-record';
 
 export interface Revision extends Omit<Change, 'sweep'> {
   token: string;
@@ -24,10 +24,9 @@ export interface Revision extends Omit<Change, 'sweep'> {
   definition?: unknown;
 }
 
-function runsToRetry({ id, runs }: SweepRecord, indices: number[]): Run[] {
+function runsToRetry(sweep: SweepRecord, indices: number[]): Run[] {
   return indices.map((index) => {
-    const run = runs[index];
-    if (!run) throw inputError(`The sweep ${id} has no run ${index}.`);
+    const run = runAt(sweep, index);
     if (run.ended || run.state === 'unsent') return run;
     throw inputError(`Run ${index} is ${run.state}, and only a run that has ended can go again.`);
   });

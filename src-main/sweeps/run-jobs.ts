@@ -29,3 +29,40 @@ export function runsOfJobs(
     return open && { run: open, isReplaced: false };
   };
 }
+
+export interface RunOfJob {
+  sweep: SweepRecord;
+  run: Run;
+  jobId: string;
+}
+
+/** The run that a job is or was, among sweeps that come oldest first. Schedulers reuse ids, so the newest wins. */
+export function findRun(sweeps: SweepRecord[], jobId: string): RunOfJob | null {
+  for (const sweep of [...sweeps].reverse()) {
+    const current = sweep.runs.find((candidate) => candidate.jobId === jobId);
+    if (current) return { sweep, run: current, jobId };
+    for (const { arrayId, runs, jobIds } of sweep.arrays) {
+      // An array of one task goes by the array's id too.
+      const task = arrayId === jobId && runs.length === 1 ? 0 : jobIds.indexOf(jobId);
+      const run = sweep.runs[runs[task] ?? -1];
+      if (run) return { sweep, run, jobId: jobIds[task] ?? jobId };
+    }
+  }
+  return null;
+}
+
+export const hasOwnName = (sweep: SweepRecord, run: Run): boolean =>
+  run.name !== `${sweep.definition.name}-${run.index}`;
+
+/** Adds the names that scripts gave their runs. */
+export function withOwnNames(jobs: Job[], sweeps: SweepRecord[]): Job[] {
+  const names = new Map<string | null, { name: string; sweep: string }>();
+  for (const sweep of jobs.length > 0 ? sweeps : []) {
+    for (const run of sweep.runs) if (hasOwnName(sweep, run)) names.set(run.jobId, { name: run.name, sweep: sweep.id });
+  }
+  if (names.size === 0) return jobs;
+  return jobs.map((job) => {
+    const found = names.get(job.id);
+    return found && job.name.startsWith(found.sweep) ? { ...job, runName: found.name } : job;
+  });
+}

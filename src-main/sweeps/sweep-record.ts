@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { inputError } from '../contract/problem';
 import { sweepDefinitionSchema } from '../contract/sweep-definition';
 import { holdupSchema, runSchema, type Holdup, type Run } from '../contract/sweeps';
 import { batchSchema, type Batch } from '../planning/batches';
@@ -150,4 +151,10 @@ export function withSubmission(given: SweepRecord, entry: Entry, dialect: BatchD
   const batches = without(sweep.batches, queued);
   const isRestRefused = batches.every(({ refusal }) => refusal);
   return withHoldup({ ...sweep, runs, arrays, notices, batches }, isRestRefused ? null : lasting);
+}
+
+export function runAt({ id, runs }: SweepRecord, index: number): Run {
+  const run = runs[index];
+  if (!run) throw inputError(`The sweep ${id} has no run ${index}.`);
+  return run;
 }

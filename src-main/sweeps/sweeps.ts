@@ -10,10 +10,11 @@ import { didYouMean, fieldError } from '../contract/validation';
 import { newTicket, planNew } from '../planning/plan-on-cluster';
 import { allRuns, type SweepPlan } from '../planning/planner';
 import { listSnapshot } from '../planning/snapshot';
-import { hasOwnName, LiveSweep, type SweepSurroundings } from './live-sweep';
+import { LiveSweep, type SweepSurroundings } from './live-sweep';
 import { manifestOf, readManifest } from './manifest';
 import { prerequisitesOf } from './prerequisites';
 import { withRecordedResults } from './recorded-results';
+import { findRun, withOwnNames, type RunOfJob } from './run-jobs';
 import { listSweepFolders, measureFolder, removeStaged, removeSweepFolder, stage } from './sweep-folder';
 import { newRecord, type SweepRecord } from './sweep-record';
 
@@ -102,34 +103,14 @@ export class Sweeps {
     throw inputError(`There is no sweep "${id}".`, { hint });
   }
 
-  /** The run that a job is or was, if any. Schedulers reuse ids, so the newest sweep wins. */
-  async runOf(cluster: string, jobId: string): Promise<{ sweep: SweepRecord; run: Run; jobId: string } | null> {
-    for (const sweep of (await this.sweepsOn(cluster)).reverse()) {
-      const current = sweep.runs.find((candidate) => candidate.jobId === jobId);
-      if (current) return { sweep, run: current, jobId };
-      for (const { arrayId, runs, jobIds } of sweep.arrays) {
-        // An array of one task goes by the array's id too.
-        const task = arrayId === jobId && runs.length === 1 ? 0 : jobIds.indexOf(jobId);
-        const run = sweep.runs[runs[task] ?? -1];
-        if (run) return { sweep, run, jobId: jobIds[task] ?? jobId };
-      }
-    }
-    return null;
+  async runOf(cluster: string, jobId: string): Promise<RunOfJob | null> {
+    return findRun(await this.sweepsOn(cluster), jobId);
   }
 
-  /** Adds the names that scripts gave their runs, of which the scheduler knows nothing, and results that it lacks. */
-  withRunNames(cluster: string, listed: Job[]): Job[] {
-    const jobs = withRecordedResults(listed, this.recordsOn(cluster));
-    const names = new Map<string | null, { name: string; sweep: string }>();
-    for (const sweep of jobs.length > 0 ? this.recordsOn(cluster) : []) {
-      for (const run of sweep.runs)
-        if (hasOwnName(sweep, run)) names.set(run.jobId, { name: run.name, sweep: sweep.id });
-    }
-    if (names.size === 0) return jobs;
-    return jobs.map((job) => {
-      const found = names.get(job.id);
-      return found && job.name.startsWith(found.sweep) ? { ...job, runName: found.name } : job;
-    });
+  /** Adds what the scheduler does not know of these jobs: their runs' names, and results that it lacks. */
+  withRunNames(cluster: string, jobs: Job[]): Job[] {
+    const sweeps = this.recordsOn(cluster);
+    return withOwnNames(withRecordedResults(jobs, sweeps), sweeps);
   }
 
   onPoll({ cluster, changed, refreshing, problem }: JobBoardUpdate): void {

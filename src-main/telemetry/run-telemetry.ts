@@ -1,6 +1,7 @@
 import { quote } from '../connection/quote';
 import { newMarker, runForBytes, type Shell } from '../connection/shell';
 import { compareNaturally } from '../contract/jobs';
+import { keepRecent } from '../contract/lists';
 import { toProblem } from '../contract/problem';
 import type { SeenTelemetry, TelemetryQuery } from '../contract/telemetry';
 import { epochSeconds } from '../contract/units';
@@ -89,10 +90,6 @@ export class RunTelemetry {
 
   private recordingAt(key: string): Recording {
     const fresh: Recording = { files: new Map(), reading: Promise.resolve(), readAt: null, cachedBytes: 0 };
-    const recording = this.recordings.get(key) ?? fresh;
-    this.recordings.delete(key);
-    this.recordings.set(key, recording);
-    for (const old of [...this.recordings.keys()].slice(0, -FOLDERS_KEPT)) this.recordings.delete(old);
-    return recording;
+    return keepRecent(this.recordings, key, this.recordings.get(key) ?? fresh, FOLDERS_KEPT);
   }
 }

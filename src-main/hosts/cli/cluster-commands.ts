@@ -150,7 +150,7 @@ export function addClusterCommands(program: Command): void {
     .action((name: string) => withSession(program, (session) => remove(session, name)));
   cluster
     .command('export [name...]')
-    .description('print profiles as a file to pass on; it holds no secrets')
+    .description('print profiles as a file to pass on; it holds your set-up lines, but no password or key')
     .action((names: string[]) => withSession(program, (session) => exportProfiles(session, names)));
   cluster
     .command('import <file>')

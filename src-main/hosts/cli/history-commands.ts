@@ -6,7 +6,7 @@ import { dayOf, jobsCsv, weeksCsv } from '../../contract/history-csv';
 import { formatHours, weeksOf, type Week } from '../../contract/history-weeks';
 import type { Job } from '../../contract/jobs';
 import { inputError, JobdeckError, toProblem } from '../../contract/problem';
-import { epochSeconds, formatDuration } from '../../contract/units';
+import { epochSeconds, formatDuration, isoMinute } from '../../contract/units';
 import { CLUSTER_OPTION, span } from './arguments';
 import { print, printTable, warn, type Cell } from './output';
 import { withSession, type Session } from './session';
@@ -42,7 +42,7 @@ function cellsOf({ job, tasks, attempts, totalSeconds, coreHours, gpuHours }: Hi
     job.id,
     job.runName ?? job.name,
     job.tasks > 1 ? countsInWords(countStates(tasks)) : job.state + (job.exitCode ? ` (${job.exitCode})` : ''),
-    job.endedAt === null ? null : new Date(job.endedAt * 1000).toLocaleString('sv').slice(0, 16),
+    job.endedAt === null ? null : isoMinute(job.endedAt),
     attempts,
     formatDuration(totalSeconds),
     formatHours(coreHours),

@@ -45,7 +45,8 @@ async function printLog(session: Session, job: string, options: LogOptions): Pro
       checkAt = Date.now() + gap;
       gap = Math.min(gap * 1.3, LAST_CHECK_MS);
     }
-    if (!ended) await delay(FOLLOW_PAUSE_MS);
+    // Until the job starts, only the scheduler can say where its log will be.
+    if (!ended) await delay(Math.max(FOLLOW_PAUSE_MS, last.path === '' ? checkAt - Date.now() : 0));
   }
   if (!last.exists) {
     const started = ((await stateOf())?.attempts ?? 0) > 0;

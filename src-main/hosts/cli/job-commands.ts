@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { countsInWords, countStates, foldArrays, type FoldedJob } from '../../contract/arrays';
 import { JOB_ACTIONS, type JobAction } from '../../contract/jobs';
 import { signalName } from '../../contract/signals';
-import { formatDuration, plural } from '../../contract/units';
+import { formatDuration, isoMinute, plural } from '../../contract/units';
 import { CLUSTER_OPTION, jobIds, listed, span } from './arguments';
 import { print, printTable, shortList, warn, type Cell } from './output';
 import { withSession, type Session } from './session';
@@ -26,8 +26,6 @@ const ACTIONS: Record<JobAction, { description: string; done: string }> = {
   checkpoint: { description: 'send running jobs their checkpoint signal', done: 'Signalled' },
 };
 
-const clock = (seconds: number): string => new Date(seconds * 1000).toLocaleString('sv').slice(0, 16);
-
 function cellsOf({ job, tasks }: FoldedJob, withIndex: boolean): Cell[] {
   const time = (seconds: number | null): string => (seconds === null ? '-' : formatDuration(seconds));
   const detail = job.grace ? 'being preempted' : job.state === 'unknown' && job.schedulerState;
@@ -44,7 +42,7 @@ function cellsOf({ job, tasks }: FoldedJob, withIndex: boolean): Cell[] {
     shortList(job.nodes),
     job.gpus > 0 ? `${job.gpus} ${job.gpuModels.join(',')}` : null,
     `${time(job.elapsedSeconds)} / ${time(job.timeLimitSeconds)}`,
-    [job.reason, job.predictedStartAt && `starts about ${clock(job.predictedStartAt)}`].filter(Boolean).join('; '),
+    [job.reason, job.predictedStartAt && `starts about ${isoMinute(job.predictedStartAt)}`].filter(Boolean).join('; '),
     ...Object.values(job.properties).map((values) => values.join(' | ')),
   ];
 }

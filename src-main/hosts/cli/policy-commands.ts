@@ -1,15 +1,13 @@
 import type { Command } from 'commander';
 import { currentValue } from '../../contract/node-calls';
 import { describeLimit, type Limit } from '../../contract/site-policy';
-import { formatDuration } from '../../contract/units';
+import { formatDuration, isoMinute } from '../../contract/units';
 import { CLUSTER_OPTION } from './arguments';
 import { note, print, printTable, shortList } from './output';
 import { withSession, type Session } from './session';
 
 const spanOf = (seconds: number | null): string | null => (seconds === null ? null : formatDuration(seconds));
-/** Swedish dates are ISO's, in local time. */
-const instantOf = (at: number | null): string | null =>
-  at === null ? null : new Date(at * 1000).toLocaleString('sv').slice(0, 16);
+const instantOf = (at: number | null): string | null => (at === null ? null : isoMinute(at));
 const limitsOf = (limits: Limit[], terms: string[] = []): string => [...limits.map(describeLimit), ...terms].join('; ');
 const marked = ({ name, isDefault }: { name: string; isDefault: boolean }): string => name + (isDefault ? '*' : '');
 

@@ -5,7 +5,7 @@ import type { Rivals } from '../../contract/preemption';
 import { SHARE_DAYS } from '../../contract/preemption-calls';
 import * as words from '../../contract/preemption-words';
 import { inputError } from '../../contract/problem';
-import { formatDuration, spellSeconds } from '../../contract/units';
+import { formatDuration, isoSecond, spellSeconds } from '../../contract/units';
 import { CLUSTER_OPTION } from './arguments';
 import { note, print, printTable, shortList, warn } from './output';
 import { withSession, type Session } from './session';
@@ -18,7 +18,7 @@ interface Options {
   shares?: boolean;
 }
 
-const instant = (at: number | null): string | null => (at === null ? null : new Date(at * 1000).toLocaleString('sv'));
+const instant = (at: number | null): string | null => (at === null ? null : isoSecond(at));
 const seconds = (value: number | null): string => (value === null ? 'unknown' : spellSeconds(value));
 
 async function showPolicy(session: Session, cluster: string): Promise<void> {

@@ -27,7 +27,7 @@ async function results(session: Session, sweep: string, { csv, reduce, ...way }:
   await api.getSweep({ sweep });
   if (csv && session.json) throw inputError('Choose one of --csv and --json.');
   const { results: earlier } = await api.getDefinition({ sweep });
-  if (Object.keys(way).length > 0) await api.setResultSpec({ sweep, spec: way });
+  if (Object.keys(way).length > 0) await api.setResultSpec({ sweep, spec: { ...way, reduce: earlier.reduce } });
   const unreachable = await connectFor(session, sweep)
     .then(() => api.refreshSweep({ sweep }))
     .then(() => null, toProblem);

@@ -4,6 +4,7 @@ import { countsInWords } from '../../contract/arrays';
 import { toProblem } from '../../contract/problem';
 import { goesOutByItself } from '../../contract/sweep-outlook';
 import type { Sweep } from '../../contract/sweeps';
+import { isoMinute } from '../../contract/units';
 import { CLUSTER_OPTION, RUNS_OPTION } from './arguments';
 import { note, print, printTable, warn } from './output';
 import { addRepairCommands } from './repair-commands';
@@ -35,7 +36,7 @@ async function list(session: Session): Promise<void> {
   const rows = sweeps.map(({ id, cluster, createdAt, counts }) => [
     id,
     clusters.find((known) => known.id === cluster)?.name ?? cluster,
-    new Date(createdAt * 1000).toLocaleString('sv').slice(0, 16),
+    isoMinute(createdAt),
     countsInWords(counts),
   ]);
   session.show(sweeps, () =>

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { abridged, type Shell } from '../../connection/shell';
+import { abridged, allOf, type Shell } from '../../connection/shell';
 import type { Job, JobAction } from '../../contract/jobs';
 import { ACTION_LABELS } from '../scheduler';
 import { chunks } from '../../contract/lists';
@@ -23,8 +23,7 @@ const REQUESTS: Record<Exclude<JobAction, 'requeue'>, { command: string; isDone:
 };
 
 async function runAll(shell: Shell, label: string, lines: string[]): Promise<void> {
-  const script = ['status=0', ...lines.map((line) => `${line} </dev/null || status=$?`), 'exit $status'].join('\n');
-  await runOar(shell, { label, script, timeoutSeconds: 600 });
+  await runOar(shell, { label, script: allOf(lines), timeoutSeconds: 600 });
 }
 
 /** Gives whether it was seen to be carried out. */

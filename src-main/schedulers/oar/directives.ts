@@ -75,3 +75,7 @@ export function parseOptions(line: string, field: string): Option[] {
   }
   return options;
 }
+
+/** The values that follow a flag among oarsub's arguments. */
+export const valuesOf = (options: string[], flag: string): string[] =>
+  options.filter((_, place) => options[place - 1] === flag);

@@ -1,10 +1,9 @@
-import { quote } from '../../connection/quote';
 import { runForText, type Shell } from '../../connection/shell';
 import type { Job } from '../../contract/jobs';
 import type { JobScript } from '../scheduler';
+import { printFirstScript } from '../script-file';
 import { resourcesIn } from './lift';
 
-const MAX_SCRIPT_BYTES = 2 ** 20;
 /** What the default admission rules add to every filter. */
 const ADDED_CONDITIONS = /^\((.*)\) AND (?:drain|desktop_computing|besteffort) ?= ?'\w+'$/;
 
@@ -12,7 +11,7 @@ const ADDED_CONDITIONS = /^\((.*)\) AND (?:drain|desktop_computing|besteffort) ?
 export async function scriptOf(shell: Shell, { command, fields, account }: Job): Promise<JobScript | null> {
   if (command === null) return null;
   const workdir = fields.launchingDirectory ?? null;
-  const script = `cd ${quote(workdir ?? '.')} 2>/dev/null && file=${quote(command)} && [ -f "$file" ] && [ "$(head -c 2 "$file")" = '#!' ] && head -c ${MAX_SCRIPT_BYTES} "$file" || :`;
+  const script = printFirstScript(workdir, [command]);
   const text = await runForText(shell, { label: 'Reading the script of the job', script });
   let filter = fields.properties ?? '';
   while (ADDED_CONDITIONS.test(filter)) filter = filter.replace(ADDED_CONDITIONS, '$1');

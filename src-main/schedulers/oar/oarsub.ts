@@ -1,5 +1,6 @@
 import { quote, words } from '../../connection/quote';
 import type { BatchDialect, Submission } from '../scheduler';
+import { valuesOf } from './directives';
 import { lift } from './lift';
 import preemptionHooks from './preemption-hooks.sh?raw';
 import { oarSampling } from './sampling';
@@ -10,12 +11,11 @@ const CHATTER =
 
 function submitScript({ name, folder, tasks, options, after }: Submission): string {
   const all = [...options, ...after.flatMap((id) => ['-a', id])];
-  const valuesOf = (flag: string): string[] => all.filter((_, place) => all[place - 1] === flag);
   // OAR 2 drops an array's dependency if it is the only one. It keeps it for a job with two choices of resources.
-  const lists = valuesOf('-l');
-  const losesDependency = tasks > 1 && valuesOf('-a').length === 1 && lists.length < 2;
+  const lists = valuesOf(all, '-l');
+  const losesDependency = tasks > 1 && valuesOf(all, '-a').length === 1 && lists.length < 2;
   const sameAgain = lists.length === 1 ? lists : ["{type='default'}", "{type='default'}"];
-  const isIdempotent = valuesOf('-t').includes('idempotent') && !all.includes('-r');
+  const isIdempotent = valuesOf(all, '-t').includes('idempotent') && !all.includes('-r');
   return `oarsub ${words([
     ...all,
     ...(losesDependency ? sameAgain.flatMap((list) => ['-l', list]) : []),

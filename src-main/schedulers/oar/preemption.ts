@@ -1,5 +1,6 @@
 import type { Job, JobEvent } from '../../contract/jobs';
 import { makePolicy, SAFE, type PreemptionPolicy, type Standing } from '../../contract/preemption';
+import { valuesOf } from './directives';
 
 const BEST_EFFORT = 'besteffort';
 const NOTE =
@@ -25,13 +26,12 @@ export function policyOf(queues: string[]): PreemptionPolicy {
 
 /** The standard admission rules put a job of that type into that queue. */
 export function standingOf(options: string[]): Standing {
-  const valuesOf = (flag: string): string[] => options.filter((_, place) => options[place - 1] === flag);
-  const types = valuesOf('-t');
+  const types = valuesOf(options, '-t');
   return {
-    partition: types.includes(BEST_EFFORT) ? BEST_EFFORT : (valuesOf('-q').at(-1) ?? 'default'),
+    partition: types.includes(BEST_EFFORT) ? BEST_EFFORT : (valuesOf(options, '-q').at(-1) ?? 'default'),
     qos: null,
     mayRequeue: types.includes('idempotent'),
-    checkpointSeconds: Number(valuesOf('--checkpoint').at(-1)) || null,
+    checkpointSeconds: Number(valuesOf(options, '--checkpoint').at(-1)) || null,
   };
 }
 

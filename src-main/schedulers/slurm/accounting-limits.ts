@@ -2,7 +2,7 @@ import type { Shell } from '../../connection/shell';
 import type { Allowance, Limit } from '../../contract/site-policy';
 import { parseMemory } from '../../contract/units';
 import { runSlurm } from './command';
-import { rowsOf } from './limits-output';
+import { rowsOf } from './records';
 import { numberOf, secondsOf } from './values';
 
 /** What each of sacctmgr's fields bounds. `tres` is a list of amounts, and `minutes` one of amounts times minutes. */

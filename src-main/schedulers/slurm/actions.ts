@@ -1,5 +1,5 @@
 import { quote, words } from '../../connection/quote';
-import type { Shell } from '../../connection/shell';
+import { allOf, type Shell } from '../../connection/shell';
 import { chunks } from '../../contract/lists';
 import type { Job, JobAction, JobChanges } from '../../contract/jobs';
 import { ACTION_LABELS } from '../scheduler';
@@ -33,10 +33,6 @@ function cancelLines(jobs: Job[], wholeArrays: Set<string>): string[] {
     ...chunks(singles, IDS_PER_COMMAND).map((chunk) => `scancel ${words(compactIds(chunk))}`),
   ];
 }
-
-/** Runs every line, and fails if one did. */
-const allOf = (lines: string[]): string =>
-  ['status=0', ...lines.map((line) => `${line} || status=$?`), 'exit $status'].join('\n');
 
 /** Slurm acts on a heterogeneous job as a whole, but for the cancelling of a part that runs. */
 function withPartsJoined(action: JobAction, jobs: Job[]): Job[] {

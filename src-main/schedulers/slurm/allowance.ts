@@ -4,7 +4,7 @@ import type { AccountStanding, Allowance } from '../../contract/site-policy';
 import { orNote } from '../notes';
 import { ACCOUNT_LIMITS, limitsIn, readQos, sacctmgr, USER_LIMITS } from './accounting-limits';
 import { runSlurm } from './command';
-import { rowsOf } from './limits-output';
+import { rowsOf, settingOf } from './records';
 import { textOf } from './values';
 
 const USER_FIELDS = ['DefaultAccount', 'Cluster', 'Account', 'Partition', 'QOS', 'DefaultQOS'];
@@ -19,7 +19,7 @@ async function readShares(shell: Shell): Promise<string[][]> {
 /** The user's accounts, with their QOS and fair share. Each part may be hidden, or not exist. */
 export async function readAllowance(shell: Shell, user: string): Promise<Allowance> {
   const config = (await runSlurm(shell, { label: 'Reading the settings', script: 'scontrol show config' })) ?? '';
-  const setting = (name: string): string => new RegExp(`^${name}\\s*= *(.*)$`, 'im').exec(config)?.[1]?.trim() ?? '';
+  const setting = (name: string): string => settingOf(config, name) ?? '';
   if (!setting('AccountingStorageType').includes('slurmdbd')) {
     const note = 'This cluster has no accounting database, and so no accounts, QOS or fair share.';
     return { accounts: [], qos: [], notes: [note] };

@@ -8,7 +8,7 @@ import type { Capacity } from '../scheduler';
 import { readQos } from './accounting-limits';
 import { readAllowance } from './allowance';
 import { runSlurm } from './command';
-import { settingsIn, type Settings } from './limits-output';
+import { settingsIn, type Settings } from './records';
 import { FORMAT, parseQueue } from './squeue';
 import { expandHostList, numberOf, secondsOf, textOf } from './values';
 

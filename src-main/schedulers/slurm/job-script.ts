@@ -2,9 +2,9 @@ import { quote } from '../../connection/quote';
 import { runSections, type Shell } from '../../connection/shell';
 import type { Job, JobFields } from '../../contract/jobs';
 import type { JobScript } from '../scheduler';
+import { printFirstScript } from '../script-file';
 import { lift } from './lift';
-
-const MAX_SCRIPT_BYTES = 2 ** 20;
+import { settingsOfJob } from './records';
 
 /** The resources that the options at the start of an sbatch command line name. */
 function resourcesIn(line: string): JobScript['resources'] {
@@ -15,15 +15,13 @@ function resourcesIn(line: string): JobScript['resources'] {
 
 /** The controller has a script for some minutes, and accounting only where the site stores them. Else its file may remain. */
 export async function scriptOf(shell: Shell, job: Job, fields: JobFields): Promise<JobScript | null> {
-  const field = (name: string): string => fields.find(([key]) => key === name)?.[1] ?? '';
+  const field = settingsOfJob(fields);
   const workdir = field('WorkDir') || null;
   const named = [field('Command'), ...field('SubmitLine').split(' ').slice(1)].filter((word) => /^[^-(]/.test(word));
   const found = await runSections(shell, `Reading the script of job ${job.id}`, {
     controller: `scontrol write batch_script ${quote(job.rawId ?? job.arrayId ?? job.id)} - 2>/dev/null`,
     accounting: `sacct --batch-script --jobs=${quote(job.id)} 2>/dev/null | sed -n '/^#!/,$p'`,
-    file: `cd ${quote(workdir ?? '.')} 2>/dev/null && for file in ${named.map(quote).join(' ')}; do
-  [ -f "$file" ] && [ "$(head -c 2 "$file")" = '#!' ] && head -c ${MAX_SCRIPT_BYTES} "$file" && break
-done`,
+    file: printFirstScript(workdir, named),
   });
   const wrapped = / --wrap[= ](.+)$/.exec(field('SubmitLine'))?.[1];
   const script = Object.values(found).find((text) => text.startsWith('#!')) ?? wrapped;

@@ -1,25 +1,13 @@
 import { parseMemory } from '../../contract/units';
 import type { NodeSize } from './demand';
 import type { Caps, Limits, PartitionLimits } from './limits';
+import { rowsOf, settingsIn } from './records';
 import { gpusInGres, numberOf, secondsOf, textOf } from './values';
 
 export type SiteOutput = Record<'nodes' | 'partitions' | 'associations' | 'defaultAccount' | 'qos' | 'config', string>;
 
 export const ASSOCIATION_FIELDS = 'Account,QOS,Partition,DefaultQOS,MaxWall,MaxSubmit,MaxTRES,GrpTRES';
 export const QOS_FIELDS = 'Name,Flags,MaxWall,MaxSubmitPU,MaxTRES,MaxTRESPU,GrpTRES';
-
-export const rowsOf = (text: string): string[][] =>
-  text.split('\n').flatMap((line) => (line.includes('|') ? [line.split('|')] : []));
-
-/** Gives a setting's value, or nothing if there is none. */
-export type Settings = (key: string) => string;
-
-/** Reads a line of `scontrol --oneliner`. A value may hold spaces, and free text that comes later may imitate a key. */
-export function settingsIn(line: string): Settings {
-  const pairs = [...line.matchAll(/(\w+)=(.*?)(?=\s+\w+=|\s*$)/g)];
-  const fields = new Map(pairs.reverse().map(([, key = '', value = '']) => [key, value]));
-  return (key) => fields.get(key) ?? '';
-}
 
 const TRES_AMOUNTS = new Map<string, keyof Caps>([
   ['cpu', 'cpus'],

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { quote } from '../../connection/quote';
 import type { Job, JobFields, LogStream } from '../../contract/jobs';
 import { failure } from '../../contract/problem';
+import { settingsOfJob } from './records';
 
 const NOT_AN_ARRAY_TASK = '4294967294';
 const PATTERN = /%(\d*)([%AaJjNnstux])/g;
@@ -59,7 +60,7 @@ function optionIn(submitLine: string, short: string, long: string): string | und
 
 /** Where a job's logs are, from the fields that scontrol or sacct gave. */
 export function logPathsIn(fields: JobFields, job: Job): Record<LogStream, string> {
-  const field = (name: string): string => fields.find(([key]) => key === name)?.[1] ?? '';
+  const field = settingsOfJob(fields);
   const given = (name: string, short: string, long: string): string | undefined =>
     field(name).replace(NOT_AN_ARRAY_TASK, '%a') || optionIn(field('SubmitLine'), short, long);
   const stdout = given('StdOut', 'o', 'output') ?? (job.arrayId === null ? 'slurm-%j.out' : 'slurm-%A_%a.out');

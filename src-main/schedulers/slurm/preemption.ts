@@ -5,7 +5,7 @@ import type { PreemptionClass, PreemptionPolicy, PreemptMode, Risk } from '../..
 import { orNote } from '../notes';
 import { sacctmgr } from './accounting-limits';
 import { runSlurm } from './command';
-import { settingsIn, type Settings } from './limits-output';
+import { settingOf, settingsIn, type Settings } from './records';
 import { expandHostList, numberOf, secondsOf } from './values';
 
 export const PREEMPTION_SETTINGS = 'Preempt[A-Za-z]*|JobRequeue|PrivateData|AccountingStorageType';
@@ -17,9 +17,6 @@ export interface PolicyOutput {
   /** Null if they are not known. */
   qos: string[][] | null;
 }
-
-const settingOf = (config: string, name: string): string | undefined =>
-  new RegExp(`^${name}\\s*= *(.*?) *$`, 'm').exec(config)?.[1];
 
 /** `GANG` and `WITHIN` come beside a mode. */
 const modeIn = (text: string): PreemptMode | undefined =>

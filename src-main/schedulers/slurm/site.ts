@@ -5,8 +5,9 @@ import { riskOf, type PreemptionPolicy } from '../../contract/preemption';
 import type { SiteRules } from '../scheduler';
 import { PREAMBLE } from './command';
 import { queueLimit, standingOf, type Limits } from './limits';
-import { ASSOCIATION_FIELDS, parseLimits, QOS_FIELDS, rowsOf, type SiteOutput } from './limits-output';
+import { ASSOCIATION_FIELDS, parseLimits, QOS_FIELDS, type SiteOutput } from './limits-output';
 import { parsePolicy, PREEMPTION_SETTINGS } from './preemption';
+import { rowsOf } from './records';
 import { requests } from './request';
 import { gpusInGres, secondsOf, textOf } from './values';
 

@@ -1,3 +1,4 @@
+import { compareNaturally } from '../../contract/jobs';
 import type { TelemetryStream } from '../../contract/telemetry';
 import { isGpuMetric, type Columns } from './columns';
 
@@ -32,8 +33,7 @@ export function nameOf(key: string, parts: (keyof StreamName)[], fileName: strin
   };
 }
 
-const compare = (a: string | null, b: string | null): number =>
-  (a ?? '').localeCompare(b ?? '', 'en', { numeric: true });
+const compare = (a: string | null, b: string | null): number => compareNaturally(a ?? '', b ?? '');
 /** The script's own step comes first, and the near-idle extern step last. */
 const rank = ({ step }: StreamName): number => (step === 'batch' ? 0 : /^(-|extern)/i.test(step ?? '') ? 2 : 1);
 

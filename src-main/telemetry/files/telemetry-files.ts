@@ -2,6 +2,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import type { ClusterRegistry } from '../../clusters/registry';
+import { keepRecent } from '../../contract/lists';
 import { inputError, JobdeckError } from '../../contract/problem';
 import { COLUMN_NAMES, type ColumnPreview, type Telemetry, type TelemetryQuery } from '../../contract/telemetry';
 import type { TelemetryFile } from '../../contract/telemetry-calls';
@@ -58,7 +59,7 @@ export class TelemetryFiles {
   private readonly recent = new Map<string, Contents>();
 
   constructor(
-    readonly home: string,
+    home: string,
     readonly clusters: ClusterRegistry,
   ) {
     this.cache = new FileCache(home);
@@ -99,8 +100,7 @@ export class TelemetryFiles {
       'summary' in contents
         ? structuredClone(contents.summary)
         : await querySamples(contents.overview, join(folder, SAMPLES), query);
-    this.recent.set(folder, contents);
-    for (const old of [...this.recent.keys()].slice(0, -KEPT_IN_MEMORY)) this.recent.delete(old);
+    keepRecent(this.recent, folder, contents, KEPT_IN_MEMORY);
     return telemetry;
   }
 

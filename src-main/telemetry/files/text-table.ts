@@ -21,8 +21,6 @@ export interface TextTable {
    * `overflow` is the first cell beyond the layout's width.
    */
   relation: string;
-  /** Faster, with these SQL types. Its query fails at the first row or used cell that does not fit. */
-  typed(types: string[]): string;
   /** 1 if the last line was cut short, and so left out. */
   cutRows: number;
   lastRows: string[][];
@@ -96,23 +94,13 @@ async function writeTidyCopy(file: LocalFile, layout: Layout, target: string, lo
 }
 
 function relations(path: string, layout: Layout, skip: number, isParallel = true) {
-  const read = (types: string[], more: string[], options: string): string => {
-    const columns = Array.from({ length: layout.width }, (_, place) => `c${place}: '${types[place] ?? 'VARCHAR'}'`);
-    const quote = layout.hasQuotes ? `'"'` : `''`;
-    return `read_csv(${sqlPath(path)}, columns = {${[...columns, ...more].join(', ')}}, auto_detect = false,
-      header = false, skip = ${skip}, delim = ${sqlText(layout.delimiter)}, quote = ${quote}, escape = ${quote},
-      compression = 'none', hive_partitioning = false, buffer_size = ${4 * LONGEST_LINE}, ${options})`;
-  };
-  return {
-    path,
-    linesBefore: skip,
-    relation: read(
-      [],
-      [`overflow: 'VARCHAR'`],
-      `nullstr = chr(1), null_padding = true, strict_mode = false, parallel = ${isParallel}`,
-    ),
-    typed: (types: string[]) => read(types, [], 'strict_mode = true'),
-  };
+  const columns = Array.from({ length: layout.width }, (_, place) => `c${place}: 'VARCHAR'`);
+  const quote = layout.hasQuotes ? `'"'` : `''`;
+  const relation = `read_csv(${sqlPath(path)}, columns = {${[...columns, `overflow: 'VARCHAR'`].join(', ')}},
+    auto_detect = false, header = false, skip = ${skip}, delim = ${sqlText(layout.delimiter)}, quote = ${quote},
+    escape = ${quote}, compression = 'none', hive_partitioning = false, buffer_size = ${4 * LONGEST_LINE},
+    nullstr = chr(1), null_padding = true, strict_mode = false, parallel = ${isParallel})`;
+  return { path, linesBefore: skip, relation };
 }
 
 /**

@@ -3,7 +3,7 @@
   import { isRequeued } from '$contract/history';
   import { isFailure, type Job } from '$contract/jobs';
   import type { Resources } from '$contract/sweep-definition';
-  import { formatBytes } from '$contract/units';
+  import { formatBytes, isoSecond } from '$contract/units';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
@@ -120,7 +120,7 @@
                 label="Events in order"
                 columns={['Time', 'Event', 'Description']}
                 rows={job.events.map(({ at, type, description }) => [
-                  new Date(at * 1000).toLocaleString('sv'),
+                  isoSecond(at),
                   type,
                   description,
                 ])}
