@@ -1,7 +1,7 @@
-import type { Profile } from '../contract/clusters';
+import type { Profile, Roster } from '../contract/profiles';
 import { inputError } from '../contract/problem';
 import { didYouMean } from '../contract/validation';
-import type { PoolStatus, Roster, Worker } from '../contract/workers';
+import type { PoolStatus, Worker } from '../contract/workers';
 import type { PoolReport } from '../schedulers/scheduler';
 
 type Member = Roster['workers'][number];

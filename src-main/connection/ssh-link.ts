@@ -1,4 +1,5 @@
-import type { LinkStatus, SshSettings } from '../contract/clusters';
+import type { LinkStatus } from '../contract/clusters';
+import type { SshSettings } from '../contract/profiles';
 import { JobdeckError, toProblem, type Problem } from '../contract/problem';
 import type { Vault } from '../storage/secret-store';
 import { ActivityLog } from './activity-log';

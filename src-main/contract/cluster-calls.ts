@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { ActivityEntry } from './activity';
 import { cluster, takes } from './call';
-import { profileSettingsSchema, type CheckResult, type ClusterList, type Profile, type Prompt } from './clusters';
-import type { ProfileSettings, SchedulerInfo, Site } from './clusters';
+import type { CheckResult, ClusterList, Prompt } from './clusters';
+import { profileSettingsSchema, type Profile, type ProfileSettings } from './profiles';
+import type { SchedulerInfo, Site } from './clusters';
 
 export const CLUSTER_CALLS = {
   listClusters: takes({}).gives<ClusterList>(),

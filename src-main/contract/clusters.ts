@@ -1,62 +1,9 @@
-import { z } from 'zod';
 import type { JobAction } from './jobs';
 import type { Problem } from './problem';
+import type { Profile, SchedulerKind } from './profiles';
 import type { ResourceName } from './sweep-names';
-import { rosterSchema, slotCount } from './workers';
 
 export const LOCAL_CLUSTER = 'local';
-export const SCHEDULER_KINDS = ['slurm', 'oar', 'pool'] as const;
-export type SchedulerKind = (typeof SCHEDULER_KINDS)[number];
-
-const line = z.string().trim().regex(/^.*$/, 'must be a single line');
-
-export const TRANSPORTS = ['ssh2', 'openssh'] as const;
-export type TransportName = (typeof TRANSPORTS)[number];
-const address = line.regex(/^(?!-)[^\s'"`$;|&<>()]*$/, 'must be an alias from your SSH config, or [user@]host[:port]');
-
-export const sshSettingsSchema = z.object({
-  /** An alias from the SSH config, or `[user@]host[:port]`. */
-  host: address.min(1, 'is required'),
-  /** Hosts to pass first, parted by commas, as for `ssh -J`. */
-  jump: address.nullable().default(null),
-  /** Null to choose by what the host needs. */
-  transport: z.enum(TRANSPORTS).nullable().default(null),
-  configFile: line.nullable().default(null),
-  identityFile: line.nullable().default(null),
-  /** Runs in the login shell before anything else, as `module load slurm` may have to. */
-  setup: line.nullable().default(null),
-});
-export type SshSettings = z.output<typeof sshSettingsSchema>;
-
-export const profileSettingsSchema = z.object({
-  name: line.min(1, 'is required').max(60, 'can have at most 60 characters'),
-  /** Null for this computer. */
-  ssh: sshSettingsSchema.nullable(),
-  /** Null to detect it. */
-  scheduler: z.enum(SCHEDULER_KINDS).nullable().default(null),
-  /** Where sweeps go on the cluster; null for the default. */
-  root: line.nullable().default(null),
-  /** 0 refreshes only on request. */
-  pollSeconds: z.int('must be a whole number of seconds').min(0, 'cannot be negative').max(86400).default(60),
-  /** How many jobs the head of a pool runs at once; null for one per core, or for none if it has workers. */
-  slots: slotCount.nullable().default(null),
-  /** A pool's workers. Left out, those that are saved stay. */
-  roster: rosterSchema.optional(),
-  /** Set-up lines for sweeps, by name. Left out, those that are saved stay. */
-  setups: z.record(z.string(), z.string()).optional(),
-});
-export type ProfileSettings = z.output<typeof profileSettingsSchema>;
-
-/** In milliseconds. A pool's head keeps the latest of each, so that no process or computer undoes another's change. */
-const poolChangesSchema = z.object({ slots: z.int().min(0), roster: z.int().min(0) });
-export type PoolChanges = z.output<typeof poolChangesSchema>;
-
-/** The id never changes, so that sweeps and drafts survive a new name. */
-export const profileSchema = profileSettingsSchema.extend({
-  id: z.string().regex(/^[\w-]+$/),
-  changedAt: poolChangesSchema.optional(),
-});
-export type Profile = z.output<typeof profileSchema>;
 
 export type LinkStatus =
   | { state: 'offline' }

@@ -31,3 +31,16 @@ export const COMMANDS = {
 
 export type CommandName = keyof typeof COMMANDS;
 export const commandList = Object.entries(COMMANDS) as [CommandName, Command][];
+
+export const SCREENS = [
+  'overview',
+  'telemetry',
+  'jobs',
+  'history',
+  'sweeps',
+  'submit',
+  'nodes',
+  'preemption',
+  'files',
+  'activity',
+] as const;

@@ -1,5 +1,5 @@
 import type { Resources } from './sweep-definition';
-import type { RunState } from './sweeps';
+import type { RunState } from './run-states';
 import { formatBytes, formatDuration } from './units';
 
 /** Why a job waits, or what went wrong with it, in plain words. */

@@ -1,7 +1,5 @@
 import { z } from 'zod';
 import { cluster, takes } from './call';
-import { packHistory, unpackHistory, type PackedHistory } from './history-packing';
-import type { Job } from './jobs';
 import type { Problem } from './problem';
 
 export const LONGEST_SPAN_SECONDS = 3660 * 86400;
@@ -16,9 +14,6 @@ export interface HistoryReply {
   /** Why the history could not be read or saved. The jobs are then those that could be had. */
   problem: Problem | null;
 }
-
-export const encodeJobs = (jobs: Job[]): string => JSON.stringify(packHistory(jobs));
-export const decodeJobs = (text: string): Job[] => unpackHistory(JSON.parse(text) as PackedHistory);
 
 const span = { cluster, sinceSeconds: z.int().min(1).max(LONGEST_SPAN_SECONDS, 'must be ten years at most') };
 

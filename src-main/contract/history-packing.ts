@@ -1,20 +1,15 @@
-import { z } from 'zod';
 import { makeJob, STATES, type Attempt, type Job } from './jobs';
 
 /** Numbers stand for themselves, and a text for its place in `texts`. */
-type Row = (number | null)[];
-
-// Checked by hand, since a schema per cell would copy millions of them.
-const rows = z.custom<Row[]>(
-  (value) =>
-    Array.isArray(value) &&
-    value.every((row) => Array.isArray(row) && row.every((cell) => cell === null || typeof cell === 'number')),
-  'must be rows of numbers',
-);
+export type Row = (number | null)[];
 
 /** Jobs at a fifth of their size, for the disk and the way to the window. The other rows start with their job's place. */
-export const packedHistorySchema = z.object({ texts: z.array(z.string()), jobs: rows, attempts: rows, events: rows });
-export type PackedHistory = z.output<typeof packedHistorySchema>;
+export interface PackedHistory {
+  texts: string[];
+  jobs: Row[];
+  attempts: Row[];
+  events: Row[];
+}
 
 /** Stored files depend on the order of these lists, so they may only grow at the end of a row. */
 // prettier-ignore
@@ -108,3 +103,6 @@ export function unpackHistory(packed: PackedHistory): Job[] {
   }
   return jobs;
 }
+
+export const encodeJobs = (jobs: Job[]): string => JSON.stringify(packHistory(jobs));
+export const decodeJobs = (text: string): Job[] => unpackHistory(JSON.parse(text) as PackedHistory);

@@ -24,7 +24,8 @@ export const lastActiveAt = (job: Job): number =>
 export const coresOf = (job: Job): number => job.cpus ?? 1;
 
 /** A number that orders jobs by id, since comparing 100,000 ids as text is slow. */
-export const rankOf = ({ id, arrayIndex }: Job): number => parseInt(id, 10) + Number(arrayIndex ?? 0) / 2 ** 23;
+export const rankOf = ({ id, arrayIndex }: Job): number =>
+  parseInt(id, 10) + Number(arrayIndex ?? (id.includes('+') ? id.split('+')[1] : 0)) / 2 ** 23;
 
 /** How much a report says of an attempt: a result beats any length of running. */
 function weightOf({ state, schedulerState, endedAt, elapsedSeconds }: Attempt): number {

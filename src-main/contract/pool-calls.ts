@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { cluster, takes } from './call';
 import type { Reading } from './node-calls';
-import { lostAfter, slotCount, workerHost, type Greeting, type PoolStatus } from './workers';
+import { lostAfter, slotCount, workerHost } from './profiles';
+import type { Greeting, PoolStatus } from './workers';
 
 const assignsGpus = z.boolean().optional();
 

@@ -3,8 +3,6 @@ import { cluster, jobId, sweep, takes } from './call';
 import type { Reading } from './node-calls';
 import type { JobPreemption, PreemptionPolicy, PreemptionShare, Rivals, SweepPreemption, Verdict } from './preemption';
 
-export const SHARE_DAYS = 30;
-
 /** How the rules differed from those seen before, when that was noticed. */
 export interface PolicyChange {
   at: number;

@@ -191,3 +191,6 @@ export function graceLeft(policy: PreemptionPolicy | null, job: WarnedJob, clust
   if (!job.grace || clusterTime - (end ?? Infinity) > STALE_GRACE_SECONDS) return null;
   return end === null ? NaN : Math.max(0, end - clusterTime);
 }
+
+/** How far back the share of preempted jobs looks. */
+export const SHARE_DAYS = 30;

@@ -1,22 +1,10 @@
 import { z } from 'zod';
 import { whose } from './call';
+import { SCREENS } from './commands';
 import { resultSpecSchema } from './sweep-definition';
 import { telemetryFile } from './telemetry-calls';
 
-export const SCREENS = [
-  'overview',
-  'telemetry',
-  'jobs',
-  'history',
-  'sweeps',
-  'submit',
-  'nodes',
-  'preemption',
-  'files',
-  'activity',
-] as const;
-
-export const routeSchema = z.object({
+const routeSchema = z.object({
   cluster: z.string(),
   screen: z.enum(SCREENS),
   sweep: z.string().optional(),

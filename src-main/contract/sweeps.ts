@@ -1,11 +1,7 @@
 import { z } from 'zod';
-import { isFailure, STATES } from './jobs';
 import type { Standing } from './preemption';
 import type { Problem } from './problem';
-
-export const RUN_STATES = [...STATES, 'unsent'] as const;
-export type RunState = (typeof RUN_STATES)[number];
-export type RunCounts = Record<RunState, number>;
+import { RUN_STATES, type RunCounts } from './run-states';
 
 /** Fixes a sweep's id and time stamp, so that the previewed script is the one sent and a second click sends nothing. */
 export const ticketSchema = z.object({ token: z.string().regex(/^[a-z0-9]{6}$/), createdAt: z.int().min(0) });
@@ -167,20 +163,4 @@ export interface SweepList {
   sweeps: SweepSummary[];
   /** Stored sweeps that could not be read. */
   problems: Problem[];
-}
-
-export function countRuns(runs: readonly Pick<Run, 'state'>[]): RunCounts {
-  const counts = Object.fromEntries(RUN_STATES.map((state) => [state, 0])) as RunCounts;
-  for (const run of runs) counts[run.state] += 1;
-  return counts;
-}
-
-/** Starts the reason of a run that was cancelled because something else failed. */
-export const NOT_STARTED = 'Not started';
-
-export const BEING_PREEMPTED = 'Being preempted';
-
-/** Whether a retry takes it unless told otherwise. */
-export function deservesRetry({ state, ended, reason }: Run): boolean {
-  return ended && (isFailure(state) || (state === 'cancelled' && (reason?.startsWith(NOT_STARTED) ?? false)));
 }

@@ -1,35 +1,5 @@
-import { z } from 'zod';
 import type { Problem } from './problem';
 import { formatBytes, plural } from './units';
-
-export const DEFAULT_LOST_AFTER_SECONDS = 30;
-
-export const slotCount = z.int('must be a whole number').min(0, 'cannot be negative').max(4096, 'can be at most 4,096');
-
-export const workerHost = z
-  .string()
-  .trim()
-  .regex(/^\w[\w.@-]{0,63}(:\d{1,5})?$/, "must be an alias from the head's SSH config, or [user@]host[:port]");
-
-export const lostAfter = z
-  .int('must be a whole number of seconds')
-  .min(5, 'must be at least 5 seconds')
-  .max(7 * 86400, 'can be at most a week');
-
-/** Whether each run is given one GPU; null to go by the number of slots. */
-const assignsGpus = z.boolean().nullable().default(null);
-
-/** The machines of a pool. The head's slots are those of the profile. */
-export const rosterSchema = z.object({
-  workers: z
-    .array(z.object({ host: workerHost, slots: slotCount, assignsGpus }))
-    .max(100, 'can be at most 100')
-    .refine((workers) => new Set(workers.map(({ host }) => host)).size === workers.length, 'name one host twice'),
-  headAssignsGpus: assignsGpus,
-  /** For how long runs go on without word from the head, before they are ended and sent to another worker. */
-  lostAfterSeconds: lostAfter.default(DEFAULT_LOST_AFTER_SECONDS),
-});
-export type Roster = z.output<typeof rosterSchema>;
 
 /** What a machine says of itself. */
 export interface Machine {

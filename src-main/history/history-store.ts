@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Profile } from '../contract/clusters';
+import type { Profile } from '../contract/profiles';
 import { lastActiveAt, mergeInto } from '../contract/history';
 import type { Job } from '../contract/jobs';
-import { packedHistorySchema, packHistory, unpackHistory } from '../contract/history-packing';
+import { packHistory, unpackHistory, type Row } from '../contract/history-packing';
 import { VersionedFile } from '../storage/versioned-file';
 import { joined } from './coverage';
 
@@ -13,7 +13,19 @@ export const LIMITS = { jobs: 200_000, recentJobs: 2000 };
 /** How long the older jobs stay in memory after they were last read. */
 const HELD_MS = 300_000;
 
-const fileSchema = packedHistorySchema.extend({
+// Checked directly, since a schema per cell would copy millions of them.
+const rows = z.custom<Row[]>(
+  (value) =>
+    Array.isArray(value) &&
+    value.every((row) => Array.isArray(row) && row.every((cell) => cell === null || typeof cell === 'number')),
+  'must be rows of numbers',
+);
+
+const fileSchema = z.object({
+  texts: z.array(z.string()),
+  jobs: rows,
+  attempts: rows,
+  events: rows,
   covered: z.array(z.tuple([z.number(), z.number()])),
   /** The latest time that the scheduler was asked, and whether it had records. */
   asked: z.object({ at: z.number(), hasRecords: z.boolean() }).nullable(),

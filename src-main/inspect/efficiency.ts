@@ -1,6 +1,6 @@
 import type { Efficiency } from '../contract/explanation';
 import type { Job } from '../contract/jobs';
-import type { RunState } from '../contract/sweeps';
+import type { RunState } from '../contract/run-states';
 import { formatDuration } from '../contract/units';
 import type { Usage } from '../schedulers/scheduler';
 

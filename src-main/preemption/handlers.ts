@@ -5,8 +5,16 @@ import type { Handlers } from '../contract/api';
 import { mergeInto } from '../contract/history';
 import type { Job } from '../contract/jobs';
 import { currentValue } from '../contract/node-calls';
-import { canPreempt, graceEnd, graceLeft, lostSecondsIn, riskOf, type JobPreemption } from '../contract/preemption';
-import { SHARE_DAYS, type PREEMPTION_CALLS, type SeenPolicy } from '../contract/preemption-calls';
+import {
+  canPreempt,
+  graceEnd,
+  graceLeft,
+  lostSecondsIn,
+  riskOf,
+  SHARE_DAYS,
+  type JobPreemption,
+} from '../contract/preemption';
+import type { PREEMPTION_CALLS, SeenPolicy } from '../contract/preemption-calls';
 import type { Run } from '../contract/sweeps';
 import type { Histories } from '../history/histories';
 import type { Inspector } from '../inspect/inspector';

@@ -1,5 +1,5 @@
 import { runSections, type Shell } from '../connection/shell';
-import type { SchedulerKind } from '../contract/clusters';
+import type { SchedulerKind } from '../contract/profiles';
 import { failure } from '../contract/problem';
 import { Oar, OAR_VERSION_SCRIPT } from './oar/oar';
 import { Pool } from './pool/pool';

@@ -1,4 +1,5 @@
-import type { PoolChanges, SchedulerInfo, Site } from '../contract/clusters';
+import type { SchedulerInfo, Site } from '../contract/clusters';
+import type { PoolChanges, Roster } from '../contract/profiles';
 import type { Explanation } from '../contract/explanation';
 import type { Job, JobAction, JobChanges, JobFields, LogStream } from '../contract/jobs';
 import type { ClusterNode, Properties } from '../contract/nodes';
@@ -6,7 +7,7 @@ import type { PreemptionPolicy, Standing } from '../contract/preemption';
 import type { Problem } from '../contract/problem';
 import type { Allowance, Partitions, Reservation } from '../contract/site-policy';
 import type { OnPreempt, Resources } from '../contract/sweep-definition';
-import type { PoolStatus, Roster, Worker } from '../contract/workers';
+import type { PoolStatus, Worker } from '../contract/workers';
 import type { SamplerHooks } from '../runner/sampler-files';
 
 export const ACTION_LABELS: Record<JobAction, string> = {

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { sep } from 'node:path';
 import { z } from 'zod';
-import { profileSettingsSchema, type Profile, type ProfileSettings } from '../contract/clusters';
+import { profileSettingsSchema, type Profile, type ProfileSettings } from '../contract/profiles';
 import { inputError, toProblem } from '../contract/problem';
 import { validate } from '../contract/validation';
 

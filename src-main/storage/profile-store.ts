@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { LOCAL_CLUSTER, profileSchema, type Profile, type ProfileSettings } from '../contract/clusters';
+import { LOCAL_CLUSTER } from '../contract/clusters';
+import { profileSchema, type Profile, type ProfileSettings } from '../contract/profiles';
 import { inputError } from '../contract/problem';
 import { fieldError, validate } from '../contract/validation';
 import { slug } from './slug';

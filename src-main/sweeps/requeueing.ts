@@ -1,6 +1,7 @@
 import type { Cluster } from '../clusters/cluster';
 import type { Job } from '../contract/jobs';
-import { NOT_STARTED, type Run } from '../contract/sweeps';
+import { NOT_STARTED } from '../contract/run-states';
+import type { Run } from '../contract/sweeps';
 import type { BeforeAction, RequeueCheck } from '../monitor/job-actions';
 import { markCancelledScript, unmarkCancelledScript } from '../runner/run-records';
 import type { BatchDialect } from '../schedulers/scheduler';

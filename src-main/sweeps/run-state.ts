@@ -1,5 +1,6 @@
 import type { Job, State } from '../contract/jobs';
-import { BEING_PREEMPTED, type Run, type StopCause } from '../contract/sweeps';
+import { BEING_PREEMPTED } from '../contract/run-states';
+import type { Run, StopCause } from '../contract/sweeps';
 import { outcomeWithoutRecord } from '../monitor/reconcile';
 import type { Attempt, RunRecord } from '../runner/run-records';
 

@@ -1,6 +1,7 @@
 import { runSections } from '../connection/shell';
 import { isActive, type Job } from '../contract/jobs';
-import { NOT_STARTED, type Run } from '../contract/sweeps';
+import { NOT_STARTED } from '../contract/run-states';
+import type { Run } from '../contract/sweeps';
 import { epochSeconds } from '../contract/units';
 import type { JobMonitor } from '../monitor/job-monitor';
 import {

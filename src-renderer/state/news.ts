@@ -1,20 +1,13 @@
 import { countsInWords, countStates } from '$contract/arrays';
 import { isFailure, type Job } from '$contract/jobs';
+import { groupBy } from '$contract/lists';
 import { describeCountdown } from '$contract/preemption-words';
 import type { SweepSummary } from '$contract/sweeps';
 import { plural } from '$contract/units';
 
 const MOST_AT_ONCE = 3;
 
-function byArray(jobs: Iterable<Job>): Map<string, Job[]> {
-  const groups = new Map<string, Job[]>();
-  for (const job of jobs) {
-    const group = groups.get(job.arrayId ?? job.id) ?? [];
-    group.push(job);
-    groups.set(job.arrayId ?? job.id, group);
-  }
-  return groups;
-}
+const byArray = (jobs: Iterable<Job>): Map<string, Job[]> => groupBy(jobs, (job) => job.arrayId ?? job.id);
 
 function newsOf(id: string, before: Job[], after: Job[]): string[] {
   const [first] = after;

@@ -1,5 +1,6 @@
 import type { Route } from '$contract/preferences';
 import { epochSeconds } from '$contract/units';
+import { clusters } from './clusters.svelte';
 import { preferences } from './preferences.svelte';
 import { toasts } from './toasts.svelte';
 
@@ -12,10 +13,13 @@ export const isFresh = (seenAt: number | null | undefined): boolean => (seenAt ?
 export function notify(lines: string[], route: Route): void {
   if (!preferences.notifies || Notification.permission !== 'granted') return;
   for (const line of lines) {
-    new Notification(line, { body: `On ${route.cluster}` }).addEventListener('click', () => {
-      window.focus();
-      preferences.go(route);
-    });
+    new Notification(line, { body: `On ${clusters.find(route.cluster)?.title ?? route.cluster}` }).addEventListener(
+      'click',
+      () => {
+        window.focus();
+        preferences.go(route);
+      },
+    );
   }
 }
 

@@ -2,6 +2,7 @@
   import ArrowDown from '@lucide/svelte/icons/arrow-down';
   import ArrowUp from '@lucide/svelte/icons/arrow-up';
   import { untrack, type Snippet } from 'svelte';
+  import { offering } from './actions';
   import type { Selection } from './selection.svelte';
   import type { Column, Sort } from './table';
 
@@ -119,7 +120,7 @@
     const row = rows[currentIndex];
     if (step !== undefined) {
       const index = Math.max(0, Math.min(rows.length - 1, currentIndex + step));
-      if (multiple && event.shiftKey) selection.extendTo(keys[index] ?? '', keys);
+      if (multiple) selection.stepTo(keys[index] ?? '', keys, event);
       else selection.only(keys[index] ?? '');
       reveal(index);
     } else if (event.key === 'a' && multiple && (event.ctrlKey || event.metaKey)) selection.set(keys);
@@ -173,7 +174,12 @@
         role="columnheader"
         aria-sort={isSorted ? (sort.descending ? 'descending' : 'ascending') : undefined}
       >
-        <button type="button" class="row" onclick={() => sortBy(key)}>
+        <button
+          type="button"
+          class="row"
+          onclick={() => sortBy(key)}
+          {@attach offering(() => [{ label: `Sort by ${heading}`, detail: label, run: () => sortBy(key) }])}
+        >
           <span class="clip">{heading}</span>
           {#if isSorted}<Arrow size={12} aria-hidden="true" />{/if}
         </button>

@@ -6,7 +6,8 @@
 
   function focusOnSlash(event: KeyboardEvent): void {
     const isTyping =
-      event.target instanceof Element && event.target.closest('input:not([type=checkbox]), textarea, dialog');
+      event.target instanceof Element &&
+      event.target.closest('input:not([type=checkbox]), textarea, select, [contenteditable=true], dialog');
     if (event.key !== '/' || isTyping) return;
     event.preventDefault();
     input.focus();

@@ -14,35 +14,21 @@ import { themeToken } from './theme-token';
 
 Chart.register(LineController, LineElement, PointElement, LinearScale, Tooltip, Filler);
 
-export interface Series {
+export interface ChartContent {
   label: string;
   points: Point[];
-}
-
-export interface ChartContent {
-  series: Series[];
   /** The right end of the time axis, in seconds. */
   duration: number;
-  /** The value axis reaches at least this. */
-  atLeast: number;
-  /** Ticks fall on powers of two, as sizes in bytes want. */
-  binary?: boolean;
   format: (value: number) => string;
-  /** A theme token, such as `--fill-running`. */
-  colour: string;
 }
 
 const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 21600, 43200, 86400];
-const OTHER_COLOURS = ['--fill-good', '--fill-waiting', '--fill-bad', '--fill-quiet'];
 /** With few samples, each gets a dot: a lone one would otherwise not show. */
 const DOTS_UP_TO = 40;
 
-function optionsFor({ series, duration, atLeast, binary, format }: ChartContent): ChartOptions<'line'> {
+function optionsFor({ duration, format }: ChartContent): ChartOptions<'line'> {
   const ticks = { color: themeToken('--text-soft'), font: { family: themeToken('--font'), size: 11 } };
   const axis = { grid: { color: themeToken('--border'), tickLength: 5 }, border: { display: false } };
-  const top = series
-    .flatMap(({ points }) => points)
-    .reduce((highest, [, value]) => Math.max(highest, value ?? 0), atLeast);
   return {
     animation: false,
     maintainAspectRatio: false,
@@ -64,11 +50,10 @@ function optionsFor({ series, duration, atLeast, binary, format }: ChartContent)
       y: {
         ...axis,
         min: 0,
-        suggestedMax: atLeast,
+        suggestedMax: 1,
         ticks: {
           ...ticks,
           maxTicksLimit: 6,
-          stepSize: binary ? 2 ** Math.ceil(Math.log2(top / 4)) : undefined,
           callback: (value) => format(Number(value)),
         },
       },
@@ -76,7 +61,7 @@ function optionsFor({ series, duration, atLeast, binary, format }: ChartContent)
     plugins: {
       legend: { display: false },
       tooltip: {
-        displayColors: series.length > 1,
+        displayColors: false,
         callbacks: {
           title: ([item]) => formatDuration(item?.parsed.x ?? 0),
           label: ({ dataset, parsed }) => `${dataset.label ?? ''}: ${format(parsed.y ?? 0)}`,
@@ -92,21 +77,21 @@ export function drawChart(canvas: HTMLCanvasElement, content: ChartContent): Cha
     (Chart.getChart(canvas) as Chart<'line'> | undefined) ??
     new Chart(canvas, { type: 'line', data: { datasets: [] } });
   chart.options = optionsFor(content);
-  chart.data.datasets = content.series.map(({ label, points }, place) => {
-    const colour = themeToken([content.colour, ...OTHER_COLOURS][place % (OTHER_COLOURS.length + 1)] ?? content.colour);
-    return {
+  const [{ label, points }, colour] = [content, themeToken('--fill-running')];
+  chart.data.datasets = [
+    {
       label,
       // NaN breaks the line: a missing sample is a gap, not zero.
       data: points.map(([x, y]) => ({ x, y: y ?? NaN })),
       borderColor: colour,
       pointBackgroundColor: colour,
       backgroundColor: `${colour}22`,
-      fill: content.series.length === 1,
+      fill: true,
       borderWidth: 1.75,
       pointRadius: points.length <= DOTS_UP_TO ? 1.75 : 0,
       clip: 4,
-    };
-  });
+    },
+  ];
   chart.update();
   return chart;
 }

@@ -4,3 +4,6 @@ export function saveFile(name: string, content: BlobPart, type: string): void {
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/** The mark at its start makes a spreadsheet read it as UTF-8. */
+export const saveCsv = (name: string, text: string): void => saveFile(`${name}.csv`, `\uFEFF${text}`, 'text/csv');

@@ -25,6 +25,13 @@ export class Selection {
     this.current = key;
   }
 
+  /** An arrow key. With Ctrl it leaves the selection as it is, so that Space can add a distant row. */
+  stepTo(key: string, order: readonly string[], { shiftKey, ctrlKey, metaKey }: KeyboardEvent): void {
+    if (shiftKey) this.extendTo(key, order);
+    else if (ctrlKey || metaKey) this.current = key;
+    else this.only(key);
+  }
+
   set(keys: readonly string[]): void {
     this.keys = new Set(keys);
   }

@@ -6,7 +6,7 @@ import { closeSync, openSync, statSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { SshLink } from '../../src-main/connection/ssh-link';
-import { sshSettingsSchema, TRANSPORTS } from '../../src-main/contract/clusters';
+import { sshSettingsSchema, TRANSPORTS } from '../../src-main/contract/profiles';
 import { copy } from '../../src-main/files/copy';
 import { LocalSink } from '../../src-main/files/local-side';
 import { RemoteSource } from '../../src-main/files/remote-side';

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { describe, expect, onTestFinished } from 'vitest';
 import { SshLink } from '../../src-main/connection/ssh-link';
-import { sshSettingsSchema, type TransportName } from '../../src-main/contract/clusters';
+import { sshSettingsSchema, type TransportName } from '../../src-main/contract/profiles';
 import { SecretStore } from '../../src-main/storage/secret-store';
 import { Sshd } from '../lab/sshd';
 import { openApp, scratch } from '../support/fixtures';

@@ -6,7 +6,7 @@ import { SignIn } from '../../src-main/connection/sign-in';
 import { needOfOpenSsh } from '../../src-main/connection/ssh/choose-transport';
 import { resolveHost } from '../../src-main/connection/ssh/host-config';
 import { connectWithOneSession } from '../../src-main/connection/ssh/openssh-transport';
-import { sshSettingsSchema } from '../../src-main/contract/clusters';
+import { sshSettingsSchema } from '../../src-main/contract/profiles';
 import { SecretStore } from '../../src-main/storage/secret-store';
 import { PASSWORD } from '../lab/sshd';
 import { Cli } from '../support/cli';

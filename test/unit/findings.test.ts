@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { findingsIn } from '../../src-main/contract/findings';
 import { makeTelemetry } from '../../src-main/contract/telemetry';
 import { streamNames } from '../../src-main/contract/telemetry-words';
-import { samplesCsv } from '../../src-renderer/screens/telemetry/exports';
+import { samplesCsv } from '../../src-renderer/screens/telemetry/samples-csv';
 import { linesOf, panelsOf, valueAt } from '../../src-renderer/screens/telemetry/lines';
 import { ticksIn, within } from '../../src-renderer/screens/telemetry/time-axis';
 

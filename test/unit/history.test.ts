@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import type { Profile } from '../../src-main/contract/clusters';
+import type { Profile } from '../../src-main/contract/profiles';
 import { attemptIn, entryOf, foldHistory, jobsSince, mergeInto, mergeJob } from '../../src-main/contract/history';
 import { jobsCsv } from '../../src-main/contract/history-csv';
 import { weeksOf } from '../../src-main/contract/history-weeks';

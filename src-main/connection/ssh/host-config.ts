@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { homedir, hostname, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { SshSettings } from '../../contract/clusters';
+import type { SshSettings } from '../../contract/profiles';
 import { errorCode, inputError } from '../../contract/problem';
 import { defaultConfigFile, expandHome, matchesPatterns, readConfigLines } from './config-file';
 

@@ -1,4 +1,4 @@
-import type { SshSettings } from '../../contract/clusters';
+import type { SshSettings } from '../../contract/profiles';
 import { inputError, toProblem } from '../../contract/problem';
 import type { SignIn } from '../sign-in';
 import type { Transport } from '../transport';

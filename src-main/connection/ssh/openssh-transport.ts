@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { SshSettings } from '../../contract/clusters';
+import type { SshSettings } from '../../contract/profiles';
 import { errorCode, failure } from '../../contract/problem';
 import { newMarker } from '../shell';
 import type { SignIn } from '../sign-in';

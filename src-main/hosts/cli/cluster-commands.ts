@@ -1,13 +1,7 @@
 import { resolve } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import {
-  CHECK_LABELS,
-  SCHEDULER_KINDS,
-  TRANSPORTS,
-  type CheckResult,
-  type SchedulerKind,
-  type TransportName,
-} from '../../contract/clusters';
+import { CHECK_LABELS, type CheckResult } from '../../contract/clusters';
+import { SCHEDULER_KINDS, TRANSPORTS, type SchedulerKind, type TransportName } from '../../contract/profiles';
 import { JobdeckError } from '../../contract/problem';
 import { readUserFile } from '../../storage/user-file';
 import { wholeNumber } from './arguments';

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { countsInWords, countStates } from '../../contract/arrays';
 import { entryOf, foldHistory, jobsSince, mergeInto, type HistoryEntry } from '../../contract/history';
-import { decodeJobs, LONGEST_SPAN_SECONDS } from '../../contract/history-calls';
+import { LONGEST_SPAN_SECONDS } from '../../contract/history-calls';
+import { decodeJobs } from '../../contract/history-packing';
 import { dayOf, jobsCsv, weeksCsv } from '../../contract/history-csv';
 import { formatHours, weeksOf, type Week } from '../../contract/history-weeks';
 import type { Job } from '../../contract/jobs';

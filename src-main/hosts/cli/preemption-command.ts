@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { Job } from '../../contract/jobs';
 import { currentValue } from '../../contract/node-calls';
-import type { Rivals } from '../../contract/preemption';
-import { SHARE_DAYS } from '../../contract/preemption-calls';
+import { SHARE_DAYS, type Rivals } from '../../contract/preemption';
 import * as words from '../../contract/preemption-words';
 import { inputError } from '../../contract/problem';
 import { formatDuration, isoSecond, spellSeconds } from '../../contract/units';

@@ -4,7 +4,7 @@ import { STATES } from '../../contract/jobs';
 import { inputError } from '../../contract/problem';
 import type { SweepDefinition } from '../../contract/sweep-definition';
 import { describeIndices } from '../../contract/sweep-outlook';
-import { deservesRetry } from '../../contract/sweeps';
+import { deservesRetry } from '../../contract/run-states';
 import { formatBytes, plural } from '../../contract/units';
 import { CLUSTER_OPTION, listed, RUNS_OPTION } from './arguments';
 import { note, print, warn } from './output';

@@ -1,6 +1,7 @@
 import type { ClusterNode, NodeCondition } from '../../contract/nodes';
-import { countModels, DEFAULT_LOST_AFTER_SECONDS } from '../../contract/workers';
-import type { Machine, Roster, Worker, WorkerState } from '../../contract/workers';
+import { DEFAULT_LOST_AFTER_SECONDS, type Roster } from '../../contract/profiles';
+import { countModels } from '../../contract/workers';
+import type { Machine, Worker, WorkerState } from '../../contract/workers';
 import type { PoolReport } from '../scheduler';
 import { HEAD } from './listing';
 import { faulty, lacksParallel, parallelFailed, unreachable } from './worker-problems';

@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { quote, quotePath } from '../../connection/quote';
 import { commandFailure, runForText, type Command, type Shell } from '../../connection/shell';
-import type { Profile } from '../../contract/clusters';
-import type { Roster } from '../../contract/workers';
+import type { Profile, Roster } from '../../contract/profiles';
 import basics from './program/basics.sh?raw';
 import commands from './program/commands.sh?raw';
 import copies from './program/copies.sh?raw';

@@ -149,6 +149,7 @@
         <SelectField
           label="Scheduler"
           bind:value={form.scheduler}
+          error={errorAt(problem, 'scheduler')}
           choices={[
             { value: '', label: 'Detect it' },
             { value: 'slurm', label: 'Slurm' },

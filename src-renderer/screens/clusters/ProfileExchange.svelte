@@ -1,7 +1,7 @@
 <script lang="ts">
   import FileDown from '@lucide/svelte/icons/file-down';
   import FileUp from '@lucide/svelte/icons/file-up';
-  import type { ProfileSettings } from '$contract/clusters';
+  import type { ProfileSettings } from '$contract/profiles';
   import { decodeText } from '$contract/decode-text';
   import { plural } from '$contract/units';
   import { clusters } from '../../state/clusters.svelte';

@@ -1,4 +1,4 @@
-import type { Profile } from '$contract/clusters';
+import type { Profile } from '$contract/profiles';
 import { api } from '../../state/core';
 import { BLANK_FORM, formOf, type ProfileForm } from './profile-form';
 

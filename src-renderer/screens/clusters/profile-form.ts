@@ -1,4 +1,4 @@
-import type { Profile, ProfileSettings, SchedulerKind, TransportName } from '$contract/clusters';
+import type { Profile, ProfileSettings, SchedulerKind, TransportName } from '$contract/profiles';
 import { numberIn } from '../../ui/format';
 
 export const BLANK_FORM = {

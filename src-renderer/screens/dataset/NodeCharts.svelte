@@ -46,11 +46,10 @@
           title={NODE_METRICS[name]}
           summary="mean {formatFigure(metric.mean)} · max {formatFigure(metric.max)}"
           content={{
-            series: [{ label: NODE_METRICS[name], points: metric.points ?? [] }],
+            label: NODE_METRICS[name],
+            points: metric.points ?? [],
             duration: data.durationSeconds,
-            atLeast: 1,
             format: formatFigure,
-            colour: '--fill-running',
           }}
           theme={preferences.isDark}
         />

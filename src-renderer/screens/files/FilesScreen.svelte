@@ -1,14 +1,3 @@
-<script lang="ts" module>
-  /** Where each cluster's browser was left. */
-  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- read only when the screen opens
-  const lastFolders = new Map<string, string>();
-
-  /** Makes the files screen of this cluster open at that folder. */
-  export function startFilesAt(cluster: string, path: string): void {
-    lastFolders.set(cluster, path);
-  }
-</script>
-
 <script lang="ts">
   import ChartLine from '@lucide/svelte/icons/chart-line';
   import Download from '@lucide/svelte/icons/download';
@@ -32,6 +21,7 @@
   import FileBrowser from './FileBrowser.svelte';
   import FileEditor from './FileEditor.svelte';
   import { FolderView } from './folder-view.svelte';
+  import { lastFolders } from './last-folders';
   import { picker } from './picker.svelte';
   import TransferList from './TransferList.svelte';
   import { editKey, unsavedEdits } from './unsaved-edits';
@@ -64,7 +54,7 @@
     untrack(() => void view.open(last ?? '~', last === undefined));
   });
   $effect(() => {
-    if (view.folder) startFilesAt(id, view.folder.path);
+    if (view.folder) lastFolders.set(id, view.folder.path);
   });
 
   function show(paths: string[]): void {

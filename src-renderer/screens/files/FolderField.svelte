@@ -1,8 +1,9 @@
 <script lang="ts">
   import FolderOpen from '@lucide/svelte/icons/folder-open';
-  import { toProblem } from '$contract/problem';
+  import { toProblem, type Problem } from '$contract/problem';
   import Button from '../../ui/Button.svelte';
   import Field from '../../ui/Field.svelte';
+  import Notice from '../../ui/Notice.svelte';
   import { picker } from './picker.svelte';
 
   interface Props {
@@ -16,12 +17,12 @@
   }
   let { label, value = $bindable(), placeholder, help, error, connect }: Props = $props();
   let busy = $state(false);
-  let failure = $state<string>();
+  let failure = $state.raw<Problem>();
 
   async function browse(): Promise<void> {
     busy = true;
     failure = undefined;
-    const cluster = await connect().catch((cause: unknown) => void (failure = toProblem(cause).message));
+    const cluster = await connect().catch((cause: unknown) => void (failure = toProblem(cause)));
     busy = false;
     if (cluster === undefined) return;
     const [path] = await picker.pick({
@@ -34,12 +35,13 @@
   }
 </script>
 
-<Field {label} {help} error={error ?? failure}>
+<Field {label} {help} {error}>
   {#snippet children(attributes)}
     <div class="row">
       <input autocomplete="off" spellcheck="false" {placeholder} bind:value {...attributes} />
       <Button icon={FolderOpen} label="Browse for a folder" {busy} onclick={browse} />
     </div>
+    {#if failure}<Notice problem={failure} />{/if}
   {/snippet}
 </Field>
 

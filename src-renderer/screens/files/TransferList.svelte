@@ -7,15 +7,16 @@
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
+  import Notice from '../../ui/Notice.svelte';
 
   const { transfers }: { transfers: Transfer[] } = $props();
 
-  function describe({ state, direction, files, doneBytes, totalBytes, to, problem }: Transfer): string {
+  function describe({ state, direction, files, doneBytes, totalBytes, to }: Transfer): string {
     const words = {
       running: `${formatBytes(doneBytes)} of ${formatBytes(totalBytes)}`,
       done: `${direction === 'upload' ? 'Uploaded' : 'Downloaded'} ${plural(files, 'file')} (${formatBytes(totalBytes)}) to ${to}`,
       cancelled: 'Cancelled. The files that had arrived whole are kept.',
-      failed: problem?.message ?? '',
+      failed: 'Failed',
     };
     return words[state];
   }
@@ -41,11 +42,12 @@
             {describe(transfer)}
           </span>
           {#if transfer.state === 'running'}
-            <Button onclick={stop}>Cancel</Button>
+            <Button label="Cancel the transfer of {transfer.label}" onclick={stop}>Cancel</Button>
           {:else}
             <Button kind="ghost" icon={X} label="Dismiss" onclick={stop} />
           {/if}
         </div>
+        {#if transfer.state === 'failed' && transfer.problem}<Notice problem={transfer.problem} />{/if}
         {#if transfer.skipped.length > 0}
           <details>
             <summary>{plural(transfer.skipped.length, 'item')} left out</summary>

@@ -14,7 +14,7 @@
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import Menu from '../../ui/Menu.svelte';
-  import { saveFile } from '../../ui/save-file';
+  import { saveCsv } from '../../ui/save-file';
   import SearchBox from '../../ui/SearchBox.svelte';
   import Segmented from '../../ui/Segmented.svelte';
   import StateCounts from '../../ui/StateCounts.svelte';
@@ -58,7 +58,7 @@
   });
   $effect(() => onEvent('jobs', ({ update }) => update.cluster === id && past.note(unpackJobs(update.changed))));
 
-  const save = (what: string, csv: string): void => saveFile(`${cluster.name}-${what}.csv`, csv, 'text/csv');
+  const save = (what: string, csv: string): void => saveCsv(`${cluster.name}-${what}`, csv);
   const exports = [
     { label: 'Jobs as CSV', run: () => save('history', jobsCsv(jobs)) },
     { label: 'Weeks as CSV', run: () => save('weeks', weeksCsv(weeksOf(jobs, past.span.from, past.span.to))) },

@@ -12,7 +12,7 @@
   import { formatInstant } from '../../ui/format';
   import StateBadge from '../../ui/StateBadge.svelte';
   import StateCounts from '../../ui/StateCounts.svelte';
-  import { gpusOf, reasonOf } from '../jobs/job-rows';
+  import { gpusOf, reasonOf } from '../jobs/job-words';
   import { formatMoment } from './dates';
   import { arrayKeyOf, columnsFor, keyOf, visibleRows, type HistoryRow } from './history-rows';
   import type { HistoryView } from './history-view.svelte';

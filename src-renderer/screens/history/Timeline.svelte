@@ -5,6 +5,8 @@
   import { preferences } from '../../state/preferences.svelte';
   import { formatSpan } from '../../ui/format';
   import StateBadge from '../../ui/StateBadge.svelte';
+  import { within } from '../telemetry/time-axis';
+  import ZoomButtons from '../telemetry/ZoomButtons.svelte';
   import { formatMoment, ticksBetween } from './dates';
   import { drawBars } from './timeline-drawing';
   import { barAt, barsOf, layOut, OUTCOMES, rangeOf, toneOf, type PlacedBar, type Range } from './timeline-layout';
@@ -27,7 +29,8 @@
   let pressedAt = $state<number | null>(null);
 
   const bars = $derived(barsOf(jobs));
-  const range = $derived(zoom ?? rangeOf(bars, span));
+  const whole = $derived(rangeOf(bars, span));
+  const range = $derived(zoom ?? whole);
   const layout = $derived(layOut(width > 0 ? bars : [], range, width, height));
   const ticks = $derived(ticksBetween(range.from, range.to, Math.max(2, width / TICK_WIDTH)));
   const tones = $derived(new Set(bars.map(({ attempt }) => toneOf(attempt.state))));
@@ -44,6 +47,11 @@
     void preferences.isDark;
     drawBars(canvas, layout, width, height);
   });
+
+  function zoomTo({ from, to }: Range): void {
+    const kept = within({ from: from - whole.from, to: to - whole.from }, whole.to - whole.from);
+    zoom = kept && { from: whole.from + kept.from, to: whole.from + kept.to };
+  }
 
   function follow({ offsetX, offsetY }: PointerEvent): void {
     pointer = { x: Math.max(0, Math.min(width, offsetX)), y: offsetY };
@@ -83,8 +91,9 @@
 <figure aria-label="Timeline">
   <figcaption class="row">
     <strong>Timeline</strong>
+    <ZoomButtons span={range} isZoomed={zoom !== null} onzoom={zoomTo} />
     {#if zoom}
-      <button type="button" class="link" onclick={() => (zoom = null)}>Zoom out</button>
+      <button type="button" class="link" onclick={() => (zoom = null)}>Whole time</button>
     {:else}
       <span class="soft clip">Drag to zoom</span>
     {/if}
@@ -141,6 +150,7 @@
     padding: 10px var(--gutter) 26px;
   }
   figcaption {
+    --control-height: 20px;
     font-size: 12px;
     white-space: nowrap;
   }

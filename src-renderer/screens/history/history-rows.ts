@@ -2,7 +2,7 @@ import type { SchedulerInfo } from '$contract/clusters';
 import { entryOf, lastActiveAt, rankOf, type HistoryEntry } from '$contract/history';
 import type { Job } from '$contract/jobs';
 import { sortRows, widthFor, type Column, type Sort } from '../../ui/table';
-import { gpusOf } from '../jobs/job-rows';
+import { gpusOf } from '../jobs/job-words';
 
 export interface HistoryRow extends HistoryEntry {
   isTask?: true;

@@ -1,5 +1,6 @@
 import { hasHistory, jobsSince, mergeInto } from '$contract/history';
-import { decodeJobs, type HistoryReply } from '$contract/history-calls';
+import type { HistoryReply } from '$contract/history-calls';
+import { decodeJobs } from '$contract/history-packing';
 import type { Job } from '$contract/jobs';
 import { toProblem } from '$contract/problem';
 import { epochSeconds } from '$contract/units';

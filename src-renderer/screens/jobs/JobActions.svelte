@@ -5,7 +5,7 @@
   import RotateCcw from '@lucide/svelte/icons/rotate-ccw';
   import Save from '@lucide/svelte/icons/save';
   import { canApply, type JobAction } from '$contract/jobs';
-  import type { RunState } from '$contract/sweeps';
+  import { countRuns, type RunState } from '$contract/run-states';
   import { plural } from '$contract/units';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
@@ -81,12 +81,6 @@
     }
     busy = null;
   }
-
-  function countsOf(targets: Target[]): Counts {
-    const counts: Counts = {};
-    for (const { state } of targets) counts[state] = (counts[state] ?? 0) + 1;
-    return counts;
-  }
 </script>
 
 <div class="row" role="group" aria-label="Actions on the selection">
@@ -113,7 +107,7 @@
     onconfirm={() => apply(entry, targets)}
     onclose={() => (confirming = null)}
   >
-    <p>{describeCounts(countsOf(targets))}. {entry.warning}</p>
+    <p>{describeCounts(countRuns(targets))}. {entry.warning}</p>
     <p class="code soft">
       {targets
         .slice(0, IDS_SHOWN)

@@ -23,7 +23,7 @@
   import JobState from '../preemption/JobState.svelte';
   import PreemptionTab from '../preemption/PreemptionTab.svelte';
   import { cloneInForm } from '../submit/handover';
-  import { reasonOf } from './job-rows';
+  import { reasonOf } from './job-words';
 
   const { view, job, onclose }: { view: ClusterView; job: Job; onclose: () => void } = $props();
   const cluster = $derived(view.id);
@@ -119,11 +119,7 @@
               <SampleTable
                 label="Events in order"
                 columns={['Time', 'Event', 'Description']}
-                rows={job.events.map(({ at, type, description }) => [
-                  isoSecond(at),
-                  type,
-                  description,
-                ])}
+                rows={job.events.map(({ at, type, description }) => [isoSecond(at), type, description])}
                 wide
               />
             </section>

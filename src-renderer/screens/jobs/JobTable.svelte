@@ -11,7 +11,8 @@
   import JobState from '../preemption/JobState.svelte';
   import Elapsed from './Elapsed.svelte';
   import type { JobColumn } from './job-columns';
-  import { reasonOf, type JobRow } from './job-rows';
+  import type { JobRow } from './job-rows';
+  import { reasonOf } from './job-words';
 
   interface Props {
     rows: JobRow[];

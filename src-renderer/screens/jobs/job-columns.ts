@@ -1,9 +1,11 @@
 import type { SchedulerInfo } from '$contract/clusters';
+import { rankOf } from '$contract/history';
 import type { Job } from '$contract/jobs';
 import { formatBytes } from '$contract/units';
 import { formatInstant, formatNames, formatSpan } from '../../ui/format';
 import { widthFor, type Column } from '../../ui/table';
-import { gpusOf, orderOf, type JobRow } from './job-rows';
+import type { JobRow } from './job-rows';
+import { gpusOf } from './job-words';
 
 export interface JobColumn extends Column<JobRow> {
   /** A column with a text is as wide as its longest, which leaves the rest to names and reasons. */
@@ -24,7 +26,7 @@ const amount = (key: string, label: string, value: (job: Job) => number | null, 
   fitted(key, label, (job) => (value(job) ? format(value(job) ?? 0) : ''), value, { align: 'right' });
 
 export const JOB_COLUMNS: JobColumn[] = [
-  fitted('id', 'ID', ({ id }) => `${id.includes('_') ? '' : '  '}  ${id}`, orderOf),
+  fitted('id', 'ID', ({ id }) => `${id.includes('_') ? '' : '  '}  ${id}`, rankOf),
   { key: 'name', label: 'Name', width: 140, grow: 1.5, value: ({ job }) => job.runName ?? job.name },
   fitted('user', 'User', (job) => job.user ?? ''),
   { key: 'state', label: 'State', width: 128, grow: 1.1, value: ({ job }) => job.state },

@@ -1,6 +1,6 @@
 import { countStates, latestAttempts, summarise } from '$contract/arrays';
+import { rankOf } from '$contract/history';
 import { isRunning, isWaiting, NONE, type Job, type State } from '$contract/jobs';
-import { formatInstant } from '../../ui/format';
 import { sortRows, type Column, type Sort } from '../../ui/table';
 import { jobFilter } from './job-filter';
 
@@ -22,15 +22,10 @@ export const GROUPS = {
 } satisfies Record<string, { label: string; has: (job: Job) => boolean }>;
 export type Group = keyof typeof GROUPS;
 
-/** As a number, since comparing 50,000 ids as text is slow. */
-export const orderOf = ({ id, arrayIndex }: Job): number =>
-  parseInt(id, 10) + Number(arrayIndex ?? (id.includes('+') ? id.split('+')[1] : 0)) / 2 ** 23;
-
-export const gpusOf = (job: Job): string =>
-  job.gpus > 0 ? [job.gpus, job.gpuModels.join(', ')].filter(Boolean).join(' × ') : '';
-
 /** The id of the array or the heterogeneous job that a job belongs to. */
-const groupOf = ({ id, arrayId }: Job): string | null => arrayId ?? (id.includes('+') ? id.replace(/\+.*/, '') : null);
+export const groupOf = ({ id, arrayId }: Job): string | null =>
+  arrayId ?? (id.includes('+') ? id.replace(/\+.*/, '') : null);
+export const groupKeyOf = (job: Job): string => `array ${groupOf(job) ?? ''}`;
 const plainRow = (job: Job, isTask = false): JobRow => ({ key: job.id, job, tasks: NONE, counts: null, isTask });
 
 /** A group of one needs no unfolding. */
@@ -38,10 +33,10 @@ function groupRow(tasks: Job[]): JobRow | undefined {
   const [first] = tasks;
   if (!first || tasks.length === 1) return first && plainRow(first);
   const id = groupOf(first) ?? '';
-  return { key: `array ${id}`, job: summarise(id, first, tasks), tasks, counts: countStates(tasks), isTask: false };
+  return { key: groupKeyOf(first), job: summarise(id, first, tasks), tasks, counts: countStates(tasks), isTask: false };
 }
 
-const BY_ID: Column<JobRow>[] = [{ key: 'id', label: '', width: 0, value: ({ job }) => orderOf(job) }];
+const BY_ID: Column<JobRow>[] = [{ key: 'id', label: '', width: 0, value: ({ job }) => rankOf(job) }];
 const oldestFirst = (rows: JobRow[]): JobRow[] => sortRows(rows, BY_ID, { key: 'id', descending: false });
 
 /** A row per job, array or heterogeneous job, oldest first. */
@@ -89,26 +84,4 @@ export function withTasks(
 /** The jobs and tasks that these rows stand for, each once. */
 export function jobsOf(rows: JobRow[]): Job[] {
   return [...new Set(rows.flatMap(({ job, tasks }) => (tasks.length > 0 ? latestAttempts(tasks) : job)))];
-}
-
-/** The scheduler's reason, or else how the job ended. */
-export function reasonOf({
-  reason,
-  exitCode,
-  signal,
-  state,
-  attempts,
-  predictedStartAt,
-  grace,
-}: Pick<Job, 'reason' | 'exitCode' | 'attempts'> & {
-  signal?: number | null;
-  predictedStartAt?: number | null;
-  grace?: Job['grace'];
-  state: string;
-}): string {
-  if (grace) return 'Being preempted';
-  if (predictedStartAt) return [reason, `Starts about ${formatInstant(predictedStartAt)}`].filter(Boolean).join('. ');
-  if (state === 'pending' && attempts > 0) return `Requeued${reason ? `, ${reason}` : ''}`;
-  if (state === 'failed' && signal) return `Killed by signal ${signal}`;
-  return state === 'failed' && exitCode ? `Exit code ${exitCode}` : (reason ?? '');
 }

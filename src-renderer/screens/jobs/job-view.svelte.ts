@@ -6,7 +6,7 @@ import { api } from '../../state/core';
 import { preferences } from '../../state/preferences.svelte';
 import { Selection } from '../../ui/selection.svelte';
 import type { Sort } from '../../ui/table';
-import type { Group } from './job-rows';
+import { groupKeyOf, groupOf, type Group } from './job-rows';
 import { OthersJobs } from './others-jobs.svelte';
 
 /** A look-up as it was typed. */
@@ -59,15 +59,14 @@ export function jobViewOf(cluster: string): JobView {
 export function showJobs(cluster: string, group: Group, filter = '', selected?: string): void {
   const view = Object.assign(jobViewOf(cluster), { group, filter, found: null });
   if (selected !== undefined) view.selection.only(selected);
+  const listed = clusters.find(cluster)?.board.find(selected ?? null);
+  if (listed && groupOf(listed) !== null) view.unfolded.add(groupKeyOf(listed));
   preferences.setTable(cluster, { users: null });
   preferences.go({ cluster, screen: 'jobs' });
 }
 
 /** Opens one job, which is looked up if the table does not have it. */
 export async function showJob(cluster: string, id: string): Promise<void> {
-  const view = jobViewOf(cluster);
-  const listed = clusters.find(cluster)?.board.jobs.find((job) => job.id === id);
-  if (listed?.arrayId) view.unfolded.add(listed.arrayId);
   showJobs(cluster, 'all', '', id);
-  if (!listed) await view.lookUp({ ...NO_TERMS, ids: id });
+  if (!clusters.find(cluster)?.board.find(id)) await jobViewOf(cluster).lookUp({ ...NO_TERMS, ids: id });
 }

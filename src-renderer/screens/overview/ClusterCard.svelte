@@ -2,6 +2,7 @@
   import { untrack } from 'svelte';
   import { foldArrays, latestAttempts } from '$contract/arrays';
   import { isFailure } from '$contract/jobs';
+  import { roomIn } from '$contract/node-room';
   import type { ClusterNode } from '$contract/nodes';
   import type { Route } from '$contract/preferences';
   import { now } from '../../state/clock';
@@ -35,21 +36,14 @@
       .slice(0, MOST_LISTED),
   );
   const moving = $derived(sweeps.on(id).filter(({ active, holdup }) => active || holdup));
-  const gpus = $derived(
-    nodes.flatMap(({ gpus: own, available }) =>
-      own.map((gpu) => ({ ...gpu, free: available ? gpu.total - gpu.used : 0 })),
-    ),
-  );
-  const models = $derived([...new Set(gpus.map(({ model }) => model))]);
-  const sum = (model: string | null, what: 'free' | 'total'): number =>
-    gpus.reduce((count, gpu) => count + (gpu.model === model ? gpu[what] : 0), 0);
+  const { gpus } = $derived(roomIn(nodes));
   const go = (screen: Route['screen'], sweep?: string): void => preferences.go({ cluster: id, screen, sweep });
 
   $effect(() => {
     if (!online) return undefined;
     return repeat(async () => {
-      nodes = await api.listNodes({ cluster: id }).catch(() => []);
-      return NODES_PAUSE_MS;
+      nodes = await api.listNodes({ cluster: id }).catch(() => nodes);
+      return cluster.pollSeconds > 0 ? NODES_PAUSE_MS : null;
     });
   });
 </script>
@@ -97,9 +91,9 @@
       </span>
     </button>
   {/each}
-  {#if models.length > 0}
+  {#if gpus.length > 0}
     <button type="button" class="link" onclick={() => go('nodes')}>
-      Free GPUs: {models.map((model) => `${sum(model, 'free')} of ${sum(model, 'total')} ${model ?? ''}`).join(' · ')}
+      Free GPUs: {gpus.map(({ model, free, total }) => `${free} of ${total} ${model ?? ''}`).join(' · ')}
     </button>
   {/if}
 </section>

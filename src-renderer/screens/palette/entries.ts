@@ -1,7 +1,7 @@
-import { COMMANDS, commandList } from '$contract/commands';
+import { commandList, COMMANDS, SCREENS } from '$contract/commands';
 import { JOB_ID } from '$contract/jobs';
-import { SCREENS } from '$contract/preferences';
 import { clusters, mayPreempt, type ClusterView } from '../../state/clusters.svelte';
+import { api } from '../../state/core';
 import { preferences } from '../../state/preferences.svelte';
 import { sweeps } from '../../state/sweeps.svelte';
 import { toasts } from '../../state/toasts.svelte';
@@ -23,6 +23,9 @@ function placesOn(cluster: ClusterView): Action[] {
         label: `${title}: ${COMMANDS[screen].label}`,
         run: () => preferences.go({ cluster: id, screen }),
       })),
+    ...(cluster.ssh && cluster.link.state === 'online'
+      ? [{ label: `Sign out of ${title}`, run: () => api.disconnect({ cluster: id }).catch(toasts.report) }]
+      : []),
     ...sweeps.on(id).map((sweep) => ({
       label: `Sweep ${sweep.name}`,
       detail: `${sweep.id} on ${title}`,
@@ -39,7 +42,13 @@ export function gatherEntries(): Action[] {
   const isCommand = ({ label, detail }: Action): boolean =>
     commands.some((command) => command.label.replace('…', '') === label && (!detail || detail === 'Theme'));
   const offeredIn = (part: string): Action[] => offeredActions(part).filter((action) => !isCommand(action));
-  return [...offeredIn('main'), ...commands, ...offeredIn('nav'), ...clusters.all.flatMap(placesOn)];
+  return [
+    ...offeredIn('main'),
+    ...commands,
+    ...offeredIn('nav'),
+    ...offeredIn('.toasts'),
+    ...clusters.all.flatMap(placesOn),
+  ];
 }
 
 /** Jobs are too many to list, so they are looked for once something is typed. An id that no table has can be looked up. */

@@ -3,7 +3,7 @@
   import Zap from '@lucide/svelte/icons/zap';
   import type { Job } from '$contract/jobs';
   import { describeCountdown, describeRisk } from '$contract/preemption-words';
-  import type { RunState } from '$contract/sweeps';
+  import type { RunState } from '$contract/run-states';
   import type { PreemptionState } from '../../state/preemption.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';
 

@@ -1,7 +1,7 @@
 <script lang="ts">
   import CloudOff from '@lucide/svelte/icons/cloud-off';
   import { untrack } from 'svelte';
-  import { SHARE_DAYS } from '$contract/preemption-calls';
+  import { SHARE_DAYS } from '$contract/preemption';
   import { describePolicy, KIND_WORDS, MODE_WORDS } from '$contract/preemption-words';
   import { spellSeconds } from '$contract/units';
   import type { ClusterView } from '../../state/clusters.svelte';

@@ -2,7 +2,9 @@
   import { onDestroy } from 'svelte';
   import type { Run } from '$contract/sweeps';
   import { preferences } from '../../state/preferences.svelte';
+  import { offering, type Action } from '../../ui/actions';
   import { describeParameters } from '../sweeps/run-columns';
+  import type { ResultDrawing } from './chart-drawing';
   import { formatValue, type ChartModel } from './chart-model';
 
   interface Props {
@@ -12,7 +14,7 @@
     onshow: (run: number) => void;
   }
   let { model, runs, canvas = $bindable(), onshow }: Props = $props();
-  let chart: { destroy(): void } | undefined;
+  let chart: ResultDrawing | undefined;
   const best = $derived(
     model.best && { ...model.best, parameters: describeParameters(runs[model.best.run] ?? { parameters: {} }) },
   );
@@ -25,9 +27,19 @@
     });
   });
   onDestroy(() => chart?.destroy());
+
+  /** What a click on the legend does. */
+  const togglesOfLines = (): Action[] =>
+    (model.setup.series.length > 0 ? (chart?.data.datasets ?? []) : []).map(({ label = '' }, place) => ({
+      label: `${chart?.isDatasetVisible(place) ? 'Hide' : 'Show'} the line ${label}`,
+      run() {
+        chart?.setDatasetVisibility(place, !chart.isDatasetVisible(place));
+        chart?.update();
+      },
+    }));
 </script>
 
-<figure aria-label={model.title}>
+<figure aria-label={model.title} {@attach offering(togglesOfLines)}>
   <div><canvas bind:this={canvas}></canvas></div>
   <figcaption class="row">
     {#each best ? [best] : [] as { run, y, parameters }, place (place)}

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { numberIn, type ResultCell, type ResultTable } from '$contract/results';
-  import type { RunState } from '$contract/sweeps';
+  import type { RunState } from '$contract/run-states';
   import { formatBytes, formatDuration } from '$contract/units';
   import DataTable from '../../ui/DataTable.svelte';
   import { Selection } from '../../ui/selection.svelte';

@@ -28,7 +28,7 @@
   import EmptyState from '../../ui/EmptyState.svelte';
   import Menu from '../../ui/Menu.svelte';
   import Notice from '../../ui/Notice.svelte';
-  import { saveFile } from '../../ui/save-file';
+  import { saveCsv, saveFile } from '../../ui/save-file';
   import SearchBox from '../../ui/SearchBox.svelte';
   import Segmented from '../../ui/Segmented.svelte';
   import Toolbar from '../../ui/Toolbar.svelte';
@@ -97,8 +97,7 @@
   });
 
   const exports = $derived([
-    // The mark makes a spreadsheet read it as UTF-8.
-    { label: 'CSV', run: () => table && saveFile(`${id}.csv`, `\uFEFF${resultCsv(table)}`, 'text/csv') },
+    { label: 'CSV', run: () => table && saveCsv(id, resultCsv(table)) },
     {
       label: 'JSON',
       run: () => table && saveFile(`${id}.json`, JSON.stringify(resultRecords(table), null, 2), 'application/json'),

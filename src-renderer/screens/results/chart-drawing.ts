@@ -18,12 +18,16 @@ import type { ChartModel } from './chart-model';
 Chart.register(LineController, LineElement, PointElement, MatrixController, MatrixElement);
 Chart.register(LinearScale, LogarithmicScale, CategoryScale, Legend, Title, Tooltip);
 
+export type ResultDrawing = Pick<Chart, 'destroy' | 'update' | 'isDatasetVisible' | 'setDatasetVisibility'> & {
+  data: { datasets: { label?: string }[] };
+};
+
 /** Draws the chart anew in the colours of the current theme. Lines that the user has hidden stay hidden. */
 export function drawResults(
   canvas: HTMLCanvasElement,
   model: ChartModel,
   onPick: (run: number) => void,
-): { destroy(): void } {
+): ResultDrawing {
   const before = Chart.getChart(canvas);
   const hidden = before?.data.datasets.flatMap(({ label }, place) => (before.isDatasetVisible(place) ? [] : [label]));
   before?.destroy();

@@ -1,3 +1,4 @@
+import { groupBy } from '$contract/lists';
 import { numberIn } from '$contract/results';
 import { describeIndices } from '$contract/sweep-outlook';
 import { formatBytes, formatDuration, plural } from '$contract/units';
@@ -31,16 +32,6 @@ export function formatValue({ fact, name }: Pick<Variable, 'fact' | 'name'>, val
   const size = Math.abs(value);
   if (size !== 0 && (size < 1e-3 || size >= 1e9)) return value.toExponential(2).replace(/\.?0+e/, 'e');
   return value.toLocaleString('en', size >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 });
-}
-
-function groupBy(rows: Row[], keyOf: (row: Row) => string): Map<string, Row[]> {
-  const groups = new Map<string, Row[]>();
-  for (const row of rows) {
-    const group = groups.get(keyOf(row)) ?? [];
-    group.push(row);
-    groups.set(keyOf(row), group);
-  }
-  return groups;
 }
 
 function pointOf(x: string, rows: Row[], y: Variable): ChartPoint {

@@ -3,7 +3,8 @@
   import type { SweepDefinition } from '$contract/sweep-definition';
   import { newToken } from '$contract/sweep-names';
   import { describeCost } from '$contract/sweep-outlook';
-  import { countRuns, deservesRetry, type Run, type RunState } from '$contract/sweeps';
+  import { countRuns, deservesRetry, type RunState } from '$contract/run-states';
+  import type { Run } from '$contract/sweeps';
   import { toProblem, type Problem } from '$contract/problem';
   import { formatDuration, parseDuration, parseMemory, plural } from '$contract/units';
   import type { ClusterView } from '../../state/clusters.svelte';
@@ -41,7 +42,9 @@
     const fits = (state: RunState, name: 'time' | 'memory'): boolean =>
       has(state) && runs.every((run) => run.state === state || !given(run, name).includes('{'));
     const seconds = most(
-      (run) => parseDuration(given(run, 'time')) ?? Math.round(((run.endedAt ?? 0) - (run.startedAt ?? 0)) / 60) * 60,
+      (run) =>
+        parseDuration(given(run, 'time')) ??
+        (run.startedAt && run.endedAt && Math.round((run.endedAt - run.startedAt) / 60) * 60),
     );
     const bytes = most((run) => parseMemory(given(run, 'memory')) ?? run.peakMemoryBytes);
     return {

@@ -30,10 +30,13 @@
     const perRow = grid.across === null ? 1 : (grid.rows[0]?.cells.flat().length ?? 1);
     const step = { ArrowRight: 1, ArrowLeft: -1, ArrowDown: perRow, ArrowUp: -perRow }[event.key];
     const next = step && order[order.indexOf(key) + step];
+    const isToggle = event.key === ' ';
+    const isAll = event.key === 'a' && (event.ctrlKey || event.metaKey);
+    if (isToggle) selection.toggle(key);
+    if (isAll) selection.set(order);
+    if (next || isToggle || isAll) event.preventDefault();
     if (!next) return;
-    event.preventDefault();
-    if (event.shiftKey) selection.extendTo(next, order);
-    else selection.only(next);
+    selection.stepTo(next, order, event);
     frame.querySelector<HTMLElement>(`[data-run="${next}"]`)?.focus();
   }
 </script>
@@ -83,6 +86,7 @@
                     style:color="var(--{look.tone})"
                     onclick={(event) => choose(event, key)}
                     onkeydown={(event) => move(event, key)}
+                    onkeyup={(event) => event.key === ' ' && event.preventDefault()}
                   >
                     <look.icon size={14} aria-hidden="true" />
                   </button>

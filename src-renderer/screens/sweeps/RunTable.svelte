@@ -6,7 +6,7 @@
   import { formatNames, formatSpan } from '../../ui/format';
   import type { Selection } from '../../ui/selection.svelte';
   import { sortRows, type Sort } from '../../ui/table';
-  import { reasonOf } from '../jobs/job-rows';
+  import { reasonOf } from '../jobs/job-words';
   import JobState from '../preemption/JobState.svelte';
   import { PARAMETER, runColumns } from './run-columns';
 

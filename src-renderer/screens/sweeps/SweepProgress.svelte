@@ -12,7 +12,7 @@
   import Notice from '../../ui/Notice.svelte';
   import StateBar from '../../ui/StateBar.svelte';
   import StateCounts from '../../ui/StateCounts.svelte';
-  import { startFilesAt } from '../files/FilesScreen.svelte';
+  import { lastFolders } from '../files/last-folders';
 
   const { sweep }: { sweep: Sweep } = $props();
 
@@ -35,7 +35,7 @@
   });
 
   function browse(): void {
-    startFilesAt(sweep.cluster, sweep.directory);
+    lastFolders.set(sweep.cluster, sweep.directory);
     preferences.go({ cluster: sweep.cluster, screen: 'files' });
   }
 

@@ -1,25 +1,22 @@
 <script lang="ts">
-  import ChevronLeft from '@lucide/svelte/icons/chevron-left';
-  import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import Download from '@lucide/svelte/icons/download';
-  import ZoomIn from '@lucide/svelte/icons/zoom-in';
-  import ZoomOut from '@lucide/svelte/icons/zoom-out';
   import type { Snippet } from 'svelte';
   import type { SeenTelemetry } from '$contract/telemetry';
   import { formatEnergy } from '$contract/telemetry-words';
   import { plural } from '$contract/units';
   import { toasts } from '../../state/toasts.svelte';
-  import Button from '../../ui/Button.svelte';
   import Menu from '../../ui/Menu.svelte';
-  import { saveFile } from '../../ui/save-file';
+  import { saveCsv, saveFile } from '../../ui/save-file';
   import Segmented from '../../ui/Segmented.svelte';
-  import { chartsPng, samplesCsv } from './exports';
+  import { chartsPng } from './charts-png';
   import FigureTable from './FigureTable.svelte';
   import LineKey from './LineKey.svelte';
   import { linesOf, originOf, panelsOf, type Span } from './lines';
   import MetricChart, { type Cursor } from './MetricChart.svelte';
   import type { Recording } from './recording.svelte';
-  import { scaled, stampAt, timeLabel, within } from './time-axis';
+  import { samplesCsv } from './samples-csv';
+  import { stampAt, timeLabel, within } from './time-axis';
+  import ZoomButtons from './ZoomButtons.svelte';
 
   interface Props {
     read: { recording: Recording; label: string; whole: SeenTelemetry; inView: SeenTelemetry | null }[];
@@ -73,7 +70,15 @@
   const title = $derived(only?.label ?? `${read.length} recordings`);
 
   const zoomTo = (wanted: Span | null): unknown => (zoom = wanted && within(wanted, duration));
-  const pan = (share: number): unknown => zoomTo({ from: span.from + share * width, to: span.to + share * width });
+
+  /** The left and right arrows read the values, as pointing does. */
+  function moveCursor(event: KeyboardEvent): void {
+    const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!direction) return;
+    event.preventDefault();
+    const at = (cursor.at ?? span.from + width / 2) + (direction * width) / 100;
+    cursor = { at: Math.max(span.from, Math.min(span.to, at)), dragFrom: null };
+  }
 
   async function savePicture(): Promise<void> {
     const canvases = await Promise.all(panels.map((_, place) => charts[place]?.draw() ?? Promise.resolve(null)));
@@ -91,7 +96,7 @@
     const sources = await Promise.all(
       read.map(async ({ label, recording }) => ({ label, telemetry: await recording.read(points, zoom) })),
     );
-    saveFile(`${title}.samples.csv`, samplesCsv(sources, zoom), 'text/csv');
+    saveCsv(`${title}.samples`, samplesCsv(sources, zoom));
     if (streams.some(({ samples, durationSeconds }) => samples * Math.min(1, width / durationSeconds) > points))
       toasts.say(
         'There are too many samples, so the file has the lowest and highest of each stretch. Zoom in to export them all.',
@@ -110,12 +115,7 @@
     {#if zoom}
       <button type="button" class="link" onclick={() => zoomTo(null)}>Whole time</button>
     {/if}
-    <span class="row zoom" role="group" aria-label="Zoom">
-      <Button kind="ghost" icon={ChevronLeft} label="Earlier" disabled={!zoom} onclick={() => pan(-0.5)} />
-      <Button kind="ghost" icon={ZoomOut} label="Zoom out" disabled={!zoom} onclick={() => zoomTo(scaled(span, 3))} />
-      <Button kind="ghost" icon={ZoomIn} label="Zoom in" onclick={() => zoomTo(scaled(span, 1 / 3))} />
-      <Button kind="ghost" icon={ChevronRight} label="Later" disabled={!zoom} onclick={() => pan(0.5)} />
-    </span>
+    <ZoomButtons {span} isZoomed={zoom !== null} onzoom={zoomTo} />
     {#if clock && view === 'charts'}
       <Segmented
         label="Time axis"
@@ -141,8 +141,15 @@
 {#if view === 'figures'}
   <FigureTable {panels} />
 {:else}
-  <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-  <div class="charts" role="group" aria-label="Charts" tabindex="0">
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
+  <div
+    class="charts"
+    role="group"
+    aria-label="Charts"
+    tabindex="0"
+    onkeydown={moveCursor}
+    onblur={() => (cursor = { ...cursor, at: null })}
+  >
     {#each panels as panel, place (panel.name)}
       <MetricChart
         bind:this={charts[place]}
@@ -189,10 +196,8 @@
     font-size: 12px;
   }
   .tools > .link,
-  .zoom,
   .time {
     flex: none;
-    gap: 0;
   }
   .charts {
     display: grid;

@@ -11,9 +11,8 @@
   import { METRICS, type Telemetry } from '$contract/telemetry';
   import { formatMetric } from '$contract/telemetry-words';
   import { preferences } from '../../state/preferences.svelte';
-  import { figuresOf } from './exports';
   import { colourOf } from './line-style';
-  import { valueAt, type Panel, type Span } from './lines';
+  import { figuresOf, valueAt, type Panel, type Span } from './lines';
   import { scaled, type Clock } from './time-axis';
 
   interface Props {
@@ -113,7 +112,7 @@
       <p class="soft">The GPU does not report this, as under MIG.</p>
     {:else}
       <canvas bind:this={canvas}></canvas>
-      <!-- The buttons above the charts do the same by keyboard. -->
+      <!-- The arrow keys and the buttons above the charts do the same. -->
       <div
         class="plot"
         role="presentation"

@@ -5,6 +5,7 @@
   import { baseName, parentPath } from '$contract/files';
   import { clusters } from '../../state/clusters.svelte';
   import { preferences } from '../../state/preferences.svelte';
+  import { offeringItself } from '../../ui/actions';
 
   const { onopen, children }: { onopen: (cluster: string, path: string) => void; children: Snippet } = $props();
   const recent = $derived(preferences.recentTelemetry.filter(({ cluster }) => clusters.find(cluster)));
@@ -24,7 +25,7 @@
     <section aria-label="Recent">
       <h2>Recent</h2>
       {#each recent as { cluster, path } (cluster + path)}
-        <button type="button" class="row" onclick={() => onopen(cluster, path)}>
+        <button type="button" class="row" onclick={() => onopen(cluster, path)} {@attach offeringItself('Recent')}>
           <span class="link">{baseName(path)}</span>
           <span class="soft clip">
             {cluster === LOCAL_CLUSTER ? '' : `${clusters.find(cluster)?.title}: `}{parentPath(path)}

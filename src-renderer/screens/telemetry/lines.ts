@@ -1,6 +1,6 @@
 import { METRIC_NAMES, type Metric, type MetricName, type Telemetry, type TelemetryStream } from '$contract/telemetry';
 import type { TelemetrySource } from '$contract/telemetry-calls';
-import { streamNames } from '$contract/telemetry-words';
+import { formatMetric, streamNames } from '$contract/telemetry-words';
 
 export interface Shown {
   label: string;
@@ -103,4 +103,14 @@ export function valueAt({ line, metric }: Panel['curves'][number], seconds: numb
   const nearest = !before || (after && after[0] - at < at - before[0]) ? after : before;
   const isOnLine = typeof before?.[1] === 'number' && typeof after?.[1] === 'number';
   return nearest && (isOnLine || Math.abs(nearest[0] - at) <= slack) ? nearest[1] : null;
+}
+
+/** A chart's figures in one line. */
+export function figuresOf(panel: Panel): string {
+  const figures = combined(panel);
+  if (!figures) return panel.isUnavailable ? 'not available' : 'no samples in view';
+  const names = { min: 'min', mean: 'mean', p95: panel.curves.length > 1 ? 'p95 up to' : 'p95', max: 'max' };
+  return (['min', 'mean', 'p95', 'max'] as const)
+    .map((key) => `${names[key]} ${formatMetric(panel.name, figures[key])}`)
+    .join(' · ');
 }

@@ -38,6 +38,12 @@
     isHead ? !isAlone && 'head' : machine?.hostName !== name && machine?.hostName,
     sharesFolder === false && 'works in copies',
   ]);
+
+  /** A change that is refused must not leave its tick. */
+  async function chooseGpus(box: HTMLInputElement): Promise<void> {
+    await onchange({ assignsGpus: box.checked });
+    box.checked = worker.assignsGpus;
+  }
 </script>
 
 <td>
@@ -57,11 +63,7 @@
   <div class="hardware">{machine ? describeHardware(machine) : '–'}</div>
   {#if machine?.gpus.length && state !== 'leaving'}
     <label class="row soft small">
-      <input
-        type="checkbox"
-        checked={worker.assignsGpus}
-        onchange={({ currentTarget }) => onchange({ assignsGpus: currentTarget.checked })}
-      />
+      <input type="checkbox" checked={worker.assignsGpus} onchange={({ currentTarget }) => chooseGpus(currentTarget)} />
       One GPU for each run<span class="visually-hidden"> on {name}</span>
     </label>
   {/if}

@@ -1,52 +1,7 @@
-import { resultCsv, type ResultCell } from '$contract/results';
-import { METRIC_NAMES, METRICS, type Telemetry } from '$contract/telemetry';
-import { formatMetric } from '$contract/telemetry-words';
+import { METRICS } from '$contract/telemetry';
 import { themeToken } from '../../ui/theme-token';
 import { colourOf } from './line-style';
-import { combined, originOf, type Line, type Panel, type Span } from './lines';
-
-/** A chart's figures in one line. */
-export function figuresOf(panel: Panel): string {
-  const figures = combined(panel);
-  if (!figures) return panel.isUnavailable ? 'not available' : 'no samples in view';
-  const names = { min: 'min', mean: 'mean', p95: panel.curves.length > 1 ? 'p95 up to' : 'p95', max: 'max' };
-  return (['min', 'mean', 'p95', 'max'] as const)
-    .map((key) => `${names[key]} ${formatMetric(panel.name, figures[key])}`)
-    .join(' · ');
-}
-
-/** A row per stream and time, with a column per metric. An empty cell is a missing sample. */
-export function samplesCsv(sources: { label: string; telemetry: Telemetry }[], span: Span | null): string {
-  const names = METRIC_NAMES.filter((name) =>
-    sources.some(({ telemetry }) => telemetry.streams.some(({ metrics }) => metrics[name])),
-  );
-  const rounded = (seconds: number): number => Math.round(seconds * 1000) / 1000;
-  const rows = sources.flatMap(({ label, telemetry }) => {
-    const origin = originOf(telemetry);
-    return telemetry.streams.flatMap(({ kind, node, step, task, gpu, startedAt, metrics }) => {
-      const byTime = new Map<number, ResultCell[]>();
-      names.forEach((name, column) => {
-        for (const [seconds, value] of metrics[name]?.points ?? []) {
-          if (value === null) continue;
-          const values = byTime.get(seconds) ?? Array<ResultCell>(names.length).fill(null);
-          values[column] = value;
-          byTime.set(seconds, values);
-        }
-      });
-      return [...byTime]
-        .sort(([a], [b]) => a - b)
-        .flatMap(([seconds, values]) => {
-          const elapsed = rounded((startedAt ?? origin) - origin + seconds);
-          const time = startedAt === null ? null : rounded(startedAt + seconds);
-          return span && (elapsed < span.from || elapsed > span.to)
-            ? []
-            : [[label, kind, node, step, task, gpu, time, elapsed, ...values]];
-        });
-    });
-  });
-  const header = ['source', 'kind', 'node', 'step', 'task', 'gpu', 'time', 'elapsedSeconds', ...names];
-  return resultCsv({ columns: header.map((name) => ({ name })), rows });
-}
+import { figuresOf, type Line, type Panel } from './lines';
 
 const PICTURE = { scale: 2, margin: 16, line: 22, columns: 2 };
 

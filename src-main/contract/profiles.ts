@@ -1,0 +1,84 @@
+// What is saved of a cluster.
+import { z } from 'zod';
+
+export const DEFAULT_LOST_AFTER_SECONDS = 30;
+
+export const slotCount = z.int('must be a whole number').min(0, 'cannot be negative').max(4096, 'can be at most 4,096');
+
+export const workerHost = z
+  .string()
+  .trim()
+  .regex(/^\w[\w.@-]{0,63}(:\d{1,5})?$/, "must be an alias from the head's SSH config, or [user@]host[:port]");
+
+export const lostAfter = z
+  .int('must be a whole number of seconds')
+  .min(5, 'must be at least 5 seconds')
+  .max(7 * 86400, 'can be at most a week');
+
+/** Whether each run is given one GPU; null to go by the number of slots. */
+const assignsGpus = z.boolean().nullable().default(null);
+
+/** The machines of a pool. The head's slots are those of the profile. */
+export const rosterSchema = z.object({
+  workers: z
+    .array(z.object({ host: workerHost, slots: slotCount, assignsGpus }))
+    .max(100, 'can be at most 100')
+    .refine((workers) => new Set(workers.map(({ host }) => host)).size === workers.length, 'name one host twice'),
+  headAssignsGpus: assignsGpus,
+  /** For how long runs go on without word from the head, before they are ended and sent to another worker. */
+  lostAfterSeconds: lostAfter.default(DEFAULT_LOST_AFTER_SECONDS),
+});
+export type Roster = z.output<typeof rosterSchema>;
+
+export const SCHEDULER_KINDS = ['slurm', 'oar', 'pool'] as const;
+export type SchedulerKind = (typeof SCHEDULER_KINDS)[number];
+
+const line = z.string().trim().regex(/^.*$/, 'must be a single line');
+
+export const TRANSPORTS = ['ssh2', 'openssh'] as const;
+export type TransportName = (typeof TRANSPORTS)[number];
+const address = line.regex(/^(?!-)[^\s'"`$;|&<>()]*$/, 'must be an alias from your SSH config, or [user@]host[:port]');
+
+export const sshSettingsSchema = z.object({
+  /** An alias from the SSH config, or `[user@]host[:port]`. */
+  host: address.min(1, 'is required'),
+  /** Hosts to pass first, parted by commas, as for `ssh -J`. */
+  jump: address.nullable().default(null),
+  /** Null to choose by what the host needs. */
+  transport: z.enum(TRANSPORTS).nullable().default(null),
+  configFile: line.nullable().default(null),
+  identityFile: line.nullable().default(null),
+  /** Runs in the login shell before anything else, as `module load slurm` may have to. */
+  setup: line.nullable().default(null),
+});
+export type SshSettings = z.output<typeof sshSettingsSchema>;
+
+export const profileSettingsSchema = z.object({
+  name: line.min(1, 'is required').max(60, 'can have at most 60 characters'),
+  /** Null for this computer. */
+  ssh: sshSettingsSchema.nullable(),
+  /** Null to detect it. */
+  scheduler: z.enum(SCHEDULER_KINDS).nullable().default(null),
+  /** Where sweeps go on the cluster; null for the default. */
+  root: line.nullable().default(null),
+  /** 0 refreshes only on request. */
+  pollSeconds: z.int('must be a whole number of seconds').min(0, 'cannot be negative').max(86400).default(60),
+  /** How many jobs the head of a pool runs at once; null for one per core, or for none if it has workers. */
+  slots: slotCount.nullable().default(null),
+  /** A pool's workers. Left out, those that are saved stay. */
+  roster: rosterSchema.optional(),
+  /** Set-up lines for sweeps, by name. Left out, those that are saved stay. */
+  setups: z.record(z.string(), z.string()).optional(),
+});
+export type ProfileSettings = z.output<typeof profileSettingsSchema>;
+
+/** In milliseconds. A pool's head keeps the latest of each, so that no process or computer undoes another's change. */
+const poolChangesSchema = z.object({ slots: z.int().min(0), roster: z.int().min(0) });
+export type PoolChanges = z.output<typeof poolChangesSchema>;
+
+/** The id never changes, so that sweeps and drafts survive a new name. */
+export const profileSchema = profileSettingsSchema.extend({
+  id: z.string().regex(/^[\w-]+$/),
+  changedAt: poolChangesSchema.optional(),
+});
+export type Profile = z.output<typeof profileSchema>;
