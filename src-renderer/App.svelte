@@ -1,27 +1,18 @@
 <script lang="ts">
   import type { Problem } from '$contract/problem';
-  import ActivityScreen from './screens/activity/ActivityScreen.svelte';
   import ClusterDialog from './screens/clusters/ClusterDialog.svelte';
   import { clusterEditor } from './screens/clusters/editor.svelte';
   import PromptDialog from './screens/clusters/PromptDialog.svelte';
-  import FilesScreen from './screens/files/FilesScreen.svelte';
   import { picker } from './screens/files/picker.svelte';
   import PickerDialog from './screens/files/PickerDialog.svelte';
-  import HistoryScreen from './screens/history/HistoryScreen.svelte';
   import JobsScreen from './screens/jobs/JobsScreen.svelte';
-  import NodesScreen from './screens/nodes/NodesScreen.svelte';
-  import OverviewScreen from './screens/overview/OverviewScreen.svelte';
   import { onShortcut, overlay, runCommand } from './screens/palette/commands.svelte';
   import Palette from './screens/palette/Palette.svelte';
-  import PreemptionScreen from './screens/preemption/PreemptionScreen.svelte';
   import AboutDialog from './screens/shell/AboutDialog.svelte';
+  import { laterScreens } from './screens/shell/later-screens.svelte';
   import Sidebar from './screens/shell/Sidebar.svelte';
   import ToastStack from './screens/shell/ToastStack.svelte';
   import Welcome from './screens/shell/Welcome.svelte';
-  import SubmitScreen from './screens/submit/SubmitScreen.svelte';
-  import SweepListScreen from './screens/sweeps/SweepListScreen.svelte';
-  import SweepScreen from './screens/sweeps/SweepScreen.svelte';
-  import TelemetryScreen from './screens/telemetry/TelemetryScreen.svelte';
   import { clusters } from './state/clusters.svelte';
   import { api, onEvent } from './state/core';
   import { preferences } from './state/preferences.svelte';
@@ -61,32 +52,10 @@
     {/if}
     {#if !route || !cluster}
       <Welcome />
-    {:else if route.screen === 'overview'}
-      <OverviewScreen />
-    {:else if route.screen === 'telemetry'}
-      <TelemetryScreen />
-    {:else}
-      {#key `${route.cluster} ${route.sweep ?? ''}`}
-        {#if route.screen === 'jobs'}
-          <JobsScreen {cluster} />
-        {:else if route.screen === 'history'}
-          <HistoryScreen {cluster} />
-        {:else if route.screen === 'submit'}
-          <SubmitScreen {cluster} />
-        {:else if route.screen === 'nodes'}
-          <NodesScreen {cluster} />
-        {:else if route.screen === 'preemption'}
-          <PreemptionScreen {cluster} />
-        {:else if route.screen === 'files'}
-          <FilesScreen {cluster} />
-        {:else if route.screen === 'activity'}
-          <ActivityScreen {cluster} />
-        {:else if route.sweep}
-          <SweepScreen {cluster} id={route.sweep} />
-        {:else}
-          <SweepListScreen {cluster} />
-        {/if}
-      {/key}
+    {:else if route.screen === 'jobs'}
+      {#key route.cluster}<JobsScreen {cluster} />{/key}
+    {:else if laterScreens.component}
+      <laterScreens.component {route} {cluster} />
     {/if}
   </main>
 </div>

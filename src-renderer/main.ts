@@ -4,6 +4,7 @@ import './ui/theme.css';
 import './ui/base.css';
 import { mount } from 'svelte';
 import App from './App.svelte';
+import { laterScreens } from './screens/shell/later-screens.svelte';
 import { clusters } from './state/clusters.svelte';
 import { api } from './state/core';
 import { preferences } from './state/preferences.svelte';
@@ -14,11 +15,17 @@ function reportVisibility(): void {
   api.setVisible({ visible: !document.hidden }).catch(() => undefined);
 }
 
-// Loaded first, so that the window is laid out once: on the right screen, in the right theme, and with its jobs.
-const font = document.fonts.load('13px "Inter Variable"');
-await Promise.allSettled([font, preferences.load(), clusters.load(), sweeps.load(), transfers.load()]);
-await clusters.find(preferences.route?.cluster)?.board.loaded;
-mount(App, { target: document.body });
-document.addEventListener('visibilitychange', reportVisibility);
-reportVisibility();
-window.addEventListener('online', () => void api.wake({}).catch(() => undefined));
+async function start(): Promise<void> {
+  // Loaded first, so that the window is laid out once: on the right screen, in the right theme, and with its jobs.
+  const font = document.fonts.load('13px "Inter Variable"');
+  await Promise.allSettled([font, preferences.load(), clusters.load(), sweeps.load(), transfers.load()]);
+  await clusters.find(preferences.route?.cluster)?.board.loaded;
+  if (preferences.route?.screen !== 'jobs') await laterScreens.load();
+  mount(App, { target: document.body });
+  requestAnimationFrame(() => setTimeout(() => void laterScreens.load()));
+  document.addEventListener('visibilitychange', reportVisibility);
+  reportVisibility();
+  window.addEventListener('online', () => void api.wake({}).catch(() => undefined));
+}
+
+void start();
