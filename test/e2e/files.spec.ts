@@ -26,6 +26,8 @@ test('files are browsed, edited, uploaded and downloaded', async ({ deck, cli, s
 
   const script = `${remote}/my project/-it's.sh`;
   await deck.rows('Files', "-it's.sh").click();
+  await deck.field('Text of the file').press('/');
+  await expect(deck.field('Text of the file')).toBeFocused();
   await deck.field('Text of the file').fill('echo two\n');
   await deck.go('box', 'Jobs');
   await deck.go('box', 'Files');

@@ -40,9 +40,11 @@ test('a GPU log is charted with its finding, keeps a one-sample spike, and zooms
     await expect(power).toContainText(`max ${SPIKE.watts} W`);
   }
   await expect(power).toContainText(/mean (49|50)/);
+  await page.mouse.move(0, 0);
+  await page.getByRole('group', { name: 'Charts' }).press('ArrowLeft');
+  await expect(power.getByRole('listitem').first()).toContainText(/\d W/);
   if (!inBrowser) return;
 
-  await deck.button('Dark theme').click();
   await deck.button('Clock').click();
   await audit(page, 'telemetry, zoomed');
   const saved = async (item: string) => {

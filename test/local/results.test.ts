@@ -76,6 +76,7 @@ test("a result file is found in the run's folder or its working folder, and file
   const { id } = await finish({
     script: `printf 'epoch;acc\\r\\n1;0.5\\r\\n2;0.{repeat}7\\r\\n' >out-{index}.csv; mkdir -p {run_dir}/a/b; echo {v} >{run_dir}/a/b/x.png; : >{data_dir}{index}.bin`,
     parameters: { v: ['../a b', '.._a b'] },
+    constants: { unused: '{data_dir}x' },
     workdir,
     results: { file: 'out-{index}.csv' },
   });
@@ -93,10 +94,12 @@ test("a result file is found in the run's folder or its working folder, and file
   expect(await Promise.all(['**/*.png', 'a', 'out-{index}.*', '{data_dir}{index}.bin'].map(fetched))).toEqual(
     ['a/b/x.png', 'a/b/x.png', 'out-1.csv', '1.bin'].map((path) => `v=.._a_b,run=1/${path}`),
   );
-  expect(await cli.run('sweep', 'fetch', id, '$(touch x)*.txt', '--to', scratch())).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining('No file of any run matches'),
-  });
+  // Without a placeholder, no file of the shared working folder is a run's own.
+  for (const pattern of ['$(touch x)*.txt', '*.csv'])
+    expect(await cli.run('sweep', 'fetch', id, pattern, '--to', scratch())).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('No file of any run matches'),
+    });
 });
 
 test('a pattern that runs away is stopped, and another can be chosen afterwards', async () => {

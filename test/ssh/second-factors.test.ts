@@ -152,6 +152,9 @@ overBothTransports(({ openBox }) => {
       await problemOf(connect());
       expect(await api.countSecrets({ cluster: 'box' })).toBe(1);
       const [, profile] = (await api.listClusters({})).clusters;
+      const twin = await api.saveCluster({ settings: { ...profile, name: 'twin' } });
+      await api.removeCluster({ cluster: twin.id });
+      expect(await api.countSecrets({ cluster: 'box' })).toBe(1);
       for (const host of ['zsh@box', 'box'])
         await api.saveCluster({ cluster: 'box', settings: { ...profile, ssh: { ...profile.ssh, host } } });
       expect(await api.countSecrets({ cluster: 'box' })).toBe(0);

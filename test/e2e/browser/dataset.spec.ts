@@ -31,7 +31,6 @@ test('a synthetic dataset is paged, filtered and sorted, and opens its jobs and 
   await deck.field('Has telemetry').check();
   await deck.button('Clear the filter').click();
 
-  await deck.button('Dark theme').click();
   await deck.field('Job id, user or node').fill(jobs[0].id);
   await expect(rows).toHaveCount(3);
   await rows.first().click();

@@ -18,7 +18,6 @@ test('the history shows months of saved jobs and one that ends meanwhile, and se
   const weeks = page.getByRole('figure', { name: 'GPU-hours by week' }).getByRole('listitem');
   await expect(weeks.nth(4)).toBeVisible();
   await audit(page, 'history');
-  await deck.button('Dark theme').click();
   await deck.button('Year').click();
   await expect(weeks.nth(52)).toBeVisible();
 
@@ -39,7 +38,9 @@ test('the history shows months of saved jobs and one that ends meanwhile, and se
 
   const download = page.waitForEvent('download');
   await deck.choose('Export', 'Jobs as CSV');
-  expect(readFileSync(await (await download).path(), 'utf8')).toMatch(/^id,name,.*\n1_0,late[^,]*,failed,3,.*\n$/);
+  expect(readFileSync(await (await download).path(), 'utf8')).toMatch(
+    /^\uFEFFid,name,.*\n1_0,late[^,]*,failed,3,.*\n$/,
+  );
 
   await deck.field('Search the history').fill('');
   await page.mouse.move(x + 500, y + 20);
@@ -47,6 +48,8 @@ test('the history shows months of saved jobs and one that ends meanwhile, and se
   await page.mouse.move(x + 520, y + 20);
   await page.mouse.up();
   await expect(timeline.getByRole('img', { name: /^\d{1,3} attempts/ })).toBeVisible();
-  await deck.button('Zoom out').click();
+  await deck.button('Whole time').click();
   await expect(timeline.getByRole('img', { name: /^\d,\d{3} attempts/ })).toBeVisible();
+  for (let press = 0; press < 3; press++) await deck.button('Zoom in').press('Enter');
+  await expect(timeline.getByRole('img', { name: /^\d{1,3} attempts/ })).toBeVisible();
 });

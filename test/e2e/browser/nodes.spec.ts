@@ -31,7 +31,6 @@ test('the map shows where there is room, who is on a node, and on what terms', a
     await audit(page, 'nodes map');
     await tile.click();
     await expect(row(deck, 'Jobs on gpu02', 'render')).toContainText('4 CPU · 32 GiB · 1 GPU');
-    await deck.button('Dark theme').click();
     await audit(page, 'nodes pane');
     await deck.button(own).click();
     await expect(page.getByRole('heading', { name: `Job ${own}` })).toBeVisible();
@@ -54,7 +53,6 @@ test('the map shows where there is room, who is on a node, and on what terms', a
     await view(deck, 'Reservations');
     await expect(row(deck, 'Reservations', 'firmware')).toContainText(/Maintenance.*8 h.*2 nodes.*root/s);
     await audit(page, 'nodes reservations');
-    await deck.button('Light theme').click();
     await view(deck, 'Your limits');
     await expect(row(deck, 'QOS', 'limited')).toContainText('5 queued jobs per user');
     await expect(row(deck, 'Accounts', 'physics')).toContainText(/default\s*\d\.\d\d/);

@@ -17,7 +17,7 @@ test("by keyboard alone, the palette reaches screens, sweeps, jobs and a screen'
     await expect(page.getByRole('option').first()).toContainText(first);
     await page.keyboard.press('Enter');
   };
-  writeFileSync(`${cli.home}/sweep.yaml`, '{ name: <b>tuning, script: "echo run {index}; sleep 99", repeats: 2 }');
+  writeFileSync(`${cli.home}/sweep.yaml`, '{ name: <b>tuning, script: "echo run {index}; sleep 99", repeats: 3 }');
   await cli.json('sweep', 'submit', `${cli.home}/sweep.yaml`, '-c', 'local');
 
   await page.keyboard.press('Control+2');
@@ -27,15 +27,20 @@ test("by keyboard alone, the palette reaches screens, sweeps, jobs and a screen'
   await type('');
   await audit(page, 'palette');
   await page.keyboard.press('Escape');
+  await deck.grid('Runs').focus();
+  for (const key of ['Home', 'Control+ArrowDown', 'Control+ArrowDown', 'Space']) await page.keyboard.press(key);
+  await expect(deck.grid('Runs').getByRole('row', { selected: true })).toHaveText([/^\s*0/, /^\s*2/]);
+  await go('sort state', 'Sort by State');
+  await expect(page.getByRole('columnheader', { name: 'State' })).toHaveAttribute('aria-sort', 'ascending');
   await go('1_1', /job 1_1/i);
   await expect(title).toHaveText('Jobs');
   await expect(page.getByRole('log')).toHaveText('run 1');
+  await expect(deck.grid('Jobs').getByRole('row', { selected: true })).toContainText('1_1');
   await go('987', 'Look up job 987');
   await expect(page.getByText('knows no job 987')).toBeVisible();
 
   await go('computer nodes', 'This computer: Nodes');
   await expect(deck.button('Pause')).toBeVisible();
-  await go('dark', 'Dark theme');
   await type('no such thing');
   await expect(page.getByText('Nothing matches.')).toBeVisible();
   await audit(page, 'palette, nothing');
@@ -46,9 +51,13 @@ test("by keyboard alone, the palette reaches screens, sweeps, jobs and a screen'
   await page.keyboard.press('Control+1');
   await page.keyboard.press('Tab');
   await page.keyboard.press('Enter');
-  await expect(page.getByText('Cancelled 2 jobs')).toBeVisible();
+  await expect(page.getByText('Cancelled 3 jobs')).toBeVisible();
   await expect(title).toHaveText('Nodes');
   await go('about', 'About Jobdeck');
   await expect(deck.dialog('About Jobdeck')).toContainText('Version');
   await audit(page, 'about');
+  await page.keyboard.press('Escape');
+  await go('dark', 'Dark theme');
+  await deck.restart();
+  await expect(deck.page.locator('html')).toHaveAttribute('data-theme', 'dark');
 });

@@ -70,7 +70,6 @@ test('plain machines become a pool, which is resized, paused and emptied from th
   await pool.workers[1].switchOff();
   await expect(row('w2')).toContainText('Lost');
   await expect(deck.page.getByRole('alert')).toContainText('cannot reach w2');
-  await deck.button('Dark theme').click();
   await audit(deck.page, 'worker lost');
   await deck.button('Remove w2').click();
   await deck.button('Remove').click();
