@@ -1,5 +1,4 @@
 import type { Cluster } from '../clusters/cluster';
-import { runForText } from '../connection/shell';
 import type { Subject } from '../contract/call';
 import { isWaiting, type Job } from '../contract/jobs';
 import { failure } from '../contract/problem';

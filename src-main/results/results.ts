@@ -1,7 +1,7 @@
 import type { Shell } from '../connection/shell';
 import { keepRecent } from '../contract/lists';
 import { withoutEscapes } from '../contract/plain-text';
-import { inputError, toProblem, type Problem } from '../contract/problem';
+import { toProblem, type Problem } from '../contract/problem';
 import type { ResultPreview, ResultTable } from '../contract/results';
 import type { SweepDefinition } from '../contract/sweep-definition';
 import type { Reduction } from '../contract/sweep-names';

@@ -1,7 +1,7 @@
 import { isAbsoluteWord, quote } from '../connection/quote';
 import { runForText, type Shell } from '../connection/shell';
 import { baseName } from '../contract/files';
-import { failure, inputError } from '../contract/problem';
+import { failure } from '../contract/problem';
 import type { Run } from '../contract/sweeps';
 import type { Item, Source } from '../files/copy';
 import { findScript, parseEntries } from '../files/listing';

@@ -5,7 +5,7 @@ import type { JobBoardUpdate } from '../contract/job-calls';
 import { baseName, childPath } from '../contract/files';
 import type { Job } from '../contract/jobs';
 import { failure, inputError, JobdeckError, toProblem, type Problem } from '../contract/problem';
-import type { Run, Sweep, SweepList, Ticket } from '../contract/sweeps';
+import type { Sweep, SweepList, Ticket } from '../contract/sweeps';
 import { didYouMean, fieldError } from '../contract/validation';
 import { newTicket, planNew } from '../planning/plan-on-cluster';
 import { allRuns, type SweepPlan } from '../planning/planner';

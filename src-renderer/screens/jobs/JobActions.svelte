@@ -12,7 +12,7 @@
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import Confirm from '../../ui/Confirm.svelte';
-  import { describeCounts, type Counts } from '../../ui/states';
+  import { describeCounts } from '../../ui/states';
 
   interface Target {
     id: string;
