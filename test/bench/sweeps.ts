@@ -43,9 +43,12 @@ echo $((($(date +%s%N) - start) / 1000000))`;
 
 async function planning(api, cli: Cli) {
   const report = `${cli.home}/report.cjs`;
+  // Not maxRSS, which a process inherits from the one that starts it.
   writeFileSync(
     report,
-    `process.on('exit', () => require('fs').writeFileSync(__filename + '.kb', String(process.resourceUsage().maxRSS)));`,
+    `const fs = require('fs');
+    const peak = () => /VmHWM:\\s*(\\d+)/.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1];
+    process.on('exit', () => fs.writeFileSync(__filename + '.kb', peak()));`,
   );
   const rows = [];
   for (const side of [1, 100]) {
