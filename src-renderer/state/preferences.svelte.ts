@@ -1,10 +1,12 @@
-import { MediaQuery } from 'svelte/reactivity';
 import type { JobTableChoice, Preferences, Route } from '$contract/preferences';
 import { api } from './core';
 import { toasts } from './toasts.svelte';
 
 const USUAL_TABLE: JobTableChoice = { users: null, columns: null, properties: [] };
-const systemIsDark = new MediaQuery('prefers-color-scheme: dark');
+// Kept apart, since Chromium sends no event for a change that a chart has already read from `matches`.
+const darkScheme = matchMedia('(prefers-color-scheme: dark)');
+let systemIsDark = $state(darkScheme.matches);
+darkScheme.addEventListener('change', ({ matches }) => (systemIsDark = matches));
 
 /** The theme, the open screen and each job table's choices, which all outlast a restart. */
 class PreferenceState {
@@ -21,7 +23,7 @@ class PreferenceState {
   }
 
   get isDark(): boolean {
-    return this.theme === 'system' ? systemIsDark.current : this.theme === 'dark';
+    return this.theme === 'system' ? systemIsDark : this.theme === 'dark';
   }
 
   get route(): Route | null {

@@ -21,6 +21,7 @@ test('a new host key is shown, a wrong password is named, and a dead link leaves
   await expect.poll(() => deck.checks()).toEqual(Array(5).fill('passed'));
   await deck.button('Save').click();
 
+  await deck.go('box', 'Jobs');
   await deck.button('Submit a job or a sweep').click();
   await deck.script().fill('echo Hello from box; sleep 2');
   await deck.button('Submit 1 run to box').click();

@@ -94,6 +94,7 @@ test('a map of 5,000 nodes works by keyboard, follows the theme, and outlasts a 
     const light = await picture();
     await deck.button('Dark theme').click();
     await expect.poll(async () => (await picture()) === light).toBe(false);
+    await deck.button('System theme').click();
 
     sinfo.answer('echo "sinfo: error: Unable to contact slurm controller" >&2; exit 1');
     await deck.button('Refresh').click();
