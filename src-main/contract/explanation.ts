@@ -1,6 +1,6 @@
 import type { Resources } from './sweep-definition';
 import type { RunState } from './run-states';
-import { formatBytes, formatDuration } from './units';
+import { formatBytes, formatDuration, parseDuration, spellSeconds } from './units';
 
 /** Why a job waits, or what went wrong with it, in plain words. */
 export interface Explanation {
@@ -74,7 +74,7 @@ export function describeSuggestion({ suggested: { cpus, memory, time } }: Pick<E
   return [
     cpus && `${cpus} CPU${cpus === '1' ? '' : 's'}`,
     memory && `${memory} of memory`,
-    time && `a limit of ${time}`,
+    time && `a time limit of ${spellSeconds(parseDuration(time) ?? 0)}`,
   ]
     .filter(Boolean)
     .join(', ');

@@ -63,7 +63,10 @@
   });
   const currentIndex = $derived(selection.current === null ? -1 : keys.indexOf(selection.current));
   const selectedCount = $derived(selection.keys.size && keys.filter((key) => selection.keys.has(key)).length);
-  const tracks = $derived(columns.map(({ width, grow }) => (grow ? `minmax(${width}px, ${grow}fr)` : `${width}px`)));
+  const leastOf = ({ width, least = width }: Column<Row>): number => Math.min(width, least);
+  const tracks = $derived(
+    columns.map((column) => `minmax(${leastOf(column)}px, ${column.grow ? `${column.grow}fr` : `${column.width}px`})`),
+  );
 
   function reveal(index: number): void {
     const top = index * rowHeight;
@@ -147,7 +150,7 @@
     ? `${id}-${currentIndex}`
     : undefined}
   style:--tracks={[multiple ? `${CHECK_WIDTH}px` : '', ...tracks].join(' ')}
-  style:--width="{columns.reduce((sum, column) => sum + column.width, CHECK_WIDTH + 12)}px"
+  style:--width="{columns.reduce((sum, column) => sum + leastOf(column), CHECK_WIDTH + 12)}px"
   style:--row-height="{rowHeight}px"
   bind:this={viewport}
   bind:clientHeight={height}

@@ -3,8 +3,10 @@ import { orderOfRanks, rankNumbers, rankTexts } from './ordering';
 export interface Column<Row> {
   key: string;
   label: string;
-  /** The least width in pixels. */
+  /** Its width in pixels, before it grows or shrinks. */
   width: number;
+  /** What it may shrink to before the table scrolls sideways. */
+  least?: number;
   /** Its share of the room that is left over. */
   grow?: number;
   align?: 'right';

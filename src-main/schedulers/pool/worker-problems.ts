@@ -9,7 +9,7 @@ function remedyFor(errors: string, target: string, head: string): string {
   if (/Host key verification failed/.test(errors))
     return `On ${head}, run "ssh ${target}" once and accept its host key.`;
   if (/Permission denied \(|Too many authentication/.test(errors))
-    return `It must let ${head} in without a prompt. There, run "ssh-keygen" if you have no key, and then "ssh-copy-id ${target}". A key with a passphrase needs an agent on ${head} itself.`;
+    return `It must let ${head} in without a prompt. On ${head}, run "ssh-keygen" if you have no key, and then "ssh-copy-id ${target}". A key with a passphrase needs an agent on ${head} itself.`;
   if (/Could not resolve/.test(errors))
     return `The name is looked up on ${head}. Give one that is known there, or add it to ~/.ssh/config there.`;
   if (/ssh: (command )?not found/.test(errors)) return `Install the OpenSSH client on ${head}.`;

@@ -23,7 +23,7 @@
   const summary = $derived(
     spread.median === null
       ? 'None of these jobs has one'
-      : `median ${formatDuration(spread.median)} · 95 % within ${formatDuration(spread.p95 ?? 0)}`,
+      : `median ${formatDuration(spread.median)} · p95 ${formatDuration(spread.p95 ?? 0)}`,
   );
   let hovered = $state<number | null>(null);
 </script>

@@ -161,6 +161,11 @@
   figcaption > .clip {
     flex: 1 1 0;
   }
+  @media (max-width: 1180px) {
+    figcaption > .clip {
+      display: none;
+    }
+  }
   ul {
     gap: 12px;
     margin-left: auto;

@@ -128,7 +128,7 @@
   <Toolbar>
     <SearchBox label="Filter jobs" bind:value={view.filter} />
     <Segmented label="Show" bind:value={view.group} options={groups} />
-    <span class="grow soft clip selected">
+    <span class="soft selected">
       {selected.length > 1 ? `${selected.length.toLocaleString('en')} selected` : ''}
     </span>
     <CompareButton
@@ -194,6 +194,7 @@
 
 <style>
   .selected {
+    flex: 1 0 auto;
     text-align: right;
   }
 </style>

@@ -25,23 +25,26 @@ function fitted(
 const amount = (key: string, label: string, value: (job: Job) => number | null, format: (value: number) => string) =>
   fitted(key, label, (job) => (value(job) ? format(value(job) ?? 0) : ''), value, { align: 'right' });
 
+/** In a small window, these give way to the time and the reason. */
+const SHRINKS = { least: 76 };
+
 export const JOB_COLUMNS: JobColumn[] = [
   fitted('id', 'ID', ({ id }) => `${id.includes('_') ? '' : '  '}  ${id}`, rankOf),
-  { key: 'name', label: 'Name', width: 140, grow: 1.5, value: ({ job }) => job.runName ?? job.name },
+  { key: 'name', label: 'Name', width: 120, grow: 1.5, value: ({ job }) => job.runName ?? job.name },
   fitted('user', 'User', (job) => job.user ?? ''),
   { key: 'state', label: 'State', width: 128, grow: 1.1, value: ({ job }) => job.state },
-  fitted('partition', 'Partition', (job) => job.partition ?? ''),
+  fitted('partition', 'Partition', (job) => job.partition ?? '', undefined, SHRINKS),
   fitted('account', 'Account', (job) => job.account ?? ''),
   fitted(
     'nodes',
     'Nodes',
     (job) => formatNames(job.nodes),
     (job) => job.nodes[0] ?? null,
-    { grow: 0.3 },
+    SHRINKS,
   ),
   amount('cpus', 'CPUs', (job) => job.cpus, String),
   amount('memory', 'Memory', (job) => job.memoryBytes, formatBytes),
-  fitted('gpus', 'GPUs', gpusOf, (job) => job.gpus || null),
+  fitted('gpus', 'GPUs', gpusOf, (job) => job.gpus || null, SHRINKS),
   amount('submitted', 'Submitted', (job) => job.submittedAt, formatInstant),
   amount('started', 'Started', (job) => job.startedAt, formatInstant),
   fitted(

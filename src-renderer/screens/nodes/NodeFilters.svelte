@@ -35,6 +35,7 @@
 
 <style>
   select {
-    width: 140px;
+    flex: none;
+    width: 124px;
   }
 </style>

@@ -2,6 +2,7 @@
   import CloudOff from '@lucide/svelte/icons/cloud-off';
   import SearchX from '@lucide/svelte/icons/search-x';
   import { untrack } from 'svelte';
+  import { MediaQuery } from 'svelte/reactivity';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { repeat } from '../../state/repeat';
   import Button from '../../ui/Button.svelte';
@@ -76,6 +77,9 @@
     const stale = new Set([view.nodes, shown, ...(hasPolicy ? [view.reservations] : [])]);
     return Promise.all([...[...stale].map((remote) => remote.load(true)), pane?.refresh()]);
   }
+
+  /** A short window has no room for the totals above an open node. */
+  const tall = new MediaQuery('min-height: 800px');
 </script>
 
 <ScreenHeader
@@ -144,7 +148,7 @@
         <Button onclick={() => view.show({})}>Show all nodes</Button>
       </EmptyState>
     {:else}
-      <RoomSummary nodes={filtered.nodes} {units} />
+      {#if !opened || tall.current}<RoomSummary nodes={filtered.nodes} {units} />{/if}
       {#if tab === 'map'}<NodeMap {...filtered} {view} {unit} />{:else}<NodeTable
           {...filtered}
           {all}

@@ -9,10 +9,11 @@
 
   interface Props {
     settings: SweepDraft['onPreempt'];
+    script: string;
     standing: Standing | null;
     problem: Problem | null;
   }
-  let { settings = $bindable(), standing, problem }: Props = $props();
+  let { settings = $bindable(), script, standing, problem }: Props = $props();
 
   const SIGNALS = WARNING_SIGNALS.map((value) => ({ value, label: `SIG${value}` }));
 </script>
@@ -42,8 +43,8 @@
     <input type="checkbox" bind:checked={settings.requeue} />Then bring the run back, in the same folder
   </label>
   <p class="soft">
-    The program must handle the signal, save and exit. It finds the number of the attempt in $JOBDECK_ATTEMPT. Under
-    srun, Slurm's own SIGTERM comes first, so such a program must survive SIGTERM.
+    The program must handle the signal, save and exit. It finds the number of the attempt in $JOBDECK_ATTEMPT.
+    {#if script.includes('srun')}Under srun, Slurm's own SIGTERM comes first, so the program must survive that.{/if}
   </p>
 {/if}
 

@@ -31,6 +31,10 @@
       factors.length > 1 && !isChange ? `${factors.join(' × ')}${left > 0 ? `, less ${left} excluded` : ''}, ` : '';
     return preview.runCount === 1 ? 'a single job' : `${grid}sent as ${plural(preview.submissions, 'job array')}`;
   });
+
+  /** An option as one word of a command, so that the line can be copied. */
+  const asTyped = (option: string): string =>
+    /^[\w@%+=:,./-]+$/.test(option) ? option : `"${option.replace(/["$`\\]/g, '\\$&')}"`;
 </script>
 
 <aside aria-label="Preview">
@@ -61,7 +65,9 @@
     <div class="script">
       <p class="soft caption">The exact script of run {preview.run.index}</p>
       <ScriptEditor label="Script of the previewed run" value={preview.run.script.trimEnd()} readonly />
-      {#if preview.run.options.length > 0}<p class="code soft options">{preview.run.options.join(' ')}</p>{/if}
+      {#if preview.run.options.length > 0}<p class="code soft options">
+          {#each preview.run.options as option, place (place)}<span>{`${asTyped(option)} `}</span>{/each}
+        </p>{/if}
     </div>
     {#if preview.warnings.length > 0}
       <div class="warnings"><Notice tone="waiting" problem={{ message: preview.warnings.join('\n') }} /></div>
@@ -131,6 +137,11 @@
   .options {
     border-top: 1px solid var(--border);
     overflow-wrap: anywhere;
+  }
+  /* A line would otherwise break after an option's dashes. */
+  .options span {
+    display: inline-block;
+    white-space: pre-wrap;
   }
   .warnings {
     flex: none;

@@ -75,9 +75,9 @@
       choices: named(partition?.gpuModels.length ? partition.gpuModels : site?.gpuModels),
       help: wantsGpus && partition?.gpuModels.length === 0 ? `${partition.name} lists no GPU models` : undefined,
     },
+    { key: 'types', label: 'Job types', blank: 'such as besteffort' },
     { key: 'constraint', label: 'Node features', blank: site?.features[0] ? `such as ${site.features[0]}` : '' },
     { key: 'exclusive', label: 'Whole nodes', blank: 'No', choices: [{ value: 'true', label: 'Yes' }] },
-    { key: 'types', label: 'Job types', blank: 'such as besteffort' },
     { key: 'extra', label: 'Other options', blank: '' },
   ]);
   const varied = $derived(parameterNames.map((name) => ({ value: `{${name}}`, label: `From {${name}}` })));

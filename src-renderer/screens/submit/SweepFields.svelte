@@ -65,7 +65,12 @@
 </FormSection>
 
 <FormSection title="Checkpoints" help="What happens when a run is preempted, or nears its time limit.">
-  <PreemptionFields bind:settings={draft.onPreempt} standing={preview?.standing ?? null} {problem} />
+  <PreemptionFields
+    bind:settings={draft.onPreempt}
+    script={draft.script}
+    standing={preview?.standing ?? null}
+    {problem}
+  />
 </FormSection>
 
 <FormSection title="Environment" help="What goes along, where the script starts, and what happens before it.">

@@ -23,7 +23,7 @@ test("a sweep is described in OAR's words, runs, is charted, and its jobs show t
   await audit(page, 'filter');
   await deck.button('Add it').click();
   await expect(deck.preview()).toContainText(
-    "-t besteffort -l /host=1/core=2,walltime=0:10:00 -p gpu_model = 'A100,80GB'",
+    `-t besteffort -l /host=1/core=2,walltime=0:10:00 -p "gpu_model = 'A100,80GB'"`,
   );
   await expect(deck.field('QOS')).toBeHidden();
   await audit(page, 'form on OAR');
