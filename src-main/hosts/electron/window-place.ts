@@ -29,10 +29,15 @@ export class WindowPlace {
   }
 
   follow(window: BrowserWindow): void {
-    window.on('close', () => {
-      const place = { ...window.getNormalBounds(), isMaximized: window.isMaximized() };
-      this.file.update(() => place).catch(() => undefined);
+    const measure = (): z.output<typeof placeSchema> => ({
+      ...window.getNormalBounds(),
+      isMaximized: window.isMaximized(),
     });
+    let place = measure();
+    const note = (): void => void (place = measure());
+    // A window that its page closes gets no "close" event, and cannot be measured once it is closed.
+    window.on('move', note).on('resize', note).on('close', note);
+    window.on('closed', () => void this.file.update(() => place).catch(() => undefined));
   }
 
   settled(): Promise<void> {
