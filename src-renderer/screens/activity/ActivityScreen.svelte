@@ -56,7 +56,7 @@
 <Toolbar>
   <SearchBox label="Filter commands" bind:value={filter} />
   <span class="soft grow clip">
-    {plural(shown.length, 'command')} that Jobdeck sent to {cluster.title}. Passwords and codes never appear here.
+    {plural(shown.length, 'command')} sent. Passwords and codes never appear here.
   </span>
   <CopyButton text={() => transcriptOf(shown)} label="Copy these commands and their output" />
 </Toolbar>

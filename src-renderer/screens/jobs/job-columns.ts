@@ -30,7 +30,7 @@ const SHRINKS = { least: 76 };
 
 export const JOB_COLUMNS: JobColumn[] = [
   fitted('id', 'ID', ({ id }) => `${id.includes('_') ? '' : '  '}  ${id}`, rankOf),
-  { key: 'name', label: 'Name', width: 120, grow: 1.5, value: ({ job }) => job.runName ?? job.name },
+  { key: 'name', label: 'Name', width: 140, grow: 1.5, value: ({ job }) => job.runName ?? job.name },
   fitted('user', 'User', (job) => job.user ?? ''),
   { key: 'state', label: 'State', width: 128, grow: 1.1, value: ({ job }) => job.state },
   fitted('partition', 'Partition', (job) => job.partition ?? '', undefined, SHRINKS),
@@ -78,7 +78,10 @@ export function columnsFor(
   properties: string[],
 ): JobColumn[] {
   const measured = [...jobs.slice(0, JOBS_MEASURED), ...jobs.slice(-JOBS_MEASURED)];
-  const own = offeredColumns(info).filter(({ key }) => chosen.includes(key));
+  // With added properties the table scrolls anyway, so nothing is cut for room.
+  const own = offeredColumns(info)
+    .filter(({ key }) => chosen.includes(key))
+    .map((column) => (properties.length > 0 ? { ...column, least: undefined } : column));
   const added = properties.map((name) =>
     fitted(`property:${name}`, name, (job) => job.properties[name]?.join(' | ') ?? '', undefined, { grow: 0.4 }),
   );
