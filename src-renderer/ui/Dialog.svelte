@@ -8,10 +8,11 @@
     onclose: () => void;
     /** Enter, or a button of type submit. */
     onsubmit: () => void;
+    oninput?: () => void;
     children: Snippet;
     buttons: Snippet;
   }
-  const { title, width = 440, onclose, onsubmit, children, buttons }: Props = $props();
+  const { title, width = 440, onclose, onsubmit, oninput, children, buttons }: Props = $props();
   const id = $props.id();
 
   const instead = (action: () => void) => (event: Event) => {
@@ -21,7 +22,7 @@
 </script>
 
 <dialog {@attach modal} style:width="{width}px" aria-labelledby={id} oncancel={instead(onclose)}>
-  <form novalidate onsubmit={instead(onsubmit)}>
+  <form novalidate onsubmit={instead(onsubmit)} {oninput}>
     <h2 {id}>{title}</h2>
     <div class="body stack">{@render children()}</div>
     <footer class="row">{@render buttons()}</footer>

@@ -11,7 +11,7 @@
     action: string;
     kind?: 'primary' | 'danger';
     disabled?: boolean;
-    /** The dialog closes once it has succeeded, unless it gives false. A failure is shown in the dialog. */
+    /** The dialog closes once it has succeeded, unless it gives false. A failure shows until the next edit. */
     task: () => Promise<unknown>;
     onclose: () => void;
     /** Stands at the left of the buttons. */
@@ -44,7 +44,7 @@
   }
 </script>
 
-<Dialog {title} {width} {onclose} onsubmit={submit}>
+<Dialog {title} {width} {onclose} onsubmit={submit} oninput={() => (problem = null)}>
   {@render children()}
   {#if problem}<Notice {problem} />{/if}
   {#snippet buttons()}

@@ -5,7 +5,7 @@ import type { WaitExplanation } from '../scheduler';
 import { PREAMBLE } from './command';
 
 const SMALLER = 'A shorter time limit or a smaller request often starts sooner.';
-const CHANGE = 'Cancel it, and submit it with less or elsewhere.';
+const CHANGE = 'Change its time limit or partition, or submit it again with a smaller request.';
 
 /** The first that matches Slurm's reason counts. */
 const REASONS: [reason: RegExp, summary: string, advice: string | null, isStuck?: true][] = [

@@ -69,7 +69,7 @@
     <div class="figures">
       {@render figure(jobs.filter(GROUPS.running.has).length, 'running', () => showJobs(id, 'running'))}
       {@render figure(jobs.filter(GROUPS.waiting.has).length, 'waiting', () => showJobs(id, 'waiting'))}
-      {@render figure(failed.length, 'failed in a day', () =>
+      {@render figure(failed.length, 'failed in 24 h', () =>
         showJobs(id, 'ended', 'state:failed,timeout,memory,preempted'),
       )}
     </div>

@@ -47,7 +47,7 @@
         {model.setup.kind === 'heat' ? '★' : '◯'} Best:
         <button type="button" class="link" onclick={() => onshow(run)}>run {run}</button>
         with <strong>{formatValue(model.setup.y, y)}</strong>
-        <span class="code soft">{parameters}</span>
+        {#if parameters}at <span class="code soft">{parameters}</span>{/if}
       </span>
     {/each}
     <span class="soft">{model.notes.join(' ')}</span>

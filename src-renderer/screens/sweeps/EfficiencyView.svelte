@@ -65,7 +65,7 @@
     {/each}
   </div>
   <p class="row">
-    Of {plural(found.runs.length, 'finished run')}.
+    Based on {plural(found.runs.length, 'finished run')}.
     {#if advice}
       Next time, ask for {advice}.
       <Button onclick={() => onuse(found.suggested)}>Put that into the form</Button>

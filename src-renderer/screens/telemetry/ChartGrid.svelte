@@ -111,39 +111,41 @@
 
 <div class="row tools">
   <LineKey {keys} isOn={(key) => on.has(key)} onchange={(now) => (chosen = now)} />
-  {#if hasCurves}
-    {#if zoom}
-      <button type="button" class="link" onclick={() => zoomTo(null)}>Whole time</button>
-    {/if}
-    <ZoomButtons {span} isZoomed={zoom !== null} onzoom={zoomTo} />
-    {#if clock && view === 'charts'}
+  <div class="row controls">
+    {#if hasCurves}
+      {#if zoom}
+        <button type="button" class="link" onclick={() => zoomTo(null)}>Whole time</button>
+      {/if}
+      <ZoomButtons {span} isZoomed={zoom !== null} onzoom={zoomTo} />
+      {#if clock && view === 'charts'}
+        <Segmented
+          label="Time axis"
+          bind:value={axis}
+          options={[
+            { value: 'elapsed', label: 'Elapsed' },
+            { value: 'clock', label: 'Clock' },
+          ]}
+        />
+      {/if}
       <Segmented
-        label="Time axis"
-        bind:value={axis}
+        label="Show as"
+        bind:value={() => view, (value) => (picked = value)}
         options={[
-          { value: 'elapsed', label: 'Elapsed' },
-          { value: 'clock', label: 'Clock' },
+          { value: 'charts', label: 'Charts' },
+          { value: 'figures', label: 'Figures' },
         ]}
       />
+      <Menu label="Export" icon={Download} items={exportItems} />
     {/if}
-    <Segmented
-      label="Show as"
-      bind:value={() => view, (value) => (picked = value)}
-      options={[
-        { value: 'charts', label: 'Charts' },
-        { value: 'figures', label: 'Figures' },
-      ]}
-    />
-    <Menu label="Export" icon={Download} items={exportItems} />
-  {/if}
-  {@render buttons?.()}
+    {@render buttons?.()}
+  </div>
 </div>
 {#if view === 'figures'}
   <FigureTable {panels} />
 {:else}
   <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
   <div
-    class="charts"
+    class={['charts', { four: panels.length === 4 }]}
     role="group"
     aria-label="Charts"
     tabindex="0"
@@ -192,10 +194,15 @@
   .tools {
     --control-height: 26px;
     flex: none;
+    flex-wrap: wrap;
+    row-gap: 4px;
     padding: 6px var(--gutter) 6px calc(var(--gutter) - 4px);
     font-size: 12px;
   }
-  .tools > .link,
+  .controls {
+    margin-left: auto;
+  }
+  .controls > .link,
   .time {
     flex: none;
   }
@@ -203,12 +210,16 @@
     display: grid;
     flex: 1;
     grid-auto-rows: minmax(168px, 1fr);
-    grid-template-columns: repeat(auto-fit, minmax(min(100%, max(400px, 31%)), 1fr));
+    grid-template-columns: repeat(auto-fit, minmax(min(100%, max(400px, var(--least-share, 31%))), 1fr));
     gap: 10px 20px;
     min-height: 0;
     padding: 2px var(--gutter) 4px;
     overflow: hidden auto;
     outline-offset: -2px;
+  }
+  /* Two by two, since three and one would leave a third of the room empty. */
+  .four {
+    --least-share: 45%;
   }
   footer {
     flex: none;

@@ -37,7 +37,7 @@
 
 <style>
   div {
-    flex: 1;
+    flex: auto;
     flex-wrap: wrap;
     gap: 3px 4px;
     max-height: 78px;

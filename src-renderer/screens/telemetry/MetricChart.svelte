@@ -109,7 +109,10 @@
   </figcaption>
   <div class="frame">
     {#if panel.isUnavailable}
-      <p class="soft">The GPU does not report this, as under MIG.</p>
+      <p class="soft">
+        No sample has a value for this.
+        {#if panel.name === 'gpuPercent'}A GPU under MIG reports none.{/if}
+      </p>
     {:else}
       <canvas bind:this={canvas}></canvas>
       <!-- The arrow keys and the buttons above the charts do the same. -->

@@ -23,6 +23,7 @@ test('a job that cannot start is flagged and mended, and the table keeps its pla
   await deck.button('Change').click();
   await expect(deck.dialog()).toContainText('is no time limit');
   await deck.field('Time limit').fill('5m');
+  await expect(deck.dialog()).not.toContainText('is no time limit');
   await deck.field('Partition').selectOption('high');
   await deck.field('Name').fill("it's mended");
   await audit(page, 'edit');

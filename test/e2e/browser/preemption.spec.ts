@@ -37,7 +37,10 @@ test('the risk is told before submitting, the grace counts down on a wrong clock
     await deck.field('Other options').fill('--nodelist=cpu01');
     await deck.field('Seconds per sample').fill('1');
     await page.getByLabel('Warn the program').check();
-    await expect(page.getByText('must survive SIGTERM')).toBeVisible();
+    await deck.script().fill('srun train');
+    await expect(page.getByText('SIGTERM comes first')).toBeVisible();
+    await deck.script().fill(SCRIPT);
+    await expect(page.getByText('SIGTERM comes first')).toBeHidden();
     await audit(page, 'checkpoints in the form');
     await deck.button('Submit 1 run to lab').click();
     await expect(await deck.tab('Output')).toContainText('attempt 1');
