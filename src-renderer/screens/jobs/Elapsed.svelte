@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Job } from '$contract/jobs';
-  import { now } from '../../state/clock';
   import { formatSpan } from '../../ui/format';
+  import { elapsedNow } from './elapsed-now';
 
   interface Props {
     job: Job;
@@ -11,9 +11,7 @@
   const { job, seenAt }: Props = $props();
   const limit = $derived(job.timeLimitSeconds);
   const isRunning = $derived(job.state === 'running');
-  const elapsed = $derived(
-    (job.elapsedSeconds ?? 0) + (isRunning && seenAt !== null ? Math.max(0, now() - seenAt) : 0),
-  );
+  const elapsed = $derived(elapsedNow(job, seenAt));
   const share = $derived(limit ? Math.min(1, elapsed / limit) : 0);
 </script>
 

@@ -60,7 +60,7 @@
       />
     </div>
   {/each}
-  <div class="row"><SearchBox label="Filter modules and environments" bind:value={filter} /></div>
+  <div class="row"><SearchBox label="Filter the list" bind:value={filter} /></div>
   <div class="choices">
     <Loaded title="Asking for modules and environments…" load={() => api.listEnvironments({ cluster: cluster.id })}>
       {#snippet children(environments)}

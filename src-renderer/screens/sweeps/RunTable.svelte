@@ -6,6 +6,7 @@
   import { formatNames, formatSpan } from '../../ui/format';
   import type { Selection } from '../../ui/selection.svelte';
   import { sortRows, type Sort } from '../../ui/table';
+  import { elapsedNow } from '../jobs/elapsed-now';
   import { reasonOf } from '../jobs/job-words';
   import JobState from '../preemption/JobState.svelte';
   import { PARAMETER, runColumns } from './run-columns';
@@ -23,7 +24,9 @@
   const columns = $derived(runColumns(sweep));
   const rows = $derived(sortRows(runs, columns, sort));
 
-  function timeOf({ startedAt, endedAt, ended }: Run): number | null {
+  function timeOf({ startedAt, endedAt, ended, state, jobId }: Run): number | null {
+    const job = state === 'running' ? board.find(jobId) : undefined;
+    if (job?.state === 'running') return elapsedNow(job, stale ? null : board.status.updatedAt);
     const end = endedAt ?? (ended ? null : stale ? sweep.updatedAt : now());
     return startedAt === null || end === null ? null : end - startedAt;
   }

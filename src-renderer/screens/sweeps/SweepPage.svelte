@@ -167,7 +167,7 @@
   <Confirm
     title="Cancel {what} on {cluster.title}?"
     confirmLabel="Cancel {what}"
-    keepLabel="Leave them"
+    keepLabel={runs.length === 1 ? 'Leave it' : 'Leave them'}
     onconfirm={() => cancel(runs)}
     onclose={() => (cancelling = null)}
   >

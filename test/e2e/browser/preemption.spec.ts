@@ -70,6 +70,7 @@ test('the risk is told before submitting, the grace counts down on a wrong clock
     await expect(tab).toContainText(`Yes: job ${rival} may preempt`);
     await deck.button('Which waiting jobs threaten it?').click();
     await expect(tab.getByRole('group', { name: 'Candidates' })).toContainText('urgent');
+    await expect(deck.rows('Runs')).toContainText(/cpu01\s*(?!0:00)\d:\d\d/);
     await audit(page, 'being preempted');
 
     onLab(`touch "${runs[0].directory}/go"`);
