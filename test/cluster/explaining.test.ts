@@ -80,6 +80,7 @@ test('a refresh takes the same commands for 3 jobs as for 3,000, and passes on o
   expect(await refresh()).toMatchObject({ commands: ['squeue'] });
   expect(unpackJobs((await api.watchJobs({ cluster: 'lab' })).jobs).filter(({ ended }) => !ended)).toHaveLength(3000);
   // Slurm gives each job its reason a moment after it is queued.
+  await expect.poll(() => onLab('squeue --me -h -r -t PD -o %r | sort -u')).toBe('BeginTime');
   await expect.poll(refresh).toEqual({ commands: ['squeue'], changed: 0 });
   onLab(`scontrol update jobid=${first}_0 name=other`);
   expect(await refresh()).toEqual({ commands: ['squeue'], changed: 1 });

@@ -138,7 +138,8 @@ test('a job that a retry has replaced is not requeued, and a cancel reaches ever
   const [copy] = copies.match(/(?<=OAR_JOB_ID=)\d+/g);
   expect((await on('jobs', '-j', old)).stdout).toContain(`resubmitted as ${copy}`);
   await cli.json('sweep', 'cancel', id);
-  expect(await jobs()).toEqual([]);
+  // OAR's kill misses a job that is just being launched, and it sends another some 20 s later.
+  await expect.poll(jobs, { interval: 2000, timeout: 70_000 }).toEqual([]);
 });
 
 test('a run that reaches its walltime is timed out, and completes with more', async () => {
