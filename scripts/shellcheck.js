@@ -11,6 +11,7 @@ const listing = [
   ':!test/fixtures',
   '.ci/run',
   'test/lab/*-lab',
+  'test/lab/debian-root',
 ];
 const files = execFileSync('git', listing, { cwd: ROOT, encoding: 'utf8' }).trim().split('\n');
 if (!run('shellcheck', files)) {

@@ -35,6 +35,8 @@ export function hasOar() {
   return canIsolateSshd() && existsSync('/usr/sbin/Almighty');
 }
 
+/** As root, the Slurm lab keeps its accounts in a mount namespace. */
 export function hasSlurm() {
+  if (isRoot && !canIsolateSshd()) return false;
   return ['munged', 'mariadbd', 'slurmdbd', 'slurmctld', 'slurmd', 'sshd', 'tcsh'].every(which);
 }

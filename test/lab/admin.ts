@@ -2,16 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { OAR_LAB } from './oar';
-import { LAB } from './slurm';
+import { slurmLab } from './slurm';
 
 const PATH = '/usr/sbin:/usr/bin:/sbin:/bin';
 
 /** Runs a script as the Slurm lab's admin, who is whoever started it. */
-export const asSlurmAdmin = (script: string) =>
-  execFileSync('sh', ['-ec', script], {
-    env: { PATH, SLURM_CONF: join(LAB.folder, 'etc/slurm.conf') },
-    encoding: 'utf8',
-  });
+export const asSlurmAdmin = (script: string) => slurmLab(['admin'], script);
 
 /** Runs a script as root in the OAR lab's namespaces, where alone its settings exist. */
 export function asOarAdmin(script: string) {
