@@ -2,7 +2,7 @@ import { capacityHandlers } from './capacity/handlers';
 import { poolHandlers } from './capacity/pool-handlers';
 import { Diagnostics } from './clusters/diagnostics';
 import { Prompts } from './clusters/prompts';
-import { ClusterRegistry } from './clusters/registry';
+import { ClusterRegistry, newLink } from './clusters/registry';
 import { listSshHosts } from './connection/ssh/config-file';
 import { watchForWaking } from './connection/wake-watch';
 import { CALLS, type AppEvent, type CallName, type Handlers } from './contract/api';
@@ -47,10 +47,11 @@ export interface AppOptions {
   /** Whether it stays open for a window, and so follows sweeps and other processes' changes unasked. */
   resident: boolean;
   keychain?: Keychain;
+  openLink?: typeof newLink;
 }
 
 /** Wires the features into the API. */
-export async function createApp({ home, resident, keychain }: AppOptions): Promise<App> {
+export async function createApp({ home, resident, keychain, openLink = newLink }: AppOptions): Promise<App> {
   const listeners = new Set<(event: AppEvent) => void>();
   const diagnostics = new Diagnostics(home, resident);
   const emit = (event: AppEvent): void => {
@@ -59,7 +60,7 @@ export async function createApp({ home, resident, keychain }: AppOptions): Promi
     for (const listener of listeners) listener(event);
   };
   const prompts = new Prompts(emit);
-  const clusters = new ClusterRegistry(home, prompts, new SecretStore(home, keychain ?? null), emit);
+  const clusters = new ClusterRegistry(home, prompts, new SecretStore(home, keychain ?? null), emit, openLink);
   const monitors = new Monitors(home, (update) => {
     const changed = sweeps.withRunNames(update.cluster, update.changed);
     if (listeners.size > 0) emit({ type: 'jobs', update: { ...update, changed: packJobs(changed) } });

@@ -22,6 +22,8 @@ const LONG_AGO = 1;
 /** Whatever decides which machine gets a password. */
 const secretScope = ({ ssh }: Profile): string => JSON.stringify([ssh?.host, ssh?.jump, ssh?.configFile]);
 
+export const newLink = ({ ssh }: Profile, vault: Vault): Link => (ssh ? new SshLink(ssh, vault) : new LocalLink());
+
 /** Every saved cluster, kept in step with the profiles file. */
 export class ClusterRegistry {
   /** Called when a cluster is removed, or replaced because it now means another machine. */
@@ -37,6 +39,7 @@ export class ClusterRegistry {
     private readonly prompts: Prompts,
     private readonly secrets: SecretStore,
     private readonly emit: Emit,
+    private readonly openLink: typeof newLink,
   ) {
     this.store = new ProfileStore(home);
   }
@@ -193,7 +196,7 @@ export class ClusterRegistry {
   }
 
   private newLink(profile: Profile): Link {
-    return profile.ssh ? new SshLink(profile.ssh, this.vaultFor(profile)) : new LocalLink();
+    return this.openLink(profile, this.vaultFor(profile));
   }
 
   private vaultFor(profile: Profile): Vault {

@@ -10,6 +10,7 @@ import type { JobMonitor } from '../monitor/job-monitor';
 import { parameterNames } from '../planning/expand';
 import { cancelRuns, haltAfterFailure } from './cancelling';
 import { Journal } from './journal';
+import { scaled } from './pauses';
 import { prerequisitesOf } from './prerequisites';
 import { commitRevision, type Revision } from './revision';
 import { hasOwnName } from './run-jobs';
@@ -20,10 +21,10 @@ import type { SweepStore } from './sweep-store';
 import { Tracker } from './tracker';
 
 /** The runs' own files are read this often, and less often while nothing changes. */
-const QUICKEST_MS = 2000;
-const SLOWEST_MS = 30_000;
+const QUICKEST_MS = scaled(2000);
+const SLOWEST_MS = scaled(30_000);
 /** The least time between two polls that a sweep asks for, to learn why a run was stopped. */
-const VERDICT_GAP_MS = 5000;
+const VERDICT_GAP_MS = scaled(5000);
 const DEFAULT_POLL_MS = 60_000;
 const STOPPING_PAUSES_MS = [300, 600, 1200];
 

@@ -1,6 +1,7 @@
 import type { Run } from '../contract/sweeps';
+import { scaled } from './pauses';
 
-const GAP_MS = { first: 2000, whileActive: 10_000, longest: 60_000 };
+const GAP_MS = { first: scaled(2000), whileActive: scaled(10_000), longest: scaled(60_000) };
 
 const countQueued = (runs: Run[]): number => runs.filter((run) => !run.ended && run.state !== 'unsent').length;
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { createApp } from '../../app';
+import { createApp, type AppOptions } from '../../app';
 import type { Api } from '../../contract/api';
 import { apiOver } from '../../contract/bridge';
 import type { ClusterSummary, Prompt } from '../../contract/clusters';
@@ -57,8 +57,9 @@ export class Session {
 
 /** Runs a command's work against a core that lives just as long. */
 export async function withSession(command: Command, work: (session: Session) => Promise<void>): Promise<void> {
-  const app = await createApp({ home: dataFolder(), resident: false });
-  const session = new Session(apiOver(app), command.optsWithGlobals<{ json?: boolean }>().json ?? false);
+  const { json = false, appOptions } = command.optsWithGlobals<{ json?: boolean; appOptions: Partial<AppOptions> }>();
+  const app = await createApp({ home: dataFolder(), resident: false, ...appOptions });
+  const session = new Session(apiOver(app), json);
   app.subscribe((event) => {
     if (event.type === 'prompts') void session.onPrompts(event.prompts);
   });

@@ -5,6 +5,7 @@ import { toProblem } from '../../contract/problem';
 import { goesOutByItself } from '../../contract/sweep-outlook';
 import type { Sweep } from '../../contract/sweeps';
 import { isoMinute } from '../../contract/units';
+import { scaled } from '../../sweeps/pauses';
 import { CLUSTER_OPTION, RUNS_OPTION } from './arguments';
 import { note, print, printTable, warn } from './output';
 import { addRepairCommands } from './repair-commands';
@@ -13,7 +14,7 @@ import { withSession, type Session } from './session';
 import { showPlan, showSweep } from './sweep-output';
 import { connectFor, sweepCommand, withSweepFile } from './sweep-session';
 
-const WAIT_PAUSES_MS = { first: 1000, last: 5000 };
+const WAIT_PAUSES_MS = { first: scaled(1000), last: scaled(5000) };
 
 interface FileOptions {
   cluster: string;
