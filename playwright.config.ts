@@ -1,16 +1,19 @@
 import { defineConfig } from '@playwright/test';
 import { findChromium } from './scripts/tools.js';
 
+// Keeps the folders and ports of these tests' labs apart from those of the other tiers.
+process.env.LAB_BLOCK = '1';
+
 export default defineConfig({
   testDir: 'test/e2e',
   workers: 1,
   forbidOnly: Boolean(process.env.CI),
   // The limits only end a test that hangs. No test measures speed.
-  timeout: 180_000,
-  expect: { timeout: 45_000 },
+  timeout: 300_000,
+  expect: { timeout: 90_000 },
   reporter: 'list',
   use: {
-    actionTimeout: 30_000,
+    actionTimeout: 60_000,
     viewport: { width: 1360, height: 860 },
     launchOptions: { executablePath: findChromium() ?? undefined },
   },

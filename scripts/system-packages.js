@@ -39,6 +39,17 @@ export function installMissingPackages() {
   installPackages(PACKAGES);
 }
 
+/**
+ * Makes the root folder that a lab takes another release of Slurm from.
+ * @param {{ suite: string, root: string }} release
+ */
+export function installSlurmRelease({ suite, root }) {
+  if (!canInstall || existsSync(root)) return;
+  installPackages(['mmdebstrap']);
+  console.error(`Installing Slurm from Debian ${suite}…`);
+  run('test/lab/debian-root', [suite, root]);
+}
+
 /** @param {string[]} names */
 export function installPackages(names) {
   const missing = canInstall ? names.filter((name) => !isInstalled(name)) : [];

@@ -6,9 +6,10 @@ import { openApp } from '../support/fixtures';
 import { openLab, openWatchedLab } from './lab-profile';
 
 test('real reasons for waiting and failing are put in words', async () => {
-  const { cli, root } = await openLab();
+  const { poller, root } = await openLab();
   const sbatch = (options: string) => onLab(`cd ${root}; sbatch --parsable ${options}`);
-  const explained = (id: string) => expect.poll(async () => (await cli.json('explain', '-c', 'lab', id)).explanation);
+  const explained = (id: string) =>
+    expect.poll(async () => (await poller.json('explain', '-c', 'lab', id)).explanation);
   const lost = sbatch('-o missing/out.txt --wrap true');
   await explained(lost).toMatchObject({ summary: expect.stringContaining(`${root}/missing, does not exist`) });
   const tooLong = sbatch('-t 30-0 --wrap true');

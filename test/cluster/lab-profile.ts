@@ -1,6 +1,10 @@
+import { beforeAll } from 'vitest';
 import { SLURM_COMMANDS } from '../lab/shims';
-import { cancelEverything, LAB, onLab } from '../lab/slurm';
+import startLab, { cancelEverything, LAB, onLab } from '../lab/slurm';
 import { openProfile, openWatchedProfile } from '../support/lab-profile';
+
+// The lab stays up for this worker's next file.
+beforeAll(() => void startLab());
 
 const slurmLab = (host: string) => ({
   sshConfig: LAB.sshConfig,
@@ -8,7 +12,7 @@ const slurmLab = (host: string) => ({
   commands: SLURM_COMMANDS,
   clear() {
     cancelEverything();
-    onLab('while [ -n "$(squeue --me -h)" ]; do sleep 0.2; done', host);
+    onLab('while [ -n "$(squeue --me -h)" ]; do sleep 0.5; done', host);
   },
 });
 

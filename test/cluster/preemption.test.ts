@@ -11,7 +11,7 @@ const stateOf = (id: string) => onLab(`squeue -h -t all -j ${id} -O State:,Resta
 
 async function open() {
   const lab = await openLab();
-  return { ...lab, ask: (...args: string[]) => lab.cli.json('preemption', '-c', 'lab', ...args) };
+  return { ...lab, ask: (...args: string[]) => lab.poller.json('preemption', '-c', 'lab', ...args) };
 }
 
 type Pair = [victim: string, preemptor: string, node: string, fate: 'requeue' | 'cancel' | 'nothing'];
@@ -37,7 +37,7 @@ async function expectAsPredicted({ ask }: Awaited<ReturnType<typeof open>>, pair
   onLab(`scontrol release ${ids.map(([, preemptor]) => preemptor).join()}`);
   const fateOf = ([victim]: string[]) =>
     ({ PENDING1: 'requeue', PREEMPTED0: 'cancel', RUNNING0: 'nothing' })[stateOf(victim).replace(' ', '')];
-  await expect.poll(() => ids.map(fateOf), { timeout: 90_000, interval: 1000 }).toEqual(predicted);
+  await expect.poll(() => ids.map(fateOf), { interval: 1000 }).toEqual(predicted);
   // A job in its grace would still be running.
   for (const [victim] of ids) expect(await ask(victim)).toMatchObject({ deadline: null });
 }
@@ -84,7 +84,7 @@ sacctmgr -i modify qos low set GraceTime=${grace}; scontrol reconfigure`);
   ]);
 });
 
-test('a counting run that is preempted twice writes every number once', { timeout: 240_000 }, async () => {
+test('a counting run that is preempted twice writes every number once', async () => {
   const { cli, submit, wait, ask } = await open();
   const { id, runs } = await submit({
     script: `case {node} in cpu01) ${counter()} | tee copy ;; *) srun ${counter('TERM')} ;; esac`,

@@ -1,16 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { LAB, onLab, restartSoon } from '../lab/slurm';
 import { openApp } from '../support/fixtures';
-import { repairSuite } from '../support/repair-suite';
-import { schedulerSuite } from '../support/scheduler-suite';
 import { AWAIT_GO } from '../support/workloads';
-import { openLab } from './lab-profile';
-
-describe('under a tcsh login that prints a greeting', () => {
-  schedulerSuite(() => openLab({ host: LAB.tcshHost }));
-  repairSuite(() => openLab({ host: LAB.tcshHost }));
-});
+import { openLab, openWatchedLab } from './lab-profile';
 
 test('the check ticks off every step, and names a folder that cannot be written', async () => {
   const { cli } = await openLab();
@@ -134,14 +127,20 @@ test('a run past its limit has timed out', async () => {
   expect(await wait(id)).toMatchObject({ status: 1, counts: { timeout: 1 } });
 });
 
-test('the ranks of srun are sampled with the run', async () => {
-  const { cli, submit, wait } = await openLab();
-  const { id, runs } = await submit({
-    script: `srun timeout 4 awk 'BEGIN { while (1) x++ }' || :`,
-    telemetry: { intervalSeconds: 1 },
+test('one node needs no step, and a Slurm whose steps cannot overlap gets none', async () => {
+  const lab = await openWatchedLab();
+  lab.fault('srun', '[ "$1" != --version ] || exec echo slurm 21.08.8\nreal "$@"');
+  const { id } = await lab.submit({
+    script: `#!/bin/sh\nsleep 1; srun -N1 -n1 printenv SLURM_STEP_ID; sleep {pause}`,
+    table: [
+      { nodes: '1', pause: '0' },
+      { nodes: '2', pause: '6' },
+    ],
+    resources: { nodes: '{nodes}' },
   });
-  await wait(id);
-  const [{ node, metrics }] = (await cli.json('telemetry', '-c', 'lab', '--job', runs[0].jobId)).streams;
-  expect(node).toBe('cpu01');
-  expect(metrics.cpuPercent.max).toBeGreaterThan(70);
+  const { runs } = await lab.wait(id);
+  expect(runs.map(({ directory }) => readFileSync(`${directory}/stdout.log`, 'utf8'))).toEqual(['0\n', '0\n']);
+  expect((await lab.cli.json('telemetry', '-c', 'lab', '--job', runs[1].jobId)).notes).toEqual([
+    expect.stringContaining('Only 1 of 2 nodes'),
+  ]);
 });

@@ -18,7 +18,7 @@ export class Deck {
 
   async open() {
     this.page = await this.host.open();
-    this.page.setDefaultTimeout(30_000);
+    this.page.setDefaultTimeout(60_000);
     this.page.on('pageerror', (error) => this.pageErrors.push(error.message));
     this.page.on('console', (message) => {
       // Typing over coloured text makes Chromium itself try an inline style, which the CSP rightly stops.

@@ -61,25 +61,26 @@ async function expectFinishedSweep(deck: Deck) {
   await expect(await deck.tab('Script')).toContainText('GREETING=hello');
 }
 
-test('on Slurm: add the cluster, submit a 3 x 2 sweep, watch it, chart it, and find it all after a restart', async ({
-  deck,
-  lab,
-}) => {
-  await deck.describeCluster('lab', lab.sshConfig, lab.tcshHost);
-  await deck.field('Work folder').fill(onLab('mktemp -d', lab.tcshHost));
-  await deck.button('Check').click();
-  await expect.poll(() => deck.checks()).toEqual(Array(5).fill('passed'));
-  await deck.button('Save').click();
+test(
+  'on Slurm: add the cluster, submit a 3 x 2 sweep, watch it, chart it, and find it all after a restart',
+  { tag: '@cpu' },
+  async ({ deck, lab }) => {
+    await deck.describeCluster('lab', lab.sshConfig, lab.tcshHost);
+    await deck.field('Work folder').fill(onLab('mktemp -d', lab.tcshHost));
+    await deck.button('Check').click();
+    await expect.poll(() => deck.checks()).toEqual(Array(5).fill('passed'));
+    await deck.button('Save').click();
 
-  await deck.go('lab', 'Submit');
-  await deck.field('Partition').selectOption('gpu');
-  await deck.field('Account').selectOption('biology');
-  await deck.field('GPU model').selectOption('a100');
-  await expect(deck.preview()).toContainText('--partition=gpu --account=biology --gres=gpu:a100:1');
-  await sweepFromFormToChart(deck, 'lab');
-});
+    await deck.go('lab', 'Submit');
+    await deck.field('Partition').selectOption('gpu');
+    await deck.field('Account').selectOption('biology');
+    await deck.field('GPU model').selectOption('a100');
+    await expect(deck.preview()).toContainText('--partition=gpu --account=biology --gres=gpu:a100:1');
+    await sweepFromFormToChart(deck, 'lab');
+  },
+);
 
-test('on this computer: the same', async ({ deck }) => {
+test('on this computer: the same', { tag: '@cpu' }, async ({ deck }) => {
   await deck.go('This computer', 'Submit');
   await expect(deck.field('Partition')).toBeHidden();
   await sweepFromFormToChart(deck, 'This computer');

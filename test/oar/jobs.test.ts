@@ -37,7 +37,7 @@ test('each way to end is told apart, with its events in order', async () => {
   await on('cancel', ids[6]);
   await expect.poll(() => jobs('-j', ids[7])).toMatchObject([{ state: 'running' }]);
   oarsub(`-l /host=1 -p "host = 'node-4'" true`, root);
-  await expect.poll(() => jobs(), { interval: 2000, timeout: 90_000 }).toEqual([]);
+  await expect.poll(() => jobs(), { interval: 2000 }).toEqual([]);
   const found = await jobs('-j', ...ids);
   expect(found).toMatchObject([
     {

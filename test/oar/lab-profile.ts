@@ -1,6 +1,10 @@
-import { deleteEverything, OAR_LAB } from '../lab/oar';
+import { beforeAll } from 'vitest';
+import startOarLab, { deleteEverything, OAR_LAB } from '../lab/oar';
 import { OAR_COMMANDS } from '../lab/shims';
 import { openProfile, openWatchedProfile } from '../support/lab-profile';
+
+// The lab stays up for this worker's next file.
+beforeAll(() => void startOarLab());
 
 const lab = { ...OAR_LAB, commands: OAR_COMMANDS, clear: deleteEverything };
 

@@ -9,7 +9,7 @@ const preempt = (host: string, options = '') => oarsub(`${options} -l /host=1 ${
 
 async function open() {
   const lab = await openOar();
-  return { ...lab, ask: (...args: string[]) => lab.cli.json('preemption', '-c', 'lab', ...args) };
+  return { ...lab, ask: (...args: string[]) => lab.poller.json('preemption', '-c', 'lab', ...args) };
 }
 
 test('best effort gives way as predicted, with a deadline that stays', async () => {
@@ -39,7 +39,7 @@ test('best effort gives way as predicted, with a deadline that stays', async () 
   expect(grace.deadline).toBe(events.find(({ type }) => type === 'CHECKPOINT').at + 20);
   expect((await on('jobs')).stdout).toContain('being preempted');
   await expect
-    .poll(() => jobs('-j', ...victims), { timeout: 90_000, interval: 2000 })
+    .poll(() => jobs('-j', ...victims), { interval: 2000 })
     .toMatchObject([{ state: 'preempted' }, { state: 'preempted' }, { state: 'running' }]);
   await expect
     .poll(async () => (await ask(victims[1])).attempts)
@@ -74,7 +74,7 @@ test('a counting run comes back twice from its first minute, and a cancel stands
   expect(new Set(attempts.map(({ jobId }) => jobId)).size).toBe(3);
 });
 
-test('a run is warned before its walltime, and comes back', { timeout: 240_000 }, async () => {
+test('a run is warned before its walltime, and comes back', async () => {
   const { submit, wait } = await open();
   const { id, runs } = await submit({ script: counter(), resources: { time: '1:20' }, onPreempt: { warnSeconds: 30 } });
   await untilLogged(runs[0], 'saved');

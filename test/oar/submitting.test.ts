@@ -82,15 +82,15 @@ echo '[ADMISSION RULE] Error: you cannot have more than 4 jobs waiting' >&2; exi
 });
 
 test('a job that OAR resubmits is a further attempt of its run, and takes a checkpoint signal', async () => {
-  const { cli, submit, until, wait, on, jobs, root } = await openOar();
+  const { poller, logOf, submit, until, wait, on, jobs, root } = await openOar();
   const { id, runs } = await submit({
     script: `trap 'echo saved; exit 0' USR2; echo started; ${AWAIT_GO}`,
     resources: { types: ['besteffort', 'idempotent'], constraint: "host = 'node-1'" },
   });
-  await expect.poll(async () => (await on('logs', runs[0].jobId)).stdout).toBe('started\n');
+  await expect.poll(() => logOf(runs[0].jobId)).toBe('started\n');
   onOar(`cd ${root}; oarsub -l /host=1 -p "host = 'node-1'" true`);
   await expect
-    .poll(async () => (await cli.json('sweep', 'status', id)).runs[0].attempts, { interval: 2000, timeout: 100_000 })
+    .poll(async () => (await poller.json('sweep', 'status', id)).runs[0].attempts, { interval: 2000 })
     .toBe(2);
   await until(id, ['running']);
   const [job] = await jobs();
@@ -98,16 +98,16 @@ test('a job that OAR resubmits is a further attempt of its run, and takes a chec
   await on('checkpoint', job.id);
   expect((await wait(id)).runs).toMatchObject([{ state: 'completed', jobId: job.id, attempts: 2 }]);
   expect((await on('logs', job.id)).stdout).toBe('started\nstarted\nsaved\n');
-}, 180_000);
+});
 
 test('a requeue keeps the order of runs and sweeps, and never starts a run twice', async () => {
-  const { cli, submit, until, statesOf, wait, on, go } = await openOar();
+  const { poller, submit, until, statesOf, wait, on, go } = await openOar();
   const { id, runs } = await submit({ script: AWAIT_GO, repeats: 2, maxConcurrent: 1 });
   const next = await submit({ script: 'true', after: [id] });
   const requeue = async (index: number, jobId: string) => {
     expect((await on('requeue', jobId)).status).toBe(0);
-    await expect.poll(async () => (await cli.json('sweep', 'status', id)).runs[index].attempts).toBe(2);
-    return (await cli.json('sweep', 'status', id)).runs[index].jobId;
+    await expect.poll(async () => (await poller.json('sweep', 'status', id)).runs[index].attempts).toBe(2);
+    return (await poller.json('sweep', 'status', id)).runs[index].jobId;
   };
   const refusal = (words: string) => ({ status: 1, stderr: expect.stringContaining(words) });
 
@@ -122,7 +122,7 @@ test('a requeue keeps the order of runs and sweeps, and never starts a run twice
   expect(await statesOf(next.id)).toEqual(['pending']);
   go(runs[1]);
   expect((await wait(next.id)).runs).toMatchObject([{ state: 'completed' }]);
-}, 180_000);
+});
 
 test('a job that a retry has replaced is not requeued, and a cancel reaches every copy of a run', async () => {
   const { cli, submit, on, jobs } = await openOar();
@@ -139,7 +139,7 @@ test('a job that a retry has replaced is not requeued, and a cancel reaches ever
   expect((await on('jobs', '-j', old)).stdout).toContain(`resubmitted as ${copy}`);
   await cli.json('sweep', 'cancel', id);
   // OAR's kill misses a job that is just being launched, and it sends another some 20 s later.
-  await expect.poll(jobs, { interval: 2000, timeout: 70_000 }).toEqual([]);
+  await expect.poll(jobs, { interval: 2000 }).toEqual([]);
 });
 
 test('a run that reaches its walltime is timed out, and completes with more', async () => {

@@ -6,7 +6,7 @@ import { CLI } from './paths';
 export class Cli {
   constructor(
     readonly home: string,
-    private readonly extraEnv: NodeJS.ProcessEnv = {},
+    readonly extraEnv: NodeJS.ProcessEnv = {},
   ) {}
 
   get env() {

@@ -25,8 +25,7 @@ print("saved", flush=True)
 export const fileOf = ({ directory }: Run, name: string) =>
   existsSync(`${directory}/${name}`) ? readFileSync(`${directory}/${name}`, 'utf8') : '';
 
-export const untilLogged = (run: Run, text: string) =>
-  expect.poll(() => fileOf(run, 'stdout.log'), { timeout: 90_000 }).toContain(text);
+export const untilLogged = (run: Run, text: string) => expect.poll(() => fileOf(run, 'stdout.log')).toContain(text);
 
 export const letFinish = ({ directory }: Run) => writeFileSync(`${directory}/go`, '');
 

@@ -2,7 +2,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type { Cli } from './cli';
 import { writeIn } from './fixtures';
-import { AWAIT_GO, burn } from './workloads';
+import { InProcessCli } from './in-process-cli';
+import { AWAIT_GO } from './workloads';
 
 export interface Target {
   cli: Cli;
@@ -11,15 +12,19 @@ export interface Target {
 }
 
 export function sweepTools({ cli, cluster }: Target) {
+  const poller = new InProcessCli(cli);
   const file = (definition: object) =>
     writeIn(cli.home, 'sweep.json', JSON.stringify({ name: 'suite', ...definition }));
-  const statesOf = async (id: string) => (await cli.json('sweep', 'status', id)).runs.map(({ state }) => state);
+  const statesOf = async (id: string) => (await poller.json('sweep', 'status', id)).runs.map(({ state }) => state);
   return {
+    poller,
     file,
     statesOf,
     submit: (definition: object) => cli.json('sweep', 'submit', file(definition), '-c', cluster),
     on: (command: string, ...args: string[]) => cli.run(command, '-c', cluster, ...args),
-    jobs: (...args: string[]) => cli.json('jobs', '-c', cluster, ...args),
+    /** A job's output so far, for a test that waits for it. */
+    logOf: async (job: string) => (await poller.run('logs', '-c', cluster, job)).stdout,
+    jobs: (...args: string[]) => poller.json('jobs', '-c', cluster, ...args),
     until: (id: string, states: string[]) => expect.poll(() => statesOf(id)).toEqual(states),
     // The labs share this machine's disk.
     go: (run: { directory: string }) => writeFileSync(`${run.directory}/go`, ''),
@@ -38,7 +43,7 @@ export function schedulerSuite(open: () => Promise<Target>) {
   };
 
   test('a 3 x 2 sweep runs as one array, with a folder, logs and a true outcome per run', async () => {
-    const { cli, cluster, file, submit, wait, on, jobs } = await start();
+    const { cli, poller, cluster, file, submit, wait, on, jobs } = await start();
     const definition = {
       script: 'echo {word} "$GREETING" "$FROM_SETUP"; echo "code {code}" >&2; pwd >where; exit {code}',
       parameters: { word: ["it's", '$HOME *', '007'], code: { from: 0, to: 3, step: 3 } },
@@ -67,7 +72,7 @@ export function schedulerSuite(open: () => Promise<Target>) {
     expect((await on('logs', runs[3].jobId, '--stderr')).stdout).toBe('code 3\n');
 
     await expect
-      .poll(async () => (await cli.json('explain', '-c', cluster, runs[3].jobId)).explanation)
+      .poll(async () => (await poller.json('explain', '-c', cluster, runs[3].jobId)).explanation)
       .toMatchObject({ summary: 'It exited with code 3.', errors: 'code 3' });
 
     const [arrayId] = runs[0].jobId.split('_');
@@ -117,9 +122,9 @@ export function schedulerSuite(open: () => Promise<Target>) {
   });
 
   test('a run that is cancelled from outside is not completed, even if it exits 0', async () => {
-    const { submit, on, wait } = await start();
+    const { submit, on, wait, logOf } = await start();
     const { id, runs } = await submit({ script: `trap 'exit 0' TERM; echo up; ${AWAIT_GO}` });
-    await expect.poll(async () => (await on('logs', runs[0].jobId)).stdout).toBe('up\n');
+    await expect.poll(() => logOf(runs[0].jobId)).toBe('up\n');
     await on('cancel', runs[0].jobId);
     expect((await wait(id)).runs).toMatchObject([{ state: 'cancelled' }]);
   });
@@ -142,40 +147,6 @@ export function schedulerSuite(open: () => Promise<Target>) {
         stderr: expect.stringContaining('knows no job 987654'),
       });
     }
-  });
-
-  test('the samples match a known load, while it runs and after', async () => {
-    const { cli, cluster, submit, wait, go } = await start();
-    const hold = `awk 'BEGIN { text = "x"; for (i = 0; i < 27; i++) text = text text; system("sleep 99") }' &`;
-    const { id, runs } = await submit({
-      script: `${hold}\nsleep 2\n${burn(4)}\ntimes >times\n${AWAIT_GO}`,
-      telemetry: { intervalSeconds: 1 },
-    });
-    const read = () => cli.json('telemetry', '-c', cluster, '--job', runs[0].jobId, '--points', '100');
-    await expect.poll(async () => (await read()).streams[0]?.samples, { interval: 4000 }).toBeGreaterThan(8);
-    go(runs[0]);
-    await wait(id);
-    const [{ kind, metrics }] = (await read()).streams;
-    const at = (metric, from, to) =>
-      metric.points.filter(([seconds]) => seconds > from && seconds < to).map(([, value]) => value);
-    expect(kind).toBe('cpu');
-    // On a busy machine it gets less than a core, and the shell knows how much.
-    const used = Number(/\n0m([\d.]+)s/.exec(readFileSync(`${runs[0].directory}/times`, 'utf8'))[1]);
-    expect(used).toBeGreaterThan(1);
-    expect(Math.max(...at(metrics.cpuPercent, 2, 8))).toBeGreaterThan((70 * used) / 4);
-    expect(Math.max(...at(metrics.cpuPercent, 3, 6))).toBeLessThan(115);
-    expect(Math.max(...at(metrics.cpuPercent, 8, 99))).toBeLessThan(15);
-    const peakOf = async () =>
-      (await cli.json('explain', '-c', cluster, runs[0].jobId)).efficiency?.memory.peakBytes ?? 0;
-    await expect.poll(peakOf).toBeGreaterThan(128 * 2 ** 20);
-    const rated = async () => (await cli.json('sweep', 'efficiency', id)).runs;
-    await expect.poll(async () => (await rated())[0].cpu.usedSeconds).toBeGreaterThan(used * 0.8);
-    const [{ cpu, memory }] = await rated();
-    expect(cpu.usedSeconds).toBeLessThan(used + 3);
-    expect(memory.peakBytes).toBeGreaterThan(128 * 2 ** 20);
-    // 128 MiB are held, and an awk may not have returned the halves that it doubled.
-    expect(at(metrics.rssBytes, 3, 6)[0] / 2 ** 20).toBeGreaterThan(128);
-    expect(at(metrics.rssBytes, 3, 6)[0] / 2 ** 20).toBeLessThan(400);
   });
 
   test('a limit on concurrent runs holds across arrays', async () => {

@@ -38,21 +38,25 @@ test('a failed job says what went wrong, and its 5 GB log opens at the end, page
   await audit(page, 'efficiency');
 });
 
-test('a sweep that asked for too much is told so, and one click mends its request', async ({ deck, cli }) => {
-  await cli.json('resize', '-c', 'local', '4');
-  const definition = {
-    name: 'roomy',
-    script: `${burn('{busy}')}; sleep $((11 - {busy}))`,
-    parameters: { busy: [1, 2, 6] },
-    resources: { time: '4h' },
-  };
-  writeFileSync(`${cli.home}/roomy.json`, JSON.stringify(definition));
-  await cli.run('sweep', 'wait', (await cli.json('sweep', 'submit', `${cli.home}/roomy.json`, '-c', 'local')).id);
-  await deck.go('This computer', 'Sweeps');
-  await deck.rows('Sweeps', 'roomy').click();
-  await deck.view('Efficiency');
-  await expect(deck.page.getByRole('region', { name: 'CPU' })).toContainText(/Least.*run 0.*Most.*run 2/s);
-  await audit(deck.page, 'efficiency of a sweep');
-  await deck.button('Put that into the form').click();
-  await expect(deck.field('Time limit')).toHaveValue('5:00');
-});
+test(
+  'a sweep that asked for too much is told so, and one click mends its request',
+  { tag: '@cpu' },
+  async ({ deck, cli }) => {
+    await cli.json('resize', '-c', 'local', '4');
+    const definition = {
+      name: 'roomy',
+      script: `${burn('{busy}')}; sleep $((11 - {busy}))`,
+      parameters: { busy: [1, 2, 6] },
+      resources: { time: '4h' },
+    };
+    writeFileSync(`${cli.home}/roomy.json`, JSON.stringify(definition));
+    await cli.run('sweep', 'wait', (await cli.json('sweep', 'submit', `${cli.home}/roomy.json`, '-c', 'local')).id);
+    await deck.go('This computer', 'Sweeps');
+    await deck.rows('Sweeps', 'roomy').click();
+    await deck.view('Efficiency');
+    await expect(deck.page.getByRole('region', { name: 'CPU' })).toContainText(/Least.*run 0.*Most.*run 2/s);
+    await audit(deck.page, 'efficiency of a sweep');
+    await deck.button('Put that into the form').click();
+    await expect(deck.field('Time limit')).toHaveValue('5:00');
+  },
+);

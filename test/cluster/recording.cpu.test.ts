@@ -4,11 +4,12 @@ import { placeNvidiaSmi } from '../lab/gpu-tools';
 import { LAB, onLab } from '../lab/slurm';
 import { openApp } from '../support/fixtures';
 import { expectLoad, placeLoad } from '../support/known-load';
+import { samplingSuite } from '../support/sampling-suite';
 import { openLab, openWatchedLab } from './lab-profile';
 
 type Lab = Awaited<ReturnType<typeof openLab>>;
 
-const read = ({ cli }: Lab, job: string) => cli.json('telemetry', '-c', 'lab', '--job', job, '--points', '500');
+const read = ({ poller }: Lab, job: string) => poller.json('telemetry', '-c', 'lab', '--job', job, '--points', '500');
 const stepsOf = (job: string) => onLab(`sacct -nP -j ${job} -o JobName,State | sed 1d | sort`).split('\n');
 const BUSY = `timeout 100 awk 'BEGIN { while (1) x++ }' & until [ -e go ]; do sleep 0.2; done; kill $!`;
 
@@ -19,6 +20,8 @@ async function startOutside({ root }: Lab, options: string, script: string) {
   await expect.poll(() => onLab(`squeue -h -t all -j ${id} -o %T`)).not.toBe('PENDING');
   return id;
 }
+
+samplingSuite(() => openLab({ host: LAB.tcshHost }));
 
 test('a run on two nodes reads as its known load, with only its own GPUs, and runs as it would unsampled', async () => {
   const lab = await openWatchedLab();
@@ -54,22 +57,6 @@ echo done; exit 3`,
   expectLoad(streams[0], `${root}/a.times`, 300);
   expectLoad(streams[1], `${root}/b.times`, 400);
   expect(run.peakMemoryBytes).toBe(streams[0].metrics.rssBytes.max + streams[1].metrics.rssBytes.max);
-});
-
-test('one node needs no step, and a Slurm whose steps cannot overlap gets none', async () => {
-  const lab = await openWatchedLab();
-  lab.fault('srun', '[ "$1" != --version ] || exec echo slurm 21.08.8\nreal "$@"');
-  const { id } = await lab.submit({
-    script: `#!/bin/sh\nsleep 1; srun -N1 -n1 printenv SLURM_STEP_ID; sleep {pause}`,
-    table: [
-      { nodes: '1', pause: '0' },
-      { nodes: '2', pause: '6' },
-    ],
-    resources: { nodes: '{nodes}' },
-  });
-  const { runs } = await lab.wait(id);
-  expect(runs.map(({ directory }) => readFileSync(`${directory}/stdout.log`, 'utf8'))).toEqual(['0\n', '0\n']);
-  expect((await read(lab, runs[1].jobId)).notes).toEqual([expect.stringContaining('Only 1 of 2 nodes')]);
 });
 
 test('a sampler is attached to a job from outside, leaves the login node, and ends with the job', async () => {
@@ -146,4 +133,16 @@ test('an ended job without samples shows its HDF5 profile, and else its totals',
     'CPU time': expect.stringMatching(/^0:0[1-6] /),
     'Peak memory': expect.stringMatching(/^3[0-2]\d MiB \(3\d % of the request\)$/),
   });
+});
+
+test('the ranks of srun are sampled with the run', async () => {
+  const { cli, submit, wait } = await openLab();
+  const { id, runs } = await submit({
+    script: `srun timeout 4 awk 'BEGIN { while (1) x++ }' || :`,
+    telemetry: { intervalSeconds: 1 },
+  });
+  await wait(id);
+  const [{ node, metrics }] = (await cli.json('telemetry', '-c', 'lab', '--job', runs[0].jobId)).streams;
+  expect(node).toBe('cpu01');
+  expect(metrics.cpuPercent.max).toBeGreaterThan(70);
 });

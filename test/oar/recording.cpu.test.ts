@@ -3,12 +3,15 @@ import { expect, onTestFinished, test } from 'vitest';
 import { onOar } from '../lab/oar';
 import { placeOarsh } from '../lab/oarsh';
 import { expectLoad, placeLoad } from '../support/known-load';
+import { samplingSuite } from '../support/sampling-suite';
 import { openOar } from './lab-profile';
 
 type Lab = Awaited<ReturnType<typeof openOar>>;
 
-const read = ({ cli }: Lab, job: string) => cli.json('telemetry', '-c', 'lab', '--job', job, '--points', '500');
+const read = ({ poller }: Lab, job: string) => poller.json('telemetry', '-c', 'lab', '--job', job, '--points', '500');
 const samplersIn = (root: string) => onOar(`ps -A -o args= | grep -c "${root}.*sampler[.]sh" || :`);
+
+samplingSuite(openOar);
 
 test('a run on two hosts reads as its known load', async () => {
   onTestFinished(placeOarsh().remove);
