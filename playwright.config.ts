@@ -15,7 +15,7 @@ export default defineConfig({
   use: {
     actionTimeout: 60_000,
     viewport: { width: 1360, height: 860 },
-    launchOptions: { executablePath: findChromium() ?? undefined },
+    launchOptions: { executablePath: findChromium() ?? undefined, args: ['--disable-gpu'] },
   },
   projects: [
     { name: 'browser', testMatch: ['*.spec.ts'], testIgnore: ['electron/*', 'packaged/*'] },

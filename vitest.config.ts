@@ -4,12 +4,12 @@ import { defineConfig } from 'vitest/config';
 import { SLURM_RELEASES } from './scripts/slurm-releases.js';
 
 // The limits only end a test that hangs. No test measures speed.
-const patient = { testTimeout: 240_000, hookTimeout: 240_000, expect: { poll: { timeout: 90_000, interval: 400 } } };
+const patient = { testTimeout: 240_000, hookTimeout: 240_000, expect: { poll: { timeout: 90_000, interval: 500 } } };
 
-function tier(name: string, folder = name, labEnv?: Record<string, string>) {
+function tier(name: string, folder = name, labEnv?: Record<string, string>, more = {}) {
   const labs = labEnv && { globalSetup: `test/${folder}/global-setup.ts` };
-  const env = { JOBDECK_PAUSE_SCALE: name === 'unit' ? '1' : '0.4', ...labEnv };
-  return { extends: true, test: { ...patient, ...labs, name, env, include: [`test/${folder}/**/*.test.ts`] } };
+  const env = { JOBDECK_PAUSE_SCALE: '0.5', ...labEnv };
+  return { extends: true, test: { ...patient, ...labs, ...more, name, env, include: [`test/${folder}/**/*.test.ts`] } };
 }
 
 export default defineConfig({
@@ -17,9 +17,16 @@ export default defineConfig({
   resolve: { alias: { $contract: fileURLToPath(new URL('src-main/contract', import.meta.url)) } },
   test: {
     projects: [
-      ...['unit', 'local', 'ssh', 'pool'].map((name) => tier(name)),
+      tier('unit', 'unit', undefined, { isolate: false }),
+      ...['local', 'ssh', 'pool'].map((name) => tier(name)),
       // LAB_BLOCK keeps the folders and ports of the tiers' labs apart.
-      tier('oar', 'oar', { LAB_BLOCK: '2' }),
+      // Every command of OAR's starts Perl, so it is asked less often.
+      tier(
+        'oar',
+        'oar',
+        { LAB_BLOCK: '2', JOBDECK_PAUSE_SCALE: '1' },
+        { expect: { poll: { timeout: 120_000, interval: 2000 } } },
+      ),
       tier('cluster', 'cluster', { LAB_BLOCK: '3' }),
       ...SLURM_RELEASES.map(({ tier: name, root }, place) =>
         tier(name, 'cluster', { LAB_BLOCK: String(4 + place), SLURM_LAB_ROOT: root }),

@@ -7,6 +7,7 @@ import { isRoot } from './tools.js';
 /** The labs install their own. Chromium brings the libraries that Electron needs. */
 const PACKAGES = [
   'chromium',
+  'chromium-headless-shell',
   'xvfb',
   'xauth',
   'shellcheck',

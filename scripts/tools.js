@@ -12,7 +12,7 @@ export function which(name) {
 
 export function findChromium() {
   const onMacOS = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
-  const found = ['chromium', 'chromium-browser', 'google-chrome'].map(which).find(Boolean);
+  const found = ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'].map(which).find(Boolean);
   return process.env.CHROMIUM_PATH ?? found ?? (existsSync(onMacOS) ? onMacOS : null);
 }
 

@@ -35,7 +35,8 @@ export async function audit(page: Page, screen: string) {
   // axe takes minutes over the colours of thousands of lines.
   const isLongLog = (await page.getByRole('log').allTextContents()).join('').length > 20_000;
   await inEachTheme(page, async (theme) => {
-    const axe = new AxeBuilder({ page }).exclude(isLongLog ? '[role=log]' : 'template');
+    // The page has no frames, so axe needs no second page to put their results together in.
+    const axe = new AxeBuilder({ page }).setLegacyMode().exclude(isLongLog ? '[role=log]' : 'template');
     const { violations } = await (theme === 'dark' ? axe.withRules('color-contrast') : axe).analyze();
     const faults = violations
       .filter(({ impact }) => impact === 'serious' || impact === 'critical')

@@ -1,4 +1,4 @@
-import { _electron, test as base, expect, type Page } from '@playwright/test';
+import { _electron, test as base, expect, type Browser, type Page } from '@playwright/test';
 import { canIsolateSshd, findElectron, hasOar, hasSlurm, isRoot } from '../../scripts/tools.js';
 import startOarLab, { deleteEverything, OAR_LAB } from '../lab/oar';
 import { PoolLab } from '../lab/pool';
@@ -50,7 +50,7 @@ function browserHost(cli: Cli, newPage: () => Promise<Page>): Host {
 
 export const test = base.extend<
   { cli: Cli; deck: Deck; lab: typeof LAB; oarLab: typeof OAR_LAB; sshd: Sshd; pool: PoolLab },
-  { runningLab: void }
+  { runningLab: void; sharedBrowser: Browser | null }
 >({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
   cli: async ({}, use) => {
@@ -59,11 +59,21 @@ export const test = base.extend<
     await removeFolder(home);
   },
 
+  sharedBrowser: [
+    async ({ playwright, launchOptions }, use, { project }) => {
+      const browser = project.name === 'electron' ? null : await playwright.chromium.launch(launchOptions);
+      await use(browser);
+      await browser?.close();
+    },
+    { scope: 'worker' },
+  ],
+
   /** The app, open in the host that the project is named after. */
-  deck: async ({ cli, playwright, launchOptions, viewport }, use, { project }) => {
-    const browser = project.name === 'electron' ? null : await playwright.chromium.launch(launchOptions);
-    const context = await browser?.newContext({
+  deck: async ({ cli, sharedBrowser, viewport }, use, { project }) => {
+    const context = await sharedBrowser?.newContext({
       viewport,
+      // A spinner is drawn in software here, sixty times a second.
+      reducedMotion: 'reduce',
       deviceScaleFactor: project.name === 'screenshots' ? 1.5 : 1,
     });
     const deck = new Deck(context ? browserHost(cli, () => context.newPage()) : electronHost(cli));
@@ -72,7 +82,7 @@ export const test = base.extend<
     const info = test.info();
     if (info.status !== info.expectedStatus) await deck.page.screenshot({ path: info.outputPath('failure.png') });
     await deck.close();
-    await browser?.close();
+    await context?.close();
     expect(deck.pageErrors, 'errors in the page').toEqual([]);
   },
 
@@ -83,7 +93,7 @@ export const test = base.extend<
       await use();
       stop?.();
     },
-    { scope: 'worker', timeout: 180_000 },
+    { scope: 'worker', timeout: 300_000 },
   ],
 
   // eslint-disable-next-line @typescript-eslint/no-unused-vars -- naming it starts it

@@ -23,3 +23,13 @@ scontrol update NodeName=cpu02 State=DRAIN Reason='fan | <b>2</b> is broken'`);
   return () =>
     void asSlurmAdmin('scontrol update NodeName=cpu02 State=RESUME; scontrol delete ReservationName=firmware');
 }
+
+/** Restarts Slurm with these lines added to its settings. Returns the way to undo that. */
+export function reconfigureSlurm(lines: string) {
+  const restart = (SLURM_LAB_EXTRA: string) => {
+    slurmLab(['stop', 'slurmctld', 'cpu01', 'cpu02', 'gpu01', 'gpu02']);
+    slurmLab(['up'], '', { SLURM_LAB_EXTRA });
+  };
+  restart(lines);
+  return () => restart('');
+}

@@ -24,7 +24,8 @@ export const LAB = {
 };
 
 /** Runs one of the verbs that the header of `slurm-lab` lists. */
-export const slurmLab = (args: string[], input = '') => execFileSync(SCRIPT, args, { env, input, encoding: 'utf8' });
+export const slurmLab = (args: string[], input = '', settings = {}) =>
+  execFileSync(SCRIPT, args, { env: { ...env, ...settings }, input, encoding: 'utf8' });
 
 export const onLab = (script: string, host = LAB.host) => runOn(LAB.sshConfig, host, script);
 

@@ -2,14 +2,14 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { Cli } from '../support/cli';
 import { counter, expectEachNumberOnce, fileOf, untilLogged } from '../support/counting';
 import { scratch } from '../support/fixtures';
 import { ROOT } from '../support/paths';
+import { InProcessCli } from '../support/in-process-cli';
 import { sweepTools } from '../support/scheduler-suite';
 
 function open() {
-  const cli = new Cli(scratch());
+  const cli = new InProcessCli(scratch());
   return { cli, ...sweepTools({ cli, cluster: 'local' }) };
 }
 const SHORT = { resources: { time: '0:12' }, telemetry: false };

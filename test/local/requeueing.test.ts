@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { Cli } from '../support/cli';
 import { scratch } from '../support/fixtures';
+import { InProcessCli } from '../support/in-process-cli';
 import { sweepTools } from '../support/scheduler-suite';
 
 test('a halted run stays explained after the failed one has gone again, and a retry takes it', async () => {
-  const cli = new Cli(scratch());
+  const cli = new InProcessCli(scratch());
   const { submit, wait, on } = sweepTools({ cli, cluster: 'local' });
   const { id, runs } = await submit({
     script: '[ {index} = 1 ] || [ -e again ] || { touch again; exit 3; }',

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { Cli } from '../support/cli';
 import { scratch, writeIn } from '../support/fixtures';
+import { InProcessCli } from '../support/in-process-cli';
 import { sweepTools } from '../support/scheduler-suite';
 
 function open() {
-  const cli = new Cli(scratch());
+  const cli = new InProcessCli(scratch());
   return { cli, ...sweepTools({ cli, cluster: 'local' }) };
 }
 

@@ -1,10 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { Cli } from '../support/cli';
 import { scratch } from '../support/fixtures';
+import { InProcessCli } from '../support/in-process-cli';
 import { sweepTools } from '../support/scheduler-suite';
 
-export async function open(env = {}, slots = 3) {
-  const cli = new Cli(scratch(), env);
+/** With an environment, even an empty one, each command is a process of its own. */
+export async function open(env?: NodeJS.ProcessEnv, slots = 3) {
+  const cli = env ? new Cli(scratch(), env) : new InProcessCli(scratch());
   await cli.json('resize', '-c', 'local', String(slots));
   const target = { cli, cluster: 'local' };
   return { ...target, ...sweepTools(target) };

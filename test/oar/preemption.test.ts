@@ -9,7 +9,7 @@ const preempt = (host: string, options = '') => oarsub(`${options} -l /host=1 ${
 
 async function open() {
   const lab = await openOar();
-  return { ...lab, ask: (...args: string[]) => lab.poller.json('preemption', '-c', 'lab', ...args) };
+  return { ...lab, ask: (...args: string[]) => lab.cli.json('preemption', '-c', 'lab', ...args) };
 }
 
 test('best effort gives way as predicted, with a deadline that stays', async () => {

@@ -8,7 +8,7 @@ import { openOar } from './lab-profile';
 
 type Lab = Awaited<ReturnType<typeof openOar>>;
 
-const read = ({ poller }: Lab, job: string) => poller.json('telemetry', '-c', 'lab', '--job', job, '--points', '500');
+const read = ({ cli }: Lab, job: string) => cli.json('telemetry', '-c', 'lab', '--job', job, '--points', '500');
 const samplersIn = (root: string) => onOar(`ps -A -o args= | grep -c "${root}.*sampler[.]sh" || :`);
 
 samplingSuite(openOar);

@@ -82,16 +82,14 @@ echo '[ADMISSION RULE] Error: you cannot have more than 4 jobs waiting' >&2; exi
 });
 
 test('a job that OAR resubmits is a further attempt of its run, and takes a checkpoint signal', async () => {
-  const { poller, logOf, submit, until, wait, on, jobs, root } = await openOar();
+  const { cli, logOf, submit, until, wait, on, jobs, root } = await openOar();
   const { id, runs } = await submit({
     script: `trap 'echo saved; exit 0' USR2; echo started; ${AWAIT_GO}`,
     resources: { types: ['besteffort', 'idempotent'], constraint: "host = 'node-1'" },
   });
   await expect.poll(() => logOf(runs[0].jobId)).toBe('started\n');
   onOar(`cd ${root}; oarsub -l /host=1 -p "host = 'node-1'" true`);
-  await expect
-    .poll(async () => (await poller.json('sweep', 'status', id)).runs[0].attempts, { interval: 2000 })
-    .toBe(2);
+  await expect.poll(async () => (await cli.json('sweep', 'status', id)).runs[0].attempts, { interval: 2000 }).toBe(2);
   await until(id, ['running']);
   const [job] = await jobs();
   expect(job).toMatchObject({ resubmitOf: runs[0].jobId, attempts: 2, tasks: 1 });
@@ -101,13 +99,13 @@ test('a job that OAR resubmits is a further attempt of its run, and takes a chec
 });
 
 test('a requeue keeps the order of runs and sweeps, and never starts a run twice', async () => {
-  const { poller, submit, until, statesOf, wait, on, go } = await openOar();
+  const { cli, submit, until, statesOf, wait, on, go } = await openOar();
   const { id, runs } = await submit({ script: AWAIT_GO, repeats: 2, maxConcurrent: 1 });
   const next = await submit({ script: 'true', after: [id] });
   const requeue = async (index: number, jobId: string) => {
     expect((await on('requeue', jobId)).status).toBe(0);
-    await expect.poll(async () => (await poller.json('sweep', 'status', id)).runs[index].attempts).toBe(2);
-    return (await poller.json('sweep', 'status', id)).runs[index].jobId;
+    await expect.poll(async () => (await cli.json('sweep', 'status', id)).runs[index].attempts).toBe(2);
+    return (await cli.json('sweep', 'status', id)).runs[index].jobId;
   };
   const refusal = (words: string) => ({ status: 1, stderr: expect.stringContaining(words) });
 

@@ -6,7 +6,7 @@ import { CLI } from './paths';
 export class Cli {
   constructor(
     readonly home: string,
-    readonly extraEnv: NodeJS.ProcessEnv = {},
+    private readonly extraEnv: NodeJS.ProcessEnv = {},
   ) {}
 
   get env() {

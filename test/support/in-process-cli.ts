@@ -1,23 +1,31 @@
-import { onTestFinished, vi } from 'vitest';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { onTestFinished } from 'vitest';
 import { newLink } from '../../src-main/clusters/registry';
 import type { Link } from '../../src-main/connection/link';
 import { runCli } from '../../src-main/hosts/cli/program';
 import { Cli } from './cli';
 
-/** Commands take turns, since they share this process's output. */
-let turn: Promise<unknown> = Promise.resolve();
+const outputs = new AsyncLocalStorage<{ stdout: string; stderr: string }>();
+for (const name of ['stdout', 'stderr'] as const) {
+  const write = process[name].write.bind(process[name]);
+  process[name].write = (text, ...rest) => {
+    const seen = outputs.getStore();
+    if (!seen) return write(text, ...rest);
+    seen[name] += text;
+    return true;
+  };
+}
 
 /**
- * The command line in this process, for the commands that a test repeats. Each has a core of its own, as in a process of
- * its own, but all share one sign-in.
+ * The command line in this process, which spares starting Node and signing in for every command. Each command still has
+ * a core of its own. `start` gives a real process, for a test that needs one.
  */
 export class InProcessCli extends Cli {
   private readonly links = new Map<string, Link>();
 
-  constructor(cli: Cli) {
-    super(cli.home, cli.extraEnv);
-    onTestFinished(async () => {
-      await turn;
+  constructor(home: string) {
+    super(home);
+    onTestFinished(() => {
       for (const link of this.links.values()) Object.getPrototypeOf(link).disconnect.call(link);
     });
   }
@@ -29,21 +37,9 @@ export class InProcessCli extends Cli {
     return this.links.get(key)!;
   };
 
-  override run(...args: string[]) {
-    const result = turn.then(async () => {
-      const seen = { stdout: '', stderr: '' };
-      const spies = (['stdout', 'stderr'] as const).map((name) =>
-        vi.spyOn(process[name], 'write').mockImplementation((text) => Boolean((seen[name] += text) || true)),
-      );
-      for (const [name, value] of Object.entries(this.extraEnv)) vi.stubEnv(name, value);
-      try {
-        return { status: await runCli(args, { home: this.home, openLink: this.openLink }), ...seen };
-      } finally {
-        for (const spy of spies) spy.mockRestore();
-        vi.unstubAllEnvs();
-      }
-    });
-    turn = result.catch(() => {});
-    return result;
+  override async run(...args: string[]) {
+    const seen = { stdout: '', stderr: '' };
+    const status = await outputs.run(seen, () => runCli(args, { home: this.home, openLink: this.openLink }));
+    return { status, ...seen };
   }
 }

@@ -1,8 +1,8 @@
 import { onTestFinished } from 'vitest';
 import { runOn } from '../lab/login';
 import { placeShims } from '../lab/shims';
-import { Cli } from './cli';
 import { scratch } from './fixtures';
+import { InProcessCli } from './in-process-cli';
 import { sweepTools } from './scheduler-suite';
 
 export interface Lab {
@@ -21,7 +21,7 @@ export async function openProfile(lab: Lab, options: string[] = []) {
     lab.clear();
     runOn(lab.sshConfig, lab.host, `rm -rf ${root}`);
   });
-  const cli = new Cli(scratch());
+  const cli = new InProcessCli(scratch());
   await cli.json(
     'cluster',
     'add',

@@ -23,7 +23,7 @@ export function repairSuite(open: () => Promise<Target>) {
     writeIn(cli.home, 'src/check.sh', 'echo "try=2 n=$1"');
     const corrected = file({ ...definition, script: `${definition.script} # corrected` });
     const retries = await Promise.all(
-      [1, 2].map(() => cli.run('sweep', 'retry', first.id, '--file', corrected, '--time', '7')),
+      [1, 2].map(() => cli.start('sweep', 'retry', first.id, '--file', corrected, '--time', '7').done),
     );
     expect(retries.map(({ status }) => status)).toContain(0);
     const { status, runs } = await wait(first.id);

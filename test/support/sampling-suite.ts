@@ -7,14 +7,14 @@ import { AWAIT_GO, burn } from './workloads';
 export function samplingSuite(open: () => Promise<Target>) {
   test('the samples match a known load, while it runs and after', async () => {
     const target = await open();
-    const { cluster } = target;
-    const { poller, submit, wait, go } = sweepTools(target);
+    const { cli, cluster } = target;
+    const { submit, wait, go } = sweepTools(target);
     const hold = `awk 'BEGIN { text = "x"; for (i = 0; i < 27; i++) text = text text; system("sleep 99") }' &`;
     const { id, runs } = await submit({
       script: `${hold}\nsleep 2\n${burn(4)}\ntimes >times\n${AWAIT_GO}`,
       telemetry: { intervalSeconds: 1 },
     });
-    const read = () => poller.json('telemetry', '-c', cluster, '--job', runs[0].jobId, '--points', '100');
+    const read = () => cli.json('telemetry', '-c', cluster, '--job', runs[0].jobId, '--points', '100');
     await expect.poll(async () => (await read()).streams[0]?.samples, { interval: 1000 }).toBeGreaterThan(8);
     go(runs[0]);
     await wait(id);
@@ -29,9 +29,9 @@ export function samplingSuite(open: () => Promise<Target>) {
     expect(Math.max(...at(metrics.cpuPercent, 3, 6))).toBeLessThan(115);
     expect(Math.max(...at(metrics.cpuPercent, 8, 99))).toBeLessThan(15);
     const peakOf = async () =>
-      (await poller.json('explain', '-c', cluster, runs[0].jobId)).efficiency?.memory.peakBytes ?? 0;
+      (await cli.json('explain', '-c', cluster, runs[0].jobId)).efficiency?.memory.peakBytes ?? 0;
     await expect.poll(peakOf).toBeGreaterThan(128 * 2 ** 20);
-    const rated = async () => (await poller.json('sweep', 'efficiency', id)).runs;
+    const rated = async () => (await cli.json('sweep', 'efficiency', id)).runs;
     await expect.poll(async () => (await rated())[0].cpu.usedSeconds).toBeGreaterThan(used * 0.8);
     const [{ cpu, memory }] = await rated();
     expect(cpu.usedSeconds).toBeLessThan(used + 3);

@@ -2,7 +2,6 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type { Cli } from './cli';
 import { writeIn } from './fixtures';
-import { InProcessCli } from './in-process-cli';
 import { AWAIT_GO } from './workloads';
 
 export interface Target {
@@ -12,19 +11,16 @@ export interface Target {
 }
 
 export function sweepTools({ cli, cluster }: Target) {
-  const poller = new InProcessCli(cli);
   const file = (definition: object) =>
     writeIn(cli.home, 'sweep.json', JSON.stringify({ name: 'suite', ...definition }));
-  const statesOf = async (id: string) => (await poller.json('sweep', 'status', id)).runs.map(({ state }) => state);
+  const statesOf = async (id: string) => (await cli.json('sweep', 'status', id)).runs.map(({ state }) => state);
   return {
-    poller,
     file,
     statesOf,
     submit: (definition: object) => cli.json('sweep', 'submit', file(definition), '-c', cluster),
     on: (command: string, ...args: string[]) => cli.run(command, '-c', cluster, ...args),
-    /** A job's output so far, for a test that waits for it. */
-    logOf: async (job: string) => (await poller.run('logs', '-c', cluster, job)).stdout,
-    jobs: (...args: string[]) => poller.json('jobs', '-c', cluster, ...args),
+    logOf: async (job: string) => (await cli.run('logs', '-c', cluster, job)).stdout,
+    jobs: (...args: string[]) => cli.json('jobs', '-c', cluster, ...args),
     until: (id: string, states: string[]) => expect.poll(() => statesOf(id)).toEqual(states),
     // The labs share this machine's disk.
     go: (run: { directory: string }) => writeFileSync(`${run.directory}/go`, ''),
@@ -43,7 +39,7 @@ export function schedulerSuite(open: () => Promise<Target>) {
   };
 
   test('a 3 x 2 sweep runs as one array, with a folder, logs and a true outcome per run', async () => {
-    const { cli, poller, cluster, file, submit, wait, on, jobs } = await start();
+    const { cli, cluster, file, submit, wait, on, jobs } = await start();
     const definition = {
       script: 'echo {word} "$GREETING" "$FROM_SETUP"; echo "code {code}" >&2; pwd >where; exit {code}',
       parameters: { word: ["it's", '$HOME *', '007'], code: { from: 0, to: 3, step: 3 } },
@@ -72,7 +68,7 @@ export function schedulerSuite(open: () => Promise<Target>) {
     expect((await on('logs', runs[3].jobId, '--stderr')).stdout).toBe('code 3\n');
 
     await expect
-      .poll(async () => (await poller.json('explain', '-c', cluster, runs[3].jobId)).explanation)
+      .poll(async () => (await cli.json('explain', '-c', cluster, runs[3].jobId)).explanation)
       .toMatchObject({ summary: 'It exited with code 3.', errors: 'code 3' });
 
     const [arrayId] = runs[0].jobId.split('_');

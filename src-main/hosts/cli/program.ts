@@ -13,6 +13,7 @@ import { addNodeCommands } from './node-commands';
 import { printProblem } from './output';
 import { addPoolCommands } from './pool-commands';
 import { addPreemptionCommand } from './preemption-command';
+import { ReportedFailure } from './session';
 import { addSweepCommands } from './sweep-commands';
 import { addTelemetryCommand } from './telemetry-command';
 
@@ -50,6 +51,7 @@ export async function runCli(args: string[], appOptions: Partial<AppOptions> = {
     return 0;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_WRONG_INPUT;
+    if (error instanceof ReportedFailure) return EXIT_FAILED;
     const problem = toProblem(error);
     printProblem(problem, program.opts<{ verbose?: boolean }>().verbose);
     return problem.kind === 'input' ? EXIT_WRONG_INPUT : EXIT_FAILED;

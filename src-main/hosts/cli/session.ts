@@ -9,6 +9,9 @@ import { dataFolder } from '../../storage/data-folder';
 import { printJson } from './output';
 import { askOnTerminal, noTerminalError } from './terminal-prompts';
 
+/** Ends a command with status 1, once it has printed why. */
+export class ReportedFailure extends Error {}
+
 /** What one command works with: the core, the terminal for its prompts, and the chosen kind of output. */
 export class Session {
   /** Why a prompt could not be shown. It explains the cancelled sign-in that follows. */
