@@ -11,7 +11,8 @@ async function describeScheduler(cluster: Cluster): Promise<string> {
   const scheduler = await cluster.scheduler();
   // The commands being there does not show that the controller answers.
   await scheduler.queue({ users: 'me' });
-  return [scheduler.info.label, scheduler.info.version].filter(Boolean).join(' ');
+  const { label, version, cluster: name } = scheduler.info;
+  return [label, version].filter(Boolean).join(' ') + (name ? `, cluster ${name}` : '');
 }
 
 async function describeAccounting(cluster: Cluster): Promise<string> {

@@ -68,7 +68,7 @@ export class Cluster {
 
   private async open(): Promise<Scheduler> {
     try {
-      const scheduler = await openScheduler(this.link, this.profile.scheduler, {
+      const scheduler = await openScheduler(this.link, this.profile, {
         folder: this.profile.ssh ? REMOTE_QUEUE : quote(join(this.home, 'queue')),
         profile: () => this.profile,
       });

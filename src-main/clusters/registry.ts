@@ -3,7 +3,7 @@ import { LocalLink, type Link } from '../connection/link';
 import { SshLink } from '../connection/ssh-link';
 import type { Emit } from '../contract/api';
 import type { CheckResult, ClusterList } from '../contract/clusters';
-import type { Profile, ProfileSettings } from '../contract/profiles';
+import { jobSourceOf, type Profile, type ProfileSettings } from '../contract/profiles';
 import { inputError, JobdeckError, toProblem, type Problem } from '../contract/problem';
 import { didYouMean } from '../contract/validation';
 import { exportProfiles, newProfilesIn } from '../storage/profile-exchange';
@@ -186,7 +186,7 @@ export class ClusterRegistry {
 
   private revise(current: Cluster | undefined, profile: Profile): Cluster {
     const sameLink = current !== undefined && isDeepStrictEqual(current.profile.ssh, profile.ssh);
-    if (sameLink && current.profile.scheduler === profile.scheduler) {
+    if (sameLink && jobSourceOf(current.profile) === jobSourceOf(profile)) {
       current.profile = profile;
       return current;
     }

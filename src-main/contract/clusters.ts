@@ -33,6 +33,8 @@ export interface SchedulerInfo {
   /** For people: `Slurm`. */
   label: string;
   version: string | null;
+  /** Where the login reaches several clusters, the one that it is asked about. */
+  cluster?: string;
   capabilities: Capabilities;
   /** What it calls things, where that is not the usual word. */
   words: Partial<Record<ResourceName | JobAction, string>>;

@@ -59,6 +59,8 @@ export const profileSettingsSchema = z.object({
   ssh: sshSettingsSchema.nullable(),
   /** Null to detect it. */
   scheduler: z.enum(SCHEDULER_KINDS).nullable().default(null),
+  /** Where one login reaches several Slurm clusters: the one to use, as for `sbatch --clusters`. */
+  slurmCluster: line.regex(/^\w[\w.-]*$/, 'must be the name of one cluster').optional(),
   /** Where sweeps go on the cluster; null for the default. */
   root: line.nullable().default(null),
   /** 0 refreshes only on request. */
@@ -82,3 +84,7 @@ export const profileSchema = profileSettingsSchema.extend({
   changedAt: poolChangesSchema.optional(),
 });
 export type Profile = z.output<typeof profileSchema>;
+
+/** Whatever decides whose job ids a profile sees. Stored jobs are filed under it. */
+export const jobSourceOf = ({ ssh, scheduler, slurmCluster }: Profile): string =>
+  `${ssh?.host ?? ''} ${scheduler ?? ''}${slurmCluster ? ` ${slurmCluster}` : ''}`;

@@ -80,6 +80,10 @@ export const runSchema = z.object({
   /** Whether nothing more will happen to it by itself. */
   ended: z.boolean(),
   reason: z.string().nullable(),
+  /** Set while it waits for something that will not happen unless it is changed. */
+  isStuck: z.literal(true).optional(),
+  /** Set while its end is known from its own record alone, and the scheduler may yet give another cause. */
+  isUnconfirmed: z.literal(true).optional(),
   jobId: z.string().nullable(),
   attempts: z.int(),
   exitCode: z.int().nullable(),
@@ -146,7 +150,7 @@ export interface SweepSummary {
   holdup: Holdup | null;
   /** When the cluster was last read. */
   updatedAt: number;
-  /** Why the latest read failed; the runs are then as of `updatedAt`. */
+  /** Why the latest read failed, in whole or in part; the runs are then as of `updatedAt`. */
   problem: Problem | null;
 }
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Profile } from '../contract/profiles';
+import { jobSourceOf, type Profile } from '../contract/profiles';
 import { lastActiveAt, mergeInto } from '../contract/history';
 import type { Job } from '../contract/jobs';
 import { packHistory, unpackHistory, type Row } from '../contract/history-packing';
@@ -68,9 +68,9 @@ function bounded(records: Records, most: number): Records {
  * Where a profile's history is, less the ending. A profile that is pointed at another machine gets other files, and
  * none is in the cache folder, since what was only seen cannot be fetched again.
  */
-export function historyPath(home: string, { id, ssh, scheduler }: Profile): string {
-  const source = createHash('sha256').update(`${ssh?.host ?? ''} ${scheduler ?? ''}`);
-  return join(home, 'history', `${id}-${source.digest('hex').slice(0, 8)}`);
+export function historyPath(home: string, profile: Profile): string {
+  const source = createHash('sha256').update(jobSourceOf(profile));
+  return join(home, 'history', `${profile.id}-${source.digest('hex').slice(0, 8)}`);
 }
 
 /** One cluster's history on disk. News goes to a small file, so that a poll does not rewrite years of jobs. */

@@ -8,7 +8,7 @@ import type { Usage } from '../schedulers/scheduler';
 const WASTEFUL = 0.5;
 const HEADROOM = { memory: 1.25, time: 1.5, cpus: 1.25 };
 const LEAST_SECONDS = 300;
-/** Memory is sampled, so a shorter job's peak says little. */
+/** A shorter job has done little but start. */
 const TELLING_SECONDS = 10;
 
 /** A job or a run. */
@@ -17,36 +17,52 @@ type Rated = Pick<
   'ended' | 'startedAt' | 'elapsedSeconds' | 'timeLimitSeconds' | 'nodes' | 'cpus' | 'memoryBytes'
 > & { state: RunState };
 
-/** From the scheduler's accounting, and where that has nothing, from the run's own samples. */
-export function bestUsage(recorded: Usage | undefined, sampled: Usage | undefined): Usage {
-  const { peakBytes = null, isEstimate = false } = (recorded?.peakBytes == null ? sampled : recorded) ?? {};
-  return { cpuSeconds: recorded?.cpuSeconds ?? sampled?.cpuSeconds ?? null, peakBytes, isEstimate };
+/** From the scheduler's accounting, and where that has nothing or too little, from the run's own samples. */
+export function bestUsage(recorded: Usage | undefined, sampled?: Usage): Usage {
+  const isBetter =
+    recorded?.peakBytes == null || (!recorded.isPeakSure && (sampled?.peakBytes ?? 0) > recorded.peakBytes);
+  const { peakBytes = null, isEstimate = false, isPeakSure = false } = (isBetter ? sampled : recorded) ?? {};
+  const cpuSeconds = recorded?.cpuSeconds ?? sampled?.cpuSeconds ?? null;
+  return { cpuSeconds, peakBytes, isEstimate, isPeakSure, hasSeveralTasks: recorded?.hasSeveralTasks ?? false };
 }
 
 function spellMemory(bytes: number): string {
   return bytes > 2 ** 30 ? `${Math.ceil(bytes / 2 ** 30)}G` : `${Math.ceil(bytes / 2 ** 20 / 100) * 100}M`;
 }
 
-function suggestionFor(job: Rated, { cpu, memory, time }: Omit<Efficiency, 'suggested'>): Efficiency['suggested'] {
+function suggestionFor(
+  job: Rated,
+  { cpu, memory, time }: Omit<Efficiency, 'suggested'>,
+  usage: Usage,
+): Efficiency['suggested'] {
   const nodes = Math.max(1, job.nodes.length);
   if (job.state === 'timeout' && job.timeLimitSeconds) return { time: formatDuration(2 * job.timeLimitSeconds) };
-  if (job.state === 'out-of-memory' && job.memoryBytes) return { memory: spellMemory((2 * job.memoryBytes) / nodes) };
+  // Without cgroups, Slurm calls a job that it killed for its memory failed or cancelled.
+  const passedLimit = job.state !== 'completed' && !memory.isEstimate && (memory.share ?? 0) > 1;
+  if ((job.state === 'out-of-memory' || passedLimit) && job.memoryBytes)
+    return { memory: spellMemory((2 * job.memoryBytes) / nodes) };
   // A job that broke off has not shown what it needs.
   if (job.state !== 'completed' || time.usedSeconds < TELLING_SECONDS) return {};
   const isWasteful = (share: number | null): boolean => share !== null && share < WASTEFUL;
   const seconds = Math.max(LEAST_SECONDS, Math.ceil((time.usedSeconds * HEADROOM.time) / 60) * 60);
-  const bytes = ((memory.peakBytes ?? 0) * HEADROOM.memory) / nodes;
+  // The request is per node, and one node may have held nearly all of the peak.
+  const bytes = (memory.peakBytes ?? 0) * HEADROOM.memory;
+  const memoryShare = usage.isPeakSure && memory.share !== null ? memory.share * nodes : null;
   const cpus = Math.max(1, Math.ceil((cpu.share ?? 1) * (job.cpus ?? 1) * HEADROOM.cpus));
   return {
     // With several tasks, fewer CPUs would be another way of running the program.
-    ...(isWasteful(cpu.share) && !memory.isEstimate && nodes === 1 && cpus < (job.cpus ?? 0) && { cpus: String(cpus) }),
-    ...(isWasteful(memory.share) && (job.memoryBytes ?? 0) > 2 ** 28 && { memory: spellMemory(bytes) }),
+    ...(isWasteful(cpu.share) &&
+      !usage.hasSeveralTasks &&
+      nodes === 1 &&
+      cpus < (job.cpus ?? 0) && { cpus: String(cpus) }),
+    ...(isWasteful(memoryShare) && (job.memoryBytes ?? 0) / nodes > 2 ** 28 && { memory: spellMemory(bytes) }),
     ...(isWasteful(time.share) && seconds < (job.timeLimitSeconds ?? 0) && { time: formatDuration(seconds) }),
   };
 }
 
 /** Null for a job that has not ended, or never started. */
-export function efficiencyOf(job: Rated, { cpuSeconds, peakBytes, isEstimate }: Usage): Efficiency | null {
+export function efficiencyOf(job: Rated, usage: Usage): Efficiency | null {
+  const { cpuSeconds, peakBytes, isEstimate } = usage;
   if (!job.ended || job.startedAt === null) return null;
   const usedSeconds = job.elapsedSeconds ?? 0;
   const share = (used: number | null, given: number | null): number | null =>
@@ -59,5 +75,5 @@ export function efficiencyOf(job: Rated, { cpuSeconds, peakBytes, isEstimate }: 
     memory: { peakBytes, share: share(peakBytes, job.memoryBytes), isEstimate },
     time: { usedSeconds, share: share(usedSeconds, job.timeLimitSeconds) },
   };
-  return { ...used, suggested: suggestionFor(job, used) };
+  return { ...used, suggested: suggestionFor(job, used, usage) };
 }

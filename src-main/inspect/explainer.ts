@@ -14,7 +14,7 @@ const TAIL_BYTES = 8192;
 
 /** Why a job waits or has failed; null for any other. */
 export async function explainJob(inspector: Inspector, cluster: Cluster, id: string): Promise<Explanation | null> {
-  const job = await inspector.jobOn(cluster, id);
+  const job = await inspector.outcomeOf(cluster, id);
   if (job.state === 'pending' || job.state === 'held')
     return { ...(await (await cluster.scheduler()).explainWait(job)), errors: '' };
   if (!isFailure(job.state)) return null;
@@ -33,12 +33,19 @@ export async function explainJob(inspector: Inspector, cluster: Cluster, id: str
 }
 
 export async function measureJob(inspector: Inspector, cluster: Cluster, id: string): Promise<Efficiency | null> {
-  const job = await inspector.jobOn(cluster, id);
+  const job = await inspector.outcomeOf(cluster, id);
   if (!job.ended || job.startedAt === null) return null;
-  const recorded = (await (await cluster.scheduler()).usage([job])).get(job.id);
-  const found = recorded?.peakBytes == null ? await inspector.runOf(cluster, id) : null;
+  const scheduler = await cluster.scheduler();
+  const recorded = (await scheduler.usage([job])).get(job.id);
+  const found = !recorded?.isPeakSure ? await inspector.runOf(cluster, id) : null;
   // The samples in a run's folder are those of its latest attempt.
   const sampled =
     found?.run.jobId === job.id ? await sampledUsage(cluster.link, found.sweep.directory, found.run.index) : null;
-  return efficiencyOf(job, bestUsage(recorded, [...(sampled?.values() ?? [])][0]));
+  const usage = bestUsage(recorded, [...(sampled?.values() ?? [])][0]);
+  const efficiency = efficiencyOf(job, usage);
+  if (efficiency?.suggested.cpus === undefined || !scheduler.batch.asksForOneTask) return efficiency;
+  // The steps do not show tasks that mpirun started, or that the script never used.
+  const source = await scheduler.scriptOf(job).catch(() => null);
+  const hasOneTask = source !== null && scheduler.batch.asksForOneTask(source.script, source.resources);
+  return hasOneTask ? efficiency : efficiencyOf(job, { ...usage, hasSeveralTasks: true });
 }

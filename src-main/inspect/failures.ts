@@ -23,7 +23,11 @@ const CODES: Record<number, Words | undefined> = {
 /** Causes that only the program's own words tell. */
 const COMPLAINTS: [RegExp, ...Words][] = [
   [/(CUDA|HIP)[\w: ]* out of memory/i, 'The GPU ran out of memory.', 'Use a smaller batch, or a GPU with more memory.'],
-  [/oom[-_]kill|\bMemoryError\b|std::bad_alloc|Cannot allocate memory/, 'It ran out of memory.', 'Ask for more.'],
+  [
+    /oom[-_]kill|[Ee]xceeded (job |virtual )?memory limit|\bMemoryError\b|std::bad_alloc|Cannot allocate memory/,
+    'It ran out of memory.',
+    'Ask for more.',
+  ],
   [/Disk quota exceeded|No space left on device/, 'The disk, or your quota on it, is full.', null],
   [/\$'[^']*\\r'|\^M: bad interpreter/, 'The script has Windows line ends.', 'Convert it with dos2unix.'],
 ];
@@ -43,7 +47,7 @@ function wordsFor(job: Job, errors: string, missingFolder: string | null): Words
   if (missingFolder !== null)
     return [
       `The folder for its output, ${missingFolder}, does not exist.`,
-      'The scheduler does not make it. Make it before you submit.',
+      'The scheduler did not make it. Make it before you submit.',
     ];
   const [, complaint, advice = null] = COMPLAINTS.find(([pattern]) => pattern.test(errors)) ?? [];
   if (complaint) return [complaint, advice];

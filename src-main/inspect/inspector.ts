@@ -13,6 +13,7 @@ import type { Monitors } from '../monitor/monitors';
 import { definitionFromJob } from '../planning/from-script';
 import { logPath, revisionFolder, runFolder, scriptPath } from '../runner/layout';
 import { attemptsOf } from '../sweeps/attempts';
+import { withRecordedResults } from '../sweeps/recorded-results';
 import { runAt } from '../sweeps/sweep-record';
 import type { Sweeps } from '../sweeps/sweeps';
 import { searchLog } from './log-search';
@@ -142,6 +143,12 @@ export class Inspector {
   /** For when the scheduler cannot be asked. It may be from before a restart. */
   lastSeen(cluster: Cluster, id: string): Job | undefined {
     return this.monitors.of(cluster).jobs.get(id);
+  }
+
+  /** With the outcome that its run has recorded, where that is the truer one. */
+  async outcomeOf(cluster: Cluster, id: string): Promise<Job> {
+    const job = await this.jobOn(cluster, id);
+    return withRecordedResults([job], await this.sweeps.sweepsOn(cluster.id))[0] ?? job;
   }
 
   /** As of the latest poll, if that has it. */

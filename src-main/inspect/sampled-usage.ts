@@ -2,12 +2,15 @@ import { quote } from '../connection/quote';
 import { runForText, type Shell } from '../connection/shell';
 import type { Usage } from '../schedulers/scheduler';
 
+/** Fewer say little about the peak. */
+const TELLING_SAMPLES = 3;
+
 /**
- * Prints each file's name, CPU seconds and peak memory. A row without values opens an attempt, and the last counts.
+ * Prints each file's name, CPU seconds, peak memory and number of samples. A row without values opens an attempt, and the last counts.
  * From a status file it prints the nodes of each attempt, since an earlier one may have left files of other nodes.
  */
 const TOTALS = `
-function report() { if (samples) printf "%s %.2f %.0f\\n", file, seconds, peak; samples = seconds = peak = 0 }
+function report() { if (samples) printf "%s %.2f %.0f %d\\n", file, seconds, peak, samples; samples = seconds = peak = 0 }
 FNR == 1 { report(); file = FILENAME }
 FILENAME ~ /tsv$/ { split($0, field, "\\t"); if (field[1] == "start") print file, field[5]; next }
 FNR == 1 { next }
@@ -22,13 +25,17 @@ for file in ${run ?? '*'}/status.tsv ${run ?? '*'}/telemetry/cpu-*.csv; do [ ! -
   const output = await runForText(shell, { label: 'Adding up the samples', script, timeoutSeconds: 300 });
   const usages = new Map<number, Usage>();
   const nodes = new Map([...output.matchAll(/^(\d+)\/status\.tsv (\S+)$/gm)].map(([, index, list]) => [index, list]));
-  for (const [, index, node = '', seconds, peak] of output.matchAll(/^(\d+)\S*?cpu-(\S+)\.csv (\S+) (\d+)$/gm)) {
+  for (const [, index, node = '', seconds, peak, samples] of output.matchAll(
+    /^(\d+)\S*?cpu-(\S+)\.csv (\S+) (\d+) (\d+)$/gm,
+  )) {
     if (nodes.get(index)?.split(',').includes(node) === false) continue;
     const otherNodes = usages.get(Number(index));
     usages.set(Number(index), {
       cpuSeconds: Number(seconds) + (otherNodes?.cpuSeconds ?? 0),
       peakBytes: Number(peak) + (otherNodes?.peakBytes ?? 0) || null,
       isEstimate: false,
+      isPeakSure: Number(samples) >= TELLING_SAMPLES && (otherNodes?.isPeakSure ?? true),
+      hasSeveralTasks: false,
     });
   }
   return usages;

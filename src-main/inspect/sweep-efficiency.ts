@@ -2,6 +2,7 @@ import type { Cluster } from '../clusters/cluster';
 import type { Efficiency, SweepEfficiency } from '../contract/explanation';
 import type { Resources } from '../contract/sweep-definition';
 import { parseDuration, parseMemory } from '../contract/units';
+import { withOverrides } from '../planning/definition';
 import type { SweepRecord } from '../sweeps/sweep-record';
 import { bestUsage, efficiencyOf } from './efficiency';
 import { sampledUsage } from './sampled-usage';
@@ -36,15 +37,17 @@ export async function rateSweep(cluster: Cluster, sweep: SweepRecord): Promise<S
   const listed = (await scheduler.history(selection)) ?? (await scheduler.queue(selection));
   const jobs = new Map(listed.map((job) => [job.id, job]));
   const recorded = await scheduler.usage(listed);
-  const isWanting = ended.some((run) => recorded.get(run.jobId ?? '')?.peakBytes == null);
+  const isWanting = ended.some((run) => !recorded.get(run.jobId ?? '')?.isPeakSure);
   const sampled = isWanting ? await sampledUsage(cluster.link, sweep.directory) : null;
-  const runs = ended.flatMap(({ index, state, jobId, startedAt, endedAt }) => {
+  const runs = ended.flatMap(({ index, state, jobId, startedAt, endedAt, overrides }) => {
     const known = jobs.get(jobId ?? '');
     if (!known?.ended && endedAt === null) return [];
     // Accounting can be behind, or gone. The run's own record then gives the times.
     const elapsedSeconds = known?.ended ? known.elapsedSeconds : (endedAt ?? 0) - (startedAt ?? 0);
     const given = known ?? { nodes: [], cpus: null, memoryBytes: null, timeLimitSeconds: null };
     const usage = bestUsage(recorded.get(jobId ?? ''), sampled?.get(index));
+    const resources = withOverrides(sweep.definition, overrides);
+    usage.hasSeveralTasks ||= scheduler.batch.asksForOneTask?.(sweep.definition.script, resources) === false;
     const efficiency = efficiencyOf({ ...given, state, startedAt, ended: true, elapsedSeconds }, usage);
     return efficiency ? { index, state, ...efficiency } : [];
   });

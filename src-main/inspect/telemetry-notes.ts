@@ -2,7 +2,7 @@ import type { Job } from '../contract/jobs';
 import type { Allocation, Telemetry, TelemetryStream } from '../contract/telemetry';
 import { formatBytes, formatDuration } from '../contract/units';
 import type { Usage } from '../schedulers/scheduler';
-import { efficiencyOf } from './efficiency';
+import { bestUsage, efficiencyOf } from './efficiency';
 
 /** By then every node's sampler has had the time to start. */
 const STARTING_SECONDS = 6;
@@ -30,7 +30,7 @@ export function whyNoSamples({ isOwn, isRun, hasStarted, hasBegun, isLive }: Fac
 
 /** What accounting says of a job that has ended. */
 export function totalsOf(job: Job, usage: Usage | undefined): Telemetry['totals'] {
-  const used = efficiencyOf(job, usage ?? { cpuSeconds: null, peakBytes: null, isEstimate: false });
+  const used = efficiencyOf(job, bestUsage(usage));
   if (!used) return [];
   const { cpu, memory, time } = used;
   const of = (share: number | null, whole: string): string =>

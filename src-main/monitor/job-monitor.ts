@@ -4,6 +4,7 @@ import type { BoardStatus, JobBoardUpdate } from '../contract/job-calls';
 import type { Job } from '../contract/jobs';
 import { changesBetween } from '../contract/packed-jobs';
 import { toProblem } from '../contract/problem';
+import { jobSourceOf } from '../contract/profiles';
 import { epochSeconds } from '../contract/units';
 import type { Scheduler } from '../schedulers/scheduler';
 import { JobCache } from './job-cache';
@@ -43,8 +44,7 @@ export class JobMonitor {
     private readonly isVisible: () => boolean,
     private readonly onUpdate: (update: JobBoardUpdate) => void,
   ) {
-    const { ssh, scheduler } = cluster.profile;
-    this.cache = new JobCache(home, cluster.id, `${ssh?.host ?? ''} ${scheduler ?? ''}`);
+    this.cache = new JobCache(home, cluster.id, jobSourceOf(cluster.profile));
     this.loaded = this.load();
   }
 

@@ -1,7 +1,7 @@
 import { JOB_KEYS, propertyOf } from '../contract/job-properties';
 import { compareNaturally, placementOf, type Job } from '../contract/jobs';
 import type { Properties } from '../contract/nodes';
-import { failure, inputError } from '../contract/problem';
+import { failure, inputError, isLinkProblem, toProblem } from '../contract/problem';
 import { didYouMean } from '../contract/validation';
 import type { JobSelection, Scheduler } from '../schedulers/scheduler';
 import { withoutEmptiedArrays } from './reconcile';
@@ -28,12 +28,24 @@ function merge(queued: Job[], recorded: Job[] | null): Job[] {
   return withoutEmptiedArrays([...queued, ...(recorded ?? []).filter((job) => job.ended && !present.has(job.id))]);
 }
 
+/** Accounting can be down while the queue answers. */
+function orWarn(recorded: Promise<Job[] | null>, warnings: string[]): Promise<Job[] | null> {
+  return recorded.catch((error: unknown) => {
+    const problem = toProblem(error);
+    if (isLinkProblem(problem) || problem.kind === 'input') throw error;
+    warnings.push(`Jobs that have left the queue are not listed. ${problem.message}`);
+    return [];
+  });
+}
+
 /** What the scheduler knows of these ids, which can be more jobs than they name. */
-async function lookUp(scheduler: Scheduler, ids: string[]): Promise<Job[]> {
+async function lookUp(scheduler: Scheduler, ids: string[], warnings?: string[]): Promise<Job[]> {
   const queued = await scheduler.queue({ ids });
   // The earlier tasks of an array may have left the queue already.
   const incomplete = ids.filter((id) => !queued.some((job) => job.id === id && (job.attempts > 0 || !job.ended)));
-  return merge(queued, incomplete.length > 0 ? await scheduler.history({ ids: incomplete }) : null);
+  if (incomplete.length === 0) return merge(queued, null);
+  const recorded = scheduler.history({ ids: incomplete });
+  return merge(queued, await (warnings && queued.length > 0 ? orWarn(recorded, warnings) : recorded));
 }
 
 function namedAmong(jobs: Job[], jobIds: string[], arrayIds: string[]): Job[] {
@@ -104,13 +116,14 @@ export async function queryJobs(scheduler: Scheduler, query: JobQuery, clusterNa
   if (query.allUsers || query.users.length > 0 || ids.length === 0) {
     const selection: JobSelection = { users: query.allUsers ? 'all' : query.users.length > 0 ? query.users : 'me' };
     const queued = await scheduler.queue(selection);
-    const recorded = query.sinceSeconds === undefined ? [] : await scheduler.history(selection, query.sinceSeconds);
+    const recorded =
+      query.sinceSeconds === undefined ? [] : await orWarn(scheduler.history(selection, query.sinceSeconds), warnings);
     if (recorded === null) warnings.push(`${clusterName} keeps no accounting records, so earlier jobs are not listed.`);
     const oldest = query.sinceSeconds === undefined ? Infinity : Date.now() / 1000 - query.sinceSeconds;
     for (const job of merge(queued, recorded)) if (!job.ended || (job.endedAt ?? 0) >= oldest) found.push(job);
   }
   if (ids.length > 0) {
-    const named = await findByIds(scheduler, query.ids, query.arrayIds);
+    const named = namedAmong(await lookUp(scheduler, ids, warnings), query.ids, query.arrayIds);
     const missing = ids.filter((id) => !named.some((job) => isNamedBy(job, id)));
     if (named.length + found.length === 0) throw unknownJobs(missing, clusterName);
     if (missing.length > 0) warnings.push(unknownJobs(missing, clusterName).message);

@@ -10,6 +10,7 @@ export const batchSchema = z.object({
   runs: z.array(z.int()),
   refusal: z.string().optional(),
   isPreemptible: z.boolean().optional(),
+  safePartitions: z.array(z.string()).optional(),
 });
 export type Batch = z.output<typeof batchSchema>;
 
@@ -51,7 +52,8 @@ export class Batcher {
     if (key === undefined) this.keys.set(options, (key = options.join('\0')));
     let batch = this.open.get(key);
     if (!batch || batch.runs.length === Math.min(this.rules.maxArraySize, this.mostTasks)) {
-      batch = { options, runs: [], ...(this.rules.isPreemptible(options) && { isPreemptible: true }) };
+      const { safePartitions } = this.rules;
+      batch = { options, runs: [], ...(this.rules.isPreemptible(options) && { isPreemptible: true, safePartitions }) };
       this.open.set(key, batch);
       this.batches.push(batch);
     }

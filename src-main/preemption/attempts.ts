@@ -23,6 +23,7 @@ function outcomeOf({ end, cause }: Attempt, scheduled: State | undefined, isOver
   if (scheduled === 'cancelled') return scheduled;
   if (!end && !isOver) return 'running';
   if (cause) return cause;
+  if (end?.lackedMemory) return 'out-of-memory';
   if (end && !end.stopped && end.exitCode < 128) return end.exitCode === 0 ? 'completed' : 'failed';
   return scheduled && (scheduled === 'pending' || !isActive(scheduled)) ? scheduled : 'unknown';
 }

@@ -18,6 +18,8 @@ export interface JobSettings {
   onPreempt: OnPreempt | undefined;
   /** False only if the site's rules say that nothing preempts these runs. */
   isPreemptible: boolean;
+  /** The partitions in which nothing does all the same. */
+  safePartitions?: string[] | undefined;
   /** The folders of the runs that must have completed, where the scheduler does not see to that. */
   needs: string[];
   /** The scheduler's lines that tell the wrapper which job it is. */
@@ -26,8 +28,8 @@ export interface JobSettings {
 }
 
 /** For a scheduler that has no such thing. */
-const DEFAULT_HOOKS = `jd_relay='' jd_notice='' jd_margin=2
-${['jd_may_come_back', 'jd_announce', 'jd_was_evicted', 'jd_was_disturbed'].map((name) => `${name}() { false; }`).join('\n')}`;
+const DEFAULT_HOOKS = `jd_relay='' jd_notice='' jd_margin=2 jd_partition=''
+${['jd_may_come_back', 'jd_announce', 'jd_was_evicted', 'jd_was_disturbed', 'jd_forbid_requeue', 'jd_memory_kills'].map((name) => `${name}() { false; }`).join('\n')}`;
 
 /** The files of one submission, by name. The scheduler is given `job.sh`. */
 export function jobFiles(settings: JobSettings): Record<string, string> {
@@ -39,7 +41,7 @@ export function jobFiles(settings: JobSettings): Record<string, string> {
     `jd_revision=${revision || '-'}`,
     `jd_interval=${settings.intervalSeconds ?? ''}`,
     `jd_halt=${settings.stopOnFailure ? quote(haltMarker(revisionFolder(sweepFolder, revision))) : ''}`,
-    `jd_preemptible=${settings.isPreemptible ? 'yes' : ''}`,
+    `jd_preemptible=${settings.isPreemptible ? 'yes' : ''} jd_safe=${quote(settings.safePartitions?.join(' ') ?? '')}`,
     `jd_signal=${onPreempt?.signal ?? ''} jd_warn_seconds=${onPreempt?.warnSeconds ?? ''}`,
     `jd_max_attempts=${onPreempt?.requeue ? onPreempt.maxAttempts : 0}`,
     DEFAULT_HOOKS,

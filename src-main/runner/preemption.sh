@@ -9,9 +9,15 @@
 #   jd_was_evicted   whether the TERM that has just come is that of a preemption
 #   jd_was_disturbed whether the start of the grace may have ended a part of the script
 #   jd_pass_on PID   signals the tasks of a launcher, whose name is in jd_relay
-# They can set jd_notice, a signal by which the scheduler warns, and jd_margin, the seconds that a requeue needs.
+#   jd_forbid_requeue  keeps the scheduler from requeueing the job as it ends, or fails
+#   jd_requeued_at   prints when the job went back to the queue; only where jd_partition is set
+# They can set jd_notice, a signal by which the scheduler warns, jd_margin, the seconds that a requeue needs, and
+# jd_partition, where a job is safe in the partitions that jd_safe lists and keeps its id when it is requeued.
+
+case " $jd_safe " in *" ${jd_partition:-?} "*) jd_preemptible= ;; esac
 
 jd_cause='' jd_deadline='' jd_told='' jd_alerted='' jd_noticed='' jd_overdue='' jd_evicted='' jd_clock='' jd_announcer=''
+jd_phase='' jd_threat=- jd_forwarded=''
 
 jd_look() {
   # shellcheck disable=SC2046
@@ -136,7 +142,28 @@ jd_settle_cause() {
     jd_look
     [ "$jd_threat" != preempted ] || jd_cause=preempted
   fi
-  [ -n "$jd_told$jd_overdue$jd_evicted" ] || { [ "$jd_cause" = preempted ] && jd_was_disturbed; } || jd_cause=
+  [ -z "$jd_told$jd_overdue$jd_evicted" ] || return 0
+  # A site can warn the script by a signal of the script's own choice.
+  { [ "$jd_cause" = preempted ] && { [ -n "$jd_forwarded" ] || jd_was_disturbed; }; } || jd_cause=
+}
+
+# For a script that ran its course in a job that can be preempted. A requeue up to the recorded time is the scheduler's
+# own, and a later one the user's. The record comes first, since the scheduler may not answer.
+jd_finish() {
+  [ -n "$jd_partition" ] && [ -n "$jd_preemptible" ] && [ "$jd_stopped" = - ] || return 0
+  case $jd_phase in running | '') ;; *) return 0 ;; esac
+  jd_record final finished 9999999999
+  if [ -n "$jd_phase" ] && jd_forbid_requeue >/dev/null 2>&1; then jd_record final finished $(($(date +%s) + 10)); fi
+}
+
+# Prints the exit status of a run that had finished when the scheduler requeued it unasked.
+jd_earlier_status() {
+  # shellcheck disable=SC2046
+  set -- $(awk -F '\t' '$1 == "start" { until = 0 } $1 == "end" { status = $4 }
+    $1 == "final" && $4 == "finished" { until = $5 } END { if (until) print status, until }' status.tsv)
+  [ $# -gt 0 ] || return 0
+  jd_since=$(jd_requeued_at 2>/dev/null)
+  [ "${jd_since:-0}" -gt "$2" ] || echo "$1"
 }
 
 jd_starts_so_far() { grep -cs "^start.*[[:space:]]$jd_revision\$" status.tsv; }
@@ -164,5 +191,7 @@ jd_come_back() {
     esac
   fi
   [ -n "$jd_why" ] || jd_requeue >>stderr.log 2>&1 || jd_why=refused
-  [ -z "$jd_why" ] || jd_record final "$jd_why" -
+  [ -n "$jd_why" ] || return 0
+  jd_record final "$jd_why" -
+  jd_forbid_requeue >/dev/null 2>&1
 }

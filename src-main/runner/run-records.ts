@@ -13,12 +13,14 @@ export interface Attempt {
   commit: RunAttempt['commit'];
   peakMemoryBytes: number | null;
   /** `stopped` means that it was told to end or asked to be resubmitted, so its exit code does not tell the story. */
-  end: { at: number; exitCode: number; stopped: boolean } | null;
+  end: { at: number; exitCode: number; stopped: boolean; lackedMemory: boolean } | null;
   /** What has cut it short, or until its end what it was warned of. */
   cause: StopCause | null;
   warnedAt: number | null;
   /** Why no further attempt follows one that was cut short, in the wrapper's word. */
   final: string | null;
+  /** Set if it ran its course in a job that could be preempted. A requeue up to this time was nobody's wish. */
+  finishedUntil: number | null;
 }
 
 /** Everything that a run's folder tells. */
@@ -70,8 +72,13 @@ export function markCancelledScript(sweepFolder: string, runs: readonly Pick<Run
 done`;
 }
 
-export function unmarkCancelledScript(sweepFolder: string, runs: readonly Pick<Run, 'index'>[]): string {
-  return `cd ${quote(`${sweepFolder}/runs`)} && for run in ${runs.map(({ index }) => index).join(' ')}; do rm -f "$run/cancelled"; done`;
+/** Lifts what would keep these runs from starting again: a cancel, or the record that they have finished. */
+export function allowRestartScript(sweepFolder: string, runs: readonly Pick<Run, 'index'>[]): string {
+  return `cd ${quote(`${sweepFolder}/runs`)} && for run in ${runs.map(({ index }) => index).join(' ')}; do
+  rm -f "$run/cancelled"
+  lifted=$(awk -F '\\t' -v OFS='\\t' '{ line = "" } $4 == "finished" { $5 = 0; line = $0 } END { print line }' "$run/status.tsv")
+  [ -z "$lifted" ] || printf '%s\\n' "$lifted" >>"$run/status.tsv"
+done`;
 }
 
 const revisionIn = (field: string): string => (field === '-' ? '' : field);
@@ -94,16 +101,23 @@ function applyStatusLine({ attempts }: RunHistory, line: string): void {
       cause: null,
       warnedAt: null,
       final: null,
+      finishedUntil: null,
     });
     return;
   }
   // A start that was refused has a job of its own, where resubmissions get new ids.
   const attempt = attempts.findLast((candidate) => event === 'final' || candidate.jobId === jobId);
   if (!attempt) return;
-  if (event === 'final') attempt.final = first;
+  if (event === 'final' && first === 'finished') attempt.finishedUntil = Number(second);
+  else if (event === 'final') attempt.final = first;
   if (event === 'warned') [attempt.cause, attempt.warnedAt] = [causeIn(first), Number(time)];
   if (event === 'end') {
-    attempt.end = { at: Number(time), exitCode: Number(first), stopped: second !== '-' };
+    attempt.end = {
+      at: Number(time),
+      exitCode: Number(first),
+      stopped: second !== '-',
+      lackedMemory: second === 'memory',
+    };
     attempt.cause = causeIn(second);
   }
   if (event === 'commit') attempt.commit = { hash: first, dirty: second !== '-' };

@@ -4,7 +4,8 @@
 # Lines above this text set jd_sweep, jd_submission, jd_revision (- for the first submission), jd_interval (empty
 # for no sampling) and jd_halt (empty unless a failure stops the rest). From the scheduler come jd_task (the place in
 # the array, from 0), jd_job, jd_restarts, jd_node, jd_nodes, and jd_cancel_waiting, which cancels the array's rest.
-# It can also define jd_may_come_back STATUS SECONDS, which tells whether it resubmits a job that ends so.
+# It can also define jd_may_come_back STATUS SECONDS, which tells whether it resubmits a job that ends so, and
+# jd_memory_kills, which prints how many of the job's processes the kernel has killed for memory.
 # The functions for preemption are those of preemption.sh. Every name starts with jd_, so that no variable of the
 # user's is overwritten.
 
@@ -26,7 +27,7 @@ jd_again=
 jd_may_start() {
   [ ! -e "$jd_halt" ] || return
   [ ! -f "$jd_submission/needs" ] || while IFS= read -r jd_file; do
-    awk '{ done = $1 == "end" && $4 == 0 && $5 == "-" } END { exit !done }' "$jd_file" 2>/dev/null || return
+    awk '$4 != "finished" { done = $1 == "end" && $4 == 0 && $5 == "-" } END { exit !done }' "$jd_file" 2>/dev/null || return
   done <"$jd_submission/needs"
 }
 if [ -z "$jd_again" ] && ! jd_may_start; then
@@ -38,6 +39,11 @@ fi
 jd_record() {
   printf '%s\t%s\t%s\t%s\t%s\t%s\n' "$1" "$(date +%s)" "$jd_job" "$2" "$3" "$jd_revision" >>"$jd_run/status.tsv"
 }
+
+if [ -n "$jd_again" ] && jd_status=$(jd_earlier_status) && [ -n "$jd_status" ]; then
+  echo 'jobdeck: this run had finished when its job was requeued, so it was not run again. Retry runs it again.' >>stderr.log
+  exit "$jd_status"
+fi
 
 # The scheduler requeues some runs by itself, and knows of neither the cap nor a cancel that came too late.
 if [ -n "$jd_signal" ] && [ -n "$jd_again" ] && jd_why=$(jd_objection) && [ -n "$jd_why" ]; then
@@ -129,7 +135,8 @@ fi
 # Signals meant for the batch script arrive here, so they are passed on.
 jd_child='' jd_signalled='' jd_stopped=-
 jd_forward() {
-  jd_signalled=yes
+  # shellcheck disable=SC2034
+  jd_signalled=yes jd_forwarded=yes
   [ -z "$jd_child" ] || kill -s "$1" "$jd_child" 2>/dev/null
 }
 trap 'jd_stopped=stopped; jd_forward TERM; jd_note_eviction; jd_collect_messages' TERM
@@ -204,10 +211,13 @@ if [ -n "$jd_cause" ]; then
 fi
 # Whether such an end is a failure is for the scheduler to say.
 ! jd_may_come_back "$jd_status" $(($(date +%s) - jd_began)) || jd_stopped=stopped
+# A script can go on and exit 0 after one of its programs was killed for memory.
+case $jd_stopped:$(jd_memory_kills 2>/dev/null) in -:*[1-9]*) jd_stopped=memory ;; esac
 jd_record end "$jd_status" $jd_stopped
+jd_finish
 # An end by TERM is the doing of the user or the scheduler, and no failure of the run.
-if [ -n "$jd_halt" ] && [ "$jd_status" -ne 0 ] && [ $jd_stopped = - ] && [ "$jd_status" -ne 143 ]; then
-  echo "$jd_index" >>"$jd_halt"
-  jd_cancel_waiting
-fi
+case ${jd_halt:+$jd_stopped:$jd_status} in
+  '' | stopped:* | -:0 | -:143) ;;
+  *) echo "$jd_index" >>"$jd_halt"; jd_cancel_waiting ;;
+esac
 exit "$jd_status"

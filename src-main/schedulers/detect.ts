@@ -1,5 +1,5 @@
 import { runSections, type Shell } from '../connection/shell';
-import type { SchedulerKind } from '../contract/profiles';
+import type { Profile } from '../contract/profiles';
 import { failure } from '../contract/problem';
 import { Oar, OAR_VERSION_SCRIPT } from './oar/oar';
 import { Pool } from './pool/pool';
@@ -11,7 +11,11 @@ import { Slurm, SLURM_VERSION_SCRIPT } from './slurm/slurm';
 const OAR_MAY_RULE = `{ ! command -v squeue || { command -v oarstat && ! scontrol ping && oarstat -u "$(id -un)"; }; } >/dev/null 2>&1`;
 
 /** Finds the cluster's scheduler. A pool is never guessed, since it would run work on a login node. */
-export async function openScheduler(shell: Shell, kind: SchedulerKind | null, pool: PoolSettings): Promise<Scheduler> {
+export async function openScheduler(
+  shell: Shell,
+  { scheduler: kind, slurmCluster }: Profile,
+  pool: PoolSettings,
+): Promise<Scheduler> {
   if (kind === 'pool') return new Pool(shell, pool);
   const { path, ...found } = await runSections(shell, 'Looking for the scheduler', {
     slurm: kind === 'oar' ? '' : SLURM_VERSION_SCRIPT,
@@ -24,7 +28,7 @@ export async function openScheduler(shell: Shell, kind: SchedulerKind | null, po
     path: 'printf %s "$PATH"',
   });
   if (found.oar !== '' && /OAR version/i.test(found.oar)) return new Oar(shell, found.oar);
-  if (found.slurm !== '') return new Slurm(shell, found.slurm);
+  if (found.slurm !== '') return new Slurm(shell, found.slurm, slurmCluster);
   const wanted = [
     ...(kind === 'oar' ? [] : ["Slurm's squeue and sbatch"]),
     ...(kind === 'slurm' ? [] : ["OAR's oarstat and oarsub"]),

@@ -75,7 +75,12 @@ export interface Submission {
 export interface Queued {
   arrayId: string;
   jobIds: (string | null)[];
+  /** Where a login reaches several clusters, the one that took it. */
+  cluster?: string | undefined;
 }
+
+/** How many tasks the queue would take now, or why it will never take one. */
+export type Room = number | { refusal: string };
 
 /** For schedulers whose tasks are `80_0`, `80_1` and so on. */
 export function numberedTasks(arrayId: string | null | undefined, tasks: number): Queued | null {
@@ -89,6 +94,9 @@ export interface Usage {
   cpuSeconds: number | null;
   peakBytes: number | null;
   isEstimate: boolean;
+  /** Whether it was sampled well enough to ask for less memory on the strength of its peak. */
+  isPeakSure: boolean;
+  hasSeveralTasks: boolean;
 }
 
 /** Where the sampler is on the cluster, where it is to write, and how often. */
@@ -138,8 +146,10 @@ export interface SiteRules {
   requests(script: string, onPreempt?: OnPreempt): RequestMaker;
   /** What the rules of preemption would go by, for a job with these options. */
   standing(options: string[]): Standing;
-  /** False only if it is certain that nothing preempts such a job. */
+  /** False only if it is certain that nothing preempts such a job, wherever the site puts it. */
   isPreemptible(options: string[]): boolean;
+  /** The partitions in which nothing preempts a job. The wrapper sees which one it is in. */
+  safePartitions?: string[];
   /** How many jobs with these options a user may have in the queue, where the site says so. */
   queueLimit(options: string[]): number | null;
 }
@@ -159,8 +169,17 @@ export interface BatchDialect {
   throttles: boolean;
   /** Whether it knows `afterSuccess`. */
   waitsForSuccess: boolean;
+  /** Whether it calls a job preempted that was warned of a preemption and then succeeded. */
+  misjudgesWarnedJobs?: boolean;
+  /**
+   * Set where it enforces limits of memory, and so can overrule a script's exit status: an extended regular expression
+   * for what it writes into the log of a job that it kills for that.
+   */
+  memoryKillWords?: string;
   /** Moves a script's directives into resources. */
   lift(script: string): LiftedScript;
+  /** Where `cpus` counts per task: whether a script with these resources has just one. */
+  asksForOneTask?(script: string, resources: Resources): boolean;
   /** A log path of a directive as a shell word that expands inside the job. */
   logPathWord(pattern: string, runName: string): string;
   /** Whether that path comes out differently in every task. */
@@ -215,8 +234,8 @@ export interface Scheduler {
   readonly fieldNames: string[];
   site(): Promise<Site>;
   rules(): Promise<SiteRules>;
-  /** How many of these tasks the queue would take now. It queues nothing, and gives null if it cannot tell. */
-  room(options: string[], tasks: number): Promise<number | null>;
+  /** It queues nothing, and gives null if it cannot tell. */
+  room(request: Pick<Submission, 'options' | 'tasks' | 'folder'>): Promise<Room | null>;
   nodes(): Promise<ClusterNode[]>;
   /** Asks the cluster each time. */
   preemption(): Promise<PreemptionPolicy>;

@@ -19,6 +19,7 @@ export interface Entry extends SubmissionReport {
   abandoned: boolean;
   /** Of each of `runs`; null for one that was not queued. */
   jobIds: (string | null)[];
+  cluster: string | undefined;
   /** How many of those the reply itself named. */
   confirmed: number;
   /** A notice, or the reason for a refusal. */
@@ -78,6 +79,7 @@ export function parseEntries(output: string, dialect: BatchDialect): JournalTail
       outcome: (queued ?? revision) ? 'queued' : failed || abandoned ? 'refused' : 'doubtful',
       arrayId: queued?.arrayId ?? null,
       jobIds: queued?.jobIds ?? [],
+      cluster: replied?.cluster,
       confirmed: replied?.jobIds.length ?? 0,
       remarks: dialect.remarksIn(text('reply'), text('errors')),
       revision,

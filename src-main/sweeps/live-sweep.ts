@@ -43,6 +43,7 @@ export class LiveSweep {
   private readonly tracker = new Tracker();
   private readonly pacer = new SendPacer();
   private problem: Problem | null = null;
+  private accountingProblem: Problem | null = null;
   private work: Promise<unknown> = Promise.resolve();
   private following = false;
   private removed = false;
@@ -193,10 +194,18 @@ export class LiveSweep {
   }
 
   private async read(monitor: JobMonitor, thorough: boolean, problem: Problem | null = null): Promise<void> {
-    await this.adopt(await this.tracker.read(this.record, monitor, thorough), problem);
+    await this.track(monitor, thorough, problem);
     if (problem || !(await haltAfterFailure(monitor.cluster, this.record))) return;
     await monitor.refresh();
-    await this.adopt(await this.tracker.read(this.record, monitor, true));
+    await this.track(monitor, true, null);
+  }
+
+  private async track(monitor: JobMonitor, thorough: boolean, pollProblem: Problem | null): Promise<void> {
+    const { sweep, problem } = await this.tracker.read(this.record, monitor, thorough);
+    // Only a thorough reading asks about the runs that have ended, so only that can clear a doubt about them.
+    const lasting = !thorough && sweep.runs.some((run) => run.isUnconfirmed) ? this.accountingProblem : null;
+    this.accountingProblem = problem ?? lasting;
+    await this.adopt(sweep, pollProblem ?? this.accountingProblem);
   }
 
   private async send(monitor: JobMonitor, mode: SendMode): Promise<void> {

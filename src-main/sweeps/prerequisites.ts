@@ -1,9 +1,9 @@
-import { JOB_ID } from '../contract/jobs';
+import { JOB_ID, type Job } from '../contract/jobs';
 import type { Holdup, Run } from '../contract/sweeps';
 import { plural } from '../contract/units';
 import type { JobMonitor } from '../monitor/job-monitor';
 import { findLatest } from '../monitor/job-query';
-import type { Submission } from '../schedulers/scheduler';
+import type { Scheduler, Submission } from '../schedulers/scheduler';
 import type { SweepRecord } from './sweep-record';
 import { Tracker } from './tracker';
 
@@ -37,7 +37,7 @@ async function waitForJob(
 }
 
 async function waitForSweep(given: SweepRecord, mustComplete: boolean, monitor: JobMonitor): Promise<Verdict> {
-  const read = () => new Tracker().read(given, monitor, true);
+  const read = async () => (await new Tracker().read(given, monitor, true)).sweep;
   const hasUnsent = ({ runs }: SweepRecord): boolean => runs.some((run) => run.state === 'unsent');
   // Unsent runs can hold it up for days, and the scheduler is not needed to know of them.
   const waiting = hasUnsent(given) ? await read() : null;
@@ -57,6 +57,15 @@ async function waitForSweep(given: SweepRecord, mustComplete: boolean, monitor: 
   return { jobs: [...jobs], runs: open };
 }
 
+/** Whether the scheduler could call one of these runs preempted although it completed, and cancel what waits for it. */
+async function mayBeMisjudged(runs: Run[], scheduler: Scheduler): Promise<boolean> {
+  if (!scheduler.batch.misjudgesWarnedJobs || runs.length === 0) return false;
+  const [rules, jobs] = await Promise.all([scheduler.rules(), scheduler.queue({ users: 'me' })]);
+  const ids = new Set(runs.map(({ jobId }) => jobId));
+  const isSafe = ({ partition }: Job): boolean => rules.safePartitions?.includes(partition ?? '') ?? false;
+  return rules.isPreemptible([]) && jobs.some((job) => ids.has(job.id) && !isSafe(job));
+}
+
 /** Works out what `after` comes to now, among the cluster's other sweeps. Once a run has started, the wait is over for the whole sweep. */
 export async function prerequisitesOf(
   sweep: SweepRecord,
@@ -65,7 +74,7 @@ export async function prerequisitesOf(
 ): Promise<Prerequisites> {
   const { ids = [], until } = sweep.runs.some((run) => run.attempts > 0) ? {} : (sweep.definition.after ?? {});
   const mustComplete = until === 'completed';
-  const checksItself = mustComplete && !(await monitor.cluster.scheduler()).batch.waitsForSuccess;
+  const scheduler = await monitor.cluster.scheduler();
   const needs: Needs = { after: [], afterSuccess: [], runFolders: [] };
   for (const id of ids) {
     const others = (await sweepsOn(sweep.cluster)).filter((other) => other.id !== sweep.id);
@@ -76,6 +85,8 @@ export async function prerequisitesOf(
     if (JOB_ID.test(id)) verdict = await waitForJob(id, mustComplete, monitor, others);
     else if (other) verdict = await waitForSweep(other, mustComplete, monitor);
     if ('kind' in verdict) return { holdup: verdict };
+    const checksItself =
+      mustComplete && (!scheduler.batch.waitsForSuccess || (await mayBeMisjudged(verdict.runs ?? [], scheduler)));
     if (checksItself && verdict.runs === null)
       return { holdup: { kind: 'prerequisite', reason: `It waits until job ${id} has completed` } };
     (mustComplete && !checksItself ? needs.afterSuccess : needs.after).push(...verdict.jobs);

@@ -1,10 +1,16 @@
-import type { Job } from '../contract/jobs';
+import type { Job, State } from '../contract/jobs';
 import type { SweepRecord } from './sweep-record';
 
 const lacksResult = (job: Job): boolean => job.ended && job.state === 'unknown';
-const mayHideCause = (job: Job): boolean => lacksResult(job) || job.state === 'failed';
+/** By the scheduler's state, those of a run that know better. */
+const TRUER_STATES: Partial<Record<State, string[]>> = {
+  failed: ['preempted', 'timeout', 'out-of-memory'],
+  cancelled: ['out-of-memory'],
+  preempted: ['completed', 'failed'],
+};
+const mayHideCause = (job: Job): boolean => lacksResult(job) || job.state in TRUER_STATES;
 
-/** A run records how it ended, which makes up for a scheduler that keeps no records, or takes a preemption for a failure. */
+/** A run records how it ended, which makes up for a scheduler that keeps no records, or mistakes the cause. */
 export function withRecordedResults(jobs: Job[], sweeps: Iterable<SweepRecord>): Job[] {
   if (!jobs.some(mayHideCause)) return jobs;
   const runs = new Map([...sweeps].flatMap(({ id, runs }) => runs.map((run) => [run.jobId, { id, run }] as const)));
@@ -12,9 +18,13 @@ export function withRecordedResults(jobs: Job[], sweeps: Iterable<SweepRecord>):
     const found = mayHideCause(job) && runs.get(job.id);
     if (!found || !found.run.ended || !job.name.startsWith(found.id)) return job;
     const { state, reason, exitCode, nodes, endedAt } = found.run;
-    if (!lacksResult(job)) return state === 'preempted' || state === 'timeout' ? { ...job, state, reason } : job;
+    if (state === 'unsent') return job;
+    if (!lacksResult(job)) {
+      if (!TRUER_STATES[job.state]?.includes(state)) return job;
+      return { ...job, state, reason, ...(job.state === 'preempted' && { exitCode, signal: null }) };
+    }
     const startedAt = job.startedAt ?? found.run.startedAt;
-    if (state === 'unsent' || startedAt === null || endedAt === null) return job;
+    if (startedAt === null || endedAt === null) return job;
     const times = { startedAt, endedAt, elapsedSeconds: Math.max(0, endedAt - startedAt) };
     return { ...job, ...times, state, reason, exitCode, nodes, attempts: job.attempts || 1 };
   });

@@ -3,7 +3,7 @@ import type { Job } from '../contract/jobs';
 import { NOT_STARTED } from '../contract/run-states';
 import type { Run } from '../contract/sweeps';
 import type { BeforeAction, RequeueCheck } from '../monitor/job-actions';
-import { markCancelledScript, unmarkCancelledScript } from '../runner/run-records';
+import { allowRestartScript, markCancelledScript } from '../runner/run-records';
 import type { BatchDialect } from '../schedulers/scheduler';
 import { isNamedFor, runsOfJobs } from './run-jobs';
 import type { SweepRecord } from './sweep-record';
@@ -63,14 +63,15 @@ export function requeueCheck(sweeps: Sweeps, cluster: string): RequeueCheck {
   };
 }
 
-/** A run that requeues itself looks for the mark of a cancel. A requeue by the user lifts it. */
+/** A run that requeues itself looks for the mark of a cancel. A requeue by the user lifts it, and the record of a finish. */
 export function markActions(sweeps: Sweeps, cluster: Cluster): BeforeAction {
   return async (action, jobs, { batch }) => {
     if (action !== 'cancel' && action !== 'requeue') return;
-    for (const sweep of (await sweeps.sweepsOn(cluster.id)).filter(({ definition }) => definition.onPreempt)) {
+    for (const sweep of await sweeps.sweepsOn(cluster.id)) {
+      if (action === 'cancel' && !sweep.definition.onPreempt) continue;
       const runOf = runsOfJobs(sweep, batch.firstIndex);
       const runs = jobs.flatMap((job) => runOf(job) ?? []).flatMap(({ run, isReplaced }) => (isReplaced ? [] : run));
-      const script = (action === 'cancel' ? markCancelledScript : unmarkCancelledScript)(sweep.directory, runs);
+      const script = (action === 'cancel' ? markCancelledScript : allowRestartScript)(sweep.directory, runs);
       // A sweep whose folder is gone cannot come back, and its jobs can still be cancelled.
       if (runs.length > 0) await cluster.link.run({ label: `Recording the ${action}`, script });
     }

@@ -12,7 +12,16 @@ export type SchedulerView = Job | 'unasked' | 'absent' | 'forgotten';
 
 export type RunStatus = Pick<
   Run,
-  'state' | 'ended' | 'reason' | 'exitCode' | 'attempts' | 'nodes' | 'startedAt' | 'endedAt' | 'peakMemoryBytes'
+  | 'state'
+  | 'ended'
+  | 'reason'
+  | 'exitCode'
+  | 'attempts'
+  | 'nodes'
+  | 'startedAt'
+  | 'endedAt'
+  | 'peakMemoryBytes'
+  | 'isStuck'
 >;
 
 /** Causes that only the scheduler knows. To the wrapper they look like any other exit. */
@@ -29,7 +38,18 @@ const FINAL_WORDS: Record<string, string | undefined> = {
 function fromJob(job: Job, record: RunRecord): RunStatus {
   const { state, ended, reason, exitCode, nodes, startedAt, endedAt } = job;
   const attempts = record.attempts || job.attempts;
-  return { state, ended, reason, exitCode, nodes, startedAt, endedAt, attempts, peakMemoryBytes: null };
+  return {
+    state,
+    ended,
+    reason,
+    exitCode,
+    nodes,
+    startedAt,
+    endedAt,
+    attempts,
+    peakMemoryBytes: null,
+    ...(job.isStuck && { isStuck: true }),
+  };
 }
 
 /** Whether a job is a resubmission of another, given that both are the same run. */
@@ -47,6 +67,7 @@ function verdictOn(attempt: Attempt, view: SchedulerView, cancelled: boolean): P
   const { end, cause } = attempt;
   const job = typeof view === 'object' && !isOutdated(view, attempt) ? view : null;
   const over = (state: State, reason: string | null = null) => ({ state, reason, ended: true });
+  if (end?.lackedMemory) return over('out-of-memory', 'One of its programs was killed for lack of memory');
   // To the scheduler, a run that was cut short has merely failed.
   if (cause && !cancelled && job?.state !== 'cancelled' && (job?.ended || view === 'absent' || view === 'forgotten'))
     return over(cause, STOP_WORDS[cause]);
@@ -74,6 +95,14 @@ function finalVerdict({ final, cause }: Attempt, view: SchedulerView): Pick<Run,
   return { state, ended: true, reason: [STOP_WORDS[state], FINAL_WORDS[final]].filter(Boolean).join(', ') };
 }
 
+/** For a run that ran its course, which a scheduler may still call preempted, or requeue unasked. */
+function finishedVerdict(attempt: Attempt, view: SchedulerView): Pick<Run, 'state' | 'ended' | 'reason'> | null {
+  const { end, finishedUntil, restarts } = attempt;
+  if (!end || finishedUntil === null || typeof view !== 'object') return null;
+  const isMisjudged = view.restarts > restarts ? (view.submittedAt ?? 0) <= finishedUntil : view.state === 'preempted';
+  return isMisjudged ? { state: end.exitCode === 0 ? 'completed' : 'failed', ended: true, reason: null } : null;
+}
+
 /** Combines a run's own record, which is the fresher, with the scheduler's word, which knows why a run was stopped. */
 export function statusOf(record: RunRecord, view: SchedulerView): RunStatus {
   const { latest, attempts, cancelledAt } = record;
@@ -81,7 +110,7 @@ export function statusOf(record: RunRecord, view: SchedulerView): RunStatus {
   // A task that finds its sweep halted ends at once, which to the scheduler is a success.
   const isOver = typeof view === 'object' ? view.ended : view !== 'unasked';
   if (!latest && cancelledAt !== null && isOver) return { ...blank, state: 'cancelled', ended: true, reason: null };
-  const final = latest && finalVerdict(latest, view);
+  const final = latest && (finalVerdict(latest, view) ?? finishedVerdict(latest, view));
   if (
     !final &&
     typeof view === 'object' &&

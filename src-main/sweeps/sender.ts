@@ -6,7 +6,7 @@ import { concurrencyOf } from './concurrency';
 import type { Journal } from './journal';
 import { arrayName, submitEntryScript, type Entry } from './journal-files';
 import type { Needs, Prerequisites } from './prerequisites';
-import { plainWords, withHoldup } from './sweep-record';
+import { plainWords, withHoldup, withRefusal } from './sweep-record';
 
 /** A scheduler that says no this often in a row will say no to the rest. */
 const MAX_REFUSALS = 3;
@@ -46,8 +46,15 @@ export class Sender {
       const offered = Math.min(batch.runs.length, this.ceiling);
       const room =
         journal.sweep.holdup?.kind === 'room' && offered > 0
-          ? await this.scheduler.room(batch.options, offered)
+          ? await this.scheduler.room({ options: batch.options, tasks: offered, folder: journal.sweep.directory })
           : offered;
+      if (room !== null && typeof room === 'object') {
+        const [first = -1] = batch.runs;
+        const refusal = `It takes none of your jobs, although you have none in the queue (${plainWords(room.refusal)})`;
+        journal.sweep = withRefusal(journal.sweep, first, refusal);
+        this.refused.add(first);
+        continue;
+      }
       // Without a dry run, a queue that was full is offered one task, and then twice as many each time.
       const tasks = room ?? (this.wasFull ? offered : Math.min(offered, (this.probe *= 2)));
       if (tasks === 0) return;
@@ -95,7 +102,10 @@ export class Sender {
   }
 
   /** Gives the entry under the number that it tried for, which may be another process's. */
-  private async submit({ options, runs, isPreemptible = false }: Batch, needs: Needs): Promise<Entry | undefined> {
+  private async submit(
+    { options, runs, isPreemptible = false, safePartitions }: Batch,
+    needs: Needs,
+  ): Promise<Entry | undefined> {
     const { journal } = this;
     const { sweep, nextFolder: folder } = journal;
     const { telemetry, stopOnFailure, onPreempt } = sweep.definition;
@@ -108,6 +118,7 @@ export class Sender {
       stopOnFailure,
       onPreempt,
       isPreemptible,
+      safePartitions,
       needs: needs.runFolders,
       hooks: this.scheduler.batch.hooks,
       sampling: this.scheduler.batch.sampling,

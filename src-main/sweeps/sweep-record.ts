@@ -29,6 +29,9 @@ export const sweepRecordSchema = z.object({
       runs: z.array(z.int()),
       jobIds: z.array(z.string().nullable()),
       seenAt: z.number(),
+      /** Its number in the journal, and its cluster where the login reaches several. */
+      entry: z.int().optional(),
+      cluster: z.string().optional(),
     }),
   ),
   trial: z.int().nullable(),
@@ -113,6 +116,13 @@ export function newRecord(cluster: string, manifest: Manifest, directory = manif
   );
 }
 
+/** Notes that the scheduler will not take the batch of this run as it is. */
+export function withRefusal(sweep: SweepRecord, run: number, refusal: string): SweepRecord {
+  const batches = sweep.batches.map((batch) => (batch.runs.includes(run) ? { ...batch, refusal } : batch));
+  const othersWait = sweep.holdup?.kind === 'room' && batches.some((batch) => !batch.refusal);
+  return withHoldup({ ...sweep, batches }, othersWait ? sweep.holdup : null);
+}
+
 /** Takes in a submission that has its answer. */
 export function withSubmission(given: SweepRecord, entry: Entry, dialect: BatchDialect): SweepRecord {
   const { arrayId, jobIds, confirmed, remarks: errors } = entry;
@@ -125,13 +135,8 @@ export function withSubmission(given: SweepRecord, entry: Entry, dialect: BatchD
       reason: `The queue takes no more of your jobs for now (${plainWords(errors)})`,
     });
   }
-  if (arrayId === null) {
-    const refusal = plainWords(errors) || 'The scheduler refused without a word';
-    const batches = sweep.batches.map((batch) =>
-      batch.runs.includes(entry.runs[0] ?? -1) ? { ...batch, refusal } : batch,
-    );
-    return withHoldup({ ...sweep, batches }, batches.every((batch) => batch.refusal) ? null : lasting);
-  }
+  if (arrayId === null)
+    return withRefusal(sweep, entry.runs[0] ?? -1, plainWords(errors) || 'The scheduler refused without a word');
   const runs = [...sweep.runs];
   entry.runs.forEach((index, task) => {
     const run = runs[index];
@@ -139,7 +144,10 @@ export function withSubmission(given: SweepRecord, entry: Entry, dialect: BatchD
     if (run && jobId) runs[index] = { ...run, jobId, state: 'pending', ended: false, reason: null };
   });
   const queued = entry.runs.filter((_, task) => jobIds[task]);
-  const arrays = [...sweep.arrays, { arrayId, runs: entry.runs, jobIds, seenAt: Date.now() }];
+  const arrays = [
+    ...sweep.arrays,
+    { arrayId, runs: entry.runs, jobIds, seenAt: Date.now(), entry: entry.number, cluster: entry.cluster },
+  ];
   const lookedUp = `${confirmed} of ${entry.runs.length} confirmed by the scheduler's reply. A lookup found ${queued.length} in the queue.`;
   const notices = [
     ...new Set([

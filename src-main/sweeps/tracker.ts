@@ -1,5 +1,6 @@
 import { runSections } from '../connection/shell';
 import { isActive, type Job } from '../contract/jobs';
+import { failure, isLinkProblem, toProblem, type Problem } from '../contract/problem';
 import { NOT_STARTED } from '../contract/run-states';
 import type { Run } from '../contract/sweeps';
 import { epochSeconds } from '../contract/units';
@@ -15,6 +16,7 @@ import {
 import type { Scheduler } from '../schedulers/scheduler';
 import { haltingRuns } from './cancelling';
 import { Journal } from './journal';
+import { killedForMemory, OUT_OF_MEMORY, wasKilled } from './memory-kills';
 import { isNewer, statusOf, type SchedulerView } from './run-state';
 import { requireFolderScript } from './sweep-folder';
 import { withHoldup, type SweepRecord } from './sweep-record';
@@ -53,13 +55,42 @@ function withHaltsExplained(sweep: SweepRecord, marked: Map<string, number>): Sw
   return halting.size > 0 || awaited ? { ...sweep, runs: sweep.runs.map(explained) } : sweep;
 }
 
+/** Job ids mean nothing on another cluster of the same login. Its runs would look lost there, and be sent twice. */
+function requireOwnCluster({ id, arrays }: SweepRecord, { info }: Scheduler): void {
+  const other = arrays.find(({ cluster }) => cluster !== undefined && cluster !== info.cluster)?.cluster;
+  if (other === undefined) return;
+  throw failure(`The sweep ${id} went to the ${info.label} cluster ${other}, which this profile does not name.`, {
+    hint: `Set the profile's cluster to ${other}, or adopt the sweep's folder in a profile that has it.`,
+  });
+}
+
+/** What accounting could not tell is no reason to hide what the runs themselves have recorded. */
+function withoutAccounting(error: unknown): Problem {
+  const problem = toProblem(error);
+  if (isLinkProblem(problem)) throw error;
+  return {
+    ...problem,
+    message: `Runs that have left the queue are shown as they recorded themselves. ${problem.message}`,
+  };
+}
+
+/** What accounting said, which is nothing where there is none or where it failed. */
+interface Lookup {
+  jobs: Map<string, Job> | null;
+  problem: Problem | null;
+}
+
 /** Brings a sweep up to date from its folder and the monitor's last poll, with one command for any number of runs. */
 export class Tracker {
   /** Accounting's answer for the poll that it was asked after, so that each poll costs one lookup at most. */
-  private lookup: { polledAt: number; ids: string[]; jobs: Map<string, Job> | null } | null = null;
+  private lookup: (Lookup & { polledAt: number; ids: string[] }) | null = null;
 
   /** A `thorough` reading also revisits the runs that have ended, which a requeue can bring back. */
-  async read(given: SweepRecord, monitor: JobMonitor, thorough: boolean): Promise<SweepRecord> {
+  async read(
+    given: SweepRecord,
+    monitor: JobMonitor,
+    thorough: boolean,
+  ): Promise<{ sweep: SweepRecord; problem: Problem | null }> {
     const { cluster } = monitor;
     const scheduler = await cluster.scheduler();
     // Taken before the files are read, so that the files are never the older of the two.
@@ -73,7 +104,8 @@ export class Tracker {
       halts: readHaltsScript(given.directory),
     });
     await journal.takeIn(output.journal);
-    if (thorough) await journal.lookUp();
+    requireOwnCluster(journal.sweep, scheduler);
+    const doubtProblem = thorough ? await journal.lookUp().then(() => null, withoutAccounting) : null;
     const { sweep } = journal;
     // A revision brings back runs whose records were not asked for.
     if (sweep.revisions.length > given.revisions.length) return this.read(sweep, monitor, thorough);
@@ -94,15 +126,23 @@ export class Tracker {
     /** A run that has ended stays as it is once the scheduler has forgotten it, unless it has started again. */
     const isSettled = (run: Run): boolean =>
       run.jobId === null ||
-      (run.ended && (!thorough || (!jobOf(run) && run.state !== 'unknown' && recordOf(run).attempts <= run.attempts)));
+      (run.ended &&
+        (!thorough ||
+          (!jobOf(run) && run.state !== 'unknown' && !run.isUnconfirmed && recordOf(run).attempts <= run.attempts)));
+    const { memoryKillWords } = scheduler.batch;
+    const mayOverrule = memoryKillWords !== undefined;
     const isMissing = (run: Run): boolean =>
-      !isSettled(run) && isAsked(run) && !jobOf(run) && statusOf(recordOf(run), 'unasked').state !== 'completed';
+      !isSettled(run) &&
+      isAsked(run) &&
+      !jobOf(run) &&
+      (mayOverrule || statusOf(recordOf(run), 'unasked').state !== 'completed');
 
     const missing = new Set(sweep.runs.filter(isMissing).map((run) => run.index));
     const arrayIds = sweep.arrays
       .filter(({ runs }) => runs.some((index) => missing.has(index)))
       .map(({ arrayId }) => arrayId);
-    const recorded = arrayIds.length > 0 ? await this.lookUp(scheduler, arrayIds, polledAt) : null;
+    const { jobs: recorded = null, problem = null } =
+      arrayIds.length > 0 ? await this.lookUp(scheduler, arrayIds, polledAt) : {};
     const viewOf = (run: Run): SchedulerView => {
       if (!missing.has(run.index)) return jobOf(run) ?? 'unasked';
       const job = recorded?.get(places.get(run.index)?.key ?? '');
@@ -117,17 +157,34 @@ export class Tracker {
       const ids = [record.latest?.jobId, typeof view === 'object' ? view.id : undefined];
       const jobId = ids.reduce((newest, id) => (isNewer(id, newest) ? id : newest), run.jobId ?? undefined) ?? null;
       const { preempted } = record;
-      return { ...run, ...statusOf(record, view), jobId, ...(preempted.length > 0 && { preempted }) };
+      const { isStuck: _isStuck, isUnconfirmed: _isUnconfirmed, ...lasting } = run;
+      const status = statusOf(record, view);
+      const isOpen =
+        view === 'unasked' || (typeof view === 'object' && !view.ended && view.restarts === record.latest?.restarts);
+      const isUnconfirmed = status.ended && (missing.has(run.index) ? problem !== null : mayOverrule && isOpen);
+      return {
+        ...lasting,
+        ...status,
+        jobId,
+        ...(preempted.length > 0 && { preempted }),
+        ...(isUnconfirmed && { isUnconfirmed }),
+      };
     });
+    const killed = runs.filter((run) => run !== sweep.runs[run.index] && wasKilled(run, recordOf(run)));
+    for (const run of mayOverrule ? await killedForMemory(cluster.link, sweep, killed, memoryKillWords) : [])
+      runs[run.index] = { ...run, ...OUT_OF_MEMORY };
     const updated = withHoldup({ ...sweep, runs, updatedAt: epochSeconds() }, sweep.holdup);
-    return withHaltsExplained(updated, parseHalts(output.halts));
+    return { sweep: withHaltsExplained(updated, parseHalts(output.halts)), problem: problem ?? doubtProblem };
   }
 
-  private async lookUp(scheduler: Scheduler, ids: string[], polledAt: number): Promise<Map<string, Job> | null> {
+  private async lookUp(scheduler: Scheduler, ids: string[], polledAt: number): Promise<Lookup> {
     const { lookup } = this;
-    if (lookup?.polledAt === polledAt && ids.every((id) => lookup.ids.includes(id))) return lookup.jobs;
-    const jobs = await scheduler.history({ ids });
-    this.lookup = { polledAt, ids, jobs: jobs && byPlace(jobs) };
-    return this.lookup.jobs;
+    if (lookup?.polledAt === polledAt && ids.every((id) => lookup.ids.includes(id))) return lookup;
+    const answer = await scheduler.history({ ids }).then(
+      (jobs) => ({ jobs: jobs && byPlace(jobs), problem: null }),
+      (error: unknown) => ({ jobs: null, problem: withoutAccounting(error) }),
+    );
+    this.lookup = { polledAt, ids, ...answer };
+    return answer;
   }
 }

@@ -7,8 +7,8 @@ import { openLab, openWatchedLab } from './lab-profile';
 const GIB = 1024 ** 3;
 
 test('nodes tell what is free, what fits, why they are drained and who is on them', async () => {
-  const { cli, poller } = await openLab();
-  const nodes = (...options: string[]) => poller.json('nodes', '-c', 'lab', ...options);
+  const { cli } = await openLab();
+  const nodes = (...options: string[]) => cli.json('nodes', '-c', 'lab', ...options);
   onTestFinished(disturbSlurm());
   const sbatch = "sbatch --parsable -o /dev/null -p gpu -c 4 --mem 8G --gres gpu:a100:3 --wrap 'sleep 300'";
   const id = onLab(sbatch, LAB.tcshHost);

@@ -1,17 +1,18 @@
 import { expect, test } from 'vitest';
 import type { Job } from '../../src-main/contract/jobs';
 import { unpackJobs } from '../../src-main/contract/packed-jobs';
-import { onLab } from '../lab/slurm';
+import { onLab, slurmRelease } from '../lab/slurm';
 import { openApp } from '../support/fixtures';
 import { openLab, openWatchedLab } from './lab-profile';
 
 test('real reasons for waiting and failing are put in words', async () => {
-  const { poller, root } = await openLab();
+  const { cli, root } = await openLab();
   const sbatch = (options: string) => onLab(`cd ${root}; sbatch --parsable ${options}`);
-  const explained = (id: string) =>
-    expect.poll(async () => (await poller.json('explain', '-c', 'lab', id)).explanation);
-  const lost = sbatch('-o missing/out.txt --wrap true');
-  await explained(lost).toMatchObject({ summary: expect.stringContaining(`${root}/missing, does not exist`) });
+  const explained = (id: string) => expect.poll(async () => (await cli.json('explain', '-c', 'lab', id)).explanation);
+  // From 23.02 Slurm makes the folder, where it may.
+  const missing = slurmRelease() < 23.02 ? `${root}/missing` : '/missing';
+  const lost = sbatch(`-o ${missing.replace(`${root}/`, '')}/out.txt --wrap true`);
+  await explained(lost).toMatchObject({ summary: expect.stringContaining(`${missing}, does not exist`) });
   const tooLong = sbatch('-t 30-0 --wrap true');
   sbatch(`-N 2 --exclusive -t 5 --wrap 'sleep 99'`);
   const behind = sbatch('-N 2 --exclusive -t 5 --wrap true');

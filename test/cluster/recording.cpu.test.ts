@@ -9,7 +9,7 @@ import { openLab, openWatchedLab } from './lab-profile';
 
 type Lab = Awaited<ReturnType<typeof openLab>>;
 
-const read = ({ poller }: Lab, job: string) => poller.json('telemetry', '-c', 'lab', '--job', job, '--points', '500');
+const read = ({ cli }: Lab, job: string) => cli.json('telemetry', '-c', 'lab', '--job', job, '--points', '500');
 const stepsOf = (job: string) => onLab(`sacct -nP -j ${job} -o JobName,State | sed 1d | sort`).split('\n');
 const BUSY = `timeout 100 awk 'BEGIN { while (1) x++ }' & until [ -e go ]; do sleep 0.2; done; kill $!`;
 

@@ -2,6 +2,7 @@ import { cpSync, readdirSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { SshLink } from '../../src-main/connection/ssh-link';
 import { onLab } from '../lab/slurm';
+import { Cli } from '../support/cli';
 import { openApp, scratch, writeIn } from '../support/fixtures';
 import { AWAIT_GO } from '../support/workloads';
 import { openLab, openWatchedLab } from './lab-profile';
@@ -115,7 +116,8 @@ test.each([
   expect(counts.unsent).toBe(4);
   await expect.poll(() => onLab('pgrep -u "$(id -un)" -f "jobdeck-shims.*/[s]batch" || :')).toBe('');
   fault('sbatch');
-  const resumed = await Promise.all([1, 2].map(() => cli.json('sweep', 'resume', id)));
+  const processes = new Cli(cli.home);
+  const resumed = await Promise.all([1, 2].map(() => processes.json('sweep', 'resume', id)));
   expect(resumed.map(jobIdsOf)).toEqual([queuedIds(), queuedIds()]);
 });
 

@@ -1,6 +1,7 @@
 import { LocalShell } from '../../src-main/connection/local-shell';
 import { parseDefinition } from '../../src-main/planning/definition';
 import { allRuns, planSweep } from '../../src-main/planning/planner';
+import { parseEnvironment } from '../../src-main/schedulers/slurm/environment';
 import { parseSite, rulesOf } from '../../src-main/schedulers/slurm/site';
 import { Slurm } from '../../src-main/schedulers/slurm/slurm';
 
@@ -21,12 +22,12 @@ const SITE = {
 export const slurm = new Slurm(new LocalShell(), 'slurm 22.05.8');
 
 /** Plans a sweep in Slurm's dialect, which needs no cluster. */
-export function plan(definition: object, { root = '/scratch', maxArraySize = 1001, site = {} } = {}) {
+export function plan(definition: object, { root = '/scratch', maxArraySize = 1001, site = {}, login = '' } = {}) {
   const config = `MaxArraySize = ${maxArraySize}\nAccountingStorageEnforce = associations,limits`;
   const directory = `${root}/demo-abc123`;
   const planned = planSweep(parseDefinition({ name: 'demo', script: 'true', ...definition }), {
     scheduler: slurm,
-    rules: rulesOf(parseSite({ ...SITE, config, ...site })),
+    rules: rulesOf(parseSite({ ...SITE, config, ...site }), parseEnvironment(login)),
     place: { directory, filesFolder: `${directory}/files`, createdAt: new Date(2026, 11, 25, 9, 30).getTime() / 1000 },
   });
   return { ...planned, runs: () => allRuns(planned) };

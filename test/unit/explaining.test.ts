@@ -17,8 +17,12 @@ const job = (fields = {}) =>
     nodes: ['n'],
     ...fields,
   });
-const efficiency = (steps: string, fields: object, hasTotals = false) =>
-  efficiencyOf(job(fields), parseUsage(`7|99:00|||\n${steps}`, hasTotals).get('7'));
+/** A step that names no times has run for all of the job's. */
+const withTimes = (step: string) => (step.split('|').length > 5 ? step : `${step}|0|1000`);
+const efficiency = (steps: string, fields: object, hasTotals = false) => {
+  const output = `7|99:00|||\n${steps.split('\n').map(withTimes).join('\n')}`;
+  return efficiencyOf(job(fields), parseUsage(output, { hasTotals, intervalSeconds: 30 }).get('7'));
+};
 
 test('four tasks that peak at 900M of 4000M are about 90 %, and exactly what they used where that is recorded', () => {
   const steps = '7.batch|00:01.500|4M|1|\n7.0|33:18.500|900M|4|cpu=00:33:18,mem=2000M';
@@ -48,6 +52,27 @@ test.each([
   expect(
     efficiency('7.batch|16:00|1G|1|', { memoryBytes: 16 * 2 ** 30, timeLimitSeconds: 36_000, ...fields }).suggested,
   ).toEqual(suggested);
+});
+
+test.each([
+  ['8 tasks of 1 CPU at 40 %', '7.batch|00:00|4M|1|\n7.0|53:20|1G|8|mem=7G', { cpus: 8, memoryBytes: 8 * 2 ** 30 }],
+  ['a job shorter than the sampling interval', '7.batch|01:20|1M|1||0|20', { elapsedSeconds: 20 }],
+  ['a job that was sampled just once', '7.batch|03:00|1M|1||0|45', { elapsedSeconds: 45 }],
+  [
+    'work in steps that are too short',
+    `7.batch|1:00:00|4M|1|\n${'7.0|00:01|1M|1||5|5\n7.1|00:01|1M|1||5|55\n7.2|00:01|1M|1||60|115'}`,
+    {},
+  ],
+  ['steps side by side', '7.0|30:00|5G|1|\n7.1|30:00|5G|1|', {}],
+  ['one of two nodes that may have held it all', '7.0|1:00:00|6G|2|mem=7G', { nodes: ['a', 'b'] }],
+  ['a site that gathers nothing', '7.batch|00:00:00||1|', {}],
+])('neither fewer CPUs nor less memory is advised for %s', (_, steps, fields) => {
+  expect(efficiency(steps, { memoryBytes: 16 * 2 ** 30, ...fields }, true).suggested).toEqual({});
+});
+
+test('a job that was killed past its memory is advised more, whatever its state', () => {
+  const fields = { state: 'cancelled', memoryBytes: 2 ** 30 };
+  expect(efficiency('7.batch|16:00|1100M|1|', fields).suggested).toEqual({ memory: '2G' });
 });
 
 test('a job that never started has no efficiency', () => {

@@ -1,18 +1,22 @@
 import { describe, expect, test } from 'vitest';
+import { which } from '../../scripts/tools.js';
+import { LocalShell } from '../../src-main/connection/local-shell';
+import { quote } from '../../src-main/connection/quote';
 import { makeJob } from '../../src-main/contract/jobs';
 import { logPathsIn } from '../../src-main/schedulers/slurm/log-paths';
 import { parseHistory } from '../../src-main/schedulers/slurm/sacct';
 import { parseJobFields } from '../../src-main/schedulers/slurm/scontrol';
 import { parseQueue, QueueReader } from '../../src-main/schedulers/slurm/squeue';
 import { expandHostList, gpusInGres, readTres } from '../../src-main/schedulers/slurm/values';
-import { problemOf } from '../support/fixtures';
+import { problemOf, scratch, writeIn } from '../support/fixtures';
+import { slurm } from '../support/planning';
 
 // One row of each command, as the lab printed it.
 const QUEUE_ROW = {
   ...{ id: '2', rawId: '2', state: 'RUNNING', user: 'labbash', partition: 'gpu', account: 'physics' },
   ...{ qos: 'normal', mayRequeue: '1', preempted: 'N/A', nodeCount: '1' },
   ...{ nodes: 'gpu01', elapsed: '0:07', limit: '1-00:00:00', submitted: '1798191895', started: '1798191896' },
-  ...{ ended: '1798278296', restarts: '0', waitStatus: '0', tres: 'cpu=1,mem=1000M,node=1,billing=1' },
+  ...{ ended: '1798278296', restarts: '0', exit: '0', tres: 'cpu=1,mem=1000M,node=1,billing=1' },
   ...{ gresPerNode: 'N/A', gresPerJob: 'N/A', reason: 'None' },
   ...{ workdir: '/w', stdout: '/w/slurm-2.out', stderr: '/w/slurm-2.out', command: '(null)', name: 'wrap' },
 };
@@ -45,6 +49,56 @@ const shellGiving = (stdout: string | Buffer, stderr = '', exitCode = 0) => ({
 });
 
 describe('squeue', () => {
+  test.each([
+    ['1792', 7, null],
+    ['7:0', 7, null],
+    ['9', null, 9],
+    ['0:9', null, 9],
+  ])('the exit code %j is read as each release means it', (exit, exitCode, signal) => {
+    expect(queue({ state: 'FAILED', exit })).toMatchObject([{ exitCode, signal }]);
+  });
+
+  test('an expedited requeue waits, and a job that another cluster took has no known result', () => {
+    expect(queue({ state: 'EXPEDITING' })).toMatchObject([{ state: 'pending' }]);
+    const revoked = { state: 'unknown', reason: expect.stringContaining('federation'), exitCode: null };
+    expect([queue({ state: 'REVOKED' }), history({ state: 'REVOKED' })]).toMatchObject([
+      [{ ...revoked, ended: false }],
+      [{ ...revoked, ended: true }],
+    ]);
+  });
+
+  test.each(['awk', 'mawk', 'gawk'].filter(which))(
+    '%s folds the tasks without a record, and loses none',
+    async (awk) => {
+      const waiting = (task: number, more = {}) => ({ id: `2_${task}`, state: 'PENDING', nodes: '', ...more });
+      const rows = [
+        waiting(0, { rawId: '3', reason: 'JobHeldUser' }),
+        ...[1, 2, 3, 7, 9, 10].map((task) => waiting(task)),
+        ...[1, 2].map((task) => ({ ...waiting(task), id: `4_${task}`, rawId: '4', name: 'two\nlines' })),
+        { id: '5', rawId: '5', name: 'status 0\n' },
+      ];
+      const folder = scratch();
+      writeIn(folder, 'listing', queueText(...rows));
+      const sizes: number[] = [];
+      const readWith = (squeue: string) => {
+        const run = async (command) => {
+          const script = `cd ${quote(folder)}; squeue() { ${squeue}; }; awk() { command ${awk} "$@"; }\n${command.script}`;
+          const outcome = await new LocalShell().run({ ...command, script });
+          sizes.push(outcome.stdout.toString().split('\x1e').length - 1);
+          return outcome;
+        };
+        return new QueueReader({ run }, 24.11).read({ users: 'me' });
+      };
+      const jobs = await readWith('cat listing');
+      expect([jobs, sizes]).toEqual([queue(...rows), [5]]);
+      expect(jobs.slice(0, 2)).toMatchObject([
+        { state: 'held', rawId: '3' },
+        { state: 'pending', rawId: null },
+      ]);
+      expect((await problemOf(readWith('head -n 3 listing; echo cut >&2; return 1'))).message).toContain('cut');
+    },
+  );
+
   test.each(['fit|v2', 'two\nlines', 'a\x1fb', ' JobState=FAILED '])('the name %j stays whole', (name) => {
     expect(queue({ name }, { id: '3' })).toMatchObject([{ name, state: 'running' }, { id: '3' }]);
     expect(history({ name }, { id: '6' })).toMatchObject([{ name, state: 'completed' }, { id: '6' }]);
@@ -63,8 +117,8 @@ describe('squeue', () => {
     expect(queue({ elapsed: '7:05', limit: 'UNLIMITED' })).toMatchObject([
       { elapsedSeconds: 425, timeLimitSeconds: null, endedAt: null, exitCode: null },
     ]);
-    expect(queue({ state: 'FAILED', waitStatus: '768' })).toMatchObject([{ exitCode: 3, signal: null, ended: true }]);
-    expect(queue({ state: 'FAILED', waitStatus: '9' })).toMatchObject([{ exitCode: null, signal: 9 }]);
+    expect(queue({ state: 'FAILED', exit: '768' })).toMatchObject([{ exitCode: 3, signal: null, ended: true }]);
+    expect(queue({ state: 'FAILED', exit: '9' })).toMatchObject([{ exitCode: null, signal: 9 }]);
     expect(queue({ state: 'CANCELLED' })).toMatchObject([{ exitCode: null }]);
     expect(queue({ state: 'PENDING', nodes: '', reason: 'JobHeldUser' })).toMatchObject([
       { state: 'held', startedAt: null, attempts: 0 },
@@ -72,8 +126,8 @@ describe('squeue', () => {
   });
 
   test('a state of a later Slurm is unknown, with its word, and not taken for ended', () => {
-    expect(queue({ state: 'EXPEDITING' })).toMatchObject([
-      { state: 'unknown', schedulerState: 'EXPEDITING', ended: false },
+    expect(queue({ state: 'HIBERNATING' })).toMatchObject([
+      { state: 'unknown', schedulerState: 'HIBERNATING', ended: false },
     ]);
   });
 
@@ -163,4 +217,22 @@ test('a name cannot imitate a field of scontrol', () => {
     ['Reason', 'Nodes are down'],
     ['StdOut', '/a b=c'],
   ]);
+});
+
+test("from 25.11, an empty StdErr is not filled in from the script's own arguments, and newer patterns are known", () => {
+  const fields = Object.entries({ StdOut: '/w/%b-%r.out', StdErr: '', SubmitLine: 'sbatch train.sh -e 10' });
+  const task = makeJob({ id: '7_12', name: 'a', state: 'running', arrayId: '7', arrayIndex: '12', restarts: 1 });
+  expect(logPathsIn(fields, task)).toEqual({ stdout: '/w/2-1.out', stderr: '/w/2-1.out' });
+});
+
+test.each([
+  ['QOSMaxSubmitJobPerUserLimit', true],
+  ['MaxSubmitJobsPerAccount', true],
+  ['Slurm job queue full, sleeping and retrying', true],
+  ['MaxGRESPerAccount', false],
+  ['MaxCpuRunMinsPerUser', false],
+  ['None', false],
+])('a refusal for %s is one of a full queue: %s', (code, isFull) => {
+  const errors = `sbatch: error: ${code}\nsbatch: error: Batch job submission failed: Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)`;
+  expect(slurm.batch.isQueueLimit(errors)).toBe(isFull);
 });

@@ -9,6 +9,7 @@ import { statusOf } from '../../src-main/sweeps/run-state';
 const job = (state, fields = {}) => makeJob({ id: '8_0', name: 'a', state, attempts: 1, ...fields });
 const START = 'status.tsv:start\t100\t8_0\t0\tn1';
 const end = (code: number, stopped = '-') => `status.tsv:end\t150\t8_0\t${code}\t${stopped}`;
+const FINISHED = 'status.tsv:final\t150\t8_0\tfinished\t160';
 const withRevision = (line: string) => `0/${line}${line.startsWith('status') ? '\t-' : ' -'}\n`;
 const record = (...lines: string[]) => recordIn(parseRecords(lines.map(withRevision).join('')).get(0), '');
 
@@ -28,6 +29,24 @@ describe("a run's state", () => {
     ['removed before it started', [], 'absent', 'cancelled', true],
     ['gone before it started, with no accounting', [], 'forgotten', 'unknown', true],
     ['requeued after it finished', [START, end(0)], job('pending', { restarts: 1 }), 'pending', false],
+    ['finished in its grace', [START, end(0), FINISHED], job('preempted'), 'completed', true],
+    ['failed in its grace', [START, end(3), FINISHED], job('preempted'), 'failed', true],
+    ['exited 0 as it was preempted', [START, end(0)], job('preempted'), 'preempted', true],
+    [
+      'requeued unasked as it finished',
+      [START, end(0), FINISHED],
+      job('pending', { restarts: 1, submittedAt: 151 }),
+      'completed',
+      true,
+    ],
+    [
+      'requeued by hand later',
+      [START, end(0), FINISHED],
+      job('pending', { restarts: 1, submittedAt: 200 }),
+      'pending',
+      false,
+    ],
+    ['exited 0 after a kill for memory', [START, end(0, 'memory')], job('running'), 'out-of-memory', true],
     [
       'running again since the last poll',
       [START, end(3), 'status.tsv:start\t200\t8_0\t1\tn2'],

@@ -194,8 +194,11 @@ describe('samples', () => {
   });
 
   test("a run's use leaves out the sampler's step, and the nodes of an earlier attempt", async () => {
-    const steps = '7.0|00:09|900M|4||jobdeck-sampler\n7.1|01:00|1M|1||a|b';
-    expect(parseUsage(steps, false).get('7')).toMatchObject({ cpuSeconds: 60, peakBytes: 2 ** 20 });
+    const steps = '7.0|00:09|900M|4||0|60|jobdeck-sampler\n7.1|01:00|1M|1||0|60|a|b';
+    expect(parseUsage(steps, { hasTotals: false, intervalSeconds: 30 }).get('7')).toMatchObject({
+      cpuSeconds: 60,
+      peakBytes: 2 ** 20,
+    });
     const sweep = scratch();
     writeIn(sweep, 'runs/0/status.tsv', 'start\t1\t7\t0\ta,b\t-\nstart\t9\t7\t1\tb,c\t-\n');
     for (const [node, rows] of Object.entries({ a: '2,1,1,1000', b: '2,1,1,1000\n9,,,\n10,1,2,20', c: '10,1,3,30' }))

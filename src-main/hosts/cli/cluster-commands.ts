@@ -16,6 +16,7 @@ interface AddOptions {
   jump?: string;
   transport?: TransportName;
   scheduler?: SchedulerKind;
+  slurmCluster?: string;
   root?: string;
   poll?: number;
   worker?: { host: string; slots: number }[];
@@ -48,9 +49,9 @@ async function add(session: Session, name: string, options: AddOptions): Promise
     jump: options.jump,
     transport: options.transport,
   };
-  const { worker: workers, root } = options;
+  const { worker: workers, root, slurmCluster } = options;
   const { scheduler = workers && 'pool', poll: pollSeconds = workers && POOL_POLL_SECONDS } = options;
-  const settings = { name, ssh, scheduler, root, pollSeconds, roster: workers && { workers } };
+  const settings = { name, ssh, scheduler, slurmCluster, root, pollSeconds, roster: workers && { workers } };
   const profile = await session.api.saveCluster({ settings });
   session.show(profile, () => print(`Saved ${profile.name}. Try it with: jobdeck cluster check ${profile.name}`));
 }
@@ -122,6 +123,7 @@ export function addClusterCommands(program: Command): void {
     .addOption(new Option('--transport <name>', 'chosen by what the host needs unless given').choices(TRANSPORTS))
     .option('--setup <line>', 'runs in your login shell first, such as "module load slurm"')
     .addOption(new Option('--scheduler <kind>', 'detected unless given').choices(SCHEDULER_KINDS))
+    .option('--slurm-cluster <name>', 'where the login reaches several Slurm clusters, the one to use')
     .option('--worker <host:slots>', 'a worker of a pool, as the head reaches it; repeat it for more', workerWithSlots)
     .option('--root <folder>', 'where sweeps go on the cluster (default: ~/jobdeck)')
     .option(

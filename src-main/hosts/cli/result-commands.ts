@@ -30,7 +30,7 @@ async function results(session: Session, sweep: string, { csv, reduce, ...way }:
   if (Object.keys(way).length > 0) await api.setResultSpec({ sweep, spec: { ...way, reduce: earlier.reduce } });
   const unreachable = await connectFor(session, sweep)
     .then(() => api.refreshSweep({ sweep }))
-    .then(() => null, toProblem);
+    .then(({ problem: doubt }) => (warn(doubt ? [doubt.message] : []), null), toProblem);
   const table = await api.readResults({ sweep, reduce, fetch: unreachable === null });
   const problem = unreachable ?? table.problem;
   if (problem?.field !== undefined) await api.setResultSpec({ sweep, spec: earlier });

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { countsInWords } from '../../contract/arrays';
 import { toProblem } from '../../contract/problem';
-import { goesOutByItself } from '../../contract/sweep-outlook';
+import { describeStuck, goesOutByItself } from '../../contract/sweep-outlook';
 import type { Sweep } from '../../contract/sweeps';
 import { isoMinute } from '../../contract/units';
 import { scaled } from '../../sweeps/pauses';
@@ -10,11 +10,12 @@ import { CLUSTER_OPTION, RUNS_OPTION } from './arguments';
 import { note, print, printTable, warn } from './output';
 import { addRepairCommands } from './repair-commands';
 import { addResultCommands } from './result-commands';
-import { withSession, type Session } from './session';
-import { showPlan, showSweep } from './sweep-output';
+import { ReportedFailure, withSession, type Session } from './session';
+import { holdupWarning, showPlan, showSweep } from './sweep-output';
 import { connectFor, sweepCommand, withSweepFile } from './sweep-session';
 
 const WAIT_PAUSES_MS = { first: scaled(1000), last: scaled(5000) };
+const CONFIRMING_PAUSES_MS = [300, 1000, 2000, 4000, 8000, 16_000];
 
 interface FileOptions {
   cluster: string;
@@ -45,13 +46,25 @@ async function list(session: Session): Promise<void> {
   );
 }
 
+/** A job lingers for a moment after its script, and only then may the scheduler say that it ran out of memory. */
+async function confirmed({ api }: Session, ended: Sweep): Promise<Sweep> {
+  let sweep = ended;
+  for (const pause of CONFIRMING_PAUSES_MS) {
+    if (sweep.problem || !sweep.runs.some((run) => run.isUnconfirmed)) break;
+    await delay(pause);
+    sweep = await api.refreshSweep({ sweep: sweep.id });
+  }
+  return sweep;
+}
+
 async function waitFor(session: Session, id: string): Promise<Sweep> {
   const { api } = session;
   let sweep = await api.refreshSweep({ sweep: id, send: true });
   if (sweep.holdup?.kind === 'interrupted') sweep = await api.resumeSweep({ sweep: id });
-  let said = '';
+  let [said, hasWarned] = ['', false];
   for (let pause = WAIT_PAUSES_MS.first; ; pause = Math.min(pause * 1.1, WAIT_PAUSES_MS.last)) {
-    if (!sweep.active && !goesOutByItself(sweep.holdup)) return sweep;
+    if (!sweep.active && !goesOutByItself(sweep.holdup)) return confirmed(session, sweep);
+    if (!hasWarned && (hasWarned = describeStuck(sweep) !== null)) warn(holdupWarning(sweep));
     await delay(pause);
     let news: string;
     try {
@@ -110,11 +123,17 @@ export function addSweepCommands(program: Command): void {
     .description('list your sweeps, newest first')
     .action(() => withSession(program, list));
   withSweep('status', 'show every run of a sweep', ({ api }, sweep) => api.refreshSweep({ sweep }));
-  withSweep('wait', 'wait until no run is left to finish; exit 1 unless all completed', async (session, id) => {
-    const sweep = await waitFor(session, id);
-    if (sweep.counts.completed < sweep.runs.length) process.exitCode = 1;
-    return sweep;
-  });
+  sweepCommand(
+    group,
+    'wait <id>',
+    'wait until no run is left to finish; exit 1 unless all completed',
+    async (session, id) => {
+      await connectFor(session, id);
+      const sweep = await waitFor(session, id);
+      showSweep(session, sweep);
+      if (sweep.counts.completed < sweep.runs.length) throw new ReportedFailure();
+    },
+  );
   withSweep(
     'resume',
     'send the runs that are not queued yet, and in a pool those that a restart cut off',

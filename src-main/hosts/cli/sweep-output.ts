@@ -1,5 +1,5 @@
 import { countsInWords } from '../../contract/arrays';
-import { describeCost, goesOutByItself } from '../../contract/sweep-outlook';
+import { describeCost, describeStuck, goesOutByItself } from '../../contract/sweep-outlook';
 import type { SweepDefinition } from '../../contract/sweep-definition';
 import { newToken } from '../../contract/sweep-names';
 import type { Sweep } from '../../contract/sweeps';
@@ -10,7 +10,11 @@ import type { Session } from './session';
 const PLANNED_ROWS = 1000;
 const RUNS_PER_PAGE = 200;
 
-function unsentWarning({ id, counts, holdup }: Sweep): string[] {
+/** Why runs are not moving. */
+export function holdupWarning(sweep: Sweep): string[] {
+  const { id, counts, holdup } = sweep;
+  const stuck = describeStuck(sweep);
+  if (stuck) return [`${stuck.message} ${stuck.hint}`];
   if (!holdup) return [];
   const how = goesOutByItself(holdup)
     ? `They go out by themselves while the app is open or "jobdeck sweep wait ${id}" runs. Otherwise:`
@@ -50,7 +54,7 @@ export function showSweep(session: Session, sweep: Sweep): void {
     if (sweep.counts.timeout > 0)
       print(`\nTo give those that timed out more time: jobdeck sweep retry ${sweep.id} --state timeout --time TIME`);
   });
-  warn([...(sweep.problem ? [sweep.problem.message] : []), ...unsentWarning(sweep)]);
+  warn([...(sweep.problem ? [sweep.problem.message] : []), ...holdupWarning(sweep)]);
 }
 
 export async function showPlan(session: Session, cluster: string, definition: SweepDefinition): Promise<void> {

@@ -126,7 +126,7 @@ export class Pool implements Scheduler {
     return Promise.resolve(RULES);
   }
 
-  room(_options: string[], tasks: number): Promise<number> {
+  room({ tasks }: { tasks: number }): Promise<number> {
     return Promise.resolve(tasks);
   }
 

@@ -54,10 +54,11 @@ function amountsIn(tres: string, inMinutes: boolean): [on: string, most: number 
   });
 }
 
-/** `values` are in the order of `fields`. */
-export function limitsIn(fields: LimitFields, values: string[]): Limit[] {
+/** `values` are in the order of `fields`. In a relative QOS, amounts of resources are percentages, and are left out. */
+export function limitsIn(fields: LimitFields, values: string[], isRelative = false): Limit[] {
   return Object.values(fields).flatMap(([kind, per], place) => {
     const text = values[place] ?? '';
+    if (isRelative && (kind === 'tres' || kind === 'minutes')) return [];
     const amounts: ReturnType<typeof amountsIn> =
       kind === 'tres' || kind === 'minutes'
         ? amountsIn(text, kind === 'minutes')
@@ -73,10 +74,15 @@ export async function sacctmgr(shell: Shell, label: string, what: string, fields
 }
 
 export async function readQos(shell: Shell): Promise<Allowance['qos']> {
-  const rows = await sacctmgr(shell, 'Reading the QOS', 'qos', ['Name', 'Priority', ...Object.keys(QOS_LIMITS)]);
+  const rows = await sacctmgr(shell, 'Reading the QOS', 'qos', [
+    'Name',
+    'Priority',
+    ...Object.keys(QOS_LIMITS),
+    'Flags',
+  ]);
   return rows.map(([name = '', priority = '', ...values]) => ({
     name,
     priority: numberOf(priority),
-    limits: limitsIn(QOS_LIMITS, values),
+    limits: limitsIn(QOS_LIMITS, values, values.at(-1)?.includes('Relative')),
   }));
 }

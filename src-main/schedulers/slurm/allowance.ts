@@ -27,18 +27,18 @@ export async function readAllowance(shell: Shell, user: string): Promise<Allowan
 
   const notes: string[] = [];
   const hasFairShare = !setting('PriorityType').includes('basic') && setting('PriorityWeightFairShare') !== '0';
+  // One database may serve several clusters.
+  const cluster = setting('ClusterName').toLowerCase();
   const userFields = [...USER_FIELDS, ...Object.keys(USER_LIMITS)];
   const [everywhere, qos, shares] = await Promise.all([
     orNote(
-      sacctmgr(shell, 'Reading the accounts', `user ${quote(user)} withassoc`, userFields),
+      sacctmgr(shell, 'Reading the accounts', `user ${quote(user)} withassoc cluster=${quote(cluster)}`, userFields),
       'Your accounts are unknown.',
       notes,
     ),
     orNote(readQos(shell), 'The limits of each QOS are unknown.', notes),
     hasFairShare ? orNote(readShares(shell), 'Your fair share is unknown.', notes) : null,
   ]);
-  // One database may serve several clusters.
-  const cluster = setting('ClusterName').toLowerCase();
   const own = (everywhere ?? []).filter((row) => row[1] === cluster);
   const where = `assoc cluster=${quote(cluster)} account=${quote(own.map((row) => row[2]).join())}`;
   const wholeAccounts =

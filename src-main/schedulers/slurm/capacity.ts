@@ -25,7 +25,9 @@ function termsOf(setting: Settings): string[] {
     ...(setting('RootOnly') === 'YES' ? ['Only for admins'] : []),
     ...(setting('ReqResv') === 'YES' ? ['Only in a reservation'] : []),
     ...(fewest > 1 ? [`At least ${plural(fewest, 'node')} per job`] : []),
-    ...(setting('OverSubscribe') === 'EXCLUSIVE' ? ['Whole nodes only'] : []),
+    ...(setting('OverSubscribe') === 'EXCLUSIVE' || /^(NODE|TOPO)$/.test(setting('Exclusive'))
+      ? ['Whole nodes only']
+      : []),
     ...['CPU', 'Node'].flatMap((per) => {
       const bytes = parseMemory(setting(`DefMemPer${per}`));
       return bytes ? `${formatBytes(bytes)} per ${per.replace('Node', 'node')} by default` : [];

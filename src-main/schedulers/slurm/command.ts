@@ -9,14 +9,17 @@ export const PREAMBLE = `unset $(env | LC_ALL=C sed -nE 's/^((SQUEUE|SINFO|SACCT
 export SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0`;
 
 const CONTROLLER_DOWN = /Unable to contact slurm controller|timed out/i;
+/** Some commands exit 0 after these. Other complaints, such as those about a line of slurm.conf, come with a true answer. */
+const UNANSWERED =
+  /slurm_load_\w+|timed out|Unable to contact|Zero bytes|Connection (refused|reset)|Protocol|Invalid user|Access.*denied|database|slurmdbd|DBD_|persist|Too wide|too large|fatal:/i;
 
 /**
  * Runs Slurm commands and gives their output, or null if they complain in a way that `expected` matches.
- * A complaint on stderr counts as failure whatever the exit status, since a lost poll must not look like an empty queue.
+ * An empty answer that says why counts as failure whatever the exit status, since a lost poll must not look like an empty queue.
  */
 export async function runSlurmForBytes(shell: Shell, command: Command, expected?: RegExp): Promise<Buffer | null> {
   const outcome = await shell.run({ ...command, script: `${PREAMBLE}\n${command.script}` });
-  const complained = outcome.stdout.length === 0 && /error|timed out/i.test(outcome.stderr);
+  const complained = outcome.stdout.length === 0 && UNANSWERED.test(outcome.stderr);
   if (outcome.exitCode === 0 && !complained) return outcome.stdout;
   if (expected?.test(outcome.stderr)) return null;
   const hint = CONTROLLER_DOWN.test(outcome.stderr) ? 'The controller is busy or down. Jobs keep running.' : undefined;

@@ -1,23 +1,16 @@
 import { inputError } from '../../contract/problem';
 import type { Option } from '../requests';
+import { fullName, LONG_NAMES } from './option-names';
 
 /** By their long names. */
 export type Options = Map<string, Option['value']>;
 
 export const spellOption = ({ name, value }: Option): string => (value === null ? `--${name}` : `--${name}=${value}`);
 
-// prettier-ignore
-const LONG_NAMES: Record<string, string> = {
-  a: 'array', A: 'account', b: 'begin', B: 'extra-node-info', c: 'cpus-per-task', C: 'constraint', d: 'dependency',
-  D: 'chdir', e: 'error', F: 'nodefile', G: 'gpus', H: 'hold', i: 'input', J: 'job-name', k: 'no-kill', L: 'licenses',
-  m: 'distribution', M: 'clusters', n: 'ntasks', N: 'nodes', o: 'output', O: 'overcommit', p: 'partition', q: 'qos',
-  Q: 'quiet', s: 'oversubscribe', S: 'core-spec', t: 'time', v: 'verbose', w: 'nodelist', W: 'wait', x: 'exclude',
-};
-
 const REFUSED: Record<string, string> = {
   array:
     'Jobdeck makes the array itself. Remove that option, add a parameter such as task with the range of indices, and write {task} for $SLURM_ARRAY_TASK_ID. Opening the script in the window does that for you.',
-  clusters: 'Add that cluster as a profile of its own.',
+  clusters: 'Give that cluster a profile of its own, with "Slurm cluster" set to its name (--slurm-cluster).',
   wait: 'Use "jobdeck sweep wait".',
   wrap: 'Put the command in the script.',
   'test-only': 'Use "jobdeck sweep plan".',
@@ -37,7 +30,7 @@ export function splitOptions(line: string, field: string, place: string): Option
   for (const token of tokensOf(line)) {
     const [, long, longValue] = /^--([\w-]+)(?:=([^]*))?$/.exec(token) ?? [];
     const [, short = '', shortValue] = /^-([A-Za-z])(.+)?$/.exec(token) ?? [];
-    const name = long ?? LONG_NAMES[short];
+    const name = long === undefined ? LONG_NAMES[short] : fullName(long);
     const last = options.at(-1);
     if (name !== undefined) options.push({ name, value: longValue ?? shortValue ?? null });
     else if (last?.value === null) last.value = token;
@@ -46,9 +39,10 @@ export function splitOptions(line: string, field: string, place: string): Option
   return options;
 }
 
-/** The same, for options that a sweep is to be sent with. */
-export function parseOptions(line: string, field: string, place: string): Option[] {
-  const options = splitOptions(line, field, place);
+/** The same, for options that a sweep is to be sent with. They may name the cluster that it goes to anyway. */
+export function parseOptions(line: string, field: string, place: string, cluster: string | null): Option[] {
+  const isRedundant = ({ name, value }: Option): boolean => name === 'clusters' && value?.toLowerCase() === cluster;
+  const options = splitOptions(line, field, place).filter((option) => !isRedundant(option));
   const refused = options.find(({ name }) => Object.hasOwn(REFUSED, name));
   if (refused)
     throw inputError(`${place} has --${refused.name}, which a sweep cannot use.`, {
@@ -68,12 +62,12 @@ export function directiveLines(lines: string[]): { counted: number[]; late: numb
 
 export const lineName = (place: number): string => `Line ${place + 1} of the script`;
 
-export function readDirectives(script: string): { options: Option[]; warnings: string[] } {
+export function readDirectives(script: string, cluster: string | null): { options: Option[]; warnings: string[] } {
   const lines = script.split('\n');
   const { counted, late } = directiveLines(lines);
   return {
     options: counted.flatMap((place) =>
-      parseOptions(lines[place]?.slice('#SBATCH'.length) ?? '', 'script', lineName(place)),
+      parseOptions(lines[place]?.slice('#SBATCH'.length) ?? '', 'script', lineName(place), cluster),
     ),
     warnings: late.map((place) => `${lineName(place)} is ignored: #SBATCH counts only before the first command.`),
   };

@@ -3,14 +3,17 @@ import { runSections, type Shell } from '../../connection/shell';
 import type { Job, JobFields } from '../../contract/jobs';
 import type { JobScript } from '../scheduler';
 import { printFirstScript } from '../script-file';
-import { lift } from './lift';
+import { countsGpusOtherwise, lift } from './lift';
 import { settingsOfJob } from './records';
 
 /** The resources that the options at the start of an sbatch command line name. */
 function resourcesIn(line: string): JobScript['resources'] {
   const options =
-    line.replace(/^\S*sbatch | --wrap[= ].*/g, '').match(/(?<=^| )(--[\w-]+=\S+|--exclusive|-[ACNcnpqt] ?\S+)/g) ?? [];
-  return lift(options.map((option) => `#SBATCH ${option}`).join('\n')).resources;
+    line.replace(/^\S*sbatch | --wrap[= ].*/g, '').match(/(?<=^| )(--[\w-]+=\S+|--exclusive|-[ACGNcnpqt] ?\S+)/g) ?? [];
+  const { resources } = lift(options.map((option) => `#SBATCH ${option}`).join('\n'));
+  // These have no field, and dropping one would change the number of GPUs or tasks.
+  const extra = options.filter((option) => /^(-G|--gpus|--ntasks-per-(?!node))/.test(option));
+  return { ...resources, ...(extra.length > 0 && { extra }) };
 }
 
 /** The controller has a script for some minutes, and accounting only where the site stores them. Else its file may remain. */
@@ -34,7 +37,7 @@ export async function scriptOf(shell: Shell, job: Job, fields: JobFields): Promi
   };
   const counts = Object.entries(shape).flatMap(([name, count]) => (count > 1 ? [[name, String(count)] as const] : []));
   const memory = /^[1-9]/.test(field('MinMemoryNode')) ? { memory: field('MinMemoryNode') } : {};
-  const gres = /gpu\S*/.exec(field('TresPerNode'))?.[0];
+  const gres = !countsGpusOtherwise(script) && /gpu\S*/.exec(field('TresPerNode'))?.[0];
   return {
     script,
     workdir,

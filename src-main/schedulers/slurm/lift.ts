@@ -2,6 +2,7 @@ import type { Resources } from '../../contract/sweep-definition';
 import { withTaskParameter, type Option } from '../requests';
 import type { LiftedScript } from '../scheduler';
 import { directiveLines, lineName, splitOptions } from './directives';
+import { GPU_OPTIONS } from './option-names';
 import { expandRanges } from './values';
 
 const PLAIN_RESOURCES = new Map<string, Exclude<keyof Resources, 'gpuModel' | 'types' | 'extra'>>([
@@ -44,14 +45,33 @@ function take({ name, value }: Option, lifted: LiftedScript): boolean {
 const spell = ({ name, value }: Option): string =>
   `--${name}${value === null ? '' : `=${/[\s#]/.test(value) ? `"${value}"` : value}`}`;
 
+const directivesIn = (script: string): Option[] => {
+  const lines = script.split('\n');
+  return directiveLines(lines).counted.flatMap((place) =>
+    splitOptions(lines[place]?.slice('#SBATCH'.length) ?? '', 'script', lineName(place)),
+  );
+};
+
+/** Whether a script asks for GPUs by an option that has no field. The field would then stand for that option. */
+export const countsGpusOtherwise = (script: string): boolean =>
+  directivesIn(script).some(({ name }) => GPU_OPTIONS.includes(name));
+
+export function asksForOneTask(script: string, { tasks, tasksPerNode, extra = [] }: Resources): boolean {
+  const options = [...directivesIn(script), ...splitOptions(extra.join(' '), 'resources.extra', 'resources.extra')];
+  const isSeveral = ({ name, value }: Option): boolean =>
+    name === 'ntasks' || name === 'ntasks-per-node' ? value !== '1' : name.startsWith('ntasks-per-');
+  return [tasks, tasksPerNode].every((count) => !count || count === '1') && !options.some(isSeveral);
+}
+
 export function lift(script: string): LiftedScript {
   const lifted: LiftedScript = { script, resources: {} };
   const lines: (string | null)[] = script.split('\n');
+  const keepsGres = countsGpusOtherwise(script);
   for (const place of directiveLines(script.split('\n')).counted) {
     const options = splitOptions(lines[place]?.slice('#SBATCH'.length) ?? '', 'script', lineName(place));
     const name = options.find((option) => option.name === 'job-name')?.value;
     if (name && !name.includes('{')) lifted.name = name;
-    const kept = options.filter((option) => !take(option, lifted));
+    const kept = options.filter((option) => (keepsGres && option.name === 'gres') || !take(option, lifted));
     if (kept.length < options.length) lines[place] = kept.length > 0 ? `#SBATCH ${kept.map(spell).join(' ')}` : null;
   }
   const kept = lines.filter((line) => line !== null);

@@ -1,7 +1,7 @@
 import { parseMemory } from '../../contract/units';
 import type { NodeSize } from './demand';
 import type { Caps, Limits, PartitionLimits } from './limits';
-import { rowsOf, settingsIn } from './records';
+import { rowsOf, settingOf, settingsIn } from './records';
 import { gpusInGres, numberOf, secondsOf, textOf } from './values';
 
 export type SiteOutput = Record<'nodes' | 'partitions' | 'associations' | 'defaultAccount' | 'qos' | 'config', string>;
@@ -43,6 +43,7 @@ function partitionsIn(output: SiteOutput): PartitionLimits[] {
       caps: { seconds: secondsOf(limit) ?? undefined, nodes: numberOf(setting('MaxNodes')) ?? undefined },
       minNodes: numberOf(setting('MinNodes')) ?? 0,
       defaultSeconds: secondsOf(setting('DefaultTime')) ?? secondsOf(limit),
+      hasDefaultTime: secondsOf(setting('DefaultTime')) !== null,
       nodes: [],
       qos: textOf(setting('QoS')),
       allowed: { account: names('AllowAccounts'), qos: names('AllowQos') },
@@ -71,7 +72,8 @@ export function parseLimits(output: SiteOutput): Limits {
         const lifted = (['seconds', 'nodes'] as const).filter((amount) =>
           flags.includes(amount === 'seconds' ? 'PartitionTimeLimit' : 'PartitionMaxNodes'),
         );
-        return [name, { caps: enforced(fields), lifted }];
+        // With this flag, its amounts of resources are percentages.
+        return [name, { caps: enforced(flags.includes('Relative') ? fields.slice(0, 2) : fields), lifted }];
       }),
     ),
     associations: rowsOf(output.associations).map(
@@ -84,5 +86,8 @@ export function parseLimits(output: SiteOutput): Limits {
       }),
     ),
     defaultAccount: output.defaultAccount.trim(),
+    allPartitionNames: settingOf(output.config, 'PrivateData')?.includes('partitions')
+      ? null
+      : (output.partitions.match(/(?<=^PartitionName=)\S+/gm) ?? []),
   };
 }

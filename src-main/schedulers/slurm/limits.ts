@@ -17,6 +17,8 @@ export interface PartitionLimits {
   caps: Caps;
   minNodes: number;
   defaultSeconds: number | null;
+  /** Without one, a job that names no time gets the most that its limits allow. */
+  hasDefaultTime: boolean;
   nodes: NodeSize[];
   /** A QOS whose limits hold for every job in it. */
   qos: string | null;
@@ -31,6 +33,8 @@ export interface Limits {
   qos: Map<string, { caps: Caps; lifted: Amount[] }>;
   associations: { account: string; partition: string; qos: string[]; defaultQos: string; caps: Caps }[];
   defaultAccount: string;
+  /** With those that sinfo does not list; null where the site keeps some from its users. */
+  allPartitionNames: string[] | null;
 }
 
 const SPELL: Record<Amount, (amount: number) => string> = {
@@ -62,21 +66,17 @@ function policyOf(options: Options, limits: Limits) {
     { owner: `account ${account}`, caps: association?.caps },
   ];
   const capOn = (amount: keyof Caps) => {
-    const source = sources.find(({ caps }) => caps?.[amount] !== undefined);
+    const source = (qos.includes(',') ? sources.slice(0, 1) : sources).find(({ caps }) => caps?.[amount] !== undefined);
     return { owner: source?.owner ?? '', most: source?.caps?.[amount] };
   };
   return { account, qos, capOn };
 }
 
-const optionsIn = (spelled: string[]): Options =>
-  new Map(spelled.map((option) => option.slice(2).split('=') as [string, string]));
-
-export function queueLimit(spelled: string[], limits: Limits): number | null {
-  return policyOf(optionsIn(spelled), limits).capOn('queued').most ?? null;
+export function queueLimit(options: Options, limits: Limits): number | null {
+  return policyOf(options, limits).capOn('queued').most ?? null;
 }
 
-export function standingOf(spelled: string[], limits: Limits): Standing {
-  const options = optionsIn(spelled);
+export function standingOf(options: Options, limits: Limits): Standing {
   return {
     partition: options.get('partition') ?? partitionOf(options, limits)?.name ?? null,
     qos: policyOf(options, limits).qos,
@@ -116,8 +116,8 @@ function nodeWarnings({ nodes, perNode }: Demand, partition: PartitionLimits): s
   ];
 }
 
-function unknownPartition(name: string | null | undefined, { partitions }: Limits): string[] {
-  if (!name || name.includes(',')) return [];
+function unknownPartition(name: string | null | undefined, { partitions, allPartitionNames }: Limits): string[] {
+  if (!name || name.includes(',') || allPartitionNames?.includes(name) !== false) return [];
   const hint = didYouMean(
     name,
     partitions.map((known) => known.name),
@@ -132,8 +132,8 @@ export function limitWarnings(options: Options, demand: Demand, limits: Limits):
   const policy = policyOf(options, limits);
   const warnings = nodeWarnings(demand, partition);
   const lifted = limits.qos.get(policy.qos)?.lifted ?? [];
-  // Without a time of its own, a job gets one that fits.
-  const asked = { ...demand, seconds: options.has('time') ? (demand.seconds ?? Infinity) : 0 };
+  const hasTime = options.has('time') || partition.hasDefaultTime;
+  const asked = { ...demand, seconds: hasTime ? (demand.seconds ?? Infinity) : 0 };
   for (const amount of AMOUNTS) {
     const own = {
       owner: `partition ${partition.name}`,
@@ -141,8 +141,11 @@ export function limitWarnings(options: Options, demand: Demand, limits: Limits):
     };
     for (const { owner, most = Infinity } of [own, policy.capOn(amount)]) {
       if (asked[amount] <= most) continue;
+      const [wanted, allowed] = [SPELL[amount](asked[amount]), `${owner} allows ${SPELL[amount](most)}`];
       warnings.push(
-        `A run asks for ${SPELL[amount](asked[amount])}, and ${owner} allows ${SPELL[amount](most)}. ${NEVER}`,
+        amount === 'seconds' && !options.has('time')
+          ? `A run gets ${wanted} by default, and ${allowed}. ${NEVER} Set a time limit.`
+          : `A run asks for ${wanted}, and ${allowed}. ${NEVER}`,
       );
     }
   }
@@ -156,7 +159,8 @@ export function limitWarnings(options: Options, demand: Demand, limits: Limits):
     const isBarred = partition.allowed[kind]?.includes(name) === false || partition.denied[kind].includes(name);
     // An allowed account's children are allowed too, and the tree is not ours to read.
     const isCertain = options.has(kind) || (kind === 'qos' && limits.associations.length > 0);
-    if (isBarred && isCertain)
+    // Of several QOS, any may take the job.
+    if (isBarred && isCertain && !name.includes(','))
       warnings.push(
         `Partition ${partition.name} does not list the ${kind === 'qos' ? 'QOS' : kind} ${name} as allowed.`,
       );

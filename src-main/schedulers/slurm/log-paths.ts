@@ -5,23 +5,26 @@ import { failure } from '../../contract/problem';
 import { settingsOfJob } from './records';
 
 const NOT_AN_ARRAY_TASK = '4294967294';
-const PATTERN = /%(\d*)([%AaJjNnstux])/g;
+const PATTERN = /%(\d*)([%AabJjNnrSstux])/g;
 
 /** Fills in a file name pattern as Slurm does for a batch script. */
-function expandPattern(pattern: string, job: Job): string {
+function expandPattern(pattern: string, job: Job, sluid: string): string {
   if (pattern.includes('\\')) return pattern.replaceAll('\\', '');
   const jobId = job.rawId ?? job.arrayId ?? job.id;
   const numbers: Record<string, string> = {
     A: job.arrayId ?? jobId,
     a: job.arrayIndex ?? NOT_AN_ARRAY_TASK,
+    b: (job.arrayIndex ?? NOT_AN_ARRAY_TASK).slice(-1),
     J: jobId,
     j: jobId,
     n: '0',
+    r: String(job.restarts),
     t: '0',
   };
   const texts: Record<string, string> = {
     '%': '%',
     N: job.nodes[0] ?? '%N',
+    S: sluid || '%S',
     s: 'batch',
     u: job.user ?? '',
     x: job.name,
@@ -37,17 +40,26 @@ export function patternAsWord(pattern: string, runName: string): string {
   const numbers: Record<string, string> = {
     A: '$SLURM_ARRAY_JOB_ID',
     a: '$SLURM_ARRAY_TASK_ID',
+    b: '$((SLURM_ARRAY_TASK_ID % 10))',
+    r: '$jd_restarts',
     J: '$SLURM_JOB_ID',
     j: '$SLURM_JOB_ID',
   };
-  const texts: Record<string, string> = { '%': '%', N: '"$jd_node"', s: 'batch', u: '"$USER"', x: quote(runName) };
+  const texts: Record<string, string> = {
+    '%': '%',
+    N: '"$jd_node"',
+    S: '"${SLURM_JOB_SLUID:-$SLURM_JOB_ID}"',
+    s: 'batch',
+    u: '"$USER"',
+    x: quote(runName),
+  };
   const wordFor = (part: string): string => {
     const [, width = '', key] = new RegExp(`^${PATTERN.source}$`).exec(part) ?? [];
     if (key === undefined) return quote(part);
     return texts[key] ?? `"$(printf %0${width || 1}d "${numbers[key] ?? 0}")"`;
   };
   return pattern
-    .split(/(%\d*[%AaJjNnstux])/)
+    .split(/(%\d*[%AabJjNnrSstux])/)
     .filter(Boolean)
     .map(wordFor)
     .join('');
@@ -62,11 +74,14 @@ function optionIn(submitLine: string, short: string, long: string): string | und
 export function logPathsIn(fields: JobFields, job: Job): Record<LogStream, string> {
   const field = settingsOfJob(fields);
   const given = (name: string, short: string, long: string): string | undefined =>
-    field(name).replace(NOT_AN_ARRAY_TASK, '%a') || optionIn(field('SubmitLine'), short, long);
+    // The command line also holds the script's own arguments, so it counts only where Slurm names no log.
+    field('StdOut')
+      ? field(name).replace(NOT_AN_ARRAY_TASK, '%a') || undefined
+      : optionIn(field('SubmitLine'), short, long);
   const stdout = given('StdOut', 'o', 'output') ?? (job.arrayId === null ? 'slurm-%j.out' : 'slurm-%A_%a.out');
   const stderr = given('StdErr', 'e', 'error') ?? stdout;
   const absolute = (pattern: string): string => {
-    const path = expandPattern(pattern, job);
+    const path = expandPattern(pattern, job, field('SLUID'));
     if (posix.isAbsolute(path)) return path;
     if (field('WorkDir')) return posix.join(field('WorkDir'), path);
     throw failure(`Slurm does not say where job ${job.id} ran.`, { hint: 'Accounting can be some seconds behind.' });

@@ -3,27 +3,39 @@
 
 jd_relay=srun
 
-jd_squeue() (
-  # shellcheck disable=SC2046
-  unset $(env | sed -nE 's/^(SQUEUE_[A-Z0-9_]*)=.*/\1/p')
-  SLURM_TIME_FORMAT=%s squeue --noheader "--jobs=$jd_job" "$@"
-)
+jd_squeue() { jd_slurm env SLURM_TIME_FORMAT=%s squeue --noheader --array "--jobs=$jd_job" "$@"; }
 
 # In its grace a job still runs, and has its end moved up.
 jd_outlook() {
   jd_squeue --states=all --Format='State:|,PreemptTime:|,EndTime:|,RestartCnt:|,TimeLimit:|' |
     awk -F '|' -v restarts="$jd_restarts" 'NF > 5 {
       warned = $2 ~ /^[0-9]+$/
-      print ($4 > restarts ? "requeued" : $1 == "RUNNING" ? "running" : "stopping"), (warned ? "preempted" : "-"),
+      print ($4 > restarts ? "requeued" : $1 ~ /^(RUNNING|SIGNALING)$/ ? "running" : "stopping"), (warned ? "preempted" : "-"),
         ($3 ~ /^[0-9]+$/ && (warned || $5 != "UNLIMITED") ? $3 : "")
     }'
 }
 
 # By its place in the array: the plain id of the last task would requeue them all.
-jd_requeue() { scontrol requeue "$jd_job"; }
+jd_requeue() { jd_slurm scontrol requeue "$jd_job"; }
+
+# The mark of a warning outlasts a requeue, so any later attempt may carry it. Nothing can undo this once the job has ended.
+jd_forbid_requeue() {
+  [ -n "$jd_requeues_warned" ] || return 0
+  [ "$jd_threat:$jd_restarts" = -:0 ] || jd_slurm scontrol update "JobId=$jd_job" Requeue=0
+}
+
+jd_requeued_at() { jd_squeue --states=all --Format=SubmitTime: | tr -cd 0-9; }
+
+# The kernel counts the kills in a cgroup, in one file for version 2 and in another for version 1.
+jd_memory_kills() {
+  sed -nE 's,^0::(.*/step_batch(/.*)?)$,/sys/fs/cgroup\1/memory.events,p
+    s,^[0-9]+:memory:(.*/step_batch(/.*)?)$,/sys/fs/cgroup/memory\1/memory.oom_control,p' "${JOBDECK_PROC:-/proc}/self/cgroup" |
+    while IFS= read -r jd_file; do sed -n 's/^oom_kill //p' "$jd_file"; done
+}
 
 jd_side_step() (
   job=$SLURM_JOB_ID node=$SLURMD_NODENAME
+  unset SLURM_CLUSTERS
   may_overlap || exit
   forget_job
   # shellcheck disable=SC2086
@@ -54,6 +66,6 @@ jd_pass_on() {
   case $jd_signal:$jd_cause in
     USR*) kill -s "$jd_signal" "$1" ;;
     TERM:preempted) ;;
-    *) scancel "--signal=$jd_signal" "$jd_job" ;;
+    *) jd_slurm scancel "--signal=$jd_signal" "$jd_job" ;;
   esac
 }

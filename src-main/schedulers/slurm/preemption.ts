@@ -74,6 +74,7 @@ function notesOn(config: string, qos: PolicyOutput['qos']): string[] {
       ? ['The site hides some partitions. What their jobs may preempt is unknown.']
       : []),
     ...(/within/i.test(modes) ? ['Within one QOS, a job preempts only those of a lower priority.'] : []),
+    ...(/priority/i.test(modes) ? ['A job preempts only those of a lower priority.'] : []),
     ...(least ? [`A job with a priority above ${least} is never preempted.`] : []),
   ];
 }

@@ -1,13 +1,13 @@
 import type { Site } from '../../contract/clusters';
 import type { OnPreempt } from '../../contract/sweep-definition';
 import { formatDuration } from '../../contract/units';
-import { fieldError } from '../../contract/validation';
 import { sharingRequests, type Option } from '../requests';
 import type { RequestMaker, RunResources } from '../scheduler';
 import { demandOf } from './demand';
 import { parseOptions, readDirectives, spellOption, type Options } from './directives';
+import type { Environment } from './environment';
+import { applyGpus, gpuRequestsIn, setGpuRequest } from './gpu-request';
 import { limitWarnings, partitionOf, type Limits } from './limits';
-import { gpusInGres } from './values';
 
 /** sbatch refuses two options of one group, so the one that wins must remove the others. */
 const RIVALS = [
@@ -16,7 +16,6 @@ const RIVALS = [
   ['exclusive', 'oversubscribe'],
   ['requeue', 'no-requeue'],
 ];
-const GPU_OPTIONS = ['gpus', 'gpus-per-node', 'gpus-per-task', 'gpus-per-socket'];
 
 function set(options: Options, name: string, value: string | number | null | undefined): void {
   if (value === undefined) return;
@@ -24,36 +23,8 @@ function set(options: Options, name: string, value: string | number | null | und
   options.set(name, value === null ? null : String(value));
 }
 
-function applyGpus(options: Options, { gpus, gpuModel: models = [] }: RunResources, site: Site): void {
-  if (gpus === undefined && models.length === 0) return;
-  const gres = options.get('gres')?.split(',') ?? [];
-  const isGpu = (item: string): boolean => /^gpu(:|$)/.test(item);
-  const inGres = gres.find(isGpu)?.slice('gpu:'.length);
-  const inOption = GPU_OPTIONS.find((name) => options.has(name));
-  const asked = gpusInGres(`gpu:${inGres ?? options.get(inOption ?? '') ?? ''}`);
-  const count = gpus ?? asked.count;
-  // What the script says about the other half stands: its model, or its count and what that is a count per.
-  const request = [models.length === 0 ? asked.models[0] : models.length === 1 && models[0], count]
-    .filter(Boolean)
-    .join(':');
-  const option = gpus === undefined && inGres === undefined ? inOption : undefined;
-  for (const name of ['gres', ...GPU_OPTIONS]) options.delete(name);
-
-  const kept = gres.filter((item) => !isGpu(item));
-  if (option) options.set(option, request);
-  else if (count > 0) kept.push(`gpu:${request}`);
-  if (kept.length > 0) options.set('gres', kept.join(','));
-  if (count === 0 || models.length < 2) return;
-  // A request names one GPU type at most. A choice of several works only through node features.
-  const missing = models.find((model) => !site.features.includes(model));
-  if (missing !== undefined) {
-    throw fieldError('resources.gpuModel', `can name only one model here, since no node has the feature "${missing}".`);
-  }
-  const constraint = options.get('constraint');
-  options.set('constraint', constraint ? `(${constraint})&(${models.join('|')})` : models.join('|'));
-}
-
-function applyResources(options: Options, resources: RunResources, site: Site): void {
+/** Gives the warnings. */
+function applyResources(options: Options, resources: RunResources, site: Site, cluster: string | null): string[] {
   const { time, memory, exclusive } = resources;
   set(options, 'partition', resources.partition);
   set(options, 'account', resources.account);
@@ -70,10 +41,13 @@ function applyResources(options: Options, resources: RunResources, site: Site): 
   }
   if (exclusive) set(options, 'exclusive', null);
   if (exclusive === false) options.delete('exclusive');
-  applyGpus(options, resources, site);
-  for (const { name, value } of parseOptions(resources.extra?.join(' ') ?? '', 'resources.extra', 'resources.extra')) {
-    set(options, name, value);
-  }
+  const extra = parseOptions(resources.extra?.join(' ') ?? '', 'resources.extra', 'resources.extra', cluster);
+  const extraGpus = gpuRequestsIn(new Map(extra.map(({ name, value }) => [name, value])));
+  // sbatch refuses two counts per node.
+  if (extraGpus.has('gpus-per-node')) setGpuRequest(options, 'gres', null);
+  if (extraGpus.has('gres')) options.delete('gpus-per-node');
+  for (const { name, value } of extra) set(options, name, value);
+  return applyGpus(options, extraGpus.size > 0 ? { gpuModel: resources.gpuModel } : resources, site);
 }
 
 function memoryWarnings({ memory = 0 }: RunResources): string[] {
@@ -87,26 +61,38 @@ function memoryWarnings({ memory = 0 }: RunResources): string[] {
 function applyOnPreempt(options: Options, onPreempt: OnPreempt | undefined): string[] {
   if (onPreempt?.requeue && options.has('no-requeue'))
     return ['With --no-requeue, a run that is preempted is warned and does not come back.'];
-  if (onPreempt) set(options, onPreempt.requeue ? 'requeue' : 'no-requeue', null);
+  // The script's own can have a value.
+  if (onPreempt && !(onPreempt.requeue && options.has('requeue')))
+    set(options, onPreempt.requeue ? 'requeue' : 'no-requeue', null);
   return [];
 }
 
 const PER_RUN = { name: 'job-name', workdir: 'chdir', stdout: 'output', stderr: 'error' };
 
 /** Gives what merges a script's directives with each run's resources. */
-export function requests(script: string, site: Site, limits: Limits, onPreempt?: OnPreempt): RequestMaker {
-  const directives = readDirectives(script);
+export function requests(
+  script: string,
+  site: Site,
+  limits: Limits,
+  { cluster, defaults }: Environment,
+  onPreempt?: OnPreempt,
+): RequestMaker {
+  const directives = readDirectives(script, cluster);
   const merge = (given: Option[], resources: RunResources) => {
     const options: Options = new Map();
     for (const { name, value } of given) set(options, name, value);
-    applyResources(options, resources, site);
-    const warnings = [...directives.warnings, ...applyOnPreempt(options, onPreempt)];
-    const demand = demandOf(options, partitionOf(options, limits));
+    const warnings = [
+      ...directives.warnings,
+      ...applyResources(options, resources, site, cluster),
+      ...applyOnPreempt(options, onPreempt),
+    ];
+    const effective = new Map([...defaults, ...options]);
+    const demand = demandOf(effective, partitionOf(effective, limits));
     return {
       given: [...options].map(([name, value]) => ({ name, value })),
       demand,
-      partition: options.get('partition') ?? undefined,
-      warnings: [...warnings, ...limitWarnings(options, demand, limits), ...memoryWarnings(resources)],
+      partition: effective.get('partition') ?? undefined,
+      warnings: [...warnings, ...limitWarnings(effective, demand, limits), ...memoryWarnings(resources)],
     };
   };
   const makeRequest = sharingRequests(directives.options, PER_RUN, merge, (option) => [spellOption(option)]);

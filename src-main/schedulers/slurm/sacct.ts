@@ -5,7 +5,17 @@ import { isActive, makeJob, type Job, type JobFields } from '../../contract/jobs
 import type { JobSelection } from '../scheduler';
 import { rowReader, runSlurm, SEPARATOR, type Row } from './command';
 import { DAY, readInWindows } from './sacct-windows';
-import { exitOf, expandHostList, numberOf, readTres, secondsOf, stateOf, textOf, unfold } from './values';
+import {
+  exitOf,
+  expandHostList,
+  numberOf,
+  readTres,
+  REVOKED_REASON,
+  secondsOf,
+  stateOf,
+  textOf,
+  unfold,
+} from './values';
 
 /** All of these exist from Slurm 20.11 on. sacct has no end marker, so a plain field follows the name. */
 const FIELDS = {
@@ -39,7 +49,6 @@ function jobFrom(row: AccountingRow): Job {
   const state = stateOf(row.state, '');
   const nodes = expandHostList(row.nodes);
   const startedAt = nodes.length > 0 ? numberOf(row.started) : null;
-  const [code = 0, signal = 0] = row.exit.split(':').map(Number);
   return makeJob({
     id: row.id,
     rawId: row.rawId,
@@ -50,7 +59,8 @@ function jobFrom(row: AccountingRow): Job {
     partition: textOf(row.partition),
     account: textOf(row.account),
     qos: textOf(row.qos),
-    ...(isActive(state) ? {} : exitOf(state, code, signal)),
+    ...(isActive(state) ? {} : exitOf(state, row.exit)),
+    ...(row.state === 'REVOKED' && { ended: true, reason: REVOKED_REASON }),
     attempts: Number(startedAt !== null),
     command: textOf(row.command ?? ''),
     nodes,

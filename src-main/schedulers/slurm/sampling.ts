@@ -16,7 +16,7 @@ export const slurmSampling: SamplerHooks = {
   onNode: `mark=SLURM_JOB_ID=$SLURM_JOB_ID node_mark=SLURMD_NODENAME=$node
 case $until in input | job) gpus=\${SLURM_STEP_GPUS-} ;; *) gpus=\${SLURM_JOB_GPUS-} ;; esac
 [ -z "$gpus" ] || gpus=\${CUDA_VISIBLE_DEVICES:-\${ROCR_VISIBLE_DEVICES:-$gpus}}`,
-  spread: `${samplerStep}\nsampler_step "$SLURM_JOB_ID" "$1" "$2" "$3" input "$5"\n`,
+  spread: `unset SLURM_CLUSTERS\n${samplerStep}\nsampler_step "$SLURM_JOB_ID" "$1" "$2" "$3" input "$5"\n`,
 };
 
 export const rawIdOf = (job: Job): string => job.rawId ?? job.id;
@@ -25,10 +25,16 @@ export const rawIdOf = (job: Job): string => job.rawId ?? job.id;
  * A step goes on without its srun, as when a login node fails. So once the samplers have begun, srun is killed, after the
  * child that it keeps for cancelling the step in that case.
  */
-export async function attach(shell: Shell, job: Job, { sampler, folder, seconds }: Attachment): Promise<void> {
+export async function attach(
+  shell: Shell,
+  job: Job,
+  { sampler, folder, seconds }: Attachment,
+  cluster: string | null,
+): Promise<void> {
+  const options = ['--input=none', '--immediate=10', ...(cluster === null ? [] : [`--clusters=${cluster}`])];
   const script = `${samplerStep}
 cd ${quote(folder)} || exit
-(sampler_step ${words([rawIdOf(job), sampler, folder, String(seconds), 'job'])} '' --input=none --immediate=10) >/dev/null 2>attach.log &
+(sampler_step ${words([rawIdOf(job), sampler, folder, String(seconds), 'job'])} '' ${words(options)}) >/dev/null 2>attach.log &
 client=$! tries=0
 begun() { ls | grep -c '^cpu-'; }
 while [ "$(begun)" -lt ${job.nodes.length || 1} ] && [ $((tries += 1)) -le ${START_SECONDS} ] && kill -0 $client 2>/dev/null; do sleep 1; done

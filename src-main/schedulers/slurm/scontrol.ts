@@ -19,7 +19,9 @@ export function parseJobFields(output: string, name: string): JobFields {
 
 /** Null once the controller has forgotten the job, some minutes after its end. */
 export async function showJob(shell: Shell, job: Job): Promise<JobFields | null> {
-  const command = { label: `Reading job ${job.id}`, script: `scontrol show job ${quote(job.id)}` };
-  const output = await runSlurm(shell, command, /Invalid job id specified/);
+  // Of an array that it still has, a forgotten task is "not found", on either stream.
+  const script = `shown=$(scontrol show job ${quote(job.id)}) || { echo "$shown" >&2; exit 1; }\nprintf '%s\\n' "$shown"`;
+  const command = { label: `Reading job ${job.id}`, script };
+  const output = await runSlurm(shell, command, /Invalid job id specified|Job \S+ not found/);
   return output?.includes('JobId=') ? parseJobFields(output, job.name) : null;
 }

@@ -16,5 +16,5 @@ may_overlap() {
 # The variables of the job would shape the step like its own.
 forget_job() {
   # shellcheck disable=SC2046
-  unset CUDA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES $(env | sed -nE '/^SLURM_(CONF|JWT)/d; s/^((SLURM|SRUN)_[A-Z0-9_]*)=.*/\1/p')
+  unset CUDA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES $(env | sed -nE '/^SLURM_(CONF|JWT|SACK)/d; s/^((SLURM|SRUN)_[A-Z0-9_]*)=.*/\1/p')
 }

@@ -4,10 +4,12 @@ import { compareNaturally } from '../../contract/jobs';
 import { riskOf, type PreemptionPolicy } from '../../contract/preemption';
 import type { SiteRules } from '../scheduler';
 import { PREAMBLE } from './command';
+import type { Options } from './directives';
+import type { Environment } from './environment';
 import { queueLimit, standingOf, type Limits } from './limits';
 import { ASSOCIATION_FIELDS, parseLimits, QOS_FIELDS, type SiteOutput } from './limits-output';
 import { parsePolicy, PREEMPTION_SETTINGS } from './preemption';
-import { rowsOf } from './records';
+import { rowsOf, settingOf } from './records';
 import { requests } from './request';
 import { gpusInGres, secondsOf, textOf } from './values';
 
@@ -16,6 +18,8 @@ export interface SiteReport {
   limits: Limits;
   /** Without what the QOS say. */
   policy: PreemptionPolicy;
+  /** Between two samples of a job's memory: Infinity for never, and null where the site measures nothing at all. */
+  gatherSeconds: number | null;
   nodes: Map<string, Record<'host' | 'gpu_model' | 'features' | 'partitions', string[]>>;
 }
 
@@ -24,6 +28,12 @@ const sorted = (values: Iterable<string>): string[] => [...new Set(values)].filt
 function maxArraySizeIn(config: string): number {
   const size = Number(/^MaxArraySize\s*=\s*(\d+)/m.exec(config)?.[1] ?? 1001);
   return Math.min(size, Number(/max_array_tasks=(\d+)/.exec(config)?.[1] ?? Infinity));
+}
+
+function gatherSecondsIn(config: string): number | null {
+  if (/none|null/.test(settingOf(config, 'JobAcctGatherType') ?? '')) return null;
+  const [, seconds = '30'] = /(?:^|task=)(\d+)/.exec(settingOf(config, 'JobAcctGatherFrequency') ?? '') ?? [];
+  return Number(seconds) || Infinity;
 }
 
 export function parseSite(output: SiteOutput): SiteReport {
@@ -64,20 +74,34 @@ export function parseSite(output: SiteOutput): SiteReport {
     filters: [],
     maxArraySize: maxArraySizeIn(output.config),
   };
-  return { site, nodes, limits: parseLimits(output), policy: parsePolicy({ ...output, qos: null }) };
+  return {
+    site,
+    nodes,
+    gatherSeconds: gatherSecondsIn(output.config),
+    limits: parseLimits(output),
+    policy: parsePolicy({ ...output, qos: null }),
+  };
 }
 
-export function rulesOf({ site, limits, policy }: SiteReport): SiteRules {
+export function rulesOf({ site, limits, policy }: SiteReport, environment: Environment): SiteRules {
+  const optionsIn = (spelled: string[]): Options =>
+    new Map([...environment.defaults, ...spelled.map((option) => option.slice(2).split('=') as [string, string])]);
+  const isSafe = (partition: string): boolean =>
+    riskOf(policy, { partition, qos: null, mayRequeue: null, checkpointSeconds: null }).preemptible === false;
   return {
     maxArraySize: site.maxArraySize,
-    requests: (script, onPreempt) => requests(script, site, limits, onPreempt),
-    standing: (options) => standingOf(options, limits),
-    isPreemptible: (options) => riskOf(policy, standingOf(options, limits)).preemptible !== false,
-    queueLimit: (options) => queueLimit(options, limits),
+    requests: (script, onPreempt) => requests(script, site, limits, environment, onPreempt),
+    standing: (options) => standingOf(optionsIn(options), limits),
+    // A submit plugin, or a change while it waits, can put a job into any partition.
+    isPreemptible: () => policy.enabled !== false,
+    safePartitions: policy.partitions.map(({ name }) => name).filter(isSafe),
+    queueLimit: (options) => queueLimit(optionsIn(options), limits),
   };
 }
 
 const PARTING = '--- next ---';
+/** One database may serve several clusters. */
+const HERE = '${cluster:+"cluster=$cluster"}';
 const sacctmgr = (what: string, fields: string): string =>
   `sacctmgr --noheader --parsable2 show ${what} format=${fields} 2>/dev/null`;
 
@@ -86,10 +110,12 @@ export async function readSite(shell: Shell): Promise<SiteReport> {
   const { database, ...output } = await runSections(shell, 'Reading the partitions and accounts', {
     nodes: `${PREAMBLE}\nsinfo --noheader --Node --Format='NodeList:|,Partition:|,Time:|,Gres:|,Features:|,CPUs:|,Memory:|' || exit`,
     partitions: 'scontrol --all --oneliner show partition 2>/dev/null',
-    config: `scontrol show config 2>/dev/null | grep -E '^(MaxArraySize|SchedulerParameters|AccountingStorageEnforce|${PREEMPTION_SETTINGS})'`,
+    config: `config=$(scontrol show config 2>/dev/null)
+echo "$config" | grep -E '^(MaxArraySize|SchedulerParameters|AccountingStorageEnforce|JobAcctGather|${PREEMPTION_SETTINGS})'
+cluster=$(echo "$config" | sed -n 's/^ClusterName *= *//p')`,
     // Each takes a while to reach the database. As a pipeline they wait together, and still print in turn.
     database: `${sacctmgr('qos', QOS_FIELDS)} | {
-  ${sacctmgr('user "$(id -un)"', 'DefaultAccount')} </dev/null | { ${sacctmgr('assoc user="$(id -un)"', ASSOCIATION_FIELDS)} </dev/null; echo ${PARTING}; cat; }
+  ${sacctmgr(`user "$(id -un)" ${HERE}`, 'DefaultAccount')} </dev/null | { ${sacctmgr(`assoc user="$(id -un)" ${HERE}`, ASSOCIATION_FIELDS)} </dev/null; echo ${PARTING}; cat; }
   echo ${PARTING}; cat
 }`,
   });

@@ -14,18 +14,22 @@ import { RESOURCE_NAMES } from '../../contract/sweep-names';
 import {
   numberedTasks,
   type Attachment,
+  type BatchDialect,
   type Capacity,
   type JobScript,
   type JobSelection,
   type Queued,
+  type Room,
   type Scheduler,
   type SiteRules,
   type StepCounters,
+  type Submission,
   type Usage,
   type WaitExplanation,
 } from '../scheduler';
 import { act, edit } from './actions';
 import { slurmCapacity } from './capacity';
+import { ENVIRONMENT_SCRIPT, onCluster, parseEnvironment, type Environment } from './environment';
 import { scriptOf } from './job-script';
 import { logPathsIn } from './log-paths';
 import { readNodes } from './nodes';
@@ -42,29 +46,36 @@ import { readUsage } from './usage';
 import { explainWait } from './waiting';
 
 /** Prints something only where Slurm is installed. */
-export const SLURM_VERSION_SCRIPT =
-  'if command -v squeue >/dev/null && command -v sbatch >/dev/null; then squeue --version 2>&1; echo; fi';
+export const SLURM_VERSION_SCRIPT = `if command -v squeue >/dev/null && command -v sbatch >/dev/null; then squeue --version 2>&1; echo; ${ENVIRONMENT_SCRIPT}; fi`;
 
 const SITE_LIFETIME_MS = 3600_000;
 
 export class Slurm implements Scheduler {
   readonly info: SchedulerInfo;
-  readonly batch = slurmBatch;
+  readonly batch: BatchDialect;
   readonly capacity: Capacity;
   readonly fieldNames = [];
+  private readonly shell: Shell;
+  private readonly environment: Environment;
+  private readonly release: number;
   private readonly queues: QueueReader;
   private report: { value: Promise<SiteReport>; readAt: number } | null = null;
 
-  constructor(
-    private readonly shell: Shell,
-    versionOutput: string,
-  ) {
-    this.queues = new QueueReader(shell);
-    this.capacity = slurmCapacity(shell);
+  /** `found` is what `SLURM_VERSION_SCRIPT` printed, and `cluster` the profile's choice among several. */
+  constructor(login: Shell, found: string, cluster?: string) {
+    const version = /^slurm\S* (\d+\.\d+\S*)/m.exec(found)?.[1] ?? null;
+    // What is safe on the newest release is safe on all.
+    this.release = version === null ? Infinity : parseFloat(version);
+    this.environment = parseEnvironment(found, cluster);
+    this.shell = onCluster(login, this.environment.cluster);
+    this.batch = slurmBatch(this.environment, this.release);
+    this.queues = new QueueReader(this.shell, this.release);
+    this.capacity = slurmCapacity(this.shell);
     this.info = {
       kind: 'slurm',
       label: 'Slurm',
-      version: /^slurm\S* (\d+\.\d+\S*)/m.exec(versionOutput)?.[1] ?? null,
+      version,
+      ...(this.environment.cluster !== null && { cluster: this.environment.cluster }),
       capabilities: {
         actions: JOB_ACTIONS.filter((action) => action !== 'checkpoint'),
         resources: RESOURCE_NAMES.filter((name) => name !== 'types'),
@@ -84,11 +95,11 @@ export class Slurm implements Scheduler {
   }
 
   async rules(): Promise<SiteRules> {
-    return rulesOf(await this.siteReport());
+    return rulesOf(await this.siteReport(), this.environment);
   }
 
-  room(options: string[], tasks: number): Promise<number> {
-    return room(this.shell, options, tasks);
+  room(request: Pick<Submission, 'options' | 'tasks' | 'folder'>): Promise<Room> {
+    return room(this.shell, this.environment, request);
   }
 
   nodes(): Promise<ClusterNode[]> {
@@ -135,8 +146,13 @@ export class Slurm implements Scheduler {
     return explainWait(this.shell, job);
   }
 
-  usage(jobs: Job[]): Promise<Map<string, Usage>> {
-    return readUsage(this.shell, jobs, this.info.version);
+  async usage(jobs: Job[]): Promise<Map<string, Usage>> {
+    const { gatherSeconds: intervalSeconds } = await this.siteReport();
+    return readUsage(
+      this.shell,
+      jobs,
+      intervalSeconds === null ? null : { intervalSeconds, hasTotals: this.release >= 24.11 },
+    );
   }
 
   async scriptOf(job: Job): Promise<JobScript | null> {
@@ -156,7 +172,7 @@ export class Slurm implements Scheduler {
   }
 
   attach(job: Job, attachment: Attachment): Promise<void> {
-    return attach(this.shell, job, attachment);
+    return attach(this.shell, job, attachment, this.environment.cluster);
   }
 
   counters(job: Job): Promise<StepCounters[]> {

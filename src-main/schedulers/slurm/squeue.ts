@@ -1,9 +1,21 @@
 import { quote, words } from '../../connection/quote';
 import type { Shell } from '../../connection/shell';
-import { isActive, makeJob, type Job } from '../../contract/jobs';
+import { isActive, makeJob, type Job, type State } from '../../contract/jobs';
 import type { JobSelection } from '../scheduler';
 import { rowReader, runSlurmForBytes, SEPARATOR, unreadableOutput, type Row } from './command';
-import { exitOf, expandHostList, gpusInGres, numberOf, readTres, secondsOf, stateOf, textOf, unfold } from './values';
+import foldTasks from './fold-tasks.awk?raw';
+import {
+  exitOf,
+  expandHostList,
+  gpusInGres,
+  numberOf,
+  readTres,
+  REVOKED_REASON,
+  secondsOf,
+  stateOf,
+  textOf,
+  unfold,
+} from './values';
 import { explainReason } from './waiting';
 
 const END = '\x1e';
@@ -28,7 +40,7 @@ const FIELDS = {
   started: 'StartTime',
   ended: 'EndTime',
   restarts: 'RestartCnt',
-  waitStatus: 'exit_code',
+  exit: 'exit_code',
   tres: 'tres-alloc',
   gresPerNode: 'tres-per-node',
   gresPerJob: 'tres-per-job',
@@ -75,19 +87,28 @@ function logFieldsOf({ workdir, stdout, stderr, rawId }: Row<typeof FIELDS>): Jo
   return Object.fromEntries(fields.filter(([, path]) => textOf(path) && path !== `${workdir}/slurm-${rawId}.out`));
 }
 
+/**
+ * For a job that Slurm ended, the queue has the signal that it used, or a bare 1 that reads as SIGHUP. Accounting has no
+ * signal, and a job must not change when it leaves the queue.
+ */
+function asAccounted(state: State, exit: string): string {
+  if (state === 'completed' || state === 'failed') return exit;
+  return exit === '1' || exit === '0:1' ? '1:0' : '0:0';
+}
+
 function jobFrom(row: Row<typeof FIELDS>): Job {
   const state = stateOf(row.state, row.reason);
   const nodes = hostsOf(row.nodes);
   const started = nodes.length > 0 && state !== 'pending' && state !== 'held';
   const over = !isActive(state) && state !== 'unknown';
   const restarts = numberOf(row.restarts) ?? 0;
-  const waitStatus = numberOf(row.waitStatus) ?? 0;
-  const exit = over ? exitOf(state, (waitStatus >> 8) & 255, waitStatus & 127) : null;
+  const exit = over ? exitOf(state, asAccounted(state, row.exit)) : null;
   const { cpus, memoryBytes, gpus, gpuModels } = resourcesOf(row);
   const since = state === 'running' ? numberOf(row.preempted) : null;
   return makeJob({
     id: row.id,
-    rawId: row.rawId,
+    // The waiting tasks that have no record of their own yet share the array's id.
+    rawId: restarts === 0 && !started && !over && row.id.startsWith(`${row.rawId}_`) ? null : row.rawId,
     name: row.name,
     user: row.user,
     state,
@@ -99,7 +120,7 @@ function jobFrom(row: Row<typeof FIELDS>): Job {
     // Slurm moves the end up to that of the grace, and leaves it there when it later overwrites the other.
     grace: since === null ? null : { since, deadline: numberOf(row.ended) },
     // A job that was cancelled while it waited keeps its reason for waiting.
-    reason: state === 'cancelled' ? null : wordOf(row.reason),
+    reason: state === 'cancelled' ? null : row.state === 'REVOKED' ? REVOKED_REASON : wordOf(row.reason),
     isStuck: state === 'pending' && isStuckOn(row.reason),
     exitCode: exit?.exitCode ?? null,
     signal: exit?.signal ?? null,
@@ -161,11 +182,18 @@ function filterFor(selection: JobSelection | { name: string }): string[] {
 export class QueueReader {
   private readonly last = { own: new Records(), others: new Records() };
 
-  constructor(private readonly shell: Shell) {}
+  constructor(
+    private readonly shell: Shell,
+    private readonly release = Infinity,
+  ) {}
 
   async read(selection: JobSelection | { name: string }): Promise<Job[]> {
-    // Without the variable, a held or requeued task is merged into its array's waiting row, and its state with it.
-    const script = `SQUEUE_ARRAY_UNIQUE=1 squeue --all --noheader --states=all ${words(filterFor(selection))} --Format=${quote(FORMAT)}`;
+    const options = `--all --noheader --states=all ${words(filterFor(selection))} --Format=${quote(FORMAT)}`;
+    // Left to itself, squeue merges a held or requeued task into its array's waiting row, and its state with it.
+    const script =
+      this.release < 23.02
+        ? `SQUEUE_ARRAY_UNIQUE=1 squeue ${options}`
+        : `{ squeue --array ${options}; echo "status $?"; } | LC_ALL=C awk ${quote(foldTasks)}`;
     const command = { label: 'Listing jobs', script };
     const output = (await runSlurmForBytes(this.shell, command, /Invalid job id specified/)) ?? Buffer.alloc(0);
     const kind = 'users' in selection ? (selection.users === 'me' ? 'own' : 'others') : null;

@@ -12,6 +12,7 @@ const STATE_WORDS: Record<string, State> = {
   PENDING: 'pending',
   REQUEUED: 'pending',
   REQUEUE_FED: 'pending',
+  EXPEDITING: 'pending',
   REQUEUE_HOLD: 'held',
   RESV_DEL_HOLD: 'held',
   SPECIAL_EXIT: 'held',
@@ -34,6 +35,9 @@ const STATE_WORDS: Record<string, State> = {
   BOOT_FAIL: 'node-failed',
 };
 
+/** A federation's copy of a job that another of its clusters has started. How that goes is not known here. */
+export const REVOKED_REASON = 'Taken over by another cluster of the federation';
+
 export function stateOf(word: string, reason: string): State {
   const state = STATE_WORDS[word] ?? STATE_WORDS[word.replace(/[ +].*/, '')] ?? 'unknown';
   return state === 'pending' && /held/i.test(reason) && reason.split(',').every((part) => /held/i.test(part))
@@ -41,8 +45,13 @@ export function stateOf(word: string, reason: string): State {
     : state;
 }
 
-/** Slurm gives `0:0` for a job that it stopped itself, which would read as success. */
-export function exitOf(state: State, code: number, signal: number): Pick<Job, 'exitCode' | 'signal'> {
+/**
+ * Reads `code:signal`, or the wait status that squeue prints before 23.02. Slurm gives `0:0` for a job that it stopped
+ * itself, which would read as success.
+ */
+export function exitOf(state: State, text: string): Pick<Job, 'exitCode' | 'signal'> {
+  const [first = 0, second] = text.split(':').map(Number);
+  const [code, signal] = second === undefined ? [(first >> 8) & 255, first & 127] : [first, second];
   if (state === 'out-of-memory') return { exitCode: null, signal: null };
   if (signal > 0) return { exitCode: null, signal };
   return { exitCode: code > 0 || state === 'completed' ? code : null, signal: null };

@@ -12,7 +12,7 @@ const REASONS: [reason: RegExp, summary: string, advice: string | null, isStuck?
   [/^JobHeldUser/, 'You have held it.', 'Release it when it should start.'],
   [/^JobHeldAdmin/, 'An administrator has held it.', 'Only they can release it.'],
   [
-    /launch.failed|JobHoldMaxRequeue|user env retrieval/i,
+    /launch.fail|JobHoldMaxRequeue|user env retrieval/i,
     'It was held after it failed to start.',
     'Release it to try again.',
   ],
@@ -24,7 +24,7 @@ const REASONS: [reason: RegExp, summary: string, advice: string | null, isStuck?
   ],
   [/^Dependency/, 'It waits for another job.', null],
   [/^Priority/, 'Jobs of higher priority are ahead of it.', SMALLER],
-  [/^Resources/, 'It is next in line, and waits for nodes to come free.', SMALLER],
+  [/^(Resources|Constraints|No .*topolog)/, 'It is next in line, and waits for nodes to come free.', SMALLER],
   [/^BeginTime/, 'Its start time has not come yet. A requeued job waits about two minutes.', null],
   [/^JobArrayTaskLimit/, 'Its array already runs as many tasks as it may at once.', null],
   [/^PartitionTimeLimit/, 'Its time limit is longer than its partition allows.', CHANGE, true],
@@ -37,6 +37,13 @@ const REASONS: [reason: RegExp, summary: string, advice: string | null, isStuck?
     'A shorter time limit could let it start before.',
   ],
   [/^(ReqNodeNotAvail|NodeDown|Nodes required)/, 'Nodes that it needs are down, drained or reserved.', null],
+  [
+    /^Reservation .* (is invalid|was deleted)/,
+    'Its reservation no longer exists.',
+    'Cancel it, and submit it again.',
+    true,
+  ],
+  [/not in group permitted/, 'Its partition is open only to groups that you are not in.', CHANGE, true],
   [/^Reservation/, 'Its reservation has not begun, or is full.', null],
   [/^Licenses/, 'It waits for a licence.', null],
   [

@@ -16,7 +16,7 @@
   import FolderField from '../files/FolderField.svelte';
   import CheckList from './CheckList.svelte';
   import HostField from './HostField.svelte';
-  import { nameFromHost, settingsOf, type ProfileForm } from './profile-form';
+  import { mayBeSlurm, nameFromHost, settingsOf, type ProfileForm } from './profile-form';
 
   interface Props {
     /** Undefined for a new cluster. */
@@ -34,7 +34,9 @@
   let busy = $state<'check' | 'save' | 'other' | null>(null);
   let hasSecrets = $state(false);
   let confirmingRemoval = $state(false);
-  let showsMore = $state(Boolean(form.identityFile || form.configFile || form.jump || form.setup || form.transport));
+  let showsMore = $state(
+    Boolean(form.identityFile || form.configFile || form.jump || form.setup || form.transport || form.slurmCluster),
+  );
 
   const dropDraft =
     untrack(() => id) === undefined
@@ -185,6 +187,15 @@
           bind:value={form.setup}
           error={errorAt(problem, 'ssh.setup')}
         />
+        {#if mayBeSlurm(form)}
+          <TextField
+            label="Slurm cluster"
+            placeholder="As sbatch would choose"
+            help="If this login reaches several."
+            bind:value={form.slurmCluster}
+            error={errorAt(problem, 'slurmCluster')}
+          />
+        {/if}
         {#if form.scheduler === 'pool'}{@render slots()}{/if}
       </div>
     </details>

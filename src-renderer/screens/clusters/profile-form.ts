@@ -10,6 +10,7 @@ export const BLANK_FORM = {
   jump: '',
   transport: '',
   scheduler: '',
+  slurmCluster: '',
   root: '',
   pollSeconds: '60',
   slots: '',
@@ -18,7 +19,7 @@ export const BLANK_FORM = {
 /** A profile's fields as typed. */
 export type ProfileForm = typeof BLANK_FORM;
 
-export function formOf({ name, ssh, scheduler, root, pollSeconds, slots }: Profile): ProfileForm {
+export function formOf({ name, ssh, scheduler, slurmCluster, root, pollSeconds, slots }: Profile): ProfileForm {
   return {
     name,
     host: ssh?.host ?? '',
@@ -28,6 +29,7 @@ export function formOf({ name, ssh, scheduler, root, pollSeconds, slots }: Profi
     jump: ssh?.jump ?? '',
     transport: ssh?.transport ?? '',
     scheduler: scheduler ?? '',
+    slurmCluster: slurmCluster ?? '',
     root: root ?? '',
     pollSeconds: String(pollSeconds),
     slots: String(slots ?? ''),
@@ -39,6 +41,8 @@ export function nameFromHost(host: string): string {
   const bare = host.trim().replace(/^.*@/, '').replace(/:\d+$/, '');
   return /^[\d.]+$/.test(bare) ? bare : (bare.split('.')[0] ?? '');
 }
+
+export const mayBeSlurm = ({ scheduler }: ProfileForm): boolean => scheduler === '' || scheduler === 'slurm';
 
 export function settingsOf(form: ProfileForm, isLocal: boolean): ProfileSettings {
   const orNull = (text: string): string | null => text.trim() || null;
@@ -55,6 +59,7 @@ export function settingsOf(form: ProfileForm, isLocal: boolean): ProfileSettings
           transport: orNull(form.transport) as TransportName | null,
         },
     scheduler: orNull(form.scheduler) as SchedulerKind | null,
+    ...(mayBeSlurm(form) && form.slurmCluster.trim() !== '' && { slurmCluster: form.slurmCluster }),
     root: orNull(form.root),
     pollSeconds: numberIn(orNull(form.pollSeconds) ?? BLANK_FORM.pollSeconds),
     slots: form.slots.trim() === '' ? null : numberIn(form.slots),

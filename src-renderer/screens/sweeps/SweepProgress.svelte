@@ -1,6 +1,6 @@
 <script lang="ts">
   import FolderOpen from '@lucide/svelte/icons/folder-open';
-  import { goesOutByItself } from '$contract/sweep-outlook';
+  import { describeStuck, goesOutByItself } from '$contract/sweep-outlook';
   import type { Sweep } from '$contract/sweeps';
   import { formatBytes, plural } from '$contract/units';
   import { api } from '../../state/core';
@@ -23,6 +23,7 @@
   let size = $state<string | null>(null);
   const id = $derived(sweep.id);
   const isMeasurable = $derived(!sweep.active && sweep.runs.length <= MEASURED_RUNS);
+  const stuck = $derived(describeStuck(sweep));
   const unsent = $derived(plural(sweep.counts.unsent, 'run'));
 
   async function measure(): Promise<void> {
@@ -46,7 +47,8 @@
   }
 </script>
 
-{#if sweep.holdup}
+{#if stuck}<Notice banner problem={stuck} />{/if}
+{#if sweep.holdup && !(stuck && sweep.holdup.kind === 'room')}
   {const isTrial = $derived(sweep.holdup.kind === 'trial')}
   {const hint = $derived(
     goesOutByItself(sweep.holdup)
