@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { signalAll } from '../lab/sshd';
 import { openPool, textIn } from './harness';
@@ -7,6 +7,8 @@ const BOTH = [
   { shared: true, folder: 'a shared folder' },
   { shared: false, folder: 'copies' },
 ];
+/** A worker that is silent for so long loses its runs, so this must outlast the pauses of a busy machine. */
+const LEASE_SECONDS = 10;
 const runsOf = (events: { run: string }[]) => events.map(({ run }) => run).sort();
 const namesOf = ({ runs }) => runs.map(({ name }) => name).sort();
 const lives = (pid: string) => /^State:\s+[^Z]/m.test(textIn(`/proc/${pid.trim()}/status`));
@@ -54,6 +56,34 @@ test.for([
   await submit({ name: 'later', script: logged(gate('never')), repeats: 5 });
   await started(8);
   expect(await workers()).toMatchObject({ w1: { state: 'up', running: 2, slots: 2 }, w2: { running: 1 } });
+});
+
+test('an attempt in a copy counts, though its worker is cut off before it can report the start', async () => {
+  const { cli, lab, submit, on, pool, wait } = await openPool([0, 1], { shared: false });
+  const [worker] = lab.workers;
+  // The worker stops where it would first send the run's files, and then holds its connection without a word.
+  worker.write(
+    'bin/wc',
+    `#!/bin/sh\ncase $* in *status.tsv) : >${lab.board}/mute; exec sleep 777 ;; esac\nexec /usr/bin/wc "$@"\n`,
+    0o755,
+  );
+  worker.write('bash/.bashrc', `PATH=${worker.path('bin')}:$PATH\n`);
+  const script = `echo "$JOBDECK_ATTEMPT" >>${lab.board}/attempts; [ $JOBDECK_POOL_WORKER = w1 ] || exit 1; sleep 777`;
+  // It is a retry that gets lost, since the record has to name the revision.
+  const { id } = await wait((await submit({ script })).id);
+  await pool('lost-after', `${LEASE_SECONDS}s`);
+  await on('resize', 'w2', '0');
+  await on('resize', 'w1', '1');
+  await cli.json('sweep', 'retry', id);
+  await expect.poll(() => [existsSync(`${lab.board}/mute`), textIn(`${lab.board}/attempts`)]).toEqual([true, '1\n2\n']);
+  await worker.switchOff();
+  await on('resize', 'w2', '1');
+  const { runs } = await wait(id);
+  expect([runs, textIn(`${lab.board}/attempts`)]).toMatchObject([[{ attempts: 3, nodes: ['w2'] }], '1\n2\n3\n']);
+  const [, lost, last] = textIn(`${runs[0].directory}/status.tsv`)
+    .match(/^start.*/gm)
+    .map((line) => line.split('\t'));
+  expect(lost.slice(2)).toEqual([last[2], '0', 'w1', last[5]]);
 });
 
 test('a worker that is down from the start costs no attempt, and a run that fails is not run again', async () => {

@@ -30,6 +30,21 @@ send_run() {
   locked "$state/copying" send_parts
 }
 
+# A worker can be lost before it has sent the record of a start, and the next attempt would then pass for this one. So
+# the head keeps the line that the wrapper is about to write, after the run's index.
+keep_start() {
+  case $revision in .) label=- ;; *) label=${revision##*/} ;; esac
+  printf '%s start\t%s\t%s\t%s\t%s\t%s\n' "$index" "$(date +%s)" "${id}_$task" "$restarts" "$worker" "$label" \
+    >"$state/start-$key.$restarts"
+}
+
+# Adds that line to the record of a lost run, unless the worker's own has come.
+restore_start() {
+  { read -r index line <"$state/start-$key.$restarts"; } 2>/dev/null || return 0
+  awk -F '\t' -v job="${id}_$task" -v restarts="$restarts" '$1 == "start" && $3 == job && $4 == restarts { found = 1 }
+    END { exit !found }' "$sweep/runs/$index/status.tsv" 2>/dev/null || printf '%s\n' "$line" >>"$sweep/runs/$index/status.tsv"
+}
+
 # take_new_bytes FILE SIZE: lets a log or a file of samples grow as it does on the worker.
 take_new_bytes() {
   case $1 in *..* | [!r]*) say '0 0' && return ;; esac

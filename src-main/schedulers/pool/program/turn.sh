@@ -58,6 +58,12 @@ listen() {
   return 1
 }
 
+conclude() {
+  [ "$outcome" != lost ] || restore_start
+  rm -f "$state/start-$key.$restarts"
+  if [ "$outcome" = lost ]; then finish_unseen; else finish "$status" "$outcome"; fi
+}
+
 # The task goes on through a broken connection. It is given up only once the worker must have killed it.
 see_through() {
   give_up_at=''
@@ -66,13 +72,13 @@ see_through() {
     until
       now=$(date +%s)
       [ -n "$give_up_at" ] || { give_up_at=$((now + lease + FENCE_SECONDS)) && in_background check-in "$worker"; }
-      [ "$now" -le $give_up_at ] || { : >"$state/untidy" && finish_unseen; return; }
+      [ "$now" -le $give_up_at ] || { : >"$state/untidy"; outcome=lost && conclude; return; }
       sleep $((give_up_at - now > 60 ? 10 : 1))
       call && say follow
     do hang_up; done
   done
   hang_up
-  if [ "$outcome" = lost ]; then finish_unseen; else finish "$status" "$outcome"; fi
+  conclude
 }
 
 # follow KEY WORKER SLOT RESTARTS: takes over from a supervisor that is gone.
@@ -114,9 +120,9 @@ claim_slot() {
   [ -n "$slot_file" ] && [ "$count" -le "$slots" ] && echo "$$ $worker $slot" >"running/$key"
 }
 
-# Fails if the worker is not ready. Sets $status if the task has no need to start.
+# Fails if the worker is not ready. Sets $status if the task has no need to start, and $index if it works in a copy.
 prepare_worker() {
-  status='' link=''
+  status='' link='' index=''
   # An sshd turns away logins beyond ten at a time, so a worker's slots sign in four at a time.
   if [ -e "scratch/$worker.$slot" ]; then call; else locked "$state/login-$((slot % 4))" call_unless_lost; fi || return
   while IFS= read -r line; do say "spec $line"; done <"arrays/$id/spec"
@@ -149,6 +155,7 @@ turn() {
     hang_up
     finish "${status:--}" exited
   else
+    [ -z "$index" ] || keep_start
     journal start "$worker $gpu"
     say "run $gpu"
     see_through
