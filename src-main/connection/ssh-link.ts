@@ -9,12 +9,26 @@ import { RemoteShell } from './remote-shell';
 import type { Command, Outcome } from './shell';
 import { SignIn, type Ask } from './sign-in';
 import { openTransport, type OpenedTransport } from './ssh/open-transport';
-import { CANCELLED, connectionError, signInError } from './transport';
+import { CANCELLED, connectionError, signInError, type Keepalive } from './transport';
 
-const RETRY_SECONDS = [1, 2, 5, 10, 20, 40, 60, 120, 300];
-/** Long enough for Wi-Fi to come back, since giving up may cost the user a second factor. */
-const WAKE_PATIENCE_MS = 8000;
-const HEARTBEAT = { everyMs: 20_000, patienceMs: 30_000 };
+/** How long a link waits before it counts as dead, and before it is tried again. */
+export interface LinkWaits {
+  keepalive: Keepalive;
+  /** Takes the place of the keepalive on a transport that has none. */
+  heartbeat: { everyMs: number; patienceMs: number };
+  wakePatienceMs: number;
+  /** The pause after each failure in a row. The last one repeats. */
+  retrySeconds: readonly number[];
+}
+
+export const LINK_WAITS: LinkWaits = {
+  keepalive: { seconds: 12, count: 3 },
+  heartbeat: { everyMs: 20_000, patienceMs: 30_000 },
+  // Long enough for Wi-Fi to come back, since giving up may cost the user a second factor.
+  wakePatienceMs: 8000,
+  retrySeconds: [1, 2, 5, 10, 20, 40, 60, 120, 300],
+};
+
 const PING: Command = { label: 'Checking the link', script: ':', bulk: true };
 
 interface Attempt {
@@ -39,6 +53,7 @@ export class SshLink implements Link {
   constructor(
     private readonly settings: SshSettings,
     private readonly vault: Vault,
+    private readonly waits = LINK_WAITS,
   ) {}
 
   async run(command: Command): Promise<Outcome> {
@@ -62,7 +77,7 @@ export class SshLink implements Link {
 
   wake(): void {
     this.failures = 0;
-    if (this.status.state === 'online') this.ping(WAKE_PATIENCE_MS);
+    if (this.status.state === 'online') this.ping(this.waits.wakePatienceMs);
     else if (this.status.state === 'failed' && this.status.problem.kind === 'connection') this.start(null);
   }
 
@@ -87,15 +102,15 @@ export class SshLink implements Link {
     );
     if (signal.aborted) throw signInError(CANCELLED);
     void transport.closed.then((cause) => this.lose(cause, signal));
-    if (transport.lacksKeepalive)
-      this.timer = setInterval(() => this.ping(HEARTBEAT.patienceMs), HEARTBEAT.everyMs).unref();
+    const { everyMs, patienceMs } = this.waits.heartbeat;
+    if (transport.lacksKeepalive) this.timer = setInterval(() => this.ping(patienceMs), everyMs).unref();
     this.failures = 0;
     this.setStatus({ state: 'online' });
     return { shell, description };
   }
 
   private async signIn(signIn: SignIn): Promise<OpenedTransport> {
-    const opening = openTransport(this.settings, signIn);
+    const opening = openTransport(this.settings, signIn, this.waits.keepalive);
     const noted = opening.then(({ description }) => ({
       stdout: Buffer.from(`${signIn.banner}${description}\n`),
       stderr: '',
@@ -130,7 +145,8 @@ export class SshLink implements Link {
     const needsUser = problem.kind === 'sign-in' || this.needsUser;
     this.end({ state: needsUser ? 'needs-sign-in' : 'failed', problem });
     if (needsUser || problem.kind !== 'connection') return;
-    const seconds = RETRY_SECONDS[Math.min(this.failures++, RETRY_SECONDS.length - 1)] ?? 0;
+    const { retrySeconds } = this.waits;
+    const seconds = retrySeconds[Math.min(this.failures++, retrySeconds.length - 1)] ?? 0;
     this.timer = setTimeout(() => this.start(null), seconds * 1000).unref();
   }
 

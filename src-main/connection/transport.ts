@@ -1,11 +1,15 @@
 import type { Readable, Writable } from 'node:stream';
 import { JobdeckError } from '../contract/problem';
 
-/** A dead link is noticed after one interval more than this count, which is within a minute. */
-export const KEEPALIVE = { seconds: 12, count: 3 };
 /** Long enough to find a phone and approve a push. */
 export const SIGN_IN_SILENCE_SECONDS = 120;
 export const CANCELLED = 'Signing in was cancelled.';
+
+/** A dead link is noticed after one interval more than this count. The system's ssh takes whole seconds only. */
+export interface Keepalive {
+  seconds: number;
+  count: number;
+}
 
 /** A running `sh` on the other side. */
 export interface Channel {

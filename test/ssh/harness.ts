@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { describe, expect, onTestFinished } from 'vitest';
-import { SshLink } from '../../src-main/connection/ssh-link';
+import { LINK_WAITS, SshLink, type LinkWaits } from '../../src-main/connection/ssh-link';
 import { sshSettingsSchema, type TransportName } from '../../src-main/contract/profiles';
 import { SecretStore } from '../../src-main/storage/secret-store';
 import { Sshd } from '../lab/sshd';
@@ -52,13 +52,19 @@ export function overBothTransports(
   });
 }
 type BoxOpener = (configFile: string, ssh?: object, options?: object) => ReturnType<typeof openBoxOver>;
-type LinkOpener = (configFile: string, ssh?: object) => ReturnType<typeof openLinkOver>;
+type LinkOpener = (configFile: string, ssh?: object, waits?: Partial<LinkWaits>) => ReturnType<typeof openLinkOver>;
 
 /** A bare link to "box", for running scripts of the test's own. */
-export function openLinkOver(transport: TransportName | null, configFile: string, ssh = {}) {
+export function openLinkOver(
+  transport: TransportName | null,
+  configFile: string,
+  ssh = {},
+  waits: Partial<LinkWaits> = {},
+) {
   const link = new SshLink(
     sshSettingsSchema.parse({ host: 'box', configFile, transport, ...ssh }),
     new SecretStore(scratch(), null).vault('box'),
+    { ...LINK_WAITS, ...waits },
   );
   onTestFinished(() => link.disconnect());
   const run = async (script: string, more = {}) => {

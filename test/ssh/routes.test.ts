@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { RemoteShell } from '../../src-main/connection/remote-shell';
 import { SignIn } from '../../src-main/connection/sign-in';
+import { LINK_WAITS } from '../../src-main/connection/ssh-link';
 import { needOfOpenSsh } from '../../src-main/connection/ssh/choose-transport';
 import { resolveHost } from '../../src-main/connection/ssh/host-config';
 import { connectWithOneSession } from '../../src-main/connection/ssh/openssh-transport';
@@ -184,7 +185,7 @@ test('the single session that Windows gets serves commands side by side', async 
   onTestFinished(() => abort.abort());
   const signIn = new SignIn(null, new SecretStore(scratch(), null).vault('box'), abort.signal, () => {});
   const shell = await RemoteShell.start(
-    await connectWithOneSession(settings, [await resolveHost(settings)], signIn),
+    await connectWithOneSession(settings, [await resolveHost(settings)], signIn, LINK_WAITS.keepalive),
     async () => '',
   );
   const scripts = ['until [ -e go ]; do sleep 0.1; done; echo one', ': >go; echo two'];

@@ -1,13 +1,18 @@
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { LINK_WAITS } from '../../src-main/connection/ssh-link';
 import { watchForWaking } from '../../src-main/connection/wake-watch';
 import { PASSWORD } from '../lab/sshd';
 import { openApp, problemOf } from '../support/fixtures';
 import { newSshd, openBoxOver, openLinkOver, overBothTransports, PASSWORDS_ONLY } from './harness';
 
+const QUICK_RETRIES = { retrySeconds: [0.5] };
+
 overBothTransports(({ openBox, openLink }) => {
   test('a link that is cut in mid-command fails that command, does not repeat it, and comes back by itself', async () => {
     const sshd = await newSshd().start();
-    const { run, link } = openLink(sshd.clientConfig());
+    const { run, link } = openLink(sshd.clientConfig(), {}, QUICK_RETRIES);
     const cut = problemOf(run('echo ran >>log; sleep 777'));
     await expect.poll(() => sshd.commands()).toMatch(/^sleep 777/m);
     await sshd.stop();
@@ -35,7 +40,13 @@ overBothTransports(({ openBox, openLink }) => {
 
 test('a frozen server is noticed: at once after waking, and else by itself', async () => {
   const sshd = await newSshd().start();
-  const links = ['ssh2', 'openssh', 'ssh2', 'openssh'].map((transport) => openLinkOver(transport, sshd.clientConfig()));
+  const config = sshd.clientConfig();
+  // The keepalive also runs while all is well, so it allows for a busy machine. The patience only ever meets the freeze.
+  const links = [{ keepalive: { seconds: 1, count: 6 } }, { wakePatienceMs: 100 }].flatMap((waits) =>
+    (['ssh2', 'openssh'] as const).map((transport) =>
+      openLinkOver(transport, config, {}, { ...QUICK_RETRIES, ...waits }),
+    ),
+  );
   const lost: number[] = [];
   for (const [place, { run, link }] of links.entries()) {
     await run(':');
@@ -47,7 +58,33 @@ test('a frozen server is noticed: at once after waking, and else by itself', asy
   expect(await Promise.all(inFlight)).toMatchObject(Array(4).fill({ kind: 'connection' }));
   await expect.poll(() => lost).toHaveLength(4);
   expect(lost.slice(0, 2).sort()).toEqual([2, 3]);
-  await expect.poll(() => links.map(({ link }) => link.status.state)).toEqual(Array(4).fill('online'));
+  await expect.poll(() => links.map(({ link }) => link.status)).toEqual(Array(4).fill({ state: 'online' }));
+});
+
+test('a frozen server is noticed through a ControlMaster too, which has no keepalive of ours', async () => {
+  const sshd = await newSshd().start();
+  const config = sshd.clientConfig([`ControlPath ${sshd.path('master')}`]);
+  const master = spawn('ssh', ['-F', config, '-M', '-N', 'box'], { stdio: 'ignore' });
+  onTestFinished(() => void master.kill());
+  await expect.poll(() => existsSync(sshd.path('master'))).toBe(true);
+  const { run, link } = openLinkOver(
+    null,
+    config,
+    {},
+    { heartbeat: { everyMs: 1000, patienceMs: 1000 }, retrySeconds: [600] },
+  );
+  await run(':');
+  sshd.signalConnections('SIGSTOP');
+  await expect
+    .poll(() => link.status)
+    .toMatchObject({ state: 'failed', problem: { message: expect.stringContaining('stopped answering') } });
+});
+
+test('by default, a dead link is noticed within a minute, and within 10 s of waking', () => {
+  const { keepalive, heartbeat, wakePatienceMs } = LINK_WAITS;
+  expect(keepalive.seconds * (keepalive.count + 1)).toBeLessThan(60);
+  expect(heartbeat.everyMs + heartbeat.patienceMs).toBeLessThan(60_000);
+  expect(wakePatienceMs).toBeLessThan(10_000);
 });
 
 test('waking is told from a jump of the clock', () => {

@@ -1,7 +1,7 @@
 import type { SshSettings } from '../../contract/profiles';
 import { inputError, toProblem } from '../../contract/problem';
 import type { SignIn } from '../sign-in';
-import type { Transport } from '../transport';
+import type { Keepalive, Transport } from '../transport';
 import { hasLiveMaster, needOfOpenSsh } from './choose-transport';
 import { resolveHost, sshArguments, type HostConfig, type Route } from './host-config';
 import { borrowMaster, connectWithOpenSsh } from './openssh-transport';
@@ -22,12 +22,16 @@ async function routeTo(target: HostConfig, configFile: string | null, depth = 0)
 }
 
 /** Signs in over the transport that fits. Aborting the sign-in's signal ends the connection, now or later. */
-export async function openTransport(settings: SshSettings, signIn: SignIn): Promise<OpenedTransport> {
+export async function openTransport(
+  settings: SshSettings,
+  signIn: SignIn,
+  keepalive: Keepalive,
+): Promise<OpenedTransport> {
   const target = await resolveHost(settings);
   const route = await routeTo(target, settings.configFile);
   const account = `${target.user}@${target.hostName}`;
   const overOpenSsh = async (why: string | null): Promise<OpenedTransport> => ({
-    transport: await connectWithOpenSsh(settings, route, signIn),
+    transport: await connectWithOpenSsh(settings, route, signIn, keepalive),
     description: `${account}, with the system's ssh${why === null ? '' : ` for ${why}`}`,
   });
 
@@ -45,7 +49,7 @@ export async function openTransport(settings: SshSettings, signIn: SignIn): Prom
   // Loaded late: commands that stay on this computer start faster without it.
   const { connectWithSsh2 } = await import('./ssh2-transport');
   try {
-    return { transport: await connectWithSsh2(route, signIn), description: account };
+    return { transport: await connectWithSsh2(route, signIn, keepalive), description: account };
   } catch (error) {
     if (settings.transport === 'ssh2' || !/Handshake failed: no matching/.test(toProblem(error).message)) throw error;
     return overOpenSsh("this server's algorithms");

@@ -6,7 +6,7 @@ import type { SshSettings } from '../../contract/profiles';
 import { errorCode, failure } from '../../contract/problem';
 import { newMarker } from '../shell';
 import type { SignIn } from '../sign-in';
-import { connectionError, KEEPALIVE, SIGN_IN_SILENCE_SECONDS, type Channel, type Transport } from '../transport';
+import { connectionError, SIGN_IN_SILENCE_SECONDS, type Channel, type Keepalive, type Transport } from '../transport';
 import { hasLiveMaster } from './choose-transport';
 import { defaultConfigFile, expandHome } from './config-file';
 import { sshArguments, type HostConfig, type Route } from './host-config';
@@ -96,12 +96,17 @@ export function borrowMaster(settings: SshSettings, signal: AbortSignal): Transp
   return { open, closed, close, lacksKeepalive: true };
 }
 
-async function connectionOptions(route: Route, target: HostConfig, signIn: SignIn): Promise<string[]> {
+async function connectionOptions(
+  route: Route,
+  target: HostConfig,
+  signIn: SignIn,
+  keepalive: Keepalive,
+): Promise<string[]> {
   return [
     'LogLevel=VERBOSE',
     `ConnectTimeout=${target.connectTimeoutSeconds}`,
-    `ServerAliveInterval=${KEEPALIVE.seconds}`,
-    `ServerAliveCountMax=${KEEPALIVE.count}`,
+    `ServerAliveInterval=${keepalive.seconds}`,
+    `ServerAliveCountMax=${keepalive.count}`,
     // "no" would also let a changed key through.
     ...(route.every(({ onNewHostKey }) => onNewHostKey === 'accept') ? ['StrictHostKeyChecking=accept-new'] : []),
     ...((await signIn.mayUsePasswords()) ? [] : ['KbdInteractiveAuthentication=no', 'PasswordAuthentication=no']),
@@ -109,12 +114,17 @@ async function connectionOptions(route: Route, target: HostConfig, signIn: SignI
 }
 
 /** Windows' ssh can neither share a connection nor be relied on to use a helper: one session, and no prompts. */
-export async function connectWithOneSession(settings: SshSettings, route: Route, signIn: SignIn): Promise<Transport> {
+export async function connectWithOneSession(
+  settings: SshSettings,
+  route: Route,
+  signIn: SignIn,
+  keepalive: Keepalive,
+): Promise<Transport> {
   const target = route.at(-1) ?? route[0];
   const options = asArguments([
     'BatchMode=yes',
     'ControlPath=none',
-    ...(await connectionOptions(route, target, signIn)),
+    ...(await connectionOptions(route, target, signIn, keepalive)),
   ]);
   const session = await openSession([...options, ...sshArguments(settings)], signIn.signal, (stderr) =>
     failureFrom(stderr, target, false),
@@ -136,11 +146,16 @@ function configWith(options: string[], { configFile }: SshSettings, folder: stri
 }
 
 /** Signs in once with the system's ssh, as a master of our own through which every shell then goes. */
-export async function connectWithOpenSsh(settings: SshSettings, route: Route, signIn: SignIn): Promise<Transport> {
-  if (process.platform === 'win32') return connectWithOneSession(settings, route, signIn);
+export async function connectWithOpenSsh(
+  settings: SshSettings,
+  route: Route,
+  signIn: SignIn,
+  keepalive: Keepalive,
+): Promise<Transport> {
+  if (process.platform === 'win32') return connectWithOneSession(settings, route, signIn, keepalive);
   const target = route.at(-1) ?? route[0];
   signIn.reportStep(`Signing in as ${target.user}@${target.hostName}`);
-  const options = await connectionOptions(route, target, signIn);
+  const options = await connectionOptions(route, target, signIn, keepalive);
   const folder = privateFolder();
   const socket = join(folder, 'socket');
   const aim = sshArguments(

@@ -2,7 +2,7 @@ import type { Duplex } from 'node:stream';
 import ssh2, { type Client, type ServerHostKeyAlgorithm } from 'ssh2';
 import { errorCode, toProblem } from '../../contract/problem';
 import type { SignIn } from '../sign-in';
-import { CANCELLED, connectionError, KEEPALIVE, SIGN_IN_SILENCE_SECONDS, signInError } from '../transport';
+import { CANCELLED, connectionError, SIGN_IN_SILENCE_SECONDS, signInError, type Keepalive } from '../transport';
 import { Authenticator } from './authenticator';
 import type { HostConfig } from './host-config';
 import { verifyHostKey, type KnownKey } from './known-hosts';
@@ -38,6 +38,7 @@ export function signInOver(
   host: HostConfig,
   known: KnownKey[],
   signIn: SignIn,
+  keepalive: Keepalive,
 ): Promise<SignedInClient> {
   return new Promise((resolve, reject) => {
     const client = new ssh2.Client();
@@ -90,8 +91,8 @@ export function signInOver(
       sock: socket,
       username: host.user,
       readyTimeout: 0,
-      keepaliveInterval: KEEPALIVE.seconds * 1000,
-      keepaliveCountMax: KEEPALIVE.count,
+      keepaliveInterval: keepalive.seconds * 1000,
+      keepaliveCountMax: keepalive.count,
       algorithms: { serverHostKey: preferKnown(known) },
       // The callback form: ssh2 takes a returned promise for "yes".
       hostVerifier: (key: Buffer, accept: (valid: boolean) => void) => {

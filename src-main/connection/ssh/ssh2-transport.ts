@@ -1,6 +1,6 @@
 import type { Client } from 'ssh2';
 import type { SignIn } from '../sign-in';
-import { connectionError, type Channel, type Transport } from '../transport';
+import { connectionError, type Channel, type Keepalive, type Transport } from '../transport';
 import type { HostConfig, Route } from './host-config';
 import { readKnownKeys } from './known-hosts';
 import { directSocket, forwardedSocket, proxyCommandSocket } from './sockets';
@@ -21,7 +21,7 @@ function openChannel(client: Client): Promise<Channel> {
 }
 
 /** Connects with ssh2 through each host of `route` in turn; the last is the cluster. */
-export async function connectWithSsh2(route: Route, signIn: SignIn): Promise<Transport> {
+export async function connectWithSsh2(route: Route, signIn: SignIn, keepalive: Keepalive): Promise<Transport> {
   const hops: SignedInClient[] = [];
   const reach = async (host: HostConfig): Promise<SignedInClient> => {
     signIn.reportStep(`Reaching ${host.hostName}`);
@@ -32,7 +32,7 @@ export async function connectWithSsh2(route: Route, signIn: SignIn): Promise<Tra
       : host.proxyCommand === null
         ? directSocket(host)
         : proxyCommandSocket(host.proxyCommand);
-    const hop = await signInOver(socket, host, known, signIn);
+    const hop = await signInOver(socket, host, known, signIn, keepalive);
     hops.push(hop);
     return hop;
   };
