@@ -69,6 +69,8 @@ export class Sshd {
   log = '';
   /** Folders that look empty from inside this server, as on a machine with a disk of its own. */
   hidden: string[] = [];
+  /** The command that the server is started through, if any. */
+  launcher: string[] = [];
   private codesUsed = 0;
   private readonly stopRelays: (() => void)[] = [];
   private process?: ReturnType<typeof spawn>;
@@ -80,14 +82,16 @@ export class Sshd {
     const lines = (line: (name: string, uid: number) => string) =>
       SHELLS.map((name, place) => `${line(name, FIRST_UID + place)}\n`).join('');
     this.write(
-      'passwd',
+      'etc/passwd',
       readFileSync('/etc/passwd', 'utf8') +
         lines((name, uid) => `${name}:x:${uid}:100::${this.path(name)}:/usr/bin/${name}`),
     );
     this.write(
-      'shadow',
+      'etc/shadow',
       lines((name) => `${name}:${hash}:20000:0:99999:7:::`),
     );
+    // In a container this file is a mount of its own, which an overlay does not show.
+    this.write('etc/hosts', readFileSync('/etc/hosts'));
     SHELLS.forEach((name, place) => {
       mkdirSync(this.path(name));
       chownSync(this.path(name), FIRST_UID + place, 100);
@@ -172,9 +176,14 @@ export class Sshd {
       ],
     ];
     this.write('sshd_config', [...settings, ...defaults, ''].join('\n'));
-    const script =
-      'for name in passwd shadow pam.d; do mount --bind "$name" "/etc/$name" || exit; done; for folder; do mount -t tmpfs -o mode=755 none "$folder" || exit; done; exec /usr/sbin/sshd -D -e -f "$PWD/sshd_config"';
-    const child = spawn('unshare', ['--mount', 'sh', '-c', script, 'sh', ...this.hidden], {
+    const script = `set -e
+      # An overlay, since a bind mount on /etc/passwd is lost when the machine adds a user, and the accounts with it.
+      mount -t overlay -o "lowerdir=$PWD/etc:/etc" overlay /etc
+      mount --bind pam.d /etc/pam.d
+      for folder; do mount -t tmpfs -o mode=755 none "$folder"; done
+      exec /usr/sbin/sshd -D -e -f "$PWD/sshd_config"`;
+    const [program, ...args] = [...this.launcher, 'unshare', '--mount', 'sh', '-c', script, 'sh', ...this.hidden];
+    const child = spawn(program, args, {
       cwd: this.folder,
       stdio: ['ignore', 'ignore', 'pipe'],
     });

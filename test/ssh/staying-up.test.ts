@@ -1,10 +1,11 @@
-import { spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { LINK_WAITS } from '../../src-main/connection/ssh-link';
 import { watchForWaking } from '../../src-main/connection/wake-watch';
 import { PASSWORD } from '../lab/sshd';
-import { openApp, problemOf } from '../support/fixtures';
+import { openApp, problemOf, scratch } from '../support/fixtures';
 import { newSshd, openBoxOver, openLinkOver, overBothTransports, PASSWORDS_ONLY } from './harness';
 
 const QUICK_RETRIES = { retrySeconds: [0.5] };
@@ -155,4 +156,24 @@ test('the activity log has every command with its outcome, and not the environme
   ]);
   expect(JSON.stringify(entries)).not.toContain('hunter2');
   expect(link.activity.since(entries[2].revision)).toEqual([]);
+});
+
+test("a link comes back to the lab's server after the machine has added a user", async () => {
+  const sshd = newSshd();
+  // The machine is a mount namespace with a copy of /etc, so that the real one stays as it is.
+  const copy = `mount -t tmpfs none etc && cp -a /etc/. etc; mount --bind etc /etc && echo ready && read -r _`;
+  const folder = scratch();
+  mkdirSync(`${folder}/etc`);
+  const machine = spawn('unshare', ['--mount', 'sh', '-c', copy], { cwd: folder });
+  onTestFinished(() => void machine.kill());
+  await once(machine.stdout, 'data');
+  const enter = [`--mount=/proc/${machine.pid}/ns/mnt`, 'env', `--chdir=${sshd.folder}`];
+  sshd.launcher = ['nsenter', ...enter];
+  const { run, link } = openLinkOver(null, (await sshd.start()).clientConfig(), {}, QUICK_RETRIES);
+  await run(':');
+
+  // As useradd does, it replaces the file.
+  execFileSync('nsenter', [...enter, 'sh', '-c', 'cp -p /etc/passwd /etc/passwd+ && mv /etc/passwd+ /etc/passwd']);
+  sshd.signalConnections('SIGKILL');
+  await expect.poll(() => [link.status, sshd.count(/Accepted publickey/)]).toEqual([{ state: 'online' }, 2]);
 });
