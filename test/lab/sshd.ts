@@ -1,4 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import {
   chmodSync,
@@ -21,12 +22,28 @@ const SHELLS = ['bash', 'tcsh', 'zsh', 'fish'];
 const FIRST_UID = 61001;
 const OATH_KEY = '3132333435363738393031323334353637383930';
 
+/** Below the ports that the system hands out by itself. Each has a twin `count` higher, which serves as its lock. */
+const PORTS = { first: 20000, count: 5000 };
+
+function listenOn(port: number) {
+  const server = createServer().listen(port, '127.0.0.1').unref();
+  return once(server, 'listening').then(
+    () => server,
+    (error: NodeJS.ErrnoException) => (error.code === 'EADDRINUSE' ? null : Promise.reject(error)),
+  );
+}
+
+/** A port that no other test gets while this process lives, even while nothing listens on it. */
 export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as { port: number };
-  await once(server.close(), 'close');
-  return port;
+  const from = randomInt(PORTS.count);
+  for (let step = 0; step < PORTS.count; step += 1) {
+    const port = PORTS.first + ((from + step) % PORTS.count);
+    const probe = (await listenOn(port + PORTS.count)) && (await listenOn(port));
+    if (!probe) continue;
+    await once(probe.close(), 'close');
+    return port;
+  }
+  throw new Error('No port is free.');
 }
 
 function descendantsOf(pid: number): number[] {
@@ -58,6 +75,16 @@ export function signalAll(pids: number[], signal: NodeJS.Signals) {
   }
 }
 
+/** Halts what `list` gives, and whatever that has started meanwhile. */
+function freeze(list: () => number[]) {
+  const halted = new Set<number>();
+  for (let fresh = list(); fresh.length > 0; fresh = list().filter((pid) => !halted.has(pid))) {
+    signalAll(fresh, 'SIGSTOP');
+    for (const pid of fresh) halted.add(pid);
+  }
+  return [...halted];
+}
+
 /**
  * A real sshd on loopback, for one test. Its accounts and PAM rules exist only in a mount namespace of its own, so the
  * machine gains no user with a known password. It has no working SFTP. It needs root.
@@ -72,6 +99,7 @@ export class Sshd {
   /** The command that the server is started through, if any. */
   launcher: string[] = [];
   private codesUsed = 0;
+  private readonly frozen: number[] = [];
   private readonly stopRelays: (() => void)[] = [];
   private process?: ReturnType<typeof spawn>;
 
@@ -236,10 +264,14 @@ export class Sshd {
     return this.accountProcesses().flatMap(({ pid, command }) => (pattern.test(command) ? pid : []));
   }
 
+  private descendants() {
+    return this.process?.pid ? descendantsOf(this.process.pid) : [];
+  }
+
   /** The sshd processes of its open connections, without the commands that they run. */
   connectionServers() {
     const isSshd = (pid: number) => readProc(String(pid), 'comm').startsWith('sshd');
-    return (this.process?.pid ? descendantsOf(this.process.pid) : []).filter(isSshd);
+    return this.descendants().filter(isSshd);
   }
 
   count(pattern: RegExp) {
@@ -248,28 +280,39 @@ export class Sshd {
 
   /** Signals every open connection: SIGKILL cuts them, and SIGSTOP freezes them. The listener goes on. */
   signalConnections(signal: NodeJS.Signals) {
-    signalAll(this.process?.pid ? descendantsOf(this.process.pid) : [], signal);
+    signalAll(this.descendants(), signal);
   }
 
-  async stop() {
-    this.signalConnections('SIGKILL');
-    await this.stopListening();
-  }
-
-  async stopListening() {
-    if (this.process?.kill('SIGKILL')) await once(this.process, 'exit');
+  /** Ends the listener, and signals what `list` gives. The listener halts first, so that no connection slips in. */
+  private async shutDown(list: () => number[], signal: NodeJS.Signals) {
+    const listener = this.process;
+    listener?.kill('SIGSTOP');
+    const pids = freeze(list);
+    signalAll(pids, signal);
+    if (listener?.kill('SIGKILL')) await once(listener, 'exit');
     this.process = undefined;
+    return pids;
   }
 
-  /** Ends all that runs on it, as a power cut would. */
+  stop() {
+    return this.shutDown(() => this.descendants(), 'SIGKILL');
+  }
+
+  /** Takes it off the network, while its commands go on. Its connections break, or stay frozen until `thaw`. */
+  async cutOff(connections: 'break' | 'freeze') {
+    const pids = await this.shutDown(() => this.connectionServers(), connections === 'break' ? 'SIGKILL' : 'SIGSTOP');
+    if (connections === 'freeze') this.frozen.push(...pids);
+  }
+
+  thaw() {
+    signalAll(this.frozen.splice(0), 'SIGCONT');
+  }
+
+  /** Ends all that runs on it, as a power cut would: no process lives to see another end. */
   async switchOff() {
-    await this.stop();
-    for (let left = this.accountProcesses(); left.length > 0; left = this.accountProcesses()) {
-      signalAll(
-        left.map(({ pid }) => pid),
-        'SIGKILL',
-      );
-    }
+    const all = () => [...this.descendants(), ...this.frozen.splice(0), ...this.processesLike(/^/)];
+    // A process in the middle of an exec shows no environment, and is found in a later round.
+    while ((await this.shutDown(all, 'SIGKILL')).length > 0);
   }
 
   async remove() {

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { signalAll } from '../lab/sshd';
 import { writeIn } from '../support/fixtures';
 import { openPool, textIn } from './harness';
 
@@ -59,7 +60,7 @@ test('logs and samples of a copy can be followed while it runs, through a broken
   const samples = async () => (await cli.json('telemetry', '-c', 'lab', '--job', jobId)).streams[0]?.samples;
   await expect.poll(samples).toBeGreaterThan(1);
 
-  for (const pid of lab.workers[0].connectionServers()) process.kill(pid, 'SIGKILL');
+  signalAll(lab.workers[0].connectionServers(), 'SIGKILL');
   open('more');
   const whole = `one é\r${Array.from({ length: 200000 }, (_, line) => `${line + 1}\n`).join('')}`;
   await expect.poll(() => textIn(`${directory}/stdout.log`) === whole).toBe(true);
@@ -103,7 +104,7 @@ test('a worker with a full disk is passed over and says why, and costs no attemp
   const { cli, lab, submit, wait, workers } = await apart([1, 1]);
   lab.workers[0].write('bash/.bashrc', 'ulimit -f 200\n');
   writeIn(cli.home, 'data.bin', Buffer.alloc(2 ** 20, 1));
-  await workers();
+  await expect.poll(workers).toMatchObject({ w1: { state: 'up' }, w2: { state: 'up' } });
   const { runs } = await wait((await submit({ script: 'wc -c <data.bin', files: ['data.bin'], repeats: 3 })).id);
   expect(runs).toMatchObject(Array(3).fill({ state: 'completed', attempts: 1, nodes: ['w2'] }));
   expect((await workers()).w1).toMatchObject({

@@ -21,7 +21,7 @@ test.for([
     shared,
   });
   const [worker] = lab.workers;
-  await pool('lost-after', '6s');
+  await pool('lost-after', `${LEASE_SECONDS}s`);
   const { id } = await submit({
     script: logged(`echo $$ >>${lab.board}/on-$JOBDECK_POOL_WORKER; ${gate()}`),
     repeats: 3,
@@ -34,15 +34,13 @@ test.for([
   await expect.poll(() => textIn(`${lab.root}/${id}/runs/${cutOff[1].at(-1)}/status.tsv`)).toContain('start');
 
   // Its runs are left running.
-  const servers = worker.connectionServers();
-  await worker.stopListening();
-  for (const pid of servers) process.kill(pid, cut === 'freezes' ? 'SIGSTOP' : 'SIGKILL');
+  await worker.cutOff(cut === 'freezes' ? 'freeze' : 'break');
   await expect.poll(workers).toMatchObject({
     w1: { state: 'lost', running: 0, problem: { message: expect.stringContaining('cannot reach w1') } },
   });
   const [lost] = await cli.json('nodes', '-c', 'lab');
   expect(lost).toMatchObject({ name: 'w1', state: 'lost', available: false });
-  expect(Date.now() / 1000 - lost.heardAt).toBeGreaterThan(6);
+  expect(Date.now() / 1000 - lost.heardAt).toBeGreaterThan(LEASE_SECONDS);
   expect(textIn(`${lab.board}/on-w1`).trim().split('\n').map(lives)).toEqual([false, false]);
   open();
   const sweep = await wait(id);
@@ -51,7 +49,7 @@ test.for([
     Array(2).fill({ attempts: 2, nodes: ['w2'] }),
   );
 
-  if (cut === 'freezes') for (const pid of servers) process.kill(pid, 'SIGCONT');
+  worker.thaw();
   await worker.start();
   await submit({ name: 'later', script: logged(gate('never')), repeats: 5 });
   await started(8);
@@ -120,7 +118,11 @@ test('work goes on when the app is killed, and when GNU parallel is; all is foun
 test.for(BOTH)(
   'after a restart of the head, with $folder, resume repeats only what was cut off',
   async ({ shared }) => {
-    const { cli, lab, submit, on, events, logged, gate, open, started, wait } = await openPool([1, 1], { shared });
+    const { cli, lab, submit, on, pool, events, logged, gate, open, started, wait } = await openPool([1, 1], {
+      shared,
+    });
+    // However long the restart takes here, the workers must wait for it.
+    await pool('lost-after', '1h');
     await on('resize', 'head', '1');
     const { id } = await submit({ script: logged(`${gate('go-{index}')}; echo done`), repeats: 6 });
     await started(3);
@@ -151,7 +153,7 @@ test('a cancel or a time limit ends the whole tree on the worker, and nothing el
   const [alive, dead] = [Array(4).fill(true), Array(4).fill(false)];
   const pair = await submit({ name: 'pair', script, repeats: 2 });
   const other = await submit({ name: 'other', script, repeats: 3, maxConcurrent: 1 });
-  const limited = await submit({ name: 'limited', script, resources: { time: '3s' } });
+  const limited = await submit({ name: 'limited', script, resources: { time: '6s' } });
   expect((await wait(limited.id)).runs).toMatchObject([{ state: 'timeout', nodes: ['w1'] }]);
   await expect.poll(() => ['limited-0', 'pair-0', 'pair-1', 'other-0'].map(tree)).toEqual([dead, alive, alive, alive]);
 
@@ -182,7 +184,7 @@ test('a pause starts nothing, on any worker or the head, and lets what runs fini
 
 test('a run that brings its worker down again and again ends as node-failed', async () => {
   const { lab, submit, events, logged, wait } = await openPool([1]);
-  const crash = 'sleep 0.3; kill -s KILL $(cat "${JOBDECK_POOL_PROGRAM%/*}"/tasks/*.pid); sleep 99';
+  const crash = 'until kill -s KILL $(cat "${JOBDECK_POOL_PROGRAM%/*}"/tasks/*.pid); do sleep 0.1; done; sleep 99';
   const { runs } = await wait((await submit({ script: logged(crash) })).id);
   expect([runs, events('start').length]).toMatchObject([[{ state: 'node-failed', attempts: 5 }], 5]);
   await expect.poll(() => lab.workers[0].commands()).not.toMatch(/sleep|pool-/);

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { describe, expect, onTestFinished } from 'vitest';
+import { once } from 'node:events';
+import { describe, onTestFinished } from 'vitest';
 import { LINK_WAITS, SshLink, type LinkWaits } from '../../src-main/connection/ssh-link';
 import { sshSettingsSchema, type TransportName } from '../../src-main/contract/profiles';
 import { SecretStore } from '../../src-main/storage/secret-store';
@@ -16,9 +16,10 @@ export function newSshd() {
 /** An agent of the test's own that holds these keys. Gives its socket. */
 export async function newAgent(sshd: Sshd, keys: string[]) {
   const socket = sshd.path('agent');
-  const agent = spawn('ssh-agent', ['-D', '-a', socket], { stdio: 'ignore' });
+  const agent = spawn('ssh-agent', ['-D', '-a', socket], { stdio: ['ignore', 'pipe', 'ignore'] });
   onTestFinished(() => void agent.kill());
-  await expect.poll(() => existsSync(socket)).toBe(true);
+  // Its socket exists a moment before it listens, and it prints only afterwards.
+  await once(agent.stdout, 'data');
   execFileSync('ssh-add', keys, { env: { ...process.env, SSH_AUTH_SOCK: socket }, stdio: 'ignore' });
   return socket;
 }

@@ -171,11 +171,12 @@ test("the system's ssh does not outlive a Jobdeck that is killed", async () => {
     '--transport',
     'openssh',
     '--setup',
-    'sleep 3',
+    ': >started; until [ -e go ]; do sleep 0.1; done',
   );
   const { child } = cli.start('cluster', 'check', 'box');
-  await expect.poll(() => sshd.commands()).toContain('sleep 3');
+  await expect.poll(() => existsSync(sshd.path('bash/started'))).toBe(true);
   child.kill('SIGKILL');
+  sshd.write('bash/go', '');
   await expect.poll(() => sshd.commands()).toBe('');
 });
 

@@ -76,11 +76,11 @@ overBothTransports(({ openBox }) => {
   test('no time limit runs while the user types, and cancelling costs no failed attempt', async () => {
     const sshd = newSshd();
     await sshd.start(KEY_AND_CODE, sshd.codeRules());
-    const { connect, user } = await openBox(sshd.clientConfig(['ConnectTimeout 1']));
+    const { connect, user } = await openBox(sshd.clientConfig(['ConnectTimeout 5']));
     expect((await problemOf(connect())).message).toMatch(/cancelled/);
     await expect.poll(() => sshd.count(/Connection (closed|reset) by/)).toBe(1);
     expect(sshd.count(/Failed keyboard-interactive|Authentication failure/)).toBe(0);
-    user.answer = () => delay(2500, [sshd.code()]);
+    user.answer = () => delay(6500, [sshd.code()]);
     await connect();
   });
 

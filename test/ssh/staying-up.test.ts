@@ -116,7 +116,8 @@ test('a frozen cluster delays no other', async () => {
 test('offline, and after a restart, the last jobs, sweeps and charts are there with their age', async () => {
   const sshd = await newSshd().start();
   const { api, app, home } = await openBoxOver(null, sshd.clientConfig());
-  const { id: sweep } = await api.submitSweep({ cluster: 'box', definition: { name: 'a', script: 'sleep 2' } });
+  const script = `until grep -qs '^[0-9]' {run_dir}/telemetry/cpu-*.csv; do sleep 0.2; done; sleep 1`;
+  const { id: sweep } = await api.submitSweep({ cluster: 'box', definition: { name: 'a', script } });
   await expect.poll(async () => (await api.refreshSweep({ sweep })).counts.completed).toBe(1);
   const chart = await api.readTelemetry({ source: { sweep, run: 0 }, points: 100 });
   await app.close();
