@@ -28,7 +28,8 @@ export class SignIn {
   private lastSent: string | null = null;
   private hop = 0;
   private needsPresence = false;
-  private serverTimeFrom = Date.now();
+  /** Null until the clock starts. It moves on by the time that the user takes. */
+  private serverTimeFrom: number | null = null;
   private readonly given = new Map<string, { value: string; remember: boolean; hop: number }>();
 
   constructor(
@@ -42,6 +43,11 @@ export class SignIn {
   /** Whether a password or keyboard-interactive method may be started, which in itself can send a push. */
   async mayUsePasswords(): Promise<boolean> {
     return this.askUser !== null || (await this.vault.list()).some(({ suffices }) => suffices);
+  }
+
+  /** The first host is about to be contacted. Time spent before that, as on a slow config, is no sign of a push. */
+  startClock(): void {
+    this.serverTimeFrom ??= Date.now();
   }
 
   /** One host of the route has let us in. */
@@ -121,7 +127,7 @@ export class SignIn {
   /** Keeps what may be kept, and says whether the next sign-in will need the user. */
   async finish(outcome: 'accepted' | 'refused' | 'interrupted'): Promise<{ needsUser: boolean }> {
     const passwords = [...this.given].filter(([key]) => key.startsWith('password '));
-    const wasPrompt = Date.now() - this.serverTimeFrom < PROMPT_SIGN_IN_MS;
+    const wasPrompt = this.serverTimeFrom !== null && Date.now() - this.serverTimeFrom < PROMPT_SIGN_IN_MS;
     const suffices = wasPrompt && !this.needsPresence && passwords.every(([, { remember }]) => remember);
     for (const [key, { value, remember }] of this.given) {
       if (key.startsWith('passphrase '))
@@ -151,7 +157,7 @@ export class SignIn {
       return await this.askUser(question, this.signal);
     } finally {
       this.waitingForUser = false;
-      this.serverTimeFrom += Date.now() - askedAt;
+      if (this.serverTimeFrom !== null) this.serverTimeFrom += Date.now() - askedAt;
     }
   }
 }

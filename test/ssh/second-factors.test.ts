@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { PASSWORD } from '../lab/sshd';
 import { problemOf } from '../support/fixtures';
 import { KEY_AND_CODE, newAgent, newSshd, overBothTransports, PASSWORDS_ONLY } from './harness';
@@ -98,6 +98,12 @@ overBothTransports(({ openBox }) => {
   });
 
   describe('remembering', () => {
+    // A password is used unasked only if it signed in quickly, which must not depend on how busy this machine is.
+    beforeEach(() => {
+      vi.setSystemTime(Date.now());
+      return () => void vi.useRealTimers();
+    });
+
     test('a password goes to the keychain, signs in by itself, and can be forgotten', async () => {
       const sshd = await newSshd().start(PASSWORDS_ONLY);
       const first = await openBox(sshd.clientConfig(), {}, { keychain: keychain() });
@@ -113,6 +119,29 @@ overBothTransports(({ openBox }) => {
       await next.use();
       await next.api.forgetSecrets({ cluster: 'box' });
       expect(JSON.parse(readFileSync(`${first.home}/secrets.json`, 'utf8')).secrets).toEqual([]);
+    });
+
+    test.each([
+      ['this computer', 'online'],
+      ['the server', 'needs-sign-in'],
+    ])('after a sign-in that %s drew out, a cut link is %s: only a server waits for a push', async (slow, state) => {
+      const sshd = newSshd();
+      const [held, go] = [sshd.path('held'), sshd.path('go')];
+      const hold = sshd.write('hold', `#!/bin/sh\n: >${held}; until [ -e ${go} ]; do sleep 0.1; done\n`, 0o755);
+      const push = slow === 'the server' ? [`auth required pam_exec.so ${hold}`] : [];
+      await sshd.start(PASSWORDS_ONLY, ['auth requisite pam_unix.so nodelay', ...push]);
+      const match = slow === 'the server' ? '' : `Match exec ${hold}\n`;
+      const { connect, user, link } = await openBox(sshd.write('ssh_config', match + sshd.hostBlock('box')));
+      Object.assign(user, { answer: () => [PASSWORD], remembers: true });
+      const connected = connect();
+      await expect.poll(() => existsSync(held)).toBe(true);
+      vi.setSystemTime(Date.now() + 5000);
+      sshd.write('go', '');
+      await connected;
+      sshd.signalConnections('SIGKILL');
+      await expect
+        .poll(async () => [(await link()).state, sshd.count(/Accepted password/)])
+        .toEqual([state, state === 'online' ? 2 : 1]);
     });
 
     test('without a real keychain it stays in memory, and once it is wrong it is tried just once', async () => {

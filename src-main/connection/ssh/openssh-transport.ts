@@ -162,6 +162,7 @@ export async function connectWithOpenSsh(
     route.length > 1 ? { ...settings, configFile: configWith(options, settings, folder) } : settings,
   );
   const own = asArguments([...options, 'ControlMaster=yes', 'ForkAfterAuthentication=no']);
+  signIn.startClock();
   const master = new MasterProcess([...PLAIN_SESSION, ...own, '-N', '-S', socket, ...aim], folder, target, signIn);
 
   // The socket appears once it has signed in.

@@ -26,6 +26,8 @@ export async function connectWithSsh2(route: Route, signIn: SignIn, keepalive: K
   const reach = async (host: HostConfig): Promise<SignedInClient> => {
     signIn.reportStep(`Reaching ${host.hostName}`);
     const known = await readKnownKeys(host);
+    // Before the socket, since a ProxyCommand can wait for a push too.
+    signIn.startClock();
     const gate = hops.at(-1)?.client;
     const socket = gate
       ? await forwardedSocket(gate, host)
