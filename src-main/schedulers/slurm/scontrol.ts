@@ -3,16 +3,16 @@ import type { Shell } from '../../connection/shell';
 import type { Job, JobFields } from '../../contract/jobs';
 import { runSlurm } from './command';
 
-/** These stand alone on a line and may hold anything, `Name=value` included. */
-const WHOLE_LINE = /^(Command|SubmitLine|WorkDir|Comment|AdminComment|SystemComment|Extra|StdErr|StdIn|StdOut)=(.*)$/;
+/** These stand alone on a line and may hold anything, `Name=value` and line breaks included. */
+const WHOLE_LINE = /^(Command|SubmitLine|WorkDir|Comment|AdminComment|SystemComment|Extra|StdErr|StdIn|StdOut)=(.*)$/s;
 
 /** The fields of the first job in `scontrol show job`. A name can imitate fields, so the known one is cut out first. */
 export function parseJobFields(output: string, name: string): JobFields {
   const [record = ''] = output.replace(`JobName=${name}\n`, 'JobName=\n').split(/\n\s*\n(?=JobId=)/);
-  return record.split('\n').flatMap((padded) => {
+  return record.split(/\n +(?=[A-Za-z][\w/:]*=)/).flatMap((padded) => {
     const line = padded.trim();
     const whole = WHOLE_LINE.exec(line);
-    const pairs = whole ? [whole] : [...line.matchAll(/([A-Za-z][\w/:]*)=(.*?)(?= [A-Za-z][\w/:]*=|$)/g)];
+    const pairs = whole ? [whole] : [...line.matchAll(/([A-Za-z][\w/:]*)=(.*?)(?= [A-Za-z][\w/:]*=|$)/gm)];
     return pairs.map(([, key = '', value = '']): [string, string] => [key, key === 'JobName' ? name : value]);
   });
 }
