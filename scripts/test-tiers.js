@@ -54,7 +54,7 @@ const { sh, linux, sshd, slurm, oar, chromium, electron, keyring, display } = NE
  */
 
 /** @type {Tier} */
-const CLUSTER = { name: 'cluster', runner: 'vitest', workers: 4, needs: [slurm], measuresCpu: true };
+const CLUSTER = { name: 'cluster', runner: 'vitest', workers: 5, needs: [slurm], measuresCpu: true };
 
 /**
  * The groups run side by side, and the tiers of a group in turn.

@@ -25,9 +25,14 @@ export function findElectron() {
 
 export const isRoot = process.getuid?.() === 0;
 
-/** Whether a test's sshd can have accounts of its own, which needs a mount namespace. */
+/** Whether a test's sshd can have accounts of its own, which needs a mount namespace and an overlay. */
 export function canIsolateSshd() {
-  return isRoot && which('sshd') !== null && spawnSync('unshare', ['--mount', 'true']).status === 0;
+  return (
+    isRoot &&
+    which('sshd') !== null &&
+    spawnSync('unshare', ['--mount', 'mount', '-t', 'overlay', '-o', 'lowerdir=/etc:/usr/share', 'overlay', '/etc'])
+      .status === 0
+  );
 }
 
 /** The OAR lab lives in namespaces of its own. */

@@ -45,25 +45,24 @@ test('in every state that the lab can produce, a job is what sacct says it is', 
     'cancelled, while it ran': [sleeper(''), 'CANCELLED'],
     'cancelled, while it waited': [sleeper('-H'), 'CANCELLED'],
     timeout: [sleeper(''), 'TIMEOUT'],
-    'timeout, at its deadline': [sleeper('-H -t 1 --deadline=now+65'), 'DEADLINE'],
     preempted: [sleeper('-p scavenge -w gpu01'), 'PREEMPTED'],
     'pending, after a preemption': [sleeper('-p low -w gpu01'), 'PENDING ?1'],
     'node-failed': [sleeper('-p gpu -w gpu02 --no-requeue'), 'NODE_FAIL'],
     pending: [sleeper('-b now+1day'), 'PENDING'],
     held: [sleeper('-H'), 'PENDING'],
     'held, after a requeue': [sleeper(''), 'REQUEUE_HOLD|PENDING ?1'],
+    'timeout, at its deadline': [sleeper('-N 2 --exclusive --nice=9999 -t 1 --deadline=now+75'), 'DEADLINE'],
   };
   const id = (name: keyof typeof cases) => cases[name][0];
   const ids = Object.values(cases).map(([each]) => each);
   await expect
-    .poll(() => onLab('squeue --me -h -t PD -o %r | grep -vc "JobHeldUser\\|BeginTime\\|DeadLine" || :'))
+    .poll(() => onLab('squeue --me -h -t PD -o %r | grep -vc "JobHeldUser\\|BeginTime\\|Resources" || :'))
     .toBe('0');
   onTestFinished(() => void asSlurmAdmin('scontrol update NodeName=gpu02 State=RESUME 2>/dev/null || :'));
   asSlurmAdmin(`sleep 2; scontrol suspend ${id('suspended')}; scontrol update NodeName=gpu02 State=DOWN Reason=test`);
   preempt('gpu01');
   onLab(`scancel ${id('cancelled, while it ran')} ${id('cancelled, while it waited')}
 scontrol update JobId=${id('timeout')} EndTime=now+2
-scontrol update JobId=${id('timeout, at its deadline')} StartTime=now+1hour; scontrol release ${id('timeout, at its deadline')}
 scontrol requeuehold ${id('held, after a requeue')}; scontrol requeue ${id('completed, at the second attempt')}`);
   restartSoon(id('completed, at the second attempt'));
   for (const [each, state] of Object.values(cases)) await untilIn(each, `(${state})`);

@@ -2,7 +2,8 @@
 import { readdirSync } from 'node:fs';
 
 const WORKERS_PER_TIER = 10;
-const FIRST_PORT = 22100;
+/** Below those of `freePort`. */
+const FIRST_PORT = 10100;
 const PORTS_PER_LAB = 20;
 
 const firstIn = (env: NodeJS.ProcessEnv) => Number(env.LAB_BLOCK ?? 0) * WORKERS_PER_TIER;

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
 import { PoolLab, type PoolSetup } from '../lab/pool';
-import { Cli } from '../support/cli';
 import { scratch } from '../support/fixtures';
+import { InProcessCli } from '../support/in-process-cli';
 import { sweepTools } from '../support/scheduler-suite';
 
 export const textIn = (path: string) => (existsSync(path) ? readFileSync(path, 'utf8') : '');
@@ -12,7 +12,7 @@ export async function openPool(slots = [1, 1, 1], setup: PoolSetup = {}) {
   const lab = new PoolLab();
   onTestFinished(() => lab.remove());
   await lab.start(setup);
-  const cli = new Cli(scratch());
+  const cli = new InProcessCli(scratch());
   await cli.json('cluster', 'add', 'lab', ...lab.options(slots));
   const target = { cli, cluster: 'lab' };
   const pool = (command: string, ...args: string[]) => cli.json('pool', command, '-c', 'lab', ...args);
