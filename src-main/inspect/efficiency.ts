@@ -20,10 +20,10 @@ type Rated = Pick<
 /** From the scheduler's accounting, and where that has nothing or too little, from the run's own samples. */
 export function bestUsage(recorded: Usage | undefined, sampled?: Usage): Usage {
   const isBetter =
-    recorded?.peakBytes == null || (!recorded.isPeakSure && (sampled?.peakBytes ?? 0) > recorded.peakBytes);
-  const { peakBytes = null, isEstimate = false, isPeakSure = false } = (isBetter ? sampled : recorded) ?? {};
-  const cpuSeconds = recorded?.cpuSeconds ?? sampled?.cpuSeconds ?? null;
-  return { cpuSeconds, peakBytes, isEstimate, isPeakSure, hasSeveralTasks: recorded?.hasSeveralTasks ?? false };
+    recorded?.peakBytes == null || (!recorded.isPeakReliable && (sampled?.peakBytes ?? 0) > recorded.peakBytes);
+  const { peakBytes = null, isEstimate = false, isPeakReliable = false } = (isBetter ? sampled : recorded) ?? {};
+  const { cpuSeconds = null, isCpuReliable = false } = (recorded?.cpuSeconds == null ? sampled : recorded) ?? {};
+  return { cpuSeconds, peakBytes, isEstimate, isPeakReliable, isCpuReliable };
 }
 
 function spellMemory(bytes: number): string {
@@ -47,12 +47,12 @@ function suggestionFor(
   const seconds = Math.max(LEAST_SECONDS, Math.ceil((time.usedSeconds * HEADROOM.time) / 60) * 60);
   // The request is per node, and one node may have held nearly all of the peak.
   const bytes = (memory.peakBytes ?? 0) * HEADROOM.memory;
-  const memoryShare = usage.isPeakSure && memory.share !== null ? memory.share * nodes : null;
+  const memoryShare = usage.isPeakReliable && memory.share !== null ? memory.share * nodes : null;
   const cpus = Math.max(1, Math.ceil((cpu.share ?? 1) * (job.cpus ?? 1) * HEADROOM.cpus));
   return {
     // With several tasks, fewer CPUs would be another way of running the program.
     ...(isWasteful(cpu.share) &&
-      !usage.hasSeveralTasks &&
+      usage.isCpuReliable &&
       nodes === 1 &&
       cpus < (job.cpus ?? 0) && { cpus: String(cpus) }),
     ...(isWasteful(memoryShare) && (job.memoryBytes ?? 0) / nodes > 2 ** 28 && { memory: spellMemory(bytes) }),

@@ -37,7 +37,7 @@ export async function measureJob(inspector: Inspector, cluster: Cluster, id: str
   if (!job.ended || job.startedAt === null) return null;
   const scheduler = await cluster.scheduler();
   const recorded = (await scheduler.usage([job])).get(job.id);
-  const found = !recorded?.isPeakSure ? await inspector.runOf(cluster, id) : null;
+  const found = !recorded?.isPeakReliable ? await inspector.runOf(cluster, id) : null;
   // The samples in a run's folder are those of its latest attempt.
   const sampled =
     found?.run.jobId === job.id ? await sampledUsage(cluster.link, found.sweep.directory, found.run.index) : null;
@@ -47,5 +47,5 @@ export async function measureJob(inspector: Inspector, cluster: Cluster, id: str
   // The steps do not show tasks that mpirun started, or that the script never used.
   const source = await scheduler.scriptOf(job).catch(() => null);
   const hasOneTask = source !== null && scheduler.batch.asksForOneTask(source.script, source.resources);
-  return hasOneTask ? efficiency : efficiencyOf(job, { ...usage, hasSeveralTasks: true });
+  return hasOneTask ? efficiency : efficiencyOf(job, { ...usage, isCpuReliable: false });
 }

@@ -2,7 +2,7 @@ import { quote } from '../connection/quote';
 import { runForText, type Shell } from '../connection/shell';
 import type { Usage } from '../schedulers/scheduler';
 
-/** Fewer say little about the peak. */
+/** Fewer miss too much of a run. */
 const TELLING_SAMPLES = 3;
 
 /**
@@ -30,12 +30,13 @@ for file in ${run ?? '*'}/status.tsv ${run ?? '*'}/telemetry/cpu-*.csv; do [ ! -
   )) {
     if (nodes.get(index)?.split(',').includes(node) === false) continue;
     const otherNodes = usages.get(Number(index));
+    const isTelling = Number(samples) >= TELLING_SAMPLES && (otherNodes?.isPeakReliable ?? true);
     usages.set(Number(index), {
       cpuSeconds: Number(seconds) + (otherNodes?.cpuSeconds ?? 0),
       peakBytes: Number(peak) + (otherNodes?.peakBytes ?? 0) || null,
       isEstimate: false,
-      isPeakSure: Number(samples) >= TELLING_SAMPLES && (otherNodes?.isPeakSure ?? true),
-      hasSeveralTasks: false,
+      isPeakReliable: isTelling,
+      isCpuReliable: isTelling,
     });
   }
   return usages;

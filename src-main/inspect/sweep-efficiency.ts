@@ -37,7 +37,7 @@ export async function rateSweep(cluster: Cluster, sweep: SweepRecord): Promise<S
   const listed = (await scheduler.history(selection)) ?? (await scheduler.queue(selection));
   const jobs = new Map(listed.map((job) => [job.id, job]));
   const recorded = await scheduler.usage(listed);
-  const isWanting = ended.some((run) => !recorded.get(run.jobId ?? '')?.isPeakSure);
+  const isWanting = ended.some((run) => !recorded.get(run.jobId ?? '')?.isPeakReliable);
   const sampled = isWanting ? await sampledUsage(cluster.link, sweep.directory) : null;
   const runs = ended.flatMap(({ index, state, jobId, startedAt, endedAt, overrides }) => {
     const known = jobs.get(jobId ?? '');
@@ -47,7 +47,7 @@ export async function rateSweep(cluster: Cluster, sweep: SweepRecord): Promise<S
     const given = known ?? { nodes: [], cpus: null, memoryBytes: null, timeLimitSeconds: null };
     const usage = bestUsage(recorded.get(jobId ?? ''), sampled?.get(index));
     const resources = withOverrides(sweep.definition, overrides);
-    usage.hasSeveralTasks ||= scheduler.batch.asksForOneTask?.(sweep.definition.script, resources) === false;
+    usage.isCpuReliable &&= scheduler.batch.asksForOneTask?.(sweep.definition.script, resources) ?? true;
     const efficiency = efficiencyOf({ ...given, state, startedAt, ended: true, elapsedSeconds }, usage);
     return efficiency ? { index, state, ...efficiency } : [];
   });

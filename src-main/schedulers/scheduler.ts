@@ -95,8 +95,9 @@ export interface Usage {
   peakBytes: number | null;
   isEstimate: boolean;
   /** Whether it was sampled well enough to ask for less memory on the strength of its peak. */
-  isPeakSure: boolean;
-  hasSeveralTasks: boolean;
+  isPeakReliable: boolean;
+  /** The same for fewer CPUs, which also needs a job of one task. */
+  isCpuReliable: boolean;
 }
 
 /** Where the sampler is on the cluster, where it is to write, and how often. */

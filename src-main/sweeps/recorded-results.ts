@@ -1,6 +1,8 @@
 import type { Job, State } from '../contract/jobs';
 import type { SweepRecord } from './sweep-record';
 
+const CLOCK_SLACK_SECONDS = 1;
+
 const lacksResult = (job: Job): boolean => job.ended && job.state === 'unknown';
 /** By the scheduler's state, those of a run that know better. */
 const TRUER_STATES: Partial<Record<State, string[]>> = {
@@ -20,7 +22,9 @@ export function withRecordedResults(jobs: Job[], sweeps: Iterable<SweepRecord>):
     const { state, reason, exitCode, nodes, endedAt } = found.run;
     if (state === 'unsent') return job;
     if (!lacksResult(job)) {
-      if (!TRUER_STATES[job.state]?.includes(state)) return job;
+      // This computer may last have read the run before its job was requeued.
+      const isSameAttempt = (endedAt ?? Infinity) + CLOCK_SLACK_SECONDS >= (job.startedAt ?? 0);
+      if (!isSameAttempt || !TRUER_STATES[job.state]?.includes(state)) return job;
       return { ...job, state, reason, ...(job.state === 'preempted' && { exitCode, signal: null }) };
     }
     const startedAt = job.startedAt ?? found.run.startedAt;

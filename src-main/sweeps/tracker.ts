@@ -55,6 +55,25 @@ function withHaltsExplained(sweep: SweepRecord, marked: Map<string, number>): Sw
   return halting.size > 0 || awaited ? { ...sweep, runs: sweep.runs.map(explained) } : sweep;
 }
 
+/** Whether the scheduler has yet to say how the run's latest attempt ended. */
+const isStillOpen = (view: SchedulerView, { latest }: RunRecord): boolean =>
+  view === 'unasked' || (typeof view === 'object' && !view.ended && view.restarts === latest?.restarts);
+
+function updatedRun(run: Run, record: RunRecord, view: SchedulerView, awaitsWord: boolean): Run {
+  const { isStuck: _isStuck, isUnconfirmed: _isUnconfirmed, ...lasting } = run;
+  const ids = [record.latest?.jobId, typeof view === 'object' ? view.id : undefined];
+  const jobId = ids.reduce((newest, id) => (isNewer(id, newest) ? id : newest), run.jobId ?? undefined) ?? null;
+  const [status, { preempted }] = [statusOf(record, view), record];
+  const isUnconfirmed = status.ended && awaitsWord;
+  return {
+    ...lasting,
+    ...status,
+    jobId,
+    ...(preempted.length > 0 && { preempted }),
+    ...(isUnconfirmed && { isUnconfirmed }),
+  };
+}
+
 /** Job ids mean nothing on another cluster of the same login. Its runs would look lost there, and be sent twice. */
 function requireOwnCluster({ id, arrays }: SweepRecord, { info }: Scheduler): void {
   const other = arrays.find(({ cluster }) => cluster !== undefined && cluster !== info.cluster)?.cluster;
@@ -154,21 +173,8 @@ export class Tracker {
         return { ...run, state: 'cancelled', ended: true, reason: null };
       if (isSettled(run)) return run;
       const [record, view] = [recordOf(run), viewOf(run)];
-      const ids = [record.latest?.jobId, typeof view === 'object' ? view.id : undefined];
-      const jobId = ids.reduce((newest, id) => (isNewer(id, newest) ? id : newest), run.jobId ?? undefined) ?? null;
-      const { preempted } = record;
-      const { isStuck: _isStuck, isUnconfirmed: _isUnconfirmed, ...lasting } = run;
-      const status = statusOf(record, view);
-      const isOpen =
-        view === 'unasked' || (typeof view === 'object' && !view.ended && view.restarts === record.latest?.restarts);
-      const isUnconfirmed = status.ended && (missing.has(run.index) ? problem !== null : mayOverrule && isOpen);
-      return {
-        ...lasting,
-        ...status,
-        jobId,
-        ...(preempted.length > 0 && { preempted }),
-        ...(isUnconfirmed && { isUnconfirmed }),
-      };
+      const awaitsWord = missing.has(run.index) ? problem !== null : mayOverrule && isStillOpen(view, record);
+      return updatedRun(run, record, view, awaitsWord);
     });
     const killed = runs.filter((run) => run !== sweep.runs[run.index] && wasKilled(run, recordOf(run)));
     for (const run of mayOverrule ? await killedForMemory(cluster.link, sweep, killed, memoryKillWords) : [])

@@ -4,6 +4,7 @@ import { makeJob } from '../../src-main/contract/jobs';
 import { reconcile } from '../../src-main/monitor/reconcile';
 import { singleFlight } from '../../src-main/monitor/single-flight';
 import { parseRecords, recordIn } from '../../src-main/runner/run-records';
+import { withRecordedResults } from '../../src-main/sweeps/recorded-results';
 import { statusOf } from '../../src-main/sweeps/run-state';
 
 const job = (state, fields = {}) => makeJob({ id: '8_0', name: 'a', state, attempts: 1, ...fields });
@@ -104,4 +105,13 @@ test('calls made during a poll share one further poll', async () => {
   const poll = singleFlight(async () => void (runs += 1));
   await Promise.all([poll(), poll(), poll(), poll()]);
   expect(runs).toBe(2);
+});
+
+test('a job that Slurm calls preempted has the outcome of its run only if that is of the same attempt', () => {
+  const run = { jobId: '8_0', ended: true, state: 'completed', reason: null, exitCode: 0, endedAt: 150 };
+  const jobs = [100, 200].map((startedAt) => job('preempted', { startedAt }));
+  expect(withRecordedResults(jobs, [{ id: 'a', runs: [run] }])).toMatchObject([
+    { state: 'completed', exitCode: 0 },
+    { state: 'preempted', exitCode: null },
+  ]);
 });

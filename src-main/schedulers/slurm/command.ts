@@ -8,7 +8,10 @@ export const SEPARATOR = '\x1f';
 export const PREAMBLE = `unset $(env | LC_ALL=C sed -nE 's/^((SQUEUE|SINFO|SACCT|SCANCEL)_[A-Z0-9_]*)=.*/\\1/p') SLURM_TIME_FORMAT
 export SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0`;
 
-const CONTROLLER_DOWN = /Unable to contact slurm controller|timed out/i;
+const HINTS: [words: RegExp, hint: string][] = [
+  [/Unable to contact slurm controller|timed out/i, 'The controller is busy or down. Jobs keep running.'],
+  [/presently disabled/, 'This job may not be requeued. If it is a run of a sweep, retry it.'],
+];
 /** Some commands exit 0 after these. Other complaints, such as those about a line of slurm.conf, come with a true answer. */
 const UNANSWERED =
   /slurm_load_\w+|timed out|Unable to contact|Zero bytes|Connection (refused|reset)|Protocol|Invalid user|Access.*denied|database|slurmdbd|DBD_|persist|Too wide|too large|fatal:/i;
@@ -22,8 +25,7 @@ export async function runSlurmForBytes(shell: Shell, command: Command, expected?
   const complained = outcome.stdout.length === 0 && UNANSWERED.test(outcome.stderr);
   if (outcome.exitCode === 0 && !complained) return outcome.stdout;
   if (expected?.test(outcome.stderr)) return null;
-  const hint = CONTROLLER_DOWN.test(outcome.stderr) ? 'The controller is busy or down. Jobs keep running.' : undefined;
-  throw commandFailure(command, outcome, hint);
+  throw commandFailure(command, outcome, HINTS.find(([words]) => words.test(outcome.stderr))?.[1]);
 }
 
 export async function runSlurm(shell: Shell, command: Command, expected?: RegExp): Promise<string | null> {

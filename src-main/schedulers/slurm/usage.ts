@@ -37,7 +37,7 @@ export function cpuSecondsOf(text: string): number {
 }
 
 /** The largest step's peak stands for the job's only if its steps ran in turn, and nearly all its time was sampled. */
-function isPeakSure(steps: Step[], intervalSeconds: number): boolean {
+function isPeakReliable(steps: Step[], intervalSeconds: number): boolean {
   const secondsOf = ({ start, end }: Step): number => end - start;
   const longest = steps.reduce((most, step) => Math.max(most, secondsOf(step)), 0);
   const unsampled = steps.map(secondsOf).reduce((sum, span) => sum + (span < 2 * intervalSeconds ? span : 0), 0);
@@ -55,8 +55,8 @@ function usageOf(steps: Step[], { intervalSeconds }: Gathering): Usage {
     cpuSeconds: cpuSeconds > 0 || steps.some(({ bytes }) => bytes !== null) ? cpuSeconds : null,
     peakBytes: (wasSampled && largest.bytes) || null,
     isEstimate: largest.isEstimate,
-    isPeakSure: isPeakSure(steps, intervalSeconds),
-    hasSeveralTasks: steps.some(({ tasks }) => tasks > 1),
+    isPeakReliable: isPeakReliable(steps, intervalSeconds),
+    isCpuReliable: steps.every(({ tasks }) => tasks === 1),
   };
 }
 
