@@ -2,16 +2,11 @@ import { writeFileSync } from 'node:fs';
 import { AWAIT_GO } from '../support/workloads';
 import { audit } from './audit';
 import { expect, test } from './fixtures';
+import { noteNotifications } from './notifications';
 
 test('the overview shows a sweep and its failure, and its end is one notification', async ({ deck, cli }) => {
   const { page } = deck;
-  if (!deck.host.app) await page.context().grantPermissions(['notifications']);
-  // No test can see the desktop, so it notes what the page asks for. The permission is the real one.
-  await page.evaluate(() => {
-    const shown: string[] = [];
-    const construct = (_: unknown, [title]: string[]) => (shown.push(title), new EventTarget());
-    Object.assign(window, { shown, Notification: new Proxy(Notification, { construct }) });
-  });
+  const shown = await noteNotifications(deck);
   await deck.button('Overview').click();
   await cli.json('resize', '-c', 'local', '3');
   writeFileSync(
@@ -24,9 +19,7 @@ test('the overview shows a sweep and its failure, and its end is one notificatio
   await expect(card.getByTitle('1 failed, 2 running')).toBeVisible();
   if (!deck.host.app) await audit(page, 'overview');
   for (const { directory } of runs) writeFileSync(`${directory}/go`, '');
-  await expect
-    .poll(() => page.evaluate(() => window.shown))
-    .toEqual(['The sweep trio has ended: 2 completed, 1 failed']);
+  await expect.poll(shown).toEqual(['The sweep trio has ended: 2 completed, 1 failed']);
   await card.getByRole('button', { name: /Failed/ }).click();
   await expect(page.getByRole('region', { name: 'What went wrong' })).toContainText('code 1');
 });

@@ -2,6 +2,7 @@ import { asSlurmAdmin } from '../../lab/admin';
 import { onLab, restartSoon } from '../../lab/slurm';
 import { audit } from '../audit';
 import { expect, test } from '../fixtures';
+import { noteNotifications } from '../notifications';
 
 const setGrace = (seconds: number) => asSlurmAdmin(`scontrol update PartitionName=low GraceTime=${seconds}`);
 const SCRIPT = `trap 'echo saving; until [ -e go ]; do sleep 0.2; done; exit' USR1; echo "attempt $JOBDECK_ATTEMPT"; while sleep 0.2; do :; done`;
@@ -13,11 +14,9 @@ test('the risk is told before submitting, the grace counts down on a wrong clock
 }) => {
   test.setTimeout(240_000);
   const { page } = deck;
-  await page.context().grantPermissions(['notifications']);
+  const shown = await noteNotifications(deck);
   await page.evaluate(() => {
-    const [shown, { now }] = [[] as string[], Date];
-    const construct = (_: unknown, [title]: string[]) => (shown.push(title), new EventTarget());
-    Object.assign(window, { shown, Notification: new Proxy(Notification, { construct }) });
+    const { now } = Date;
     Date.now = () => now() - 3_600_000;
   });
   await cli.json('cluster', 'add', 'lab', '--ssh', lab.host, '--ssh-config', lab.sshConfig);
@@ -60,9 +59,7 @@ test('the risk is told before submitting, the grace counts down on a wrong clock
     const deadline = Number(onLab(`SLURM_TIME_FORMAT=%s squeue -h -j ${runs[0].jobId} -O PreemptTime`)) + 120;
     await deck.button('Refresh').click();
     await expect.poll(async () => Math.abs((await secondsLeft()) - (deadline - Date.now() / 1000))).toBeLessThan(3);
-    expect((await page.evaluate(() => window.shown)).filter((line) => line.includes('being preempted'))).toHaveLength(
-      1,
-    );
+    expect((await shown()).filter((line) => line.includes('being preempted'))).toHaveLength(1);
 
     const tab = await deck.tab('Preemption');
     await tab.getByRole('textbox').fill(rival);
