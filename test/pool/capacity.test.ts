@@ -125,7 +125,8 @@ test('the check says how to fix what keeps a worker out', async () => {
   // The one of moreutils.
   lab.head.write('tools/parallel', '#!/bin/sh\necho "parallel: invalid option" >&2; exit 1\n', 0o755);
   lab.head.write('bash/.profile', `PATH=${lab.head.path('tools')}:$PATH\n`);
-  expect(await cli.run('cluster', 'check', 'lab')).toMatchObject({
+  // A process of its own signs in anew, and so reads that file.
+  expect(await cli.start('cluster', 'check', 'lab').done).toMatchObject({
     status: 1,
     stderr: expect.stringMatching(/GNU parallel.* is not on the PATH[^]*apt install parallel/),
   });
