@@ -2,7 +2,7 @@ import { defineConfig } from '@playwright/test';
 import { findChromium } from './scripts/tools.js';
 
 // Keeps the folders and ports of these tests' labs apart from those of the other tiers.
-process.env.LAB_BLOCK = '1';
+process.env.LAB_BLOCK ??= process.argv.includes('--project=electron') ? '0' : '1';
 
 export default defineConfig({
   testDir: 'test/e2e',

@@ -9,7 +9,9 @@ const patient = { testTimeout: 240_000, hookTimeout: 240_000, expect: { poll: { 
 function tier(name: string, folder = name, labEnv?: Record<string, string>, more = {}) {
   const labs = labEnv && { globalSetup: `test/${folder}/global-setup.ts` };
   const env = { JOBDECK_PAUSE_SCALE: '0.5', ...labEnv };
-  return { extends: true, test: { ...patient, ...labs, ...more, name, env, include: [`test/${folder}/**/*.test.ts`] } };
+  const include = [`test/${folder}/**/*.test.ts`];
+  // Loading the source anew costs seconds for each file.
+  return { extends: true, test: { ...patient, ...labs, isolate: false, ...more, name, env, include } };
 }
 
 export default defineConfig({
@@ -17,8 +19,7 @@ export default defineConfig({
   resolve: { alias: { $contract: fileURLToPath(new URL('src-main/contract', import.meta.url)) } },
   test: {
     projects: [
-      tier('unit', 'unit', undefined, { isolate: false }),
-      ...['local', 'ssh', 'pool'].map((name) => tier(name)),
+      ...['unit', 'local', 'ssh', 'pool'].map((name) => tier(name)),
       // LAB_BLOCK keeps the folders and ports of the tiers' labs apart.
       // Every command of OAR's starts Perl, so it is asked less often.
       tier(

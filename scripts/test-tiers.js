@@ -48,7 +48,7 @@ const { sh, linux, sshd, slurm, oar, chromium, electron, keyring, display } = NE
  * @property {number} workers How many of its files run at once. Most tests wait far more than they compute.
  * @property {Need[]} needs It runs only if these are met.
  * @property {Need[]} [wants] Without these it skips some of its tests.
- * @property {boolean} [measuresCpu] Whether it has tests that need a core to themselves.
+ * @property {boolean} [measuresCpu] Whether it has tests that need a quiet machine.
  * @property {boolean} [onRequest] Whether it runs only when it is named.
  * @property {{ suite: string, root: string }} [slurm] Another release than the machine's own.
  */
@@ -57,19 +57,10 @@ const { sh, linux, sshd, slurm, oar, chromium, electron, keyring, display } = NE
 const CLUSTER = { name: 'cluster', runner: 'vitest', workers: 5, needs: [slurm], measuresCpu: true };
 
 /**
- * The groups run side by side, and the tiers of a group in turn.
+ * The groups run side by side, and the tiers of a group in turn. More at once is slower, since waiting tests poll.
  * @type {Tier[][]}
  */
 export const TIER_GROUPS = [
-  [
-    { name: 'unit', runner: 'vitest', workers: 2, needs: [sh] },
-    { name: 'local', runner: 'vitest', workers: 2, needs: [sh], measuresCpu: true },
-    { name: 'ssh', runner: 'vitest', workers: 2, needs: [sshd] },
-  ],
-  [
-    { name: 'oar', runner: 'vitest', workers: 3, needs: [oar], measuresCpu: true },
-    { name: 'pool', runner: 'vitest', workers: 3, needs: [sshd], measuresCpu: true },
-  ],
   [
     CLUSTER,
     ...SLURM_RELEASES.map(({ tier, release, onRequest, suite, root }) => ({
@@ -79,6 +70,13 @@ export const TIER_GROUPS = [
       slurm: { suite, root },
       needs: [{ met: () => canIsolateSshd() && existsSync(root), lack: `Slurm ${release}, or root`, remedy: AS_ROOT }],
     })),
+    { name: 'pool', runner: 'vitest', workers: 3, needs: [sshd], measuresCpu: true },
+  ],
+  [
+    { name: 'oar', runner: 'vitest', workers: 3, needs: [oar], measuresCpu: true },
+    { name: 'local', runner: 'vitest', workers: 3, needs: [sh], measuresCpu: true },
+    { name: 'ssh', runner: 'vitest', workers: 3, needs: [sshd] },
+    { name: 'unit', runner: 'vitest', workers: 2, needs: [sh] },
   ],
   [
     {

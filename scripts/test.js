@@ -6,6 +6,9 @@ import { TIER_GROUPS } from './test-tiers.js';
 
 /** @typedef {import('./test-tiers.js').Tier} Tier */
 
+/** A test that measures CPU waits most of the time, and goes by the share of a core that its job got. */
+const MEASURING_AT_ONCE = 3;
+
 const named = process.argv.slice(2);
 const names = TIER_GROUPS.flat().map(({ name }) => name);
 const unknown = named.find((name) => !names.includes(name));
@@ -34,13 +37,13 @@ const groups = TIER_GROUPS.map((group) => group.filter((tier) => runnable.includ
 const outcomes = [];
 
 /**
- * @param {Tier[]} tiers
+ * @param {Iterable<Tier>} tiers
  * @param {boolean} cpu
  */
 async function runInTurn(tiers, cpu) {
   for (const tier of tiers) {
     const startedAt = Date.now();
-    const outcome = await runTests(tier, { cpu, live: cpu || groups.length === 1 });
+    const outcome = await runTests(tier, { cpu, live: cpu ? runnable.length === 1 : groups.length === 1 });
     // A tier can also fail before its first test.
     const failed = outcome.ok ? 0 : Math.max(outcome.failed, 1);
     outcomes.push({ ...outcome, failed, tier, seconds: Math.round((Date.now() - startedAt) / 1000) });
@@ -49,10 +52,8 @@ async function runInTurn(tiers, cpu) {
 
 if (groups.length > 1) console.log('The tiers run side by side. The output of each is shown when it ends.');
 await Promise.all(groups.map((group) => runInTurn(group, false)));
-await runInTurn(
-  runnable.filter(({ measuresCpu }) => measuresCpu),
-  true,
-);
+const measuring = runnable.filter(({ measuresCpu }) => measuresCpu).values();
+await Promise.all(Array.from({ length: MEASURING_AT_ONCE }, () => runInTurn(measuring, true)));
 
 /** @param {typeof outcomes} parts */
 function countsOf(parts) {

@@ -5,6 +5,7 @@ import { LAB, onLab } from '../lab/slurm';
 import { openApp } from '../support/fixtures';
 import { expectLoad, placeLoad } from '../support/known-load';
 import { samplingSuite } from '../support/sampling-suite';
+import { shareOfCore, timedBurn } from '../support/workloads';
 import { openLab, openWatchedLab } from './lab-profile';
 
 type Lab = Awaited<ReturnType<typeof openLab>>;
@@ -138,11 +139,11 @@ test('an ended job without samples shows its HDF5 profile, and else its totals',
 test('the ranks of srun are sampled with the run', async () => {
   const { cli, submit, wait } = await openLab();
   const { id, runs } = await submit({
-    script: `srun timeout 4 awk 'BEGIN { while (1) x++ }' || :`,
+    script: `srun bash <<'END'\n${timedBurn(4)}\nEND`,
     telemetry: { intervalSeconds: 1 },
   });
   await wait(id);
   const [{ node, metrics }] = (await cli.json('telemetry', '-c', 'lab', '--job', runs[0].jobId)).streams;
   expect(node).toBe('cpu01');
-  expect(metrics.cpuPercent.max).toBeGreaterThan(70);
+  expect(metrics.cpuPercent.max).toBeGreaterThan(70 * shareOfCore(runs[0], 4));
 });

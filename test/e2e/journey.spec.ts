@@ -1,16 +1,17 @@
 // The main job from start to end, in whichever host the project names.
 import { onLab } from '../lab/slurm';
-import { burn } from '../support/workloads';
+import type { Cli } from '../support/cli';
+import { shareOfCore, timedBurn } from '../support/workloads';
 import type { Deck } from './deck';
 import { expect, test } from './fixtures';
 
 /** Only the first run works, so that it has a core to itself. The others wait as long. */
 const SCRIPT = `echo "$GREETING {colour} x {size} in $(basename "$PWD")"
 echo "<b>warning</b>" >&2
-if [ {index} = 0 ]; then ${burn(6)}; sleep 3; else sleep 2; fi
+if [ {index} = 0 ]; then ${timedBurn(6)}; sleep 3; else sleep 2; fi
 echo finished`;
 
-async function sweepFromFormToChart(deck: Deck, cluster: string) {
+async function sweepFromFormToChart(deck: Deck, cli: Cli, cluster: string) {
   await deck.field('Name').fill('colours');
   await deck.script().fill(SCRIPT);
   await deck.addParameter('colour', 'red, "sky, blue", it\'s');
@@ -30,11 +31,13 @@ async function sweepFromFormToChart(deck: Deck, cluster: string) {
   await expect(deck.page.getByRole('figure', { name: 'CPU', exact: true })).toBeVisible();
   await expect(deck.rows('Runs').first()).toContainText('Running');
   await expect(deck.progress()).toHaveAccessibleName('6 completed');
-  await expectFinishedSweep(deck);
+  const [{ id }] = await cli.json('sweep', 'list');
+  const share = shareOfCore((await cli.json('sweep', 'status', id)).runs[0], 6);
+  await expectFinishedSweep(deck, share);
 
   await deck.restart();
   await expect(deck.progress()).toHaveAccessibleName('6 completed');
-  await expectFinishedSweep(deck);
+  await expectFinishedSweep(deck, share);
   await deck.go(cluster, 'Sweeps');
   await expect(deck.rows('Sweeps')).toContainText(['colours']);
   await deck.go(cluster, 'Jobs');
@@ -44,15 +47,15 @@ async function sweepFromFormToChart(deck: Deck, cluster: string) {
   await expect(deck.button(`Submit 6 runs to ${cluster}`)).toBeEnabled();
 }
 
-async function expectFinishedSweep(deck: Deck) {
+async function expectFinishedSweep(deck: Deck, share: number) {
   await deck.tab('Usage');
   await expect(deck.page.getByRole('tabpanel')).toContainText(/(8|9|1\d) samples/);
   await expect.poll(async () => (await deck.chart('CPU')).curvePixels).toBeGreaterThan(200);
   // One core for six seconds of nine.
   const { mean, peak } = await deck.chart('CPU');
-  expect(peak).toBeGreaterThan(70);
+  expect(peak).toBeGreaterThan(70 * share);
   expect(peak).toBeLessThan(115);
-  expect(mean / peak).toBeGreaterThan(0.4);
+  expect(mean / peak).toBeGreaterThan(0.4 * share);
   expect(mean / peak).toBeLessThan(0.8);
 
   await deck.rows('Runs', /it's\s*0\.3/).click();
@@ -64,7 +67,7 @@ async function expectFinishedSweep(deck: Deck) {
 test(
   'on Slurm: add the cluster, submit a 3 x 2 sweep, watch it, chart it, and find it all after a restart',
   { tag: '@cpu' },
-  async ({ deck, lab }) => {
+  async ({ deck, cli, lab }) => {
     await deck.describeCluster('lab', lab.sshConfig, lab.tcshHost);
     await deck.field('Work folder').fill(onLab('mktemp -d', lab.tcshHost));
     await deck.button('Check').click();
@@ -76,14 +79,14 @@ test(
     await deck.field('Account').selectOption('biology');
     await deck.field('GPU model').selectOption('a100');
     await expect(deck.preview()).toContainText('--partition=gpu --account=biology --gres=gpu:a100:1');
-    await sweepFromFormToChart(deck, 'lab');
+    await sweepFromFormToChart(deck, cli, 'lab');
   },
 );
 
-test('on this computer: the same', { tag: '@cpu' }, async ({ deck }) => {
+test('on this computer: the same', { tag: '@cpu' }, async ({ deck, cli }) => {
   await deck.go('This computer', 'Submit');
   await expect(deck.field('Partition')).toBeHidden();
-  await sweepFromFormToChart(deck, 'This computer');
+  await sweepFromFormToChart(deck, cli, 'This computer');
 });
 
 test('the example runs from the first screen, and goes on while the app is closed', async ({ deck, cli }) => {

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { which } from '../../scripts/tools.js';
 import { scratch } from '../support/fixtures';
 import { samplingSuite } from '../support/sampling-suite';
-import { burn } from '../support/workloads';
+import { cpuSecondsIn, shareOfCore, timedBurn } from '../support/workloads';
 import { open, textOf } from './this-computer';
 
 samplingSuite(open);
@@ -21,10 +21,7 @@ test.runIf(process.platform === 'linux')('the sampler counts short-lived childre
     const [{ samples, metrics }] = (await cli.json('telemetry', '-c', 'local', '--job', jobId)).streams;
     return samples * metrics.cpuSeconds.mean;
   };
-  const spent = [...textOf(runs[0], 'times').matchAll(/(\d+)m([\d.]+)s/g)].reduce(
-    (sum, [, minutes, seconds]) => sum + minutes * 60 + Number(seconds),
-    0,
-  );
+  const spent = cpuSecondsIn(`${runs[0].directory}/times`);
   expect(Math.abs((await sampled(runs[0])) - spent)).toBeLessThan(0.1 + spent * 0.05);
   expect(await sampled(runs[1])).toBeLessThan(0.2);
 });
@@ -32,12 +29,12 @@ test.runIf(process.platform === 'linux')('the sampler counts short-lived childre
 test('without /proc the sampler reads ps, and with telemetry off it does not run', async () => {
   const { cli, submit, wait } = await open({ JOBDECK_PROC: '/no/proc' });
   const [on, off] = [
-    await submit({ script: burn(7), telemetry: { intervalSeconds: 4 } }),
+    await submit({ script: timedBurn(7), telemetry: { intervalSeconds: 4 } }),
     await submit({ script: 'sleep 2', telemetry: false }),
   ];
   await wait(on.id);
   const [{ metrics }] = (await cli.json('telemetry', '-c', 'local', '--job', on.runs[0].jobId)).streams;
-  expect(metrics.cpuPercent.max).toBeGreaterThan(45);
+  expect(metrics.cpuPercent.max).toBeGreaterThan(45 * shareOfCore(on.runs[0], 7));
   expect(metrics.rssBytes.max).toBeGreaterThan(2 ** 20);
   expect(await cli.json('telemetry', '-c', 'local', '--job', off.runs[0].jobId)).toMatchObject({
     streams: [],
@@ -53,7 +50,7 @@ test.runIf(which('mawk'))(
     symlinkSync(which('mawk'), `${tools}/awk`);
     const { cli, submit, until, wait } = await open({ PATH: `${tools}:${process.env.PATH}` });
     const { id, runs } = await submit({
-      script: `${burn(3)}; [ {index} = 0 ] && exit 3; sleep 99`,
+      script: `${timedBurn(3)}; [ {index} = 0 ] && exit 3; sleep 99`,
       repeats: 2,
       maxConcurrent: 1,
       telemetry: { intervalSeconds: 1 },
@@ -63,6 +60,6 @@ test.runIf(which('mawk'))(
     expect((await wait(id)).runs).toMatchObject([{ exitCode: 3 }, { state: 'cancelled' }]);
     expect(textOf(runs[0], 'stderr.log')).toBe('');
     const [{ metrics }] = (await cli.json('telemetry', '-c', 'local', '--job', runs[0].jobId)).streams;
-    expect(metrics.cpuPercent.max).toBeGreaterThan(30);
+    expect(metrics.cpuPercent.max).toBeGreaterThan(30 * shareOfCore(runs[0], 3));
   },
 );

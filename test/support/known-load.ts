@@ -1,7 +1,7 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import type { TelemetryStream } from '../../src-main/contract/telemetry';
-import { burn } from './workloads';
+import { burn, cpuSecondsIn } from './workloads';
 
 const MIB = 2 ** 20;
 
@@ -23,8 +23,7 @@ export const totalOf = ({ metrics }: TelemetryStream, name: 'cpuSeconds' | 'read
 
 /** A busy machine gives less than a core, so the samples are held to what the job itself measured. */
 export function expectLoad(stream: TelemetryStream, timesFile: string, heldMib: number) {
-  const times = [...readFileSync(timesFile, 'utf8').matchAll(/(\d+)m([\d.]+)s/g)];
-  const seconds = times.reduce((sum, [, minutes, rest]) => sum + Number(minutes) * 60 + Number(rest), 0);
+  const seconds = cpuSecondsIn(timesFile);
   expect(seconds).toBeGreaterThan(1);
   expect(Math.abs(totalOf(stream, 'cpuSeconds') / seconds - 1)).toBeLessThan(0.1);
   expect(Math.abs((stream.metrics.rssBytes?.max ?? 0) / (heldMib * MIB) - 1)).toBeLessThan(0.1);
