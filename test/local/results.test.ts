@@ -1,14 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { Cli } from '../support/cli';
 import { openApp, scratch, writeIn } from '../support/fixtures';
+import { InProcessCli } from '../support/in-process-cli';
 import { ROOT } from '../support/paths';
 import { sweepTools } from '../support/scheduler-suite';
 import { AWAIT_GO } from '../support/workloads';
 
 function open() {
-  const cli = new Cli(scratch());
+  const cli = new InProcessCli(scratch());
   const tools = sweepTools({ cli, cluster: 'local' });
   const finish = async (definition: object) => tools.wait((await tools.submit(definition)).id);
   return { cli, ...tools, finish };

@@ -110,7 +110,7 @@ test('with a slot per GPU each run has its own, also after a resize, and is samp
 });
 
 test('the check says how to fix what keeps a worker out', async () => {
-  const { cli, lab, on } = await openPool();
+  const { cli, lab } = await openPool();
   lab.workers[1].write('authorized_keys', '');
   lab.workers[2].write('known_hosts', '');
   const check = await cli.run('cluster', 'check', 'lab', '--json');
@@ -126,12 +126,13 @@ test('the check says how to fix what keeps a worker out', async () => {
   lab.head.write('tools/parallel', '#!/bin/sh\necho "parallel: invalid option" >&2; exit 1\n', 0o755);
   lab.head.write('bash/.profile', `PATH=${lab.head.path('tools')}:$PATH\n`);
   // A process of its own signs in anew, and so reads that file.
-  expect(await cli.start('cluster', 'check', 'lab').done).toMatchObject({
+  const fresh = new Cli(cli.home);
+  expect(await fresh.run('cluster', 'check', 'lab')).toMatchObject({
     status: 1,
     stderr: expect.stringMatching(/GNU parallel.* is not on the PATH[^]*apt install parallel/),
   });
-  const { runs } = await sweepTools({ cli, cluster: 'lab' }).submit({ script: 'true' });
-  expect((await on('explain', runs[0].jobId)).stdout).toContain('GNU parallel');
+  const { runs } = await sweepTools({ cli: fresh, cluster: 'lab' }).submit({ script: 'true' });
+  expect((await fresh.run('explain', '-c', 'lab', runs[0].jobId)).stdout).toContain('GNU parallel');
 });
 
 test('wrong input is refused by name', async () => {
