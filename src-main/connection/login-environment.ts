@@ -5,6 +5,11 @@ import { quote } from './quote';
 import { abridged, newMarker } from './shell';
 
 const LOGIN_SECONDS = 30;
+/** The functions that bash exports, such as `module`, do not pass through `sh`. A variable holds at most 128 kB. */
+const KEEP_FUNCTIONS = `test -z "\${BASH_VERSION-}" || export JOBDECK_FUNCTIONS="$(declare -fx | head -c 120000)"\n`;
+
+/** Words before a command, which give it those functions back. `-p` keeps bash from reading BASH_ENV. */
+export const WITH_FUNCTIONS = `\${JOBDECK_FUNCTIONS+bash -p -O extglob -c 'eval "$JOBDECK_FUNCTIONS"; unset JOBDECK_FUNCTIONS; exec "$@"' bash}`;
 
 /**
  * Runs the user's login shell once and gives its environment as `export` lines, since many sites put the scheduler on
@@ -15,14 +20,14 @@ export async function readLoginEnvironment(lane: Lane, setup: string | null, act
   const [begin, end] = [newMarker(), newMarker()];
   const probe = `unset JOBDECK_PROBE JOBDECK_SETUP PWD OLDPWD SHLVL _; echo ${begin}; export -p; echo ${end}`;
   // These lines read the same in sh, csh and fish, but for the name of the last status.
-  const lines = (status: string, line = 'eval "$JOBDECK_SETUP"'): string =>
-    quote(`${setup ? `${line}\ntest ${status} = 0 || exit 1\n` : ''}exec sh -c "$JOBDECK_PROBE"`);
+  const lines = (status: string, line = 'eval "$JOBDECK_SETUP"', last = ''): string =>
+    quote(`${setup ? `${line}\ntest ${status} = 0 || exit 1\n` : ''}${last}exec sh -c "$JOBDECK_PROBE"`);
   // The set-up may hold a token, and other users can read arguments. csh takes no -c beside -l, so it gets standard input.
   const script = `export JOBDECK_PROBE=${quote(probe)} JOBDECK_SETUP=${quote(setup ?? '')}
 case \${SHELL:=/bin/sh} in
   *csh) printf '%s\\n' ${lines('$status', setup ?? '')} | "$SHELL" -l ;;
   *fish) "$SHELL" -l -c ${lines('$status')} ;;
-  *) "$SHELL" -l -c ${lines('$?')} ;;
+  *) "$SHELL" -l -c ${lines('$?', undefined, KEEP_FUNCTIONS)} ;;
 esac 2>&1 | LC_ALL=C sed /${end}/q`;
   try {
     // Marked as bulk to keep it out of the activity log, since an environment can hold tokens.
