@@ -5,10 +5,12 @@ import { LOCAL_CLUSTER } from './contract/clusters';
 import type { Sweep } from './contract/sweeps';
 import type { Transfers } from './files/transfers';
 import type { Inspector } from './inspect/inspector';
+import { resubmissionOf } from './inspect/resubmission';
 import { rateSweep } from './inspect/sweep-efficiency';
 import { parseDefinition } from './planning/definition';
 import { listExamples } from './planning/examples';
-import { openDefinition } from './planning/open-definition';
+import { convertToSweep } from './planning/from-script';
+import { openDefinition, openScript } from './planning/open-definition';
 import { newTicket, pageOf, planNew, previewOf } from './planning/plan-on-cluster';
 import type { SweepPlan } from './planning/planner';
 import { listSnapshot } from './planning/snapshot';
@@ -51,7 +53,10 @@ export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: 
     removeTemplate: ({ name }) => templates.put(name, null),
     listExamples,
     openDefinition: ({ cluster, path, remote }) => openDefinition(clusters.get(cluster), path, remote),
-    cloneJob: ({ cluster, job }) => inspector.cloneJob(clusters.get(cluster), job),
+    openScript: async ({ cluster, path, remote }) => openScript(clusters.get(cluster), path, remote),
+    convertToSweep: async ({ cluster, definition }) =>
+      convertToSweep(parseDefinition(definition), (await clusters.get(cluster).scheduler()).batch),
+    planResubmission: ({ cluster, job }) => resubmissionOf(inspector, clusters.get(cluster), job),
     formatDefinition: ({ definition }) => formatSweepFile(parseDefinition(definition)),
     measureFiles: async ({ files }) => (await listSnapshot(files)).size,
 

@@ -64,6 +64,19 @@ export const sweepDraftSchema = z.object({
   telemetry: z.boolean(),
   intervalSeconds: z.string(),
   syntax: z.enum(['shell', 'python']).default('shell'),
+  /** Set while the form holds a batch script that goes as it is. */
+  batch: z
+    .object({
+      fileName: z.string(),
+      path: z.string().optional(),
+      from: z.string(),
+      options: z.string(),
+      args: z.string(),
+      only: z.string(),
+      skipsDirectives: z.boolean().optional(),
+      unknown: z.array(z.string()),
+    })
+    .optional(),
   constants: z.array(settingDraftSchema).default([]),
   env: z.array(settingDraftSchema).default([]),
   /** As pasted. */

@@ -8,7 +8,7 @@ import type { ResultPreview, ResultTable } from './results';
 import type { SweepDefinition } from './sweep-definition';
 import { REDUCTIONS } from './sweep-names';
 import { changeSchema, ticketSchema, type Plan, type PlanPreview, type RunAttempt } from './sweeps';
-import type { SnapshotSize, SubmissionReport, Sweep, SweepList } from './sweeps';
+import type { Resubmission, SnapshotSize, SubmissionReport, Sweep, SweepList } from './sweeps';
 
 const definition = z.unknown();
 
@@ -26,8 +26,11 @@ export const SWEEP_CALLS = {
   listExamples: takes({}).gives<{ title: string; definition: SweepDefinition }[]>(),
   /** Reads a sweep file, a batch script or a template, from this computer or with `remote` from the cluster. */
   openDefinition: takes({ cluster, path: z.string(), remote: z.boolean() }).gives<SweepDefinition>(),
-  /** A definition that would run a job again. */
-  cloneJob: takes({ cluster, job: jobId }).gives<SweepDefinition>(),
+  /** Reads any file as a batch script that goes as it is. */
+  openScript: takes({ cluster, path: z.string(), remote: z.boolean() }).gives<SweepDefinition>(),
+  /** A parameter sweep that does what this batch script does. */
+  convertToSweep: takes({ cluster, definition }).gives<SweepDefinition>(),
+  planResubmission: takes({ cluster, job: jobId }).gives<Resubmission>(),
   /** The text of a sweep file. */
   formatDefinition: takes({ definition }).gives<string>(),
   measureFiles: takes({

@@ -120,6 +120,25 @@ export const resultSpecSchema = z.preprocess(
 );
 export type ResultSpec = z.output<typeof resultSpecSchema>;
 
+const batchScriptSchema = z.strictObject({
+  /** The file's name, which is the job's unless that has another. */
+  fileName: text.pipe(z.string().regex(/^(?!\.\.?$)[^/\n]+$/, 'must be the name of a file')).default('job.sh'),
+  /** Its own file on the cluster, if it has one. */
+  path: text.optional(),
+  /** The folder that it is submitted from: by default that of its file, or else home. */
+  from: text.optional(),
+  /** The words before the script on the scheduler's command line, and those after it. */
+  options: z.array(text, 'must be a list').default([]),
+  args: z.array(text, 'must be a list').default([]),
+  /** The tasks of its array to run; by default all. */
+  only: z.array(text, 'must be a list').optional(),
+  /** For OAR, where a job may have been submitted without -S. */
+  skipsDirectives: flag.optional(),
+  /** For a job that is sent again: what could not be learnt of it. */
+  unknown: z.array(text).default([]),
+});
+export type BatchScript = z.output<typeof batchScriptSchema>;
+
 /** A sweep as a file or the form defines it. Parsing a parsed definition changes nothing. */
 export const sweepDefinitionSchema = z.strictObject({
   version: count.pipe(z.literal(1, 'must be 1; a higher one needs a newer Jobdeck')).optional(),
@@ -132,6 +151,8 @@ export const sweepDefinitionSchema = z.strictObject({
       .regex(/^.*$/, 'must be one line'),
   ),
   script: text.pipe(z.string().regex(/\S/, 'is empty')),
+  /** With it, the script goes to the scheduler as it is, and `resources` become options. */
+  batch: batchScriptSchema.optional(),
   syntax: z.enum(['shell', 'python'], 'must be shell or python').default('shell'),
   parameters: named(parameterSchema).default({}),
   constants: named(constantSchema).default({}),
@@ -162,6 +183,7 @@ export function knownKeysAt(path: readonly PropertyKey[]): string[] {
     constants: constantSchema.out,
     telemetry: telemetrySchema.out,
     files: fileSchema.out,
+    batch: batchScriptSchema,
     after: afterSchema.out,
     onPreempt: onPreemptSchema,
     results: resultSpecSchema.out,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Standing } from './preemption';
 import type { Problem } from './problem';
 import { RUN_STATES, type RunCounts } from './run-states';
+import type { Resources, SweepDefinition } from './sweep-definition';
 
 /** Fixes a sweep's id and time stamp, so that the previewed script is the one sent and a second click sends nothing. */
 export const ticketSchema = z.object({ token: z.string().regex(/^[a-z0-9]{6}$/), createdAt: z.int().min(0) });
@@ -46,6 +47,8 @@ export interface PlanPreview extends Omit<Plan, 'runs'> {
   /** Where that run goes, from the form or the script; null for the default. */
   partition: string | null;
   standing: Standing;
+  /** For a batch script: what it asks for by itself. */
+  meaning: Resources | null;
 }
 
 /** The local files that go along with a sweep. */
@@ -68,6 +71,12 @@ export const changeSchema = z.object({
   freshFiles: z.boolean().default(false),
 });
 export type Change = z.output<typeof changeSchema>;
+
+/** What sends a job again: a new sweep of this definition, or with `change` a retry in its own. */
+export interface Resubmission {
+  definition: SweepDefinition;
+  change: Change | null;
+}
 
 export const runSchema = z.object({
   index: z.int(),
@@ -158,6 +167,8 @@ export interface Sweep extends SweepSummary {
   parameterNames: string[];
   /** Whether its script or constants give the runs names of their own. */
   hasNamedRuns: boolean;
+  /** Whether it is a batch script that went as it is, with a run for each of its tasks. */
+  isBatchScript: boolean;
   /** Warnings and notices from its submission. */
   notices: string[];
   runs: Run[];

@@ -1,5 +1,6 @@
 import type { Cluster } from '../clusters/cluster';
 import { quote } from '../connection/quote';
+import { joinWords } from '../contract/command-line';
 import type { Efficiency, Explanation } from '../contract/explanation';
 import { parentPath } from '../contract/files';
 import { isFailure } from '../contract/jobs';
@@ -45,7 +46,8 @@ export async function measureJob(inspector: Inspector, cluster: Cluster, id: str
   const efficiency = efficiencyOf(job, usage);
   if (efficiency?.suggested.cpus === undefined || !scheduler.batch.asksForOneTask) return efficiency;
   // The steps do not show tasks that mpirun started, or that the script never used.
-  const source = await scheduler.scriptOf(job).catch(() => null);
-  const hasOneTask = source !== null && scheduler.batch.asksForOneTask(source.script, source.resources);
+  const source = await scheduler.originalOf?.(job).catch(() => null);
+  const hasOneTask =
+    source && scheduler.batch.asksForOneTask(source.script, { extra: [joinWords(source.batch.options)] });
   return hasOneTask ? efficiency : efficiencyOf(job, { ...usage, isCpuReliable: false });
 }

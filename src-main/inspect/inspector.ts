@@ -5,16 +5,14 @@ import type { CallOutput } from '../contract/api';
 import type { Subject } from '../contract/call';
 import type { Job, JobFields, LogChunk, LogMatch, LogStream } from '../contract/jobs';
 import { failure, inputError } from '../contract/problem';
-import type { SweepDefinition } from '../contract/sweep-definition';
 import type { Run, RunAttempt } from '../contract/sweeps';
 import type { Histories } from '../history/histories';
 import { findByIds, findJob, unknownJobs } from '../monitor/job-query';
 import type { Monitors } from '../monitor/monitors';
-import { definitionFromJob } from '../planning/from-script';
 import { logPath, revisionFolder, runFolder, scriptPath } from '../runner/layout';
 import { attemptsOf } from '../sweeps/attempts';
 import { withRecordedResults } from '../sweeps/recorded-results';
-import { runAt } from '../sweeps/sweep-record';
+import { runAt, type SweepRecord } from '../sweeps/sweep-record';
 import type { Sweeps } from '../sweeps/sweeps';
 import { searchLog } from './log-search';
 import { paceOf, Recent } from './recent';
@@ -33,6 +31,8 @@ export interface Located {
   jobId: string | null;
   /** The array that a run's job was sent in. */
   arrayId?: string | undefined;
+  /** Whether it is a run without the wrapper, which may have no sampler. */
+  isBatchScript?: boolean;
 }
 
 /** Looks into one job or run: its fields, script, logs and attempts. */
@@ -46,7 +46,7 @@ export class Inspector {
   constructor(
     private readonly clusters: ClusterRegistry,
     private readonly monitors: Monitors,
-    private readonly sweeps: Sweeps,
+    readonly sweeps: Sweeps,
     private readonly histories: Histories,
   ) {}
 
@@ -93,19 +93,6 @@ export class Inspector {
     return found ? attemptsOf(this.clusters.get(found.sweep.cluster).link, found.sweep, found.run) : [];
   }
 
-  /** A definition that would run a job again. */
-  async cloneJob(cluster: Cluster, id: string): Promise<SweepDefinition> {
-    const found = await this.runOf(cluster, id);
-    if (found) return found.sweep.definition;
-    const scheduler = await cluster.scheduler();
-    const job = await this.jobOn(cluster, id);
-    const source = await scheduler.scriptOf(job);
-    if (source) return definitionFromJob(job, source, scheduler.batch);
-    throw failure(`The script of job ${id} is no longer to be had.`, {
-      hint: 'The scheduler has forgotten it, and its file is gone. Open the script itself in the form.',
-    });
-  }
-
   /** A job that was resubmitted under a new id is the same run as the first at its place in the array. */
   async runOf(cluster: Cluster, id: string): ReturnType<Sweeps['runOf']> {
     const found = await this.sweeps.runOf(cluster.id, id);
@@ -123,21 +110,32 @@ export class Inspector {
 
   async locate(subject: Subject): Promise<Located> {
     const cluster = 'job' in subject ? this.clusters.get(subject.cluster) : (await this.runAt(subject)).cluster;
-    const found = 'job' in subject ? await this.runOf(cluster, subject.job) : await this.runAt(subject);
+    const find = () => ('job' in subject ? this.runOf(cluster, subject.job) : this.runAt(subject));
+    const stale = await find();
+    const found = stale && (await this.caughtUp(stale.sweep, stale.run)) ? await find() : stale;
     if (!found) return { cluster, run: null, folder: null, jobId: 'job' in subject ? subject.job : null };
     const { sweep, run } = found;
     const jobId = 'jobId' in found ? found.jobId : run.jobId;
     const arrayOf = (id: string | null) =>
       sweep.arrays.find(({ jobIds }) => id !== null && jobIds.includes(id))?.arrayId;
+    const isBatchScript = sweep.arrays.some(({ script }) => script);
     const number = 'job' in subject ? undefined : subject.attempt;
     if (number === undefined && jobId === run.jobId && (run.revision === '' || run.startedAt !== null)) {
-      return { cluster, run, folder: run.directory, jobId, arrayId: arrayOf(jobId) };
+      return { cluster, run, folder: run.directory, jobId, arrayId: arrayOf(jobId), isBatchScript };
     }
     const attempts = await attemptsOf(cluster.link, sweep, run);
     const attempt = attempts.findLast((one) => (number === undefined ? one.jobId === jobId : one.number === number));
     if (!attempt && number !== undefined) throw inputError(`Run ${run.index} has no attempt ${number}.`);
     const id = attempt?.jobId ?? jobId;
-    return { cluster, run, folder: attempt?.directory ?? null, jobId: id, arrayId: arrayOf(id) };
+    return { cluster, run, folder: attempt?.directory ?? null, jobId: id, arrayId: arrayOf(id), isBatchScript };
+  }
+
+  /** The logs of a batch script are linked once its job was seen to start. A window's polls see to that. */
+  private async caughtUp(sweep: SweepRecord, run: Run): Promise<boolean> {
+    if (!sweep.definition.batch || run.startedAt !== null || run.ended) return false;
+    const live = await this.sweeps.get(sweep.id);
+    await live.refresh(false).catch(() => undefined);
+    return true;
   }
 
   /** For when the scheduler cannot be asked. It may be from before a restart. */

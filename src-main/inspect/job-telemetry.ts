@@ -39,15 +39,16 @@ export class JobTelemetry {
   }
 
   async read(subject: Subject, query: TelemetryQuery, loading: Loading, files: TelemetryFiles): Promise<SeenTelemetry> {
-    const { cluster, run, folder, jobId, arrayId } = await this.inspector.locate(subject);
+    const { cluster, run, folder, jobId, arrayId, isBatchScript = false } = await this.inspector.locate(subject);
     const asked = jobId === null ? null : this.inspector.recentJob(cluster, jobId, arrayId);
     const job = (await (run ? asked?.catch(() => this.inspector.lastSeen(cluster, jobId ?? '')) : asked)) ?? null;
     const allocation = allocationOf(job, run);
     if (run && folder !== null && folder !== run.directory) allocation.isLive = false;
     const isOwn = run !== null || (job !== null && (await this.isOwn(cluster, job)));
-    const samples = await (run
-      ? this.ofRun(cluster, run, folder, query)
-      : this.ofJob(cluster, isOwn ? job : null, query));
+    const own = run && (await this.ofRun(cluster, run, folder, query));
+    // A batch script that could not be given a sampler is recorded on request, as any other job is.
+    const isRun = run !== null && (!isBatchScript || own?.hasBegun === true);
+    const samples = isRun ? own : await this.ofJob(cluster, isOwn ? job : null, query);
     const { hasBegun = false, ...found } = samples ?? {};
     const seen: SeenTelemetry = { ...makeTelemetry({ allocation }), readAt: epochSeconds(), problem: null, ...found };
 
@@ -73,9 +74,9 @@ export class JobTelemetry {
       }
       seen.totals = await this.totalsOf(cluster, job);
     }
-    const canRecord = !run && isOwn && job?.state === 'running' && 'attach' in (await cluster.scheduler());
+    const canRecord = !isRun && isOwn && job?.state === 'running' && 'attach' in (await cluster.scheduler());
     const hasStarted = hasBegun || run?.startedAt != null || (job?.startedAt != null && !isWaiting(job));
-    const facts = { isOwn, isRun: run !== null, hasStarted, hasBegun, isLive: allocation.isLive };
+    const facts = { isOwn, isRun, isBatchScript, hasStarted, hasBegun, isLive: allocation.isLive };
     return { ...seen, canRecord: canRecord && !hasBegun, notes: [whyNoSamples(facts)] };
   }
 
@@ -88,7 +89,8 @@ export class JobTelemetry {
     const job = await this.inspector.jobOn(cluster, id);
     if (job.state !== 'running') throw failure(`Job ${id} is ${job.state}, and only a running job can be recorded.`);
     if (!(await this.isOwn(cluster, job))) throw failure(`Job ${id} is not yours, so it cannot be recorded.`);
-    if (await this.inspector.runOf(cluster, id))
+    const found = await this.inspector.runOf(cluster, id);
+    if (found && !found.sweep.definition.batch)
       throw failure(`Job ${id} is a run of a sweep, whose telemetry setting decides whether it is recorded.`);
     return this.recorder.start(cluster, job);
   }

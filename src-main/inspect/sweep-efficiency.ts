@@ -1,4 +1,5 @@
 import type { Cluster } from '../clusters/cluster';
+import { joinWords } from '../contract/command-line';
 import type { Efficiency, SweepEfficiency } from '../contract/explanation';
 import type { Resources } from '../contract/sweep-definition';
 import { parseDuration, parseMemory } from '../contract/units';
@@ -46,7 +47,8 @@ export async function rateSweep(cluster: Cluster, sweep: SweepRecord): Promise<S
     const elapsedSeconds = known?.ended ? known.elapsedSeconds : (endedAt ?? 0) - (startedAt ?? 0);
     const given = known ?? { nodes: [], cpus: null, memoryBytes: null, timeLimitSeconds: null };
     const usage = bestUsage(recorded.get(jobId ?? ''), sampled?.get(index));
-    const resources = withOverrides(sweep.definition, overrides);
+    const own = withOverrides(sweep.definition, overrides);
+    const resources = { ...own, extra: [joinWords(sweep.definition.batch?.options ?? []), ...(own.extra ?? [])] };
     usage.isCpuReliable &&= scheduler.batch.asksForOneTask?.(sweep.definition.script, resources) ?? true;
     const efficiency = efficiencyOf({ ...given, state, startedAt, ended: true, elapsedSeconds }, usage);
     return efficiency ? { index, state, ...efficiency } : [];

@@ -18,13 +18,15 @@ export function omissionsIn(streams: TelemetryStream[], { nodes, gpus }: Allocat
   ];
 }
 
-type Facts = Record<'isOwn' | 'isRun' | 'hasStarted' | 'hasBegun' | 'isLive', boolean>;
+type Facts = Record<'isOwn' | 'isRun' | 'isBatchScript' | 'hasStarted' | 'hasBegun' | 'isLive', boolean>;
 
-export function whyNoSamples({ isOwn, isRun, hasStarted, hasBegun, isLive }: Facts): string {
+export function whyNoSamples({ isOwn, isRun, isBatchScript, hasStarted, hasBegun, isLive }: Facts): string {
   if (!hasStarted) return isLive ? 'It has not started yet.' : 'It never started.';
   if (!isOwn) return "Another user's job cannot be recorded.";
   if (hasBegun) return isLive ? 'The first sample is on its way.' : 'It ended before the first sample.';
   if (isRun) return isLive ? 'It has no samples yet, or its sweep has telemetry off.' : 'It was run without telemetry.';
+  if (isBatchScript)
+    return `It was sent as it is, without a sampler, so ${isLive ? 'nothing records it yet' : 'nothing recorded it'}.`;
   return `Jobdeck did not submit this job, so ${isLive ? 'nothing records it' : 'nothing recorded it'}.`;
 }
 

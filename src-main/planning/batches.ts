@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { failure } from '../contract/problem';
 import type { Cost } from '../contract/sweeps';
 import { plural } from '../contract/units';
+import { scriptJobSchema } from '../schedulers/batch-scripts';
 import type { RunRequest, SiteRules } from '../schedulers/scheduler';
 
 /** Runs that can go out as one array. `refusal` holds the scheduler's words, if it would not take them. */
@@ -11,6 +12,10 @@ export const batchSchema = z.object({
   refusal: z.string().optional(),
   isPreemptible: z.boolean().optional(),
   safePartitions: z.array(z.string()).optional(),
+  /** Whether the scheduler takes the indices of its runs as those of the array. */
+  keepsIndices: z.boolean().optional(),
+  /** Set for a batch script that goes as it is. */
+  script: scriptJobSchema.optional(),
 });
 export type Batch = z.output<typeof batchSchema>;
 
@@ -58,6 +63,7 @@ export class Batcher {
       this.batches.push(batch);
     }
     batch.runs.push(index);
+    if (this.rules.choosesIndices) batch.keepsIndices = batch.keepsIndices !== false && index < this.rules.maxArraySize;
     this.seconds.cpus += demand.cpus * (demand.seconds ?? Infinity);
     if (demand.gpus > 0) this.seconds.gpus += demand.gpus * (demand.seconds ?? Infinity);
   }

@@ -1,12 +1,14 @@
-import type { Job } from '../contract/jobs';
+import { posix } from 'node:path';
+import { joinWords } from '../contract/command-line';
 import { inputError } from '../contract/problem';
-import { sweepDefinitionSchema, type SweepDefinition } from '../contract/sweep-definition';
+import { sweepDefinitionSchema, type BatchScript, type SweepDefinition } from '../contract/sweep-definition';
 import { BUILT_IN_NAMES, placeholdersIn } from '../contract/sweep-names';
-import { formatDuration } from '../contract/units';
-import type { BatchDialect, JobScript } from '../schedulers/scheduler';
+import type { BatchDialect } from '../schedulers/scheduler';
 
-/** Doubled braces and format specs occur only in a text meant for `str.format`. */
+/** Doubled braces and format specs are for `str.format`, unless the script has f-strings of its own. */
 const PYTHON_SIGNS = /\$\{\{|\{\{[^{}\n]*\}\}|(?<!\$)\{[A-Za-z_]\w*(!s|:[<>^+0-9.,]*[dfegs])\}/;
+/** No shell takes `${{`, and no scheduler a placeholder in a directive. */
+const TEMPLATE_SIGNS = /\$\{\{|^#[A-Z]{3,} +-[^#\n]*(?<!\$)\{[A-Za-z_]\w*(:[^{}\n]*)?\}/m;
 const TRIPLE_QUOTED = /(?<!\w)([rRfF]{0,2})("""|''')([^]*?)\2/g;
 
 /** The batch script inside a Python program that fills and submits it. */
@@ -21,52 +23,71 @@ function templateIn(program: string): string | null {
   return script.replace(new RegExp(`^${indent}`, 'gm'), '').trimStart();
 }
 
+const innerTemplate = (text: string, fileName: string): string | null =>
+  fileName.endsWith('.py') && !/^#!.*\n(#.*\n|\n)*#[A-Z]{3,} +-/.test(text) ? templateIn(text) : null;
+
+/** Whether a text could not run as it is. */
+export const isTemplate = (text: string, fileName: string): boolean =>
+  !text.startsWith('#!') || TEMPLATE_SIGNS.test(text) || innerTemplate(text, fileName) !== null;
+
+export const nameFor = (name: string): string => name.replace(/\s+/g, ' ').slice(0, 100).trim() || 'sweep';
+const withoutEnding = (fileName: string): string => fileName.replace(/\.\w+$/, '');
+
+export function batchScriptOf(text: string, fileName: string, place: Partial<BatchScript>): SweepDefinition {
+  if (text.includes('\0')) throw inputError(`${fileName} is not a text file.`);
+  if (text.trim() === '') throw inputError(`${fileName} is empty.`);
+  const ownName = /^#(?:SBATCH|OAR)\s(?:.*\s)?(?:-J\s*|--(?:job-)?name[= ]\s*)["']?([\w.+-]+)/m.exec(text)?.[1];
+  return sweepDefinitionSchema.parse({
+    name: nameFor(ownName ?? withoutEnding(fileName)),
+    script: text,
+    batch: { fileName, ...place },
+  });
+}
+
 function lifted(
   script: string,
   name: string,
   syntax: SweepDefinition['syntax'],
+  names: string[],
   dialect: BatchDialect,
 ): SweepDefinition {
   const { tasks, name: ownName, ...parts } = dialect.lift(script);
-  const builtIn: readonly string[] = BUILT_IN_NAMES;
-  // awk's '{print}' looks like a placeholder, and is none.
-  const names = placeholdersIn(script, syntax).filter(
-    (word) => !builtIn.includes(word) && !['print', 'next', 'exit'].includes(word),
-  );
   const parameters = { ...Object.fromEntries(names.map((word) => [word, []])), ...(tasks && { task: tasks }) };
-  return sweepDefinitionSchema.parse({
-    ...parts,
-    name: (ownName ?? name).slice(0, 100).trim() || 'sweep',
-    syntax,
-    parameters,
-  });
+  return sweepDefinitionSchema.parse({ ...parts, name: nameFor(ownName ?? name), syntax, parameters });
 }
 
-/** Fills a definition from a batch script or a template. Its placeholders become parameters that have no values yet. */
+/** Fills a definition from a template. Its placeholders become parameters that have no values yet. */
 export function definitionFromScript(text: string, fileName: string, dialect: BatchDialect): SweepDefinition {
-  if (text.includes('\0')) throw inputError(`${fileName} is not a text file.`);
-  if (text.trim() === '') throw inputError(`${fileName} is empty.`);
-  const inner = fileName.endsWith('.py') && !/^#!.*\n(#.*\n|\n)*#[A-Z]{3,} +-/.test(text) ? templateIn(text) : null;
-  const syntax = inner !== null || PYTHON_SIGNS.test(text) ? 'python' : 'shell';
-  return lifted(inner ?? text, fileName.replace(/\.\w+$/, ''), syntax, dialect);
+  const inner = innerTemplate(text, fileName);
+  const script = inner ?? text;
+  const syntax =
+    inner !== null || text.includes('${{') || (PYTHON_SIGNS.test(text) && !/\bf["']/.test(text)) ? 'python' : 'shell';
+  // awk's '{print}' looks like a placeholder, and is none.
+  const notOurs: readonly string[] = [...BUILT_IN_NAMES, 'print', 'next', 'exit'];
+  const names = placeholdersIn(script, syntax).filter((word) => !notOurs.includes(word));
+  return lifted(script, withoutEnding(fileName), syntax, names, dialect);
 }
 
-/** What the job was really given counts over its script, since options on the command line did too. */
-export function definitionFromJob(
-  job: Job,
-  { script, workdir, resources }: JobScript,
-  dialect: BatchDialect,
-): SweepDefinition {
-  const definition = lifted(script, job.name, 'shell', dialect);
-  const granted = {
-    ...(job.partition && { partition: job.partition }),
-    ...(job.timeLimitSeconds && { time: formatDuration(job.timeLimitSeconds) }),
-  };
-  const { task } = definition.parameters;
+/** A batch script runs as it is, so its braces are its own. Its options become directives, and its arguments are set. */
+export function convertToSweep({ batch, ...given }: SweepDefinition, dialect: BatchDialect): SweepDefinition {
+  if (!batch) return given;
+  const [first = '', ...lines] = given.script.split('\n');
+  const headerEnd = lines.findIndex((line) => /^\s*[^\s#]/.test(line));
+  if (batch.args.length > 0 && !/sh\b/.test(first))
+    throw inputError('Only a shell script can keep its arguments in a sweep.', { hint: 'Write them into the script.' });
+  const added = [
+    ...dialect.asDirectives(batch.options),
+    ...(batch.args.length > 0 ? [`set -- ${joinWords(batch.args)}`] : []),
+  ];
+  lines.splice(headerEnd < 0 ? lines.length : headerEnd, 0, ...added);
+  const sweep = lifted([first, ...lines].join('\n'), given.name, 'shell', [], dialect);
+  const from = batch.from ?? (batch.path ? posix.dirname(batch.path) : '~');
+  const { task } = sweep.parameters;
   return {
-    ...definition,
-    parameters: task?.values?.length ? { task } : {},
-    resources: { ...definition.resources, ...granted, ...resources },
-    ...(workdir && { workdir }),
+    ...sweep,
+    ...{ name: given.name, telemetry: given.telemetry, results: given.results, root: given.root },
+    ...(task && batch.only && { parameters: { task: { values: batch.only } } }),
+    resources: { ...sweep.resources, ...given.resources },
+    workdir: /^[/~$]/.test(sweep.workdir ?? '') ? sweep.workdir : posix.join(from, sweep.workdir ?? '.'),
   };
 }

@@ -5,6 +5,7 @@ import type { Plan, PlanPreview, Ticket } from '../contract/sweeps';
 import { epochSeconds } from '../contract/units';
 import { filesFolder } from '../runner/layout';
 import { slug } from '../storage/slug';
+import { planBatchScript } from './batch-script';
 import { parseDefinition } from './definition';
 import { tableColumns } from './expand';
 import { planSweep, withUnixLines, type PlanContext, type SweepPlan } from './planner';
@@ -27,10 +28,13 @@ export function definitionOn({ profile }: Cluster, input: unknown): SweepDefinit
 export async function planAt(
   cluster: Cluster,
   definition: SweepDefinition,
-  context: Pick<PlanContext, 'place' | 'choose'>,
+  context: Pick<PlanContext, 'place' | 'choose' | 'isAccepted'>,
 ): Promise<SweepPlan> {
   const scheduler = await cluster.scheduler();
-  const plan = planSweep(definition, { scheduler, rules: await scheduler.rules(), ...context });
+  const whole = { scheduler, rules: await scheduler.rules(), ...context };
+  const { batch } = definition;
+  if (batch) return planBatchScript(cluster, { ...definition, batch }, whole);
+  const plan = planSweep(definition, whole);
   const { workdir } = plan.run(0);
   // Only a warning, since a folder may exist on the compute nodes alone. The sweep's own do not exist yet.
   const isOwn = workdir?.includes(plan.directory.slice(plan.directory.lastIndexOf('/')));
@@ -77,6 +81,7 @@ export function previewOf(plan: SweepPlan, ticket: Ticket, wanted: number): Plan
     place,
     partition: plan.run(place).partition,
     standing: plan.standing(place),
+    meaning: plan.meaning ?? null,
     submissions: plan.batches.length,
     warnings,
     ...plan.cost,

@@ -30,7 +30,11 @@ function sharedResultWarnings(
   ];
 }
 
-/** What looks like a slip in a definition. `scope` must have seen all its texts. */
+/** `scope` must have seen all the definition's texts. */
+export const unusedParameters = (definition: SweepDefinition, scope: Scope): string[] =>
+  parameterNames(definition).filter((name) => !scope.parser.used.has(name));
+
+/** What looks like a slip in a definition. */
 export function definitionWarnings(
   definition: SweepDefinition,
   scope: Scope,
@@ -41,7 +45,7 @@ export function definitionWarnings(
   const ignored = RESOURCE_NAMES.filter(
     (key) => definition.resources[key] && !info.capabilities.resources.includes(key),
   );
-  const unused = parameterNames(definition).filter((name) => !scope.parser.used.has(name));
+  const unused = unusedParameters(definition, scope);
   const pasted = definition.script.split('\n').findIndex((line) => line.includes('\u00a0')) + 1;
   return [
     ...(foreign ? [`The ${foreign} directives in the script have no effect here.`] : []),

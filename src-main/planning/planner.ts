@@ -2,7 +2,7 @@ import { isAbsoluteWord, quote, quotePath } from '../connection/quote';
 import type { LogStream } from '../contract/jobs';
 import type { Standing } from '../contract/preemption';
 import { failure } from '../contract/problem';
-import type { SweepDefinition } from '../contract/sweep-definition';
+import type { Resources, SweepDefinition } from '../contract/sweep-definition';
 import type { Cost, PlannedRun } from '../contract/sweeps';
 import { prologueFile } from '../runner/job-files';
 import { runFolder } from '../runner/layout';
@@ -10,7 +10,7 @@ import type { RunRequest, Scheduler, SiteRules } from '../schedulers/scheduler';
 import { Batcher, waveSize, type Batch } from './batches';
 import { withOverrides } from './definition';
 import { expand, type Combination } from './expand';
-import { definitionWarnings } from './plan-warnings';
+import { definitionWarnings, unusedParameters } from './plan-warnings';
 import { resourceReader } from './resources';
 import { scriptWriter } from './run-script';
 import { Scope, type Filler, type SweepPlace } from './scope';
@@ -37,6 +37,8 @@ export interface SweepPlan extends SweepPlace {
   batches: Batch[];
   cost: Cost;
   warnings: string[];
+  /** For a batch script: what it asks for by itself. */
+  meaning?: Resources;
   /** Scripts are written out on demand, so that a preview of 100,000 runs costs one. */
   run(place: number): PreparedRun;
   /** The same without what only sending needs. */
@@ -48,6 +50,8 @@ export interface PlanContext {
   scheduler: Pick<Scheduler, 'info' | 'batch'>;
   rules: SiteRules;
   place: SweepPlace;
+  /** Set for a definition that was submitted before, which no later rule may refuse. */
+  isAccepted?: boolean;
   /** Chooses the runs to plan, given the definition's own. */
   choose?: (combinations: Combination[]) => Combination[];
 }
@@ -62,13 +66,17 @@ export function withUnixLines(definition: SweepDefinition): SweepDefinition {
 }
 
 /** Works out every run of a sweep and how it will be sent. It touches nothing. */
-export function planSweep(given: SweepDefinition, { scheduler, rules, place, choose }: PlanContext): SweepPlan {
+export function planSweep(
+  given: SweepDefinition,
+  { scheduler, rules, place, choose, isAccepted }: PlanContext,
+): SweepPlan {
   const definition = withUnixLines(given);
   const expansion = expand(definition);
   const combinations = choose?.(expansion.combinations) ?? expansion.combinations;
   const scope = new Scope(definition, place);
   const { batch: dialect } = scheduler;
-  const writeScript = scriptWriter(definition, scope, dialect.startFolderVariables);
+  const isArray = expansion.combinations.length > 1 || combinations.some(({ index }) => index > 0);
+  const writeScript = scriptWriter(definition, scope, isArray && dialect.commands !== undefined);
   const readers = new Map([['', resourceReader(definition.resources, scope)]]);
   const resourcesOf = (run: Combination) => {
     const key = run.overrides ? JSON.stringify(run.overrides) : '';
@@ -98,11 +106,15 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
     // A relative folder is taken from home, as it is after logging in.
     return isAbsoluteWord(word) ? word : `"$HOME"/${word}`;
   };
+  const ownTask = definition.env[dialect.taskVariable ?? ''];
+  const fillTask = ownTask === undefined ? null : scope.text(ownTask, 'env');
+  const logPathWord = (pattern: string, run: Combination, request: RunRequest): string =>
+    dialect.logPathWord(pattern, nameOf(run, request), fillTask?.(run) ?? (isArray ? String(run.index) : null));
   const logWords = (run: Combination, request: RunRequest): Partial<Record<LogStream, string>> =>
     Object.fromEntries(
       Object.entries(request.logs).map(([stream, pattern]) => {
-        const base = pattern.startsWith('/') ? '' : `${workdirOf(run, request)}/`;
-        return [stream, base + dialect.logPathWord(pattern, nameOf(run, request))];
+        const word = logPathWord(pattern, run, request);
+        return [stream, /^'?\//.test(word) ? word : `${workdirOf(run, request)}/${word}`];
       }),
     );
 
@@ -122,13 +134,23 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
       const hasCodes = pattern.includes('%');
       if (hasCodes && dialect.differsByTask(pattern)) continue;
       const where = pattern.startsWith('/') ? '' : workdirOf(run, request);
-      const path = hasCodes ? dialect.logPathWord(pattern, nameOf(run, request)) : pattern;
+      const path = hasCodes ? logPathWord(pattern, run, request) : pattern;
       const size = logPaths.size;
       if (logPaths.add(where + path).size === size && warnings.size < MAX_WARNINGS)
         warnings.add(`Several runs would write to the log ${pattern}.`);
     }
   }
 
+  /** What the scheduler would tell a job of this name in this folder, where that is not what the wrapper tells it. */
+  const variablesOf = (run: Combination, request: RunRequest, workdir: string): Record<string, string> => {
+    const isMoved = request.workdir !== undefined && !givenWorkdir;
+    const isElsewhere = workdir !== quote(runFolder(place.directory, run.index));
+    return dialect.runVariables({
+      name: request.name === undefined ? undefined : quote(request.name),
+      submitFolder: isMoved ? '"$HOME"' : isElsewhere ? '"$PWD"' : undefined,
+      workdir: isElsewhere ? '"$PWD"' : undefined,
+    });
+  };
   const write = (at: number) => {
     const run = combinations[at];
     if (!run) throw failure(`The sweep has no run ${at}.`);
@@ -137,11 +159,12 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
     const shown = {
       index: run.index,
       parameters: run.parameters,
-      script: writeScript(run, workdir),
+      script: writeScript(run, workdir, variablesOf(run, request, workdir)),
       options: request.options,
     };
     return { run, request, workdir, shown };
   };
+  if (!isAccepted) dialect.checkSweep?.(definition, unusedParameters(definition, scope));
   const general = [
     ...scope.parser.warnings,
     ...definitionWarnings(definition, scope, expansion.combinations.length, scheduler),
@@ -170,7 +193,7 @@ export function planSweep(given: SweepDefinition, { scheduler, rules, place, cho
         name: nameOf(run, request),
         partition: request.partition ?? null,
         workdir: isElsewhere ? workdir : null,
-        prologue: prologueFile(logWords(run, request), folders),
+        prologue: prologueFile(logWords(run, request), folders, request.openMode),
       };
     },
   };

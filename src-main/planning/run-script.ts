@@ -28,10 +28,9 @@ function split(script: string): { interpreter: string | null; header: string; bo
 }
 
 /** What comes before the user's commands, after the change of folder. */
-function preamble(definition: SweepDefinition, scope: Scope, startFolderVariables: string[]): Filler[] {
+function preamble(definition: SweepDefinition, scope: Scope): Filler[] {
   const source = `${definition.setup ?? ''}\n${definition.script}`;
   const lines: Filler[] = [];
-  for (const name of startFolderVariables) if (source.includes(name)) lines.push(() => `export ${name}="$PWD"`);
   for (const name of ['output_dir', 'err_dir', 'data_dir']) {
     if (Object.hasOwn(definition.constants, name)) lines.push(scope.shell(`mkdir -p {${name}}`, `constants.${name}`));
   }
@@ -45,25 +44,35 @@ function preamble(definition: SweepDefinition, scope: Scope, startFolderVariable
   return lines;
 }
 
-/** Gives what writes out each run's script. `workdir` is a shell word. */
-export function scriptWriter(definition: SweepDefinition, scope: Scope, startFolderVariables: string[]) {
+/** Shell that writes a text, which ends with a line break, into the file that a word names. */
+export function hereDocument(file: string, text: string): string {
+  let end = PROGRAM_END;
+  while (text.includes(end)) end += '_';
+  return `cat >${file} <<'${end}'\n${text}${end}\n`;
+}
+
+/**
+ * Gives what writes out each run's script. `workdir` and the values of `variables` are shell words. A login shell sets
+ * PATH anew, so it is the script that puts the wrapper's commands in front, where it `hasCommands`.
+ */
+export function scriptWriter(definition: SweepDefinition, scope: Scope, hasCommands: boolean) {
   const { interpreter, header, body } = split(definition.script.replace(/\n*$/, '\n'));
-  const lines = preamble(definition, scope, startFolderVariables);
-  const opening = (run: Combination, workdir: string): string =>
-    `cd ${workdir} || exit\n${lines.map((line) => `${line(run)}\n`).join('')}\n`;
+  const lines = preamble(definition, scope);
+  const opening = (run: Combination, workdir: string, variables: Record<string, string>): string => {
+    let text = `cd ${workdir} || exit\n${hasCommands ? 'PATH=${JOBDECK_PATH-}$PATH\n' : ''}`;
+    for (const name in variables) text += `export ${name}=${variables[name] ?? ''}\n`;
+    for (const line of lines) text += `${line(run)}\n`;
+    return `${text}\n`;
+  };
 
   if (interpreter === null || SHELL_INTERPRETER.test(interpreter)) {
     const [fillHeader, fillBody] = [scope.shell(header, 'script'), scope.shell(body, 'script')];
-    return (run: Combination, workdir: string): string =>
-      `${interpreter ?? LOGIN_BASH}\n${fillHeader(run)}${opening(run, workdir)}${fillBody(run)}`;
+    return (run: Combination, workdir: string, variables: Record<string, string>): string =>
+      `${interpreter ?? LOGIN_BASH}\n${fillHeader(run)}${opening(run, workdir, variables)}${fillBody(run)}`;
   }
   // Another language: bash does the set-up, then hands over. Values go in as typed, since its quoting is not ours to know.
   const fillProgram = scope.text(header + body, 'script');
   const program = '"$JOBDECK_RUN_DIR/program"';
-  return (run: Combination, workdir: string): string => {
-    const text = fillProgram(run);
-    let end = PROGRAM_END;
-    while (text.includes(end)) end += '_';
-    return `${LOGIN_BASH}\n${opening(run, workdir)}cat >${program} <<'${end}'\n${interpreter}\n${text}${end}\nexec ${interpreter.slice(2).trim()} ${program}\n`;
-  };
+  return (run: Combination, workdir: string, variables: Record<string, string>): string =>
+    `${LOGIN_BASH}\n${opening(run, workdir, variables)}${hereDocument(program, `${interpreter}\n${fillProgram(run)}`)}exec ${interpreter.slice(2).trim()} ${program}\n`;
 }

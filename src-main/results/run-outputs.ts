@@ -17,7 +17,10 @@ export const isLog = (file: string | undefined): boolean => !file || file === 's
 
 /** Gives the places where a run's result file may be, as shell words: in its own folder, or else in its working folder. */
 export function placesOf(sweep: SweepRecord, file: string | undefined): (run: Run) => string[] {
-  if (!file || isLog(file)) return (run) => [quote(logPath(run.directory, file === 'stderr' ? file : 'stdout'))];
+  // A log that other jobs write too would give their values as this run's.
+  const shared = new Set(sweep.arrays.flatMap(({ script, runs }) => (script?.logOwner === 'shared' ? runs : [])));
+  if (!file || isLog(file))
+    return (run) => (shared.has(run.index) ? [] : [quote(logPath(run.directory, file === 'stderr' ? file : 'stdout'))]);
   const scope = new Scope(sweep.definition, sweep);
   const [fill, workdirOf] = [scope.path(file, 'results.file'), scope.text(sweep.definition.workdir ?? '', 'workdir')];
   const keyOf = (run: Run): string => (isAbsoluteWord(fill(run)) ? '' : workdirOf(run)) + fill(run);

@@ -11,6 +11,12 @@ export interface JobSettings {
   submissionFolder: string;
   /** The runs, in the order of the array's tasks. */
   runs: number[];
+  /** Whether a task's index is its run's, and not its place in `runs`. */
+  keepsIndices?: boolean;
+  /** Of the whole sweep. */
+  runCount?: number;
+  /** Programs for the runs' PATH, by name. */
+  commands?: Record<string, string> | undefined;
   revision: string;
   /** Null for no sampling. */
   intervalSeconds: number | null;
@@ -29,7 +35,7 @@ export interface JobSettings {
 
 /** For a scheduler that has no such thing. */
 const DEFAULT_HOOKS = `jd_relay='' jd_notice='' jd_margin=2 jd_partition=''
-${['jd_may_come_back', 'jd_announce', 'jd_was_evicted', 'jd_was_disturbed', 'jd_forbid_requeue', 'jd_memory_kills'].map((name) => `${name}() { false; }`).join('\n')}`;
+${['jd_may_come_back', 'jd_announce', 'jd_was_evicted', 'jd_was_disturbed', 'jd_forbid_requeue', 'jd_memory_kills', 'jd_export_variables'].map((name) => `${name}() { false; }`).join('\n')}`;
 
 /** The files of one submission, by name. The scheduler is given `job.sh`. */
 export function jobFiles(settings: JobSettings): Record<string, string> {
@@ -39,6 +45,7 @@ export function jobFiles(settings: JobSettings): Record<string, string> {
     `jd_sweep=${quote(sweepFolder)}`,
     `jd_submission=${quote(settings.submissionFolder)}`,
     `jd_revision=${revision || '-'}`,
+    `jd_keeps_indices=${settings.keepsIndices ? 'yes' : ''} jd_run_count=${settings.runCount ?? settings.runs.length}`,
     `jd_interval=${settings.intervalSeconds ?? ''}`,
     `jd_halt=${settings.stopOnFailure ? quote(haltMarker(revisionFolder(sweepFolder, revision))) : ''}`,
     `jd_preemptible=${settings.isPreemptible ? 'yes' : ''} jd_safe=${quote(settings.safePartitions?.join(' ') ?? '')}`,
@@ -50,6 +57,7 @@ export function jobFiles(settings: JobSettings): Record<string, string> {
   return {
     runs: `${settings.runs.join('\n')}\n`,
     'job.sh': `${header.join('\n')}\n${preemption}\n${wrapper}`,
+    ...Object.fromEntries(Object.entries(settings.commands ?? {}).map(([name, text]) => [`bin/${name}`, text])),
     ...(settings.intervalSeconds !== null && samplerFiles(settings.sampling)),
     ...(settings.needs.length > 0 && { needs: settings.needs.map((folder) => `${folder}/status.tsv\n`).join('') }),
   };
@@ -59,8 +67,10 @@ export function jobFiles(settings: JobSettings): Record<string, string> {
  * The `prologue.sh` of a run that names its own logs, or works outside its folder. `folders` are those that it enters,
  * in turn. Every path is a shell word.
  */
-export function prologueFile(logs: Partial<Record<LogStream, string>>, folders: string[]): string {
-  const lines = Object.entries(logs).map(([stream, word]) => `jd_redirect ${stream}.log ${word}\n`);
+export function prologueFile(logs: Partial<Record<LogStream, string>>, folders: string[], openMode = ''): string {
+  const lines = Object.entries(logs).map(
+    ([stream, word]) => `jd_redirect ${stream}.log ${word}${openMode && ` ${openMode}`}\n`,
+  );
   const entering = folders.map((word) => `cd ${word} && `).join('');
   return lines.join('') + (entering && `(set -u; ${entering}jd_note_workdir) 2>/dev/null\n`);
 }

@@ -90,6 +90,9 @@ function applyStatusLine({ attempts }: RunHistory, line: string): void {
   // A line that is still being written lacks its last field.
   if (!second || !revision) return;
   if (event === 'start') {
+    // For a batch script, two processes can record the same start.
+    const last = attempts.at(-1);
+    if (last?.jobId === jobId && last.restarts === Number(first) && last.startedAt === Number(time)) return;
     const details = { restarts: Number(first), startedAt: Number(time), nodes: second.split(',') };
     attempts.push({
       jobId,

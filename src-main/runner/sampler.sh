@@ -132,6 +132,8 @@ while [ -z "$stopping" ] && job_lives; do
   sleep $pause &
   sleeper=$!
   if [ -n "$stopping" ] || ! wait $sleeper; then kill -s KILL $sleeper; fi
+  # A job that has ended meanwhile would read as using nothing.
+  [ -n "$stopping" ] || job_lives || break
   sample_cpu "$cpu_file"
   sample_gpus
   pause=$((pause * 2 < interval ? pause * 2 : interval))

@@ -3,16 +3,18 @@
 #
 # Lines above this text set jd_sweep, jd_submission, jd_revision (- for the first submission), jd_interval (empty
 # for no sampling) and jd_halt (empty unless a failure stops the rest). From the scheduler come jd_task (the place in
-# the array, from 0), jd_job, jd_restarts, jd_node, jd_nodes, and jd_cancel_waiting, which cancels the array's rest.
+# the array from 0, or with jd_keeps_indices the run), jd_job, jd_restarts, jd_node, jd_nodes, and jd_cancel_waiting, which cancels the array's rest.
 # It can also define jd_may_come_back STATUS SECONDS, which tells whether it resubmits a job that ends so, and
-# jd_memory_kills, which prints how many of the job's processes the kernel has killed for memory.
+# jd_memory_kills, which prints how many of the job's processes the kernel has killed for memory, and
+# jd_export_variables, which makes the scheduler's variables speak of the run and not of the wrapper.
 # The functions for preemption are those of preemption.sh. Every name starts with jd_, so that no variable of the
 # user's is overwritten.
 
 # A submission that was given up for lost has been sent again.
 [ ! -e "$jd_submission/abandoned" ] || exit 0
 
-jd_index=$(sed -n "$((jd_task + 1)){p;q;}" "$jd_submission/runs")
+jd_index=$jd_task
+[ -n "$jd_keeps_indices" ] || jd_index=$(sed -n "$((jd_task + 1)){p;q;}" "$jd_submission/runs")
 jd_run=$jd_sweep/runs/${jd_index:?the submission lists no such run}
 jd_scheduler_log=$jd_submission/task-$jd_task.log
 # The exit status of a run that did not run its course, where its own would mislead the scheduler.
@@ -83,12 +85,12 @@ jd_collect_messages() {
   printf 'The output of this job is in %s\n' "$jd_run" >"$jd_scheduler_log"
 }
 
-# jd_redirect NAME PATH: the script asked for a log of its own, so the usual name becomes a link to it.
+# jd_redirect NAME PATH [append|truncate]: the script asked for a log of its own, so the usual name becomes a link to it.
 # shellcheck disable=SC2317
 jd_redirect() {
-  mkdir -p "${2%/*}" || return
+  [ -d "${2%/*}/" ] || mkdir -p "${2%/*}" || return
   [ "$2" != "$jd_run/$1" ] || return 0
-  [ -n "$jd_again" ] || : >"$2"
+  case ${3-}:$jd_again in : | truncate:*) : >"$2" ;; esac
   ln -sf "$2" "$jd_run/$1"
 }
 
@@ -159,6 +161,7 @@ read -r jd_interpreter <script.sh
   trap - INT QUIT
   JOBDECK_ATTEMPT=$(grep -c '^start' status.tsv)
   export JOBDECK_RUN_DIR="$jd_run" JOBDECK_RUN_INDEX="$jd_index" JOBDECK_MARK="$jd_mark" JOBDECK_ATTEMPT
+  jd_export_variables
   set -f
   # shellcheck disable=SC2086
   exec $jd_launcher ${jd_interpreter#??} "$jd_run/script.sh"

@@ -1,3 +1,5 @@
+import { inputError } from '../contract/problem';
+import type { SweepDefinition } from '../contract/sweep-definition';
 import type { RequestMaker, RunRequest, RunResources } from './scheduler';
 
 /** An option of a submit command. Its value may still hold placeholders. */
@@ -56,10 +58,27 @@ export function sharingRequests(
   };
 }
 
-/** A script in which `{task}` has taken the place of the array's index. The variable is still set, for a program that reads it itself. */
-export function withTaskParameter(lines: string[], uses: RegExp, variable: string): string {
-  const replaced = lines.map((line) => line.replace(uses, '{task}'));
-  const firstCommand = replaced.findIndex((line) => /^\s*[^\s#]/.test(line));
-  replaced.splice(firstCommand < 0 ? replaced.length : firstCommand, 0, `export ${variable}={task}`);
-  return replaced.join('\n');
+/** The variables of these that have a value. */
+export const variablesAmong = (values: Record<string, string | undefined>): Record<string, string> =>
+  Object.fromEntries(Object.entries(values).filter((entry): entry is [string, string] => entry[1] !== undefined));
+
+/** A script that reads the variable of its array index, and not a parameter that seems to stand for that, would do the wrong tasks. */
+export function requireOwnIndex(
+  { script, env, parameters }: SweepDefinition,
+  unused: string[],
+  variable: string,
+  first: number,
+): void {
+  const lines = script.split('\n').map((line) => line.replace(/^\s*#.*/, ''));
+  const meant = unused[0] ?? Object.keys(parameters).find((name) => /^(array_?)?task(_?id)?$/i.test(name));
+  const reading = lines.findIndex((line) => line.includes(variable));
+  const isSet = variable in env || lines.some((line) => new RegExp(`\\b${variable}=["']?\\{`).test(line));
+  if (meant === undefined || reading < 0 || isSet) return;
+  throw inputError(
+    `Line ${reading + 1} of the script reads ${variable}, which in a sweep counts the runs from ${first}, and is not ${meant}.`,
+    {
+      field: 'script',
+      hint: `Write {${meant}} in its place, or submit the script as it is.`,
+    },
+  );
 }

@@ -6,9 +6,10 @@ import type { ClusterNode, Properties } from '../contract/nodes';
 import type { PreemptionPolicy, Standing } from '../contract/preemption';
 import type { Problem } from '../contract/problem';
 import type { Allowance, Partitions, Reservation } from '../contract/site-policy';
-import type { OnPreempt, Resources } from '../contract/sweep-definition';
+import type { OnPreempt, Resources, SweepDefinition } from '../contract/sweep-definition';
 import type { PoolStatus, Worker } from '../contract/workers';
 import type { SamplerHooks } from '../runner/sampler-files';
+import type { Original, ScriptDialect, ScriptReader } from './batch-scripts';
 
 export const ACTION_LABELS: Record<JobAction, string> = {
   cancel: 'Cancelling',
@@ -55,6 +56,8 @@ export interface RunRequest {
   name?: string;
   workdir?: string;
   logs: Partial<Record<LogStream, string>>;
+  /** Where it says what happens to a log that exists. */
+  openMode?: 'append' | 'truncate';
 }
 
 export interface Submission {
@@ -63,6 +66,8 @@ export interface Submission {
   /** Holds `job.sh`. The scheduler's own output for task N goes to `task-N.log` there. */
   folder: string;
   tasks: number;
+  /** The indices that they are to have, where that is not 0, 1, 2. None for one job that is no array. */
+  indices?: number[] | undefined;
   options: string[];
   maxConcurrent: number | null;
   /** Arrays and jobs that must end first. */
@@ -125,16 +130,10 @@ export interface LiftedScript {
   resources: Resources;
   name?: string;
   workdir?: string;
-  /** The indices of the array that it asked for. In `script`, `{task}` has taken their place. */
+  /** The indices of the array that it asked for, and the variables that tell a run which `{task}` it is. */
   tasks?: string[];
+  env?: Record<string, string>;
   maxConcurrent?: number;
-}
-
-/** The script that a job ran, the folder that it ran in, and the resources that were named beside the script. */
-export interface JobScript {
-  script: string;
-  workdir: string | null;
-  resources: Resources;
 }
 
 /** Makes a run's request. `fill` puts the run's values into the text of a directive. */
@@ -143,6 +142,10 @@ export type RequestMaker = (resources: RunResources, fill: (text: string) => str
 /** A cluster as the planner needs it. Nothing here touches the cluster. */
 export interface SiteRules {
   maxArraySize: number;
+  /** Whether an array can have any indices below that. */
+  choosesIndices?: boolean;
+  /** Where there is a scheduler to hand a script to. */
+  readScript?: ScriptReader;
   /** Reads a script's directives once. */
   requests(script: string, onPreempt?: OnPreempt): RequestMaker;
   /** What the rules of preemption would go by, for a job with these options. */
@@ -162,8 +165,18 @@ export interface BatchDialect {
   sampling: SamplerHooks;
   /** What its directives start with; null if it has none. */
   directivePrefix: string | null;
-  /** The variables in which scripts expect the folder that they start in. */
-  startFolderVariables: string[];
+  /** Where a script can go to it as it is. */
+  scripts?: ScriptDialect;
+  /** The variable that tells a task its index. */
+  taskVariable?: string;
+  /** The variables that tell a job these facts, for those that are given. All values are shell words. */
+  runVariables(facts: Partial<Record<'name' | 'submitFolder' | 'workdir', string>>): Record<string, string>;
+  /** Programs by name, which go first on the PATH of a run that has siblings. */
+  commands?: Record<string, string>;
+  /** Throws if a script would not do as a run of this sweep what it does as a plain job. */
+  checkSweep?(definition: SweepDefinition, unusedParameters: string[]): void;
+  /** The lines of a script that say what these words of a command line do. */
+  asDirectives(options: string[]): string[];
   /** The index of an array's first task. */
   firstIndex: number;
   /** Whether it can limit how many tasks of an array run at once. If not, `after` must name jobs and not arrays. */
@@ -181,8 +194,8 @@ export interface BatchDialect {
   lift(script: string): LiftedScript;
   /** Where `cpus` counts per task: whether a script with these resources has just one. */
   asksForOneTask?(script: string, resources: Resources): boolean;
-  /** A log path of a directive as a shell word that expands inside the job. */
-  logPathWord(pattern: string, runName: string): string;
+  /** A log path of a directive as a shell word that expands inside the job. A single run has no task id. */
+  logPathWord(pattern: string, runName: string, taskId: string | null): string;
   /** Whether that path comes out differently in every task. */
   differsByTask(pattern: string): boolean;
   submitScript(submission: Submission): string;
@@ -248,12 +261,14 @@ export interface Scheduler {
   history(selection: JobSelection, sinceSeconds?: number, untilSeconds?: number): Promise<Job[] | null>;
   /** The array that was submitted under this name. */
   findArray(name: string, sinceSeconds: number, tasks: number): Promise<Queued | null>;
+  /** The same for a batch script that was submitted with this token. */
+  findScript?(token: string, sinceSeconds: number, tasks: number): Promise<Queued | null>;
   describe(job: Job): Promise<JobFields>;
   explainWait(job: Job): Promise<WaitExplanation>;
   /** By job id, for those of which it keeps such records. */
   usage(jobs: Job[]): Promise<Map<string, Usage>>;
-  /** Null if the script is no longer to be had. */
-  scriptOf(job: Job): Promise<JobScript | null>;
+  /** How a job was submitted; null if its script is no longer to be had. */
+  originalOf?(job: Job): Promise<Original | null>;
   logPaths(job: Job): Promise<Record<LogStream, string>>;
   /** `wholeArrays` names the arrays of which no unfinished task is left out. */
   act(action: JobAction, jobs: Job[], wholeArrays: Set<string>): Promise<void>;

@@ -10,7 +10,7 @@ import type { BatchDialect, Queued } from '../schedulers/scheduler';
 export const SUBMIT_SECONDS = 150;
 const STALE_MINUTES = 3;
 /** The receipt is read first: once it exists, the rest is whole. */
-const ENTRY_FILES = ['abandoned', 'found', 'receipt', 'reply', 'errors', 'revision', 'runs', 'intent'];
+const ENTRY_FILES = ['abandoned', 'found', 'receipt', 'reply', 'errors', 'revision', 'runs', 'tasks', 'intent'];
 
 /** One try at queueing an array, or the commit of a revision. */
 export interface Entry extends SubmissionReport {
@@ -20,6 +20,8 @@ export interface Entry extends SubmissionReport {
   /** Of each of `runs`; null for one that was not queued. */
   jobIds: (string | null)[];
   cluster: string | undefined;
+  /** Whether the tasks have ids of their own choosing, and not their places in the array. */
+  hasOwnIds: boolean;
   /** How many of those the reply itself named. */
   confirmed: number;
   /** A notice, or the reason for a refusal. */
@@ -37,6 +39,9 @@ export interface JournalTail {
 export function arrayName(sweepId: string, number: number): string {
   return number === 0 ? sweepId : `${sweepId}.${number}`;
 }
+
+/** The same for a batch script, which keeps its own name. */
+export const scriptToken = (sweepId: string, number: number): string => `jobdeck:${arrayName(sweepId, number)}:`;
 
 const IS_ORPHANED = `[ -s receipt ] || [ ! -s owner ] || { read -r host pid <owner; [ "$host" = "$(uname -n)" ] && ! kill -0 "$pid" 2>/dev/null; }`;
 
@@ -67,6 +72,7 @@ export function parseEntries(output: string, dialect: BatchDialect): JournalTail
     const text = (file: string): string => files.get(`${name}/${file}`)?.join('\n').trim() ?? '';
     const abandoned = text('abandoned') !== '';
     const runs = files.get(`${name}/runs`)?.map(Number) ?? [];
+    const endings = files.get(`${name}/tasks`);
     const replied = dialect.queuedIn(text('reply'), runs.length, text('receipt') === '0');
     const [foundId, ...foundJobs] = text('found').split('\n');
     const found = foundId && { arrayId: foundId, jobIds: foundJobs.map((id) => (id === '-' ? null : id)) };
@@ -78,7 +84,9 @@ export function parseEntries(output: string, dialect: BatchDialect): JournalTail
       runs,
       outcome: (queued ?? revision) ? 'queued' : failed || abandoned ? 'refused' : 'doubtful',
       arrayId: queued?.arrayId ?? null,
-      jobIds: queued?.jobIds ?? [],
+      jobIds:
+        (queued && endings?.map((ending) => queued.arrayId + (ending === '-' ? '' : ending))) ?? queued?.jobIds ?? [],
+      hasOwnIds: endings !== undefined,
       cluster: replied?.cluster,
       confirmed: replied?.jobIds.length ?? 0,
       remarks: dialect.remarksIn(text('reply'), text('errors')),
@@ -105,8 +113,13 @@ fi`;
 }
 
 /** The intent is written before the submit command runs, and the receipt after. A cut link does not stop it, since all output goes to files. */
-export function submitEntryScript(folder: string, files: Record<string, string>, submit: string): string {
-  const writes = Object.entries({ ...files, intent: `${submit}\n` }).map(([name, text]) => writeFileLine(name, text));
+export function submitEntryScript(folder: string, files: Record<string, string>): string {
+  // What goes into a folder is a program.
+  const writes = Object.entries(files).map(([name, text]) =>
+    name.includes('/')
+      ? `mkdir -p ${name.slice(0, name.indexOf('/'))} && ${writeFileLine(name, text)} && chmod +x ${quote(name)}`
+      : writeFileLine(name, text),
+  );
   return claimScript(
     folder,
     `{ ${writes.join(' &&\n')}; } || { date +%s >abandoned; exit 1; }
@@ -121,7 +134,8 @@ export function revisionEntryScript(folder: string, token: string): string {
 
 export function foundScript(folder: string, { arrayId, jobIds }: Queued): string {
   const lines = [arrayId, ...jobIds.map((id) => id ?? '-')];
-  return `cd ${quote(folder)} && printf '%s\\n' ${lines.join(' ')} >found.$$ && mv found.$$ found`;
+  // A submission that was cut off may not have cancelled the tasks that are not to run.
+  return `cd ${quote(folder)} && { [ ! -f select.sh ] || sh select.sh ${arrayId} >&2 || :; } && printf '%s\\n' ${lines.join(' ')} >found.$$ && mv found.$$ found`;
 }
 
 /** Gives an entry up, unless it has shown life since it was read. Should its array appear after all, the tasks do nothing. */

@@ -9,6 +9,7 @@ import {
   foundScript,
   parseEntries,
   readEntriesScript,
+  scriptToken,
   SUBMIT_SECONDS,
 } from './journal-files';
 import type { Entry, JournalTail } from './journal-files';
@@ -80,7 +81,10 @@ export class Journal {
     if (!this.doubt) return;
     const { number, runs, orphaned, stale } = this.doubt;
     const age = epochSeconds() - this.sweep.createdAt + 86400;
-    const found = await this.scheduler.findArray(arrayName(this.sweep.id, number), age, runs.length);
+    const { id, definition } = this.sweep;
+    const found = await (definition.batch && this.scheduler.findScript
+      ? this.scheduler.findScript(scriptToken(id, number), age, runs.length)
+      : this.scheduler.findArray(arrayName(id, number), age, runs.length));
     const isOver = mayGiveUp && (orphaned || stale);
     // Part of an array may yet be followed by the rest.
     const counts = found && (isOver || found.jobIds.filter(Boolean).length === runs.length);

@@ -86,7 +86,14 @@ export class LiveSweep {
   full(): Sweep {
     const { definition, notices, runs } = this.record;
     const hasNamedRuns = runs.some((run) => hasOwnName(this.record, run));
-    return { ...this.summary(), parameterNames: parameterNames(definition), hasNamedRuns, notices, runs };
+    return {
+      ...this.summary(),
+      parameterNames: parameterNames(definition),
+      hasNamedRuns,
+      isBatchScript: definition.batch !== undefined,
+      notices,
+      runs,
+    };
   }
 
   /** Sends a sweep that was just staged. The journal keeps a second call from sending anything twice. */
@@ -242,8 +249,9 @@ export class LiveSweep {
 
   /** Whether a run has ended or was warned in a way that only the scheduler can explain, and it may be asked again. */
   private awaitsVerdict(monitor: JobMonitor): boolean {
-    // A run that is killed at once cannot say so. In a window, the regular polls are soon enough for that.
-    const mayBeDead = !this.following && (monitor.cluster.summary().detected?.capabilities.killsAtOnce ?? false);
+    // A run that is killed at once cannot say so, nor can one without a wrapper. In a window, the regular polls are soon enough for that.
+    const { killsAtOnce = false, slots } = monitor.cluster.summary().detected?.capabilities ?? {};
+    const mayBeDead = !this.following && (killsAtOnce || (this.record.definition.batch !== undefined && !slots));
     const isUnexplained = (run: Run): boolean =>
       run.state === 'completing' ||
       (run.reason === BEING_PREEMPTED && !monitor.jobs.get(run.jobId ?? '')?.grace) ||

@@ -16,9 +16,11 @@ export function wasKilled({ state, ended }: Run, { latest, cancelledAt }: RunRec
 
 async function searchLogs(shell: Shell, sweep: SweepRecord, runs: Run[], words: string): Promise<Set<number>> {
   const logs = new Map<number, string>();
-  for (const { entry, runs: indices } of sweep.arrays) {
+  for (const { entry, runs: indices, hasOwnIds } of sweep.arrays) {
     if (entry === undefined) continue;
-    indices.forEach((index, task) => logs.set(index, `${submissionFolder('.', entry)}/task-${task}.log`));
+    indices.forEach((index, task) =>
+      logs.set(index, `${submissionFolder('.', entry)}/task-${hasOwnIds ? index : task}.log`),
+    );
   }
   const lines = runs.map(({ index }) => `look ${index} ${logPath(`runs/${index}`, 'stderr')} ${logs.get(index) ?? ''}`);
   const script = `cd ${quote(sweep.directory)} || exit

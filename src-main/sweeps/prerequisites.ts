@@ -17,6 +17,8 @@ export type Prerequisites = Needs | { holdup: Holdup };
 
 /** `runs` is null if not all of the jobs are runs of a sweep. */
 type Verdict = { jobs: string[]; runs: Run[] | null } | Holdup;
+/** The records of a batch script's runs are written only while Jobdeck is looking. */
+const recordsItself = ({ arrays }: SweepRecord): boolean => arrays.every(({ script }) => !script);
 const blocked = (reason: string): Holdup => ({ kind: 'refused', reason });
 
 async function waitForJob(
@@ -32,7 +34,10 @@ async function waitForJob(
     return blocked(`It is to wait until job ${id} completes, and that has ended as ${bad.state}`);
   if (jobs.every((job) => job.ended)) return { jobs: [], runs: [] };
   const latest = jobs.find((job) => job.resubmitOf !== null)?.id ?? id;
-  const run = sweeps.flatMap(({ runs }) => runs).findLast(({ jobId }) => jobId === id || jobId === latest);
+  const run = sweeps
+    .filter(recordsItself)
+    .flatMap(({ runs }) => runs)
+    .findLast(({ jobId }) => jobId === id || jobId === latest);
   return { jobs: [latest], runs: run ? [run] : null };
 }
 
@@ -50,11 +55,16 @@ async function waitForSweep(given: SweepRecord, mustComplete: boolean, monitor: 
   const open = runs.filter((run) => !run.ended);
   const jobs = new Set(open.flatMap((run) => run.jobId ?? []));
   // An array can stand for its tasks, unless one failed and was retried: that would spoil it as a condition.
-  for (const { arrayId, runs: indices, jobIds } of (await monitor.cluster.scheduler()).batch.throttles ? arrays : []) {
-    const isWhole = indices.every((index, task) => runs[index]?.jobId === jobIds[task]);
+  for (const { arrayId, runs: indices, jobIds, script } of (await monitor.cluster.scheduler()).batch.throttles
+    ? arrays
+    : []) {
+    // A retry of a batch script has cancelled tasks beside its own.
+    const isWhole =
+      indices.length >= (script?.tasks?.length ?? 0) &&
+      indices.every((index, task) => runs[index]?.jobId === jobIds[task]);
     if (isWhole && jobIds.filter((jobId) => jobs.delete(jobId ?? '')).length > 0) jobs.add(arrayId);
   }
-  return { jobs: [...jobs], runs: open };
+  return { jobs: [...jobs], runs: recordsItself(sweep) ? open : null };
 }
 
 /** Whether the scheduler could call one of these runs preempted although it completed, and cancel what waits for it. */

@@ -5,7 +5,7 @@ import type { Run } from '../contract/sweeps';
 import type { BeforeAction, RequeueCheck } from '../monitor/job-actions';
 import { allowRestartScript, markCancelledScript } from '../runner/run-records';
 import type { BatchDialect } from '../schedulers/scheduler';
-import { isNamedFor, runsOfJobs } from './run-jobs';
+import { isJobOf, placeOfJob, runsOfJobs } from './run-jobs';
 import type { SweepRecord } from './sweep-record';
 import type { Sweeps } from './sweeps';
 
@@ -13,7 +13,9 @@ import type { Sweeps } from './sweeps';
 function passesLimit({ definition, runs, arrays }: SweepRecord, ended: Job[], throttles: boolean): boolean {
   const open = runs.filter((run) => !run.ended);
   if (open.length + ended.length <= (definition.maxConcurrent ?? Infinity)) return false;
-  const own = new Set(arrays.find(({ arrayId }) => ended.every((job) => job.arrayId === arrayId))?.jobIds);
+  const own = new Set(
+    arrays.find(({ arrayId }) => ended.every((job) => (job.arrayId ?? placeOfJob(job)) === arrayId))?.jobIds,
+  );
   return !throttles || own.size === 0 || !open.every((run) => run.jobId !== null && own.has(run.jobId));
 }
 
@@ -52,10 +54,10 @@ export function objectionsTo(
 export function requeueCheck(sweeps: Sweeps, cluster: string): RequeueCheck {
   return async (jobs, scheduler) => {
     const objections = new Map<Job, string>();
-    for (const summary of (await sweeps.list()).sweeps) {
-      const own = summary.cluster === cluster ? jobs.filter((job) => isNamedFor(job, summary.id)) : [];
+    for (const record of await sweeps.sweepsOn(cluster)) {
+      const own = jobs.filter((job) => isJobOf(job, record));
       if (own.length === 0) continue;
-      const sweep = await sweeps.get(summary.id);
+      const sweep = await sweeps.get(record.id);
       await sweep.refresh(true);
       for (const [job, objection] of objectionsTo(sweep.record, own, scheduler.batch)) objections.set(job, objection);
     }

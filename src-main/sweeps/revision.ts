@@ -68,7 +68,12 @@ function requireSameNames(before: SweepDefinition, after: SweepDefinition): void
 /** Plans the runs that a change sends: those to retry, new ones, and after a correction also those that are unsent. */
 export async function planRevision(cluster: Cluster, sweep: SweepRecord, revision: Revision): Promise<SweepPlan> {
   const definition = { ...definitionOn(cluster, revision.definition ?? sweep.definition), name: sweep.definition.name };
-  requireSameNames(sweep.definition, definition);
+  if (!definition.batch !== !sweep.definition.batch)
+    throw inputError('A batch script and a parameter sweep cannot be changed into each other here.', {
+      hint: 'Clone it.',
+    });
+  if (!definition.batch) requireSameNames(sweep.definition, definition);
+  const isSame = (key: 'script' | 'resources'): boolean => isDeepStrictEqual(definition[key], sweep.definition[key]);
   const hasNewFiles =
     definition.files.length > 0 &&
     (revision.freshFiles || JSON.stringify(definition.files) !== JSON.stringify(sweep.definition.files));
@@ -93,11 +98,21 @@ export async function planRevision(cluster: Cluster, sweep: SweepRecord, revisio
       ...sweep.runs.filter((run) => again.has(run) || (replansUnsent && run.state === 'unsent')).map(withResources),
       ...additionsTo(sweep.runs, combinations),
     ];
+    const sharing = definition.script.split('\n').findIndex((line) => /^[^#]*_ARRAY_TASK_(COUNT|MAX)/.test(line));
+    const isSet = Object.keys(definition.env).some((name) => name.endsWith('_TASK_COUNT'));
+    if (sharing >= 0 && !isSet && chosen.some(({ index }) => index >= sweep.runs.length))
+      throw inputError(`Line ${sharing + 1} of the script goes by the number of runs, which more runs would change.`, {
+        field: 'script',
+      });
     if (chosen.length === 0) throw inputError('There is nothing to send: no run is to go again, and no value is new.');
     return chosen;
   };
   const files = hasNewFiles ? filesFolder(revisionFolder(sweep.directory, revision.token)) : sweep.filesFolder;
-  const plan = await planAt(cluster, definition, { place: { ...sweep, filesFolder: files }, choose });
+  const plan = await planAt(cluster, definition, {
+    place: { ...sweep, filesFolder: files },
+    choose,
+    isAccepted: isSame('script') && isSame('resources'),
+  });
   const warning = `Not sent again, since the sweep no longer has their values: runs ${describeIndices(withdrawn)}.`;
   return withdrawn.length > 0 ? { ...plan, warnings: [warning, ...plan.warnings] } : plan;
 }

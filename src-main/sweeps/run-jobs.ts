@@ -3,8 +3,26 @@ import type { Run } from '../contract/sweeps';
 import type { SweepRecord } from './sweep-record';
 
 /** Schedulers reuse ids, so it takes the name of an array to tell whose it is. */
-export const isNamedFor = (job: Job, sweepId: string): boolean =>
-  job.name === sweepId || job.name.startsWith(`${sweepId}.`);
+const isNamedFor = (job: Job, sweepId: string): boolean => job.name === sweepId || job.name.startsWith(`${sweepId}.`);
+
+/** What a job has in common with every attempt of it, and with the other parts of a heterogeneous one. */
+export const placeOfJob = ({ id, arrayId, arrayIndex }: Job): string =>
+  arrayId === null ? id.replace(/\+\d+$/, '') : `${arrayId}_${arrayIndex ?? ''}`;
+
+/** The same for a task of one of a sweep's arrays. */
+export const placeOfTask = (
+  { arrayId, jobIds, hasOwnIds }: SweepRecord['arrays'][number],
+  task: number,
+  firstIndex: number,
+): string => (hasOwnIds ? (jobIds[task] ?? '').replace(/\+0$/, '') : `${arrayId}_${task + firstIndex}`);
+
+/** Whether a job with one of a sweep's ids is really that sweep's. A batch script has a name of its own, or none. */
+export const isJobOf = (job: Job, { id, arrays }: SweepRecord): boolean =>
+  isNamedFor(job, id) ||
+  arrays.some(
+    ({ script, arrayId }) =>
+      script && [job.name, ''].includes(script.name) && arrayId === (job.arrayId ?? placeOfJob(job)),
+  );
 
 /** Gives what finds the run that a job is any attempt of, and whether a retry has replaced that job. */
 export function runsOfJobs(
@@ -13,17 +31,19 @@ export function runsOfJobs(
 ): (job: Job) => { run: Run; isReplaced: boolean } | undefined {
   const places = new Map<string, number>();
   const lastArrays = new Map<number, string>();
-  for (const { arrayId, runs, jobIds } of sweep.arrays) {
+  for (const array of sweep.arrays) {
+    const { arrayId, runs, jobIds } = array;
     runs.forEach((index, task) => {
-      places.set(`${arrayId} ${task + firstIndex}`, index);
+      places.set(placeOfTask(array, task, firstIndex), index);
       if (jobIds[task]) lastArrays.set(index, arrayId);
     });
   }
   const byId = new Map(sweep.runs.flatMap((run) => (run.ended ? [] : [[run.jobId, run] as const])));
   return (job) => {
-    const index = isNamedFor(job, sweep.id) ? places.get(`${job.arrayId ?? ''} ${job.arrayIndex ?? ''}`) : undefined;
+    const index = isJobOf(job, sweep) ? places.get(placeOfJob(job)) : undefined;
     const run = sweep.runs[index ?? -1];
-    if (run) return { run, isReplaced: run.jobId === null || lastArrays.get(run.index) !== job.arrayId };
+    if (run)
+      return { run, isReplaced: run.jobId === null || lastArrays.get(run.index) !== (job.arrayId ?? placeOfJob(job)) };
     // A waiting job can be given another name.
     const open = byId.get(job.id);
     return open && { run: open, isReplaced: false };

@@ -4,9 +4,10 @@ import { jobFiles } from '../runner/job-files';
 import type { Scheduler } from '../schedulers/scheduler';
 import { concurrencyOf } from './concurrency';
 import type { Journal } from './journal';
-import { arrayName, submitEntryScript, type Entry } from './journal-files';
+import { arrayName, scriptToken, submitEntryScript, type Entry } from './journal-files';
 import type { Needs, Prerequisites } from './prerequisites';
-import { plainWords, withHoldup, withRefusal } from './sweep-record';
+import { scriptFiles } from './script-runs';
+import { plainWords, waitsForRoom, withHoldup, withRefusal } from './sweep-record';
 
 /** A scheduler that says no this often in a row will say no to the rest. */
 const MAX_REFUSALS = 3;
@@ -43,7 +44,7 @@ export class Sender {
       needs ??= await this.prerequisites();
       if ('holdup' in needs) return this.stop(needs.holdup);
 
-      const offered = Math.min(batch.runs.length, this.ceiling);
+      const offered = batch.script ? batch.runs.length : Math.min(batch.runs.length, this.ceiling);
       const room =
         journal.sweep.holdup?.kind === 'room' && offered > 0
           ? await this.scheduler.room({ options: batch.options, tasks: offered, folder: journal.sweep.directory })
@@ -74,7 +75,7 @@ export class Sender {
         this.stop({ kind: 'doubt', reason: `The scheduler did not answer (${plainWords(errors) || 'no reply'})` });
       return this.lost < MAX_LOST;
     }
-    if (this.scheduler.batch.isQueueLimit(errors)) {
+    if (waitsForRoom(this.journal.sweep, errors, this.scheduler.batch)) {
       // The first time, a dry run finds the room. If the queue refuses what a dry run passed, halving does.
       if (this.wasFull || this.probe >= 1) this.ceiling = Math.floor(runs.length / 2);
       this.wasFull = true;
@@ -102,17 +103,33 @@ export class Sender {
   }
 
   /** Gives the entry under the number that it tried for, which may be another process's. */
-  private async submit(
-    { options, runs, isPreemptible = false, safePartitions }: Batch,
-    needs: Needs,
-  ): Promise<Entry | undefined> {
+  private async submit(batch: Batch, needs: Needs): Promise<Entry | undefined> {
     const { journal } = this;
     const { sweep, nextFolder: folder } = journal;
+    const { scripts } = this.scheduler.batch;
+    const entry = { folder, token: scriptToken(sweep.id, sweep.nextEntry) };
+    const files =
+      batch.script && scripts
+        ? scriptFiles(sweep, batch, batch.script, entry, { ...this.scheduler.batch, scripts })
+        : this.wrapperFiles(batch, needs);
+    await journal.read('Submitting', submitEntryScript(folder, files));
+    await journal.settle();
+    return journal.seen.findLast(({ number }) => number === sweep.nextEntry);
+  }
+
+  private wrapperFiles(batch: Batch, needs: Needs): Record<string, string> {
+    const { options, runs, isPreemptible = false, safePartitions, keepsIndices = false } = batch;
+    const { sweep, nextFolder: folder } = this.journal;
+    // A single run is no array.
+    const indices = keepsIndices ? (sweep.runs.length === 1 ? [] : runs) : undefined;
     const { telemetry, stopOnFailure, onPreempt } = sweep.definition;
     const files = jobFiles({
       sweepFolder: sweep.directory,
       submissionFolder: folder,
       runs,
+      keepsIndices,
+      runCount: sweep.runs.length,
+      commands: sweep.runs.length > 1 ? this.scheduler.batch.commands : undefined,
       revision: sweep.runs[runs[0] ?? 0]?.revision ?? '',
       intervalSeconds: telemetry.enabled ? telemetry.intervalSeconds : null,
       stopOnFailure,
@@ -128,13 +145,13 @@ export class Sender {
       name: arrayName(sweep.id, sweep.nextEntry),
       folder,
       tasks: runs.length,
+      indices,
       options,
       maxConcurrent,
       after: [...needs.after, ...after],
       afterSuccess: needs.afterSuccess,
     });
-    await journal.read('Submitting', submitEntryScript(folder, files, submit));
-    await journal.settle();
-    return journal.seen.findLast(({ number }) => number === sweep.nextEntry);
+    const tasks = indices && `${indices.map((index) => `_${index}`).join('\n') || '-'}\n`;
+    return { ...files, ...(tasks && { tasks }), intent: `${submit}\n` };
   }
 }

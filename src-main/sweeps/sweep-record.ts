@@ -4,6 +4,7 @@ import { sweepDefinitionSchema } from '../contract/sweep-definition';
 import { holdupSchema, runSchema, type Holdup, type Run } from '../contract/sweeps';
 import { batchSchema, type Batch } from '../planning/batches';
 import { runFolder } from '../runner/layout';
+import { scriptJobSchema } from '../schedulers/batch-scripts';
 import type { BatchDialect } from '../schedulers/scheduler';
 import type { Entry } from './journal-files';
 import type { Manifest } from './manifest';
@@ -32,6 +33,9 @@ export const sweepRecordSchema = z.object({
       /** Its number in the journal, and its cluster where the login reaches several. */
       entry: z.int().optional(),
       cluster: z.string().optional(),
+      /** Whether `jobIds` tell its tasks apart, rather than their places in it. */
+      hasOwnIds: z.boolean().optional(),
+      script: scriptJobSchema.optional(),
     }),
   ),
   trial: z.int().nullable(),
@@ -116,6 +120,10 @@ export function newRecord(cluster: string, manifest: Manifest, directory = manif
   );
 }
 
+/** A batch script's array cannot go out in parts, so for it a full queue is a refusal like any other. */
+export const waitsForRoom = ({ definition }: SweepRecord, remarks: string, dialect: BatchDialect): boolean =>
+  !definition.batch && dialect.isQueueLimit(remarks);
+
 /** Notes that the scheduler will not take the batch of this run as it is. */
 export function withRefusal(sweep: SweepRecord, run: number, refusal: string): SweepRecord {
   const batches = sweep.batches.map((batch) => (batch.runs.includes(run) ? { ...batch, refusal } : batch));
@@ -129,7 +137,7 @@ export function withSubmission(given: SweepRecord, entry: Entry, dialect: BatchD
   const sweep = { ...given, trial: entry.runs.some((index) => index !== given.trial) ? null : given.trial };
   const lasting = sweep.holdup?.kind === 'room' ? sweep.holdup : null;
   if (entry.abandoned) return withHoldup(sweep, lasting);
-  if (arrayId === null && dialect.isQueueLimit(errors)) {
+  if (arrayId === null && waitsForRoom(sweep, errors, dialect)) {
     return withHoldup(sweep, {
       kind: 'room',
       reason: `The queue takes no more of your jobs for now (${plainWords(errors)})`,
@@ -143,10 +151,20 @@ export function withSubmission(given: SweepRecord, entry: Entry, dialect: BatchD
     const jobId = jobIds[task];
     if (run && jobId) runs[index] = { ...run, jobId, state: 'pending', ended: false, reason: null };
   });
+  const { script } = sweep.batches.find((batch) => batch.runs.includes(entry.runs[0] ?? -1)) ?? {};
   const queued = entry.runs.filter((_, task) => jobIds[task]);
   const arrays = [
     ...sweep.arrays,
-    { arrayId, runs: entry.runs, jobIds, seenAt: Date.now(), entry: entry.number, cluster: entry.cluster },
+    {
+      arrayId,
+      runs: entry.runs,
+      jobIds,
+      seenAt: Date.now(),
+      entry: entry.number,
+      cluster: entry.cluster,
+      hasOwnIds: entry.hasOwnIds,
+      script,
+    },
   ];
   const lookedUp = `${confirmed} of ${entry.runs.length} confirmed by the scheduler's reply. A lookup found ${queued.length} in the queue.`;
   const notices = [

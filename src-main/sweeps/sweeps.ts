@@ -14,7 +14,7 @@ import { LiveSweep, type SweepSurroundings } from './live-sweep';
 import { manifestOf, readManifest } from './manifest';
 import { prerequisitesOf } from './prerequisites';
 import { withRecordedResults } from './recorded-results';
-import { findRun, withOwnNames, type RunOfJob } from './run-jobs';
+import { findRun, placeOfJob, withOwnNames, type RunOfJob } from './run-jobs';
 import { listSweepFolders, measureFolder, removeStaged, removeSweepFolder, stage } from './sweep-folder';
 import { newRecord, type SweepRecord } from './sweep-record';
 
@@ -116,7 +116,7 @@ export class Sweeps {
   onPoll({ cluster, changed, refreshing, problem }: JobBoardUpdate): void {
     if (refreshing || problem) return;
     const arrayIds = new Set(
-      changed.filter((job) => job.state !== 'running' || job.restarts > 0).map((job) => job.arrayId),
+      changed.filter((job) => job.state !== 'running' || job.restarts > 0).map((job) => job.arrayId ?? placeOfJob(job)),
     );
     for (const sweep of this.live.values()) {
       if (sweep.record.cluster === cluster)

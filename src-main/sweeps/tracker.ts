@@ -17,7 +17,9 @@ import type { Scheduler } from '../schedulers/scheduler';
 import { haltingRuns } from './cancelling';
 import { Journal } from './journal';
 import { killedForMemory, OUT_OF_MEMORY, wasKilled } from './memory-kills';
+import { placeOfJob, placeOfTask } from './run-jobs';
 import { isNewer, statusOf, type SchedulerView } from './run-state';
+import { recordScriptJobs } from './script-runs';
 import { requireFolderScript } from './sweep-folder';
 import { withHoldup, type SweepRecord } from './sweep-record';
 
@@ -25,8 +27,9 @@ import { withHoldup, type SweepRecord } from './sweep-record';
 function byPlace(jobs: Iterable<Job>): Map<string, Job> {
   const places = new Map<string, Job>();
   for (const job of jobs) {
-    const key = `${job.arrayId ?? ''} ${job.arrayIndex ?? ''}`;
-    if (!isNewer(places.get(key)?.id, job.id)) places.set(key, job);
+    const key = placeOfJob(job);
+    // The script of a heterogeneous job runs in its first part.
+    if (!/\+[1-9]/.test(job.id) && !isNewer(places.get(key)?.id, job.id)) places.set(key, job);
   }
   return places;
 }
@@ -59,12 +62,14 @@ function withHaltsExplained(sweep: SweepRecord, marked: Map<string, number>): Sw
 const isStillOpen = (view: SchedulerView, { latest }: RunRecord): boolean =>
   view === 'unasked' || (typeof view === 'object' && !view.ended && view.restarts === latest?.restarts);
 
-function updatedRun(run: Run, record: RunRecord, view: SchedulerView, awaitsWord: boolean): Run {
+function updatedRun(run: Run, record: RunRecord, view: SchedulerView, awaitsWord: boolean, wrapped: boolean): Run {
   const { isStuck: _isStuck, isUnconfirmed: _isUnconfirmed, ...lasting } = run;
   const ids = [record.latest?.jobId, typeof view === 'object' ? view.id : undefined];
   const jobId = ids.reduce((newest, id) => (isNewer(id, newest) ? id : newest), run.jobId ?? undefined) ?? null;
   const [status, { preempted }] = [statusOf(record, view), record];
   const isUnconfirmed = status.ended && awaitsWord;
+  // A batch script can have started and been requeued between two readings.
+  if (!wrapped && typeof view === 'object') status.attempts = Math.max(status.attempts, view.attempts);
   return {
     ...lasting,
     ...status,
@@ -129,12 +134,14 @@ export class Tracker {
     // A revision brings back runs whose records were not asked for.
     if (sweep.revisions.length > given.revisions.length) return this.read(sweep, monitor, thorough);
 
-    const histories = parseRecords(output.records);
+    let histories = parseRecords(output.records);
     const recordOf = (run: Run): RunRecord => recordIn(histories.get(run.index), run.revision);
     const places = new Map(
-      sweep.arrays.flatMap(({ arrayId, runs, jobIds, seenAt }) =>
-        runs.flatMap((index, task) =>
-          jobIds[task] ? [[index, { seenAt, key: `${arrayId} ${task + scheduler.batch.firstIndex}` }] as const] : [],
+      sweep.arrays.flatMap((array) =>
+        array.runs.flatMap((index, task) =>
+          array.jobIds[task]
+            ? [[index, { seenAt: array.seenAt, key: placeOfTask(array, task, scheduler.batch.firstIndex) }] as const]
+            : [],
         ),
       ),
     );
@@ -168,13 +175,21 @@ export class Tracker {
       // Accounting can go on calling a job active that the queue no longer has.
       return job && !isActive(job.state) ? job : recorded && !job ? 'absent' : 'forgotten';
     };
+    const { scripts } = scheduler.batch;
+    if (sweep.definition.batch && scripts) {
+      const seen = sweep.runs.flatMap((run) => {
+        const job = isSettled(run) ? null : viewOf(run);
+        return job && typeof job === 'object' ? { run, job, record: recordOf(run) } : [];
+      });
+      histories = parseRecords(output.records + (await recordScriptJobs(cluster.link, sweep, seen, scripts)));
+    }
     const runs = sweep.runs.map((run): Run => {
       if (run.state === 'unsent' && recordOf(run).cancelledAt !== null)
         return { ...run, state: 'cancelled', ended: true, reason: null };
       if (isSettled(run)) return run;
       const [record, view] = [recordOf(run), viewOf(run)];
       const awaitsWord = missing.has(run.index) ? problem !== null : mayOverrule && isStillOpen(view, record);
-      return updatedRun(run, record, view, awaitsWord);
+      return updatedRun(run, record, view, awaitsWord, !(sweep.definition.batch && scripts));
     });
     const killed = runs.filter((run) => run !== sweep.runs[run.index] && wasKilled(run, recordOf(run)));
     for (const run of mayOverrule ? await killedForMemory(cluster.link, sweep, killed, memoryKillWords) : [])

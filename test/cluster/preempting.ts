@@ -7,7 +7,7 @@ export const preempt = (node: string, options = '-p high') => sbatch(`${options}
 export const stateOf = (id: string) => onLab(`squeue -h -t all -j ${id} -O State:,RestartCnt: | tr -s ' '`);
 
 /** Waits until the job's grace has begun. */
-export const UNTIL_GRACE = `until squeue -h -j \${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID -O PreemptTime | grep -q '^[0-9]'; do sleep 1; done`;
+export const UNTIL_GRACE = `until squeue -h -j \${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}\${SLURM_ARRAY_JOB_ID:+_$SLURM_ARRAY_TASK_ID} -O PreemptTime | grep -q '^[0-9]'; do sleep 1; done`;
 
 export async function open(options: string[] = []) {
   const lab = await openLab({ options });

@@ -97,7 +97,7 @@ test('resources and directives reach Slurm, and logs go where the script says', 
   expect(status).toBe(0);
   expect(runs).toMatchObject([{ nodes: ['gpu01'], name: 'run-v100' }, { nodes: ['gpu02'] }]);
   expect(await jobs('-j', runs[1].jobId)).toMatchObject([{ gpus: 1, gpuModels: ['a100'], timeLimitSeconds: 300 }]);
-  expect(readFileSync(`${root}/logs/run-a100.0.txt`, 'utf8')).toBe(`gpu biology 2 1536\n${root}\n`);
+  expect(readFileSync(`${root}/logs/run-a100.1.txt`, 'utf8')).toBe(`gpu biology 2 1536\n${root}\n`);
   expect((await on('logs', runs[1].jobId)).stdout).toBe(`gpu biology 2 1536\n${root}\n`);
 });
 

@@ -200,17 +200,3 @@ test("names and logs that differ by run share an array, and the run's name is sh
   await wait(id);
   expect(onLab(`cat ${root}/2.out "${runs[1].directory}/attempts/1/stdout.log"`)).toBe('n=2 try=2\nn=2 try=1');
 });
-
-test('a job that was not sent by Jobdeck is cloned with its script and the options of its command line', async () => {
-  const { cli, root } = await openLab();
-  const id = onLab(
-    `cd ${root}; printf '#!/bin/sh\\n#SBATCH -t 9 --mem=200M\\necho hi\\n' >job.sh; sbatch --parsable -H -J mine -c 2 job.sh`,
-  );
-  const { api } = await openApp({ home: cli.home });
-  expect(await api.cloneJob({ cluster: 'lab', job: id })).toMatchObject({
-    name: 'mine',
-    script: expect.stringMatching(/^#!\/bin\/sh\necho hi\n/),
-    resources: { time: '9:00', memory: '200M', cpus: '2', partition: 'main' },
-    workdir: root,
-  });
-});

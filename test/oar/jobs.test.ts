@@ -105,7 +105,8 @@ test('users, jobs and arrays add up, and any property or field is a column', asy
   expect(await api.describeSite({ cluster: 'lab' })).toMatchObject({
     site: { accounts: expect.arrayContaining(['physics']), gpuModels: ['A100,80GB', 'T4', 'Tesla V100'] },
   });
-  expect((await api.cloneJob({ cluster: 'lab', job: wide })).resources).toEqual({
+  const { definition } = await api.planResubmission({ cluster: 'lab', job: wide });
+  expect((await api.previewSweep({ cluster: 'lab', definition, token: 'abc123', run: 0 })).meaning).toEqual({
     nodes: '2',
     time: '2:00:00',
     constraint: "cluster = 'beta'",

@@ -17,9 +17,8 @@ describe('opening a script', () => {
     expect(definitionFromScript(script, 'job.sh', slurm.batch)).toMatchObject({
       name: 'fit',
       syntax: 'shell',
-      script: expect.stringMatching(
-        /^#!.*\n#SBATCH --job-name=fit --mail-type=END\n.*\nfit \{alpha\} \$\{HOME\} \{task\} /,
-      ),
+      script: expect.stringMatching(/^#!.*\n#SBATCH --job-name=fit --mail-type=END\nfit \{alpha\} \$\{HOME\} \$SLURM_/),
+      env: { SLURM_ARRAY_TASK_ID: '{task}', SLURM_ARRAY_TASK_COUNT: '3' },
       parameters: { alpha: { values: [] }, task: { values: ['1', '2', '3'] } },
       resources: { time: '2:00:00', gpus: '2', gpuModel: ['a100'] },
       maxConcurrent: 2,

@@ -116,9 +116,10 @@ describe('a request', () => {
   test('an array in the script is refused, and opening the script turns it into a parameter', async () => {
     const script =
       '#!/bin/sh\n#OAR --array 2\n#OAR -l /host=1/core=4,walltime=2\n#OAR -t besteffort\nfit $OAR_ARRAY_INDEX\n';
-    expect((await problemOf(plan({ script }))).hint).toContain('{task}');
+    expect((await problemOf(plan({ script }))).hint).toContain('Submit the script as it is');
     expect(definitionFromScript(script, 'fit.sh', oarBatch)).toMatchObject({
-      script: expect.stringContaining('fit {task}'),
+      script: expect.stringContaining('fit $OAR_ARRAY_INDEX'),
+      env: { OAR_ARRAY_INDEX: '{task}' },
       parameters: { task: { values: ['1', '2'] } },
       resources: { nodes: '1', cpus: '4', time: '2:00:00', types: ['besteffort'] },
     });

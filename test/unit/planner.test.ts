@@ -102,7 +102,7 @@ test('a script is its own lines, after the folder, the environment and the set-u
     parameters: { n: ['007'] },
   };
   expect(plan(definition).run(0).script).toBe(
-    '#!/bin/bash -l\n#SBATCH -N 1\ncd "$HOME"/project || exit\nexport A=\'b c\'\nsource env.sh\n\nrun 007\n',
+    '#!/bin/bash -l\n#SBATCH -N 1\ncd "$HOME"/project || exit\nexport SLURM_SUBMIT_DIR="$PWD"\nexport A=\'b c\'\nsource env.sh\n\nrun 007\n',
   );
 });
 

@@ -196,12 +196,11 @@ test('log paths follow the pattern, or the default', () => {
     nodes: ['n1'],
   });
   const paths = (fields: object) => logPathsIn(Object.entries({ WorkDir: '/w', ...fields }), job);
-  expect(paths({})).toEqual({ stdout: '/w/slurm-80_2.out', stderr: '/w/slurm-80_2.out' });
+  expect(paths({})).toBeNull();
   expect(paths({ StdOut: 'o-%j.log', StdErr: '/e/%x-%3a-%N-100%%' })).toEqual({
     stdout: '/w/o-83.log',
     stderr: '/e/fit-002-n1-100%',
   });
-  expect(paths({ SubmitLine: 'sbatch -p gpu -o logs/%A.txt job.sh' }).stdout).toBe('/w/logs/80.txt');
 });
 
 test('a name cannot imitate a field of scontrol', () => {

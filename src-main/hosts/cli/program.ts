@@ -13,6 +13,7 @@ import { addNodeCommands } from './node-commands';
 import { printProblem } from './output';
 import { addPoolCommands } from './pool-commands';
 import { addPreemptionCommand } from './preemption-command';
+import { addScriptCommands } from './script-commands';
 import { ReportedFailure } from './session';
 import { addSweepCommands } from './sweep-commands';
 import { addTelemetryCommand } from './telemetry-command';
@@ -24,6 +25,7 @@ const COMMAND_GROUPS = [
   addAppCommands,
   addClusterCommands,
   addJobCommands,
+  addScriptCommands,
   addEditCommand,
   addHistoryCommands,
   addNodeCommands,

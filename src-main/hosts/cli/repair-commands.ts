@@ -6,6 +6,7 @@ import type { SweepDefinition } from '../../contract/sweep-definition';
 import { describeIndices } from '../../contract/sweep-outlook';
 import { deservesRetry } from '../../contract/run-states';
 import { formatBytes, plural } from '../../contract/units';
+import { readUserFile } from '../../storage/user-file';
 import { CLUSTER_OPTION, listed, RUNS_OPTION } from './arguments';
 import { note, print, warn } from './output';
 import { withSession, type Session } from './session';
@@ -60,7 +61,13 @@ async function retry(session: Session, id: string, options: RetryOptions): Promi
     warn(sweep.notices);
     return sweep;
   };
-  showSweep(session, await (file ? withSweepFile(session, file, send) : send(await api.getDefinition({ sweep: id }))));
+  const known = await api.getDefinition({ sweep: id });
+  showSweep(
+    session,
+    await (file && !known.batch
+      ? withSweepFile(session, file, send)
+      : send(file ? { ...known, script: await readUserFile(file, 'script') } : known)),
+  );
 }
 
 async function confirm(question: string): Promise<boolean> {
@@ -93,7 +100,7 @@ export function addRepairCommands(group: Command): void {
     .option('--time <limit>', 'a new time limit')
     .option('--memory <amount>', 'a new amount of memory')
     .option('--set <resource=value>', 'any other resource; can be repeated', setting)
-    .option('--file <file>', 'a corrected sweep file, whose local files go along anew')
+    .option('--file <file>', 'a corrected batch script, or sweep file, whose local files go along anew')
     .option('--fresh-files', 'take a new snapshot of the local files');
 
   sweepCommand(

@@ -12,7 +12,7 @@ const USUAL_NAMES = new Map(Object.entries({
 const REFUSED = new Map(
   Object.entries({
     '--array':
-      'Jobdeck makes the array itself. Add a parameter such as task, and write {task} for $OAR_ARRAY_INDEX. Opening the script in the window does that for you.',
+      'A sweep makes its own array. Submit the script as it is, or open it in the window and turn it into a sweep.',
     '--array-param-file': 'Give those lines as a parameter with raw: true, or as a table of runs.',
     '-I': 'A run cannot be interactive.',
     '-C': 'A run cannot be interactive.',
@@ -27,9 +27,9 @@ function optionOf(flag: string, value: string | undefined): Option {
   return { name: USUAL_NAMES.get(flag) ?? flag, value: value?.trim() ? unquoted(value.trim()) : null };
 }
 
-function allowed(option: Option, field: string, place: string): Option {
-  const hint = REFUSED.get(option.name);
-  if (hint) throw inputError(`${place} has ${option.name}, which a sweep cannot use.`, { field, hint });
+function allowed(option: Option, field: string, place: string, excepted: string[]): Option {
+  const hint = excepted.includes(option.name) ? undefined : REFUSED.get(option.name);
+  if (hint) throw inputError(`${place} has ${option.name}, which Jobdeck cannot use here.`, { field, hint });
   return option;
 }
 
@@ -49,13 +49,13 @@ export function surplusIn(line: string, { name }: Option): string | null {
   return name !== '--notify' && /\s(-[adeiklnpqrstCEIOS]|--[a-z][\w-]+)([\s=]|$)/.test(rest) ? 'a second option' : null;
 }
 
-export function readDirectives(script: string): Option[] {
+export function readDirectives(script: string, excepted: string[] = []): Option[] {
   return script.split('\n').flatMap((line, place) => {
     const option = directiveIn(line, place);
     if (!option) return [];
     const where = `Line ${place + 1} of the script`;
     const surplus = surplusIn(line, option);
-    if (surplus === null) return allowed(option, 'script', where);
+    if (surplus === null) return allowed(option, 'script', where, excepted);
     throw inputError(`${where} has ${surplus}, which oarsub would read as part of the value of ${option.name}.`, {
       field: 'script',
       hint: 'Give it a line of its own.',
@@ -64,12 +64,16 @@ export function readDirectives(script: string): Option[] {
 }
 
 /** Reads options as they are typed after `oarsub`. */
-export function parseOptions(line: string, field: string): Option[] {
+export const parseOptions = (line: string, field: string): Option[] =>
+  optionsIn(line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [], field);
+
+/** `excepted` are allowed although a sweep cannot use them. */
+export function optionsIn(tokens: string[], field: string, excepted: string[] = []): Option[] {
   const options: Option[] = [];
-  for (const token of line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []) {
+  for (const token of tokens) {
     const [, flag, value] = /^(--[\w-]+|-[A-Za-z])=?(.*)$/.exec(token) ?? [];
     const last = options.at(-1);
-    if (flag) options.push(allowed(optionOf(flag, value), field, field));
+    if (flag) options.push(allowed(optionOf(flag, value), field, field, excepted));
     else if (last?.value === null) last.value = unquoted(token);
     else throw inputError(`${field} has "${token}", which is not an oarsub option.`, { field });
   }

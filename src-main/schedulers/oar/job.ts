@@ -29,6 +29,10 @@ const CAUSES: [type: RegExp, state: State, reason: string | null][] = [
   [/^FRAG_JOB_REQUEST$/, 'cancelled', null],
 ];
 
+/** Without what Jobdeck puts before a batch script: its token, and the start of its sampler. */
+const commandOf = (raw: JsonObject): string | null =>
+  textOf(raw.command)?.replace(/^: jobdeck:\S+; exec (sh -c '.*; exec "\$@"' sh )?/s, '') ?? null;
+
 /** The names of a job's own fields, for when there is no job to read them from. */
 // prettier-ignore
 export const FIELD_NAMES = [
@@ -104,7 +108,7 @@ function jobOf(raw: JsonObject, now: number): Job {
   const job = makeJob({
     ...outcome,
     id,
-    name: textOf(raw.name) ?? textOf(raw.command)?.split(/\s/)[0]?.split('/').at(-1) ?? 'interactive',
+    name: textOf(raw.name) ?? commandOf(raw)?.split(/\s/)[0]?.split('/').at(-1) ?? 'interactive',
     user: textOf(raw.owner),
     schedulerState: textOf(raw.state),
     ended: ended || (!isActive(outcome.state) && outcome.state !== 'unknown'),
@@ -118,7 +122,7 @@ function jobOf(raw: JsonObject, now: number): Job {
     arrayId: textOf(raw.array_id) ?? id,
     arrayIndex: textOf(raw.array_index) ?? '1',
     resubmitOf: numberOf(raw.resubmit_job_id) ? textOf(raw.resubmit_job_id) : null,
-    command: textOf(raw.command),
+    command: commandOf(raw),
     message: textOf(raw.message),
     nodes,
     resourceIds:

@@ -1,12 +1,10 @@
 import type { Resources } from '../../contract/sweep-definition';
 import { formatDuration } from '../../contract/units';
-import { withTaskParameter, type Option } from '../requests';
+import type { Option } from '../requests';
 import type { LiftedScript } from '../scheduler';
-import { directiveIn, surplusIn } from './directives';
+import { directiveIn, optionsIn, surplusIn } from './directives';
 import { walltimeSeconds } from './job';
 import { isHostLevel, levelsOf, parseResourceList } from './resource-list';
-
-const TASK_VARIABLE = /\$(OAR_ARRAY_?INDEX\b|\{OAR_ARRAY_?INDEX\}|\{\{OAR_ARRAY_?INDEX\}\})/g;
 
 /** The resources that say the same as one `-l`; null if the form has no fields for it. */
 export function resourcesIn(text: string): Resources | null {
@@ -42,6 +40,16 @@ function take({ name, value }: Option, lifted: LiftedScript, hasAlternatives: bo
   return true;
 }
 
+export const asDirectives = (words: string[]): string[] =>
+  optionsIn(words, 'batch.options', ['--array']).map(({ name, value }) => `#OAR ${name} ${value ?? ''}`.trim());
+
+/** What options say, by the form's fields. */
+export function meaningOf(options: Option[]): Resources {
+  const lifted: LiftedScript = { script: '', resources: {} };
+  for (const option of options) if (option.name !== '--array') take(option, lifted, false);
+  return lifted.resources;
+}
+
 export function lift(script: string): LiftedScript {
   const lifted: LiftedScript = { script, resources: {} };
   const lines = script.split('\n').map((line, place) => {
@@ -56,6 +64,7 @@ export function lift(script: string): LiftedScript {
   const kept = lines.filter(({ option }) => !option || !take(option, lifted, hasAlternatives)).map(({ line }) => line);
   return {
     ...lifted,
-    script: lifted.tasks ? withTaskParameter(kept, TASK_VARIABLE, 'OAR_ARRAY_INDEX') : kept.join('\n'),
+    ...(lifted.tasks && { env: { OAR_ARRAY_INDEX: '{task}', OAR_ARRAYINDEX: '{task}' } }),
+    script: kept.join('\n'),
   };
 }

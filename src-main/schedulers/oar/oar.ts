@@ -14,21 +14,14 @@ import type { ClusterNode, Properties } from '../../contract/nodes';
 import type { PreemptionPolicy } from '../../contract/preemption';
 import { RESOURCE_NAMES } from '../../contract/sweep-names';
 import { epochSeconds } from '../../contract/units';
-import type {
-  Attachment,
-  Capacity,
-  JobScript,
-  JobSelection,
-  Queued,
-  Scheduler,
-  SiteRules,
-  WaitExplanation,
-} from '../scheduler';
+import type { Attachment, Capacity, JobSelection, Queued, Scheduler, SiteRules, WaitExplanation } from '../scheduler';
+import type { Original } from '../batch-scripts';
+import { scriptReader } from './script-submission';
 import { act } from './actions';
 import { oarCapacity } from './capacity';
 import type { JsonObject } from './command';
 import { FIELD_NAMES, jobsOf } from './job';
-import { scriptOf } from './job-script';
+import { originalOf } from './job-script';
 import { byHost, distinct, gpusIn, isCore, nodesOf, propertyNames, Resources, type Resource } from './oarnodes';
 import { oarstat2, oarstat3, RECENT_SECONDS, type Oarstat } from './oarstat';
 import { oarBatch } from './oarsub';
@@ -88,7 +81,6 @@ export class Oar implements Scheduler {
         time: 'Walltime',
         constraint: 'Property filter',
         release: 'Resume',
-        requeue: 'Resubmit',
       },
       examples: {
         cpus: '1, or all of each host',
@@ -108,6 +100,7 @@ export class Oar implements Scheduler {
     return {
       maxArraySize: MAX_ARRAY_SIZE,
       requests: (script, onPreempt) => requests(script, hardware, onPreempt),
+      readScript: scriptReader(hardware),
       queueLimit: () => null,
       standing: standingOf,
       isPreemptible,
@@ -153,6 +146,10 @@ export class Oar implements Scheduler {
       : null;
   }
 
+  findScript(token: string, sinceSeconds: number): Promise<Queued | null> {
+    return this.findArray(token, sinceSeconds);
+  }
+
   describe(job: Job): Promise<JobFields> {
     return Promise.resolve(
       Object.entries({ ...job.fields, ...(job.resourceIds && { assigned_resources: job.resourceIds }) }).sort(
@@ -169,8 +166,8 @@ export class Oar implements Scheduler {
     return Promise.resolve(new Map<string, never>());
   }
 
-  scriptOf(job: Job): Promise<JobScript | null> {
-    return scriptOf(this.shell, job);
+  originalOf(job: Job): Promise<Original | null> {
+    return originalOf(this.shell, job);
   }
 
   logPaths({ fields }: Job): Promise<Record<LogStream, string>> {

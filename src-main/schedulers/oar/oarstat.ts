@@ -11,6 +11,7 @@ import { isObject, listOf, numberOf, runForJson, sqlAmong, sqlText, type JsonObj
  */
 export interface Oarstat {
   list(selection: JobSelection, sinceSeconds: number, untilSeconds?: number): Promise<JsonObject[]>;
+  /** Those with this name, or whose command starts with it as a token. */
   named(name: string, sinceSeconds: number): Promise<JsonObject[]>;
   /** Enough jobs to learn the site's queues and the user's projects from. */
   samples(): Promise<JsonObject[]>;
@@ -77,7 +78,8 @@ export function oarstat2(shell: Shell): Oarstat {
       const when = `state IN (${UNFINISHED.map(sqlText).join()}) OR (${sinceSeconds <= RECENT_SECONDS ? `${AMONG_THE_NEWEST} AND ` : ''}${ended})`;
       return where([names ? `job_user IN (${names.map(sqlText).join()}) AND (${when})` : when]);
     },
-    named: (name) => where([`job_user = '${ME}' AND job_name = ${sqlText(name)}`]),
+    named: (name) =>
+      where([`job_user = '${ME}' AND (job_name = ${sqlText(name)} OR command LIKE ${sqlText(`: ${name};%`)})`]),
     samples: () =>
       where([
         `job_id IN (SELECT MAX(job_id) FROM jobs WHERE ${AMONG_THE_NEWEST} GROUP BY queue_name, CASE WHEN job_user = '${ME}' THEN project END)`,

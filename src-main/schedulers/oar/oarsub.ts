@@ -1,9 +1,14 @@
 import { quote, words } from '../../connection/quote';
+import { variablesAmong } from '../requests';
 import type { BatchDialect, Submission } from '../scheduler';
 import { valuesOf } from './directives';
-import { lift } from './lift';
+import { asDirectives, lift } from './lift';
 import preemptionHooks from './preemption-hooks.sh?raw';
 import { oarSampling } from './sampling';
+import { oarScripts } from './script-submission';
+import { checkSweep } from './sweep-objections';
+
+const FOLDER_VARIABLES = ['OAR_WORKDIR', 'OAR_O_WORKDIR', 'OAR_WORKING_DIRECTORY'];
 
 /** What every site's admission rules say to every job. */
 const CHATTER =
@@ -34,13 +39,25 @@ export const oarBatch: BatchDialect = {
     'jd_node=$(sed 1q "$OAR_NODEFILE") jd_nodes=$(sort -u "$OAR_NODEFILE" | paste -sd, -)',
     'exec >>"$jd_submission/task-$jd_task.log" 2>&1',
     `jd_cancel_waiting() { oardel --sql "array_id = $OAR_ARRAY_ID AND state = 'Waiting'" >/dev/null 2>&1; }`,
+    // A run sees its sweep as one array, however many it was sent in.
+    `jd_export_variables() {
+  export OAR_ARRAY_INDEX=$((jd_index + 1)) OAR_ARRAYINDEX=$((jd_index + 1)) ${FOLDER_VARIABLES.map((name) => `${name}="$jd_run"`).join(' ')}
+  export OAR_STDOUT="$jd_run/stdout.log" OAR_STDERR="$jd_run/stderr.log"
+}`,
     // OAR resubmits after more than 60 s by its own clock, which starts some seconds before the wrapper does.
     '[ "${1-}" != idempotent ] || jd_may_come_back() { [ "$1" -eq 99 ] && [ "$2" -ge 55 ]; }',
     preemptionHooks,
   ].join('\n'),
   sampling: oarSampling,
   directivePrefix: '#OAR',
-  startFolderVariables: ['OAR_WORKDIR', 'OAR_O_WORKDIR', 'OAR_WORKING_DIRECTORY'],
+  scripts: oarScripts,
+  runVariables: ({ name, workdir }) =>
+    variablesAmong({
+      OAR_JOB_NAME: name,
+      ...Object.fromEntries(FOLDER_VARIABLES.map((variable) => [variable, workdir])),
+    }),
+  checkSweep,
+  asDirectives,
   firstIndex: 1,
   throttles: false,
   waitsForSuccess: false,

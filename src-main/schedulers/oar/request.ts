@@ -12,7 +12,7 @@ import type { Hardware } from './site';
 const PER_RUN = { name: '--name', workdir: '-d', stdout: '-O', stderr: '-E' };
 const SHORTEST_RETURNING_SECONDS = 70;
 /** Given twice, these count twice. */
-const REPEATABLE = ['-l', '-t', '-a'];
+export const REPEATABLE = ['-l', '-t', '-a'];
 /** OAR 2 puts these into SQL unquoted, and then refuses the job without a reason. */
 const NO_APOSTROPHE = { '--project': 'resources.account', '-q': 'resources.partition', '-t': 'resources.types' };
 
@@ -57,7 +57,7 @@ function filterWarnings(filter: string, { properties }: Hardware): string[] {
   return unknown.map((name) => `This cluster has no property "${name}". ${didYouMean(name, properties) ?? ''}`.trim());
 }
 
-function merge(directives: Option[], resources: RunResources, hardware: Hardware, onPreempt?: OnPreempt) {
+export function merge(directives: Option[], resources: RunResources, hardware: Hardware, onPreempt?: OnPreempt) {
   const { partition, account, constraint, types, time } = resources;
   if (time === Infinity) throw fieldError('resources.time', 'must be a time, since every job here has a walltime.');
   let options = directives;

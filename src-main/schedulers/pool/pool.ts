@@ -68,12 +68,13 @@ export class Pool implements Scheduler {
     ].join('\n'),
     sampling: { onNode: 'gpus=${JOBDECK_POOL_GPU:-used}' },
     directivePrefix: null,
-    startFolderVariables: [],
+    runVariables: () => ({}),
+    asDirectives: () => [],
     firstIndex: 0,
     throttles: true,
     waitsForSuccess: true,
     lift: (script) => ({ script, resources: {} }),
-    logPathWord: quote,
+    logPathWord: (pattern) => quote(pattern),
     differsByTask: () => false,
     submitScript: (submission) => this.submitScript(submission),
     queuedIn: (reply, tasks) => numberedTasks(/^\d+$/m.exec(reply)?.[0], tasks),
@@ -197,11 +198,6 @@ export class Pool implements Scheduler {
 
   usage(): Promise<Map<string, never>> {
     return Promise.resolve(new Map<string, never>());
-  }
-
-  /** Every job here is a run of a sweep, whose folder has its script. */
-  scriptOf(): Promise<null> {
-    return Promise.resolve(null);
   }
 
   logPaths(job: Job): Promise<Record<LogStream, string>> {

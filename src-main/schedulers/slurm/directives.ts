@@ -8,8 +8,7 @@ export type Options = Map<string, Option['value']>;
 export const spellOption = ({ name, value }: Option): string => (value === null ? `--${name}` : `--${name}=${value}`);
 
 const REFUSED: Record<string, string> = {
-  array:
-    'Jobdeck makes the array itself. Remove that option, add a parameter such as task with the range of indices, and write {task} for $SLURM_ARRAY_TASK_ID. Opening the script in the window does that for you.',
+  array: 'A sweep makes its own array. Submit the script as it is, or open it in the window and turn it into a sweep.',
   clusters: 'Give that cluster a profile of its own, with "Slurm cluster" set to its name (--slurm-cluster).',
   wait: 'Use "jobdeck sweep wait".',
   wrap: 'Put the command in the script.',
@@ -24,12 +23,12 @@ function tokensOf(line: string): string[] {
     .map((token) => token.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, '$1$2$3'));
 }
 
-/** Reads a line of sbatch options. `place` says where it stands, for messages. */
-export function splitOptions(line: string, field: string, place: string): Option[] {
+/** Reads the words of sbatch's options. `place` says where they stand, for messages. */
+export function optionsIn(tokens: string[], field: string, place: string): Option[] {
   const options: Option[] = [];
-  for (const token of tokensOf(line)) {
+  for (const token of tokens) {
     const [, long, longValue] = /^--([\w-]+)(?:=([^]*))?$/.exec(token) ?? [];
-    const [, short = '', shortValue] = /^-([A-Za-z])(.+)?$/.exec(token) ?? [];
+    const [, short = '', shortValue] = /^-([A-Za-z])([^]+)?$/.exec(token) ?? [];
     const name = long === undefined ? LONG_NAMES[short] : fullName(long);
     const last = options.at(-1);
     if (name !== undefined) options.push({ name, value: longValue ?? shortValue ?? null });
@@ -39,36 +38,75 @@ export function splitOptions(line: string, field: string, place: string): Option
   return options;
 }
 
-/** The same, for options that a sweep is to be sent with. They may name the cluster that it goes to anyway. */
-export function parseOptions(line: string, field: string, place: string, cluster: string | null): Option[] {
-  const isRedundant = ({ name, value }: Option): boolean => name === 'clusters' && value?.toLowerCase() === cluster;
-  const options = splitOptions(line, field, place).filter((option) => !isRedundant(option));
-  const refused = options.find(({ name }) => Object.hasOwn(REFUSED, name));
-  if (refused)
-    throw inputError(`${place} has --${refused.name}, which a sweep cannot use.`, {
-      field,
-      hint: REFUSED[refused.name],
-    });
-  return options;
+export const splitOptions = (line: string, field: string, place: string): Option[] =>
+  optionsIn(tokensOf(line), field, place);
+
+/** Throws for an option with one of these names. It may name the cluster that it goes to anyway. */
+export function refuse(
+  { name, value }: Option,
+  names: string[],
+  field: string,
+  place: string,
+  cluster: string | null,
+): void {
+  if (!names.includes(name) || (name === 'clusters' && value?.toLowerCase() === cluster)) return;
+  throw inputError(`${place} has --${name}, which ${name === 'array' ? 'a sweep' : 'Jobdeck'} cannot use.`, {
+    field,
+    hint: REFUSED[name],
+  });
+}
+
+/** Those of some options that a sweep is sent with. */
+export function forSweep(options: Option[], field: string, place: string, cluster: string | null): Option[] {
+  for (const option of options) refuse(option, Object.keys(REFUSED), field, place, cluster);
+  return options.filter(({ name }) => name !== 'clusters').map(({ name, value }) => ({ name, value }));
 }
 
 /** The places of a script's `#SBATCH` lines. As for sbatch, those after the first command do not count. */
 export function directiveLines(lines: string[]): { counted: number[]; late: number[] } {
   const firstCommand = lines.findIndex((line) => /^\s*[^\s#]/.test(line));
-  const places = lines.flatMap((line, place) => (/^#SBATCH\s/.test(line) ? place : []));
+  const places = lines.flatMap((line, place) => (/^#SBATCH[\s-]/.test(line) ? place : []));
   const isLate = (place: number): boolean => firstCommand >= 0 && place > firstCommand;
   return { counted: places.filter((place) => !isLate(place)), late: places.filter(isLate) };
 }
 
 export const lineName = (place: number): string => `Line ${place + 1} of the script`;
+const NEXT_PART = /^#SBATCH\s+(hetjob|packjob)\b/i;
 
-export function readDirectives(script: string, cluster: string | null): { options: Option[]; warnings: string[] } {
+/** A script's options, each with its line and its part of a heterogeneous job. */
+export function directivesIn(script: string): {
+  options: (Option & { place: number; part: number })[];
+  parts: number;
+  warnings: string[];
+} {
   const lines = script.split('\n');
   const { counted, late } = directiveLines(lines);
+  let part = 0;
+  const options = counted.flatMap((place) => {
+    const line = lines[place] ?? '';
+    if (NEXT_PART.test(line)) part += 1;
+    const found = NEXT_PART.test(line) ? [] : splitOptions(line.slice('#SBATCH'.length), 'script', lineName(place));
+    return found.map((option) => ({ ...option, place, part }));
+  });
+  const warnings = late.map((place) => `${lineName(place)} is ignored: #SBATCH counts only before the first command.`);
+  return { options, parts: part + 1, warnings };
+}
+
+export function requireOnePart(script: string): void {
+  const lines = script.split('\n');
+  const place = directiveLines(lines).counted.find((at) => NEXT_PART.test(lines[at] ?? ''));
+  if (place === undefined) return;
+  throw inputError(`${lineName(place)} makes a heterogeneous job, which cannot be a run of a sweep.`, {
+    field: 'script',
+    hint: 'Submit the script as it is.',
+  });
+}
+
+export function readDirectives(script: string, cluster: string | null): { options: Option[]; warnings: string[] } {
+  requireOnePart(script);
+  const { options, warnings } = directivesIn(script);
   return {
-    options: counted.flatMap((place) =>
-      parseOptions(lines[place]?.slice('#SBATCH'.length) ?? '', 'script', lineName(place), cluster),
-    ),
-    warnings: late.map((place) => `${lineName(place)} is ignored: #SBATCH counts only before the first command.`),
+    options: options.flatMap((option) => forSweep([option], 'script', lineName(option.place), cluster)),
+    warnings,
   };
 }

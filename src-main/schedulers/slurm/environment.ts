@@ -4,14 +4,20 @@ import type { Shell } from '../../connection/shell';
 import { inputError } from '../../contract/problem';
 import type { Options } from './directives';
 
-/** With these, sbatch would not return, would fail in a way of its own, or would move the wrapper's streams. */
-const HARMFUL = ['SBATCH_WAIT', 'SBATCH_ERROR', 'SBATCH_INPUT', 'SLURM_EXIT_ERROR'];
+/** With these, sbatch would not return, would fail in a way of its own, or would move the wrapper's streams or make it an array. */
+const HARMFUL = ['SBATCH_WAIT', 'SBATCH_ERROR', 'SBATCH_INPUT', 'SBATCH_ARRAY_INX', 'SLURM_EXIT_ERROR'];
 /** By the option that each stands in for. */
 const DEFAULTS = {
   partition: 'SBATCH_PARTITION',
   account: 'SBATCH_ACCOUNT',
   qos: 'SBATCH_QOS',
   time: 'SBATCH_TIMELIMIT',
+  'job-name': 'SBATCH_JOB_NAME',
+  array: 'SBATCH_ARRAY_INX',
+  output: 'SBATCH_OUTPUT',
+  error: 'SBATCH_ERROR',
+  input: 'SBATCH_INPUT',
+  'open-mode': 'SBATCH_OPEN_MODE',
 };
 const CLUSTERS = ['SBATCH_CLUSTERS', 'SLURM_CLUSTERS'];
 

@@ -1,7 +1,16 @@
 import type { Resources } from '../../contract/sweep-definition';
-import { withTaskParameter, type Option } from '../requests';
+import { formatDuration, parseDuration } from '../../contract/units';
+import type { Option } from '../requests';
 import type { LiftedScript } from '../scheduler';
-import { directiveLines, lineName, splitOptions } from './directives';
+import {
+  directiveLines,
+  directivesIn,
+  lineName,
+  optionsIn,
+  requireOnePart,
+  splitOptions,
+  type Options,
+} from './directives';
 import { GPU_OPTIONS } from './option-names';
 import { expandRanges } from './values';
 
@@ -17,11 +26,6 @@ const PLAIN_RESOURCES = new Map<string, Exclude<keyof Resources, 'gpuModel' | 't
   ['time', 'time'],
   ['constraint', 'constraint'],
 ]);
-/** Both spellings, and Python's doubled braces. */
-const TASK_VARIABLE = /\$(SLURM_ARRAY_TASK_ID\b|\{SLURM_ARRAY_TASK_ID\}|\{\{SLURM_ARRAY_TASK_ID\}\})/g;
-
-const ARRAY_FACT = /\$(?:SLURM_ARRAY_TASK_(COUNT|MIN|MAX)\b|\{\{?SLURM_ARRAY_TASK_(COUNT|MIN|MAX)\}\}?)/g;
-
 /** Takes an option into the form if a field can say the same. */
 function take({ name, value }: Option, lifted: LiftedScript): boolean {
   const { resources } = lifted;
@@ -45,25 +49,47 @@ function take({ name, value }: Option, lifted: LiftedScript): boolean {
 const spell = ({ name, value }: Option): string =>
   `--${name}${value === null ? '' : `=${/[\s#]/.test(value) ? `"${value}"` : value}`}`;
 
-const directivesIn = (script: string): Option[] => {
-  const lines = script.split('\n');
-  return directiveLines(lines).counted.flatMap((place) =>
-    splitOptions(lines[place]?.slice('#SBATCH'.length) ?? '', 'script', lineName(place)),
-  );
-};
-
 /** Whether a script asks for GPUs by an option that has no field. The field would then stand for that option. */
-export const countsGpusOtherwise = (script: string): boolean =>
-  directivesIn(script).some(({ name }) => GPU_OPTIONS.includes(name));
+const countsGpusOtherwise = (script: string): boolean =>
+  directivesIn(script).options.some(({ name }) => GPU_OPTIONS.includes(name));
 
 export function asksForOneTask(script: string, { tasks, tasksPerNode, extra = [] }: Resources): boolean {
-  const options = [...directivesIn(script), ...splitOptions(extra.join(' '), 'resources.extra', 'resources.extra')];
+  const options = [
+    ...directivesIn(script).options,
+    ...splitOptions(extra.join(' '), 'resources.extra', 'resources.extra'),
+  ];
   const isSeveral = ({ name, value }: Option): boolean =>
     name === 'ntasks' || name === 'ntasks-per-node' ? value !== '1' : name.startsWith('ntasks-per-');
   return [tasks, tasksPerNode].every((count) => !count || count === '1') && !options.some(isSeveral);
 }
 
+export const asDirectives = (words: string[]): string[] =>
+  optionsIn(words, 'batch.options', 'The command line').map((option) => `#SBATCH ${spell(option)}`);
+
+/** Options that count what a field does, in another unit. */
+const OTHER_UNITS = [
+  ['mem-per-cpu', 'memory', ' per CPU'],
+  ['mem-per-gpu', 'memory', ' per GPU'],
+  ['cpus-per-gpu', 'cpus', ' per GPU'],
+  ['gpus', 'gpus', ' in all'],
+  ['gpus-per-node', 'gpus', ''],
+  ['gpus-per-task', 'gpus', ' per task'],
+  ['gpus-per-socket', 'gpus', ' per socket'],
+] as const;
+
+/** What options say, as texts for the form's fields. */
+export function meaningOf(options: Options): Resources {
+  const lifted: LiftedScript = { script: '', resources: {} };
+  const { resources } = lifted;
+  for (const [name, value] of options) if (name !== 'array') take({ name, value }, lifted);
+  for (const [name, key, unit] of OTHER_UNITS)
+    if (options.has(name)) resources[key] = `${options.get(name) ?? ''}${unit}`;
+  const seconds = parseDuration(resources.time ?? '');
+  return { ...resources, ...(seconds && Number.isFinite(seconds) ? { time: formatDuration(seconds) } : {}) };
+}
+
 export function lift(script: string): LiftedScript {
+  requireOnePart(script);
   const lifted: LiftedScript = { script, resources: {} };
   const lines: (string | null)[] = script.split('\n');
   const keepsGres = countsGpusOtherwise(script);
@@ -74,16 +100,15 @@ export function lift(script: string): LiftedScript {
     const kept = options.filter((option) => (keepsGres && option.name === 'gres') || !take(option, lifted));
     if (kept.length < options.length) lines[place] = kept.length > 0 ? `#SBATCH ${kept.map(spell).join(' ')}` : null;
   }
-  const kept = lines.filter((line) => line !== null);
-  if (!lifted.tasks) return { ...lifted, script: kept.join('\n') };
-
-  const withTask = kept.map((line) => (line.startsWith('#SBATCH') ? line.replaceAll('%a', '{task}') : line));
   const { tasks } = lifted;
-  const facts = { COUNT: tasks.length, MIN: tasks[0], MAX: tasks.at(-1) };
-  const withFacts = withTask.map((line) =>
-    line.replace(ARRAY_FACT, (_, plain?: keyof typeof facts, braced?: keyof typeof facts) =>
-      String(facts[plain ?? braced ?? 'COUNT']),
-    ),
-  );
-  return { ...lifted, script: withTaskParameter(withFacts, TASK_VARIABLE, 'SLURM_ARRAY_TASK_ID') };
+  const [first = '', second] = tasks ?? [];
+  const steps = new Set(tasks?.slice(1).map((task, place) => Number(task) - Number(tasks[place])));
+  const env = tasks && {
+    SLURM_ARRAY_TASK_ID: '{task}',
+    SLURM_ARRAY_TASK_COUNT: String(tasks.length),
+    SLURM_ARRAY_TASK_MIN: first,
+    SLURM_ARRAY_TASK_MAX: tasks.at(-1) ?? first,
+    SLURM_ARRAY_TASK_STEP: String(steps.size === 1 ? Number(second) - Number(first) : 1),
+  };
+  return { ...lifted, ...(env && { env }), script: lines.filter((line) => line !== null).join('\n') };
 }

@@ -7,6 +7,8 @@ import { settingsOfJob } from './records';
 const NOT_AN_ARRAY_TASK = '4294967294';
 const PATTERN = /%(\d*)([%AabJjNnrSstux])/g;
 
+const widthOf = (digits: string): number => Math.min(Number(digits), 10);
+
 /** Fills in a file name pattern as Slurm does for a batch script. */
 function expandPattern(pattern: string, job: Job, sluid: string): string {
   if (pattern.includes('\\')) return pattern.replaceAll('\\', '');
@@ -31,32 +33,31 @@ function expandPattern(pattern: string, job: Job, sluid: string): string {
   };
   return pattern.replace(
     PATTERN,
-    (_, width: string, key: string) => texts[key] ?? (numbers[key] ?? '').padStart(Number(width), '0'),
+    (_, width: string, key: string) => texts[key] ?? (numbers[key] ?? '').padStart(widthOf(width), '0'),
   );
 }
 
 /** The same pattern as a shell word, for the wrapper to expand inside the job. */
-export function patternAsWord(pattern: string, runName: string): string {
-  const numbers: Record<string, string> = {
-    A: '$SLURM_ARRAY_JOB_ID',
-    a: '$SLURM_ARRAY_TASK_ID',
-    b: '$((SLURM_ARRAY_TASK_ID % 10))',
-    r: '$jd_restarts',
-    J: '$SLURM_JOB_ID',
-    j: '$SLURM_JOB_ID',
-  };
+export function patternAsWord(pattern: string, runName: string, taskId: string | null): string {
+  if (/^none$/i.test(pattern)) return '/dev/null';
+  if (pattern.includes('\\')) return quote(pattern.replaceAll('\\', ''));
+  const task = taskId ?? NOT_AN_ARRAY_TASK;
+  const known: Record<string, string> = { a: task, b: task.slice(-1), n: '0', t: '0' };
+  const numbers: Record<string, string> = { A: '${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}', r: '$jd_restarts' };
   const texts: Record<string, string> = {
     '%': '%',
-    N: '"$jd_node"',
+    N: '"$(hostname -s)"',
     S: '"${SLURM_JOB_SLUID:-$SLURM_JOB_ID}"',
     s: 'batch',
-    u: '"$USER"',
+    u: '"$(id -un)"',
     x: quote(runName),
   };
   const wordFor = (part: string): string => {
-    const [, width = '', key] = new RegExp(`^${PATTERN.source}$`).exec(part) ?? [];
+    const [, digits = '', key] = new RegExp(`^${PATTERN.source}$`).exec(part) ?? [];
     if (key === undefined) return quote(part);
-    return texts[key] ?? `"$(printf %0${width || 1}d "${numbers[key] ?? 0}")"`;
+    const [value, width] = [known[key], widthOf(digits)];
+    if (value !== undefined) return quote(value.padStart(width, '0'));
+    return texts[key] ?? `"$(printf %0${width || 1}d "${numbers[key] ?? '$SLURM_JOB_ID'}")"`;
   };
   return pattern
     .split(/(%\d*[%AabJjNnrSstux])/)
@@ -65,26 +66,36 @@ export function patternAsWord(pattern: string, runName: string): string {
     .join('');
 }
 
-/** Accounting before 24.05 has no log paths, but from 21.08 it has the command line, without its quoting. */
-function optionIn(submitLine: string, short: string, long: string): string | undefined {
-  return new RegExp(` (?:-${short} ?|--${long}[= ])(\\S+)`).exec(submitLine)?.[1];
-}
+const codesIn = (pattern: string): string =>
+  pattern.includes('\\') ? '' : [...pattern.matchAll(PATTERN)].map(([, , key]) => key).join('');
+/** Whether a pattern comes out differently for each task of an array, and for each submission. */
+export const namesTask = (pattern: string): boolean =>
+  /[aJjS]/.test(codesIn(pattern)) || /^(\/dev\/null|none)$/i.test(pattern);
+export const namesJob = (pattern: string): boolean => /[AJjS]/.test(codesIn(pattern)) || pattern === '/dev/null';
 
-/** Where a job's logs are, from the fields that scontrol or sacct gave. */
-export function logPathsIn(fields: JobFields, job: Job): Record<LogStream, string> {
-  const field = settingsOfJob(fields);
-  const given = (name: string, short: string, long: string): string | undefined =>
-    // The command line also holds the script's own arguments, so it counts only where Slurm names no log.
-    field('StdOut')
-      ? field(name).replace(NOT_AN_ARRAY_TASK, '%a') || undefined
-      : optionIn(field('SubmitLine'), short, long);
-  const stdout = given('StdOut', 'o', 'output') ?? (job.arrayId === null ? 'slurm-%j.out' : 'slurm-%A_%a.out');
-  const stderr = given('StdErr', 'e', 'error') ?? stdout;
+export const defaultLog = (isArray: boolean): string => (isArray ? 'slurm-%A_%a.out' : 'slurm-%j.out');
+
+export function logPathsAt(
+  logs: Record<LogStream, string>,
+  workdir: string,
+  job: Job,
+  sluid = '',
+): Record<LogStream, string> {
   const absolute = (pattern: string): string => {
-    const path = expandPattern(pattern, job, field('SLUID'));
+    const path = expandPattern(pattern.replace(NOT_AN_ARRAY_TASK, '%a'), job, sluid);
     if (posix.isAbsolute(path)) return path;
-    if (field('WorkDir')) return posix.join(field('WorkDir'), path);
+    if (workdir) return posix.join(workdir, path);
     throw failure(`Slurm does not say where job ${job.id} ran.`, { hint: 'Accounting can be some seconds behind.' });
   };
-  return { stdout: absolute(stdout), stderr: absolute(stderr) };
+  return { stdout: absolute(logs.stdout), stderr: absolute(logs.stderr) };
+}
+
+/** Where a job's logs are, if the fields that scontrol or sacct gave say so. */
+export function logPathsIn(fields: JobFields, job: Job): Record<LogStream, string> | null {
+  const field = settingsOfJob(fields);
+  // The queue's default name is not kept, so a job that was seen there without a name has that one.
+  const stdout = field('StdOut') || (job.fields.WorkDir && defaultLog(job.arrayId !== null));
+  return stdout
+    ? logPathsAt({ stdout, stderr: field('StdErr') || stdout }, field('WorkDir'), job, field('SLUID'))
+    : null;
 }

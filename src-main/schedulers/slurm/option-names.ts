@@ -32,3 +32,10 @@ export function fullName(given: string): string {
 
 /** The options that ask for GPUs beside `--gres`. The first counts per node, as that does. */
 export const GPU_OPTIONS = ['gpus-per-node', 'gpus', 'gpus-per-task', 'gpus-per-socket'];
+
+const WITHOUT_VALUE = `consolidate-segments contiguous exclusive external get-user-env help hold ignore-pbs nice no-kill
+no-requeue oom-kill-step overcommit oversubscribe parsable propagate quiet reboot requeue resv-ports spread-job
+spread-segments stepmgr test-only usage use-min-nodes verbose version wait`.split(/\s+/);
+
+/** Whether the next word is the option's value. An optional one has to be joined to its option. */
+export const takesValue = (name: string): boolean => !WITHOUT_VALUE.includes(name);

@@ -4,49 +4,56 @@ import { formatDuration } from '../../contract/units';
 import { sharingRequests, type Option } from '../requests';
 import type { RequestMaker, RunResources } from '../scheduler';
 import { demandOf } from './demand';
-import { parseOptions, readDirectives, spellOption, type Options } from './directives';
+import { forSweep, readDirectives, spellOption, splitOptions, type Options } from './directives';
 import type { Environment } from './environment';
 import { applyGpus, gpuRequestsIn, setGpuRequest } from './gpu-request';
 import { limitWarnings, partitionOf, type Limits } from './limits';
 
+export const MEMORY_OPTIONS = ['mem', 'mem-per-cpu', 'mem-per-gpu'];
 /** sbatch refuses two options of one group, so the one that wins must remove the others. */
 const RIVALS = [
-  ['mem', 'mem-per-cpu', 'mem-per-gpu'],
+  MEMORY_OPTIONS,
   ['cpus-per-task', 'cpus-per-gpu'],
   ['exclusive', 'oversubscribe'],
   ['requeue', 'no-requeue'],
 ];
 
-function set(options: Options, name: string, value: string | number | null | undefined): void {
+export function setOption(options: Options, name: string, value: string | number | null | undefined): void {
   if (value === undefined) return;
   for (const rival of RIVALS.find((group) => group.includes(name)) ?? []) options.delete(rival);
   options.set(name, value === null ? null : String(value));
 }
 
 /** Gives the warnings. */
-function applyResources(options: Options, resources: RunResources, site: Site, cluster: string | null): string[] {
+export function applyResources(
+  options: Options,
+  resources: RunResources,
+  site: Site,
+  cluster: string | null,
+): string[] {
   const { time, memory, exclusive } = resources;
-  set(options, 'partition', resources.partition);
-  set(options, 'account', resources.account);
-  set(options, 'qos', resources.qos);
-  set(options, 'nodes', resources.nodes);
-  set(options, 'ntasks', resources.tasks);
-  set(options, 'ntasks-per-node', resources.tasksPerNode);
-  set(options, 'cpus-per-task', resources.cpus);
-  set(options, 'constraint', resources.constraint);
-  if (time !== undefined) set(options, 'time', time === Infinity ? 'UNLIMITED' : formatDuration(time));
+  setOption(options, 'partition', resources.partition);
+  setOption(options, 'account', resources.account);
+  setOption(options, 'qos', resources.qos);
+  setOption(options, 'nodes', resources.nodes);
+  setOption(options, 'ntasks', resources.tasks);
+  setOption(options, 'ntasks-per-node', resources.tasksPerNode);
+  setOption(options, 'cpus-per-task', resources.cpus);
+  setOption(options, 'constraint', resources.constraint);
+  if (time !== undefined) setOption(options, 'time', time === Infinity ? 'UNLIMITED' : formatDuration(time));
   if (memory !== undefined) {
     const megabytes = Math.ceil(memory / 2 ** 20);
-    set(options, 'mem', megabytes % 1024 === 0 ? `${megabytes / 1024}G` : `${megabytes}M`);
+    setOption(options, 'mem', megabytes % 1024 === 0 ? `${megabytes / 1024}G` : `${megabytes}M`);
   }
-  if (exclusive) set(options, 'exclusive', null);
+  if (exclusive) setOption(options, 'exclusive', null);
   if (exclusive === false) options.delete('exclusive');
-  const extra = parseOptions(resources.extra?.join(' ') ?? '', 'resources.extra', 'resources.extra', cluster);
+  const field = 'resources.extra';
+  const extra = forSweep(splitOptions(resources.extra?.join(' ') ?? '', field, field), field, field, cluster);
   const extraGpus = gpuRequestsIn(new Map(extra.map(({ name, value }) => [name, value])));
   // sbatch refuses two counts per node.
   if (extraGpus.has('gpus-per-node')) setGpuRequest(options, 'gres', null);
   if (extraGpus.has('gres')) options.delete('gpus-per-node');
-  for (const { name, value } of extra) set(options, name, value);
+  for (const { name, value } of extra) setOption(options, name, value);
   return applyGpus(options, extraGpus.size > 0 ? { gpuModel: resources.gpuModel } : resources, site);
 }
 
@@ -63,7 +70,7 @@ function applyOnPreempt(options: Options, onPreempt: OnPreempt | undefined): str
     return ['With --no-requeue, a run that is preempted is warned and does not come back.'];
   // The script's own can have a value.
   if (onPreempt && !(onPreempt.requeue && options.has('requeue')))
-    set(options, onPreempt.requeue ? 'requeue' : 'no-requeue', null);
+    setOption(options, onPreempt.requeue ? 'requeue' : 'no-requeue', null);
   return [];
 }
 
@@ -80,7 +87,7 @@ export function requests(
   const directives = readDirectives(script, cluster);
   const merge = (given: Option[], resources: RunResources) => {
     const options: Options = new Map();
-    for (const { name, value } of given) set(options, name, value);
+    for (const { name, value } of given) setOption(options, name, value);
     const warnings = [
       ...directives.warnings,
       ...applyResources(options, resources, site, cluster),
@@ -100,6 +107,8 @@ export function requests(
     const request = makeRequest(resources, fill);
     // Given only --output, Slurm sends the errors there too.
     if (request.logs.stdout) request.logs.stderr ??= request.logs.stdout;
+    const mode = request.options.find((option) => option.startsWith('--open-mode='))?.slice('--open-mode='.length);
+    if (mode !== undefined) request.openMode = /^a/i.test(mode) ? 'append' : 'truncate';
     return request;
   };
 }

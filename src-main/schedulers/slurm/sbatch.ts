@@ -1,12 +1,18 @@
 import { quote, words } from '../../connection/quote';
 import { runForText, type Shell } from '../../connection/shell';
+import { variablesAmong } from '../requests';
 import { numberedTasks, type BatchDialect, type Room, type Submission } from '../scheduler';
 import type { Environment } from './environment';
-import { asksForOneTask, lift } from './lift';
-import { patternAsWord } from './log-paths';
+import { asDirectives, asksForOneTask, lift } from './lift';
+import { namesTask, patternAsWord } from './log-paths';
+import ownJob from './own-job.sh?raw';
 import preemptionHooks from './preemption-hooks.sh?raw';
+import runHooks from './run-hooks.sh?raw';
 import { slurmSampling } from './sampling';
+import { slurmScripts } from './script-submission';
 import sideSteps from './side-steps.sh?raw';
+import { checkSweep } from './sweep-objections';
+import { compactRanges } from './values';
 
 const DEPENDENCY = '--dependency=';
 
@@ -22,7 +28,9 @@ function sbatchIn({ harmful, cluster }: Environment): string {
   return words([...cleared, 'sbatch', ...(cluster === null ? [] : [`--clusters=${cluster}`])]);
 }
 
-function submitOptions({ name, folder, tasks, options, maxConcurrent, after, afterSuccess }: Submission): string[] {
+function submitOptions(submission: Submission): string[] {
+  const { name, folder, tasks, indices, options, maxConcurrent, after, afterSuccess } = submission;
+  const array = indices ? compactRanges(indices) : `0-${tasks - 1}`;
   const own = options.find((option) => option.startsWith(DEPENDENCY));
   const dependencies = [
     own?.slice(DEPENDENCY.length),
@@ -35,9 +43,9 @@ function submitOptions({ name, folder, tasks, options, maxConcurrent, after, aft
     ...(afterSuccess.length > 0 ? ['--kill-on-invalid-dep=yes'] : []),
     '--parsable',
     `--job-name=${name}`,
-    `--array=0-${tasks - 1}${maxConcurrent === null ? '' : `%${maxConcurrent}`}`,
+    ...(array ? [`--array=${array}${maxConcurrent === null ? '' : `%${maxConcurrent}`}`] : []),
     `--chdir=${folder}`,
-    `--output=${folder.replaceAll('%', '%%')}/task-%a.log`,
+    `--output=${folder.replaceAll('%', '%%')}/task-${array ? '%a' : 0}.log`,
     '--open-mode=append',
     `${folder}/job.sh`,
   ];
@@ -77,20 +85,15 @@ export function slurmBatch(environment: Environment, release: number): BatchDial
   // From 24.05, a job that was once warned of a preemption counts as preempted however it ends.
   const marksWarnedJobs = release >= 24.05;
   return {
-    hooks: [
-      'jd_task=$SLURM_ARRAY_TASK_ID jd_job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID',
-      'jd_restarts=${SLURM_RESTART_COUNT:-0} jd_node=${SLURMD_NODENAME:-$(hostname)} jd_nodes=',
-      `jd_partition=\${SLURM_JOB_PARTITION-} jd_requeues_warned=${marksWarnedJobs ? 'yes' : ''}`,
-      // A job's own cluster needs no name, and with one each command would ask the database first.
-      'jd_slurm() (unset SLURM_CLUSTERS $(env | sed -nE \'s/^((SQUEUE|SCANCEL)_[A-Z0-9_]*)=.*/\\1/p\'); exec "$@")',
-      '[ "${SLURM_JOB_NUM_NODES:-1}" -eq 1 ] || jd_nodes=$(jd_slurm scontrol show hostnames 2>/dev/null | paste -sd, -)',
-      'jd_cancel_waiting() { jd_slurm scancel --state=PENDING "$SLURM_ARRAY_JOB_ID"; }',
-      sideSteps,
-      preemptionHooks,
-    ].join('\n'),
+    hooks: [`jd_requeues_warned=${marksWarnedJobs ? 'yes' : ''}`, runHooks, sideSteps, preemptionHooks].join('\n'),
     sampling: slurmSampling,
     directivePrefix: '#SBATCH',
-    startFolderVariables: ['SLURM_SUBMIT_DIR'],
+    scripts: slurmScripts(environment),
+    taskVariable: 'SLURM_ARRAY_TASK_ID',
+    runVariables: ({ name, submitFolder }) => variablesAmong({ SLURM_JOB_NAME: name, SLURM_SUBMIT_DIR: submitFolder }),
+    commands: { scancel: ownJob, scontrol: ownJob },
+    checkSweep,
+    asDirectives,
     firstIndex: 0,
     throttles: true,
     waitsForSuccess: true,
@@ -99,7 +102,7 @@ export function slurmBatch(environment: Environment, release: number): BatchDial
     lift,
     asksForOneTask,
     logPathWord: patternAsWord,
-    differsByTask: (pattern) => /%\d*[aJjS]/.test(pattern),
+    differsByTask: namesTask,
     submitScript: (submission) => `${sbatchIn(environment)} ${words(submitOptions(submission))}`,
     queuedIn: (reply, tasks) => {
       const [, arrayId, cluster] = /^(\d+)(?:;(\S+))?$/m.exec(reply) ?? [];

@@ -11,6 +11,7 @@ import { ASSOCIATION_FIELDS, parseLimits, QOS_FIELDS, type SiteOutput } from './
 import { parsePolicy, PREEMPTION_SETTINGS } from './preemption';
 import { rowsOf, settingOf } from './records';
 import { requests } from './request';
+import { scriptReader } from './script-request';
 import { gpusInGres, secondsOf, textOf } from './values';
 
 export interface SiteReport {
@@ -90,6 +91,8 @@ export function rulesOf({ site, limits, policy }: SiteReport, environment: Envir
     riskOf(policy, { partition, qos: null, mayRequeue: null, checkpointSeconds: null }).preemptible === false;
   return {
     maxArraySize: site.maxArraySize,
+    choosesIndices: true,
+    readScript: scriptReader(site, limits, environment),
     requests: (script, onPreempt) => requests(script, site, limits, environment, onPreempt),
     standing: (options) => standingOf(optionsIn(options), limits),
     // A submit plugin, or a change while it waits, can put a job into any partition.

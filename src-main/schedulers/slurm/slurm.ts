@@ -11,12 +11,12 @@ import {
 import type { ClusterNode, Properties } from '../../contract/nodes';
 import type { PreemptionPolicy } from '../../contract/preemption';
 import { RESOURCE_NAMES } from '../../contract/sweep-names';
+import type { Original } from '../batch-scripts';
 import {
   numberedTasks,
   type Attachment,
   type BatchDialect,
   type Capacity,
-  type JobScript,
   type JobSelection,
   type Queued,
   type Room,
@@ -30,8 +30,8 @@ import {
 import { act, edit } from './actions';
 import { slurmCapacity } from './capacity';
 import { ENVIRONMENT_SCRIPT, onCluster, parseEnvironment, type Environment } from './environment';
-import { scriptOf } from './job-script';
-import { logPathsIn } from './log-paths';
+import { findLogs } from './job-logs';
+import { originalOf, tracesOf } from './job-script';
 import { readNodes } from './nodes';
 import { readPolicy } from './preemption';
 import { extractProfile } from './profile';
@@ -39,6 +39,7 @@ import { sacct, sacctFields } from './sacct';
 import { attach } from './sampling';
 import { room, slurmBatch } from './sbatch';
 import { showJob } from './scontrol';
+import { findScriptJob } from './script-submission';
 import { readSite, rulesOf, type SiteReport } from './site';
 import { QueueReader } from './squeue';
 import { sstat } from './sstat';
@@ -135,7 +136,12 @@ export class Slurm implements Scheduler {
     // A request that no node can meet is refused, and still leaves a failed job that never started.
     const accepted = (job: Job): boolean => job.state !== 'failed' || job.attempts > 0;
     const queued = (await this.queues.read({ name })).find(accepted);
-    return numberedTasks((queued ?? (await sacct(this.shell, { name }, sinceSeconds))?.find(accepted))?.arrayId, tasks);
+    const job = queued ?? (await sacct(this.shell, { name }, sinceSeconds))?.find(accepted);
+    return numberedTasks(job?.arrayId ?? job?.id, tasks);
+  }
+
+  async findScript(token: string, sinceSeconds: number, tasks: number): Promise<Queued | null> {
+    return numberedTasks(await findScriptJob(this.shell, token, sinceSeconds, this.info.version), tasks);
   }
 
   async describe(job: Job): Promise<JobFields> {
@@ -155,12 +161,17 @@ export class Slurm implements Scheduler {
     );
   }
 
-  async scriptOf(job: Job): Promise<JobScript | null> {
-    return scriptOf(this.shell, job, await this.describe(job));
+  async originalOf(job: Job): Promise<Original | null> {
+    // The script and the command line of a heterogeneous job are those of its first part.
+    const first = job.id.includes('+')
+      ? { ...job, id: job.id.replace(/\+.*/, '+0'), rawId: job.id.replace(/\+.*/, '') }
+      : job;
+    const fields = await this.describe(first);
+    return originalOf(job, fields, await tracesOf(this.shell, first, fields));
   }
 
   async logPaths(job: Job): Promise<Record<LogStream, string>> {
-    return logPathsIn(await this.describe(job), job);
+    return findLogs(this.shell, job, await this.describe(job));
   }
 
   act(action: JobAction, jobs: Job[], wholeArrays: Set<string>): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Job, State } from '../../contract/jobs';
+import { describeIndices } from '../../contract/sweep-outlook';
 import { parseDuration, parseMemory } from '../../contract/units';
 
 const NO_VALUE = new Set(['', 'N/A', 'n/a', '(null)', 'None', 'NONE', 'Unknown', 'None assigned']);
@@ -119,3 +120,7 @@ export function readTres(tres: string): Pick<Job, 'cpus' | 'memoryBytes' | 'gpus
     gpuModels: typed.map(([name]) => name.slice('gres/gpu:'.length)),
   };
 }
+
+/** `1-3,7` for ascending numbers. */
+export const compactRanges = (numbers: (string | number)[]): string =>
+  describeIndices(numbers.map(Number)).replaceAll(' ', '');

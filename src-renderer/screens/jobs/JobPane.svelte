@@ -1,5 +1,5 @@
 <script lang="ts">
-  import CopyPlus from '@lucide/svelte/icons/copy-plus';
+  import Repeat from '@lucide/svelte/icons/repeat';
   import { isRequeued } from '$contract/history';
   import { isFailure, type Job } from '$contract/jobs';
   import type { Resources } from '$contract/sweep-definition';
@@ -22,7 +22,7 @@
   import GraceNotice from '../preemption/GraceNotice.svelte';
   import JobState from '../preemption/JobState.svelte';
   import PreemptionTab from '../preemption/PreemptionTab.svelte';
-  import { cloneInForm } from '../submit/handover';
+  import { cloneInForm, reviseInForm } from '../submit/handover';
   import { reasonOf } from './job-words';
 
   const { view, job, onclose }: { view: ClusterView; job: Job; onclose: () => void } = $props();
@@ -31,9 +31,11 @@
   const subject = $derived({ cluster, job: job.id });
   const run = $derived(api.findRun(subject).catch(() => null));
 
-  async function clone(resources: Resources = {}): Promise<void> {
-    const definition = await api.cloneJob(subject);
-    cloneInForm(cluster, { ...definition, resources: { ...definition.resources, ...resources } }, `job ${job.id}`);
+  /** Fills the form, where it can be looked over before it is sent. */
+  async function resubmit(resources: Pick<Resources, 'cpus' | 'memory' | 'time'> = {}): Promise<void> {
+    const { definition, change } = await api.planResubmission(subject);
+    if (change) reviseInForm(cluster, definition, { ...change, overrides: { ...change.overrides, ...resources } });
+    else cloneInForm(cluster, { ...definition, resources: { ...definition.resources, ...resources } }, `job ${job.id}`);
   }
 
   const facts = $derived(
@@ -76,7 +78,7 @@
         </button>
       {/if}
     {/await}
-    <Button kind="ghost" icon={CopyPlus} label="Clone into the form" onclick={() => clone().catch(toasts.report)} />
+    <Button icon={Repeat} onclick={() => resubmit().catch(toasts.report)}>Resubmit</Button>
   {/snippet}
   {#snippet children(tab)}
     <GraceNotice {preemption} {job} />
@@ -95,7 +97,7 @@
           {#if job.ended && job.startedAt !== null}<EfficiencyFacts
               {cluster}
               job={job.id}
-              onuse={(suggested) => clone(suggested).catch(toasts.report)}
+              onuse={(suggested) => resubmit(suggested).catch(toasts.report)}
             />{/if}
           {#if job.earlierAttempts.length > 0}
             <section aria-label="Attempts">

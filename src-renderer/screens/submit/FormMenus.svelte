@@ -2,7 +2,7 @@
   import FolderOpen from '@lucide/svelte/icons/folder-open';
   import Save from '@lucide/svelte/icons/save';
   import Trash2 from '@lucide/svelte/icons/trash-2';
-  import { baseName, parentPath } from '$contract/files';
+  import { baseName } from '$contract/files';
   import type { SweepDraft, Template } from '$contract/preferences';
   import type { SweepDefinition } from '$contract/sweep-definition';
   import { RESOURCE_NAMES } from '$contract/sweep-names';
@@ -40,14 +40,11 @@
       cluster: id,
       title: 'Choose a script or a sweep file',
       what: 'file',
-      start: current().workdir,
+      start: current().batch?.from ?? current().workdir,
     } as const;
     const [path] = await (remote ? picker.pick(request) : picker.pickLocal('file'));
     if (path === undefined) return;
-    const draft = draftOf(await api.openDefinition({ cluster: id, path, remote }));
-    // A script on the cluster is as a rule submitted from its own folder.
-    if (remote && !/\.(ya?ml|json)$/i.test(path)) draft.workdir ||= parentPath(path);
-    onopen(draft, baseName(path));
+    onopen(draftOf(await api.openDefinition({ cluster: id, path, remote })), baseName(path));
   }
 
   async function saveSweepFile(): Promise<void> {

@@ -2,6 +2,7 @@
   import ChevronLeft from '@lucide/svelte/icons/chevron-left';
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import type { Snippet } from 'svelte';
+  import { asTyped } from '$contract/command-line';
   import { describeCost } from '$contract/sweep-outlook';
   import type { PlanPreview } from '$contract/sweeps';
   import { plural } from '$contract/units';
@@ -31,10 +32,6 @@
       factors.length > 1 && !isChange ? `${factors.join(' × ')}${left > 0 ? `, less ${left} excluded` : ''}, ` : '';
     return preview.runCount === 1 ? 'a single job' : `${grid}sent as ${plural(preview.submissions, 'job array')}`;
   });
-
-  /** An option as one word of a command, so that the line can be copied. */
-  const asTyped = (option: string): string =>
-    /^[\w@%+=:,./-]+$/.test(option) ? option : `"${option.replace(/["$`\\]/g, '\\$&')}"`;
 </script>
 
 <aside aria-label="Preview">
@@ -63,7 +60,9 @@
       </div>
     {/if}
     <div class="script">
-      <p class="soft caption">The exact script of run {preview.run.index}</p>
+      <p class="soft caption">
+        {preview.meaning ? 'The script, as it is sent' : `The exact script of run ${preview.run.index}`}
+      </p>
       <ScriptEditor label="Script of the previewed run" value={preview.run.script.trimEnd()} readonly />
       {#if preview.run.options.length > 0}<p class="code soft options">
           {#each preview.run.options as option, place (place)}<span>{`${asTyped(option)} `}</span>{/each}

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { SchedulerInfo, Site } from '$contract/clusters';
   import type { Problem } from '$contract/problem';
+  import type { Resources } from '$contract/sweep-definition';
   import type { ResourceName } from '$contract/sweep-names';
   import { formatDuration } from '$contract/units';
   import { errorAt } from '../../ui/field-errors';
@@ -18,9 +19,11 @@
     /** The partition that the runs go to, which the script may have named. */
     planned: string | null;
     parameterNames: string[];
+    /** What a batch script asks for by itself, which a blank field stands for. */
+    meaning?: Resources | null;
     problem: Problem | null;
   }
-  let { resources = $bindable(), offered, info, site, planned, parameterNames, problem }: Props = $props();
+  let { resources = $bindable(), offered, info, site, planned, parameterNames, meaning, problem }: Props = $props();
 
   const chosen = $derived(planned ?? resources.partition);
   const partition = $derived(site?.partitions.find(({ name, isDefault }) => (chosen ? name === chosen : isDefault)));
@@ -107,7 +110,11 @@
 </script>
 
 <div class="grid">
-  {#each shown as { key, label: usual, blank, choices, help } (key)}
+  {#each shown as { key, label: usual, blank: usualBlank, choices, help } (key)}
+    {const own = $derived(
+      meaning?.[key] && `Script's (${meaning[key] === 'true' ? 'yes' : [meaning[key]].flat().join(', ')})`,
+    )}
+    {const blank = $derived(own ?? usualBlank)}
     {const error = $derived(errorAt(problem, `resources.${key}`))}
     {const label = $derived(info?.words[key] ?? usual)}
     {const hasBuilder = $derived(key === 'constraint' && filters.length > 0)}
@@ -133,7 +140,7 @@
           {label}
           {help}
           {error}
-          placeholder={info?.examples[key] ?? blank}
+          placeholder={own ?? info?.examples[key] ?? blank}
           list={choices && `${id}-${key}`}
           bind:value={() => resources[key] ?? '', (value) => (resources[key] = value ?? '')}
         />

@@ -2,9 +2,9 @@
   import type { SweepDraft } from '$contract/preferences';
   import type { Problem } from '$contract/problem';
   import { errorAt } from '../../ui/field-errors';
-  import ScriptEditor from '../../ui/ScriptEditor.svelte';
   import SelectField from '../../ui/SelectField.svelte';
   import TextField from '../../ui/TextField.svelte';
+  import ScriptBox from './ScriptBox.svelte';
 
   interface Props {
     draft: SweepDraft;
@@ -19,7 +19,6 @@
     { value: 'python', label: 'Python: ${{HOME}}, {n:03d}' },
   ];
   let editor: { insert(text: string): void };
-  const error = $derived(errorAt(problem, 'script'));
   const insertable = $derived(
     new Set([
       ...names,
@@ -36,10 +35,7 @@
   <TextField label="Name" disabled={isChange} bind:value={draft.name} error={errorAt(problem, 'name')} />
   <SelectField label="Braces" choices={SYNTAXES} bind:value={draft.syntax} />
 </div>
-<div class={['editor', { invalid: error }]}>
-  <ScriptEditor bind:this={editor} label="Script" bind:value={draft.script} />
-</div>
-{#if error}<p class="error">{error}</p>{/if}
+<ScriptBox bind:this={editor} bind:value={draft.script} error={errorAt(problem, 'script')} />
 <div class="row chips soft">
   Insert
   {#each insertable as name (name)}
@@ -53,26 +49,6 @@
     grid-template-columns: minmax(0, 320px) minmax(0, 210px);
     justify-content: space-between;
     gap: 12px;
-  }
-  .editor {
-    display: flex;
-    overflow: hidden;
-    border: 1px solid var(--border-strong);
-    border-radius: var(--radius);
-    background: var(--surface-raised);
-  }
-  .editor :global(.cm-editor) {
-    max-height: 46vh;
-  }
-  .editor :global(:is(.cm-content, .cm-gutter)) {
-    min-height: 112px;
-  }
-  .editor:focus-within {
-    outline: 2px solid var(--accent-text);
-    outline-offset: -1px;
-  }
-  .invalid {
-    border-color: var(--bad);
   }
   .chips > .code {
     padding: 3px 6px;

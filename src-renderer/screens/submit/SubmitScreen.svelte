@@ -1,6 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { SweepDraft } from '$contract/preferences';
+  import { RESOURCE_NAMES } from '$contract/sweep-names';
   import { plural } from '$contract/units';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
@@ -9,7 +10,7 @@
   import Button from '../../ui/Button.svelte';
   import Confirm from '../../ui/Confirm.svelte';
   import ScreenHeader from '../shell/ScreenHeader.svelte';
-  import { newDraft } from './draft';
+  import { definitionOf, draftOf, newDraft } from './draft';
   import FormMenus from './FormMenus.svelte';
   import { revising, takeOffer } from './handover';
   import SweepForm from './SweepForm.svelte';
@@ -40,6 +41,12 @@
       const offer = takeOffer();
       if (offer) show(offer.draft, offer.origin);
     });
+
+  async function convert(): Promise<void> {
+    const draft = current();
+    const sweep = await api.convertToSweep({ cluster: clusterId, definition: definitionOf(draft, RESOURCE_NAMES) });
+    show(draftOf(sweep), `${draft.batch?.fileName ?? 'the script'}, turned into a parameter sweep`);
+  }
 
   function leave(sweep: string): void {
     preferences.go({ cluster: clusterId, screen: 'sweeps', sweep });
@@ -75,7 +82,14 @@
     </p>
   {/each}
   {#key initial}
-    {#if initial}<SweepForm bind:this={form} {cluster} {initial} {save} onsent={leave} />{/if}
+    {#if initial}<SweepForm
+        bind:this={form}
+        {cluster}
+        {initial}
+        {save}
+        onsent={leave}
+        onconvert={() => convert().catch(toasts.report)}
+      />{/if}
   {/key}
 {/each}
 

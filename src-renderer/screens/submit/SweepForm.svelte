@@ -16,6 +16,7 @@
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import Notice from '../../ui/Notice.svelte';
+  import BatchFields from './BatchFields.svelte';
   import { definitionOf, repeatedName } from './draft';
   import PreviewPanel from './PreviewPanel.svelte';
   import SweepFields from './SweepFields.svelte';
@@ -25,10 +26,12 @@
     initial: SweepDraft;
     /** With it, the form changes a sweep that was submitted. */
     change?: Change;
+    /** Turns the batch script in the form into a parameter sweep. */
+    onconvert?: () => void;
     save: (draft: SweepDraft) => Promise<unknown>;
     onsent: (sweep: string) => void;
   }
-  const { cluster, initial, change: given, save, onsent }: Props = $props();
+  const { cluster, initial, change: given, save, onsent, onconvert }: Props = $props();
 
   const clusterId = untrack(() => cluster.id);
   let draft = $state(untrack(() => initial));
@@ -123,15 +126,28 @@
 
 <div class="columns">
   <div class="fields">
-    <SweepFields
-      {cluster}
-      bind:draft
-      {offered}
-      {site}
-      preview={lastPreview}
-      {problem}
-      isChange={change !== undefined}
-    />
+    {#if draft.batch}
+      <BatchFields
+        {cluster}
+        bind:draft
+        bind:batch={draft.batch}
+        {offered}
+        {site}
+        preview={lastPreview}
+        {problem}
+        onconvert={change ? undefined : onconvert}
+      />
+    {:else}
+      <SweepFields
+        {cluster}
+        bind:draft
+        {offered}
+        {site}
+        preview={lastPreview}
+        {problem}
+        isChange={change !== undefined}
+      />
+    {/if}
   </div>
   <PreviewPanel {preview} bind:run isChange={change !== undefined}>
     {#snippet placeholder()}
@@ -158,7 +174,7 @@
         </label>
       {/if}
       <div class="row send">
-        {#if !change && (preview?.runCount ?? 0) > 1}
+        {#if !change && !draft.batch && (preview?.runCount ?? 0) > 1}
           <Button
             title="Sends the run that is shown. The others wait until you say so."
             busy={submitting === 'trial'}

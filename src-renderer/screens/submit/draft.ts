@@ -1,3 +1,4 @@
+import { joinWords, splitWords } from '$contract/command-line';
 import type { ParameterDraft, SettingDraft, SweepDraft } from '$contract/preferences';
 import type { Problem } from '$contract/problem';
 import type { Parameter, SweepDefinition } from '$contract/sweep-definition';
@@ -113,17 +114,35 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
     onPreempt: isOn ? { signal, requeue, maxAttempts: given(maxAttempts), warnSeconds: given(warnSeconds) } : undefined,
     results: draft.results,
   };
+  const { name, script, resources, root, telemetry, results } = definition;
+  const batch = draft.batch && {
+    ...draft.batch,
+    from: given(draft.batch.from),
+    options: splitWords(draft.batch.options),
+    args: splitWords(draft.batch.args),
+    only: given(draft.batch.only) && splitValues(draft.batch.only),
+  };
   // Leaves out what is not given, alike on every host.
-  return JSON.parse(JSON.stringify(definition));
+  return JSON.parse(JSON.stringify(batch ? { name, script, batch, resources, root, telemetry, results } : definition));
 }
 
 /** The form that gives this definition. */
 export function draftOf(definition: SweepDefinition): SweepDraft {
-  const { name, script, syntax, files, stopOnFailure, results, table, zip, telemetry, after, onPreempt } = definition;
+  const { name, script, syntax, files, stopOnFailure, results, table, zip, telemetry, after, onPreempt, batch } =
+    definition;
   const columns = Object.keys(table[0] ?? {});
   const lines = [columns, ...table.map((row) => columns.map((column) => quoted(row[column] ?? '')))];
   return {
     ...{ name, script, syntax, files, stopOnFailure, results },
+    ...(batch && {
+      batch: {
+        ...batch,
+        from: batch.from ?? '',
+        options: joinWords(batch.options),
+        args: joinWords(batch.args),
+        only: joinValues(batch.only),
+      },
+    }),
     parameters: Object.entries(definition.parameters).map(
       ([own, { values, from = '', to = '', step, factor, raw = false, skip = [] }]) => ({
         name: own,

@@ -132,7 +132,7 @@
     </Button>
   {/if}
   {#if open.length > 0}<Button busy={isCancelling} onclick={() => (cancelling = open)}>Cancel sweep</Button>{/if}
-  <Menu label="More" items={MORE} />
+  <Menu label="More" items={sweep.isBatchScript ? MORE.slice(1) : MORE} />
 </ScreenHeader>
 <SweepProgress {sweep} />
 
