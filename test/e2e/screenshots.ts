@@ -143,3 +143,21 @@ test('screenshot of a pool', async ({ deck, cli, pool }) => {
   await expect(deck.page.getByText('Draining')).toBeVisible();
   await deck.page.screenshot({ path: `${FOLDER}/pool.png`, clip: { x: 0, y: 0, width: 1360, height: 440 } });
 });
+
+test('a batch script', async ({ deck, cli, lab }) => {
+  await cli.json('cluster', 'add', 'lab', '--ssh', lab.host, '--ssh-config', lab.sshConfig);
+  const directives = ['--job-name=align --account=biology', '--array=1-24 --time=2:00:00', '-c 8 -o logs/%x_%a.out'];
+  const body = 'sample=$(sed -n "${SLURM_ARRAY_TASK_ID}p" samples.txt)\nbwa mem -t 8 "$1" "$sample" >"$sample.sam"\n';
+  writeFileSync(
+    `${cli.home}/align.sh`,
+    `#!/bin/bash\n${directives.map((line) => `#SBATCH ${line}\n`).join('')}${body}`,
+  );
+  await deck.page.setViewportSize({ width: 1360, height: 980 });
+  await deck.go('lab', 'Submit');
+  await deck.button('Open').click();
+  await deck.pickLocal(deck.page.getByRole('menuitem', { name: /this computer/ }), cli.home, ['align.sh']);
+  await deck.field('Arguments').fill('genome.fa');
+  await deck.field('Memory per node').fill('16G');
+  await expect(deck.preview()).toContainText('--mem=16G');
+  await deck.page.screenshot({ path: `${FOLDER}/batch-script.png`, caret: 'hide' });
+});
