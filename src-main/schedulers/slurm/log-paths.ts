@@ -46,7 +46,7 @@ export function patternAsWord(pattern: string, runName: string, taskId: string |
   const numbers: Record<string, string> = { A: '${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}', r: '$jd_restarts' };
   const texts: Record<string, string> = {
     '%': '%',
-    N: '"$(hostname -s)"',
+    N: '"$(jd_log_node)"',
     S: '"${SLURM_JOB_SLUID:-$SLURM_JOB_ID}"',
     s: 'batch',
     u: '"$(id -un)"',

@@ -84,8 +84,12 @@ echo $low`;
 export function slurmBatch(environment: Environment, release: number): BatchDialect {
   // From 24.05, a job that was once warned of a preemption counts as preempted however it ends.
   const marksWarnedJobs = release >= 24.05;
+  // From 25.11, %N is the node's name and not the host's.
+  const logNode = `jd_log_node() { ${release >= 25.11 ? 'echo "$jd_node"' : 'hostname -s'}; }`;
   return {
-    hooks: [`jd_requeues_warned=${marksWarnedJobs ? 'yes' : ''}`, runHooks, sideSteps, preemptionHooks].join('\n'),
+    hooks: [`jd_requeues_warned=${marksWarnedJobs ? 'yes' : ''}`, logNode, runHooks, sideSteps, preemptionHooks].join(
+      '\n',
+    ),
     sampling: slurmSampling,
     directivePrefix: '#SBATCH',
     scripts: slurmScripts(environment),
