@@ -32,7 +32,7 @@ test('a run on two nodes reads as its known load, with only its own GPUs, and ru
   await startOutside(lab, '-p gpu -w gpu02 --gres=gpu:1', 'sleep 99');
   const { id } = await submit({
     script: `#!/bin/sh
-srun sh -c 'case $SLURM_PROCID in 0) ${placeLoad(root)} a 300 5 ;; 2) ${placeLoad(root)} b 400 6 ;; esac'
+srun sh -c 'case $SLURM_PROCID in 0) ${placeLoad(root)} a 300 3 ;; 2) ${placeLoad(root)} b 400 4 ;; esac'
 echo done; exit 3`,
     resources: { partition: 'gpu', nodes: 2, tasksPerNode: 2, extra: ['--gpus-per-task=1'] },
     telemetry: { intervalSeconds: 1 },
@@ -116,7 +116,7 @@ test('an ended job without samples shows its HDF5 profile, and else its totals',
   lab.fault('sh5util');
   const load = placeLoad(lab.root);
   const sbatch = (options: string, name: string) =>
-    onLab(`sbatch --parsable -t 5 -o /dev/null ${options} --wrap '${load} ${name} 300 5'`);
+    onLab(`sbatch --parsable -t 5 -o /dev/null ${options} --wrap '${load} ${name} 300 3'`);
   const [profiled, plain] = [sbatch('--profile=task --acctg-freq=task=1', 'a'), sbatch('', 'b')];
   await expect.poll(() => onLab(`sacct -nP -j ${profiled},${plain} -o State | sort -u`)).toBe('COMPLETED');
 

@@ -20,8 +20,8 @@ test('a run on two hosts reads as its known load', async () => {
   const { id } = await lab.submit({
     script: `#!/bin/sh
 sleep 1
-oarsh "$(tail -n 1 "$OAR_NODEFILE")" ${load} b 400 6 &
-${load} a 300 5; wait; echo done; exit 3`,
+oarsh "$(tail -n 1 "$OAR_NODEFILE")" ${load} b 400 4 &
+${load} a 300 3; wait; echo done; exit 3`,
     resources: { nodes: 2, cpus: 1 },
     telemetry: { intervalSeconds: 1 },
   });

@@ -1,17 +1,17 @@
 import { writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import type { TelemetryStream } from '../../src-main/contract/telemetry';
-import { burn, cpuSecondsIn } from './workloads';
+import { cpuSecondsIn } from './workloads';
 
 const MIB = 2 ** 20;
 
 /**
- * Writes `load.sh NAME MIB SECONDS` into a folder. It holds that much memory, keeps a core busy for that long, and leaves
+ * Writes `load.sh NAME MIB SECONDS` into a folder. It holds that much memory, uses that much CPU time, and leaves
  * what the shell measured in `NAME.times`. It lingers, so that its end is sampled.
  */
 export function placeLoad(folder: string) {
   const script = `cd "$(dirname "$0")" || exit
-dd if=/dev/zero bs=$(($2 * ${MIB})) count=1 2>/dev/null | { ${burn('$3')}; }
+dd if=/dev/zero bs=$(($2 * ${MIB})) count=1 2>/dev/null | { head -c 1; (ulimit -t $3; exec awk 'BEGIN { while (1) x++ }'); :; } >/dev/null 2>&1
 times >"$1.times"
 sleep 2.5`;
   writeFileSync(`${folder}/load.sh`, script);

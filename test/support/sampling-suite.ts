@@ -15,7 +15,7 @@ export function samplingSuite(open: () => Promise<Target>) {
       telemetry: { intervalSeconds: 1 },
     });
     const read = () => cli.json('telemetry', '-c', cluster, '--job', runs[0].jobId, '--points', '100');
-    await expect.poll(async () => (await read()).streams[0]?.samples, { interval: 1000 }).toBeGreaterThan(8);
+    await expect.poll(async () => (await read()).streams[0]?.samples, { interval: 1000 }).toBeGreaterThan(10);
     go(runs[0]);
     await wait(id);
     const [{ kind, metrics }] = (await read()).streams;
@@ -27,7 +27,7 @@ export function samplingSuite(open: () => Promise<Target>) {
     expect(used).toBeGreaterThan(1);
     expect(Math.max(...at(metrics.cpuPercent, 2, 8))).toBeGreaterThan((70 * used) / 4);
     expect(Math.max(...at(metrics.cpuPercent, 3, 6))).toBeLessThan(115);
-    expect(Math.max(...at(metrics.cpuPercent, 8, 99))).toBeLessThan(15);
+    expect(Math.max(...at(metrics.cpuPercent, 10, 99))).toBeLessThan(15);
     const peakOf = async () =>
       (await cli.json('explain', '-c', cluster, runs[0].jobId)).efficiency?.memory.peakBytes ?? 0;
     await expect.poll(peakOf).toBeGreaterThan(128 * 2 ** 20);
