@@ -29,12 +29,13 @@ test.runIf(process.platform === 'linux')('the sampler counts short-lived childre
 test('without /proc the sampler reads ps, and with telemetry off it does not run', async () => {
   const { cli, submit, wait } = await open({ JOBDECK_PROC: '/no/proc' });
   const [on, off] = [
-    await submit({ script: timedBurn(7), telemetry: { intervalSeconds: 4 } }),
+    // ps counts whole seconds, so it takes two whole intervals to tell the load.
+    await submit({ script: timedBurn(13), telemetry: { intervalSeconds: 4 } }),
     await submit({ script: 'sleep 2', telemetry: false }),
   ];
   await wait(on.id);
   const [{ metrics }] = (await cli.json('telemetry', '-c', 'local', '--job', on.runs[0].jobId)).streams;
-  expect(metrics.cpuPercent.max).toBeGreaterThan(45 * shareOfCore(on.runs[0], 7));
+  expect(metrics.cpuPercent.max).toBeGreaterThan(45 * shareOfCore(on.runs[0], 13));
   expect(metrics.rssBytes.max).toBeGreaterThan(2 ** 20);
   expect(await cli.json('telemetry', '-c', 'local', '--job', off.runs[0].jobId)).toMatchObject({
     streams: [],
