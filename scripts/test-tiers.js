@@ -57,7 +57,7 @@ const { sh, linux, sshd, slurm, oar, chromium, electron, keyring, display } = NE
 const CLUSTER = { name: 'cluster', runner: 'vitest', workers: 5, needs: [slurm], measuresCpu: true };
 
 /**
- * The groups run side by side, and the tiers of a group in turn. More at once is slower, since waiting tests poll.
+ * The groups run side by side, and the tiers of a group in turn. Those that mostly wait come first.
  * @type {Tier[][]}
  */
 export const TIER_GROUPS = [
@@ -73,9 +73,9 @@ export const TIER_GROUPS = [
     { name: 'pool', runner: 'vitest', workers: 3, needs: [sshd], measuresCpu: true },
   ],
   [
+    { name: 'ssh', runner: 'vitest', workers: 3, needs: [sshd] },
     { name: 'oar', runner: 'vitest', workers: 3, needs: [oar], measuresCpu: true },
     { name: 'local', runner: 'vitest', workers: 3, needs: [sh], measuresCpu: true },
-    { name: 'ssh', runner: 'vitest', workers: 3, needs: [sshd] },
     { name: 'unit', runner: 'vitest', workers: 2, needs: [sh] },
   ],
   [
