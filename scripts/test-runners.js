@@ -3,11 +3,17 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { ROOT } from './setup.js';
 
 /** @typedef {import('./test-tiers.js').Tier} Tier */
-/** @typedef {{ ok: boolean, passed: number, failed: number, skipped: number }} Outcome */
+/** @typedef {{ ok: boolean, passed: number, failed: number, skipped: number, failures: string[] }} Outcome */
+/** @typedef {{ name: string, message: string, assertionResults: { title: string, failureMessages: string[] }[] }} VitestFile */
+/** @typedef {{ file: string, title: string, ok: boolean, tests: { results: { errors: { message: string }[] }[] }[] }} Spec */
+/** @typedef {{ specs: Spec[], suites?: Suite[] }} Suite */
+
+const LINES_OF_A_FAILURE = 16;
 
 /** @type {Record<Tier['runner'], (tier: Tier, cpu: boolean, report: string) => string[]>} */
 const COMMANDS = {
@@ -25,6 +31,35 @@ const COMMANDS = {
     ...(cpu ? ['--workers=1', '--grep=@cpu'] : [`--workers=${workers}`, '--grep-invert=@cpu']),
   ],
 };
+
+/**
+ * @param {string} test
+ * @param {string} message
+ */
+function failure(test, message) {
+  const lines = stripVTControlCharacters(message).split('\n');
+  const telling = lines.filter((line) => line.trim() && !line.includes('node_modules')).slice(0, LINES_OF_A_FAILURE);
+  return [test, ...telling.map((line) => `    ${line.slice(0, 200)}`)].join('\n');
+}
+
+/** @param {VitestFile} file */
+function vitestFailures({ name, message, assertionResults }) {
+  return [{ title: '', failureMessages: message ? [message] : [] }, ...assertionResults].flatMap(
+    ({ title, failureMessages }) =>
+      failureMessages.slice(0, 1).map((text) => failure(`${relative(ROOT, name)} ${title}`, text)),
+  );
+}
+
+/**
+ * @param {Suite} suite
+ * @returns {string[]}
+ */
+function playwrightFailures({ specs, suites = [] }) {
+  return specs
+    .filter(({ ok }) => !ok)
+    .map(({ file, title, tests }) => failure(`${file} ${title}`, tests[0]?.results[0]?.errors.at(-1)?.message ?? ''))
+    .concat(suites.flatMap(playwrightFailures));
+}
 
 /**
  * Runs the tier's tests that measure CPU, or its others. Unless it is `live`, their output is shown when they end.
@@ -45,12 +80,15 @@ export async function runTests(tier, { cpu, live }) {
   const [status] = await once(spawn(program, args, { cwd: ROOT, env, stdio: ['ignore', output, output] }), 'close');
   closeSync(file);
   if (!live) console.log(`${heading}\n${readFileSync(log, 'utf8')}`);
-  const { stats, numPassedTests, numFailedTests, numPendingTests } = JSON.parse(readFileSync(report, 'utf8'));
+  const { stats, suites, testResults, numPassedTests, numFailedTests, numPendingTests } = JSON.parse(
+    readFileSync(report, 'utf8'),
+  );
   rmSync(folder, { recursive: true });
   return {
     ok: status === 0,
     passed: numPassedTests ?? stats?.expected ?? 0,
     failed: numFailedTests ?? stats?.unexpected ?? 0,
     skipped: numPendingTests ?? stats?.skipped ?? 0,
+    failures: testResults?.flatMap(vitestFailures) ?? suites?.flatMap(playwrightFailures) ?? [],
   };
 }

@@ -70,6 +70,7 @@ const lines = runnable.map((tier) => {
 });
 const skipsFail = skips.length > 0 && process.env.CI === 'true';
 const { passed, failed, skipped } = countsOf(outcomes);
+for (const { tier, failures } of outcomes) for (const failure of failures) console.log(`\n${tier.name}: ${failure}`);
 console.log(`\n${[...lines, ...skips].join('\n')}${skipsFail ? '\nWith CI=true, a skipped tier is a failure.' : ''}`);
 console.log(`\n${passed} passed, ${failed} failed, ${skipped} skipped`);
 process.exitCode = failed > 0 || skipsFail ? 1 : 0;
