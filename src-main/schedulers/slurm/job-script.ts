@@ -31,6 +31,13 @@ export interface Traces extends SubmitLine {
   hasLine: boolean;
 }
 
+/** Where only accounting has the command line, it may have to be waited for: it learns of a job some seconds late. */
+const submitLinesScript = (job: Job): string => `for pause in 0 1 2 4 8; do
+  sleep $pause
+  rows=$(sacct -nPXD --jobs=${quote(job.arrayId ?? job.id)} --format=JobIDRaw,SubmitLine 2>/dev/null) && [ -z "$rows" ] || break
+done
+printf '%s\\n' "$rows"`;
+
 /** The controller has a script for some minutes, and accounting only where the site stores them. Else its file may remain. */
 export async function tracesOf(shell: Shell, job: Job, fields: JobFields): Promise<Traces> {
   const field = settingsOfJob(fields);
@@ -40,9 +47,7 @@ export async function tracesOf(shell: Shell, job: Job, fields: JobFields): Promi
   const found = await runSections(shell, `Reading the script of job ${job.id}`, {
     controller: `${PREAMBLE}\nscontrol write batch_script ${id} - 2>/dev/null`,
     accounting: `sacct --batch-script --jobs=${quote(job.id)} 2>/dev/null | sed -n '/^#!/,$p'`,
-    line: field('SubmitLine')
-      ? ''
-      : `sacct -nPXD --jobs=${quote(job.arrayId ?? job.id)} --format=JobIDRaw,SubmitLine 2>/dev/null`,
+    line: field('SubmitLine') ? '' : submitLinesScript(job),
   });
   const stored = [found.controller, found.accounting].find((text) => text.startsWith('#!')) ?? null;
   let line = field('SubmitLine') || (/^\d+\|([^]*?)\n(?=\d+\||$)/.exec(found.line)?.[1] ?? '');
