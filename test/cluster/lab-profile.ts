@@ -12,7 +12,8 @@ const slurmLab = (host: string) => ({
   commands: SLURM_COMMANDS,
   clear() {
     cancelEverything();
-    onLab('while [ -n "$(squeue --me -h)" ]; do sleep 0.5; done', host);
+    // A run that was just requeueing itself undoes the first cancel.
+    onLab('while [ -n "$(squeue --me -h)" ]; do sleep 0.5; scancel --me --state=PENDING; done', host);
   },
 });
 
