@@ -21,6 +21,19 @@ export const METRICS = {
 export type MetricName = keyof typeof METRICS;
 export const METRIC_NAMES = Object.keys(METRICS) as MetricName[];
 
+/** The least and the most that each unit can have. Tools print counters, and 65535 for a missing value, in the same columns. */
+export function rangeOf(name: MetricName): [least: number, most: number] {
+  const { unit } = METRICS[name];
+  if (unit === 'percent') return [0, name === 'cpuPercent' ? 1e7 : 100];
+  if (unit === '°C') return [-60, 200];
+  return [0, unit === 'W' ? 20_000 : Infinity];
+}
+
+export function isInRange(name: MetricName, value: number): boolean {
+  const [least, most] = rangeOf(name);
+  return value >= least && value <= most;
+}
+
 /** Seconds since the stream's first sample, and the value then. A null value marks a gap. */
 export type Point = [seconds: number, value: number | null];
 
@@ -63,6 +76,8 @@ export interface Allocation {
   gpus: number;
   memoryBytesPerNode: number | null;
   timeLimitSeconds: number | null;
+  /** By the samples' clock, where that is the scheduler's. A recording may have begun later. */
+  startedAt?: number | null;
   /** Whether the job still runs. */
   isLive: boolean;
 }

@@ -11,6 +11,7 @@ export function allocationOf(job: Job | null, run: Run | null): Allocation {
     gpus: job?.gpus ?? 0,
     memoryBytesPerNode: job?.memoryBytes ? job.memoryBytes / nodes : null,
     timeLimitSeconds: job?.timeLimitSeconds ?? null,
+    startedAt: run?.startedAt ?? job?.startedAt ?? null,
     isLive: !job?.ended && !run?.ended,
   };
 }

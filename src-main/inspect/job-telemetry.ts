@@ -68,7 +68,7 @@ export class JobTelemetry {
         return {
           ...seen,
           ...profile,
-          allocation,
+          allocation: { ...allocation, startedAt: null },
           notes: ["From the scheduler's profile of the job.", ...profile.notes],
         };
       }

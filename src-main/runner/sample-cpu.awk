@@ -1,5 +1,6 @@
 # Reads the last state and a listing of the node's processes, appends one row for those of the job, and prints the next
-# state. Its lines are "clock TIME DEBT ROUND", "member PID PARENT SECONDS FAULTS READ WRITTEN BORN" and "other PID".
+# state. Its lines are "clock TIME DEBT ROUND CREDIT SHARED", "other PID" and
+# "member PID PARENT SECONDS FAULTS READ WRITTEN BORN NOT_OWN FORKED".
 
 # Whether the process is there. Its name can hold blanks, brackets and line breaks.
 function load(pid,    path, line, text, field) {
@@ -10,7 +11,7 @@ function load(pid,    path, line, text, field) {
   if (!sub(/.*\) /, "", text) || split(text, field, " ") < 37) return 0
   parent[pid] = field[2]; born[pid] = field[20]; virtual[pid] = field[21]; resident[pid] = field[22] * page
   total[pid, CPU] = (field[12] + field[13] + field[14] + field[15]) / ticks; total[pid, FAULTS] = field[10] + field[11]
-  coreOf[pid] = field[37]
+  coreOf[pid] = field[37]; isForked[pid] = int(field[7] / 64) % 2
   return 1
 }
 
@@ -81,16 +82,52 @@ function frequency(    core, path, line, word, sum, count) {
   return count ? sprintf("%.0f", sum / count) : ""
 }
 
+# Notes how much of a process's resident memory is not its own alone, and gives its share of that, or -1.
+function readShare(pid,    path, line, word, lines, pss, own) {
+  path = proc "/" pid "/smaps_rollup"
+  # Before Linux 4.14 there is only a report for each mapping.
+  if ((getline line < path) < 0) path = proc "/" pid "/smaps"
+  while ((getline line < path) > 0) {
+    lines++
+    if (line ~ /^Pss:/) { split(line, word, " "); pss += word[2] * 1024 }
+    else if (line ~ /^Private_(Clean|Dirty):/) { split(line, word, " "); own += word[2] * 1024 }
+  }
+  close(path)
+  credit -= resident[pid] + lines * LINE_BYTES
+  if (!pss) return -1
+  notOwn[pid] = resident[pid] - own
+  return pss - own
+}
+
+# The job's memory, with a page that its processes share counted once. To tell that, the kernel visits every page, so it
+# is asked only as often as the sampler can afford. In between, what a process gains or loses counts as its own, and one
+# that has just been forked has nothing yet.
+function memoryInUse(    pid, isAsked, share, own, most) {
+  credit += CREDIT_PER_SECOND * (since ? span : 0)
+  if (credit > MOST_CREDIT) credit = MOST_CREDIT
+  isAsked = hasProc && credit > 0
+  if (isAsked) shared = 0
+  for (pid in member) if (pid != wrapper) {
+    if (oldBorn[pid] + 0 != born[pid] + 0 || wasForked[pid] + 0 != isForked[pid] + 0) notOwn[pid] = isForked[pid] ? resident[pid] : 0
+    if (isAsked && (share = readShare(pid)) > 0) shared += share
+    if (resident[pid] > notOwn[pid]) own += resident[pid] - notOwn[pid]
+    most += resident[pid]
+  }
+  return own + shared < most ? own + shared : most
+}
+
 function amount(counter) { return sprintf("%.0f", used[counter] > 0 ? used[counter] : 0) }
 
 # The counters, by their place in the state. On Linux they include the children that have ended.
 BEGIN { CPU = 4; FAULTS = 5; READ = 6; WRITTEN = 7; TURNS = 16; proc = ENVIRON["proc"] }
+# The cost of asking, in bytes of resident memory.
+BEGIN { CREDIT_PER_SECOND = 2 ^ 27; credit = MOST_CREDIT = 2 ^ 33; LINE_BYTES = 2 ^ 16 }
 
 /^\// { hasProc = 1; listed[substr($0, length(proc) + 2)] = 1; next }
 $1 == "other" { other[$2] = 1; next }
-$1 == "clock" { since = $2; oldDebt = $3; round = $4 + 1; next }
+$1 == "clock" { since = $2; oldDebt = $3; round = $4 + 1; if (NF > 4) { credit = $5; shared = $6 }; next }
 $1 == "member" {
-  oldParent[$2] = $3; oldBorn[$2] = $8
+  oldParent[$2] = $3; oldBorn[$2] = $8; notOwn[$2] = $9; wasForked[$2] = $10
   for (counter = CPU; counter <= WRITTEN; counter++) before[$2, counter] = $counter
   next
 }
@@ -105,6 +142,7 @@ END {
   span = clock - since
   if (span < 0.5 || !load(sampler) || (wrapper != "" && !load(wrapper))) exit 1
   findMembers()
+  rss = memoryInUse()
   for (pid in member) {
     members++
     if (hasProc) {
@@ -112,9 +150,9 @@ END {
       readTraffic(pid)
     }
     for (counter = CPU; counter <= WRITTEN; counter++) used[counter] += total[pid, counter] - before[pid, counter]
-    if (pid != wrapper) { rss += resident[pid]; size += virtual[pid] }
-    printf "member %s %s %.2f %.0f %.0f %.0f %s\n", pid, parent[pid], total[pid, CPU], total[pid, FAULTS], \
-      total[pid, READ], total[pid, WRITTEN], born[pid]
+    if (pid != wrapper) size += virtual[pid]
+    printf "member %s %s %.2f %.0f %.0f %.0f %.0f %.0f %d\n", pid, parent[pid], total[pid, CPU], total[pid, FAULTS], \
+      total[pid, READ], total[pid, WRITTEN], born[pid], notOwn[pid], isForked[pid]
   }
   # What an ended process had used is now counted in an ancestor, and was reported before.
   if (hasProc) for (pid in oldParent) if (!(pid in member)) {
@@ -133,6 +171,6 @@ END {
     (hasProc ? amount(FAULTS) : ""), traffic, frequency())
   file = ENVIRON["file"]
   print row >> file
-  printf "clock %s %.2f %d\n", clock, debt, round
+  printf "clock %s %.2f %d %.0f %.0f\n", clock, debt, round, credit, shared
   for (pid in settled) print "other", pid
 }

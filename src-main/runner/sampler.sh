@@ -126,8 +126,8 @@ fi
 echo "$started,,,,,,,," >>"$cpu_file"
 [ ! -s "$gpu_file" ] || echo "$started,,,,,,,," >>"$gpu_file"
 
-# The first samples come sooner, so that a short run has a curve too.
-pause=1
+# No pause is longer than an eighth of the time so far, so that the curve of a short run reaches its end.
+pause=1 elapsed=0
 while [ -z "$stopping" ] && job_lives; do
   sleep $pause &
   sleeper=$!
@@ -136,7 +136,8 @@ while [ -z "$stopping" ] && job_lives; do
   [ -n "$stopping" ] || job_lives || break
   sample_cpu "$cpu_file"
   sample_gpus
-  pause=$((pause * 2 < interval ? pause * 2 : interval))
+  elapsed=$((elapsed + pause))
+  pause=$((elapsed < 16 ? 1 : elapsed / 8 < interval ? elapsed / 8 : interval))
 done
 
 # shellcheck disable=SC2046

@@ -1,4 +1,5 @@
 import {
+  isInRange,
   METRIC_NAMES,
   type MetricName,
   type Point,
@@ -49,6 +50,7 @@ export class SamplerFile {
   /** By GPU; the others have only the key ''. */
   private readonly rows = new Map<string, Rows>();
   private readonly place: Place;
+  private withoutProcesses: string[] | null = null;
   /** A live chart asks more often than samples come. */
   private latest: { key: string; streams: TelemetryStream[] } | null = null;
 
@@ -66,7 +68,7 @@ export class SamplerFile {
       const cells = line.trim().split(',');
       if (cells[0] === 'time') {
         if (this.header.length === 0) this.header = cells;
-      } else if (cells.length === this.header.length && !isNaN(numberIn(cells[0]))) this.take(cells);
+      } else if (cells.length === this.header.length && !isNaN(numberIn(cells[0]))) this.takeUnlessEmpty(cells);
       else if (line.trim() !== '') this.skippedRows += 1;
     }
   }
@@ -82,6 +84,14 @@ export class SamplerFile {
     return this.latest.streams;
   }
 
+  /** A sample that finds no process counts only once another follows it. Otherwise the job had ended. */
+  private takeUnlessEmpty(cells: string[]): void {
+    const [held, memory] = [this.withoutProcesses, cells[this.header.indexOf('rssBytes')]];
+    this.withoutProcesses = memory === '0' && this.rows.get('')?.samples ? cells : null;
+    if (held && memory) this.take(held);
+    if (!this.withoutProcesses) this.take(cells);
+  }
+
   private take(cells: string[]): void {
     const { header } = this;
     const gpu = cells[header.indexOf('gpu')] ?? '';
@@ -91,7 +101,8 @@ export class SamplerFile {
       rows.times.push(Math.max(Number(cells[0]), rows.times.at(-1) ?? 0));
       let hasValue = false;
       for (const [name, values] of rows.columns) {
-        const value = numberIn(cells[header.indexOf(name)]);
+        const given = numberIn(cells[header.indexOf(name)]);
+        const value = isInRange(name, given) ? given : NaN;
         values.push(value);
         hasValue ||= !isNaN(value);
       }

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { gpuLog, SPIKE } from '../support/gpu-log';
 import { audit } from './audit';
@@ -93,6 +93,14 @@ test('a dropped file without a header has its columns named, and a file of anoth
   await deck.restart();
   await deck.button(/^bare\.csv/).click();
   await expect(deck.page.getByRole('figure', { name: 'GPU memory busy' })).toBeVisible();
+  const growing = `${cli.home}/growing.csv`;
+  writeFileSync(growing, 'timestamp,power.draw\n');
+  for (const watts of [40, 99]) {
+    appendFileSync(growing, `17500000${watts},${watts}\n`);
+    await deck.field('Path').fill(growing);
+    await deck.field('Path').press('Enter');
+    await expect(deck.page.getByRole('figure', { name: 'GPU power' })).toContainText(`max ${watts} W`);
+  }
   writeFileSync(`${cli.home}/other.csv`, 'name,price\napple,3\n');
   await deck.field('Path').fill(`${cli.home}/other.csv`);
   await deck.field('Path').press('Enter');

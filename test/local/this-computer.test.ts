@@ -126,3 +126,21 @@ test('the previewed script is the one that runs, and a second click queues nothi
   expect(await api.readRunScript({ sweep: first.id, run: 1 })).toBe(run.script);
   expect((await api.queryJobs({ cluster: 'local', sinceSeconds: 600 })).jobs).toHaveLength(2);
 });
+
+test.runIf(process.platform === 'linux')(
+  'memory that forked workers share counts once, and a short curve reaches its end',
+  async () => {
+    const { cli, submit, wait } = await open();
+    const script = `python3 -c '
+import os, time
+held = b"x" * 200 * 2**20
+for _ in range(4):
+    if os.fork() == 0: break
+time.sleep(5.5)'`;
+    const [run] = (await wait((await submit({ script })).id)).runs;
+    const [{ metrics }] = (await cli.json('telemetry', '-c', 'local', '--job', run.jobId, '--points', '99')).streams;
+    expect(metrics.rssBytes.max / 2 ** 20).toBeGreaterThan(200);
+    expect(metrics.rssBytes.max / 2 ** 20).toBeLessThan(240);
+    expect(metrics.rssBytes.points.at(-1)[0]).toBeGreaterThan(4);
+  },
+);

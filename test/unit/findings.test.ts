@@ -5,6 +5,7 @@ import { streamNames } from '../../src-main/contract/telemetry-words';
 import { samplesCsv } from '../../src-renderer/screens/telemetry/samples-csv';
 import { linesOf, panelsOf, valueAt } from '../../src-renderer/screens/telemetry/lines';
 import { ticksIn, within } from '../../src-renderer/screens/telemetry/time-axis';
+import { SamplerFile } from '../../src-main/telemetry/sampler-file';
 
 const GIB = 2 ** 30;
 const level = (mean, more = {}) => ({ min: 0, mean, p95: mean, max: mean, ...more });
@@ -122,4 +123,10 @@ describe('charts', () => {
       '',
     ]);
   });
+});
+
+test("a recording's last sample, which finds the job gone, is no sample, and an idle time within it is", () => {
+  const file = new SamplerFile('cpu-n1.csv');
+  file.append(Buffer.from('time,cpuPercent,rssBytes\n0,,\n1,100,500\n2,0,0\n3,100,500\n4,0,0\n'));
+  expect(file.streams({})).toMatchObject([{ samples: 3, durationSeconds: 3, metrics: { rssBytes: { min: 0 } } }]);
 });

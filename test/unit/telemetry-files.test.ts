@@ -185,6 +185,41 @@ describe('formats', () => {
     expect(notes).toEqual([expect.stringContaining('rounds of 3')]);
   });
 
+  test.each([
+    ['no times', 'utilization.gpu [%]', (at) => `${(at % 2) * 90} %`, 40],
+    ['two rounds', 'timestamp,utilization.gpu', (at) => `${START + (at >> 1)},${(at % 2) * 90}`, 4],
+    [
+      'even times',
+      'timestamp,utilization.gpu,memory.used',
+      (at) => `${START + at},${(at % 2) * 90},${(at % 2) * 900 + at}`,
+      40,
+    ],
+    ['a host', 'timestamp,host,utilization.gpu', (at) => `${START + (at >> 1)},n1,${(at % 2) * 90}`, 40],
+  ])('two GPUs in a log with no index and %s are two lines', async (_, header, rowAt, length) => {
+    const { streams } = await (
+      await open()
+    ).readText([header, ...Array.from({ length }, (_, at) => rowAt(at)), ''].join('\n'));
+    expect(streams.map(({ gpu, samples, metrics }) => [gpu, samples, metrics.gpuPercent.mean])).toEqual([
+      ['0', length / 2, 0],
+      ['1', length / 2, 90],
+    ]);
+  });
+
+  test("a value outside its unit's range is not charted", async () => {
+    const { readText } = await open();
+    const rows = ['1,0,5000000,40,50', '2,0,5000090,60,65535', '3,0,5000180,101,70']
+      .map((row) => `175000000${row}\n`)
+      .join('');
+    const both = await readText(`timestamp,gpu,gfx_activity,gpu_use_percent,power\n${rows}`);
+    expect(both.streams[0].metrics).toMatchObject({ gpuPercent: { min: 40, max: 60 }, powerWatts: { max: 70 } });
+    expect(both.notes).toEqual([expect.stringContaining('2 values')]);
+    const counter = await readText(`timestamp,gpu,gfx_activity,other,power\n${rows}`);
+    expect([Object.keys(counter.streams[0].metrics), counter.notes[0]]).toEqual([
+      ['powerWatts'],
+      expect.stringContaining('gfx_activity'),
+    ]);
+  });
+
   test.skipIf(!existsSync(SAMPLES)).for([
     ['amd/amd-smi-metric-watch.csv', 8, 2],
     ['amd/mi300x-script-power.csv', 8, 539],

@@ -1,5 +1,5 @@
 import { inputError } from '../../contract/problem';
-import { METRIC_NAMES, METRICS, type MetricName } from '../../contract/telemetry';
+import { isInRange, METRIC_NAMES, METRICS, type MetricName } from '../../contract/telemetry';
 import { MISSING } from './number-cells';
 
 const [KIB, MIB, GIB] = [2 ** 10, 2 ** 20, 2 ** 30];
@@ -26,7 +26,7 @@ const METRIC_COLUMNS: Record<MetricName, [names: string, scale?: number]> = {
   readBytes: ['read', MIB],
   writeBytes: ['write', MIB],
   gpuPercent: [
-    'utilizationgpu gpuutilization gpuutilisation gpuutil utilgpu gfxactivity gfxusage gpuuse gpuusage sm gfx utilization util',
+    'utilizationgpu gpuutilization gpuutilisation gpuutil utilgpu gpuuse gpuusage gfxusage gfxactivity sm gfx utilization util',
   ],
   gpuMemoryBusyPercent: ['utilizationmemory memoryutilization umcactivity gpumemoryreadwriteactivity memutil utilmem'],
   gpuMemoryUsedBytes: [
@@ -49,7 +49,7 @@ const PLACE_COLUMNS = {
   step: 'step',
   node: 'node hostname host nodename',
   task: 'series task',
-  gpu: 'gpuindex index gpu gpuid gpuidx idx device card uuid gpuuuid pcibusid',
+  gpu: 'gpuindex index gpu gpuid gpuidx idx device card uuid gpuuuid pcibusid gpubusid busid serial gpuserial',
 };
 export type PlaceName = keyof typeof PLACE_COLUMNS;
 
@@ -63,6 +63,8 @@ export interface MetricColumn {
 export interface Columns {
   places: Partial<Record<PlaceName, number>>;
   metrics: MetricColumn[];
+  /** The names of those that are not what they are called, by their values. */
+  implausible?: string[];
 }
 
 export const isGpuMetric = (metric: MetricName): boolean => metric.startsWith('gpu') || metric === 'powerWatts';
@@ -84,6 +86,16 @@ export function findColumns(names: string[], units: string[], rows: string[][]):
   const bare = names.map(bareName);
   // Two tools call different things `mem`.
   const mem = bare.includes('sm') ? 'gpuMemoryBusyPercent' : bare.includes('hotspot') ? 'gpuMemoryCelsius' : null;
+  const implausible: string[] = [];
+  const isPlausible = ({ metric, place, scale }: MetricColumn): boolean => {
+    // A cell with a unit or a comma is read later, by other rules.
+    const values = rows.flatMap((row) =>
+      /^-?\d+(\.\d{1,2}|\.\d{4,})?$/.test(row[place] ?? '') ? Number(row[place]) : [],
+    );
+    const fits = values.filter((value) => !isInRange(metric, value * scale)).length * 2 <= values.length;
+    if (!fits) implausible.push(names[place] ?? '');
+    return fits;
+  };
   const metrics = METRIC_NAMES.flatMap((metric): MetricColumn[] => {
     const [listed, usual = 1] = METRIC_COLUMNS[metric];
     const own = metric.toLowerCase();
@@ -96,8 +108,9 @@ export function findColumns(names: string[], units: string[], rows: string[][]):
       }),
     );
     const chosen =
-      candidates.find(({ place }) => rows.some((row) => /^[-+.,]*\d/.test(row[place] ?? ''))) ??
-      candidates.find(({ place }) => rows.every((row) => MISSING.test(row[place] ?? '')));
+      candidates.find(
+        (column) => rows.some((row) => /^[-+.,]*\d/.test(row[column.place] ?? '')) && isPlausible(column),
+      ) ?? candidates.find(({ place }) => rows.every((row) => MISSING.test(row[place] ?? '')));
     if (chosen?.metric === 'cpuFrequency' && isInKilohertz(rows.map((row) => Number(row[chosen.place]))))
       chosen.scale = 1e-3;
     return chosen ? [chosen] : [];
@@ -113,8 +126,11 @@ export function findColumns(names: string[], units: string[], rows: string[][]):
   if (places.date === places.time || !/^\d\d?:/.test(rows[0]?.[places.time ?? -1] ?? '')) delete places.date;
   const numbersRows = rows.length > 16 && rows.every((row, place) => row[bare.indexOf('index')] === String(place));
   if (numbersRows || !metrics.some(({ metric }) => isGpuMetric(metric))) delete places.gpu;
-  return { places, metrics };
+  return { places, metrics, implausible };
 }
+
+export const describeImplausible = ({ implausible = [] }: Columns): string[] =>
+  implausible.map((name) => `The column ${name} is left out, since its values are outside the range of its unit.`);
 
 /** Says what a table with no known metric is instead. */
 export function notTelemetry(fileName: string, header: string[]) {

@@ -20,8 +20,7 @@ interface Work {
   loading: Loading;
 }
 
-const mayHideGpus = ({ clock, parts, metrics }: Imported): boolean =>
-  clock !== null && parts.length === 0 && metrics.every(isGpuMetric);
+const mayHideGpus = ({ parts, metrics }: Imported): boolean => !parts.includes('gpu') && metrics.every(isGpuMetric);
 
 function inOnePass(
   { file, imported, target, loading }: Work,
@@ -34,7 +33,8 @@ function inOnePass(
   let seeksRounds = mayHideGpus(imported);
   const scan = (take: TakeRows) =>
     scanCleanRows(table, cells, file.layout.delimiter, keys, (columns, keyPlaces) => {
-      if (seeksRounds && findRounds([...(columns[0]?.subarray(0, keyPlaces.length) ?? [])])) throw new NotClean();
+      const ofFirstStream = (column: Float64Array): number[] => [...column].filter((_, row) => keyPlaces[row] === 0);
+      if (seeksRounds && findRounds(columns.map(ofFirstStream), imported.metrics, true)) throw new NotClean();
       seeksRounds = false;
       take(columns, keyPlaces);
     });
@@ -67,18 +67,22 @@ async function withRepairs(
   const samples = (): string => `${staged()} WHERE t IS NOT NULL AND stream IS NOT NULL`;
   try {
     await stage(`FROM ${tolerantRows}`);
-    if (clock === null) await stage(byPosition(staged()));
     if (clock === 'daily') await stage(acrossMidnight(staged()));
-    const rounds =
-      mayHideGpus(imported) &&
-      findRounds((await ask(`SELECT t FROM ${samples()} LIMIT ${ROWS_FOR_ROUNDS}`)).map(Number));
+    const firstColumns = async (): Promise<number[][]> => {
+      const names = ['t', ...metrics.map((_, place) => `m${place}`)];
+      const first = `${samples()} AND stream = (SELECT stream FROM ${samples()} LIMIT 1) LIMIT ${ROWS_FOR_ROUNDS}`;
+      const found = await connection.runAndReadAll(`SELECT ${names.join()} FROM ${first}`);
+      return found.getColumns().map((cells) => cells.map((cell) => Number(cell ?? NaN)));
+    };
+    const rounds = mayHideGpus(imported) && findRounds(await firstColumns(), metrics, clock !== null);
     if (rounds) {
-      await stage(byRound(staged(), rounds));
+      await stage(byRound(staged(), rounds, parts.length > 0));
       parts.push('gpu');
       notes.push(
         `No column names the GPU, but rows come in rounds of ${rounds.size}. They were read as ${rounds.size} GPUs, in that order.`,
       );
     }
+    if (clock === null) await stage(byPosition(staged()));
     const keys = (await ask(`SELECT DISTINCT stream FROM ${samples()}`)).map(String);
     if (keys.length === 0)
       throw inputError(`No row of ${name} could be read as a sample.`, {

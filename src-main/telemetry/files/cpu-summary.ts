@@ -1,6 +1,6 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { inputError } from '../../contract/problem';
-import { makeTelemetry, type Telemetry, type TelemetryStream } from '../../contract/telemetry';
+import { isInRange, makeTelemetry, type Telemetry, type TelemetryStream } from '../../contract/telemetry';
 import { bareName, findColumns, isGpuMetric, unitsOf, type Columns } from './columns';
 import { findDecimalMark, numberSql } from './number-cells';
 import { byName, keySql, nameOf, namingColumns } from './stream-names';
@@ -62,7 +62,7 @@ export async function readCpuSummary(
     const metrics: TelemetryStream['metrics'] = {};
     avg.metrics.forEach(({ metric }, at) => {
       const [least = null, most = null, mean = null] = values.slice(3 * at);
-      if (least !== null && most !== null && mean !== null)
+      if (least !== null && most !== null && mean !== null && isInRange(metric, least) && isInRange(metric, most))
         metrics[metric] = { min: least, max: most, mean, p95: most };
     });
     if (!isWhole || Object.keys(metrics).length === 0) return [];

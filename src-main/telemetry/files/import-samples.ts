@@ -1,7 +1,7 @@
 import { inputError } from '../../contract/problem';
 import type { MetricName } from '../../contract/telemetry';
 import { isCleanStamp, type CleanCell } from './clean-rows';
-import { unitsOf, type Columns } from './columns';
+import { describeImplausible, unitsOf, type Columns } from './columns';
 import { sqlText } from './database';
 import { findDecimalMark, isMissingSql, MISSING, numberSql } from './number-cells';
 import { keySql, namingColumns, type StreamName } from './stream-names';
@@ -127,6 +127,7 @@ export function planImport(
     if (new Set(keys).size < keys.length) throw roundedBySpreadsheet(name, 'times to minutes', stamp);
   }
   const notes = [
+    ...describeImplausible(columns),
     ...(clock?.note ? [clock.note] : []),
     ...(doubtful ? [`Numbers such as ${doubtful} were read with "${mark}" as the decimal mark.`] : []),
   ];

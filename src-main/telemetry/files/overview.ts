@@ -1,5 +1,7 @@
 import { open } from 'node:fs/promises';
 import { inputError } from '../../contract/problem';
+import { rangeOf, type MetricName } from '../../contract/telemetry';
+import { plural } from '../../contract/units';
 import type { Loading } from '../loading';
 import { digest, type Digest } from './digest';
 import type { Imported } from './import-samples';
@@ -138,6 +140,20 @@ class Segmenter {
   }
 }
 
+/** Gives how many values it has made missing. The first column is the time. */
+function blankOutOfRange(metrics: MetricName[], columns: Float64Array[], rows: number): number {
+  let count = 0;
+  for (const [place, metric] of metrics.entries()) {
+    const [values, [least, most]] = [columns[place + 1] as Float64Array, rangeOf(metric)];
+    for (let row = 0; row < rows; row += 1) {
+      if (!((values[row] as number) < least || (values[row] as number) > most)) continue;
+      values[row] = NaN;
+      count += 1;
+    }
+  }
+  return count;
+}
+
 /** Reads the samples once through, and writes them to `path` segment by segment. */
 export async function makeOverview(
   source: SampleSource,
@@ -156,16 +172,26 @@ export async function makeOverview(
       stride,
       new BlockWriter(file.fd),
     );
-    let done = 0;
+    let [done, outOfRange] = [0, 0];
     await source.scan((columns, keyPlaces) => {
       loading.signal.throwIfAborted();
       loading.report(`Reading ${fileName}`, Math.min(1, (done += keyPlaces.length) / rowCount));
       if (keys.length > MOST_STREAMS) throw tooMany(fileName);
+      outOfRange += blankOutOfRange(metrics, columns, keyPlaces.length);
       segmenter.take(columns, keyPlaces);
     });
     for (const stream of segmenter.streams.values()) segmenter.close(stream);
     const streams = [...segmenter.streams.values()].map(({ name, segments }) => ({ name, segments }));
-    return { metrics, clock, notes, skippedRows: segmenter.skippedRows + cutRows, stride, streams };
+    const left =
+      outOfRange > 0 ? [`Left out, as outside the range of their unit: ${plural(outOfRange, 'value')}.`] : [];
+    return {
+      metrics,
+      clock,
+      notes: [...notes, ...left],
+      skippedRows: segmenter.skippedRows + cutRows,
+      stride,
+      streams,
+    };
   } finally {
     await file.close();
   }

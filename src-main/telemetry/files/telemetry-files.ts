@@ -9,7 +9,7 @@ import type { TelemetryFile } from '../../contract/telemetry-calls';
 import { plural } from '../../contract/units';
 import type { Loading } from '../loading';
 import { guessColumns } from './column-guesses';
-import { findColumns, notTelemetry, type Columns } from './columns';
+import { describeImplausible, findColumns, notTelemetry, type Columns } from './columns';
 import { convertSamples } from './convert-samples';
 import { isCpuSummary, readCpuSummary } from './cpu-summary';
 import { cancellable, withDatabase } from './database';
@@ -21,7 +21,7 @@ import { HEAD_BYTES, readLayout, type Layout } from './text-layout';
 import { withTextTable } from './text-table';
 
 /** Raise it whenever the same file would give another cache entry. */
-const CACHE_VERSION = 2;
+const CACHE_VERSION = 3;
 const [SAMPLES, CONTENTS] = ['samples', 'contents'];
 const KEPT_IN_MEMORY = 4;
 const PREVIEW_ROWS = 8;
@@ -47,6 +47,8 @@ function columnsOf(name: string, { header, units, rows, width }: Layout, given: 
   if (twice !== undefined) throw inputError(`Two columns are named ${twice}.`, asking);
   const columns = findColumns(names, units, rows);
   if (columns.metrics.length > 0) return columns;
+  if (columns.implausible?.length)
+    throw inputError(`${name} has no samples to chart. ${describeImplausible(columns).join(' ')}`);
   throw given
     ? inputError('None of these names is that of a column of measurements.', asking)
     : notTelemetry(name, names);

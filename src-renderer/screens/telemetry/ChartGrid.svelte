@@ -43,12 +43,6 @@
     new Set(chosen ?? keys.filter(({ colour }) => read.length > 1 || colour < LINES_AT_FIRST).map(({ key }) => key)),
   );
   const lines = $derived(all.filter(({ key }) => on.has(key)));
-  const panels = $derived(
-    panelsOf(
-      read.map(({ whole }) => whole),
-      lines,
-    ),
-  );
   const streams = $derived(read.flatMap(({ whole }) => whole.streams));
   const hasCurves = $derived(
     streams.some(({ metrics }) => Object.values(metrics).some(({ points }) => points?.length)),
@@ -56,6 +50,13 @@
   const view = $derived(hasCurves ? (picked ?? 'charts') : 'figures');
   const duration = $derived(all.reduce((end, { offset, stream }) => Math.max(end, offset + stream.durationSeconds), 1));
   const span = $derived(zoom ?? { from: 0, to: duration });
+  const panels = $derived(
+    panelsOf(
+      read.map(({ whole }) => whole),
+      lines,
+      span,
+    ),
+  );
   const width = $derived(span.to - span.from);
   const only = $derived(read.length === 1 ? read[0] : undefined);
   const clock = $derived(

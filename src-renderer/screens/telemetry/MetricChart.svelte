@@ -12,7 +12,7 @@
   import { formatMetric } from '$contract/telemetry-words';
   import { preferences } from '../../state/preferences.svelte';
   import { colourOf } from './line-style';
-  import { figuresOf, valueAt, type Panel, type Span } from './lines';
+  import { valueAt, type Panel, type Span } from './lines';
   import { scaled, type Clock } from './time-axis';
 
   interface Props {
@@ -105,7 +105,7 @@
 <figure aria-label={METRICS[panel.name].label}>
   <figcaption class="row">
     <strong>{METRICS[panel.name].label}</strong>
-    <span class="soft clip" title={figuresOf(panel)}>{figuresOf(panel)}</span>
+    <span class="soft clip" title={panel.figures}>{panel.figures}</span>
   </figcaption>
   <div class="frame">
     {#if panel.isUnavailable}

@@ -102,7 +102,8 @@
     <DatasetView {...dataset} />
   {:else}
     {#if opened.sources.length > 0}
-      <TelemetryView sources={opened.sources} onunnamed={askForNames} />
+      <!-- A file that is opened again may have grown. -->
+      {#key opened.sources}<TelemetryView sources={opened.sources} onunnamed={askForNames} />{/key}
     {:else}
       <TelemetryStart onopen={(cluster, path) => open(cluster, [path])}>{@render choosers()}</TelemetryStart>
     {/if}

@@ -1,7 +1,7 @@
 import { METRICS } from '$contract/telemetry';
 import { themeToken } from '../../ui/theme-token';
 import { colourOf } from './line-style';
-import { figuresOf, type Line, type Panel } from './lines';
+import { type Line, type Panel } from './lines';
 
 const PICTURE = { scale: 2, margin: 16, line: 22, columns: 2 };
 
@@ -54,7 +54,7 @@ export function chartsPng(
       top + Math.floor(place / columns) * (height + line + margin),
     ];
     const end = write(METRICS[panel.name].label, x, y + 14, 13, 620, themeToken('--text'));
-    write(figuresOf(panel), end, y + 14, 11, 400, themeToken('--text-soft'), x + width - end);
+    write(panel.figures, end, y + 14, 11, 400, themeToken('--text-soft'), x + width - end);
     pen.drawImage(canvas, x, y + line, width, height);
   });
   return new Promise((resolve) => picture.toBlob(resolve));

@@ -1,3 +1,4 @@
+import { groupBy } from '$contract/lists';
 import { METRIC_NAMES, type Metric, type MetricName, type Telemetry, type TelemetryStream } from '$contract/telemetry';
 import type { TelemetrySource } from '$contract/telemetry-calls';
 import { formatMetric, streamNames } from '$contract/telemetry-words';
@@ -25,6 +26,8 @@ export interface Line {
   colour: number;
   dash: number;
   stream: TelemetryStream;
+  /** The place of its job or file among those that are overlaid. */
+  source: number;
   /** Where it starts on the axis. */
   offset: number;
 }
@@ -34,11 +37,13 @@ export interface Panel {
   curves: { line: Line; metric: Metric }[];
   /** Whether the tool gave no values for it, which is not the same as none in view. */
   isUnavailable: boolean;
+  /** Those of the span in view, in one line. */
+  figures: string;
 }
 
 /** Where a source's time begins, in its streams' own clock. */
-export function originOf({ streams }: Telemetry): number {
-  const starts = streams.flatMap(({ startedAt }) => startedAt ?? []);
+export function originOf({ streams, allocation }: Telemetry): number {
+  const starts = [...streams, allocation].flatMap((part) => part?.startedAt ?? []);
   return starts.length > 0 ? starts.reduce((a, b) => Math.min(a, b)) : 0;
 }
 
@@ -58,15 +63,33 @@ export function linesOf(sources: { label: string; whole: Telemetry; inView: Tele
       const stream = inView ? (closer.get(identity(entire)) ?? { ...entire, metrics: {}, energyJoules: null }) : entire;
       const offset = entire.startedAt === null ? 0 : entire.startedAt - origin;
       if (!isOverlay)
-        return { key: identity(entire), keyLabel: name, label: name, colour: place, dash: 0, stream, offset };
+        return {
+          key: identity(entire),
+          keyLabel: name,
+          label: name,
+          colour: place,
+          dash: 0,
+          stream,
+          source: 0,
+          offset,
+        };
       const full = alone[entire.kind] ? label : `${label} · ${name}`;
-      return { key: `${number} ${label}`, keyLabel: label, label: full, colour: number, dash: place, stream, offset };
+      return {
+        key: `${number} ${label}`,
+        keyLabel: label,
+        label: full,
+        colour: number,
+        dash: place,
+        stream,
+        source: number,
+        offset,
+      };
     });
   });
 }
 
 /** A chart for each metric that any stream has. They stay while zooming, so that nothing jumps. */
-export function panelsOf(wholes: Telemetry[], lines: Line[]): Panel[] {
+export function panelsOf(wholes: Telemetry[], lines: Line[], span: Span): Panel[] {
   const streams = wholes.flatMap((whole) => whole.streams);
   return METRIC_NAMES.flatMap((name) => {
     const exists = streams.some(({ metrics }) => metrics[name]);
@@ -75,24 +98,9 @@ export function panelsOf(wholes: Telemetry[], lines: Line[]): Panel[] {
       const metric = line.stream.metrics[name];
       return metric ? { line, metric } : [];
     });
-    return { name, curves, isUnavailable: !exists };
+    const figures = exists ? figuresOf(name, curves, span, wholes.length > 1) : 'not available';
+    return { name, curves, isUnavailable: !exists, figures };
   });
-}
-
-/** The figures of a chart's lines together. Of their 95th percentiles only the highest can be told. */
-export function combined({ curves }: Panel): Metric | null {
-  const [first, ...others] = curves;
-  if (!first) return null;
-  const weightOf = ({ line }: typeof first): number => line.stream.samples || 1;
-  const total = { ...first.metric, mean: first.metric.mean * weightOf(first), weight: weightOf(first) };
-  for (const curve of others) {
-    total.min = Math.min(total.min, curve.metric.min);
-    total.max = Math.max(total.max, curve.metric.max);
-    total.p95 = Math.max(total.p95, curve.metric.p95);
-    total.mean += curve.metric.mean * weightOf(curve);
-    total.weight += weightOf(curve);
-  }
-  return { min: total.min, max: total.max, p95: total.p95, mean: total.mean / total.weight };
 }
 
 /** The value of the sample nearest to a time; null in a gap, and before or after the line. */
@@ -105,12 +113,38 @@ export function valueAt({ line, metric }: Panel['curves'][number], seconds: numb
   return nearest && (isOnLine || Math.abs(nearest[0] - at) <= slack) ? nearest[1] : null;
 }
 
-/** A chart's figures in one line. */
-export function figuresOf(panel: Panel): string {
-  const figures = combined(panel);
-  if (!figures) return panel.isUnavailable ? 'not available' : 'no samples in view';
-  const names = { min: 'min', mean: 'mean', p95: panel.curves.length > 1 ? 'p95 up to' : 'p95', max: 'max' };
-  return (['min', 'mean', 'p95', 'max'] as const)
-    .map((key) => `${names[key]} ${formatMetric(panel.name, figures[key])}`)
-    .join(' · ');
+/** What a job's steps, tasks and nodes use of these adds up. */
+const addsUp = (name: MetricName, [first]: Panel['curves']): boolean =>
+  first?.line.stream.kind === 'cpu' && name !== 'cpuFrequency';
+
+/** The mean of one job's lines: of their sum where they add up, over the time in which any of them ran. */
+function meanOf(name: MetricName, curves: Panel['curves'], span: Span): number {
+  const stretches = curves.map(({ line: { offset, stream }, metric: { mean } }) => {
+    const [from, to] = [Math.max(offset, span.from), Math.min(offset + stream.durationSeconds, span.to)];
+    return { from, to: Math.max(from + 0.001, to), mean };
+  });
+  let [area, seconds, reached] = [0, 0, -Infinity];
+  for (const { from, to, mean } of stretches.sort((a, b) => a.from - b.from)) {
+    area += mean * (to - from);
+    seconds += addsUp(name, curves) ? Math.max(0, to - Math.max(from, reached)) : to - from;
+    reached = Math.max(reached, to);
+  }
+  return area / seconds;
+}
+
+function figuresOf(name: MetricName, curves: Panel['curves'], span: Span, isOverlay: boolean): string {
+  const spell = (value: number): string => formatMetric(name, value);
+  const [first] = curves;
+  if (!first) return 'no samples in view';
+  if (isOverlay) {
+    const sources = [...groupBy(curves, ({ line }) => line.source).values()];
+    return `mean ${sources.map((own) => `${spell(meanOf(name, own, span))} (${own[0].line.keyLabel})`).join(' · ')}`;
+  }
+  if (curves.length === 1)
+    return (['min', 'mean', 'p95', 'max'] as const).map((key) => `${key} ${spell(first.metric[key])}`).join(' · ');
+  const highest = spell(curves.reduce((most, { metric }) => Math.max(most, metric.max), -Infinity));
+  const mean = spell(meanOf(name, curves, span));
+  return addsUp(name, curves)
+    ? `mean ${mean} in all · max ${highest} in one line`
+    : `mean ${mean} per line · max ${highest}`;
 }
