@@ -22,3 +22,6 @@ export function keepRecent<Key, Value>(map: Map<Key, Value>, key: Key, value: Va
   for (const old of [...map.keys()].slice(0, -most)) map.delete(old);
   return value;
 }
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -1,79 +1,132 @@
-import { parse } from 'csv-parse/sync';
-import { cellOf, type Format, type Row } from './format';
+import { CsvError, parse } from 'csv-parse/sync';
+import { CsvNumbers } from './csv-numbers';
+import type { Format, Row } from './format';
 
 const DELIMITERS = [',', '\t', ';'];
 const SAMPLE_LINES = 10;
-const countIn = (line: string, char: string): number => line.replace(/"[^"]*"/g, '').split(char).length;
+/** A quote that is never closed must not hold back all that follows. */
+const MAX_CELL_LENGTH = 2 ** 22;
+/** How many rows wait for a cell that tells what the commas and points of the others mean. */
+const MAX_DOUBTFUL_ROWS = 2000;
 
-/** A header and rows, parted by commas, tabs or semicolons. */
+const isNumber = (cell: string): boolean => /^[+-]?(\.?\d[\d.,]*(e[+-]?\d+)?|nan|inf)$/i.test(cell);
+const isComment = ([first = '']: string[]): boolean => first.startsWith('#');
+const uncommented = ([first = '', ...rest]: string[]): string[] => {
+  const bare = first.replace(/^#+\s*/, '');
+  return first === '#' && rest.length > 0 ? rest : [bare, ...rest];
+};
+
+/** The records of whole lines, and the lines at their end that are inside a quoted cell. A line that is no valid CSV is split as it is. */
+function recordsIn(text: string, delimiter: string, isLast: boolean): { records: string[][]; rest: string } {
+  const records: string[][] = [];
+  for (let rest = delimiter === ' ' ? text.replace(/^ +| +$| (?= )/gm, '') : text; ;) {
+    const options = {
+      delimiter,
+      record_delimiter: '\n',
+      relax_column_count: true,
+      relax_quotes: true,
+      trim: !/\s/.test(delimiter),
+    };
+    try {
+      return { records: records.concat(parse(rest, options)), rest: '' };
+    } catch (error) {
+      if (!(error instanceof CsvError)) throw error;
+      const valid = Number(error.records) > 0 ? parse(rest, { ...options, to: Number(error.records) }) : [];
+      for (const record of valid) records.push(record);
+      const lines = rest.split('\n').slice(valid.reduce((count, cells) => count + cells.join().split('\n').length, 0));
+      const mayClose = error.code === 'CSV_QUOTE_NOT_CLOSED' && !isLast && lines.join().length < MAX_CELL_LENGTH;
+      if (mayClose) return { records, rest: lines.join('\n') };
+      records.push(lines.shift()?.split(delimiter) ?? []);
+      rest = lines.join('\n');
+    }
+  }
+}
+
+/** The one that splits the most lines alike. Semicolons win a tie, since their numbers hold commas. Blanks are for np.savetxt. */
+function delimiterOf(lines: string[]): string {
+  const score = (char: string): number => {
+    const counts = lines.map((line) => line.split(char).length).filter((count) => count > 1);
+    return counts.filter((count) => count === counts.at(-1)).length;
+  };
+  const best = DELIMITERS.reduce((winner, char) => (score(char) >= Math.max(1, score(winner)) ? char : winner));
+  const last = lines.at(-1)?.trim().split(/ +/) ?? [];
+  return score(best) === 0 && last.length > 1 && last.every(isNumber) ? ' ' : best;
+}
+
+/** Takes the header off, with the titles and comments above it. np.savetxt writes it as a comment, or not at all. */
+function takeHeader(records: string[][]): string[] {
+  const start = records.findIndex((cells) => !isComment(cells));
+  const [comment, first = []] = [start < 0 ? undefined : records[start - 1], records[start]];
+  const isData = first.every(isNumber) || (first.some(isNumber) && first[0] !== '');
+  if (comment && isData && uncommented(comment).length === first.length) {
+    records.splice(0, start);
+    return uncommented(comment);
+  }
+  records.splice(0, Math.max(0, start));
+  // A title fills only the first cell, above rows that fill others.
+  const titles = records.slice(0, SAMPLE_LINES).findIndex((cells) => cells.slice(1).some(Boolean));
+  records.splice(0, Math.max(0, titles));
+  return records[0]?.every(isNumber) ? records[0].map(() => '') : uncommented(records.shift() ?? []);
+}
+
+/** A header and rows, separated by commas, tabs, semicolons or blanks. */
 export class CsvFormat implements Format {
   readonly kind = 'table';
   keys: string[] = [];
-  private header: string[] | null = null;
-  private delimiter: string | null = null;
-  /** Lines that end inside a quoted cell, or that may yet prove to be a title. */
-  private unfinished = '';
+  private layout: { delimiter: string; header: string[]; numbers: CsvNumbers } | null = null;
+  private unread = '';
+  private waiting: string[][] = [];
 
   read(piece: string, isLast = false): Row[] {
-    const text = this.unfinished + piece;
-    const lines = text.split('\n').filter((line) => !/^(#|[\s,;]*$)/.test(line));
-    this.unfinished = !isLast && (endsInQuotes(text) || (!this.header && mayBeTitle(lines))) ? text : '';
-    if (this.unfinished) return [];
-    this.delimiter ??= delimiterOf(lines);
-    if (this.delimiter === null) return [];
-    const records = recordsOf(lines, this.delimiter);
-    if (this.header === null) {
-      this.header = records.splice(0, headerPlace(records) + 1).at(-1) ?? null;
-      this.keys = [this.header?.[0] || 'column_1'];
-    }
-    const { header } = this;
-    return header ? records.flatMap((cells) => this.readRecord(cells, header)) : [];
-  }
-
-  private readRecord(cells: string[], header: string[]): Row[] {
-    const valueOf = (cell: string) => cellOf(this.delimiter === ';' ? cell.replace(/^(-?\d+),(\d+)$/, '$1.$2') : cell);
-    if (cells.every((cell) => cell === '') || cells.every((cell, place) => cell === header[place])) return [];
+    this.unread += piece;
+    const delimiter = this.layout?.delimiter ?? this.firstDelimiter(isLast);
+    if (delimiter === null) return [];
+    const { records: all, rest } = recordsIn(this.unread, delimiter, isLast);
+    const records = all
+      .map((cells) => (delimiter === '\t' ? cells.map((cell) => cell.trim()) : cells))
+      .filter((cells) => cells.some((cell) => cell !== ''));
+    if (!this.layout && records.length < 2 && !isLast) return [];
+    this.unread = rest;
+    this.layout ??= { delimiter, header: takeHeader(records), numbers: new CsvNumbers(delimiter !== ',') };
+    const { header, numbers } = this.layout;
     const nameAt = (place: number): string =>
       header[place] && header.indexOf(header[place]) === place ? header[place] : `column_${place + 1}`;
-    return [
+    this.keys = [nameAt(0)];
+
+    for (const cells of records.filter((record) => isRow(record, header))) {
+      for (const cell of cells) numbers.learnFrom(cell);
+      this.waiting.push(cells);
+    }
+    const mayWait = !isLast && this.waiting.length < MAX_DOUBTFUL_ROWS;
+    if (mayWait && this.waiting.some((cells) => cells.some((cell) => numbers.isDoubtful(cell)))) return [];
+    const rowOf = (cells: string[]): Row =>
       new Map(
-        cells.flatMap((cell, place) => (cell === '' && place >= header.length ? [] : [[nameAt(place), valueOf(cell)]])),
-      ),
-    ];
+        cells.flatMap((cell, at) => (cell === '' && at >= header.length ? [] : [[nameAt(at), numbers.valueOf(cell)]])),
+      );
+    return this.waiting.splice(0).map(rowOf);
+  }
+
+  forgetUnread(): void {
+    [this.unread, this.waiting] = ['', []];
+  }
+
+  /** Null while the lines so far may all be titles. */
+  private firstDelimiter(isLast: boolean): string | null {
+    const lines = this.unread
+      .replace(/"[^"]*("|$)/g, 'x')
+      .split('\n')
+      .filter((line) => !/^(#|[\s,;]*$)/.test(line))
+      .slice(0, SAMPLE_LINES);
+    const hasRow = lines.some((line, place) => /^\s*-?\d/.test(line) || (place > 0 && /[,;\t] *[^,;\s]/.test(line)));
+    return isLast || hasRow || lines.length === SAMPLE_LINES ? delimiterOf(lines) : null;
   }
 }
 
-/** A quote that is never closed must not hold back all that follows. */
-const endsInQuotes = (text: string): boolean => text.length < 2 ** 16 && text.split('"').length % 2 === 0;
-
-const mayBeTitle = (lines: string[]): boolean =>
-  lines.length < SAMPLE_LINES && !lines.some((line) => /[,;\t] *[^,;\s]|^-?\d/.test(line));
-
-/** A title fills only the first cell, above rows that fill others. */
-function headerPlace(records: string[][]): number {
-  const place = records.slice(0, SAMPLE_LINES).findIndex((cells) => cells.slice(1).some(Boolean));
-  return Math.max(0, place);
-}
-
-function recordsOf(lines: string[], delimiter: string): string[][] {
-  const records = parse(lines.join('\n'), {
-    delimiter,
-    relax_column_count: true,
-    relax_quotes: true,
-    skip_records_with_error: true,
-    trim: delimiter !== '\t',
-  });
-  return records.map((record) => record.map((cell) => cell.trim()));
-}
-
-/** The one that parts the most lines alike. Semicolons win a tie, since their numbers hold commas. */
-function delimiterOf(lines: string[]): string | null {
-  const sample = lines.slice(0, SAMPLE_LINES);
-  const score = (char: string): number => {
-    const counts = sample.map((line) => countIn(line, char)).filter((count) => count > 1);
-    return counts.filter((count) => count === counts.at(-1)).length;
-  };
-  return sample.length > 0
-    ? DELIMITERS.reduce((best, char) => (score(char) >= Math.max(1, score(best)) ? char : best))
-    : null;
+/** A program that appends may repeat its header. A row can start with `#`, as a colour does. */
+function isRow(cells: string[], header: string[]): boolean {
+  const isHeader = (names: string[]): boolean => names.join() === header.join();
+  if (isHeader(cells)) return false;
+  if (!isComment(cells)) return true;
+  const isRemark = /^#( |$)/.test(cells[0] ?? '') && !cells.some(isNumber);
+  return cells.length === header.length && !isRemark && !isHeader(uncommented(cells));
 }

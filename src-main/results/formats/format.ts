@@ -1,5 +1,7 @@
 import { numberIn, type ResultCell } from '../../contract/results';
 
+export const MAX_COLUMNS = 200;
+
 export type Row = Map<string, ResultCell>;
 
 /** Turns a run's output into rows, a piece at a time. Each piece is whole lines. */
@@ -10,6 +12,8 @@ export interface Format {
   readonly keys: readonly string[];
   /** With `isLast`, the output has ended. */
   read(text: string, isLast?: boolean): Row[];
+  /** The next piece does not follow on the last. */
+  forgetUnread?(): void;
 }
 
 /** A number where the text is one. `nan` and `inf` stay text, since JSON has no number for them. */

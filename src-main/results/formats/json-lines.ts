@@ -1,7 +1,10 @@
-import type { Format, Row } from './format';
+import { isRecord } from '../../contract/lists';
+import { MAX_COLUMNS, type Format, type Row } from './format';
 
-const MAX_DOCUMENT_LINES = 20_000;
-const PYTHON_TOKEN = /"(?:[^"\\]|\\.)*"|'((?:[^'\\]|\\.)*)'|-?\b(?:NaN|nan|Infinity|inf)\b|\b(True|False|None)\b/g;
+const PYTHON_TOKEN =
+  /"[^"\\]*(?:\\.[^"\\]*)*"|'([^'\\]*(?:\\.[^'\\]*)*)'|-?\b(?:NaN|nan|Infinity|inf)\b|\b(True|False|None)\b/g;
+const OPENS_DOCUMENT = /^\s*(\{\s*(["']|$)|\[\s*(\{|$))/;
+const MAY_GO_ON = /^([\s\]}"'{,]|$)/;
 
 /** Takes a printed Python dict too, and the `NaN` that Python's own JSON has. */
 function parseLoosely(text: string): unknown {
@@ -16,8 +19,11 @@ function parseLoosely(text: string): unknown {
   }
 }
 
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+/** How many more brackets a line opens than it closes. */
+function opened(line: string): number {
+  const bare = line.replace(PYTHON_TOKEN, '');
+  return bare.replace(/[^[{]+/g, '').length - bare.replace(/[^\]}]+/g, '').length;
+}
 
 /** Nested objects give names with dots. */
 function flattened(record: Record<string, unknown>, prefix = '', row: Row = new Map()): Row {
@@ -29,31 +35,49 @@ function flattened(record: Record<string, unknown>, prefix = '', row: Row = new 
   return row;
 }
 
-/** An object per line, perhaps after a logger's prefix, or objects that are indented over many lines. */
+/** Where there are too many names to keep, a large object, as of each sample's score, must not crowd out the rest. */
+function rowOf(record: Record<string, unknown>): Row {
+  const row = flattened(record);
+  if (row.size <= MAX_COLUMNS) return row;
+  const parts = Object.entries(record).map(([key, value]) => [...flattened({ [key]: value })]);
+  return new Map(parts.sort((a, b) => a.length - b.length).flat());
+}
+
+/** The `trainer_state.json` of Hugging Face has a list of all that was logged. */
+function rowsOf(value: unknown): Row[] {
+  if (Array.isArray(value)) return value.filter(isRecord).map(rowOf);
+  if (!isRecord(value)) return [];
+  const { log_history: history, epoch: _epoch, stateful_callbacks: _callbacks, ...state } = value;
+  return Array.isArray(history) ? [rowOf(state), ...rowsOf(history)] : [rowOf(value)];
+}
+
+/** An object per line, perhaps after a logger's prefix, or objects that go on over many lines. */
 export class JsonFormat implements Format {
   readonly kind = 'series';
   readonly keys = [];
   private document: string[] = [];
+  private depth = 0;
+
+  get isInDocument(): boolean {
+    return this.depth > 0;
+  }
 
   read(text: string): Row[] {
-    return text.split('\n').flatMap((line) => {
-      const value = this.valueEndingAt(line.trimEnd());
-      return [value]
-        .flat()
-        .flatMap((item) => (isRecord(item) && Object.keys(item).length > 0 ? [flattened(item)] : []));
-    });
+    const rows = text.split('\n').flatMap((line) => rowsOf(this.valueEndingAt(line.trimEnd())));
+    return rows.filter((row) => row.size > 0);
   }
 
   private valueEndingAt(line: string): unknown {
-    if (line === '{' || line === '[') this.document = [line];
-    else if (this.document.length > 0 && /^([\s\]}"{]|$)/.test(line) && this.document.length < MAX_DOCUMENT_LINES) {
-      this.document.push(line);
-      if (/^[\]}]/.test(line)) return parseLoosely(this.document.splice(0).join('\n'));
-    } else {
-      this.document = [];
-      if (line.startsWith('[{') && line.endsWith(']')) return parseLoosely(line);
-      if (line.endsWith('}')) return parseLoosely(line.slice(line.indexOf('{')));
-    }
-    return null;
+    // An object that was cut off must not swallow the lines that follow it.
+    const startsAnew = /^\{["']/.test(line) && !/[[,]$/.test(this.document.at(-1) ?? '');
+    if (!MAY_GO_ON.test(line) || startsAnew) this.depth = 0;
+    if (this.depth <= 0) [this.document, this.depth] = [[], 0];
+    if (this.depth === 0 && !OPENS_DOCUMENT.test(line))
+      return line.endsWith('}') ? parseLoosely(line.slice(line.indexOf('{'))) : null;
+    const whole = this.depth === 0 && /[\]}]$/.test(line) ? parseLoosely(line) : null;
+    if (whole !== null || line === '') return whole;
+    this.document.push(line);
+    this.depth += opened(line);
+    return this.depth === 0 ? parseLoosely(this.document.join('\n')) : null;
   }
 }
