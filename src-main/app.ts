@@ -74,6 +74,7 @@ export async function createApp({ home, resident, keychain, openLink = newLink }
       store: new SweepStore(home),
       emit,
       monitorOf,
+      ask: prompts.askFor('the sweep'),
       isVisible: () => monitors.visible,
       onOutsideSubmission: (cluster) => clusters.find(cluster) && monitorOf(cluster).hurry(),
     },

@@ -1,7 +1,10 @@
+import { mkdir } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import type { ClusterRegistry } from './clusters/registry';
 import { listEnvironments } from './clusters/environments';
 import type { Handlers } from './contract/api';
 import { LOCAL_CLUSTER } from './contract/clusters';
+import { inputError, toProblem } from './contract/problem';
 import type { Sweep } from './contract/sweeps';
 import type { Transfers } from './files/transfers';
 import type { Inspector } from './inspect/inspector';
@@ -18,9 +21,10 @@ import { formatSweepFile } from './planning/sweep-file';
 import { Results } from './results/results';
 import { runFiles } from './results/run-files';
 import { TemplateStore } from './storage/template-store';
+import { fromFolder } from './storage/user-file';
 import { Journal } from './sweeps/journal';
 import type { LiveSweep } from './sweeps/live-sweep';
-import { planRevision } from './sweeps/revision';
+import { hasOutdatedSnapshot, planRevision } from './sweeps/revision';
 import { measureFolder } from './sweeps/sweep-folder';
 import type { Sweeps } from './sweeps/sweeps';
 
@@ -59,6 +63,7 @@ export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: 
     planResubmission: ({ cluster, job }) => resubmissionOf(inspector, clusters.get(cluster), job),
     formatDefinition: ({ definition }) => formatSweepFile(parseDefinition(definition)),
     measureFiles: async ({ files }) => (await listSnapshot(files)).size,
+    haveFilesChanged: async ({ sweep, files }) => hasOutdatedSnapshot(await recordOf(sweep), files),
 
     planSweep: async ({ cluster, definition, page }) => {
       const known = page && paged?.token === page.token ? paged.plan : null;
@@ -73,6 +78,7 @@ export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: 
         : await planNew(cluster, definition, ticket);
       return previewOf(plan, ticket, run);
     },
+    findUnfinished: ({ cluster, definition }) => sweeps.findUnfinished(clusters.get(cluster), definition),
     submitSweep: ({ cluster, definition, ticket, trial }) =>
       sweeps.submit(clusters.get(cluster), definition, ticket, trial),
     changeSweep: ({ sweep, ticket = newTicket(), ...change }) =>
@@ -82,7 +88,7 @@ export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: 
     getSweep: async ({ sweep }) => (await sweeps.get(sweep)).full(),
     getDefinition: async ({ sweep }) => results.definitionOf(await recordOf(sweep)),
     refreshSweep: ({ sweep, askScheduler, send }) => sweepAfter(sweep, (live) => live.refresh(askScheduler, send)),
-    resumeSweep: ({ sweep }) => sweepAfter(sweep, (live) => live.resume()),
+    resumeSweep: ({ sweep }) => sweeps.resume(sweep),
     cancelSweep: ({ sweep, runs }) => sweepAfter(sweep, (live) => live.cancel(runs)),
     readRunScript: (run) => inspector.readScript(run),
     listAttempts: (run) => inspector.listAttempts(run),
@@ -109,8 +115,12 @@ export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: 
     readResults: async ({ sweep, fetch, reduce }) => results.read(await recordOf(sweep), fetch, reduce),
     previewResults: async ({ sweep, run, spec }) => results.preview(await recordOf(sweep), run, spec),
     setResultSpec: async ({ sweep, spec }) => results.setSpec(await recordOf(sweep), spec),
-    fetchRunFiles: async ({ sweep, pattern, runs, to, existing }) => {
-      const record = await recordOf(sweep);
+    setObjective: async ({ sweep, objective }) => results.setObjective(await recordOf(sweep), objective),
+    fetchRunFiles: async ({ sweep, pattern, runs, to: typed, existing }) => {
+      const [record, to] = [await recordOf(sweep), fromFolder(homedir(), typed.trim())];
+      await mkdir(to, { recursive: true }).catch((error: unknown) => {
+        throw inputError(`The folder ${to} cannot be made: ${toProblem(error).message}`);
+      });
       const { link } = clusters.get(record.cluster);
       const request = { cluster: record.cluster, direction: 'download' as const, sources: [], to, existing };
       return transfers.start(link, request, {

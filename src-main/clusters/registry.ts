@@ -3,7 +3,7 @@ import { LocalLink, type Link } from '../connection/link';
 import { SshLink } from '../connection/ssh-link';
 import type { Emit } from '../contract/api';
 import type { CheckResult, ClusterList } from '../contract/clusters';
-import { jobSourceOf, type Profile, type ProfileSettings } from '../contract/profiles';
+import { jobSourceOf, type Profile, type ProfileSettings, type ProfileExport } from '../contract/profiles';
 import { inputError, JobdeckError, toProblem, type Problem } from '../contract/problem';
 import { didYouMean } from '../contract/validation';
 import { exportProfiles, newProfilesIn } from '../storage/profile-exchange';
@@ -145,7 +145,7 @@ export class ClusterRegistry {
     return this.vaultFor(this.get(id).profile);
   }
 
-  async export(ids: string[] | undefined): Promise<string> {
+  async export(ids: string[] | undefined): Promise<ProfileExport> {
     return exportProfiles(ids ? ids.map((id) => this.get(id).profile) : await this.store.list());
   }
 

@@ -1,6 +1,6 @@
 import type { ActivityEntry } from '../contract/activity';
 import { toProblem } from '../contract/problem';
-import { abridged, type Command, type Outcome } from './shell';
+import { abridged, shownScript, type Command, type Outcome } from './shell';
 
 const ENTRIES_KEPT = 1000;
 const REPEATS_KEPT = 100;
@@ -30,7 +30,7 @@ export class ActivityLog {
       revision: this.revision,
       startedAt: startedAt / 1000,
       label: command.label,
-      command: abridged(command.script, 8000),
+      command: shownScript(command, 8000),
       status: 'running',
       exitCode: null,
       milliseconds: null,

@@ -1,11 +1,15 @@
 import type { LogChunk } from '../contract/jobs';
-import { quote, quotePath } from './quote';
+import { quote, quotePath, words } from './quote';
 import { runForBytes, runForText, type Shell } from './shell';
 
 /** The script line that writes a text file. `printf` is built in, so thousands of these start no process. */
 export function writeFileLine(path: string, content: string): string {
   return `printf %s ${quote(content)} >${quote(path)}`;
 }
+
+/** Runs these lines so that only the user can read what they make, which are `paths`. A default ACL overrules the umask. */
+export const privately = (lines: string[], paths: string[]): string =>
+  `(umask 077\n${lines.map((line) => `${line} || exit\n`).join('')}chmod go= ${words(paths)})`;
 
 /** The absolute form of a folder as a user typed it, with `~` and variables as the cluster sees them. */
 export async function resolveFolder(shell: Shell, typed: string): Promise<string> {
@@ -41,7 +45,7 @@ size=$(wc -c <"$file") || exit
 if [ "$start" -lt 0 ] || [ "$start" -gt $((size)) ]; then start=$((size > ${limit} ? size - ${limit} : 0)); fi
 echo $((size)) "$start"
 [ "$start" -eq $((size)) ] || tail -c +$((start + 1)) <"$file" 2>/dev/null | head -c ${limit}`;
-  const output = await runForBytes(shell, { label: `Reading ${path}`, script });
+  const output = await runForBytes(shell, { label: `Reading ${path}`, script, bulk: true });
   const headerEnd = output.indexOf('\n');
   if (headerEnd < 0) return { path, exists: false, size: 0, start: 0, end: 0, text: '' };
 

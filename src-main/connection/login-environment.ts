@@ -1,4 +1,5 @@
 import { inputError } from '../contract/problem';
+import { withoutSecretValues } from '../contract/secret-values';
 import type { ActivityLog } from './activity-log';
 import type { Lane } from './lane';
 import { quote } from './quote';
@@ -31,14 +32,21 @@ case \${SHELL:=/bin/sh} in
 esac 2>&1 | LC_ALL=C sed /${end}/q`;
   try {
     // Marked as bulk to keep it out of the activity log, since an environment can hold tokens.
-    const command = { label: 'Reading the login environment', script, timeoutSeconds: LOGIN_SECONDS, bulk: true };
+    const shown = `"$SHELL" -l -c '${setup ? "(the profile's set-up line); " : ''}export -p'`;
+    const command = {
+      label: 'Reading the login environment',
+      script,
+      shown,
+      timeoutSeconds: LOGIN_SECONDS,
+      bulk: true,
+    };
     const { stdout } = await activity.record(command, () => lane.run(command));
     const output = stdout.toString();
     const exports = new RegExp(`${begin}\\n([^]*)${end}`).exec(output)?.[1];
     if (exports !== undefined || !setup) return exports ?? '';
-    const said = output.split(begin)[0] ?? '';
+    const said = withoutSecretValues(output.split(begin)[0] ?? '').text;
     const lastLine = said.trim().split('\n').at(-1);
-    throw inputError(`The set-up line "${setup}" failed${lastLine ? `: ${lastLine}` : '.'}`, {
+    throw inputError(`The set-up line "${withoutSecretValues(setup).text}" failed${lastLine ? `: ${lastLine}` : '.'}`, {
       field: 'ssh.setup',
       output: abridged(said),
     });

@@ -13,6 +13,8 @@ export interface Command {
   label: string;
   /** POSIX shell. It runs in the home folder. */
   script: string;
+  /** What the activity log and errors have in place of a script that holds the user's own text. */
+  shown?: string;
   /** Its standard input, empty by default. With one, the script must stay under 100 kB. */
   input?: Buffer;
   /** Its output is a file's content: it is not logged, and never passes through a temporary file. */
@@ -45,13 +47,15 @@ export function abridged(text: string, length = 4000): string {
   return text.length > length ? `${text.slice(0, length)}\n… (${text.length - length} more characters)` : text;
 }
 
+export const shownScript = ({ script, shown = script }: Command, length?: number): string => abridged(shown, length);
+
 export function commandFailure(command: Command, outcome: Outcome, hint?: string): JobdeckError {
   const lines = outcome.stderr.split('\n').map((line) => line.replace(/^sh: (line )?\d+: /, '').trim());
   const cause = [...new Set(lines.filter(Boolean))].slice(0, 4).join('; ') || `exit status ${outcome.exitCode}`;
   return failure(`${command.label} failed: ${abridged(cause, 600)}`, {
     hint: hint ?? (FULL_DISK.test(outcome.stderr) ? 'The disk, or your quota on it, may be full.' : undefined),
-    command: abridged(command.script),
-    output: abridged(outcome.stderr + outcome.stdout.subarray(0, 4000).toString()),
+    command: shownScript(command),
+    output: abridged(outcome.stderr + outcome.stdout.subarray(0, command.bulk ? 0 : 4000).toString()),
   });
 }
 
@@ -66,7 +70,7 @@ export function isTimedOut(command: Command, exitCode: number, startedAt: number
 export function timeoutFailure(command: Command): JobdeckError {
   return failure(`${command.label} got no answer within ${secondsFor(command)} s.`, {
     hint: 'The scheduler or the file system may be overloaded. Try again in a moment.',
-    command: abridged(command.script),
+    command: shownScript(command),
   });
 }
 
@@ -86,11 +90,12 @@ export async function runSections<Name extends string>(
   shell: Shell,
   label: string,
   scripts: Record<Name, string>,
+  bulk = false,
 ): Promise<Record<Name, string>> {
   const marker = newMarker();
   const entries = Object.entries<string>(scripts);
   const script = entries.map(([, part]) => `${part}\nprintf %s ${marker}`).join('\n');
-  const outputs = (await runForText(shell, { label, script })).split(marker);
+  const outputs = (await runForText(shell, { label, script, bulk })).split(marker);
   return Object.fromEntries(entries.map(([name], index) => [name, outputs[index] ?? ''])) as Record<Name, string>;
 }
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { ActivityEntry } from './activity';
 import { cluster, takes } from './call';
 import type { CheckResult, ClusterList, Prompt } from './clusters';
-import { profileSettingsSchema, type Profile, type ProfileSettings } from './profiles';
+import { profileSettingsSchema, type Profile, type ProfileExport, type ProfileSettings } from './profiles';
 import type { SchedulerInfo, Site } from './clusters';
 
 export const CLUSTER_CALLS = {
@@ -37,7 +37,7 @@ export const CLUSTER_CALLS = {
   /** Signs in with settings that are being edited, and gives the cluster id under which their files can be browsed. */
   connectTrial: takes({ cluster: cluster.optional(), settings: profileSettingsSchema }).gives<string>(),
   /** The text of a file with these profiles, or with all. */
-  exportProfiles: takes({ clusters: z.array(cluster).optional() }).gives<string>(),
+  exportProfiles: takes({ clusters: z.array(cluster).optional() }).gives<ProfileExport>(),
   /** Gives the profiles of such a file that are new, and with `save` adds them. */
   importProfiles: takes({ text: z.string(), save: z.boolean() }).gives<ProfileSettings[]>(),
   /** The computer has woken, or its network has changed. */

@@ -112,6 +112,8 @@ export type Question =
       fields: { label: string; echo: boolean }[];
       /** Where the answer would be kept if the user asks; null if it cannot be. */
       remember: 'keychain' | 'memory' | null;
+      /** For a question that is no part of signing in: how to answer it without a terminal. */
+      instead?: string;
     };
 
 export interface Answer {

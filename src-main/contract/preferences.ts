@@ -98,6 +98,11 @@ export const sweepDraftSchema = z.object({
     })
     .default({ isOn: false, signal: 'USR1', requeue: true, maxAttempts: '', warnSeconds: '' }),
   results: resultSpecSchema.default({ format: 'auto' }),
+  /** Only their names, as typed. */
+  secrets: z.string().default(''),
+  objective: z
+    .object({ goal: z.enum(['', 'minimize', 'maximize']), value: z.string(), over: z.string() })
+    .default({ goal: '', value: '', over: '' }),
 });
 export type SweepDraft = z.output<typeof sweepDraftSchema>;
 

@@ -85,6 +85,12 @@ export const profileSchema = profileSettingsSchema.extend({
 });
 export type Profile = z.output<typeof profileSchema>;
 
+export interface ProfileExport {
+  text: string;
+  /** Says which secrets are not in it. */
+  leftOut: string[];
+}
+
 /** Whatever decides whose job ids a profile sees. Stored jobs are filed under it. */
 export const jobSourceOf = ({ ssh, scheduler, slurmCluster }: Profile): string =>
   `${ssh?.host ?? ''} ${scheduler ?? ''}${slurmCluster ? ` ${slurmCluster}` : ''}`;

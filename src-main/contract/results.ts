@@ -1,5 +1,5 @@
 import type { Problem } from './problem';
-import type { ResultSpec } from './sweep-definition';
+import type { Objective, ResultSpec } from './sweep-definition';
 
 export type ResultCell = string | number | null;
 
@@ -10,7 +10,7 @@ export interface ResultColumn {
   /** Whether it can be put on an axis. */
   numeric: boolean;
   /** Which fact it is, since a parameter may have taken the usual name. */
-  fact?: 'state' | 'runSeconds' | 'peakMemoryBytes';
+  fact?: 'state' | 'runSeconds' | 'peakMemoryBytes' | 'revision' | 'commit';
 }
 
 /** A sweep's parameters, states and values in one table. */
@@ -18,6 +18,7 @@ export interface ResultTable {
   columns: ResultColumn[];
   rows: ResultCell[][];
   spec: ResultSpec;
+  objective: Objective | null;
   /** The values that a run printed more than once, and that were reduced or can be. */
   repeated: string[];
   warnings: string[];

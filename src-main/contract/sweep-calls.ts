@@ -5,12 +5,13 @@ import type { SweepEfficiency } from './explanation';
 import type { TransferStart } from './files';
 import { templateSchema, type Template } from './preferences';
 import type { ResultPreview, ResultTable } from './results';
-import type { SweepDefinition } from './sweep-definition';
+import { objectiveSchema, type SweepDefinition } from './sweep-definition';
 import { REDUCTIONS } from './sweep-names';
 import { changeSchema, ticketSchema, type Plan, type PlanPreview, type RunAttempt } from './sweeps';
 import type { Resubmission, SnapshotSize, SubmissionReport, Sweep, SweepList } from './sweeps';
 
 const definition = z.unknown();
+const files = z.array(z.object({ path: z.string(), as: z.string().optional() }));
 
 export const SWEEP_CALLS = {
   listEnvironments: takes({ cluster }).gives<Environments>(),
@@ -33,9 +34,9 @@ export const SWEEP_CALLS = {
   planResubmission: takes({ cluster, job: jobId }).gives<Resubmission>(),
   /** The text of a sweep file. */
   formatDefinition: takes({ definition }).gives<string>(),
-  measureFiles: takes({
-    files: z.array(z.object({ path: z.string(), as: z.string().optional() })),
-  }).gives<SnapshotSize>(),
+  measureFiles: takes({ files }).gives<SnapshotSize>(),
+  /** Whether these are the files of the sweep's snapshot, with other content by now. */
+  haveFilesChanged: takes({ sweep, files }).gives<boolean>(),
 
   /** With `page`, gives only those runs. Pages with the same token come from one plan. */
   planSweep: takes({
@@ -51,6 +52,8 @@ export const SWEEP_CALLS = {
     run,
     change: changeSchema.optional(),
   }).gives<PlanPreview>(),
+  /** A sweep of this definition whose submission was interrupted. */
+  findUnfinished: takes({ cluster, definition }).gives<Sweep | null>(),
   /** With `trial`, only that run is sent until the sweep is resumed. */
   submitSweep: takes({ cluster, definition, ticket: ticketSchema.optional(), trial: run.optional() }).gives<Sweep>(),
   /** Retries runs and adds new ones, with the sweep's definition or a corrected one. */
@@ -96,6 +99,7 @@ export const SWEEP_CALLS = {
   }).gives<ResultTable>(),
   previewResults: takes({ sweep, run, spec: z.unknown() }).gives<ResultPreview>(),
   setResultSpec: takes({ sweep, spec: z.unknown() }).gives<null>(),
+  setObjective: takes({ sweep, objective: objectiveSchema.nullable() }).gives<null>(),
   /** Downloads the files of these runs, or of all, that match a pattern. */
   fetchRunFiles: takes({
     sweep,

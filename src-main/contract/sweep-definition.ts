@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { NAME } from './placeholders';
 import { REDUCTIONS, RESULT_FORMATS, WARNING_SIGNALS, type ResourceName } from './sweep-names';
 
 export const MAX_RUNS = 100_000;
@@ -17,10 +18,14 @@ const count = z.preprocess(
   z.int('must be a whole number').min(1, 'must be 1 or more'),
 );
 const oneOrMany = z.preprocess((value): unknown => (Array.isArray(value) ? value : [value]), z.array(text));
-const identifier = z
+const variableName = z
   .string()
   .regex(/^(?!__proto__$)[A-Za-z_]\w*$/, 'must start with a letter and hold only letters, digits and _');
-const named = <T extends z.ZodType>(value: T) => z.record(identifier, value, 'must be a set of name: value pairs');
+const identifier = z
+  .string()
+  .regex(new RegExp(`^(?!__proto__$)${NAME}$`), 'must start with a letter and hold only letters, digits, _ and dots');
+const named = <T extends z.ZodType>(value: T, key = identifier) =>
+  z.record(key, value, 'must be a set of name: value pairs');
 
 /** A bare list or value is short for `{ values: ... }`. */
 const parameterSchema = z.preprocess(
@@ -120,6 +125,23 @@ export const resultSpecSchema = z.preprocess(
 );
 export type ResultSpec = z.output<typeof resultSpecSchema>;
 
+const valueName = text.pipe(z.string().trim().min(1, 'needs the name of a value')).optional();
+export const objectiveSchema = z
+  .strictObject(
+    {
+      minimize: valueName,
+      maximize: valueName,
+      /** Parameters that are averaged over, as repeats are. */
+      over: oneOrMany.optional(),
+    },
+    'must say which way is best, as in { minimize: val_loss }',
+  )
+  .refine(
+    ({ minimize, maximize }) => (minimize === undefined) !== (maximize === undefined),
+    'needs either minimize or maximize',
+  );
+export type Objective = z.output<typeof objectiveSchema>;
+
 const batchScriptSchema = z.strictObject({
   /** The file's name, which is the job's unless that has another. */
   fileName: text.pipe(z.string().regex(/^(?!\.\.?$)[^/\n]+$/, 'must be the name of a file')).default('job.sh'),
@@ -162,7 +184,9 @@ export const sweepDefinitionSchema = z.strictObject({
   repeats: count.default(1),
   resources: resourcesSchema.default({}),
   setup: oneOrMany.transform((lines) => lines.join('\n')).optional(),
-  env: named(text).default({}),
+  env: named(text, variableName).default({}),
+  /** The names of variables whose values are taken when submitting, and stored nowhere on this computer. */
+  secrets: oneOrMany.pipe(z.array(variableName)).default([]),
   files: z.preprocess((value): unknown => (Array.isArray(value) ? value : [value]), z.array(fileSchema)).default([]),
   workdir: text.optional(),
   root: text.optional(),
@@ -172,6 +196,7 @@ export const sweepDefinitionSchema = z.strictObject({
   telemetry: telemetrySchema.default({ enabled: true, intervalSeconds: 10 }),
   onPreempt: optionalOnPreempt.optional(),
   results: resultSpecSchema.default({ format: 'auto' }),
+  objective: objectiveSchema.optional(),
 });
 export type SweepDefinition = z.output<typeof sweepDefinitionSchema>;
 
@@ -187,6 +212,7 @@ export function knownKeysAt(path: readonly PropertyKey[]): string[] {
     after: afterSchema.out,
     onPreempt: onPreemptSchema,
     results: resultSpecSchema.out,
+    objective: objectiveSchema,
   };
   const schema = byField[String(path[0])];
   return schema ? Object.keys(schema.shape) : [...Object.keys(sweepDefinitionSchema.shape), 'template'];

@@ -41,14 +41,8 @@ export type ResultFormat = (typeof RESULT_FORMATS)[number];
 export const REDUCTIONS = ['last', 'min', 'max'] as const;
 export type Reduction = (typeof REDUCTIONS)[number];
 
-/** The names in the `{words}` and `{words:formats}` of a text, each once. */
-export function placeholdersIn(text: string, syntax: 'shell' | 'python'): string[] {
-  const found =
-    syntax === 'python'
-      ? text.replace(/\{\{/g, '').match(/(?<=\{)[A-Za-z_]\w*(?=(!s)?(:[^{}\n]*)?\})/g)
-      : text.match(/(?<=(?<!\$)\{)[A-Za-z_]\w*(?=\})/g);
-  return [...new Set(found)];
-}
+/** The environment variable that holds a parameter's value in each run. */
+export const variableOf = (parameter: string): string => `JOBDECK_PARAM_${parameter.replaceAll('.', '_')}`;
 
 /** The part of a sweep's id that tells it from others of the same name. */
 export function newToken(): string {

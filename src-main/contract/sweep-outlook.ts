@@ -1,4 +1,5 @@
-import type { Cost, Holdup, SnapshotSize, Sweep } from './sweeps';
+import { countsInWords } from './arrays';
+import type { Cost, Holdup, SnapshotSize, Sweep, SweepSummary } from './sweeps';
 import { formatBytes, plural } from './units';
 
 // What the window and the command line both say about a sweep before and after it is sent.
@@ -6,6 +7,9 @@ import { formatBytes, plural } from './units';
 export function goesOutByItself(holdup: Holdup | null): boolean {
   return holdup !== null && ['room', 'prerequisite', 'doubt'].includes(holdup.kind);
 }
+
+/** Whether more runs may be queued than this computer has learnt. */
+export const isInDoubt = (holdup: Holdup | null): boolean => holdup?.kind === 'interrupted' || holdup?.kind === 'doubt';
 
 function hours(amount: number, noun: string): string {
   const rounded = amount >= 100 ? Math.ceil(amount) : Number(amount.toPrecision(amount < 1 ? 2 : 3));
@@ -17,9 +21,18 @@ export function describeCost({ coreHours, gpuHours }: Cost): string {
   return `At most ${hours(coreHours, 'core')}${gpuHours ? ` and ${hours(gpuHours, 'GPU')}` : ''}`;
 }
 
-export function describeSnapshot({ files, bytes, ignored }: SnapshotSize): string {
-  return `${plural(files, 'file')}, ${formatBytes(bytes)}${ignored > 0 ? ` (.gitignore keeps back ${ignored} more)` : ''}`;
+const IGNORED_NAMED = 20;
+
+export function describeSnapshot({ files, bytes, ignored, ignoredPaths }: SnapshotSize): string {
+  const more = ignored > IGNORED_NAMED ? ` and ${ignored - IGNORED_NAMED} others` : '';
+  const kept = `. .gitignore keeps back ${ignored} more: ${ignoredPaths.slice(0, IGNORED_NAMED).join(', ')}${more}`;
+  return `${plural(files, 'file')}, ${formatBytes(bytes)}${ignored > 0 ? kept : ''}`;
 }
+
+export const describeUnfinished = ({ id, counts }: SweepSummary): string =>
+  `The same sweep was submitted as ${id}, and that was interrupted. It has ${countsInWords(counts)}.`;
+
+export const FILES_HAVE_CHANGED = 'The local files have changed since this sweep was sent.';
 
 /** `0-3, 7` for ascending numbers. */
 export function describeIndices(indices: readonly number[]): string {

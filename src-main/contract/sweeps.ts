@@ -57,6 +57,7 @@ export interface SnapshotSize {
   bytes: number;
   /** How many files and folders `.gitignore` keeps back. */
   ignored: number;
+  ignoredPaths: string[];
   /** What else was left out, and why. */
   skipped: string[];
 }
@@ -103,6 +104,10 @@ export const runSchema = z.object({
   peakMemoryBytes: z.number().nullable(),
   /** The starts of its attempts that the wrapper saw preempted, if there are any. */
   preempted: z.array(z.number()).optional(),
+  /** After several attempts: how long those before the latest ran, or null if that is not known. */
+  earlierSeconds: z.number().nullable().optional(),
+  /** Of the git repository on the cluster that it last ran in, with `-dirty` if tracked files were changed. */
+  commit: z.string().optional(),
   /** The token of the retry or addition that it was last planned by; empty for the first submission. */
   revision: z.string(),
 });

@@ -6,7 +6,8 @@ export interface Item {
   source: string;
   kind: 'folder' | 'file';
   size: number;
-  executable: boolean;
+  /** Its permission bits. A copy gets them, less the receiving side's umask. */
+  mode: number;
 }
 
 export interface Piece {

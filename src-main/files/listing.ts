@@ -4,7 +4,7 @@ import { commandFailure, runForText, type Shell } from '../connection/shell';
 import type { FileEntry, Folder } from '../contract/files';
 
 export interface FoundEntry extends FileEntry {
-  executable: boolean;
+  mode: number;
 }
 
 /** Each entry ends in a NUL, the one character that no name can hold. */
@@ -15,6 +15,7 @@ const PORTABLE = quote(`for path; do
   [ ! -L "$path" ] || own=l
   if [ -d "$path" ]; then kind=d; elif [ -f "$path" ] && [ -r "$path" ]; then kind=f size=$(($(wc -c <"$path") + 0)); fi
   [ ! -x "$path" ] || mode=755
+  case $(ls -ldL "$path") in ????------*) mode=\${mode%??}00 ;; esac
   printf '%s %s %s - %s %s\\0' $own $kind $size $mode "$path"
 done`);
 
@@ -47,7 +48,7 @@ export function parseEntries(output: string): FoundEntry[] {
       isLink: own === 'l',
       size: hasSize ? Number(size) : null,
       modifiedAt,
-      executable: (parseInt(mode, 8) & 0o100) > 0,
+      mode: parseInt(mode, 8) & 0o777,
     };
   });
 }
@@ -64,9 +65,7 @@ ${findScript('. -mindepth 1 -maxdepth 1', false)}`;
   const output = outcome.stdout.toString();
   // An entry that vanishes meanwhile makes find complain, and is no reason to hide the others.
   if (!output.includes('\0')) throw commandFailure(command, outcome);
-  const entries = parseEntries(output.slice(output.indexOf('\0') + 1)).map(
-    ({ executable: _executable, ...entry }) => entry,
-  );
+  const entries = parseEntries(output.slice(output.indexOf('\0') + 1)).map(({ mode: _mode, ...entry }) => entry);
   return { path: output.slice(0, output.indexOf('\0')), entries };
 }
 

@@ -38,13 +38,13 @@ export class LocalSource implements Source {
       ) {
         skipped.push(`${path}: you may not read it`);
       } else if (info?.isFile()) {
-        items.push({ path, source, kind: 'file', size: info.size, executable: (info.mode & 0o100) > 0 });
+        items.push({ path, source, kind: 'file', size: info.size, mode: info.mode & 0o777 });
       } else if (!info?.isDirectory()) {
         skipped.push(`${path}: not a plain file`);
       } else if (isNested && (await lstat(source)).isSymbolicLink()) {
         skipped.push(`${path}: a link to a folder`);
       } else {
-        items.push({ path, source, kind: 'folder', size: 0, executable: false });
+        items.push({ path, source, kind: 'folder', size: 0, mode: info.mode & 0o777 });
         for (const name of await readdir(source)) await visit(join(source, name), `${path}/${name}`);
       }
     };
@@ -95,7 +95,7 @@ export class LocalSink implements Sink {
   }
 
   async makeFolders(items: Item[]): Promise<void> {
-    for (const { path } of items) await mkdir(await this.inside(path), { recursive: true });
+    for (const { path, mode } of items) await mkdir(await this.inside(path), { recursive: true, mode: mode | 0o700 });
   }
 
   async write(pieces: Piece[], bytes: Buffer): Promise<void> {
@@ -105,7 +105,7 @@ export class LocalSink implements Sink {
       this.unfinished = join(dirname(target), this.partName);
       // A file that is replaced keeps its mode. It may be private, so its successor is until then.
       const replaced = await stat(target).catch(() => null);
-      const mode = replaced ? 0o600 : piece.item.executable ? 0o777 : 0o666;
+      const mode = replaced ? 0o600 : piece.item.mode | 0o600;
       await appendFile(this.unfinished, bytes.subarray(start, start + piece.length), { mode });
       start += piece.length;
       if (!isLastPiece(piece)) continue;

@@ -9,28 +9,38 @@ import { findScript, parseEntries, type FoundEntry } from './listing';
 const SLOW_SECONDS = 300;
 const CLEAN_UP = { everyMs: 3000, tries: 1200 };
 
+/** `masked MODE` sets `$mode` to that, less the umask. */
+const MASKED = `mask=$(umask)
+masked() { mode=$(($1 & ~$mask)) && mode=$((mode >> 6))$((mode >> 3 & 7))$((mode & 7)); }`;
+
 /**
- * `begin NAME` and `finish NAME SIZE MODE` frame the writing of `$part`. A file that is replaced keeps its mode and any
- * link to it, and may be private, so its successor is until then. A cut link ends the input early without any error.
+ * `begin` and `finish NAME SIZE MODE` frame the writing of `$part`, which is private until then. A file that is replaced
+ * keeps its mode and any link to it. A cut link ends the input early without any error.
  */
-const UPLOAD_FUNCTIONS = `begin() { if [ -e "$1" ]; then (umask 077 && : >"$part"); else : >"$part"; fi; }
+const UPLOAD_FUNCTIONS = `${MASKED}
+umask 077
+begin() { : >"$part"; }
 finish() {
   [ $(($(wc -c <"$part"))) -eq "$2" ] || { rm -f "$part"; echo "$1 arrived incomplete" >&2; exit 1; }
   target=$1
+  masked "$3"
   if [ -e "$1" ]; then
     [ ! -L "$1" ] || target=$(readlink -f "$1")
     chmod --reference="$target" "$part" 2>/dev/null || chmod "$(stat -f %Lp "$target")" "$part"
+    case $mode in [1357]??) mode=u+x ;; *) mode=u+r ;; esac
   fi
-  chmod "$3" "$part" && mv -f "$part" "$target"
+  chmod "$mode" "$part" && mv -f "$part" "$target"
 }`;
+
+const octal = (mode: number): string => `0${mode.toString(8)}`;
 
 /** The entries of a folder that can be copied. Why the others cannot is added to `skipped`. */
 export function toItems(folder: string, entries: FoundEntry[], skipped: string[]): Item[] {
-  return entries.flatMap(({ name, kind, isLink, size, executable }) => {
+  return entries.flatMap(({ name, kind, isLink, size, mode }) => {
     if (name.includes('\uFFFD')) skipped.push(`${name}: its name is not UTF-8`);
     else if (kind === 'other') skipped.push(`${name}: not a plain file that you may read`);
     else if (kind === 'folder' && isLink && name.includes('/')) skipped.push(`${name}: a link to a folder`);
-    else return { path: name, source: childPath(folder, name), kind, size: size ?? 0, executable };
+    else return { path: name, source: childPath(folder, name), kind, size: size ?? 0, mode };
     return [];
   });
 }
@@ -104,10 +114,13 @@ export class RemoteSink implements Sink {
 
   async makeFolders(items: Item[]): Promise<void> {
     if (items.length > 0)
-      await this.run(
-        'Making the folders',
-        items.map(({ path }) => `[ -d ${this.at(path)} ] || mkdir ${this.at(path)}`),
-      );
+      await this.run('Making the folders', [
+        MASKED,
+        ...items.map(
+          ({ path, mode }) =>
+            `masked ${octal(mode | 0o700)}; [ -d ${this.at(path)} ] || mkdir -m $mode ${this.at(path)}`,
+        ),
+      ]);
   }
 
   async write(pieces: Piece[], input: Buffer): Promise<void> {
@@ -127,8 +140,8 @@ export class RemoteSink implements Sink {
             ? `tail -c +${start + 1} ${bundle} 2>/dev/null | head -c ${length}`
             : ':';
       start += length;
-      lines.push(`part=${part}`, ...(offset === 0 ? [`begin ${this.at(item.path)}`] : []), `${content} >>"$part"`);
-      if (isLastPiece(piece)) lines.push(`finish ${this.at(item.path)} ${item.size} ${item.executable ? '+x' : 'u+r'}`);
+      lines.push(`part=${part}`, ...(offset === 0 ? ['begin'] : []), `${content} >>"$part"`);
+      if (isLastPiece(piece)) lines.push(`finish ${this.at(item.path)} ${item.size} ${octal(item.mode | 0o400)}`);
     }
     await this.run(
       `Uploading ${pieces[0]?.item.path ?? ''}`,

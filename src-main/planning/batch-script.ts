@@ -29,6 +29,7 @@ const FOR_SWEEPS = [
   'repeats',
   'setup',
   'env',
+  'secrets',
   'files',
   'workdir',
   'after',
@@ -213,7 +214,7 @@ export async function planBatchScript(
         name: `${definition.name}-${index}`,
       },
       script: scripts ? script : starter(script, batch, path),
-      prologue: scripts ? '' : prologueFile({}, [quote(batch.from)]),
+      prologue: scripts ? '' : prologueFile({ folders: [quote(batch.from)] }),
     };
   };
   return {

@@ -1,10 +1,12 @@
+import { NAME } from '../contract/placeholders';
 import { inputError } from '../contract/problem';
 import { knownKeysAt, resultSpecSchema, sweepDefinitionSchema } from '../contract/sweep-definition';
 import type { Resources, ResultSpec, SweepDefinition } from '../contract/sweep-definition';
-import { placeholdersIn } from '../contract/sweep-names';
 import { fieldError, validate } from '../contract/validation';
 import { z } from 'zod';
 import { parseTable } from './table';
+
+const WANTED_NAME = new RegExp(`(?<=\\{)${NAME}(?=[!:}])`, 'g');
 
 /** A results pattern as a regular expression. Python's spelling of a named group works too. */
 export function compilePattern(pattern = ''): RegExp {
@@ -34,7 +36,7 @@ export function parseDefinition(input: unknown): SweepDefinition {
     throw inputError('A sweep must be a set of keys, such as name and script.');
   }
   const { table, ...rest } = input as Record<string, unknown>;
-  const rows = typeof table === 'string' ? parseTable(table, placeholdersIn(JSON.stringify(rest), 'python')) : table;
+  const rows = typeof table === 'string' ? parseTable(table, JSON.stringify(rest).match(WANTED_NAME) ?? []) : table;
   const { version: _version, ...definition } = validate(sweepDefinitionSchema, { ...rest, table: rows }, knownKeysAt);
   checked(definition.results);
   return definition;
@@ -43,3 +45,9 @@ export function parseDefinition(input: unknown): SweepDefinition {
 export function withOverrides({ resources }: SweepDefinition, overrides: object | undefined): Resources {
   return parseDefinition({ name: '-', script: '-', resources: { ...resources, ...overrides } }).resources;
 }
+
+const SETS_OWN_FOLDER = /^#(SBATCH\s(.*\s)?(-D|--chd)|OAR\s(.*\s)?(-d|--dir))/m;
+
+/** Whether each run starts in its own copy of the local files. */
+export const hasCheckouts = ({ files, workdir, script }: SweepDefinition): boolean =>
+  files.length > 0 && !workdir?.trim() && !SETS_OWN_FOLDER.test(script);

@@ -1,6 +1,8 @@
+import { groupBy } from '../contract/lists';
 import { inputError } from '../contract/problem';
 import { numberIn } from '../contract/results';
 import { MAX_RUNS, type SweepDefinition } from '../contract/sweep-definition';
+import { variableOf } from '../contract/sweep-names';
 import { didYouMean, fieldError } from '../contract/validation';
 import { valuesOf, type Values } from './ranges';
 import { DECIMAL_COMMA } from './table';
@@ -85,9 +87,24 @@ function axesOf(definition: SweepDefinition, values: Map<string, Values>): Axis[
   return [...new Set([...values].map(([name, { length }]) => zipped.get(name) ?? { length, names: [name] }))];
 }
 
-/** `18` excludes `18.0` too. */
-function isSameValue(a: string, b: string | undefined): boolean {
-  return a === b || (a.trim() !== '' && b?.trim() !== '' && Number(a) === Number(b));
+/** `3.10` may be a version and `007` a name, so neither is a plain number. */
+const isPlainNumber = (text: string): boolean => !/\.\d*[1-9]0+$|^0\d|^\d{16}/.test(text);
+
+/** The values that an exclusion names. One that the parameter has in no such spelling stands for an equal number. */
+function valuesNamed(given: string[], values: Values, areCounted: boolean): Set<string> {
+  const all = Array.from({ length: values.length }, (_, place) => values.at(place) ?? '');
+  const isEqual = (a: string, b: string): boolean =>
+    numberIn(a) !== null && numberIn(a) === numberIn(b) && (areCounted || (isPlainNumber(a) && isPlainNumber(b)));
+  return new Set(given.flatMap((text) => (all.includes(text) ? text : all.filter((value) => isEqual(text, value)))));
+}
+
+export const isRange = ({ parameters }: SweepDefinition, name: string): boolean => parameters[name]?.from !== undefined;
+
+function requireOwnVariables(names: string[]): void {
+  for (const [first, second] of groupBy(names, variableOf).values()) {
+    if (second !== undefined)
+      throw fieldError(`parameters.${second}`, `would be the variable ${variableOf(first)}, as ${first} is.`);
+  }
 }
 
 /** The places on an axis that are not ticked off. A value takes those that it is paired with along. */
@@ -122,9 +139,14 @@ export function expand(definition: SweepDefinition): Expansion {
   const lengths = axes.map(({ places }) => places.length);
   requireFewEnough([...lengths, repeats]);
   const rules = definition.exclude.map((rule, place) => {
-    for (const name of Object.keys(rule)) requireParameter(name, values, `exclude.${place}.${name}`);
-    return { place, conditions: Object.entries(rule), used: false };
+    const conditions = Object.entries(rule).map(([name, given]) => {
+      const own = requireParameter(name, values, `exclude.${place}.${name}`);
+      return { name, excluded: valuesNamed(given, own, isRange(definition, name)) };
+    });
+    return { place, conditions, used: false };
   });
+  requireOwnVariables([...values.keys()]);
+  for (const name of definition.objective?.over ?? []) requireParameter(name, values, 'objective.over');
 
   const sizeFrom = (first: number): number => lengths.slice(first).reduce((product, length) => product * length, 1);
   const columns = [...values].map(([name, list]) => {
@@ -138,7 +160,7 @@ export function expand(definition: SweepDefinition): Expansion {
       parameters[column.name] = column.texts[Math.floor(position / column.stride) % column.texts.length] ?? '';
     }
     const matching = rules.filter(({ conditions }) =>
-      conditions.every(([name, excluded]) => excluded.some((value) => isSameValue(value, parameters[name]))),
+      conditions.every(({ name, excluded }) => excluded.has(parameters[name] ?? '')),
     );
     for (const rule of matching) rule.used = true;
     for (let repeat = 0; repeat < repeats && matching.length === 0; repeat += 1) {

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { joinWords } from '../contract/command-line';
+import { languageOf, placeholdersIn, splitAtBraces } from '../contract/placeholders';
 import { inputError } from '../contract/problem';
 import { sweepDefinitionSchema, type BatchScript, type SweepDefinition } from '../contract/sweep-definition';
-import { BUILT_IN_NAMES, placeholdersIn } from '../contract/sweep-names';
+import { BUILT_IN_NAMES } from '../contract/sweep-names';
 import type { BatchDialect } from '../schedulers/scheduler';
 
 /** Doubled braces and format specs are for `str.format`, unless the script has f-strings of its own. */
@@ -29,6 +30,8 @@ const innerTemplate = (text: string, fileName: string): string | null =>
 /** Whether a text could not run as it is. */
 export const isTemplate = (text: string, fileName: string): boolean =>
   !text.startsWith('#!') || TEMPLATE_SIGNS.test(text) || innerTemplate(text, fileName) !== null;
+
+const isBuiltIn = (word: string): boolean => BUILT_IN_NAMES.some((name) => name === word);
 
 export const nameFor = (name: string): string => name.replace(/\s+/g, ' ').slice(0, 100).trim() || 'sweep';
 const withoutEnding = (fileName: string): string => fileName.replace(/\.\w+$/, '');
@@ -62,10 +65,17 @@ export function definitionFromScript(text: string, fileName: string, dialect: Ba
   const script = inner ?? text;
   const syntax =
     inner !== null || text.includes('${{') || (PYTHON_SIGNS.test(text) && !/\bf["']/.test(text)) ? 'python' : 'shell';
-  // awk's '{print}' looks like a placeholder, and is none.
-  const notOurs: readonly string[] = [...BUILT_IN_NAMES, 'print', 'next', 'exit'];
-  const names = placeholdersIn(script, syntax).filter((word) => !notOurs.includes(word));
+  const names = placeholdersIn(script, syntax).filter((word) => !isBuiltIn(word));
   return lifted(script, withoutEnding(fileName), syntax, names, dialect);
+}
+
+/** Escapes what a sweep would take for one of its own names. */
+function withBracesKept(script: string): string {
+  const parts = splitAtBraces(script, 'shell', languageOf(script)).map((part) => {
+    if (typeof part === 'string') return part;
+    return isBuiltIn(part.name) && part.within !== 'f-string' ? part.text.replace(/[{}]/g, '$&$&') : part.text;
+  });
+  return parts.join('');
 }
 
 /** A batch script runs as it is, so its braces are its own. Its options become directives, and its arguments are set. */
@@ -80,7 +90,7 @@ export function convertToSweep({ batch, ...given }: SweepDefinition, dialect: Ba
     ...(batch.args.length > 0 ? [`set -- ${joinWords(batch.args)}`] : []),
   ];
   lines.splice(headerEnd < 0 ? lines.length : headerEnd, 0, ...added);
-  const sweep = lifted([first, ...lines].join('\n'), given.name, 'shell', [], dialect);
+  const sweep = lifted(withBracesKept([first, ...lines].join('\n')), given.name, 'shell', [], dialect);
   const from = batch.from ?? (batch.path ? posix.dirname(batch.path) : '~');
   const { task } = sweep.parameters;
   return {

@@ -15,7 +15,7 @@ const VALUES_SHOWN = 60;
 const ROWS_SHOWN = 5;
 
 export const newTicket = (token = newToken()): Ticket => ({ token, createdAt: epochSeconds() });
-const sweepId = (name: string, ticket: Ticket): string => `${slug(name, 'sweep')}-${ticket.token}`;
+export const sweepId = (name: string, ticket: Ticket): string => `${slug(name, 'sweep')}-${ticket.token}`;
 
 /** Checks a definition, and puts in the lines of a set-up that it gives by name. */
 export function definitionOn({ profile }: Cluster, input: unknown): SweepDefinition {

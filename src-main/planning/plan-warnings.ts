@@ -1,5 +1,6 @@
+import { placeholdersIn } from '../contract/placeholders';
 import type { SweepDefinition } from '../contract/sweep-definition';
-import { placeholdersIn, RESOURCE_NAMES } from '../contract/sweep-names';
+import { RESOURCE_NAMES, variableOf } from '../contract/sweep-names';
 import type { Scheduler } from '../schedulers/scheduler';
 import { parameterNames } from './expand';
 import type { Scope } from './scope';
@@ -17,13 +18,12 @@ function listWarnings({ parameters, zip }: SweepDefinition): string[] {
 }
 
 function sharedResultWarnings(
-  { results: { file = '' }, workdir = '', files, script, syntax }: SweepDefinition,
+  { results: { file = '' }, workdir = '', script, syntax }: SweepDefinition,
   runCount: number,
 ): string[] {
   const isShared = (text: string): boolean =>
-    placeholdersIn(text, syntax).every((name) => /^(output|err|data|files)_dir$/.test(name));
-  const inSharedFolder =
-    /^[/~${]/.test(file) || ((workdir !== '' || files.length > 0) && isShared(workdir) && !/run_dir/i.test(script));
+    placeholdersIn(text, syntax, 'text').every((name) => /^(output|err|data|files)_dir$/.test(name));
+  const inSharedFolder = /^[/~${]/.test(file) || (workdir !== '' && isShared(workdir) && !/run_dir/i.test(script));
   if (runCount < 2 || ['', 'stdout', 'stderr'].includes(file) || !isShared(file) || !inSharedFolder) return [];
   return [
     `All runs would write their results to the same ${file}. Write it into {run_dir}, or put {index} in its name.`,
@@ -32,7 +32,21 @@ function sharedResultWarnings(
 
 /** `scope` must have seen all the definition's texts. */
 export const unusedParameters = (definition: SweepDefinition, scope: Scope): string[] =>
-  parameterNames(definition).filter((name) => !scope.parser.used.has(name));
+  parameterNames(definition).filter(
+    (name) =>
+      !scope.parser.used.has(name) && !`${definition.setup ?? ''}\n${definition.script}`.includes(variableOf(name)),
+  );
+
+/** A table often has columns that are only there to be read beside the results. */
+function unusedWarnings(definition: SweepDefinition, scope: Scope): string[] {
+  return unusedParameters(definition, scope).flatMap((name) => {
+    const start = `The parameter ${name} is never used`;
+    if (scope.parser.leftToPython.has(name))
+      return `${start}: in an f-string, {${name}} is Python's. Give Python the value first, as in ${name} = {${name}}.`;
+    if (!Object.hasOwn(definition.parameters, name)) return [];
+    return `${start} in the script. Write {${name}} where its value should go, unless a program reads ${variableOf(name)}.`;
+  });
+}
 
 /** What looks like a slip in a definition. */
 export function definitionWarnings(
@@ -45,7 +59,6 @@ export function definitionWarnings(
   const ignored = RESOURCE_NAMES.filter(
     (key) => definition.resources[key] && !info.capabilities.resources.includes(key),
   );
-  const unused = unusedParameters(definition, scope);
   const pasted = definition.script.split('\n').findIndex((line) => line.includes('\u00a0')) + 1;
   return [
     ...(foreign ? [`The ${foreign} directives in the script have no effect here.`] : []),
@@ -53,6 +66,6 @@ export function definitionWarnings(
     ...(ignored.length > 0 ? [`These resources have no meaning here and are ignored: ${ignored.join(', ')}.`] : []),
     ...listWarnings(definition),
     ...sharedResultWarnings(definition, runCount),
-    ...unused.map((name) => `The parameter ${name} is never used. Write {${name}} where its value should go.`),
+    ...unusedWarnings(definition, scope),
   ];
 }

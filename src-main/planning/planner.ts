@@ -1,11 +1,10 @@
 import { isAbsoluteWord, quote, quotePath } from '../connection/quote';
-import type { LogStream } from '../contract/jobs';
 import type { Standing } from '../contract/preemption';
 import { failure } from '../contract/problem';
 import type { Resources, SweepDefinition } from '../contract/sweep-definition';
 import type { Cost, PlannedRun } from '../contract/sweeps';
-import { prologueFile } from '../runner/job-files';
-import { runFolder } from '../runner/layout';
+import { prologueFile, type Prologue } from '../runner/job-files';
+import { checkoutFolder, runFolder } from '../runner/layout';
 import type { RunRequest, Scheduler, SiteRules } from '../schedulers/scheduler';
 import { Batcher, waveSize, type Batch } from './batches';
 import { withOverrides } from './definition';
@@ -86,7 +85,8 @@ export function planSweep(
   };
   const makeRequest = rules.requests(definition.script, definition.onPreempt);
   const givenWorkdir = definition.workdir?.trim() ? scope.path(definition.workdir.trim(), 'workdir') : null;
-  const snapshot = definition.files.length > 0 ? quote(place.filesFolder) : null;
+  const hasFiles = definition.files.length > 0;
+  const checkoutOf = ({ index }: Combination): string => quote(checkoutFolder(runFolder(place.directory, index)));
   const ownFolder = OWN_CD.exec(`${definition.setup ?? ''}\n${definition.script}`)?.[1];
   const fillOwnFolder = ownFolder ? scope.shell(ownFolder, 'script') : null;
   if (definition.results.file) scope.path(definition.results.file, 'results.file');
@@ -102,7 +102,7 @@ export function planSweep(
   const nameOf = (run: Combination, request: RunRequest): string => request.name ?? scope.valueOf('job_name', run);
   const workdirOf = (run: Combination, request: RunRequest): string => {
     const word = givenWorkdir?.(run) ?? (request.workdir ? quotePath(request.workdir) : '');
-    if (word === '') return snapshot ?? quote(runFolder(place.directory, run.index));
+    if (word === '') return hasFiles ? checkoutOf(run) : quote(runFolder(place.directory, run.index));
     // A relative folder is taken from home, as it is after logging in.
     return isAbsoluteWord(word) ? word : `"$HOME"/${word}`;
   };
@@ -110,16 +110,21 @@ export function planSweep(
   const fillTask = ownTask === undefined ? null : scope.text(ownTask, 'env');
   const logPathWord = (pattern: string, run: Combination, request: RunRequest): string =>
     dialect.logPathWord(pattern, nameOf(run, request), fillTask?.(run) ?? (isArray ? String(run.index) : null));
-  const logWords = (run: Combination, request: RunRequest): Partial<Record<LogStream, string>> =>
+  const isCheckedOut = (run: Combination, request: RunRequest): boolean =>
+    hasFiles && workdirOf(run, request) === checkoutOf(run);
+  const logsOf = (run: Combination, request: RunRequest): Prologue['logs'] =>
     Object.fromEntries(
       Object.entries(request.logs).map(([stream, pattern]) => {
         const word = logPathWord(pattern, run, request);
-        return [stream, /^'?\//.test(word) ? word : `${workdirOf(run, request)}/${word}`];
+        const isRelative = !/^'?\//.test(word);
+        const isInOwnFolder = isRelative && !givenWorkdir && !request.workdir && !pattern.includes('../');
+        const isOwn =
+          isInOwnFolder || pattern.startsWith(`${runFolder(place.directory, run.index)}/`) || dialect.isOwnLog(pattern);
+        return [stream, { word: isRelative ? `${workdirOf(run, request)}/${word}` : word, isOwn }];
       }),
     );
 
   const warnings = new Set(expansion.warnings);
-  const logPaths = new Set<string>();
   const batcher = new Batcher(
     rules,
     dialect.throttles ? Infinity : waveSize(combinations.length, definition.maxConcurrent),
@@ -128,17 +133,6 @@ export function planSweep(
     const request = requestOf(run);
     batcher.add(run.index, request);
     for (const warning of request.warnings) warnings.add(warning);
-    const { stdout, stderr } = request.logs;
-    for (const pattern of stdout === stderr ? [stdout] : [stdout, stderr]) {
-      if (!pattern || pattern === '/dev/null') continue;
-      const hasCodes = pattern.includes('%');
-      if (hasCodes && dialect.differsByTask(pattern)) continue;
-      const where = pattern.startsWith('/') ? '' : workdirOf(run, request);
-      const path = hasCodes ? logPathWord(pattern, run, request) : pattern;
-      const size = logPaths.size;
-      if (logPaths.add(where + path).size === size && warnings.size < MAX_WARNINGS)
-        warnings.add(`Several runs would write to the log ${pattern}.`);
-    }
   }
 
   /** What the scheduler would tell a job of this name in this folder, where that is not what the wrapper tells it. */
@@ -184,7 +178,7 @@ export function planSweep(
     standing: (at) => rules.standing(write(at).request.options),
     run: (at) => {
       const { run, request, workdir, shown } = write(at);
-      const isElsewhere = Boolean(givenWorkdir ?? request.workdir ?? snapshot);
+      const isElsewhere = hasFiles || Boolean(givenWorkdir ?? request.workdir);
       const folders = [...(isElsewhere ? [workdir] : []), ...(fillOwnFolder ? [fillOwnFolder(run)] : [])];
       return {
         ...shown,
@@ -193,7 +187,12 @@ export function planSweep(
         name: nameOf(run, request),
         partition: request.partition ?? null,
         workdir: isElsewhere ? workdir : null,
-        prologue: prologueFile(logWords(run, request), folders, request.openMode),
+        prologue: prologueFile({
+          snapshot: isCheckedOut(run, request) ? place.filesFolder : undefined,
+          logs: logsOf(run, request),
+          openMode: request.openMode,
+          folders,
+        }),
       };
     },
   };

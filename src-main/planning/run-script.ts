@@ -1,11 +1,18 @@
 import { quote } from '../connection/quote';
+import { languageOf } from '../contract/placeholders';
 import type { SweepDefinition } from '../contract/sweep-definition';
-import type { Combination } from './expand';
+import { variableOf } from '../contract/sweep-names';
+import { parameterNames, type Combination } from './expand';
 import type { Filler, Scope } from './scope';
 
 const LOGIN_BASH = '#!/bin/bash -l';
-const SHELL_INTERPRETER = /^#!\s*(\S*\/env\s+(-S\s+)?)?(\S*\/)?(ba|da|k|z)?sh(\s|$)/;
 const PROGRAM_END = 'JOBDECK_PROGRAM_END';
+/** The wrapper's logs.sh sets it. */
+const OPEN_LOGS = 'eval "${JOBDECK_OPEN_LOGS-}"';
+/** The braces keep the values out of a trace by `set -x`. */
+const READ_SECRETS = '{ . "$JOBDECK_SECRETS"; } 2>/dev/null || exit';
+/** With a variable of 128 KiB, Linux starts no program. */
+const MAX_VARIABLE_LENGTH = 30_000;
 
 /** These commands are shell functions, which a batch shell has only once their set-up was read. */
 const FUNCTION_SETUPS: [used: RegExp, line: string][] = [
@@ -27,10 +34,19 @@ function split(script: string): { interpreter: string | null; header: string; bo
   return { interpreter: interpreter?.trim() ?? null, header, body };
 }
 
+/** No line of a value starts a line of the script, where it could pass for a directive. */
+const wordFor = (value: string): string => quote(value).replaceAll('\n', "\n''");
+
 /** What comes before the user's commands, after the change of folder. */
 function preamble(definition: SweepDefinition, scope: Scope): Filler[] {
   const source = `${definition.setup ?? ''}\n${definition.script}`;
-  const lines: Filler[] = [];
+  const lines: Filler[] = definition.secrets.length > 0 ? [() => READ_SECRETS] : [];
+  for (const name of parameterNames(definition)) {
+    const start = `export ${variableOf(name)}=`;
+    lines.push(({ parameters: { [name]: value = '' } }) =>
+      value.length > MAX_VARIABLE_LENGTH ? '' : start + wordFor(value),
+    );
+  }
   for (const name of ['output_dir', 'err_dir', 'data_dir']) {
     if (Object.hasOwn(definition.constants, name)) lines.push(scope.shell(`mkdir -p {${name}}`, `constants.${name}`));
   }
@@ -48,7 +64,7 @@ function preamble(definition: SweepDefinition, scope: Scope): Filler[] {
 export function hereDocument(file: string, text: string): string {
   let end = PROGRAM_END;
   while (text.includes(end)) end += '_';
-  return `cat >${file} <<'${end}'\n${text}${end}\n`;
+  return `(umask 077 && cat >${file}) <<'${end}'\n${text}${end}\n`;
 }
 
 /**
@@ -59,19 +75,20 @@ export function scriptWriter(definition: SweepDefinition, scope: Scope, hasComma
   const { interpreter, header, body } = split(definition.script.replace(/\n*$/, '\n'));
   const lines = preamble(definition, scope);
   const opening = (run: Combination, workdir: string, variables: Record<string, string>): string => {
-    let text = `cd ${workdir} || exit\n${hasCommands ? 'PATH=${JOBDECK_PATH-}$PATH\n' : ''}`;
+    let text = `${OPEN_LOGS}\ncd ${workdir} || exit\n${hasCommands ? 'PATH=${JOBDECK_PATH-}$PATH\n' : ''}`;
     for (const name in variables) text += `export ${name}=${variables[name] ?? ''}\n`;
     for (const line of lines) text += `${line(run)}\n`;
     return `${text}\n`;
   };
 
-  if (interpreter === null || SHELL_INTERPRETER.test(interpreter)) {
+  const language = languageOf(definition.script);
+  if (interpreter === null || language === 'shell') {
     const [fillHeader, fillBody] = [scope.shell(header, 'script'), scope.shell(body, 'script')];
     return (run: Combination, workdir: string, variables: Record<string, string>): string =>
       `${interpreter ?? LOGIN_BASH}\n${fillHeader(run)}${opening(run, workdir, variables)}${fillBody(run)}`;
   }
   // Another language: bash does the set-up, then hands over. Values go in as typed, since its quoting is not ours to know.
-  const fillProgram = scope.text(header + body, 'script');
+  const fillProgram = scope.text(header + body, 'script', language);
   const program = '"$JOBDECK_RUN_DIR/program"';
   return (run: Combination, workdir: string, variables: Record<string, string>): string =>
     `${LOGIN_BASH}\n${opening(run, workdir, variables)}${hereDocument(program, `${interpreter}\n${fillProgram(run)}`)}exec ${interpreter.slice(2).trim()} ${program}\n`;

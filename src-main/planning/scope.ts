@@ -1,11 +1,12 @@
 import { quote, quotePath } from '../connection/quote';
+import type { Language } from '../contract/placeholders';
+import { HOLE, holeContexts } from '../contract/shell-context';
 import type { SweepDefinition } from '../contract/sweep-definition';
 import { BUILT_IN_NAMES, type BuiltInName } from '../contract/sweep-names';
 import { fieldError } from '../contract/validation';
 import { runFolder, sharedFolders } from '../runner/layout';
 import { parameterNames, type Combination } from './expand';
 import { pythonFormat } from './python-format';
-import { HOLE, holeContexts } from './shell-context';
 import { escapeFor } from './shell-escape';
 import { TemplateParser, type Placeholder, type Template } from './template';
 
@@ -66,8 +67,8 @@ export class Scope {
   }
 
   /** Values go in as they are. */
-  text(source: string, field: string): Filler {
-    return this.compile(this.parser.parse(source, field), (_place, _name, value) => value);
+  text(source: string, field: string, language?: Language): Filler {
+    return this.compile(this.parser.parse(source, field, language), (_place, _name, value) => value);
   }
 
   /** Gives one shell word, in which the text's own `~` and `$NAME` expand and the values do not. */
@@ -98,7 +99,7 @@ export class Scope {
 
   /** Each value is quoted for the place where it stands, unless it is raw. */
   shell(source: string, field: string): Filler {
-    const template = this.parser.parse(source, field);
+    const template = this.parser.parse(source, field, 'shell');
     const contexts = holeContexts(template.map((part) => (typeof part === 'string' ? part : HOLE)).join(''));
     return this.compile(template, (place, name, value) => {
       const context = contexts[place];

@@ -1,6 +1,6 @@
 import { quote } from '../connection/quote';
 import { inputError } from '../contract/problem';
-import { isDoubleQuoted, type Frame, type HoleContext } from './shell-context';
+import { isDoubleQuoted, type Frame, type HoleContext } from '../contract/shell-context';
 
 const forDoubleQuotes = (value: string): string => value.replace(/[\\$`"]/g, '\\$&');
 const forExpandingText = (value: string): string => value.replace(/[\\$`]/g, '\\$&');

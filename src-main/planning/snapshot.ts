@@ -63,7 +63,7 @@ class IgnoreRules {
 export async function listSnapshot(files: LocalFile[]): Promise<Snapshot> {
   const items = new Map<string, Item>();
   const skipped: string[] = [];
-  let ignored = 0;
+  const ignoredPaths: string[] = [];
   for (const [place, { path, as }] of files.entries()) {
     const field = `files.${place}`;
     const name = posix.normalize(as ?? basename(path)).replace(/\/$/, '');
@@ -75,7 +75,7 @@ export async function listSnapshot(files: LocalFile[]): Promise<Snapshot> {
     const rules = await IgnoreRules.around(join(path, '.'), base);
     const found = await new LocalSource(async (source, isFolder) => {
       const isIgnored = basename(source) !== '.git' && (await rules.ignores(source, isFolder));
-      if (isIgnored) ignored += 1;
+      if (isIgnored) ignoredPaths.push(posix.join(name, ...relative(path, source).split(sep), isFolder ? '/' : ''));
       return !isIgnored && basename(source) !== '.git';
     }).walk([path]);
     skipped.push(...found.skipped);
@@ -84,8 +84,7 @@ export async function listSnapshot(files: LocalFile[]): Promise<Snapshot> {
       .slice(0, -1)
       .forEach((_, depth, parts) => {
         const parent = parts.slice(0, depth + 1).join('/');
-        if (!items.has(parent))
-          items.set(parent, { path: parent, source: path, kind: 'folder', size: 0, executable: false });
+        if (!items.has(parent)) items.set(parent, { path: parent, source: path, kind: 'folder', size: 0, mode: 0o777 });
       });
     for (const item of found.items) {
       const target = posix.join(name, item.path.slice(basename(path).length));
@@ -98,7 +97,8 @@ export async function listSnapshot(files: LocalFile[]): Promise<Snapshot> {
   }
   const plain = [...items.values()].filter(({ kind }) => kind === 'file');
   const bytes = plain.reduce((sum, { size }) => sum + size, 0);
-  return { items: [...items.values()], size: { files: plain.length, bytes, ignored, skipped } };
+  const size = { files: plain.length, bytes, ignored: ignoredPaths.length, ignoredPaths, skipped };
+  return { items: [...items.values()], size };
 }
 
 /** `folder` must exist. */

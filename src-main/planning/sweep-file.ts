@@ -1,19 +1,25 @@
-import { homedir } from 'node:os';
-import { dirname, isAbsolute, normalize, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, normalize, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { inputError, JobdeckError, toProblem } from '../contract/problem';
 import type { LocalFile, SweepDefinition } from '../contract/sweep-definition';
 import { fieldError } from '../contract/validation';
-import { readUserFile } from '../storage/user-file';
+import { fromFolder, readUserFile } from '../storage/user-file';
 import { parseDefinition } from './definition';
 
 /** Where in the text a field stands, or else the nearest thing that holds it. */
 function offsetOf(document: Document, field: string): number {
   let node: unknown = document.contents;
   let offset = 0;
-  for (const key of field.split('.')) {
-    const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;
+  for (let rest = field; rest !== '';) {
+    // A parameter's name can have dots of its own.
+    const keys = isMap(node) ? node.items.map((item) => String(item.key)) : [];
+    const [key = rest.split('.')[0] ?? ''] = keys
+      .filter((own) => `${rest}.`.startsWith(`${own}.`))
+      .sort()
+      .reverse();
+    rest = rest.slice(key.length + 1);
+    const pair = isMap(node) ? node.items[keys.indexOf(key)] : undefined;
     node = isSeq(node) ? node.items[Number(key)] : pair?.value;
     const place = pair?.key ?? node;
     if (isNode(place)) offset = place.range?.[0] ?? offset;
@@ -70,8 +76,6 @@ export interface SweepFile {
   /** Adds the file and line to an error that is about one of its fields. */
   locate(error: unknown): unknown;
 }
-
-const fromFolder = (folder: string, path: string): string => resolve(folder, path.replace(/^~(?=[/\\]|$)/, homedir));
 
 /** A path below the sweep file keeps its folders in the snapshot, so that the script finds it under the same name. */
 function anchored({ path, as }: LocalFile, folder: string): LocalFile {

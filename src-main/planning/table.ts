@@ -43,8 +43,9 @@ function rowsIn(text: string, delimiter: string, limit?: number): Row[] {
 function nameOf(heading: string, placeholders: readonly string[]): string | null {
   const name = heading.replace(/^\W+|\W+$/g, '').replace(/\W+/g, '_');
   if (/[\t;,]/.test(heading) || !/^[A-Za-z_]/.test(name)) return null;
-  if (placeholders.includes(name)) return name;
-  return placeholders.find((known) => known.toLowerCase() === name.toLowerCase()) ?? name;
+  const spellings = [heading, name];
+  const isAlike = (known: string): boolean => spellings.some((each) => each.toLowerCase() === known.toLowerCase());
+  return spellings.find((each) => placeholders.includes(each)) ?? placeholders.find(isAlike) ?? name;
 }
 
 /** The header is the row that names the most placeholders, or else the first that is as wide as the table. */

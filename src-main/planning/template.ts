@@ -1,47 +1,59 @@
-import type { SweepDefinition } from '../contract/sweep-definition';
+import { splitAtBraces, type Braces, type Language, type Syntax } from '../contract/placeholders';
 import { didYouMean, fieldError } from '../contract/validation';
 
-export interface Placeholder {
-  name: string;
-  /** What follows the colon in Python's syntax. */
-  format: string;
-}
+export type Placeholder = Pick<Braces, 'name' | 'format'>;
 
 export type Template = (string | Placeholder)[];
 
 /** Splits the texts of one sweep at their placeholders, and notes the names that were used and those that are not defined. */
 export class TemplateParser {
   readonly used = new Set<string>();
+  /** The sweep's names that stand in an f-string, where they are Python's variables. */
+  readonly leftToPython = new Set<string>();
   readonly warnings = new Set<string>();
 
   constructor(
-    private readonly syntax: SweepDefinition['syntax'],
+    private readonly syntax: Syntax,
     private readonly names: ReadonlySet<string>,
   ) {}
 
-  parse(text: string, field: string): Template {
+  parse(text: string, field: string, language: Language = 'text'): Template {
     if (text.includes('\0')) throw fieldError(field, 'holds a NUL character.');
-    // The shell's own ${NAME} is no placeholder.
-    const pattern = this.syntax === 'python' ? /(\{\{|\}\}|\{[^{}\n]*\}|[{}])/ : /((?<!\$)\{[A-Za-z_]\w*\})/;
-    return text.split(pattern).map((part, place) => (place % 2 === 0 ? part : this.read(part, field)));
+    const template: Template = [];
+    for (const piece of splitAtBraces(text, this.syntax, language)) {
+      for (const part of typeof piece === 'string' ? [piece] : this.read(piece, field)) {
+        const last = template.at(-1);
+        if (typeof part === 'string' && typeof last === 'string') template[template.length - 1] = last + part;
+        else template.push(part);
+      }
+    }
+    return template;
   }
 
-  private read(token: string, field: string): string | Placeholder {
-    if (token === '{{' || token === '}}') return token.slice(1);
-    const [, name = '', format = ''] = /^\{(\w*)(?:!s)?(?::(.*))?\}$/.exec(token) ?? [];
-    if (this.names.has(name)) {
-      this.used.add(name);
-      return { name, format };
+  private read(braces: Braces, field: string): Template {
+    const { text, name, format, pairs, within } = braces;
+    if (!this.names.has(name)) {
+      this.objectTo(braces, field);
+      return [text];
     }
+    if (within === 'f-string') {
+      this.leftToPython.add(name);
+      return [text];
+    }
+    const [literal, isPlaceholder] = [Math.floor(pairs / 2), pairs % 2 === 1];
+    if (isPlaceholder) this.used.add(name);
+    return ['{'.repeat(literal), isPlaceholder ? { name, format } : name, '}'.repeat(literal)];
+  }
+
+  private objectTo({ text, name, pairs, within }: Braces, field: string): void {
     const guess = name === '' ? undefined : didYouMean(name, [...this.names]);
-    if (this.syntax === 'python') {
+    if (this.syntax === 'python')
       throw fieldError(
         field,
-        `has ${token}, which nothing defines.`,
+        `has ${text}, which nothing defines.`,
         guess ?? 'Write a literal brace twice: {{ and }}.',
       );
-    }
-    this.warnings.add(`Nothing defines ${token} in ${field}, so it stays as it is. ${guess ?? ''}`.trim());
-    return token;
+    if (pairs === 1 && within === null)
+      this.warnings.add(`Nothing defines ${text} in ${field}, so it stays as it is. ${guess ?? ''}`.trim());
   }
 }

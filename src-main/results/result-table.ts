@@ -6,7 +6,9 @@ import type { Run } from '../contract/sweeps';
 import { formatBytes } from '../contract/units';
 import { parameterNames } from '../planning/expand';
 import type { SweepRecord } from '../sweeps/sweep-record';
-import type { RunValues } from './run-values';
+import { MAX_COLUMNS } from './formats/format';
+import { commitOf, revisionNumbers } from './revisions';
+import { withSteps, type RunValues } from './run-values';
 import { MAX_OUTPUT_BYTES, type StoredRun } from './sweep-results';
 
 /** Numbers the rows of a series that is shown whole. */
@@ -27,14 +29,33 @@ function rowsOf(values: RunValues, reduce: Reduce): Map<string, ResultCell>[] {
       (cells) => new Map(names.flatMap((name, place) => (name === null ? [] : [[name, cells[place] ?? null]]))),
     );
   }
-  const how = (name: string): Reduction =>
-    (typeof reduce === 'object' ? new Map(Object.entries(reduce)).get(name) : reduce === 'all' ? undefined : reduce) ??
-    'last';
+  const { columns } = values;
+  if (typeof reduce === 'object') return [rowAtExtreme(withSteps(values), new Map(Object.entries(reduce)))];
+  const how = reduce === 'min' || reduce === 'max' ? reduce : 'last';
   // The lowest step beside the lowest loss would read as the step at which that was reached.
-  const columns = values.columns.filter(
-    ({ name, count }) => !(count > 1 && isCounter(name) && (reduce === 'min' || reduce === 'max')),
+  const shown = columns.filter(({ name, count }) => !(count > 1 && isCounter(name) && how !== 'last'));
+  return [new Map(shown.map((column) => [column.name, column[how] ?? column.last]))];
+}
+
+/** Each named value is reduced as it says. The others are those of the step at which the first has its extreme. */
+function rowAtExtreme({ columns, steps }: RunValues, named: Map<string, Reduction>): Map<string, ResultCell> {
+  const [step] = [...named].flatMap(([name, how]) => {
+    const column = columns.find((each) => each.name === name);
+    if (!column || how === 'last' || column[how] === null) return [];
+    return [steps?.[(how === 'min' ? column.minAt : column.maxAt) ?? -1] ?? []];
+  });
+  return new Map(
+    columns.map((column, place) => {
+      const how = named.get(column.name);
+      if (how) return [column.name, column[how] ?? column.last];
+      return [column.name, step && !column.isOfRun ? (step[place + 1] ?? null) : column.last];
+    }),
   );
-  return [new Map(columns.map((column) => [column.name, column[how(column.name)] ?? column.last]))];
+}
+
+function runSecondsOf({ startedAt, endedAt, attempts, earlierSeconds }: Run): number | null {
+  const earlier = attempts > 1 ? (earlierSeconds ?? null) : 0;
+  return startedAt && endedAt && earlier !== null ? earlier + endedAt - startedAt : null;
 }
 
 function namedRuns(runs: Run[]): string {
@@ -56,7 +77,7 @@ function warningsOn(runs: Run[], stored: (StoredRun | undefined)[], reduce: Redu
     found?.values.columns.some(({ last }) => typeof last === 'string' && /^-?\d+,\d+$/.test(last));
   return [
     ...about(
-      (found, run) => run.state === 'completed' && !found,
+      (found, run) => run.ended && run.nodes.length > 0 && !found,
       (which) =>
         `The output of ${which} was not found. A result file counts only if the latest attempt wrote it, and no other run writes to the same path.`,
     ),
@@ -77,6 +98,10 @@ function warningsOn(runs: Run[], stored: (StoredRun | undefined)[], reduce: Redu
       (which) => `The series of ${which} is long, and is thinned evenly. Its last, min and max are exact.`,
     ),
     ...about(
+      (found) => found?.values.lacksNames,
+      (which) => `The output of ${which} has more than ${MAX_COLUMNS} names, and only so many are kept.`,
+    ),
+    ...about(
       hasComma,
       (which) => `A value of ${which} has a comma, as in 0,5, and stays text. Print decimals with a point.`,
     ),
@@ -88,7 +113,7 @@ export function resultTable(
   sweep: SweepRecord,
   stored: (StoredRun | undefined)[],
   reduce: Reduce,
-): Omit<ResultTable, 'spec' | 'problem'> {
+): Omit<ResultTable, 'spec' | 'objective' | 'problem'> {
   const { runs, definition } = sweep;
   const perRun = runs.map((run) => {
     const values = stored[run.index]?.values;
@@ -136,9 +161,13 @@ export function resultTable(
       name: 'runSeconds',
       role: 'fact',
       fact: 'runSeconds',
-      get: ({ startedAt, endedAt }) => (startedAt && endedAt ? endedAt - startedAt : null),
+      get: runSecondsOf,
     },
     { name: 'peakMemoryBytes', role: 'fact', fact: 'peakMemoryBytes', get: (run) => run.peakMemoryBytes },
+    { name: 'revision', role: 'fact', fact: 'revision', get: revisionNumbers(sweep) },
+    ...(runs.some((run) => commitOf(sweep, run) !== null)
+      ? [{ name: 'commit', role: 'fact' as const, fact: 'commit' as const, get: (run: Run) => commitOf(sweep, run) }]
+      : []),
   ];
   const rows = runs.flatMap(
     (run) => perRun[run.index]?.map((row) => specs.map(({ get }) => get(run, row) ?? null)) ?? [],
@@ -150,7 +179,11 @@ export function resultTable(
     taken.add(name);
     const isNumber = (row: ResultCell[]): boolean => numberIn(row[place]) !== null;
     // A loss that has turned into nan is still a number's column. A parameter with one word among its numbers is not.
-    return { ...column, name, numeric: column.role === 'parameter' ? rows.every(isNumber) : rows.some(isNumber) };
+    if (column.role !== 'parameter')
+      return { ...column, name, numeric: !['revision', 'commit'].includes(column.fact ?? '') && rows.some(isNumber) };
+    // On an axis of numbers, 3.1 and 3.10 would be one point.
+    const texts = [...new Set(rows.map((row) => row[place]))];
+    return { ...column, name, numeric: rows.every(isNumber) && new Set(texts.map(numberIn)).size === texts.length };
   });
   const repeated = new Set(
     all.flatMap((values) =>

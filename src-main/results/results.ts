@@ -3,7 +3,7 @@ import { keepRecent } from '../contract/lists';
 import { withoutEscapes } from '../contract/plain-text';
 import { toProblem, type Problem } from '../contract/problem';
 import type { ResultPreview, ResultTable } from '../contract/results';
-import type { SweepDefinition } from '../contract/sweep-definition';
+import type { Objective, SweepDefinition } from '../contract/sweep-definition';
 import type { Reduction } from '../contract/sweep-names';
 import { parseResultSpec } from '../planning/definition';
 import { runAt, type SweepRecord } from '../sweeps/sweep-record';
@@ -35,7 +35,8 @@ export class Results {
     } catch (error) {
       problem = toProblem(error);
     }
-    return { ...resultTable(sweep, await results.valuesOf(sweep.runs), reduce ?? spec.reduce), spec, problem };
+    const table = resultTable(sweep, await results.valuesOf(sweep, reduce === 'all'), reduce ?? spec.reduce);
+    return { ...table, spec, objective: await results.objectiveOf(sweep), problem };
   }
 
   async preview(sweep: SweepRecord, index: number, given: unknown): Promise<ResultPreview> {
@@ -67,9 +68,15 @@ export class Results {
     return this.of(sweep.id).setSpec(sweep, spec);
   }
 
-  /** The sweep's definition, with the way of reading that is in use. */
+  setObjective(sweep: SweepRecord, objective: Objective | null): Promise<void> {
+    return this.of(sweep.id).setObjective(sweep, objective);
+  }
+
+  /** The sweep's definition, with the way of reading and the objective that are in use. */
   async definitionOf(sweep: SweepRecord): Promise<SweepDefinition> {
-    return { ...sweep.definition, results: await this.of(sweep.id).specOf(sweep) };
+    const [results, { objective: _given, ...definition }] = [this.of(sweep.id), sweep.definition];
+    const objective = await results.objectiveOf(sweep);
+    return { ...definition, results: await results.specOf(sweep), ...(objective && { objective }) };
   }
 
   async remove(id: string): Promise<void> {

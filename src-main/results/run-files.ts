@@ -6,8 +6,10 @@ import type { Run } from '../contract/sweeps';
 import type { Item, Source } from '../files/copy';
 import { findScript, parseEntries } from '../files/listing';
 import { RemoteSource, toItems } from '../files/remote-side';
+import { hasCheckouts } from '../planning/definition';
 import { Scope } from '../planning/scope';
-import { workdirLink } from '../runner/layout';
+import { CHECKOUT_FUNCTIONS } from '../runner/checkouts';
+import { checkoutFolder, workdirLink } from '../runner/layout';
 import { requireFolderScript } from '../sweeps/sweep-folder';
 import { runAt, type SweepRecord } from '../sweeps/sweep-record';
 
@@ -47,51 +49,91 @@ const LIST = `list() {
   :
 }`;
 
+/** What the wrapper keeps in a run's folder for its own use. */
+const NOT_FETCHED = /^(attempts\/\d+\/)?\.(workdir|pristine|changed|copy|begun)(\/|$)/;
+
+/** Whether each run has a working folder outside its own that no other has. */
+function hasOwnWorkdirs({ definition, runs, ...place }: SweepRecord): boolean {
+  const scope = new Scope(definition, place);
+  const fill = scope.text(definition.workdir ?? '', 'workdir');
+  const folders = new Set(runs.map(fill));
+  return runs.length > 1 && folders.size === runs.length && !scope.parser.used.has('run_dir');
+}
+
 /** The files of some runs that match a pattern, each run's in a folder that is named by its parameters. */
 export function runFiles(shell: Shell, sweep: SweepRecord, pattern: string, indices?: number[]): Source {
+  const { definition } = sweep;
   const runs = indices?.map((index) => runAt(sweep, index)) ?? sweep.runs;
-  const scope = new Scope(sweep.definition, sweep);
+  const scope = new Scope(definition, sweep);
   // What the constants use is not the pattern's.
   scope.parser.used.clear();
   const deep = pattern.startsWith('**/') ? scope.text(pattern.slice(3), 'pattern') : null;
   const fill = scope.glob(deep ? '.' : pattern, 'pattern');
-  // Runs share their working folder, so only a pattern that names the run can pick its files there.
-  const namesRun = scope.parser.used.size > 0;
-  const lineFor = (run: Run): string => {
+  const isCheckedOut = hasCheckouts(definition);
+  // In a working folder that runs share, only a pattern that names the run can pick its files.
+  const reachesWorkdir = scope.parser.used.size > 0 || hasOwnWorkdirs(sweep);
+  const linesFor = (run: Run): string[] => {
     const word = fill(run);
-    const bases = isAbsoluteWord(word) ? ['/'] : [run.directory, ...(namesRun ? [workdirLink(run.directory)] : [])];
-    const tries = bases.map((base) => `{ cd ${quote(base)} 2>/dev/null && list .${base === '/' ? '' : '/'}${word}; }`);
-    return `printf 'run %s\\0' ${run.index}; deep=${quote(deep?.(run) ?? '')}; ${tries.join(' || ')}`;
+    const list = (base: string, what = `./${word}`): string => `{ cd ${quote(base)} 2>/dev/null && list ${what}; }`;
+    const start = `printf 'run %s\\0' ${run.index}; deep=${quote(deep?.(run) ?? '')};`;
+    if (isAbsoluteWord(word)) return [`${start} ${list('/', `.${word}`)}`];
+    const unchanged = `(cd ${quote(run.directory)} && jd_unchanged | sed -n 's/^[0-9]* [0-9]* /unchanged /p' | tr '\\n' '\\0');`;
+    return [
+      `${start} ${list(run.directory)}`,
+      ...(isCheckedOut
+        ? [`${start} ${unchanged} ${list(checkoutFolder(run.directory), pattern === '*' ? '.' : undefined)}`]
+        : []),
+      ...(reachesWorkdir ? [`${start} ${list(workdirLink(run.directory))}`] : []),
+    ];
   };
 
   const walk: Source['walk'] = async () => {
-    const script = [requireFolderScript(sweep.directory), LIST, ...runs.map(lineFor), ':'].join('\n');
+    const script = [
+      requireFolderScript(sweep.directory),
+      CHECKOUT_FUNCTIONS,
+      LIST,
+      ...runs.flatMap(linesFor),
+      ':',
+    ].join('\n');
     const output = await runForText(shell, { label: 'Looking for the files', script, timeoutSeconds: 600 });
     const [names, items, skipped] = [folderNames(sweep.runs), new Map<string, Item>(), [] as string[]];
     for (const section of output.split(/(?<=^|\0)run (?=\d+\0)/).slice(1)) {
-      const [, index, base = '', listing = ''] = /^(\d+)\0(?:base ([^\0]*)\0)?([^]*)$/.exec(section) ?? [];
-      const found = toItems(
-        base,
-        parseEntries(listing).map((entry) => ({ ...entry, name: entry.name.replace(/^(\.\/)+/, '') })),
-        skipped,
-      );
+      const [index, base = ''] = [parseInt(section, 10), /\0base ([^\0]*)\0/.exec(section)?.[1]];
+      const { directory } = runAt(sweep, index);
+      const unchanged = new Set(section.match(/(?<=\0unchanged \.\/)[^\0]*/g));
+      const isInWorkdir = base === workdirLink(directory) || base === checkoutFolder(directory);
+      const isListedApart = (name: string): boolean =>
+        isCheckedOut && /^work(\/|$)/.test(name) && !pattern.startsWith('work');
+      const isWanted = ({ name }: { name: string }): boolean =>
+        isInWorkdir ? !unchanged.has(name) : !NOT_FETCHED.test(name) && !(base === directory && isListedApart(name));
+      const entries = parseEntries(section).map((entry) => ({ ...entry, name: entry.name.replace(/^(\.\/)+/, '') }));
+      const found = toItems(base, entries.filter(isWanted), skipped);
       // Files from elsewhere lose the folders above them.
-      const top =
-        base === '/' || pattern.includes('../')
-          ? (found[0]?.path ?? '').slice(0, -baseName(found[0]?.path ?? '').length)
-          : '';
-      for (const item of found) {
-        const parts =
-          `${names[Number(index)] ?? ''}/${item.path.startsWith(top) ? item.path.slice(top.length) : item.path}`.split(
-            '/',
-          );
+      const first = found[0]?.path ?? '';
+      const top = base === '/' || pattern.includes('../') ? first.slice(0, -baseName(first).length) : '';
+      const isOurs = (path: string): boolean =>
+        items.get(`${names[index] ?? ''}/${path}`)?.source === `${directory}/${path}`;
+      // The run's own script.sh, say, must not hide one that it wrote.
+      const clashes = new Set(
+        found.flatMap(({ path, kind }) => (isInWorkdir && kind === 'file' && isOurs(path) ? path : [])),
+      );
+      for (const item of found.filter(({ kind }) => kind === 'file' || !isInWorkdir)) {
+        const below = clashes.has(item.path)
+          ? `work/${item.path}`
+          : item.path.slice(item.path.startsWith(top) ? top.length : 0);
+        const parts = [names[index] ?? '', ...below.split('/')];
         for (let depth = 1; depth < parts.length; depth += 1) {
           const path = parts.slice(0, depth).join('/');
-          items.set(path, { path, source: base, kind: 'folder', size: 0, executable: false });
+          if (!items.has(path)) items.set(path, { path, source: base, kind: 'folder', size: 0, mode: 0o777 });
         }
         items.set(parts.join('/'), { ...item, path: parts.join('/') });
       }
     }
+    const shared = definition.batch?.from ?? definition.workdir?.trim();
+    if (shared && !reachesWorkdir && !shared.includes('{run_dir}'))
+      skipped.push(
+        `whatever is in ${shared}, where the runs' files cannot be told apart. A pattern with {index} reaches them`,
+      );
     if (items.size > 0) return { items: [...items.values()], skipped };
     throw failure(`No file of ${indices ? 'these runs' : 'any run'} matches ${pattern}.`, {
       hint: "The pattern starts in each run's folder. Try *.csv, **/*.png or {data_dir}{index}.*",

@@ -1,11 +1,13 @@
 import { isAbsoluteWord, quote } from '../connection/quote';
 import { newMarker, runForBytes, runForText, type Shell } from '../connection/shell';
 import type { Run } from '../contract/sweeps';
+import { hasCheckouts } from '../planning/definition';
 import { Scope } from '../planning/scope';
-import { logPath, scriptPath, workdirLink } from '../runner/layout';
+import { checkoutFolder, logPath, scriptPath, workdirLink } from '../runner/layout';
 import type { SweepRecord } from '../sweeps/sweep-record';
 
 const SLOW_SECONDS = 300;
+const LEAVES_FOLDER = /^cd +["']?([/~${]|\.\.)/m;
 
 export interface Output {
   /** A shell word. */
@@ -26,13 +28,17 @@ export function placesOf(sweep: SweepRecord, file: string | undefined): (run: Ru
   const keyOf = (run: Run): string => (isAbsoluteWord(fill(run)) ? '' : workdirOf(run)) + fill(run);
   const users = new Map<string, number>();
   for (const key of sweep.runs.map(keyOf)) users.set(key, (users.get(key) ?? 0) + 1);
+  const { setup = '', script } = sweep.definition;
+  const isCheckedOut = hasCheckouts(sweep.definition);
+  const staysInCheckout = isCheckedOut && !LEAVES_FOLDER.test(`${setup}\n${script}`) && !file.includes('../');
   return (run) => {
     const word = fill(run);
     const elsewhere = isAbsoluteWord(word) ? word : `${quote(workdirLink(run.directory))}/${word}`;
+    const own = [...(isCheckedOut ? [checkoutFolder(run.directory)] : []), run.directory];
     // A file that several runs write holds only the last one's values.
     return [
-      ...(isAbsoluteWord(word) ? [] : [`${quote(run.directory)}/${word}`]),
-      ...(users.get(keyOf(run)) === 1 ? [elsewhere] : []),
+      ...(isAbsoluteWord(word) ? [] : own.map((folder) => `${quote(folder)}/${word}`)),
+      ...(users.get(keyOf(run)) === 1 || (staysInCheckout && !isAbsoluteWord(word)) ? [elsewhere] : []),
     ];
   };
 }

@@ -1,7 +1,9 @@
 import { quote } from '../connection/quote';
 import type { LogStream } from '../contract/jobs';
 import type { OnPreempt } from '../contract/sweep-definition';
+import { CHECKOUT_FUNCTIONS } from './checkouts';
 import { haltMarker, revisionFolder } from './layout';
+import logFunctions from './logs.sh?raw';
 import preemption from './preemption.sh?raw';
 import { samplerFiles, type SamplerHooks } from './sampler-files';
 import wrapper from './wrapper.sh?raw';
@@ -21,6 +23,8 @@ export interface JobSettings {
   /** Null for no sampling. */
   intervalSeconds: number | null;
   stopOnFailure: boolean;
+  /** Whether a trace or an error could print a value that others must not read. */
+  hasPrivateLogs?: boolean;
   onPreempt: OnPreempt | undefined;
   /** False only if the site's rules say that nothing preempts these runs. */
   isPreemptible: boolean;
@@ -46,6 +50,7 @@ export function jobFiles(settings: JobSettings): Record<string, string> {
     `jd_submission=${quote(settings.submissionFolder)}`,
     `jd_revision=${revision || '-'}`,
     `jd_keeps_indices=${settings.keepsIndices ? 'yes' : ''} jd_run_count=${settings.runCount ?? settings.runs.length}`,
+    `jd_private=${settings.hasPrivateLogs ? 'yes' : ''}`,
     `jd_interval=${settings.intervalSeconds ?? ''}`,
     `jd_halt=${settings.stopOnFailure ? quote(haltMarker(revisionFolder(sweepFolder, revision))) : ''}`,
     `jd_preemptible=${settings.isPreemptible ? 'yes' : ''} jd_safe=${quote(settings.safePartitions?.join(' ') ?? '')}`,
@@ -56,21 +61,35 @@ export function jobFiles(settings: JobSettings): Record<string, string> {
   ];
   return {
     runs: `${settings.runs.join('\n')}\n`,
-    'job.sh': `${header.join('\n')}\n${preemption}\n${wrapper}`,
+    'job.sh': [...header, CHECKOUT_FUNCTIONS, logFunctions, preemption, wrapper].join('\n'),
     ...Object.fromEntries(Object.entries(settings.commands ?? {}).map(([name, text]) => [`bin/${name}`, text])),
     ...(settings.intervalSeconds !== null && samplerFiles(settings.sampling)),
     ...(settings.needs.length > 0 && { needs: settings.needs.map((folder) => `${folder}/status.tsv\n`).join('') }),
   };
 }
 
-/**
- * The `prologue.sh` of a run that names its own logs, or works outside its folder. `folders` are those that it enters,
- * in turn. Every path is a shell word.
- */
-export function prologueFile(logs: Partial<Record<LogStream, string>>, folders: string[], openMode = ''): string {
-  const lines = Object.entries(logs).map(
-    ([stream, word]) => `jd_redirect ${stream}.log ${word}${openMode && ` ${openMode}`}\n`,
+export interface Prologue {
+  /** The folder that the run gets a copy of. */
+  snapshot?: string | undefined;
+  /** Those that the script names itself, as shell words. */
+  logs?: Partial<Record<LogStream, { word: string; isOwn: boolean }>>;
+  openMode?: string | undefined;
+  /** The shell words of those that it enters, in turn. */
+  folders: string[];
+}
+
+/** What the wrapper does for one run before its script starts. */
+export function prologueFile({ snapshot, logs = {}, openMode = '', folders }: Prologue): string {
+  const logLines = Object.entries(logs).map(([stream, { word, isOwn }]) =>
+    stream === 'stderr' && !isOwn && word === logs.stdout?.word
+      ? 'ln -sf stdout.log stderr.log'
+      : `${isOwn ? 'jd_redirect' : 'jd_mirror'} ${stream}.log ${word} ${openMode}`.trimEnd(),
   );
   const entering = folders.map((word) => `cd ${word} && `).join('');
-  return lines.join('') + (entering && `(set -u; ${entering}jd_note_workdir) 2>/dev/null\n`);
+  const lines = [
+    ...(snapshot === undefined ? [] : [`jd_check_out ${quote(snapshot)} || exit $jd_not_ready`]),
+    ...logLines,
+    ...(entering ? [`(set -u; ${entering}jd_note_workdir) 2>/dev/null`] : []),
+  ];
+  return lines.map((line) => `${line}\n`).join('');
 }

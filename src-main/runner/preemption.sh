@@ -17,7 +17,7 @@
 case " $jd_safe " in *" ${jd_partition:-?} "*) jd_preemptible= ;; esac
 
 jd_cause='' jd_deadline='' jd_told='' jd_alerted='' jd_noticed='' jd_overdue='' jd_evicted='' jd_clock='' jd_announcer=''
-jd_phase='' jd_threat=- jd_forwarded=''
+jd_phase='' jd_threat=- jd_forwarded='' jd_reached='' jd_held='' jd_saved_status='' jd_paused=''
 
 jd_look() {
   # shellcheck disable=SC2046
@@ -58,8 +58,11 @@ jd_note_cause() {
   jd_cause=${jd_cause:-$1}
 }
 
-# Signals the script's programs that handle the signal, and prints their pids. Any other process would die of it.
+# jd_tell [hold]: signals the script's programs that handle the signal. Any other process would die of it.
+# With "hold", the shells above each are stopped first, so that none goes on to its next line. It prints a line for each
+# program: its pid, and those of its shells.
 jd_tell() (
+  holds=${1-}
   number=1
   while [ "$(kill -l $number)" != "$jd_signal" ] && [ $number -lt 32 ]; do number=$((number + 1)); done
   if [ -d /proc/self ]; then
@@ -82,29 +85,79 @@ jd_tell() (
     traps() { [ "$1" = "$jd_child" ] && grep -Eq "trap .*[ 	](SIG)?$jd_signal" script.sh; }
   fi
   # A program is left to pass the signal on, since its workers may have inherited the handler.
+  # shellcheck disable=SC2086
+  hold() {
+    [ -z "$holds" ] || [ -z "$2" ] || kill -s STOP $2
+    echo "$1$2"
+  }
+  # visit PID SHELLS. A launcher is not held, since its program may need it in order to save.
   visit() {
     name=$(name_of "$1")
-    case ${name##*/} in
-      '') return ;;
-      "$jd_relay") jd_pass_on "$1" >/dev/null && echo "$1"; return ;;
-      sh | ash | bash | dash | ksh* | zsh* | csh | tcsh | busybox) traps "$1" && kill -s "$jd_signal" "$1" && echo "$1" ;;
-      *) catches "$1" $number && kill -s "$jd_signal" "$1" && echo "$1" && return ;;
-    esac
-    for child in $(echo "$parents" | awk -v parent="$1" '$2 == parent { print $1 }'); do visit "$child"; done
+    if [ -z "$name" ]; then
+      # A launcher whose program has saved and ended already.
+      [ -z "$holds" ] || [ "$(cat "/proc/$1/comm")" != "${jd_relay:-/}" ] || hold "$@"
+      return
+    elif [ "${name##*/}" = "$jd_relay" ]; then
+      hold "$@" && jd_pass_on "$1" >/dev/null
+      return
+    elif jd_is_shell "$name"; then
+      if traps "$1"; then hold "$@" && kill -s "$jd_signal" "$1"; else set -- "$1" "$2 $1"; fi
+    elif catches "$1" $number; then
+      hold "$@" && kill -s "$jd_signal" "$1"
+      return
+    elif [ "$1" = "$jd_child" ] && [ -f program ]; then
+      set -- "$1" " $1"
+    fi
+    for child in $(echo "$parents" | awk -v parent="$1" '$2 == parent { print $1 }'); do visit "$child" "$2"; done
   }
-  visit "$jd_child"
+  visit "$jd_child" ''
 ) 2>/dev/null
 
+jd_is_shell() { case ${1##*/} in sh | ash | bash | dash | ksh* | zsh* | csh | tcsh | busybox) ;; *) false ;; esac; }
+
+# A program whose shell is held stays a zombie when it ends.
 jd_any_lives() {
-  for jd_pid; do ! kill -0 "$jd_pid" 2>/dev/null || return 0; done
+  for jd_pid; do
+    kill -0 "$jd_pid" || continue
+    if [ -d /proc/self ]; then read -r jd_stat <"/proc/$jd_pid/stat" || continue; else jd_stat=") $(ps -o stat= -p "$jd_pid")"; fi
+    case ${jd_stat##*) } in Z*) ;; *) return 0 ;; esac
+  done 2>/dev/null
   return 1
+}
+
+# Ends each held shell once its programs have ended. Scripts trap TERM, and hardly ever ALRM, on which bash still runs
+# an EXIT trap. The run's exit status is then that of the program.
+jd_end_shells() {
+  jd_needed=$(echo "$jd_reached" | while read -r pid shells; do ! jd_any_lives "$pid" || printf ' %s ' "$shells"; done)
+  jd_left=
+  for jd_shell in $jd_held; do
+    case $jd_needed in *" $jd_shell "*) jd_left="$jd_left $jd_shell" && continue ;; esac
+    [ -n "$jd_saved_status" ] || jd_saved_status=$(for pid in $jd_told; do cat "/proc/$pid/stat"; done |
+      awk '$NF > 0 { status = $NF % 128 ? 128 + $NF % 128 : $NF / 256 } END { print status + 0 }')
+    kill -s ALRM "$jd_shell" && kill -s CONT "$jd_shell"
+  done 2>/dev/null
+  jd_held=$jd_left
+}
+
+jd_warn_programs() {
+  jd_reached=$(jd_tell hold)
+  jd_told=$(echo "$jd_reached" | cut -d ' ' -f 1)
+  jd_held=$(echo "$jd_reached" | cut -s -d ' ' -f 2- | tr ' ' '\n' | sort -u)
+  ! echo "$jd_held" | grep -qx "$jd_child" || jd_paused=
+  jd_unpause
+}
+
+jd_unpause() {
+  [ -z "$jd_paused" ] || kill -s CONT "$jd_child"
+  jd_paused=
 }
 
 # Waits for the programs too, since a shell with a trap may end before them. One that is only starting up is told later.
 jd_wind_down() {
   # shellcheck disable=SC2086
   while jd_any_lives $jd_child $jd_told && [ -z "$jd_overdue" ]; do
-    [ -n "$jd_told" ] || jd_told=$(jd_tell)
+    [ -n "$jd_told" ] || jd_warn_programs
+    jd_end_shells
     [ "$jd_max_attempts" -eq 0 ] || [ "$(date +%s)" -lt $((${jd_deadline:-9999999999} - jd_margin)) ] || jd_overdue=yes
     sleep 0.3 2>/dev/null || sleep 1
   done
@@ -113,7 +166,10 @@ jd_wind_down() {
 jd_heed() {
   jd_alerted=
   [ -z "$jd_cause" ] && [ "$jd_stopped" = - ] || return 0
+  # The scheduler's own signal may have reached a program already, so the script waits while the scheduler is asked.
+  if [ -n "$jd_relay" ] && jd_is_shell "$(readlink "/proc/$jd_child/exe")"; then kill -s STOP "$jd_child" && jd_paused=yes; fi
   jd_look
+  [ "$jd_phase:$jd_threat" = running:preempted ] || jd_unpause
   [ "$jd_phase" = running ] || return 0
   [ "$jd_threat" != - ] || [ -z "$jd_ends" ] || [ "$(jd_seconds_until_warning)" -gt 0 ] || jd_threat=timeout
   case $jd_threat in

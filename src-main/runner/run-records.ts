@@ -17,6 +17,8 @@ export interface Attempt {
   /** What has cut it short, or until its end what it was warned of. */
   cause: StopCause | null;
   warnedAt: number | null;
+  /** For one that was killed: when it was last known to run. */
+  seenAt: number | null;
   /** Why no further attempt follows one that was cut short, in the wrapper's word. */
   final: string | null;
   /** Set if it ran its course in a job that could be preempted. A requeue up to this time was nobody's wish. */
@@ -33,6 +35,8 @@ export interface RunHistory {
 export interface RunRecord {
   attempts: number;
   latest: Attempt | null;
+  /** Those before the latest, or all while it has not started. */
+  earlier: Attempt[];
   /** The starts of the attempts that were preempted. */
   preempted: number[];
   /** When it was last cancelled from Jobdeck, by the cluster's clock. */
@@ -40,9 +44,11 @@ export interface RunRecord {
 }
 
 export function recordIn(history: RunHistory | undefined, revision: string): RunRecord {
+  const latest = history?.attempts.findLast((attempt) => attempt.revision === revision) ?? null;
   return {
     attempts: history?.attempts.length ?? 0,
-    latest: history?.attempts.findLast((attempt) => attempt.revision === revision) ?? null,
+    latest,
+    earlier: history?.attempts.filter((attempt) => attempt !== latest) ?? [],
     preempted: history?.attempts.flatMap(({ cause, startedAt }) => (cause === 'preempted' ? startedAt : [])) ?? [],
     cancelledAt: history?.cancelled?.revision === revision ? history.cancelled.at : null,
   };
@@ -103,13 +109,14 @@ function applyStatusLine({ attempts }: RunHistory, line: string): void {
       end: null,
       cause: null,
       warnedAt: null,
+      seenAt: null,
       final: null,
       finishedUntil: null,
     });
     return;
   }
   // A start that was refused has a job of its own, where resubmissions get new ids.
-  const attempt = attempts.findLast((candidate) => event === 'final' || candidate.jobId === jobId);
+  const attempt = attempts.findLast((candidate) => event === 'final' || event === 'seen' || candidate.jobId === jobId);
   if (!attempt) return;
   if (event === 'final' && first === 'finished') attempt.finishedUntil = Number(second);
   else if (event === 'final') attempt.final = first;
@@ -123,6 +130,7 @@ function applyStatusLine({ attempts }: RunHistory, line: string): void {
     };
     attempt.cause = causeIn(second);
   }
+  if (event === 'seen') attempt.seenAt = Math.max(attempt.startedAt, Number(first));
   if (event === 'commit') attempt.commit = { hash: first, dirty: second !== '-' };
   if (event === 'peak') attempt.peakMemoryBytes = Number(first);
 }

@@ -27,7 +27,7 @@ export function archiveScript(sweep: string, revision: string, runs: number[]): 
     for log in stdout.log stderr.log; do [ ! -f $run/$log ] || cp $run/$log $archive/ || exit; done
     [ ! -d $run/telemetry ] || mv $run/telemetry $archive/
   fi
-  cp ${quote(`${revisionFolder(sweep, revision)}/runs`)}/$run/* $run/ || exit
+  rm -f $run/script.sh && cp ${quote(`${revisionFolder(sweep, revision)}/runs`)}/$run/* $run/ || exit
 done) || exit`;
 }
 
@@ -42,11 +42,12 @@ export interface News {
   keepLogsAt?: number;
 }
 
-export function statusLine(event: 'start' | 'end', job: Job, revision: string): string {
-  const rest =
-    event === 'start'
-      ? [job.startedAt, job.id, job.restarts, job.nodes.join() || '-']
-      : [job.endedAt, job.id, job.exitCode, '-'];
+export function statusLine(event: 'start' | 'end' | 'seen', job: Job, revision: string): string {
+  const rest = {
+    start: [job.startedAt, job.id, job.restarts, job.nodes.join() || '-'],
+    end: [job.endedAt, job.id, job.exitCode, '-'],
+    seen: [job.endedAt, job.id, job.endedAt, '-'],
+  }[event];
   return [event, ...rest, revision || '-'].join('\t');
 }
 

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2034
 # Runs one run of a sweep, and records its start and its end in the run's folder.
 #
 # Lines above this text set jd_sweep, jd_submission, jd_revision (- for the first submission), jd_interval (empty
@@ -7,8 +7,8 @@
 # It can also define jd_may_come_back STATUS SECONDS, which tells whether it resubmits a job that ends so, and
 # jd_memory_kills, which prints how many of the job's processes the kernel has killed for memory, and
 # jd_export_variables, which makes the scheduler's variables speak of the run and not of the wrapper.
-# The functions for preemption are those of preemption.sh. Every name starts with jd_, so that no variable of the
-# user's is overwritten.
+# Its other functions are those of checkout.sh, logs.sh and preemption.sh. Every name starts with jd_, so that no
+# variable of the user's is overwritten.
 
 # A submission that was given up for lost has been sent again.
 [ ! -e "$jd_submission/abandoned" ] || exit 0
@@ -19,6 +19,8 @@ jd_run=$jd_sweep/runs/${jd_index:?the submission lists no such run}
 jd_scheduler_log=$jd_submission/task-$jd_task.log
 # The exit status of a run that did not run its course, where its own would mislead the scheduler.
 jd_cut_short=75
+# That of a run whose script could not be started.
+jd_not_ready=74
 cd "$jd_run" || exit
 
 # Whether this job, or one that it was resubmitted from, has started before.
@@ -53,11 +55,17 @@ if [ -n "$jd_signal" ] && [ -n "$jd_again" ] && jd_why=$(jd_objection) && [ -n "
   exit $jd_cut_short
 fi
 
+# An attempt that was killed could not record its end, so its last sample stands in for that.
+if [ -d telemetry ] && awk '$1 == "start" { open = 1 } $1 == "end" || $1 == "seen" { open = 0 } END { exit !open }' status.tsv; then
+  jd_seen=$(awk -F, '$1 + 0 > last { last = $1 + 0 } END { if (last) printf "%.0f", last }' telemetry/cpu-*.csv 2>/dev/null)
+  [ -z "$jd_seen" ] || jd_record seen "$jd_seen" -
+fi
+
 # jd_archive FOLDER: puts away what the earlier attempts ran and printed. A log of the script's own naming is copied.
 jd_archive() {
   [ ! -d "$1" ] || return 0
   mkdir -p "$1" || return
-  for jd_file in script.sh prologue.sh stdout.log stderr.log telemetry .workdir; do
+  for jd_file in script.sh prologue.sh stderr.log stdout.log login.log telemetry .workdir; do
     if [ -L $jd_file ] && [ -f $jd_file ]; then
       cp $jd_file "$1/" && rm $jd_file
     elif [ -L $jd_file ] || [ -e $jd_file ]; then
@@ -69,7 +77,7 @@ jd_archive() {
 if [ "$jd_revision" != - ] && [ -z "$jd_again" ]; then
   jd_starts=$(grep -cs '^start' status.tsv)
   [ "${jd_starts:-0}" -eq 0 ] || jd_archive "attempts/$jd_starts" || exit
-  rm -f prologue.sh
+  rm -f prologue.sh script.sh
   cp "$jd_sweep/revisions/$jd_revision/runs/$jd_index"/* . || exit
 fi
 
@@ -78,21 +86,6 @@ if [ -n "${JOBDECK_PREPARE-}" ]; then
   if [ "$jd_revision" = - ]; then echo "$jd_index ."; else echo "$jd_index ./revisions/$jd_revision"; fi
   exit 0
 fi
-
-# The scheduler explains a time limit or a kill in its own log. That belongs with the run's errors.
-jd_collect_messages() {
-  [ ! -f "$jd_scheduler_log" ] || sed '/^The output of this job is in /d' "$jd_scheduler_log" >>"$jd_run/stderr.log"
-  printf 'The output of this job is in %s\n' "$jd_run" >"$jd_scheduler_log"
-}
-
-# jd_redirect NAME PATH [append|truncate]: the script asked for a log of its own, so the usual name becomes a link to it.
-# shellcheck disable=SC2317
-jd_redirect() {
-  [ -d "${2%/*}/" ] || mkdir -p "${2%/*}" || return
-  [ "$2" != "$jd_run/$1" ] || return 0
-  case ${3-}:$jd_again in : | truncate:*) : >"$2" ;; esac
-  ln -sf "$2" "$jd_run/$1"
-}
 
 # Links the current folder as the run's working folder, and records which code is in it.
 # shellcheck disable=SC2317
@@ -106,8 +99,11 @@ jd_note_workdir() {
 
 jd_began=$(date +%s)
 jd_record start "$jd_restarts" "${jd_nodes:-$jd_node}"
+[ -z "$jd_private" ] || (umask 077 && true >>stdout.log 2>>stderr.log)
 # shellcheck disable=SC1091
 [ ! -f prologue.sh ] || (. ./prologue.sh)
+jd_prepared=$?
+jd_start_mirrors
 jd_collect_messages
 
 jd_mark=$jd_submission:$jd_job:$jd_restarts
@@ -161,11 +157,15 @@ read -r jd_interpreter <script.sh
   trap - INT QUIT
   JOBDECK_ATTEMPT=$(grep -c '^start' status.tsv)
   export JOBDECK_RUN_DIR="$jd_run" JOBDECK_RUN_INDEX="$jd_index" JOBDECK_MARK="$jd_mark" JOBDECK_ATTEMPT
+  export PYTHONUNBUFFERED="${PYTHONUNBUFFERED-1}"
+  [ ! -f "$jd_submission/secrets.sh" ] || export JOBDECK_SECRETS="$jd_submission/secrets.sh"
   jd_export_variables
+  [ $jd_prepared -ne $jd_not_ready ] || exit $jd_not_ready
+  ! grep -q '^eval .*JOBDECK_OPEN_LOGS' script.sh || jd_divert_login || exit $jd_not_ready
   set -f
   # shellcheck disable=SC2086
   exec $jd_launcher ${jd_interpreter#??} "$jd_run/script.sh"
-) </dev/null >>stdout.log 2>>stderr.log 8<&- 9>&- &
+) </dev/null >>stdout.log 2>>stderr.log 4<&- 5>&- 6<&- 7>&- 8<&- 9>&- &
 jd_child=$!
 [ $jd_stopped = - ] || jd_forward TERM
 [ -z "$jd_signal" ] || jd_start_watching
@@ -180,6 +180,8 @@ while [ -n "$jd_signalled" ]; do
   jd_later=$?
   [ $jd_later -eq 127 ] && [ -n "$jd_status" ] || jd_status=$jd_later
 done
+[ "$jd_status" -ne 142 ] || jd_status=${jd_saved_status:-142}
+jd_check_login || [ "$jd_status" -ne 0 ] || jd_status=$jd_not_ready
 jd_settle_cause
 [ -n "$jd_overdue" ] || jd_child=
 
@@ -204,18 +206,21 @@ if [ -n "$jd_sampler" ]; then
   [ -z "$jd_peak" ] || jd_record peak "$jd_peak" -
 fi
 jd_collect_messages
+[ -n "$jd_overdue" ] || jd_finish_mirrors
 if [ -n "$jd_cause" ]; then
   jd_record end "$jd_status" "$jd_cause"
   [ -z "$jd_signal" ] || jd_come_back
   # A program that is still saving keeps the time that the scheduler gives between TERM and KILL.
   # shellcheck disable=SC2086
-  while jd_any_lives $jd_child $jd_told; do sleep 1; done
+  while jd_end_shells; jd_any_lives $jd_child $jd_told; do sleep 1; done
+  jd_finish_mirrors
   case $jd_status in 0 | 99) exit $jd_cut_short ;; *) exit "$jd_status" ;; esac
 fi
 # Whether such an end is a failure is for the scheduler to say.
 ! jd_may_come_back "$jd_status" $(($(date +%s) - jd_began)) || jd_stopped=stopped
 # A script can go on and exit 0 after one of its programs was killed for memory.
 case $jd_stopped:$(jd_memory_kills 2>/dev/null) in -:*[1-9]*) jd_stopped=memory ;; esac
+jd_prune
 jd_record end "$jd_status" $jd_stopped
 jd_finish
 # An end by TERM is the doing of the user or the scheduler, and no failure of the run.

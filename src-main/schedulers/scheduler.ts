@@ -196,8 +196,8 @@ export interface BatchDialect {
   asksForOneTask?(script: string, resources: Resources): boolean;
   /** A log path of a directive as a shell word that expands inside the job. A single run has no task id. */
   logPathWord(pattern: string, runName: string, taskId: string | null): string;
-  /** Whether that path comes out differently in every task. */
-  differsByTask(pattern: string): boolean;
+  /** Whether no other job or task can come to write the log that a pattern names. */
+  isOwnLog(pattern: string): boolean;
   submitScript(submission: Submission): string;
   /** What the submit script's output says was queued. `succeeded` is false too while it still runs. */
   queuedIn(reply: string, tasks: number, succeeded: boolean): Queued | null;

@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import { sep } from 'node:path';
 import { z } from 'zod';
-import { profileSettingsSchema, type Profile, type ProfileSettings } from '../contract/profiles';
+import { profileSettingsSchema, type Profile, type ProfileExport, type ProfileSettings } from '../contract/profiles';
 import { inputError, toProblem } from '../contract/problem';
+import { withoutSecretValues } from '../contract/secret-values';
 import { validate } from '../contract/validation';
 
 const VERSION = 1;
@@ -12,16 +13,31 @@ function portable(path: string | null): string | null {
   return path?.startsWith(homedir() + sep) ? `~${path.slice(homedir().length).replaceAll(sep, '/')}` : path;
 }
 
-/** Profiles as a file to pass on. They hold no password or key, but set-up lines go as the user wrote them. */
-export function exportProfiles(profiles: Profile[]): string {
-  const clusters = profiles.flatMap(({ id: _id, changedAt: _changedAt, ssh, ...settings }) => {
+/** Profiles as a file to pass on. What looks like a secret in their set-up lines is left out, and named. */
+export function exportProfiles(profiles: Profile[]): ProfileExport {
+  const leftOut: string[] = [];
+  const clusters = profiles.flatMap(({ id: _id, changedAt: _changedAt, ssh, setups, ...settings }) => {
     if (!ssh) return [];
+    const cleared = (lines: string, which: string): string => {
+      const { text, names } = withoutSecretValues(lines);
+      if (names.length > 0) leftOut.push(`Left out of the ${which} of ${settings.name}: ${names.join(', ')}.`);
+      return text;
+    };
+    const named = Object.entries(setups ?? {}).map(
+      ([name, lines]) => [name, cleared(lines, `set-up "${name}"`)] as const,
+    );
     return {
       ...settings,
-      ssh: { ...ssh, configFile: portable(ssh.configFile), identityFile: portable(ssh.identityFile) },
+      ssh: {
+        ...ssh,
+        configFile: portable(ssh.configFile),
+        identityFile: portable(ssh.identityFile),
+        setup: ssh.setup && cleared(ssh.setup, 'set-up line'),
+      },
+      ...(setups && { setups: Object.fromEntries(named) }),
     };
   });
-  return `${JSON.stringify({ version: VERSION, profiles: clusters }, null, 2)}\n`;
+  return { text: `${JSON.stringify({ version: VERSION, profiles: clusters }, null, 2)}\n`, leftOut };
 }
 
 /** The profiles of such a file that are not saved yet. One whose name is taken by another gets a number. */
@@ -35,7 +51,7 @@ export function newProfilesIn(text: string, saved: Profile[]): ProfileSettings[]
     throw inputError(`This is not a file of Jobdeck profiles: ${toProblem(error).message}`);
   }
   const essence = (profile: ProfileSettings): string =>
-    exportProfiles([{ ...profileSettingsSchema.parse(profile), id: '', name: '' }]);
+    exportProfiles([{ ...profileSettingsSchema.parse(profile), id: '', name: '' }]).text;
   const known = new Set(saved.map(essence));
   const names = new Set(saved.map(({ name }) => name.toLowerCase()));
   return profiles.flatMap((profile) => {

@@ -1,8 +1,14 @@
 import { readFile, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import { errorCode, inputError, toProblem } from '../contract/problem';
 import { decodeText } from '../contract/decode-text';
 
 const MAX_FILE_BYTES = 16 * 2 ** 20;
+
+/** A path on this computer as users type it: from that folder, or with `~`. */
+export const fromFolder = (folder: string, path: string): string =>
+  resolve(folder, path.replace(/^~(?=[/\\]|$)/, homedir));
 
 /** A text file that the user named. `what` and `field` are for the message if it cannot be read. */
 export async function readUserFile(path: string, what: string, field?: string): Promise<string> {

@@ -12,6 +12,8 @@ export interface Format<T> {
   label: string;
   version: number;
   schema: z.ZodType<T>;
+  /** Makes the content of an older version fit the schema. */
+  upgrade?: (data: unknown) => unknown;
   /** Written without indentation, for large caches. */
   compact?: boolean;
 }
@@ -50,7 +52,8 @@ export class VersionedFile<T extends object> {
         hint: 'It was left untouched. Update Jobdeck to use it.',
       });
     }
-    return this.orDamaged(() => validate(this.format.schema, data));
+    const { schema, upgrade } = this.format;
+    return this.orDamaged(() => validate(schema, upgrade && version < this.format.version ? upgrade(data) : data));
   }
 
   /** Replaces the content with what `change` makes of it. Other processes wait their turn. */

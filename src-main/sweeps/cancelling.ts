@@ -6,8 +6,8 @@ import type { Run } from '../contract/sweeps';
 import { applyAction } from '../monitor/job-actions';
 import { haltMarker, revisionFolder } from '../runner/layout';
 import { markCancelledScript } from '../runner/run-records';
-import { runsOfJobs } from './run-jobs';
-import type { SweepRecord } from './sweep-record';
+import { isNamedFor, runsOfJobs } from './run-jobs';
+import { withHoldup, type SweepRecord } from './sweep-record';
 
 /** For a sweep that stops at a failure: the run that has stopped each revision. */
 export function haltingRuns({ definition, runs, trial }: SweepRecord): Map<string, Run> {
@@ -49,6 +49,33 @@ export async function cancelRuns(cluster: Cluster, sweep: SweepRecord, runs: Run
   // The job of a run that has just ended lingers for a moment, and cancelling it would spoil its outcome.
   await cancelJobs(cluster, sweep, runs, (job, run) => !run.ended || job.id !== run.jobId || isWaiting(job));
   await mark(cluster, sweep, open);
+}
+
+/**
+ * For a sweep whose folder is gone, and with it all that its runs have recorded. Gives the sweep as it then is.
+ * With `isWhole`, arrays that this computer has not learnt of are cancelled too.
+ */
+export async function cancelWithoutFolder(
+  cluster: Cluster,
+  sweep: SweepRecord,
+  runs: Run[],
+  isWhole: boolean,
+): Promise<SweepRecord> {
+  const scheduler = await cluster.scheduler();
+  const open = new Set(runs.filter((run) => !run.ended));
+  const queued = await scheduler.queue({ users: 'me' });
+  const runOf = runsOfJobs(sweep, scheduler.batch.firstIndex);
+  const targets = queued.filter((job) => {
+    const run = runOf(job)?.run;
+    return !job.ended && (run ? open.has(run) : isWhole && isNamedFor(job, sweep.id));
+  });
+  await applyAction(scheduler, 'cancel', targets, queued);
+  const cancelled = new Set(targets.map((job) => runOf(job)?.run));
+  const ended = (run: Run): Run =>
+    run.state === 'unsent' || cancelled.has(run)
+      ? { ...run, state: 'cancelled', ended: true, reason: null }
+      : { ...run, state: 'unknown', ended: true, reason: 'It has left the queue, and its folder is gone' };
+  return withHoldup({ ...sweep, runs: sweep.runs.map((run) => (open.has(run) ? ended(run) : run)) }, null);
 }
 
 /**

@@ -1,4 +1,4 @@
-import { writeFileLine } from '../connection/files';
+import { privately, writeFileLine } from '../connection/files';
 import { quote } from '../connection/quote';
 import type { SubmissionReport } from '../contract/sweeps';
 import type { BatchDialect, Queued } from '../schedulers/scheduler';
@@ -113,7 +113,7 @@ fi`;
 }
 
 /** The intent is written before the submit command runs, and the receipt after. A cut link does not stop it, since all output goes to files. */
-export function submitEntryScript(folder: string, files: Record<string, string>): string {
+export function submitEntryScript(folder: string, files: Record<string, string>, more: string[] = []): string {
   // What goes into a folder is a program.
   const writes = Object.entries(files).map(([name, text]) =>
     name.includes('/')
@@ -122,7 +122,7 @@ export function submitEntryScript(folder: string, files: Record<string, string>)
   );
   return claimScript(
     folder,
-    `{ ${writes.join(' &&\n')}; } || { date +%s >abandoned; exit 1; }
+    `${privately([...writes, ...more], Object.keys(files))} || { date +%s >abandoned; exit 1; }
 sh -c 'echo "$(uname -n) $$" >owner && [ ! -e abandoned ] && . ./intent' >reply 2>errors
 echo $? >receipt`,
   );

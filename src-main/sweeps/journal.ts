@@ -14,6 +14,7 @@ import {
 } from './journal-files';
 import type { Entry, JournalTail } from './journal-files';
 import { readManifest } from './manifest';
+import { sourceOf } from './sources';
 import { requireFolderScript } from './sweep-folder';
 import { withHoldup, withManifest, withSubmission, type SweepRecord } from './sweep-record';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -43,9 +44,9 @@ export class Journal {
   }
 
   /** Runs `before`, and takes in what is new after it, in one round trip. */
-  async read(label: string, before = ''): Promise<void> {
+  async read(label: string, before = '', shown?: string): Promise<void> {
     const script = [requireFolderScript(this.sweep.directory), before, this.readScript].join('\n');
-    await this.takeIn(await runForText(this.shell, { label, script, timeoutSeconds: SUBMIT_SECONDS }));
+    await this.takeIn(await runForText(this.shell, { label, script, shown, timeoutSeconds: SUBMIT_SECONDS }));
   }
 
   async takeIn(output: string): Promise<void> {
@@ -73,6 +74,20 @@ export class Journal {
         : withSubmission(this.sweep, entry, this.scheduler.batch);
       this.sweep = { ...next, nextEntry: entry.number + 1 };
       this.seen.push(entry);
+    }
+  }
+
+  /** Learns what each revision ran, where the record is from before it kept that. */
+  async completeSources(): Promise<void> {
+    for (const token of ['', ...this.sweep.revisions].filter((each) => !(each in this.sweep.sources))) {
+      const { definition, filesFolder, origin } = await readManifest(
+        this.shell,
+        revisionFolder(this.sweep.directory, token),
+      );
+      this.sweep = {
+        ...this.sweep,
+        sources: { ...this.sweep.sources, [token]: sourceOf(definition, filesFolder, origin) },
+      };
     }
   }
 

@@ -1,14 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Ask } from '../connection/sign-in';
 import type { Emit } from '../contract/api';
 import { isActive } from '../contract/jobs';
 import { inputError, isLinkProblem, toProblem, type Problem } from '../contract/problem';
 import { newToken } from '../contract/sweep-names';
-import { goesOutByItself } from '../contract/sweep-outlook';
+import { goesOutByItself, isInDoubt } from '../contract/sweep-outlook';
 import { BEING_PREEMPTED, countRuns } from '../contract/run-states';
 import type { Run, Sweep, SweepSummary } from '../contract/sweeps';
 import type { JobMonitor } from '../monitor/job-monitor';
 import { parameterNames } from '../planning/expand';
-import { cancelRuns, haltAfterFailure } from './cancelling';
+import { cancelRuns, cancelWithoutFolder, haltAfterFailure } from './cancelling';
 import { Journal } from './journal';
 import { scaled } from './pauses';
 import { prerequisitesOf } from './prerequisites';
@@ -16,6 +17,7 @@ import { commitRevision, type Revision } from './revision';
 import { hasOwnName } from './run-jobs';
 import { SendPacer } from './send-pacer';
 import { Sender, type SendMode } from './sender';
+import { isFolderGone } from './sweep-folder';
 import { withHoldup, type SweepRecord } from './sweep-record';
 import type { SweepStore } from './sweep-store';
 import { Tracker } from './tracker';
@@ -31,6 +33,7 @@ const STOPPING_PAUSES_MS = [300, 600, 1200];
 export interface SweepSurroundings {
   store: SweepStore;
   emit: Emit;
+  ask: Ask;
   /** Throws if the cluster is no longer saved. */
   monitorOf(cluster: string): JobMonitor;
   isVisible(): boolean;
@@ -47,6 +50,7 @@ export class LiveSweep {
   private work: Promise<unknown> = Promise.resolve();
   private following = false;
   private removed = false;
+  private wasRead = false;
   private pauseMs = QUICKEST_MS;
   private verdictGapMs = VERDICT_GAP_MS;
   private timer: NodeJS.Timeout | undefined;
@@ -117,6 +121,8 @@ export class LiveSweep {
 
   revise(revision: Revision): Promise<void> {
     return this.inTurn(async (monitor) => {
+      if (this.record.submitting === 'staging')
+        throw inputError(`The submission of ${this.record.id} was interrupted.`, { hint: 'Resume it first.' });
       await monitor.refresh();
       await this.read(monitor, true);
       await this.commit(monitor, revision);
@@ -150,19 +156,19 @@ export class LiveSweep {
     const missing = indices?.find((index) => index >= this.record.runs.length);
     if (missing !== undefined) return Promise.reject(inputError(`The sweep ${this.record.id} has no run ${missing}.`));
     const chosen = new Set(indices);
-    const open = (): Run[] => this.record.runs.filter((run) => !run.ended && (!indices || chosen.has(run.index)));
+    const named = (): Run[] => this.record.runs.filter((run) => !indices || chosen.has(run.index));
     return this.inTurn(async (monitor) => {
+      if (this.record.submitting === 'staging' || (await isFolderGone(monitor.cluster.link, this.record.directory))) {
+        await this.adopt(await cancelWithoutFolder(monitor.cluster, this.record, named(), !indices));
+        return monitor.hurry();
+      }
       await this.read(monitor, true);
-      await cancelRuns(
-        monitor.cluster,
-        this.record,
-        this.record.runs.filter((run) => !indices || chosen.has(run.index)),
-      );
+      await cancelRuns(monitor.cluster, this.record, named());
       await monitor.refresh();
       await this.read(monitor, true);
       // Most runs stop within a moment, and the answer should say so.
       for (const pause of STOPPING_PAUSES_MS) {
-        if (open().length === 0) break;
+        if (named().every((run) => run.ended)) break;
         await delay(pause);
         await this.read(monitor, false);
       }
@@ -201,6 +207,8 @@ export class LiveSweep {
   }
 
   private async read(monitor: JobMonitor, thorough: boolean, problem: Problem | null = null): Promise<void> {
+    this.wasRead = true;
+    if (this.record.submitting === 'staging') return;
     await this.track(monitor, thorough, problem);
     if (problem || !(await haltAfterFailure(monitor.cluster, this.record))) return;
     await monitor.refresh();
@@ -222,6 +230,7 @@ export class LiveSweep {
       await this.withJournal(monitor, async (journal) => {
         if (mode !== 'first') await journal.read('Reading the submissions');
         await new Sender(journal, scheduler, mode, () => prerequisitesOf(journal.sweep, monitor, this.sweepsOn)).send();
+        if (!isInDoubt(journal.sweep.holdup)) journal.sweep = { ...journal.sweep, submitting: undefined };
       });
     } catch (error) {
       const lost = { kind: 'doubt' as const, reason: 'The link was lost during the submission' };
@@ -234,7 +243,7 @@ export class LiveSweep {
   }
 
   private commit(monitor: JobMonitor, revision: Revision): Promise<void> {
-    return this.withJournal(monitor, (journal) => commitRevision(monitor.cluster, journal, revision, this.around.emit));
+    return this.withJournal(monitor, (journal) => commitRevision(monitor.cluster, journal, revision, this.around));
   }
 
   /** What the work has learnt is kept even if it fails halfway. */
@@ -269,7 +278,8 @@ export class LiveSweep {
 
   private async adopt(next: SweepRecord, problem: Problem | null = null): Promise<void> {
     if (this.removed) return;
-    const content = (record: SweepRecord): string => JSON.stringify([record.nextEntry, record.holdup, record.runs]);
+    const content = (record: SweepRecord): string =>
+      JSON.stringify([record.nextEntry, record.holdup, record.submitting, record.sources, record.runs]);
     const changed = content(next) !== content(this.record);
     this.pauseMs = changed ? QUICKEST_MS : Math.min(this.pauseMs * 1.15, SLOWEST_MS);
     this.record = next;
@@ -294,7 +304,8 @@ export class LiveSweep {
 
   private scheduleNext(): void {
     clearTimeout(this.timer);
-    if (!this.following || !this.moving) return;
+    // Another process may have queued more than it lived to record.
+    if (!this.following || !(this.moving || (!this.wasRead && isInDoubt(this.record.holdup)))) return;
     // A large sweep costs the file system more to read.
     const pauseMs = Math.max(this.around.isVisible() ? this.pauseMs : SLOWEST_MS, this.record.runs.length);
     this.timer = setTimeout(() => void this.refresh(false, true).catch(() => undefined), pauseMs).unref();

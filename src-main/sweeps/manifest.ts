@@ -7,7 +7,9 @@ import { runSchema } from '../contract/sweeps';
 import { validate } from '../contract/validation';
 import { batchSchema } from '../planning/batches';
 import type { PreparedRun, SweepPlan } from '../planning/planner';
+import { originSchema, type Origin } from '../planning/snapshot-origin';
 import { manifestPath, SWEEP_FOLDER_VERSION } from '../runner/layout';
+import { withUpgradedDefinition } from './upgrade';
 
 const manifestSchema = z.object({
   version: z.int(),
@@ -15,6 +17,8 @@ const manifestSchema = z.object({
   createdAt: z.number(),
   directory: z.string(),
   filesFolder: z.string(),
+  /** What the files in that folder were made from. */
+  origin: originSchema.nullable().default(null),
   definition: sweepDefinitionSchema,
   notices: z.array(z.string()),
   /** The one run that goes out before the sweep is resumed. */
@@ -26,11 +30,17 @@ const manifestSchema = z.object({
 /** What a sweep, or a revision of it, has planned. */
 export type Manifest = z.output<typeof manifestSchema>;
 
-export function manifestOf(id: string, plan: SweepPlan, runs: PreparedRun[], trial: number | null = null): Manifest {
+export function manifestOf(
+  id: string,
+  plan: SweepPlan,
+  runs: PreparedRun[],
+  origin: Origin | null,
+  trial: number | null = null,
+): Manifest {
   const { createdAt, directory, filesFolder, definition, batches, warnings: notices } = plan;
   return {
     version: SWEEP_FOLDER_VERSION,
-    ...{ id, createdAt, directory, filesFolder, definition, notices, trial, batches },
+    ...{ id, createdAt, directory, filesFolder, origin, definition, notices, trial, batches },
     runs: runs.map(({ index, name, parameters, repeat, overrides }) => ({
       index,
       name,
@@ -51,7 +61,8 @@ export async function readManifest(shell: Shell, folder: string): Promise<Manife
     throw failure(`${path} was written by a newer Jobdeck (format ${version}).`, { hint: 'Update Jobdeck to use it.' });
   }
   try {
-    return validate(manifestSchema, JSON.parse(text));
+    const stored: unknown = JSON.parse(text);
+    return validate(manifestSchema, version === 1 ? withUpgradedDefinition(stored) : stored);
   } catch (error) {
     throw failure(`${path} is damaged: ${toProblem(error).message}`);
   }

@@ -1,22 +1,26 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../clusters/cluster';
+import type { Ask } from '../connection/sign-in';
 import type { Emit } from '../contract/api';
 import { failure, inputError } from '../contract/problem';
 import { numberIn } from '../contract/results';
-import { MAX_RUNS, type SweepDefinition } from '../contract/sweep-definition';
+import { MAX_RUNS, type LocalFile, type SweepDefinition } from '../contract/sweep-definition';
 import { describeIndices } from '../contract/sweep-outlook';
 import type { Change, Run } from '../contract/sweeps';
 import { fieldError } from '../contract/validation';
-import { expand, parameterNames, type Combination } from '../planning/expand';
+import { expand, isRange, parameterNames, type Combination } from '../planning/expand';
 import { definitionOn, planAt } from '../planning/plan-on-cluster';
 import { allRuns, type SweepPlan } from '../planning/planner';
 import { listSnapshot } from '../planning/snapshot';
+import { originOf } from '../planning/snapshot-origin';
 import { filesFolder, revisionFolder } from '../runner/layout';
 import type { Journal } from './journal';
 import { revisionEntryScript } from './journal-files';
 import { manifestOf } from './manifest';
+import { gatherSecrets } from './secrets';
+import { haveChanged } from './sources';
 import { removeStaged, stage } from './sweep-folder';
-import { runAt, type SweepRecord } from './sweep-record';
+import { latestOrigin, runAt, type SweepRecord } from './sweep-record';
 
 export interface Revision extends Omit<Change, 'sweep'> {
   token: string;
@@ -32,16 +36,28 @@ function runsToRetry(sweep: SweepRecord, indices: number[]): Run[] {
   });
 }
 
-/** `0.10` is the same value as `0.1`. */
-function keyOf({ parameters, repeat }: Combination): string {
-  const values = Object.keys(parameters)
-    .sort()
-    .map((name) => parameters[name] ?? '');
-  return [repeat, ...values.map((text) => (text.length < 16 ? (numberIn(text) ?? text) : text))].join('\0');
+type KeyOf = (combination: Combination) => string;
+
+/** Values are the same only in the same spelling, since `3.10` may be a version. A range spells numbers in its own way. */
+function keysFor(...definitions: SweepDefinition[]): KeyOf {
+  const isCounted = (name: string): boolean => definitions.some((definition) => isRange(definition, name));
+  return ({ parameters, repeat }) => {
+    const values = Object.entries(parameters).sort(([a], [b]) => (a < b ? -1 : 1));
+    return [repeat, ...values.map(([name, text]) => (isCounted(name) ? (numberIn(text) ?? text) : text))].join('\0');
+  };
+}
+
+const namesSameFiles = (sweep: SweepRecord, files: LocalFile[]): boolean =>
+  JSON.stringify(files) === JSON.stringify(sweep.definition.files);
+
+/** Other files than the sweep's are sent anyway, and those that are not on this computer cannot be. */
+export async function hasOutdatedSnapshot(sweep: SweepRecord, files: LocalFile[]): Promise<boolean> {
+  if (files.length === 0 || !namesSameFiles(sweep, files)) return false;
+  return haveChanged(files, latestOrigin(sweep), sweep.createdAt).catch(() => false);
 }
 
 /** The combinations that the sweep lacks, numbered on from its last run. One that is listed twice counts twice. */
-function additionsTo(runs: Run[], combinations: Combination[]): Combination[] {
+function additionsTo(runs: Run[], combinations: Combination[], keyOf: KeyOf): Combination[] {
   const unmatched = new Map<string, number>();
   for (const key of runs.map(keyOf)) unmatched.set(key, (unmatched.get(key) ?? 0) + 1);
   const added = combinations.filter((combination) => {
@@ -68,15 +84,16 @@ function requireSameNames(before: SweepDefinition, after: SweepDefinition): void
 /** Plans the runs that a change sends: those to retry, new ones, and after a correction also those that are unsent. */
 export async function planRevision(cluster: Cluster, sweep: SweepRecord, revision: Revision): Promise<SweepPlan> {
   const definition = { ...definitionOn(cluster, revision.definition ?? sweep.definition), name: sweep.definition.name };
+  // Its runs' checkpoints are there.
+  if (sweep.definition.workdir === '{files_dir}') definition.workdir ??= '{files_dir}';
+  const keyOf = keysFor(sweep.definition, definition);
   if (!definition.batch !== !sweep.definition.batch)
     throw inputError('A batch script and a parameter sweep cannot be changed into each other here.', {
       hint: 'Clone it.',
     });
   if (!definition.batch) requireSameNames(sweep.definition, definition);
   const isSame = (key: 'script' | 'resources'): boolean => isDeepStrictEqual(definition[key], sweep.definition[key]);
-  const hasNewFiles =
-    definition.files.length > 0 &&
-    (revision.freshFiles || JSON.stringify(definition.files) !== JSON.stringify(sweep.definition.files));
+  const hasNewFiles = definition.files.length > 0 && (revision.freshFiles || !namesSameFiles(sweep, definition.files));
   // A failure has left a mark that would stop the unsent runs too, unless they are planned anew.
   const replansUnsent =
     hasNewFiles || definition.stopOnFailure || JSON.stringify(definition) !== JSON.stringify(sweep.definition);
@@ -96,7 +113,7 @@ export async function planRevision(cluster: Cluster, sweep: SweepRecord, revisio
       if (run.ended && had?.has(keyOf(run)) && !has?.has(keyOf(run)) && again.delete(run)) withdrawn.push(run.index);
     const chosen = [
       ...sweep.runs.filter((run) => again.has(run) || (replansUnsent && run.state === 'unsent')).map(withResources),
-      ...additionsTo(sweep.runs, combinations),
+      ...additionsTo(sweep.runs, combinations, keyOf),
     ];
     const sharing = definition.script.split('\n').findIndex((line) => /^[^#]*_ARRAY_TASK_(COUNT|MAX)/.test(line));
     const isSet = Object.keys(definition.env).some((name) => name.endsWith('_TASK_COUNT'));
@@ -122,7 +139,7 @@ export async function commitRevision(
   cluster: Cluster,
   journal: Journal,
   revision: Revision,
-  emit: Emit,
+  { emit, ask }: { emit: Emit; ask: Ask },
 ): Promise<void> {
   const { token } = revision;
   const requireClear = async (): Promise<void> => {
@@ -136,14 +153,17 @@ export async function commitRevision(
   const plan = await planRevision(cluster, sweep, revision);
   const runs = allRuns(plan);
   const snapshot = plan.filesFolder === sweep.filesFolder ? null : await listSnapshot(plan.definition.files);
+  const origin = snapshot ? await originOf(plan.definition.files, snapshot) : latestOrigin(sweep);
+  const secrets = await gatherSecrets(plan.definition.secrets, ask, sweep.definition.secrets);
   const folder = revisionFolder(sweep.directory, token);
   await removeStaged(cluster.link, folder);
   await stage(
     cluster.link,
     {
-      manifest: manifestOf(sweep.id, plan, runs),
+      manifest: manifestOf(sweep.id, plan, runs, origin),
       runs,
       snapshot,
+      secrets,
       token,
       isRevision: true,
       earlierFiles: sweep.filesFolder,

@@ -3,7 +3,8 @@ import type { Run } from '../contract/sweeps';
 import type { SweepRecord } from './sweep-record';
 
 /** Schedulers reuse ids, so it takes the name of an array to tell whose it is. */
-const isNamedFor = (job: Job, sweepId: string): boolean => job.name === sweepId || job.name.startsWith(`${sweepId}.`);
+export const isNamedFor = (job: Job, sweepId: string): boolean =>
+  job.name === sweepId || job.name.startsWith(`${sweepId}.`);
 
 /** What a job has in common with every attempt of it, and with the other parts of a heterogeneous one. */
 export const placeOfJob = ({ id, arrayId, arrayIndex }: Job): string =>

@@ -51,6 +51,9 @@ function newsOf(run: Run, job: Job, { latest }: RunRecord, known: ScriptJob, scr
   const lines = [
     ...(isNew ? [statusLine('start', job, run.revision)] : []),
     ...(hasExited && (isNew || !latest.end) ? [statusLine('end', job, run.revision)] : []),
+    ...(!hasExited && job.ended && job.endedAt !== null && (isNew || !latest.seenAt)
+      ? [statusLine('seen', job, run.revision)]
+      : []),
   ];
   const mustKeep = job.ended && (isNew || !run.ended) && known.logOwner === 'task';
   if (lines.length === 0 && !mustKeep) return null;

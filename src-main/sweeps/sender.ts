@@ -7,6 +7,7 @@ import type { Journal } from './journal';
 import { arrayName, scriptToken, submitEntryScript, type Entry } from './journal-files';
 import type { Needs, Prerequisites } from './prerequisites';
 import { scriptFiles } from './script-runs';
+import { joinSecretsLine } from './secrets';
 import { plainWords, waitsForRoom, withHoldup, withRefusal } from './sweep-record';
 
 /** A scheduler that says no this often in a row will say no to the rest. */
@@ -112,7 +113,14 @@ export class Sender {
       batch.script && scripts
         ? scriptFiles(sweep, batch, batch.script, entry, { ...this.scheduler.batch, scripts })
         : this.wrapperFiles(batch, needs);
-    await journal.read('Submitting', submitEntryScript(folder, files));
+    const { secrets } = sweep.definition;
+    const script = submitEntryScript(
+      folder,
+      files,
+      secrets.length > 0 ? [joinSecretsLine(sweep.directory, secrets)] : [],
+    );
+    const shown = `# Writes ${Object.keys(files).join(', ')} into ${folder}, and there runs:\n${files.intent ?? ''}`;
+    await journal.read('Submitting', script, shown);
     await journal.settle();
     return journal.seen.findLast(({ number }) => number === sweep.nextEntry);
   }
@@ -122,7 +130,7 @@ export class Sender {
     const { sweep, nextFolder: folder } = this.journal;
     // A single run is no array.
     const indices = keepsIndices ? (sweep.runs.length === 1 ? [] : runs) : undefined;
-    const { telemetry, stopOnFailure, onPreempt } = sweep.definition;
+    const { telemetry, stopOnFailure, onPreempt, env, secrets, setup } = sweep.definition;
     const files = jobFiles({
       sweepFolder: sweep.directory,
       submissionFolder: folder,
@@ -133,6 +141,7 @@ export class Sender {
       revision: sweep.runs[runs[0] ?? 0]?.revision ?? '',
       intervalSeconds: telemetry.enabled ? telemetry.intervalSeconds : null,
       stopOnFailure,
+      hasPrivateLogs: Boolean(setup) || Object.keys(env).length + secrets.length > 0,
       onPreempt,
       isPreemptible,
       safePartitions,

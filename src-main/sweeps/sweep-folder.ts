@@ -1,4 +1,4 @@
-import { writeFileLine } from '../connection/files';
+import { privately, writeFileLine } from '../connection/files';
 import { quote, words } from '../connection/quote';
 import { runForText, type Shell } from '../connection/shell';
 import type { Emit } from '../contract/api';
@@ -6,6 +6,7 @@ import type { PreparedRun } from '../planning/planner';
 import { uploadSnapshot, type Snapshot } from '../planning/snapshot';
 import { filesFolder, manifestPath, revisionFolder, sharedFolders } from '../runner/layout';
 import type { Manifest } from './manifest';
+import { writeSecretsLines, type Secrets } from './secrets';
 
 const RUNS_PER_COMMAND = 1000;
 const SLOW_SECONDS = 600;
@@ -14,6 +15,7 @@ export interface Staging {
   manifest: Manifest;
   runs: PreparedRun[];
   snapshot: Snapshot | null;
+  secrets: Secrets;
   /** Of the ticket. */
   token: string;
   isRevision: boolean;
@@ -26,25 +28,36 @@ function runLines(runs: PreparedRun[], alsoIn: string | null): string[] {
   return [
     makeFolders,
     ...(alsoIn === null ? [] : [`(cd ${quote(alsoIn)} && ${makeFolders})`]),
-    ...runs.flatMap(({ index, script, parameters, prologue }) => [
-      writeFileLine(`${index}/script.sh`, script),
+    privately(
+      runs.map(({ index, script }) => writeFileLine(`${index}/script.sh`, script)),
+      runs.map(({ index }) => `${index}/script.sh`),
+    ),
+    ...runs.flatMap(({ index, parameters, prologue }) => [
       writeFileLine(`${index}/parameters.json`, `${JSON.stringify(parameters)}\n`),
       ...(prologue ? [writeFileLine(`${index}/prologue.sh`, prologue)] : []),
     ]),
   ];
 }
 
-/** Runs work in the snapshot, so what they wrote there since `since`, such as checkpoints, must be in the next one too. */
-function carryOverScript(from: string, to: string, since: string): string {
-  const each =
-    'to=$1; shift; for file; do [ -e "$to/$file" ] || { mkdir -p "$to/${file%/*}" && { ln "$file" "$to/$file" 2>/dev/null || cp -p "$file" "$to/$file"; }; }; done';
-  return `! cd ${quote(from)} 2>/dev/null || find . -type f -newer ${quote(since)} -exec sh -c ${quote(each)} sh ${quote(to)} {} +`;
+/**
+ * What runs wrote into the shared snapshot, such as checkpoints, must be in the next one too. Such a file is newer than
+ * the manifest of the snapshot that it was written in, which no uploaded one is.
+ */
+function carryOverScript(sweep: string, from: string, to: string): string {
+  const each = `sweep=$1 to=$2; shift 2
+for file; do
+  for earlier in "$sweep" "$sweep"/revisions/*; do
+    [ -f "$earlier/sweep.json" ] && [ "$earlier/files/$file" -nt "$earlier/sweep.json" ] && [ ! -e "$to/$file" ] || continue
+    mkdir -p "$to/\${file%/*}" && { ln "$file" "$to/$file" 2>/dev/null || cp -p "$file" "$to/$file"; } || exit
+  done
+done`;
+  return `! cd ${quote(from)} 2>/dev/null || find . -type f -exec sh -c ${quote(each)} sh ${words([sweep, to])} {} +`;
 }
 
 /** Writes a sweep's folder, or a revision's. The manifest comes last, so a folder that has one is complete, and is left alone. */
 export async function stage(
   shell: Shell,
-  { manifest, runs, snapshot, token, isRevision, earlierFiles }: Staging,
+  { manifest, runs, snapshot, secrets, token, isRevision, earlierFiles }: Staging,
   emit: Emit,
 ): Promise<void> {
   const { directory } = manifest;
@@ -53,7 +66,8 @@ export async function stage(
     const script = ['set -e', `[ ! -e ${quote(manifestPath(folder))} ] || { echo complete; exit 0; }`, ...lines].join(
       '\n',
     );
-    return runForText(shell, { label: `Writing the sweep to ${folder}`, script, timeoutSeconds: SLOW_SECONDS });
+    const shown = `# Writes each run's script and parameters, and then sweep.json, into ${folder}.\n# They can hold secrets, so they are not shown.`;
+    return runForText(shell, { label: `Writing the sweep to ${folder}`, script, shown, timeoutSeconds: SLOW_SECONDS });
   };
   const folders = [
     `${folder}/runs`,
@@ -68,18 +82,17 @@ export async function stage(
       emit({ type: 'snapshot', token, size: snapshot.size, doneBytes }),
     );
   }
-  if (snapshot && earlierFiles)
-    await run([carryOverScript(earlierFiles, filesFolder(folder), manifestPath(directory))]);
+  if (snapshot && earlierFiles) await run([carryOverScript(directory, earlierFiles, filesFolder(folder))]);
   for (let first = 0; first < runs.length; first += RUNS_PER_COMMAND) {
     const isLast = first + RUNS_PER_COMMAND >= runs.length;
     await run([
-      ...(first === 0 ? [makeFolders] : []),
+      ...(first === 0 ? [makeFolders, ...writeSecretsLines(directory, secrets)] : []),
       `cd ${quote(`${folder}/runs`)}`,
       ...runLines(runs.slice(first, first + RUNS_PER_COMMAND), isRevision ? `${directory}/runs` : null),
       ...(isLast
         ? [
-            `printf '%s\\n' ${quote(JSON.stringify(manifest))} >../new.$$`,
-            `mv ../new.$$ ${quote(manifestPath(folder))}`,
+            privately([writeFileLine('../new', `${JSON.stringify(manifest)}\n`)], ['../new']),
+            `mv ../new ${quote(manifestPath(folder))}`,
           ]
         : []),
     ]);
@@ -100,6 +113,11 @@ grep -qsF ${quote(`"id":"${id}"`)} sweep.json || { echo 'it has no sweep.json of
 chmod -R u+w . 2>/dev/null
 find . -mindepth 1 -maxdepth 1 ! -name sweep.json -exec rm -rf {} + && cd / && rm -rf ${quote(folder)}`;
   await runForText(shell, { label: `Removing ${folder}`, script, timeoutSeconds: SLOW_SECONDS });
+}
+
+export async function isFolderGone(shell: Shell, folder: string): Promise<boolean> {
+  const script = `[ -f ${quote(manifestPath(folder))} ] || echo gone`;
+  return (await runForText(shell, { label: `Looking for ${folder}`, script })) !== '';
 }
 
 /** Null if the folder is gone. */

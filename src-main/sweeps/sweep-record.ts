@@ -3,11 +3,13 @@ import { inputError } from '../contract/problem';
 import { sweepDefinitionSchema } from '../contract/sweep-definition';
 import { holdupSchema, runSchema, type Holdup, type Run } from '../contract/sweeps';
 import { batchSchema, type Batch } from '../planning/batches';
+import type { Origin } from '../planning/snapshot-origin';
 import { runFolder } from '../runner/layout';
 import { scriptJobSchema } from '../schedulers/batch-scripts';
 import type { BatchDialect } from '../schedulers/scheduler';
 import type { Entry } from './journal-files';
 import type { Manifest } from './manifest';
+import { sourceOf, sourceSchema } from './sources';
 
 export const sweepRecordSchema = z.object({
   id: z.string(),
@@ -19,6 +21,10 @@ export const sweepRecordSchema = z.object({
   /** As of the latest revision. */
   definition: sweepDefinitionSchema,
   revisions: z.array(z.string()),
+  /** By revision. Format 1 had none, and they are then read from the folder. */
+  sources: z.record(z.string(), sourceSchema).default({}),
+  /** How far its first submission had got, until that has ended in good order. */
+  submitting: z.enum(['staging', 'sending']).optional(),
   /** The first entry of the journal that is not taken in yet. */
   nextEntry: z.int(),
   /** What has not been queued. */
@@ -98,7 +104,8 @@ export function withManifest(sweep: SweepRecord, manifest: Manifest, revision: s
       revision,
     };
   }
-  const { definition, filesFolder, notices } = manifest;
+  const { definition, filesFolder, origin, notices } = manifest;
+  const sources = { ...sweep.sources, [revision]: sourceOf(definition, filesFolder, origin) };
   const batches = [
     ...without(
       sweep.batches,
@@ -107,12 +114,21 @@ export function withManifest(sweep: SweepRecord, manifest: Manifest, revision: s
     ...manifest.batches,
   ];
   const revisions = revision ? [...sweep.revisions, revision] : [];
-  return withHoldup({ ...sweep, definition, filesFolder, notices, revisions, batches, runs }, null);
+  return withHoldup({ ...sweep, definition, filesFolder, notices, revisions, sources, batches, runs }, null);
 }
 
 export function newRecord(cluster: string, manifest: Manifest, directory = manifest.directory): SweepRecord {
   const { id, createdAt, filesFolder, definition, trial } = manifest;
-  const empty = { revisions: [], nextEntry: 0, batches: [], arrays: [], holdup: null, notices: [], runs: [] };
+  const empty = {
+    revisions: [],
+    sources: {},
+    nextEntry: 0,
+    batches: [],
+    arrays: [],
+    holdup: null,
+    notices: [],
+    runs: [],
+  };
   return withManifest(
     { id, cluster, createdAt, updatedAt: createdAt, directory, filesFolder, definition, trial, ...empty },
     manifest,
@@ -178,6 +194,9 @@ export function withSubmission(given: SweepRecord, entry: Entry, dialect: BatchD
   const isRestRefused = batches.every(({ refusal }) => refusal);
   return withHoldup({ ...sweep, runs, arrays, notices, batches }, isRestRefused ? null : lasting);
 }
+
+export const latestOrigin = ({ sources, revisions }: SweepRecord): Origin | null =>
+  sources[revisions.at(-1) ?? '']?.origin ?? null;
 
 export function runAt({ id, runs }: SweepRecord, index: number): Run {
   const run = runs[index];

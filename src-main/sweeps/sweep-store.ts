@@ -1,10 +1,27 @@
-import { readdir } from 'node:fs/promises';
+import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { inputError, toProblem, type Problem } from '../contract/problem';
+import { lock } from 'proper-lockfile';
+import { errorCode, failure, inputError, toProblem, type Problem } from '../contract/problem';
 import { VersionedFile } from '../storage/versioned-file';
 import { sweepRecordSchema, type SweepRecord } from './sweep-record';
+import { withUpgradedDefinition } from './upgrade';
 
 export const sweepsFolder = (home: string): string => join(home, 'sweeps');
+
+const FORMAT = {
+  label: 'The sweep',
+  version: 2,
+  schema: sweepRecordSchema,
+  upgrade: withUpgradedDefinition,
+  compact: true,
+};
+/** A killed process leaves its lock behind for five seconds, and one that lives may upload for longer than is worth waiting. */
+const STAGING_LOCK = {
+  realpath: false,
+  stale: 5000,
+  retries: { retries: 120, minTimeout: 250, maxTimeout: 250 },
+  onCompromised: () => undefined,
+};
 
 /** One file per sweep. */
 export class SweepStore {
@@ -36,6 +53,19 @@ export class SweepStore {
     await this.file(record.id).update(() => record);
   }
 
+  /** Keeps two processes from writing a sweep's folder at once. */
+  async whileStaging<T>(id: string, work: () => Promise<T>): Promise<T> {
+    await mkdir(sweepsFolder(this.home), { recursive: true, mode: 0o700 });
+    const release = await lock(join(sweepsFolder(this.home), `${id}.staging`), STAGING_LOCK).catch((error: unknown) => {
+      throw errorCode(error) === 'ELOCKED' ? failure(`Another Jobdeck is still sending the files of ${id}.`) : error;
+    });
+    try {
+      return await work();
+    } finally {
+      await release().catch(() => undefined);
+    }
+  }
+
   remove(id: string): Promise<void> {
     return this.file(id).remove();
   }
@@ -46,8 +76,7 @@ export class SweepStore {
 
   private file(id: string): VersionedFile<SweepRecord> {
     if (!/^[\w-]+$/.test(id)) throw inputError(`"${id}" is not the id of a sweep.`);
-    const format = { label: 'The sweep', version: 1, schema: sweepRecordSchema, compact: true };
-    const file = this.files.get(id) ?? new VersionedFile(join(sweepsFolder(this.home), `${id}.json`), format);
+    const file = this.files.get(id) ?? new VersionedFile(join(sweepsFolder(this.home), `${id}.json`), FORMAT);
     this.files.set(id, file);
     return file;
   }

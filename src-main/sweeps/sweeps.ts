@@ -5,18 +5,28 @@ import type { JobBoardUpdate } from '../contract/job-calls';
 import { baseName, childPath } from '../contract/files';
 import type { Job } from '../contract/jobs';
 import { failure, inputError, JobdeckError, toProblem, type Problem } from '../contract/problem';
+import { isInDoubt } from '../contract/sweep-outlook';
 import type { Sweep, SweepList, Ticket } from '../contract/sweeps';
 import { didYouMean, fieldError } from '../contract/validation';
+import { parseDefinition } from '../planning/definition';
 import { newTicket, planNew } from '../planning/plan-on-cluster';
 import { allRuns, type SweepPlan } from '../planning/planner';
 import { listSnapshot } from '../planning/snapshot';
+import { originOf } from '../planning/snapshot-origin';
 import { LiveSweep, type SweepSurroundings } from './live-sweep';
 import { manifestOf, readManifest } from './manifest';
 import { prerequisitesOf } from './prerequisites';
 import { withRecordedResults } from './recorded-results';
 import { findRun, placeOfJob, withOwnNames, type RunOfJob } from './run-jobs';
+import { gatherSecrets } from './secrets';
 import { listSweepFolders, measureFolder, removeStaged, removeSweepFolder, stage } from './sweep-folder';
 import { newRecord, type SweepRecord } from './sweep-record';
+
+const withResumeHint = (error: unknown, id: string): JobdeckError =>
+  JobdeckError.from({
+    ...toProblem(error),
+    hint: `The sweep is saved as ${id}. Resume it to send what is missing; nothing is sent twice.`,
+  });
 
 /** All sweeps of this computer: submitting new ones, and finding those that exist. */
 export class Sweeps {
@@ -41,6 +51,33 @@ export class Sweeps {
       this.submitPlan(cluster, plan, ticket, trial).finally(() => this.submitting.delete(id));
     this.submitting.set(id, submission);
     return submission;
+  }
+
+  /** Sends what is unsent. A sweep whose folder was never finished is written anew. */
+  async resume(id: string): Promise<Sweep> {
+    const sweep = await this.get(id);
+    const { submitting, cluster, definition, createdAt, trial, runs } = sweep.record;
+    if (submitting !== 'staging') await sweep.resume();
+    else if (runs.some((run) => run.ended))
+      throw failure(`The sweep ${id} was cancelled before its folder was written.`, { hint: 'Submit it anew.' });
+    else
+      await this.submit(this.around.monitorOf(cluster).cluster, definition, { token: id.slice(-6), createdAt }, trial);
+    return sweep.full();
+  }
+
+  /** The latest sweep of this definition whose submission was interrupted, with its true counts. */
+  async findUnfinished(cluster: Cluster, input: unknown): Promise<Sweep | null> {
+    const { name } = parseDefinition(input);
+    const isOpen = ({ submitting, holdup, runs }: SweepRecord): boolean =>
+      (submitting !== undefined || isInDoubt(holdup)) && runs.some((run) => !run.ended);
+    const candidates = (await this.sweepsOn(cluster.id)).filter((one) => one.definition.name === name && isOpen(one));
+    if (candidates.length === 0) return null;
+    const wanted = JSON.stringify((await planNew(cluster, input, newTicket())).definition);
+    const record = candidates.findLast(({ definition }) => JSON.stringify(definition) === wanted);
+    if (!record) return null;
+    const sweep = await this.get(record.id);
+    await sweep.refresh(true).catch(() => undefined);
+    return sweep.full();
   }
 
   /** The folders of sweeps in the cluster's work folder that this computer does not know. */
@@ -79,6 +116,8 @@ export class Sweeps {
     const sweep = await this.get(id);
     if (!keepFolder) {
       const { cluster } = this.around.monitorOf(sweep.record.cluster);
+      if (sweep.record.submitting === 'staging')
+        await this.around.store.whileStaging(id, () => removeStaged(cluster.link, sweep.record.directory));
       const isGone = (await measureFolder(cluster.link, `${sweep.record.directory}/submissions`)) === null;
       if (!isGone) await sweep.refresh(true);
       if (!isGone && sweep.active)
@@ -133,7 +172,7 @@ export class Sweeps {
       if (record === null) this.forget(id);
       // A sweep that moves is read from the cluster anyway.
       if (!record || known?.moving || record.nextEntry < (known?.record.nextEntry ?? 0)) continue;
-      if (isDeepStrictEqual(record.runs, known?.record.runs)) continue;
+      if (isDeepStrictEqual([record.runs, record.submitting], [known?.record.runs, known?.record.submitting])) continue;
       this.remember(record).replace(record);
       this.around.onOutsideSubmission(record.cluster);
     }
@@ -150,10 +189,10 @@ export class Sweeps {
     if (known && JSON.stringify(known.record.definition) !== JSON.stringify(plan.definition)) {
       throw inputError(`Another sweep was already submitted as ${id}.`);
     }
-    const sweep = known ?? (await this.create(cluster, plan, ticket, trial));
+    const sweep =
+      known && known.record.submitting !== 'staging' ? known : await this.create(cluster, plan, ticket, trial);
     await sweep.sendFirst().catch((error: unknown) => {
-      const hint = `The sweep is saved as ${id}. Resume it to send what is missing; nothing is sent twice.`;
-      throw JobdeckError.from({ ...toProblem(error), hint });
+      throw withResumeHint(error, id);
     });
     const { arrays, holdup, batches } = sweep.record;
     if (arrays.length > 0 || holdup?.kind !== 'refused') return sweep.full();
@@ -168,23 +207,40 @@ export class Sweeps {
     });
   }
 
+  /** The record is saved first, so that the folder of a killed submission can be found. */
   private async create(cluster: Cluster, plan: SweepPlan, { token }: Ticket, trial: number | null): Promise<LiveSweep> {
-    const runs = allRuns(plan);
-    const manifest = manifestOf(baseName(plan.directory), plan, runs, trial);
+    const { store, emit, ask } = this.around;
+    const [id, runs, { files }] = [baseName(plan.directory), allRuns(plan), plan.definition];
+    const snapshot = files.length > 0 ? await listSnapshot(files) : null;
+    const manifest = manifestOf(id, plan, runs, snapshot && (await originOf(files, snapshot)), trial);
     const record = newRecord(cluster.id, manifest);
     const needs = await prerequisitesOf(record, this.around.monitorOf(cluster.id), this.sweepsOn);
     if ('holdup' in needs && needs.holdup.kind === 'refused')
       throw fieldError('after', `cannot be met. ${needs.holdup.reason}.`);
-    const { files } = plan.definition;
-    const snapshot = files.length > 0 ? await listSnapshot(files) : null;
-    try {
-      await stage(cluster.link, { manifest, runs, snapshot, token, isRevision: false }, this.around.emit);
-    } catch (error) {
-      await removeStaged(cluster.link, plan.directory).catch(() => undefined);
-      throw error;
-    }
-    await this.around.store.save(record);
-    return this.remember(record);
+    const secrets = await gatherSecrets(plan.definition.secrets, ask);
+
+    const staged = await store.whileStaging(id, async (): Promise<SweepRecord> => {
+      const saved = await store.read(id);
+      if (saved && saved.submitting !== 'staging') return saved;
+      if (saved) await removeStaged(cluster.link, plan.directory);
+      await store.save({ ...record, submitting: 'staging' });
+      try {
+        await stage(cluster.link, { manifest, runs, snapshot, secrets, token, isRevision: false }, emit);
+      } catch (error) {
+        const isRemoved = await removeStaged(cluster.link, plan.directory).then(
+          () => true,
+          () => false,
+        );
+        if (!isRemoved) this.remember({ ...record, submitting: 'staging' });
+        else if (!saved) await store.remove(id);
+        throw isRemoved ? error : withResumeHint(error, id);
+      }
+      await store.save({ ...record, submitting: 'sending' });
+      return { ...record, submitting: 'sending' };
+    });
+    const sweep = this.remember(staged);
+    sweep.replace(staged);
+    return sweep;
   }
 
   readonly sweepsOn = async (cluster: string): Promise<SweepRecord[]> => {

@@ -5,6 +5,7 @@ import { NOT_STARTED } from '../contract/run-states';
 import type { Run } from '../contract/sweeps';
 import { epochSeconds } from '../contract/units';
 import type { JobMonitor } from '../monitor/job-monitor';
+import { tidyCheckouts } from '../runner/checkouts';
 import {
   parseHalts,
   parseRecords,
@@ -15,6 +16,7 @@ import {
 } from '../runner/run-records';
 import type { Scheduler } from '../schedulers/scheduler';
 import { haltingRuns } from './cancelling';
+import { earlierSecondsOf } from './earlier-time';
 import { Journal } from './journal';
 import { killedForMemory, OUT_OF_MEMORY, wasKilled } from './memory-kills';
 import { placeOfJob, placeOfTask } from './run-jobs';
@@ -63,7 +65,8 @@ const isStillOpen = (view: SchedulerView, { latest }: RunRecord): boolean =>
   view === 'unasked' || (typeof view === 'object' && !view.ended && view.restarts === latest?.restarts);
 
 function updatedRun(run: Run, record: RunRecord, view: SchedulerView, awaitsWord: boolean, wrapped: boolean): Run {
-  const { isStuck: _isStuck, isUnconfirmed: _isUnconfirmed, ...lasting } = run;
+  const { isStuck: _isStuck, isUnconfirmed: _isUnconfirmed, commit: _commit, ...lasting } = run;
+  const { commit } = record.latest ?? {};
   const ids = [record.latest?.jobId, typeof view === 'object' ? view.id : undefined];
   const jobId = ids.reduce((newest, id) => (isNewer(id, newest) ? id : newest), run.jobId ?? undefined) ?? null;
   const [status, { preempted }] = [statusOf(record, view), record];
@@ -74,6 +77,8 @@ function updatedRun(run: Run, record: RunRecord, view: SchedulerView, awaitsWord
     ...lasting,
     ...status,
     jobId,
+    ...(commit && { commit: commit.hash + (commit.dirty ? '-dirty' : '') }),
+    ...(status.attempts > 1 && { earlierSeconds: earlierSecondsOf(record, view, status.attempts) }),
     ...(preempted.length > 0 && { preempted }),
     ...(isUnconfirmed && { isUnconfirmed }),
   };
@@ -129,6 +134,7 @@ export class Tracker {
     });
     await journal.takeIn(output.journal);
     requireOwnCluster(journal.sweep, scheduler);
+    await journal.completeSources();
     const doubtProblem = thorough ? await journal.lookUp().then(() => null, withoutAccounting) : null;
     const { sweep } = journal;
     // A revision brings back runs whose records were not asked for.
@@ -186,6 +192,9 @@ export class Tracker {
     const runs = sweep.runs.map((run): Run => {
       if (run.state === 'unsent' && recordOf(run).cancelledAt !== null)
         return { ...run, state: 'cancelled', ended: true, reason: null };
+      // Format 1 did not keep this.
+      if (isSettled(run) && thorough && run.attempts > 1 && run.jobId !== null && run.earlierSeconds === undefined)
+        return { ...run, earlierSeconds: earlierSecondsOf(recordOf(run), 'forgotten', run.attempts) };
       if (isSettled(run)) return run;
       const [record, view] = [recordOf(run), viewOf(run)];
       const awaitsWord = missing.has(run.index) ? problem !== null : mayOverrule && isStillOpen(view, record);
@@ -194,6 +203,11 @@ export class Tracker {
     const killed = runs.filter((run) => run !== sweep.runs[run.index] && wasKilled(run, recordOf(run)));
     for (const run of mayOverrule ? await killedForMemory(cluster.link, sweep, killed, memoryKillWords) : [])
       runs[run.index] = { ...run, ...OUT_OF_MEMORY };
+    const cutShort = runs.filter((run) => {
+      const { latest } = recordOf(run);
+      return run.ended && !given.runs[run.index]?.ended && latest !== null && (!latest.end || latest.cause !== null);
+    });
+    if (sweep.definition.files.length > 0 && cutShort.length > 0) await tidyCheckouts(cluster.link, cutShort);
     const updated = withHoldup({ ...sweep, runs, updatedAt: epochSeconds() }, sweep.holdup);
     return { sweep: withHaltsExplained(updated, parseHalts(output.halts)), problem: problem ?? doubtProblem };
   }

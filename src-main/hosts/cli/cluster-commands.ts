@@ -5,7 +5,7 @@ import { SCHEDULER_KINDS, TRANSPORTS, type SchedulerKind, type TransportName } f
 import { JobdeckError } from '../../contract/problem';
 import { readUserFile } from '../../storage/user-file';
 import { wholeNumber } from './arguments';
-import { print, printJson, printTable } from './output';
+import { print, printJson, printTable, warn } from './output';
 import { withSession, type Session } from './session';
 
 interface AddOptions {
@@ -96,7 +96,9 @@ async function remove(session: Session, name: string): Promise<void> {
 
 async function exportProfiles(session: Session, names: string[]): Promise<void> {
   const chosen = await Promise.all(names.map(async (name) => (await session.cluster(name)).id));
-  printJson(JSON.parse(await session.api.exportProfiles({ clusters: names.length > 0 ? chosen : undefined })));
+  const { text, leftOut } = await session.api.exportProfiles({ clusters: names.length > 0 ? chosen : undefined });
+  printJson(JSON.parse(text));
+  warn(leftOut);
 }
 
 async function importProfiles(session: Session, path: string): Promise<void> {

@@ -1,17 +1,19 @@
 import { createInterface } from 'node:readline/promises';
-import { InvalidArgumentError, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { STATES } from '../../contract/jobs';
 import { inputError } from '../../contract/problem';
 import type { SweepDefinition } from '../../contract/sweep-definition';
-import { describeIndices } from '../../contract/sweep-outlook';
+import { describeIndices, FILES_HAVE_CHANGED } from '../../contract/sweep-outlook';
 import { deservesRetry } from '../../contract/run-states';
 import { formatBytes, plural } from '../../contract/units';
 import { readUserFile } from '../../storage/user-file';
 import { CLUSTER_OPTION, listed, RUNS_OPTION } from './arguments';
 import { note, print, warn } from './output';
 import { withSession, type Session } from './session';
+import { resumably } from './submitting';
 import { showSweep } from './sweep-output';
 import { connectFor, sweepCommand, withSweepFile } from './sweep-session';
+import { choose } from './terminal-prompts';
 
 interface RetryOptions {
   runs?: number[];
@@ -51,13 +53,9 @@ async function retry(session: Session, id: string, options: RetryOptions): Promi
     }
     const overrides = { ...options.set, ...(time && { time }), ...(memory && { memory }) };
     const freshFiles = file !== undefined || options.freshFiles;
-    const sweep = await api.changeSweep({
-      sweep: id,
-      retry: runs,
-      definition,
-      overrides,
-      freshFiles,
-    });
+    const sweep = await resumably(session, id, () =>
+      api.changeSweep({ sweep: id, retry: runs, definition, overrides, freshFiles }),
+    );
     warn(sweep.notices);
     return sweep;
   };
@@ -68,6 +66,25 @@ async function retry(session: Session, id: string, options: RetryOptions): Promi
       ? withSweepFile(session, file, send)
       : send(file ? { ...known, script: await readUserFile(file, 'script') } : known)),
   );
+}
+
+async function extend(
+  session: Session,
+  id: string,
+  path: string,
+  { freshFiles = false, sameFiles = false },
+): Promise<void> {
+  const { api } = session;
+  const sweep = await withSweepFile(session, path, async (definition) => {
+    const answers = { n: 'send them as they are now', s: 'use the same files as the other runs' };
+    const instead = "Add --fresh-files to send them as they are now, or --same-files to use the sweep's own.";
+    const mustAsk = !freshFiles && !sameFiles && (await api.haveFilesChanged({ sweep: id, files: definition.files }));
+    const isFresh = freshFiles || (mustAsk && (await choose(FILES_HAVE_CHANGED, answers, instead)) === 'n');
+    await connectFor(session, id);
+    return resumably(session, id, () => api.changeSweep({ sweep: id, definition, freshFiles: isFresh }));
+  });
+  warn(sweep.notices);
+  showSweep(session, sweep);
 }
 
 async function confirm(question: string): Promise<boolean> {
@@ -107,15 +124,10 @@ export function addRepairCommands(group: Command): void {
     group,
     'extend <id> <file>',
     'add the runs of a sweep file that the sweep does not have yet',
-    async (session, id, command) => {
-      const sweep = await withSweepFile(session, command.args[1] ?? '', async (definition) => {
-        await connectFor(session, id);
-        return session.api.changeSweep({ sweep: id, definition, ...command.opts<{ freshFiles?: boolean }>() });
-      });
-      warn(sweep.notices);
-      showSweep(session, sweep);
-    },
-  ).option('--fresh-files', 'take a new snapshot of the local files');
+    (session, id, command) => extend(session, id, command.args[1] ?? '', command.opts()),
+  )
+    .addOption(new Option('--fresh-files', 'take a new snapshot of the local files').conflicts('sameFiles'))
+    .option('--same-files', "use the sweep's snapshot, although the local files have changed");
 
   const adopt = group
     .command('adopt <folder>')

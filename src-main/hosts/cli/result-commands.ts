@@ -1,5 +1,3 @@
-import { mkdir } from 'node:fs/promises';
-import { resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Option, type Command } from 'commander';
 import { describeSuggestion, sharesOf } from '../../contract/explanation';
@@ -7,6 +5,7 @@ import { inputError, JobdeckError, toProblem } from '../../contract/problem';
 import { resultCsv, resultRecords } from '../../contract/results';
 import { REDUCTIONS, type Reduction, type ResultFormat, RESULT_FORMATS } from '../../contract/sweep-names';
 import { formatBytes, plural } from '../../contract/units';
+import { fromFolder } from '../../storage/user-file';
 import { RUNS_OPTION } from './arguments';
 import { print, printTable, warn } from './output';
 import type { Session } from './session';
@@ -50,11 +49,8 @@ async function fetchFiles(
   options: { to: string; runs?: number[] },
 ): Promise<void> {
   const { api } = session;
-  const to = resolve(options.to);
+  const to = fromFolder('.', options.to);
   await connectFor(session, sweep);
-  await mkdir(to, { recursive: true }).catch((error: unknown) => {
-    throw inputError(`The folder ${to} cannot be made: ${toProblem(error).message}`);
-  });
   await api.fetchRunFiles({ sweep, pattern, runs: options.runs, to, existing: 'replace' });
   let [transfer] = await api.listTransfers({});
   while (transfer?.state === 'running') {

@@ -5,6 +5,7 @@ import type { Sweep } from '../../contract/sweeps';
 import { CLUSTER_OPTION, jobIds } from './arguments';
 import { warn } from './output';
 import { withSession, type Session } from './session';
+import { AGAIN_OPTION, resumably, submitOnce } from './submitting';
 import { showSweep } from './sweep-output';
 
 interface SubmitOptions {
@@ -12,6 +13,7 @@ interface SubmitOptions {
   remote?: boolean;
   from?: string;
   option?: string[];
+  again?: boolean;
 }
 
 /** `--time=5` is one word, whatever follows the `=`, and `-p gpu` is two. */
@@ -35,10 +37,10 @@ async function submit(session: Session, path: string, args: string[], options: S
   const cluster = await session.connect(options.cluster);
   const opened = local ?? (await open());
   const definition = { ...opened, batch: { ...opened.batch, from, options: option, args } };
-  show(session, await api.submitSweep({ cluster, definition }));
+  show(session, await submitOnce(session, cluster, definition, options));
 }
 
-async function resubmit(session: Session, text: string, name: string): Promise<void> {
+async function resubmit(session: Session, text: string, { cluster: name, again }: SubmitOptions): Promise<void> {
   const { api } = session;
   const [job = '', ...others] = jobIds(text);
   if (others.length > 0) throw inputError('Name one job, one task or one array.');
@@ -46,7 +48,10 @@ async function resubmit(session: Session, text: string, name: string): Promise<v
   const { definition, change } = await api.planResubmission({ cluster, job });
   const unknown = definition.batch?.unknown ?? [];
   warn(unknown);
-  show(session, await (change ? api.changeSweep(change) : api.submitSweep({ cluster, definition })), unknown);
+  const sweep = change
+    ? resumably(session, change.sweep, () => api.changeSweep(change))
+    : submitOnce(session, cluster, definition, { again });
+  show(session, await sweep, unknown);
 }
 
 export function addScriptCommands(program: Command): void {
@@ -57,6 +62,7 @@ export function addScriptCommands(program: Command): void {
     .option('--remote', 'the script is on the cluster')
     .option('--from <folder>', "the folder to submit from (default: the script's own with --remote, else home)")
     .option('--option <option>', "one option for the scheduler's command line; can be repeated", schedulerOption)
+    .option(...AGAIN_OPTION)
     .action((path: string, args: string[], options: SubmitOptions) =>
       withSession(program, (session) => submit(session, path, args, options)),
     );
@@ -64,7 +70,6 @@ export function addScriptCommands(program: Command): void {
     .command('resubmit <id>')
     .description('send a job, a task or an array again as it was')
     .requiredOption(...CLUSTER_OPTION)
-    .action((id: string, { cluster }: { cluster: string }) =>
-      withSession(program, (session) => resubmit(session, id, cluster)),
-    );
+    .option(...AGAIN_OPTION)
+    .action((id: string, options: SubmitOptions) => withSession(program, (session) => resubmit(session, id, options)));
 }

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { countsInWords } from '../../contract/arrays';
 import { toProblem } from '../../contract/problem';
-import { describeStuck, goesOutByItself } from '../../contract/sweep-outlook';
+import { describeStuck, goesOutByItself, isInDoubt } from '../../contract/sweep-outlook';
 import type { Sweep } from '../../contract/sweeps';
 import { isoMinute } from '../../contract/units';
 import { scaled } from '../../sweeps/pauses';
@@ -11,6 +11,7 @@ import { note, print, printTable, warn } from './output';
 import { addRepairCommands } from './repair-commands';
 import { addResultCommands } from './result-commands';
 import { ReportedFailure, withSession, type Session } from './session';
+import { AGAIN_OPTION, resumably, submitOnce } from './submitting';
 import { holdupWarning, showPlan, showSweep } from './sweep-output';
 import { connectFor, sweepCommand, withSweepFile } from './sweep-session';
 
@@ -20,6 +21,7 @@ const CONFIRMING_PAUSES_MS = [300, 1000, 2000, 4000, 8000, 16_000];
 interface FileOptions {
   cluster: string;
   trial?: boolean;
+  again?: boolean;
 }
 
 async function list(session: Session): Promise<void> {
@@ -27,8 +29,11 @@ async function list(session: Session): Promise<void> {
   const { sweeps: summaries, problems } = await api.listSweeps({});
   warn(problems.map(({ message }) => message));
   const sweeps = await Promise.all(
-    summaries.map(({ id: sweep, active }) =>
-      (active ? api.refreshSweep({ sweep, askScheduler: false }) : api.getSweep({ sweep })).catch((error: unknown) => {
+    summaries.map(({ id: sweep, active, holdup }) =>
+      (active || isInDoubt(holdup)
+        ? api.refreshSweep({ sweep, askScheduler: isInDoubt(holdup) })
+        : api.getSweep({ sweep })
+      ).catch((error: unknown) => {
         warn([`${sweep} is shown as last seen. ${toProblem(error).message}`]);
         return api.getSweep({ sweep });
       }),
@@ -113,11 +118,13 @@ export function addSweepCommands(program: Command): void {
   withFile('submit', 'submit a sweep file', (session, path, options) =>
     withSweepFile(session, path, async (definition) => {
       const cluster = await session.connect(options.cluster);
-      const sweep = await session.api.submitSweep({ cluster, definition, trial: options.trial ? 0 : undefined });
+      const sweep = await submitOnce(session, cluster, definition, options);
       warn(sweep.notices);
       showSweep(session, sweep);
     }),
-  ).option('--trial', 'send only the first run, and the rest on resume');
+  )
+    .option('--trial', 'send only the first run, and the rest on resume')
+    .option(...AGAIN_OPTION);
   group
     .command('list')
     .description('list your sweeps, newest first')
@@ -137,7 +144,7 @@ export function addSweepCommands(program: Command): void {
   withSweep(
     'resume',
     'send the runs that are not queued yet, and in a pool those that a restart cut off',
-    ({ api }, sweep) => api.resumeSweep({ sweep }),
+    (session, sweep) => resumably(session, sweep, () => session.api.resumeSweep({ sweep })),
   );
   withSweep('cancel', 'cancel every run that has not ended', ({ api }, sweep, command) =>
     api.cancelSweep({ sweep, ...command.opts<{ runs?: number[] }>() }),

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 import type { Question } from '../../contract/clusters';
 import { withoutEscapes } from '../../contract/plain-text';
-import { JobdeckError } from '../../contract/problem';
+import { inputError, JobdeckError } from '../../contract/problem';
 import { note } from './output';
 
 /** Null if the user presses Ctrl-C or Ctrl-D. */
@@ -53,5 +53,17 @@ export function noTerminalError(question: Question): JobdeckError {
     question.kind === 'host-key'
       ? 'Run this once in a terminal to confirm it.'
       : 'Run this in a terminal, or use a key in an SSH agent.';
-  return new JobdeckError('sign-in', `${need}, and there is no terminal to ask on.`, { hint });
+  const instead = question.kind === 'secrets' ? question.instead : undefined;
+  const message = `${need}, and there is no terminal to ask on.`;
+  return instead ? inputError(message, { hint: instead }) : new JobdeckError('sign-in', message, { hint });
+}
+
+/** Gives the letter of the chosen answer. `instead` says how to answer without a terminal. */
+export async function choose(question: string, answers: Record<string, string>, instead: string): Promise<string> {
+  if (!process.stdin.isTTY) throw inputError(question, { hint: instead });
+  const offer = Object.entries(answers).map(([letter, meaning]) => `${letter}: ${meaning}`);
+  const typed = await readLine(`${question}\n${offer.join(', ')}?`, true, new AbortController().signal);
+  const letter = typed?.trim().charAt(0).toLowerCase() ?? '';
+  if (Object.hasOwn(answers, letter)) return letter;
+  throw inputError('Nothing was sent.', { hint: instead });
 }

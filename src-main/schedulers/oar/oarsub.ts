@@ -68,7 +68,7 @@ export const oarBatch: BatchDialect = {
       .filter(Boolean)
       .map((part) => (part === '%jobid%' ? '"$OAR_JOB_ID"' : quote(part === '%jobname%' ? runName : part)))
       .join(''),
-  differsByTask: (pattern) => pattern.includes('%jobid%'),
+  isOwnLog: (pattern) => pattern.includes('%jobid%') || pattern === '/dev/null',
   submitScript,
   // oarsub deletes its jobs again if it fails after printing their ids.
   queuedIn: (reply, _tasks, succeeded) => {

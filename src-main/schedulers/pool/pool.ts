@@ -75,7 +75,7 @@ export class Pool implements Scheduler {
     waitsForSuccess: true,
     lift: (script) => ({ script, resources: {} }),
     logPathWord: (pattern) => quote(pattern),
-    differsByTask: () => false,
+    isOwnLog: () => false,
     submitScript: (submission) => this.submitScript(submission),
     queuedIn: (reply, tasks) => numberedTasks(/^\d+$/m.exec(reply)?.[0], tasks),
     remarksIn: (_reply, errors) => errors,

@@ -44,11 +44,16 @@ export async function tracesOf(shell: Shell, job: Job, fields: JobFields): Promi
   const [workdir, command] = [field('WorkDir'), field('Command').replace('(null)', '')];
   const candidates = [...fileCandidates(`sbatch ${command}`), ...fileCandidates(field('SubmitLine'))];
   const id = quote(job.rawId ?? job.arrayId ?? job.id);
-  const found = await runSections(shell, `Reading the script of job ${job.id}`, {
-    controller: `${PREAMBLE}\nscontrol write batch_script ${id} - 2>/dev/null`,
-    accounting: `sacct --batch-script --jobs=${quote(job.id)} 2>/dev/null | sed -n '/^#!/,$p'`,
-    line: field('SubmitLine') ? '' : submitLinesScript(job),
-  });
+  const found = await runSections(
+    shell,
+    `Reading the script of job ${job.id}`,
+    {
+      controller: `${PREAMBLE}\nscontrol write batch_script ${id} - 2>/dev/null`,
+      accounting: `sacct --batch-script --jobs=${quote(job.id)} 2>/dev/null | sed -n '/^#!/,$p'`,
+      line: field('SubmitLine') ? '' : submitLinesScript(job),
+    },
+    true,
+  );
   const stored = [found.controller, found.accounting].find((text) => text.startsWith('#!')) ?? null;
   let line = field('SubmitLine') || (/^\d+\|([^]*?)\n(?=\d+\||$)/.exec(found.line)?.[1] ?? '');
   if (stored?.startsWith(WRAPPED))
@@ -73,7 +78,7 @@ done 2>/dev/null; :`,
   const known = stored ?? (wrapped ? `${WRAPPED}${wrapped}\n` : null);
   const { file = '' } =
     known === null && path !== null
-      ? await runSections(shell, `Reading ${path}`, { file: printFirstScript(null, [path]) })
+      ? await runSections(shell, `Reading ${path}`, { file: printFirstScript(null, [path]) }, true)
       : {};
   const firstSubmitted = job.earlierAttempts[0]?.startedAt ?? job.submittedAt ?? 0;
   return {

@@ -4,7 +4,7 @@ import { variablesAmong } from '../requests';
 import { numberedTasks, type BatchDialect, type Room, type Submission } from '../scheduler';
 import type { Environment } from './environment';
 import { asDirectives, asksForOneTask, lift } from './lift';
-import { namesTask, patternAsWord } from './log-paths';
+import { namesJob, namesTask, patternAsWord } from './log-paths';
 import ownJob from './own-job.sh?raw';
 import preemptionHooks from './preemption-hooks.sh?raw';
 import runHooks from './run-hooks.sh?raw';
@@ -106,7 +106,7 @@ export function slurmBatch(environment: Environment, release: number): BatchDial
     lift,
     asksForOneTask,
     logPathWord: patternAsWord,
-    differsByTask: namesTask,
+    isOwnLog: (pattern) => /^none$/i.test(pattern) || (namesTask(pattern) && namesJob(pattern)),
     submitScript: (submission) => `${sbatchIn(environment)} ${words(submitOptions(submission))}`,
     queuedIn: (reply, tasks) => {
       const [, arrayId, cluster] = /^(\d+)(?:;(\S+))?$/m.exec(reply) ?? [];

@@ -90,7 +90,7 @@ export async function makeLocal(
   if (found.isFolder) throw inputError(`${path} is a folder, not a file.`, { field: 'path' });
   if (!cluster.profile.ssh) return found;
   const mirror = await cache.obtain(['mirror', identity, size], (folder) => {
-    const item = { path: 'content', source: path, kind: 'file', size, executable: false } as const;
+    const item = { path: 'content', source: path, kind: 'file', size, mode: 0o600 } as const;
     let done = 0;
     return cancellable(loading, () =>
       copy([item], new RemoteSource(cluster.link), new LocalSink(folder), loading.signal, (count) => {

@@ -15,7 +15,9 @@
   let offer = $state.raw<{ text: string; profiles: ProfileSettings[] } | null>(null);
 
   async function exportAll(): Promise<void> {
-    saveFile('jobdeck-profiles.json', await api.exportProfiles({}), 'application/json');
+    const { text, leftOut } = await api.exportProfiles({});
+    saveFile('jobdeck-profiles.json', text, 'application/json');
+    if (leftOut.length > 0) toasts.say(leftOut.join(' '));
   }
 
   async function readChosen(): Promise<void> {

@@ -4,11 +4,14 @@
   import SelectField, { type Choice } from '../../ui/SelectField.svelte';
   import { ALL, type ChartChoices, type ChartSetup, type Variable } from './chart-choices';
 
-  let {
-    setup,
-    choices = $bindable(),
-    overTime,
-  }: { setup: ChartSetup; choices: ChartChoices; overTime: boolean } = $props();
+  interface Props {
+    setup: ChartSetup;
+    choices: ChartChoices;
+    overTime: boolean;
+    /** Makes the charted value the sweep's objective, or with an empty direction leaves it none. */
+    onobjective: (direction: string) => void;
+  }
+  let { setup, choices = $bindable(), overTime, onobjective }: Props = $props();
 
   const named = (variables: Variable[]): Choice[] => variables.map(({ name }) => ({ value: name, label: name }));
   const isHeat = $derived(setup.kind === 'heat');
@@ -17,13 +20,14 @@
     ...(setup.options.series.length > 1 ? [{ value: ALL, label: 'Every combination' }] : []),
   ]);
   const BEST = [
+    { value: '', label: 'Not chosen' },
     { value: 'lowest', label: 'Lowest' },
     { value: 'highest', label: 'Highest' },
   ];
 
-  /** The scale and the direction that suited another value say nothing about this one. */
+  /** The scale that suited another value says nothing about this one. */
   function chooseValue(y: string): void {
-    Object.assign(choices, { y, logY: undefined, best: undefined });
+    Object.assign(choices, { y, logY: undefined });
   }
 </script>
 
@@ -61,11 +65,7 @@
       bind:value={() => chosen, (value) => (choices.filters[name] = value)}
     />
   {/each}
-  <SelectField
-    label="Best is"
-    choices={BEST}
-    bind:value={() => setup.best, (best) => (choices.best = best === 'highest' ? best : 'lowest')}
-  />
+  <SelectField label="Best is" choices={BEST} bind:value={() => setup.best ?? '', onobjective} />
   <div class="stack checks">
     {#if !isHeat && setup.x.numeric}
       <label class="row">

@@ -12,7 +12,7 @@
     auto: 'Whatever is found',
     imb: 'Intel MPI Benchmarks',
     osu: 'OSU Micro-Benchmarks',
-    keyvalue: 'key=value',
+    keyvalue: 'Names and values',
     json: 'JSON lines',
     csv: 'CSV',
     regex: 'A regular expression',

@@ -14,7 +14,14 @@
     cells: ResultCell[];
   }
   const ROWS_MEASURED = 300;
-  const FACT_LABELS = { state: 'State', runSeconds: 'Run time', peakMemoryBytes: 'Peak memory' };
+  const FACT_LABELS = {
+    state: 'State',
+    runSeconds: 'Run time',
+    peakMemoryBytes: 'Peak memory',
+    revision: 'Revision',
+    commit: 'Commit',
+  };
+  const shortCommit = (cell: ResultCell): string => String(cell ?? '').replace(/(?<=^\w{8})\w+/, '');
   let sort = $state<Sort>({ key: '0', descending: false });
   const selection = new Selection();
 
@@ -25,7 +32,7 @@
       return {
         key: String(place),
         label,
-        width: fact === 'state' ? 132 : widthFor(`${label}  `, fact ? [] : texts),
+        width: fact === 'state' || fact === 'commit' ? 132 : widthFor(`${label}  `, fact ? [] : texts),
         grow: 0.5,
         align: numeric ? 'right' : undefined,
         value: ({ cells }) => (numeric ? numberIn(cells[place]) : (cells[place] ?? null)),
@@ -56,7 +63,9 @@
     {const fact = $derived(table.columns[Number(key)]?.fact)}
     {#if fact === 'state'}
       <StateBadge state={value as RunState} />
-    {:else if fact && value !== null}
+    {:else if fact === 'commit'}
+      <span class="clip code" title={String(value ?? '')}>{shortCommit(value)}</span>
+    {:else if fact && fact !== 'revision' && value !== null}
       {fact === 'runSeconds' ? formatDuration(Number(value)) : formatBytes(Number(value))}
     {:else}
       <span class="clip code" title={String(value ?? '')}>{value}</span>

@@ -24,6 +24,7 @@
   import type { Sweep } from '$contract/sweeps';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';
+  import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import Menu from '../../ui/Menu.svelte';
@@ -96,6 +97,15 @@
     });
   });
 
+  function chooseObjective(value: string, direction: string): void {
+    if (!read) return;
+    const goal = direction === 'lowest' ? { minimize: value } : { maximize: value };
+    const objective = direction === '' ? null : { ...goal, over: read.table.objective?.over };
+    settings[mode].y = value;
+    read = { ...read, table: { ...read.table, objective } };
+    api.setObjective({ sweep: id, objective }).then(() => (readings += 1), toasts.report);
+  }
+
   const exports = $derived([
     { label: 'CSV', run: () => table && saveCsv(id, resultCsv(table)) },
     {
@@ -147,13 +157,18 @@
 {:else if model}
   <div class="chart">
     <ResultChart {model} runs={sweep.runs} bind:canvas {onshow} />
-    <ChartControls setup={model.setup} bind:choices={settings[mode]} overTime={mode === 'overTime'} />
+    <ChartControls
+      setup={model.setup}
+      bind:choices={settings[mode]}
+      overTime={mode === 'overTime'}
+      onobjective={(direction) => chooseObjective(model.setup.y.name, direction)}
+    />
   </div>
 {:else}
   <EmptyState
     icon={ChartLine}
     title="No values yet"
-    text="Benchmark tables, JSON lines and lines such as loss=0.31 are found by themselves, and appear here as runs print them."
+    text="Benchmark tables, JSON, the logs of common trainers and lines such as loss=0.31 are found by themselves, and appear here as runs print them."
   >
     <Button onclick={() => (editing = true)}>Read values another way</Button>
   </EmptyState>

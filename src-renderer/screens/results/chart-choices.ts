@@ -18,7 +18,6 @@ export interface ChartChoices {
   series?: string;
   logX?: boolean;
   logY?: boolean;
-  best?: 'lowest' | 'highest';
   withFailed?: boolean;
   filters: Record<string, string>;
 }
@@ -32,7 +31,8 @@ export interface ChartSetup {
   seriesChoice: string;
   logX: boolean;
   logY: boolean;
-  best: 'lowest' | 'highest';
+  /** Null until the user has said which way is best. */
+  best: 'lowest' | 'highest' | null;
   /** The dimensions that neither an axis nor the series accounts for. */
   filters: { variable: Variable; values: string[]; chosen: string }[];
   rows: Row[];
@@ -50,8 +50,6 @@ const PREFERRED_VALUES = [
   /^(val\w*[._/])?loss$/i,
   /loss|err|acc|score/i,
 ];
-const HIGHER_IS_BETTER = /acc|score|f1|auc|bleu|reward|bandwidth|throughput|speed|flops|rate$|_s(ec)?$|per_s/i;
-const IS_TIME = /^(t|time|latency|elapsed|duration|wall)(_|$)/i;
 
 export const textOf = (row: Row, { place }: Variable): string => String(row[place] ?? '');
 
@@ -106,7 +104,8 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
   const named = (name: string | undefined, among: Variable[]): Variable | undefined =>
     among.find((variable) => variable.name === name);
   const values = variables.filter(({ role, numeric }) => numeric && (role === 'value' || role === 'fact'));
-  const y = named(choices.y, values) ?? defaultValue(values);
+  const { minimize, maximize, over = [] } = table.objective ?? {};
+  const y = named(choices.y, values) ?? named(minimize ?? maximize, values) ?? defaultValue(values);
   const [run, state] = [variables[0], variables.find(({ fact }) => fact === 'state')];
   if (!y || !run || !state) return null;
 
@@ -130,10 +129,18 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
       ? others.find((variable) => isCounter(variable.name) && printsOften(variable))
       : undefined;
   const numericKey = independent(usable, keys, [run]).findLast(({ numeric }) => numeric);
+  const isAveraged = ({ name }: Variable): boolean => over.includes(name);
   const [finest] = parameters
-    .filter(({ numeric }) => numeric)
+    .filter((variable) => variable.numeric && !isAveraged(variable))
     .sort((a, b) => valuesOf(table.rows, b).length - valuesOf(table.rows, a).length);
-  const x = named(choices.x, xOptions) ?? counter ?? numericKey ?? finest ?? dimensions[0] ?? run;
+  const x =
+    named(choices.x, xOptions) ??
+    counter ??
+    numericKey ??
+    finest ??
+    dimensions.find((variable) => !isAveraged(variable)) ??
+    dimensions[0] ??
+    run;
 
   // A value that is printed along with the charted one takes the place of the count of lines.
   const rest = dimensions.filter(
@@ -141,19 +148,20 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
   );
   const fixing = x.role === 'parameter' || x.role === 'run' ? [x] : [];
   const free = independent(usable, rest, fixing);
-  const few = free.filter((variable) => valuesOf(usable, variable).length <= MOST_SERIES);
-  const combinations = free.reduce((product, variable) => product * valuesOf(usable, variable).length, 1);
+  const apart = free.filter((variable) => !isAveraged(variable));
+  const few = apart.filter((variable) => valuesOf(usable, variable).length <= MOST_SERIES);
+  const combinations = apart.reduce((product, variable) => product * valuesOf(usable, variable).length, 1);
   const fallback = few.findLast(({ numeric }) => numeric) ?? few.at(-1) ?? (kind === 'heat' ? rest[0] : undefined);
   const usual =
-    overTime && kind === 'lines' && free.length > 1 && combinations <= MOST_SERIES ? ALL : (fallback?.name ?? '');
+    overTime && kind === 'lines' && apart.length > 1 && combinations <= MOST_SERIES ? ALL : (fallback?.name ?? '');
   const isOffered = named(choices.series, rest) ?? (kind === 'lines' && [ALL, ''].includes(choices.series ?? '-'));
   const seriesChoice = isOffered ? (choices.series ?? usual) : usual;
-  const series = seriesChoice === ALL ? free : rest.filter(({ name }) => name === seriesChoice);
+  const series = seriesChoice === ALL ? apart : rest.filter(({ name }) => name === seriesChoice);
 
   let rows = usable;
   const filters = independent(usable, free, [...series, ...fixing]).map((variable) => {
     const offered = valuesOf(rows, variable);
-    const wanted = choices.filters[variable.name] ?? '\0';
+    const wanted = choices.filters[variable.name] ?? (isAveraged(variable) ? ALL : '\0');
     const chosen = wanted === ALL || offered.includes(wanted) ? wanted : (offered[0] ?? ALL);
     if (chosen !== ALL) rows = rows.filter((row) => textOf(row, variable) === chosen);
     return { variable, values: offered, chosen };
@@ -164,14 +172,17 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
     first && rows.every((row) => row[x.place] === null)
       ? { kind: 'lines' as const, x: first, series: [] }
       : { kind, x, series };
+  // Runs of different code are never averaged.
+  const revisions = variables.filter((variable) => variable.fact === 'revision' && valuesOf(rows, variable).length > 1);
   return {
     ...axes,
+    series: [...axes.series, ...revisions],
     kind: axes.kind === 'heat' ? 'heat' : 'lines',
     y,
     seriesChoice,
     logX: axes.x.numeric && (choices.logX ?? spansDecades(rows, axes.x, 16)),
     logY: choices.logY ?? spansDecades(rows, y, 100),
-    best: choices.best ?? (HIGHER_IS_BETTER.test(y.name) && !IS_TIME.test(y.name) ? 'highest' : 'lowest'),
+    best: y.name === minimize ? 'lowest' : y.name === maximize ? 'highest' : null,
     filters,
     rows,
     wordRuns: [

@@ -77,7 +77,7 @@ export function chartModel(setup: ChartSetup): ChartModel {
       .map(([value, same]) => pointOf(value, same, y))
       .sort((a, b) => (order.get(a.x) ?? 0) - (order.get(b.x) ?? 0)),
   }));
-  const winner = bestRow(setup, rows, xs.at(-1));
+  const winner = setup.best === null ? undefined : bestRow(setup, rows, xs.at(-1));
   const most = lines.reduce(
     (count, { points }) => points.reduce((inner, point) => Math.max(inner, point.count), count),
     0,
@@ -96,6 +96,7 @@ export function chartModel(setup: ChartSetup): ChartModel {
       ? { run: Number(winner[0]), x: textOf(winner, x), y: Number(winner[y.place]), line: labelOf(winner) }
       : null,
     notes: [
+      ...(series.some(({ fact }) => fact === 'revision') ? ['Runs of different scripts or files are kept apart.'] : []),
       ...(setup.wordRuns.length > 0
         ? [
             `Left out, as nan or another word: ${plural(setup.wordRuns.length, 'run')} (${describeIndices(setup.wordRuns.slice(0, 12))}).`,

@@ -8,6 +8,7 @@
   import Button from '../../ui/Button.svelte';
   import { errorAt } from '../../ui/field-errors';
   import Field from '../../ui/Field.svelte';
+  import TextField from '../../ui/TextField.svelte';
   import FolderField from '../files/FolderField.svelte';
   import LocalFiles from './LocalFiles.svelte';
   import SettingRows from './SettingRows.svelte';
@@ -28,7 +29,7 @@
 <FolderField
   {connect}
   label="Working folder"
-  placeholder={draft.files.length > 0 ? 'The folder of the files that go along' : "The run's own folder"}
+  placeholder={draft.files.length > 0 ? "The run's own copy of the files" : "The run's own folder"}
   help={draft.workdir ? 'If it is in a git repository, each attempt records the commit.' : undefined}
   bind:value={draft.workdir}
   error={errorAt(problem, 'workdir')}
@@ -45,6 +46,14 @@
   {/snippet}
 </Field>
 <SettingRows bind:rows={draft.env} noun="Variable" section="env" {problem} />
+<TextField
+  label="Secrets"
+  class="code"
+  placeholder="WANDB_API_KEY, HF_TOKEN"
+  help="Names of variables. Their values come from this computer's environment, or you are asked when you submit."
+  bind:value={draft.secrets}
+  error={errorAt(problem, 'secrets')}
+/>
 <div class="row chips">
   <Button icon={Package} onclick={() => (picking = true)}>Pick or save a set-up</Button>
   <Button kind="ghost" icon={Plus} onclick={() => draft.env.push({ name: '', value: '', raw: false })}>

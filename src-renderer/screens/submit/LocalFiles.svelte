@@ -17,7 +17,11 @@
 
   async function add(what: 'files' | 'folder'): Promise<void> {
     const paths = await picker.pickLocal(what);
-    files.push(...paths.filter((path) => !files.some((file) => file.path === path)).map((path) => ({ path })));
+    for (const path of paths.filter((each) => !files.some((file) => file.path === each))) {
+      // The script starts in the first folder, as it would on this computer.
+      const isTop = what === 'folder' && !files.some((file) => file.as === '.');
+      files.push(isTop ? { path, as: '.' } : { path });
+    }
   }
 </script>
 

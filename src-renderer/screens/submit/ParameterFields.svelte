@@ -1,9 +1,10 @@
 <script lang="ts">
   import Plus from '@lucide/svelte/icons/plus';
   import { tick } from 'svelte';
+  import { placeholdersIn } from '$contract/placeholders';
   import type { ParameterDraft, SweepDraft } from '$contract/preferences';
   import type { Problem } from '$contract/problem';
-  import { BUILT_IN_NAMES, newToken, placeholdersIn } from '$contract/sweep-names';
+  import { BUILT_IN_NAMES, newToken } from '$contract/sweep-names';
   import type { PlanPreview } from '$contract/sweeps';
   import Button from '../../ui/Button.svelte';
   import { errorAt } from '../../ui/field-errors';

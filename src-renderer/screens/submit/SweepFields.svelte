@@ -8,6 +8,7 @@
   import ReadingFields from '../results/ReadingFields.svelte';
   import EnvironmentFields from './EnvironmentFields.svelte';
   import FormSection from './FormSection.svelte';
+  import ObjectiveFields from './ObjectiveFields.svelte';
   import OptionFields from './OptionFields.svelte';
   import ParameterFields from './ParameterFields.svelte';
   import PreemptionFields from './PreemptionFields.svelte';
@@ -81,6 +82,7 @@
   <OptionFields cluster={cluster.id} bind:draft {problem} {isChange} />
 </FormSection>
 
-<FormSection title="Results" help="How values are read from each run. This can be changed later, with a preview.">
+<FormSection title="Results" help="How values are read from each run, and which is best. This can be changed later.">
   <ReadingFields bind:spec={draft.results} {problem} />
+  <ObjectiveFields bind:objective={draft.objective} {problem} />
 </FormSection>

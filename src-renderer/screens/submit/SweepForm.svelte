@@ -7,7 +7,8 @@
   import type { SweepDraft } from '$contract/preferences';
   import { toProblem, type Problem } from '$contract/problem';
   import { newToken, RESOURCE_NAMES } from '$contract/sweep-names';
-  import type { Change, PlanPreview } from '$contract/sweeps';
+  import { describeUnfinished } from '$contract/sweep-outlook';
+  import type { Change, PlanPreview, Sweep } from '$contract/sweeps';
   import { formatBytes, plural } from '$contract/units';
   import { autosave } from '../../state/autosave.svelte';
   import type { ClusterView } from '../../state/clusters.svelte';
@@ -17,6 +18,7 @@
   import EmptyState from '../../ui/EmptyState.svelte';
   import Notice from '../../ui/Notice.svelte';
   import BatchFields from './BatchFields.svelte';
+  import ChangedFiles from './ChangedFiles.svelte';
   import { definitionOf, repeatedName } from './draft';
   import PreviewPanel from './PreviewPanel.svelte';
   import SweepFields from './SweepFields.svelte';
@@ -43,17 +45,21 @@
   let lastPreview = $state.raw<PlanPreview | null>(null);
   let submitting = $state<'all' | 'trial' | null>(null);
   let upload = $state<string | null>(null);
-  let freshFiles = $state(true);
+  let freshFiles = $state<boolean | null>(null);
+  /** Null while that is being found out. */
+  let haveFilesChanged = $state<boolean | null>(false);
+  let unfinished = $state.raw<Sweep | null>(null);
   let token = newToken();
 
   const online = $derived(cluster.link.state === 'online');
   const offered = $derived(cluster.detected?.capabilities.resources ?? RESOURCE_NAMES);
   const source = $derived(JSON.stringify(definitionOf(draft, offered)));
-  const change = $derived(given && { ...given, freshFiles });
+  const change = $derived(given && { ...given, freshFiles: freshFiles ?? false });
+  const hasFiles = $derived(haveFilesChanged === false || (haveFilesChanged === true && freshFiles !== null));
   const problem = $derived(repeatedName(draft) ?? answer?.problem ?? null);
   const preview = $derived(problem || !online ? null : (answer?.preview ?? null));
 
-  const isReady = $derived(preview !== null && answer?.source === source && submitting === null);
+  const isReady = $derived(preview !== null && answer?.source === source && submitting === null && hasFiles);
 
   export const current = (): SweepDraft => $state.snapshot(draft);
   autosave(
@@ -70,6 +76,17 @@
   );
 
   $effect(() => {
+    const files = $state.snapshot(draft.files);
+    if (!given) return undefined;
+    haveFilesChanged = null;
+    return repeat(async (signal) => {
+      const found = await api.haveFilesChanged({ sweep: given.sweep, files }).catch(() => true);
+      if (!signal.aborted) haveFilesChanged = found;
+      return null;
+    });
+  });
+
+  $effect(() => {
     // A failure shows through the preview, which needs the same facts.
     if (online)
       api.describeSite({ cluster: clusterId }).then(
@@ -80,6 +97,7 @@
 
   $effect(() => {
     const [asked, index, changing] = [source, run, change];
+    unfinished = null;
     if (!online) return undefined;
     // After a try, the same form keeps its token, so that it cannot be queued twice. A changed one is another sweep.
     if (untrack(() => refusal && asked !== answer?.source)) {
@@ -100,11 +118,20 @@
 
   /** A fault that is shown at its field is named by the field's label, and not by its key in a sweep file. */
   function faultText({ field = '', message, hint }: Problem): string {
-    const [section = '', name] = field.split('.');
-    if (section === 'parameters' && name !== undefined) return `See the parameter ${name || 'that has no name'}.`;
+    const name = /^parameters\.(.*?)(\.(from|to|step|factor))?$/.exec(field)?.[1];
+    if (name !== undefined) return `See the parameter ${name || 'that has no name'}.`;
     return message.startsWith(`${field} `)
       ? 'See the field that is marked in red.'
       : [message, hint].filter(Boolean).join(' ');
+  }
+
+  async function resume({ id }: Sweep): Promise<void> {
+    submitting = 'all';
+    await api.resumeSweep({ sweep: id }).then(
+      () => onsent(id),
+      (error: unknown) => (refusal = toProblem(error)),
+    );
+    [submitting, unfinished] = [null, null];
   }
 
   async function submit(what: 'all' | 'trial'): Promise<void> {
@@ -113,10 +140,11 @@
     const request = { definition: JSON.parse(source) as unknown, ticket: preview.ticket };
     const trial = what === 'trial' ? preview.run.index : undefined;
     try {
-      const sweep = await (change
-        ? api.changeSweep({ ...change, ...request })
-        : api.submitSweep({ cluster: clusterId, ...request, trial }));
-      onsent(sweep.id);
+      // A second click submits all the same.
+      const earlier = change || unfinished ? null : await api.findUnfinished({ cluster: clusterId, ...request });
+      unfinished = earlier?.id.endsWith(token) ? null : earlier;
+      if (change) onsent((await api.changeSweep({ ...change, ...request })).id);
+      else if (!unfinished) onsent((await api.submitSweep({ cluster: clusterId, ...request, trial })).id);
     } catch (error) {
       refusal = toProblem(error);
     }
@@ -168,11 +196,18 @@
     {#snippet footer()}
       {#if refusal}<Notice problem={refusal} />{/if}
       {#if upload}<p class="soft" role="status">{upload}</p>{/if}
-      {#if change && draft.files.length > 0}
-        <label class="row">
-          <input type="checkbox" bind:checked={freshFiles} />Send the local files as they are now
-        </label>
-      {/if}
+      {#if haveFilesChanged}<ChangedFiles bind:isFresh={freshFiles} />{/if}
+      {#each unfinished ? [unfinished] : [] as earlier (earlier.id)}
+        <Notice
+          tone="waiting"
+          problem={{
+            message: describeUnfinished(earlier),
+            hint: 'Resume it, or submit again to queue every run anew.',
+          }}
+        >
+          <Button disabled={submitting !== null} onclick={() => resume(earlier)}>Resume it</Button>
+        </Notice>
+      {/each}
       <div class="row send">
         {#if !change && !draft.batch && (preview?.runCount ?? 0) > 1}
           <Button

@@ -28,6 +28,8 @@ export function newDraft(): SweepDraft {
     intervalSeconds: '',
     onPreempt: { isOn: false, signal: 'USR1', requeue: true, maxAttempts: '', warnSeconds: '' },
     results: { format: 'auto' },
+    secrets: '',
+    objective: { goal: '', value: '', over: '' },
   };
 }
 
@@ -35,16 +37,24 @@ export function newParameter(name = ''): ParameterDraft {
   return { name, kind: 'list', values: '', from: '', to: '', step: '', raw: false, skip: [], pair: '' };
 }
 
-/** Values are parted by commas. Double quotes keep a comma, outer spaces or emptiness, and `""` in them is a quote. */
+const IN_BRACKETS = String.raw`\[(?:[^[\]]|\[[^[\]]*\])*\]`;
+const WHOLE_LIST = new RegExp(String.raw`^\s*\[((?:"[^"]*"|[^[\]"]|${IN_BRACKETS})*)\]\s*$`);
+const VALUE = new RegExp(String.raw`\s*"((?:[^"]|"")*)"\s*(?=,|$)|(?:${IN_BRACKETS}|[^,])+`, 'g');
+
+/**
+ * Values are separated by commas, and may stand in brackets as a list of Python or YAML does. Inner brackets keep their
+ * commas. So do double quotes, which also keep outer spaces or emptiness; `""` in them is a quote.
+ */
 export function splitValues(text: string): string[] {
-  return [...text.matchAll(/\s*"((?:[^"]|"")*)"\s*(?=,|$)|[^,]+/g)].flatMap(([whole, quoted]) => {
+  const list = WHOLE_LIST.exec(text)?.[1];
+  return [...(list ?? text).matchAll(VALUE)].flatMap(([whole, quoted]) => {
     if (quoted !== undefined) return quoted.replaceAll('""', '"');
-    return whole.trim() || [];
+    return (list === undefined ? whole.trim() : whole.trim().replace(/^'(.+)'$/, '$1')) || [];
   });
 }
 
 const quoted = (value: string): string =>
-  /^$|^\s|\s$|[,;"\t\n]/.test(value) ? `"${value.replaceAll('"', '""')}"` : value;
+  /^$|^\s|\s$|[,;"\t\n[\]]/.test(value) ? `"${value.replaceAll('"', '""')}"` : value;
 export const joinValues = (values: string[] = []): string => values.map(quoted).join(', ');
 
 function parameterOf({ kind, values, from, to, step, raw, skip }: ParameterDraft): Parameter {
@@ -86,12 +96,13 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
     Object.entries(rule).flatMap(([name, text]) => (given(text) ? [[name, splitValues(text)] as const] : [])),
   );
   const { isOn, signal, requeue, maxAttempts, warnSeconds } = draft.onPreempt;
+  const { goal, value, over } = draft.objective;
   const definition = {
     name: draft.name,
     script: draft.script,
     syntax: draft.syntax,
     parameters: Object.fromEntries(parameters.map((row) => [row.name.trim(), parameterOf(row)])),
-    constants: settings(draft.constants, ({ value, raw }) => ({ value, raw: raw || undefined })),
+    constants: settings(draft.constants, (row) => ({ value: row.value, raw: row.raw || undefined })),
     table: given(draft.table) && `${draft.table}\n`,
     zip: pairs
       .map((label) => parameters.flatMap(({ name, pair }) => (pair === label ? name.trim() : [])))
@@ -100,7 +111,7 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
     repeats: given(draft.repeats),
     resources: Object.fromEntries(offered.map((key) => [key, resource(key)])),
     setup: given(draft.setup),
-    env: settings(draft.env, ({ value }) => value),
+    env: settings(draft.env, (row) => row.value),
     files: draft.files,
     workdir: given(draft.workdir),
     root: given(draft.root),
@@ -113,8 +124,10 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
     },
     onPreempt: isOn ? { signal, requeue, maxAttempts: given(maxAttempts), warnSeconds: given(warnSeconds) } : undefined,
     results: draft.results,
+    secrets: draft.secrets.split(/[\s,]+/).filter(Boolean),
+    objective: goal ? { [goal]: value, over: given(over) && splitValues(over) } : undefined,
   };
-  const { name, script, resources, root, telemetry, results } = definition;
+  const { name, script, resources, root, telemetry, results, objective } = definition;
   const batch = draft.batch && {
     ...draft.batch,
     from: given(draft.batch.from),
@@ -123,13 +136,16 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
     only: given(draft.batch.only) && splitValues(draft.batch.only),
   };
   // Leaves out what is not given, alike on every host.
-  return JSON.parse(JSON.stringify(batch ? { name, script, batch, resources, root, telemetry, results } : definition));
+  return JSON.parse(
+    JSON.stringify(batch ? { name, script, batch, resources, root, telemetry, results, objective } : definition),
+  );
 }
 
 /** The form that gives this definition. */
 export function draftOf(definition: SweepDefinition): SweepDraft {
   const { name, script, syntax, files, stopOnFailure, results, table, zip, telemetry, after, onPreempt, batch } =
     definition;
+  const { minimize, maximize, over } = definition.objective ?? {};
   const columns = Object.keys(table[0] ?? {});
   const lines = [columns, ...table.map((row) => columns.map((column) => quoted(row[column] ?? '')))];
   return {
@@ -165,6 +181,12 @@ export function draftOf(definition: SweepDefinition): SweepDraft {
         Array.isArray(value) ? (key === 'extra' ? value.join(' ') : joinValues(value)) : value,
       ]),
     ),
+    secrets: definition.secrets.join(', '),
+    objective: {
+      goal: minimize === undefined ? (maximize === undefined ? '' : 'maximize') : 'minimize',
+      value: minimize ?? maximize ?? '',
+      over: joinValues(over),
+    },
     workdir: definition.workdir ?? '',
     setup: definition.setup ?? '',
     root: definition.root ?? '',

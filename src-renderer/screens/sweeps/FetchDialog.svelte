@@ -51,12 +51,12 @@
   <TextField
     label="Files"
     class="code"
-    help="From each run's folder, as in *.csv, **/*.png or {'{data_dir}{index}'}.*"
+    help="Of what each run wrote, as in *.csv, **/*.png or {'{data_dir}{index}'}.*"
     bind:value={memory.pattern}
     data-initial-focus
   />
   <SelectField label="Of" {choices} bind:value={which} />
-  <Field label="Into" help="Each run gets a folder there that is named by its parameters.">
+  <Field label="Into" help="It is made if need be. Each run gets a folder there that is named by its parameters.">
     {#snippet children(attributes)}
       <div class="row">
         <input spellcheck="false" placeholder="A folder on this computer" bind:value={memory.to} {...attributes} />

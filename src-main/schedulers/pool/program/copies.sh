@@ -25,7 +25,7 @@ send_run() {
   [ -n "$prepared" ] || return 0
   index=${prepared% *} revision=${prepared#* } status=''
   # A retry may work in the snapshot of an earlier one.
-  files=$(grep -o '/revisions/[A-Za-z0-9]*/files' "$sweep/runs/$index/script.sh" | head -n 1)
+  files=$(grep -hos '/revisions/[A-Za-z0-9]*/files' "$sweep/runs/$index/prologue.sh" "$sweep/runs/$index/script.sh" | head -n 1)
   files=.${files:-/files}
   locked "$state/copying" send_parts
 }
@@ -92,6 +92,10 @@ place() {
 
 # The record of the run's end comes last, so that whoever sees it finds everything else.
 place_all() {
+  # The run's copy of the snapshot comes back whole, so that what it has removed stays removed.
+  if [ -f "$incoming/runs/$index/.whole" ]; then
+    (cd "$sweep/runs/$index" && rm -rf work .changed .pristine .copy) && rm "$incoming/runs/$index/.whole" || return
+  fi
   place . || return
   [ ! -f "$incoming/runs/$index/status.tsv" ] || mv -f "$incoming/runs/$index/status.tsv" "$sweep/runs/$index/"
 }

@@ -30,7 +30,7 @@ adapt_parts() {
     case $part in */files) scripts='' ;; submissions/*) scripts=job.sh ;; *) scripts='script.sh prologue.sh' ;; esac
     for script in $scripts; do
       [ ! -f "$mirror/$part/$script" ] ||
-        { LC_ALL=C sed "s|$pattern|$mirror|g" "$mirror/$part/$script" >"$record.new" && mv "$record.new" "$mirror/$part/$script"; } || exit
+        { (umask 077 && LC_ALL=C sed "s|$pattern|$mirror|g" "$mirror/$part/$script" >"$record.new") && mv "$record.new" "$mirror/$part/$script"; } || exit
     done
     case $part in *runs/*) ;; *) echo "$part" >>"$mirror/.parts" ;; esac
   done
@@ -66,9 +66,14 @@ hand_over() {
   if workdir=$(readlink "$link"); then
     case $workdir in "$mirror"/*) ln -sfn "$sweep${workdir#"$mirror"}" "$link" ;; "$sweep"/*) ;; *) rm "$link" ;; esac
   fi
+  run=./runs/$index
+  ! grep -qs '^jd_check_out' "$run/prologue.sh" || : >"$run/.whole"
   printf '\njobdeck\n'
-  find "./runs/$index" ./output ./err ./data "$files" "$revision/halted" ! -type d -cnewer "$since" \
-    ! -path "./runs/$index/script.sh" ! -path "./runs/$index/prologue.sh" -print0 2>/dev/null | pack --null -T -
+  {
+    find "$run" ./output ./err ./data "$files" "$revision/halted" -path "$run/work" -prune -o ! -type d -cnewer "$since" \
+      ! -path "$run/script.sh" ! -path "$run/prologue.sh" ! -path "$run/.changed" ! -path "$run/.pristine" ! -path "$run/.whole" -print0
+    find "$run/work" "$run/.changed" "$run/.pristine" "$run/.whole" -prune -print0
+  } 2>/dev/null | pack --null -T -
   # A file that vanishes or cannot be read must not keep the rest here.
   return 0
 }

@@ -1,11 +1,14 @@
 /** Stands for a placeholder in the text that is scanned. Scripts cannot hold it. */
 export const HOLE = '\0';
 
-export type Frame =
+type Construct =
   | { kind: 'code'; closer: '' | ')' | '`'; depth: number; cases: number }
   | { kind: 'arithmetic'; depth: number }
   | { kind: 'heredoc'; delimiter: string; literal: boolean; stripsTabs: boolean }
   | { kind: 'single' | 'ansi' | 'double' | 'expansion' | 'comment' };
+
+/** `start` is where its content begins. */
+export type Frame = Construct & { start: number };
 
 export interface HoleContext {
   /** What is open around the placeholder, outermost first. */
@@ -24,8 +27,8 @@ const HEREDOC = /^<<(-?)[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\0])+)/;
 class Scanner {
   readonly holes: HoleContext[] = [];
   private readonly frames: Frame[] = [];
-  private readonly pendingHeredocs: Frame[] = [];
-  private readonly outermost: Frame = { kind: 'code', closer: '', depth: 0, cases: 0 };
+  private readonly pendingHeredocs: Construct[] = [];
+  private readonly outermost: Frame = { kind: 'code', closer: '', depth: 0, cases: 0, start: 0 };
   private at = 0;
 
   constructor(private readonly text: string) {
@@ -82,8 +85,10 @@ class Scanner {
       const delimiter = word.replace(/['"\\]/g, '');
       this.pendingHeredocs.push({ kind: 'heredoc', delimiter, literal: delimiter !== word, stripsTabs: dash === '-' });
       this.at += heredoc.length;
-    } else if (ahead.startsWith('\n')) this.frames.push(...this.pendingHeredocs.splice(0).reverse());
-    else if (ahead.startsWith('#') && startsWord) this.open({ kind: 'comment' }, 1);
+    } else if (ahead.startsWith('\n')) {
+      for (const pending of this.pendingHeredocs.splice(0).reverse())
+        this.frames.push({ ...pending, start: this.at + 1 });
+    } else if (ahead.startsWith('#') && startsWord) this.open({ kind: 'comment' }, 1);
     else if (ahead.startsWith('((')) this.open({ kind: 'arithmetic', depth: 2 }, 2);
     else if (ahead.startsWith('(')) frame.depth += 1;
     else if (ahead.startsWith(')') && frame.depth > 0) frame.depth -= 1;
@@ -112,9 +117,9 @@ class Scanner {
     this.at += 1;
   }
 
-  private open(frame: Frame, length: number): void {
-    this.frames.push(frame);
+  private open(construct: Construct, length: number): void {
     this.at += length;
+    this.frames.push({ ...construct, start: this.at });
   }
 
   private close(length: number): void {
