@@ -11,7 +11,7 @@ test('from the built program: a sweep is sent, watched and preempted, and gives 
   const { submit, wait } = sweepTools({ cli, cluster: 'lab' });
   expect((await cli.json('cluster', 'check', 'lab')).ok).toBe(true);
   const { id, runs } = await submit({
-    script: `${counter()}\n[ ! -e go ] || echo square=$(({n} * {n}))`,
+    script: `${counter()}\necho square=$(({n} * {n}))`,
     table: [
       { n: '2', node: 'cpu01' },
       { n: '3', node: 'cpu02' },

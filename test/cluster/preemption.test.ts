@@ -7,7 +7,7 @@ import { open, preempt, stateOf, UNTIL_GRACE } from './preempting';
 test('a counting run that is preempted twice writes every number once', async () => {
   const { cli, submit, wait, ask } = await open();
   const { id, runs } = await submit({
-    script: `case {node} in cpu01) ${counter()} | tee copy ;; *) srun ${counter('TERM')} ;; esac`,
+    script: `case {node} in cpu01) ${counter()} | tee copy ;; *) srun ${counter('TERM')} ;; esac; echo evaluated`,
     parameters: { node: ['cpu01', 'cpu02'], partition: ['low', 'scavenge'] },
     zip: [['node', 'partition']],
     resources: { partition: '{partition}', time: '10', extra: '--nodelist={node}' },
@@ -22,7 +22,9 @@ test('a counting run that is preempted twice writes every number once', async ()
   expect((await wait(id)).runs).toMatchObject(Array(2).fill({ state: 'completed', attempts: 3 }));
   for (const run of runs) {
     expectEachNumberOnce(run);
-    expect(fileOf(run, 'stdout.log')).toBe([1, 2, 3].map((attempt) => `attempt ${attempt}\nsaved\n`).join(''));
+    expect(fileOf(run, 'stdout.log')).toBe(
+      [1, 2, 3].map((attempt) => `attempt ${attempt}\nsaved\n`).join('') + 'evaluated\n',
+    );
   }
   const { attempts, lostSeconds } = await ask(runs[0].jobId);
   expect(attempts.map(({ state }) => state)).toEqual(['preempted', 'preempted', 'completed']);

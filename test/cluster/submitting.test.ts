@@ -112,9 +112,9 @@ test.each([
   await expect.poll(calls, { interval: 20 }).toContain('sbatch');
   child.kill('SIGKILL');
   await done;
-  const [{ id, counts }] = await cli.json('sweep', 'list');
-  expect(counts.unsent).toBe(4);
   await expect.poll(() => onLab('pgrep -u "$(id -un)" -f "jobdeck-shims.*/[s]batch" || :')).toBe('');
+  const [{ id, counts }] = await cli.json('sweep', 'list');
+  expect(counts.unsent).toBe(4 - queuedIds().length);
   fault('sbatch');
   const processes = new Cli(cli.home);
   const resumed = await Promise.all([1, 2].map(() => processes.json('sweep', 'resume', id)));
@@ -139,7 +139,7 @@ test('the link is cut and the app lost at each step of a submission, and after a
           const running = moment === 'before' ? null : realRun.call(this, command).catch(() => null);
           await (moment === 'during' ? new Promise((next) => setTimeout(next, 15)) : running);
           // What a killed process has saved so far is all that the next one finds.
-          cpSync(home, survivor, { recursive: true });
+          cpSync(home, survivor, { recursive: true, filter: (path) => !path.endsWith('.lock') });
           this.disconnect();
           resolve(true);
           return new Promise(() => {});

@@ -14,15 +14,17 @@ function open() {
 }
 const SHORT = { resources: { time: '0:12' }, telemetry: false };
 
-test('the program gets the signal, its shells and pipes do not, and it comes back until the cap', async () => {
+test('the program gets the signal, its shells and pipes do not, the script stops there, and it comes back until the cap', async () => {
   const { cli, submit, wait } = open();
-  await cli.json('resize', '-c', 'local', '5');
+  await cli.json('resize', '-c', 'local', '7');
   const scripts = [
     `trap 'echo left' EXIT; bash -c 'trap : EXIT; "$@"; :' - ${counter()} | tee copy; echo "went on $?"`,
     `trap 'echo trapped; exit 0' USR1; trap : EXIT; while sleep 0.1; do :; done`,
     `trap 'exit 0' USR1; ${counter()} & wait`,
     `trap 'echo saved' USR1; while sleep 0.1; do :; done`,
     'until grep -q ^warned status.tsv; do sleep 0.1; done; echo whole',
+    `trap '' TERM; for step in 1 2; do (${counter()}; echo evaluated); done`,
+    `#!/usr/bin/env python3\nimport os\nos.system("""${counter().replaceAll('\\', '\\\\')}""")\nprint("evaluated")`,
   ];
   // A sweep each, since a shell with an EXIT trap is judged by its whole text.
   const [sweeps, runs] = [[], []];
@@ -33,15 +35,19 @@ test('the program gets the signal, its shells and pipes do not, and it comes bac
     attempts: 2,
     reason: 'Stopped for its time limit, and it has had all its attempts',
   };
-  expect(runs).toMatchObject([capped, capped, capped, capped, { state: 'completed', attempts: 1 }]);
+  expect(runs).toMatchObject([capped, capped, capped, capped, { state: 'completed', attempts: 1 }, capped, capped]);
   expect(runs.map((run) => fileOf(run, 'stdout.log'))).toEqual([
-    'attempt 1\nsaved\nwent on 0\nleft\nattempt 2\nsaved\nwent on 0\nleft\n',
+    'attempt 1\nsaved\nleft\nattempt 2\nsaved\nleft\n',
     'trapped\ntrapped\n',
     'attempt 1\nsaved\nattempt 2\nsaved\n',
     'saved\nsaved\n',
     'whole\n',
+    ...Array(2).fill('attempt 1\nsaved\nattempt 2\nsaved\n'),
   ]);
   for (const run of [runs[0], runs[2]]) expectEachNumberOnce(run);
+  const [{ runSeconds }] = await cli.json('sweep', 'results', sweeps[1].id);
+  // Each attempt lasts until halfway to its limit.
+  expect(runSeconds - (runs[1].endedAt - runs[1].startedAt)).toBeGreaterThanOrEqual(5);
 });
 
 test('without a requeue, a run that saved and exited 0 is not completed', async () => {

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { openApp, scratch, writeIn } from '../support/fixtures';
 import { InProcessCli } from '../support/in-process-cli';
 import { ROOT } from '../support/paths';
@@ -156,4 +156,33 @@ test('a set-up is used by its name, and deleting asks first and spares a sweep t
   expect(readFileSync(`${runs[0].directory}/stdout.log`, 'utf8')).toBe('ready\n');
   await cli.json('sweep', 'delete', id, '--yes');
   expect(existsSync(directory)).toBe(false);
+});
+
+test('once another file is read, a run without it has no value, and the objective is kept', async () => {
+  const { cli, finish } = open();
+  const script = `echo acc=0.9{n}; [ {n} = 2 ] || echo '{"acc": 0.5}' >test.json`;
+  const { id: sweep } = await finish({ script, parameters: { n: [1, 2] }, objective: { minimize: 'acc' } });
+  expect(await cli.json('sweep', 'results', sweep)).toMatchObject([{ acc: 0.91 }, { acc: 0.92 }]);
+  const { stdout, stderr } = await cli.run('sweep', 'results', sweep, '--file', 'test.json', '--json');
+  expect([JSON.parse(stdout), stderr]).toMatchObject([
+    [{ acc: 0.5 }, { acc: null }],
+    expect.stringContaining('run 1 was not found'),
+  ]);
+  await (await openApp({ home: cli.home })).api.setObjective({ sweep, objective: { maximize: 'acc' } });
+  const { api } = await openApp({ home: cli.home });
+  expect((await api.getDefinition({ sweep })).objective).toEqual({ maximize: 'acc' });
+});
+
+test("what the login shell prints is no result, a login that never gets to the script is a failure, and Python's output is not held back", async () => {
+  const { cli, finish } = open();
+  const home = scratch();
+  writeIn(home, '.bash_profile', 'echo used=95; echo quota=3 >&2; [ $JOBDECK_RUN_INDEX = 0 ] || exec true');
+  vi.stubEnv('HOME', home);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const script = `/usr/bin/python3 -c 'import os; print("loss=0.5"); os._exit(0)'`;
+  const { id, runs } = await finish({ script, repeats: 2 });
+  expect(runs.map(({ state }) => state)).toEqual(['completed', 'failed']);
+  const [row] = await cli.json('sweep', 'results', id);
+  expect([row.loss, row.used, readFileSync(`${runs[0].directory}/stderr.log`, 'utf8')]).toEqual([0.5, undefined, '']);
+  expect(readFileSync(`${runs[1].directory}/stderr.log`, 'utf8')).toMatch(/used=95.*before the first line/s);
 });

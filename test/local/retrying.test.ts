@@ -33,7 +33,7 @@ test('a new snapshot keeps what runs wrote, and a corrected value replaces the w
     files: ['code.txt'],
   };
   const { id } = await wait((await submit(definition)).id);
-  const corrected = file({ ...definition, parameters: { opt: ['sgd', 'adam'], lr: ['0.10'] } });
+  const corrected = file({ ...definition, parameters: { opt: ['sgd', 'adam'], lr: ['0.1'] } });
   expect((await cli.run('sweep', 'retry', id, '--file', corrected)).stderr).toContain(
     'no longer has their values: runs 1',
   );

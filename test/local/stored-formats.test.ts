@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { quote } from '../../src-main/connection/quote';
+import { resultRecords } from '../../src-main/contract/results';
 import { Cli } from '../support/cli';
 import { openApp, scratch, writeIn } from '../support/fixtures';
 import { ROOT } from '../support/paths';
@@ -62,6 +63,17 @@ test('what format 1 stored opens whole', async () => {
   const { directory, runs } = await api.getSweep({ sweep });
   await api.deleteSweep({ sweep, keepFolder: true });
   expect((await api.adoptSweep({ cluster: 'local', folder: directory })).runs).toEqual(runs);
+});
+
+test('a sweep of format 1 goes on sharing its files, filling its f-strings and leaving out what it did', async () => {
+  const { api } = await openApp({ home: restore('shared-files-1') });
+  const [{ id: sweep }] = (await api.listSweeps({})).sweeps;
+  const results = async (fetch: boolean) => resultRecords(await api.readResults({ sweep, fetch }));
+  expect(await results(false)).toMatchObject([{ version: 4, epoch: 1, loss: 0.2, accuracy: 0.7 }]);
+  await api.changeSweep({ sweep, retry: [0] });
+  await expect.poll(async () => (await api.refreshSweep({ sweep })).runs).toMatchObject([{ state: 'completed' }]);
+  expect((await api.readLog({ subject: { sweep, run: 0 }, stream: 'stdout' })).text).toMatch(/^version=4 1\n/);
+  expect(await results(true)).toMatchObject([{ revision: 1, runSeconds: expect.any(Number) }]);
 });
 
 test('a data folder with workers and a queue of version 2 opens whole, and its waiting run goes on', async () => {

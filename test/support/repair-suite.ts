@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { openApp, scratch, writeIn } from './fixtures';
 import { sweepTools, type Target } from './scheduler-suite';
 import { AWAIT_GO } from './workloads';
@@ -44,6 +44,21 @@ export function repairSuite(open: () => Promise<Target>) {
     const scripts = await Promise.all([1, 2].map((attempt) => api.readRunScript({ sweep: first.id, run: 1, attempt })));
     expect(scripts.map((script) => script.includes('# corrected'))).toEqual([false, true]);
     expect(readFileSync(`${first.directory}/files/src/check.sh`, 'utf8')).toContain('try=1');
+  });
+
+  test('runs that write the same names in their files or to one log do not touch each other, and get their secrets', async () => {
+    const { cli, submit, wait } = await start();
+    writeIn(cli.home, 'src/model.txt', '');
+    vi.stubEnv('SUITE_TOKEN', '7');
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const { id } = await submit({
+      script: `#SBATCH -o ../../../run.log\n#OAR -O ../../../run.log\necho {n} >>src/model.txt; sleep 1; echo model=$(cat src/model.txt) token=$SUITE_TOKEN`,
+      parameters: { n: [1, 2, 3] },
+      files: ['src'],
+      secrets: ['SUITE_TOKEN'],
+    });
+    await wait(id);
+    expect(await cli.json('sweep', 'results', id)).toMatchObject([1, 2, 3].map((model) => ({ model, token: 7 })));
   });
 
   test('one run is tried first, values are added later, and another computer adopts it all', async () => {

@@ -120,7 +120,7 @@ describe('local files', () => {
   test('.gitignore keeps files back, except those that are named', async () => {
     expect(await snapshotOf('[src, data, own.log]')).toMatchObject({
       paths: ['data/in.csv', 'own.log', 'src/.gitignore', 'src/a.py', 'src/keep.log'],
-      size: { files: 5, ignored: 3 },
+      size: { files: 5, ignored: 3, ignoredPaths: ['src/a.log', 'src/cache/', 'src/secret'] },
     });
     expect((await snapshotOf('.')).paths).toEqual(['s.yaml', 'src/.gitignore', 'src/a.py', 'src/keep.log']);
     expect((await snapshotOf('[src/a.py, ../a.py]')).paths).toEqual(['a.py', 'src/a.py']);

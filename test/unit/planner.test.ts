@@ -72,7 +72,6 @@ test.each([
   [{ parameters: { lr: [1] } }, /lr is never used/],
   [{ resources: { partition: 'gpus' } }, /no partition "gpus". Did you mean "gpu"/],
   [{ script: 'true\n#SBATCH -N 2' }, /Line 2 of the script is ignored/],
-  [{ script: '#SBATCH -o /logs/all.log\ntrue', repeats: 2 }, /Several runs would write to the log \/logs\/all.log/],
 ])('%j is warned about', (definition, warning) => {
   expect(plan(definition).warnings).toContainEqual(expect.stringMatching(warning));
 });
@@ -102,7 +101,7 @@ test('a script is its own lines, after the folder, the environment and the set-u
     parameters: { n: ['007'] },
   };
   expect(plan(definition).run(0).script).toBe(
-    '#!/bin/bash -l\n#SBATCH -N 1\ncd "$HOME"/project || exit\nexport SLURM_SUBMIT_DIR="$PWD"\nexport A=\'b c\'\nsource env.sh\n\nrun 007\n',
+    '#!/bin/bash -l\n#SBATCH -N 1\neval "${JOBDECK_OPEN_LOGS-}"\ncd "$HOME"/project || exit\nexport SLURM_SUBMIT_DIR="$PWD"\nexport JOBDECK_PARAM_n=007\nexport A=\'b c\'\nsource env.sh\n\nrun 007\n',
   );
 });
 

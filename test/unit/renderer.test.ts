@@ -8,6 +8,7 @@ import { chartModel } from '../../src-renderer/screens/results/chart-model';
 import { JOB_COLUMNS } from '../../src-renderer/screens/jobs/job-columns';
 import { filteredRows, foldedRows, jobsOf, withTasks } from '../../src-renderer/screens/jobs/job-rows';
 import { definitionOf, draftOf, splitValues } from '../../src-renderer/screens/submit/draft';
+import { linesOf, panelsOf } from '../../src-renderer/screens/telemetry/lines';
 import { jobNews } from '../../src-renderer/state/news';
 import { traySummary } from '../../src-renderer/state/tray-summary';
 import { sortRows } from '../../src-renderer/ui/table';
@@ -102,6 +103,9 @@ test('news come once per job or array, and not for what had ended, was cancelled
 test('typed lists', () => {
   expect(splitValues(' 0.10, 1e-4 ,,a b,')).toEqual(['0.10', '1e-4', 'a b']);
   expect(splitValues('"", "1,2", " x ", "say ""hi""", 5"')).toEqual(['', '1,2', ' x ', 'say "hi"', '5"']);
+  expect(splitValues(' [1, 2, 3] ')).toEqual(['1', '2', '3']);
+  expect(splitValues(`['relu', "a]"]`)).toEqual(['relu', 'a]']);
+  for (const text of ['[64,64], [128]', '[[64,64], [128]]']) expect(splitValues(text)).toEqual(['[64,64]', '[128]']);
 });
 
 test('a definition comes out of the form as it went in', () => {
@@ -111,6 +115,7 @@ test('a definition comes out of the form as it went in', () => {
     syntax: 'python',
     parameters: {
       a: { values: ['', ' x', '1,2', 'say "hi"'], raw: true },
+      'model.sizes': ['[1, 2]'],
       b: { from: 1, to: 8, factor: 2, skip: [4] },
       c: { from: 1, to: 2 },
     },
@@ -133,11 +138,13 @@ test('a definition comes out of the form as it went in', () => {
     },
     ...{ after: { ids: ['12', 's-abc123'], until: 'ended' }, stopOnFailure: true, telemetry: { intervalSeconds: 2 } },
     results: { format: 'csv', file: 'm.csv', reduce: { loss: 'min' } },
+    secrets: ['HF_TOKEN', 'KEY'],
+    objective: { maximize: 'mAP', over: ['c'] },
   });
   expect(parseDefinition(definitionOf(draftOf(definition), RESOURCE_NAMES))).toEqual(definition);
 });
 
-function chartOf(columns: string, rows: unknown[][], choices = {}) {
+function chartOf(columns: string, rows: unknown[][], choices = {}, objective = null) {
   const described = `run:run ${columns} state:fact`.split(' ').map((text, place) => {
     const [name, role] = text.split(':');
     return {
@@ -147,7 +154,9 @@ function chartOf(columns: string, rows: unknown[][], choices = {}) {
       numeric: rows.some((row) => Number.isFinite(Number(row[place] ?? NaN))),
     };
   });
-  return chartModel(setUpChart({ columns: described, rows, repeated: [] }, { filters: {}, ...choices }, false));
+  return chartModel(
+    setUpChart({ columns: described, rows, repeated: [], objective }, { filters: {}, ...choices }, false),
+  );
 }
 
 test('repeats give a mean and a spread, a failed run is left out, and the best run is the best single one', () => {
@@ -157,12 +166,53 @@ test('repeats give a mean and a spread, a failed run is left out, and the best r
     [2, '2', 0.8, 'completed'],
     [3, '2', 1, 'failed'],
   ];
-  const { lines, best } = chartOf('n:parameter accuracy:value', rows);
+  const chart = (choices = {}) => chartOf('n:parameter accuracy:value', rows, choices, { maximize: 'accuracy' });
+  const { lines, best } = chart();
   expect(lines[0].points).toMatchObject([
     { x: '1', mean: 0.7, spread: expect.closeTo(0.2828, 3), count: 2 },
     { x: '2', mean: 0.8, spread: 0 },
   ]);
-  expect([best.run, chartOf('n:parameter accuracy:value', rows, { withFailed: true }).best.run]).toEqual([1, 3]);
+  expect([best.run, chart({ withFailed: true }).best.run]).toEqual([1, 3]);
+  expect(chartOf('n:parameter accuracy:value', rows).best).toBeNull();
+});
+
+test('a chart averages over the seeds that the objective names, and never over revisions', () => {
+  const rows = [1, 2, 3, 10].map((loss, run) => [
+    run,
+    String(run),
+    run < 2 ? '1' : '2',
+    loss,
+    run < 3 ? 1 : 2,
+    'completed',
+  ]);
+  const objective = { minimize: 'loss', over: ['seed'] };
+  const { lines } = chartOf('seed:parameter n:parameter loss:value revision:fact', rows, {}, objective);
+  expect(lines).toMatchObject([
+    {
+      label: '1',
+      points: [
+        { x: '1', mean: 1.5 },
+        { x: '2', mean: 3 },
+      ],
+    },
+    { label: '2', points: [{ x: '2', mean: 10 }] },
+  ]);
+});
+
+test("a job's steps add up in its mean, compared runs have a mean each, and a late recording starts late", () => {
+  const stream = (step: string, startedAt: number, durationSeconds: number, mean: number) => ({
+    ...{ kind: 'cpu', step, node: 'n1', task: null, gpu: null, startedAt, durationSeconds, unavailable: [] },
+    metrics: { cpuPercent: { min: mean, mean, p95: mean, max: mean } },
+  });
+  const panelOf = (...wholes) => {
+    const lines = linesOf(wholes.map((whole, place) => ({ label: `run ${place}`, whole, inView: null })));
+    return panelsOf(wholes, lines, { from: 0, to: 1000 })[0];
+  };
+  const job = { streams: [stream('batch', 50, 100, 4), stream('0', 50, 50, 800), stream('1', 100, 50, 400)] };
+  expect(panelOf(job).figures).toBe('mean 604 % in all · max 800 % in one line');
+  const late = { streams: [stream('batch', 500, 10, 90)], allocation: { startedAt: 200 } };
+  expect(panelOf(job, late).figures).toBe('mean 604 % (run 0) · 90 % (run 1)');
+  expect(panelOf(late).curves[0].line.offset).toBe(300);
 });
 
 test('a benchmark is drawn against size with a line per process count, and a barrier against the count', () => {

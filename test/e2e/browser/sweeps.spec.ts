@@ -23,20 +23,26 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
     'for step in 1 2 3; do echo "step=$step loss=$(($1 * $2 + 9 - step + $3))"; done; [ $1 != 2 ]',
   );
   await deck.go('This computer', 'Submit');
-  await deck.script().fill('sh code/train.sh {depth} {width} {repeat}');
+  await deck.script().fill('sh train.sh {depth} {width} {repeat}');
   await deck.button('Table of runs').click();
   await deck.field('Table of runs').fill('Depth\n0,5');
   await expect(page.getByText(/"0,5" in cell A2/).first()).toBeVisible();
   await deck.field('Table of runs').fill('My runs\nDepth\n1\n2\n');
-  await deck.addParameter('width', '1, 2, 3');
+  await deck.addParameter('width', '[1, 2, 3]');
   await deck.button('3').click();
   await deck.field('Repeats').fill('2');
   await deck.field('Time limit').fill('30');
+  await deck.field('Objective').selectOption('Minimize');
+  await deck.field('Value to minimize').fill('loss');
+  await deck.field('Secrets').fill('A_TOKEN');
   await deck.pickLocal('Send a local folder', code);
-  await expect(page.getByText(/^2 files, .* keeps back 1 more/)).toBeVisible();
+  await expect(page.getByText(/^2 files, .* keeps back 1 more: huge.bin/)).toBeVisible();
   await expect(deck.preview()).toContainText('At most 4 core-hours');
   await audit(page, 'full form');
   await deck.button('Try one run first').click();
+  await deck.field('A_TOKEN').fill('typed');
+  await audit(page, 'secrets');
+  await deck.button('Continue').click();
   await expect(deck.progress()).toHaveAccessibleName('1 completed, 7 unsent');
   await deck.button('Send the other 7 runs').click();
   await expect(deck.progress()).toHaveAccessibleName('4 completed, 4 failed');
@@ -54,17 +60,24 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
   await deck.field('Attempt').selectOption('Attempt 1');
   await expect(page.getByRole('log')).toHaveText(/loss=8\s*$/);
 
+  writeFileSync(`${code}/train.sh`, 'false');
   await deck.choose('More', 'Add values');
   await deck.button('3').click();
+  await expect(deck.preview()).toContainText('The local files have changed');
+  await expect(deck.button('Submit 4 runs to This computer')).toBeDisabled();
+  await audit(page, 'changed files');
+  await deck.field('The files that were sent before').check();
   await deck.button('Submit 4 runs to This computer').click();
   await expect(deck.progress()).toHaveAccessibleName('12 completed');
   await deck.view('Submissions');
   await expect(page.getByRole('heading', { name: /^Queued as/ })).toHaveCount(4);
 
   await deck.view('Results');
-  await expect(page.getByRole('figure', { name: 'loss against width' })).toContainText(
-    /Best: run 0 with 7 .* up to 2 values/s,
-  );
+  const figure = page.getByRole('figure', { name: 'loss against width' });
+  await expect(figure).toContainText(/Best: run 0 with 7 .*kept apart.* up to 2 values/s);
+  await deck.field('Best is').selectOption('Not chosen');
+  await expect(figure).not.toContainText('Best');
+  await deck.field('Best is').selectOption('Lowest');
   await audit(page, 'results');
   await deck.field('Best is').selectOption('Highest');
   await deck.button('Heat map').click();
@@ -76,6 +89,7 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
     width: '3',
     repeat: 1,
     loss: 13,
+    revision: 2,
   });
   await deck.field('Values printed many times').selectOption('all');
   await expect(page.getByRole('figure', { name: 'loss against step' })).toBeVisible();
@@ -97,10 +111,10 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
 
   await deck.choose('More', 'Fetch files');
   await deck.field('Files').fill('stdout.log');
-  await deck.field('Into').fill(code);
+  await deck.field('Into').fill(`${code}/new`);
   await deck.button('Fetch').click();
   await expect(page.getByRole('list', { name: 'Transfers' })).toContainText('Downloaded 12 files');
-  expect(readFileSync(`${code}/depth=2,width=3,repeat=1/stdout.log`, 'utf8')).toContain('loss=13');
+  expect(readFileSync(`${code}/new/depth=2,width=3,repeat=1/stdout.log`, 'utf8')).toContain('loss=13');
 
   const [{ id, directory }] = await cli.json('sweep', 'list');
   await deck.choose('More', 'Delete');
@@ -115,6 +129,27 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
   await deck.button('Delete the sweep').click();
   await expect(page.getByText('No sweeps yet')).toBeVisible();
   expect(existsSync(directory)).toBe(false);
+});
+
+test('the form offers to resume the same sweep if that was interrupted', async ({ deck, cli }) => {
+  const path = `${cli.home}/cut.yaml`;
+  writeFileSync(path, 'name: cut\nscript: "true"\nrepeats: 2');
+  const { id } = await cli.json('sweep', 'submit', path, '-c', 'local', '--trial');
+  await cli.run('sweep', 'wait', id);
+  // As a kill between two arrays leaves it.
+  await deck.close();
+  const stored = `${cli.home}/sweeps/${id}.json`;
+  writeFileSync(stored, JSON.stringify({ ...JSON.parse(readFileSync(stored, 'utf8')), submitting: 'sending' }));
+  await deck.open();
+  await deck.go('This computer', 'Submit');
+  await deck.button('Open').click();
+  await deck.pickLocal(deck.page.getByRole('menuitem', { name: /on this computer/ }), cli.home, ['cut.yaml']);
+  await deck.button('Submit 2 runs to This computer').click();
+  await expect(deck.preview()).toContainText(`submitted as ${id}`);
+  await audit(deck.page, 'interrupted');
+  await deck.button('Resume it').click();
+  await expect(deck.progress()).toHaveAccessibleName('2 completed');
+  expect(await cli.json('sweep', 'list')).toHaveLength(1);
 });
 
 test('a Python template fills the form, takes a module, and is saved as a template and a sweep file', async ({
