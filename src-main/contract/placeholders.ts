@@ -92,10 +92,17 @@ export function languageOf(script: string): Language {
   return /python|pypy|\buv\b/.test(interpreter) ? 'python' : 'text';
 }
 
+/** Whether it looks like one, whatever names are defined. */
+export const isPlaceholder = (part: string | Braces): part is Braces =>
+  typeof part !== 'string' && part.name !== '' && part.within === null && part.pairs % 2 === 1;
+
 /** The names that a text seems to want values for, each once. */
 export function placeholdersIn(text: string, syntax: Syntax, language = languageOf(text)): string[] {
-  const names = splitAtBraces(text, syntax, language).flatMap((part) =>
-    typeof part === 'string' || part.within || part.pairs % 2 === 0 ? [] : part.name || [],
-  );
-  return [...new Set(names)];
+  return [
+    ...new Set(
+      splitAtBraces(text, syntax, language)
+        .filter(isPlaceholder)
+        .map(({ name }) => name),
+    ),
+  ];
 }

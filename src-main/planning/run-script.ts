@@ -16,7 +16,7 @@ const MAX_VARIABLE_LENGTH = 30_000;
 
 /** These commands are shell functions, which a batch shell has only once their set-up was read. */
 const FUNCTION_SETUPS: [used: RegExp, line: string][] = [
-  [/^[^#\n]*\b(module|ml) +\S/m, 'command -v module >/dev/null || [ ! -r /etc/profile ] || . /etc/profile'],
+  [/^[^#\n]*\b(module|ml) +\S/m, 'command -v module >/dev/null || [ ! -r /etc/profile ] || . /etc/profile >/dev/null'],
   [
     /\b(conda|mamba|micromamba) +activate\b/,
     `eval "$(sed -nE '/^# >>> (conda|mamba) initialize/,/^# <<< /p' ~/.bashrc 2>/dev/null)"\n` +

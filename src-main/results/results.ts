@@ -13,7 +13,7 @@ import { findOutputs, placesOf, readSpans } from './run-outputs';
 import { SweepResults } from './sweep-results';
 
 const SWEEPS_KEPT = 4;
-const PREVIEW = { bytes: 256 * 1024, rows: 50, characters: 20_000 };
+const PREVIEW = { bytes: 256 * 1024, jsonBytes: 8 * 2 ** 20, rows: 50, characters: 20_000 };
 
 /** The results of all sweeps. Those of the last few stay in memory, so that a live chart fetches only new bytes. */
 export class Results {
@@ -46,12 +46,13 @@ export class Results {
     const [output] = await findOutputs(shell, [run], placesOf(sweep, spec.file));
     const path = spec.file ?? 'stdout';
     if (!output) return { path, text: null, columns: [], rows: [], rowCount: 0 };
-    // The start of a long file has its header.
+    // The start of a long table has its header, but a part of a JSON document has nothing.
+    const limit = path.endsWith('.json') ? PREVIEW.jsonBytes : PREVIEW.bytes;
     const [bytes = Buffer.alloc(0)] = await readSpans(shell, [
-      { path: output.path, start: 0, length: Math.min(output.size, PREVIEW.bytes) },
+      { path: output.path, start: 0, length: Math.min(output.size, limit) },
     ]);
     const reader = new OutputReader(spec);
-    reader.append(bytes, output.size <= PREVIEW.bytes);
+    reader.append(bytes, output.size <= limit);
     const { columns, rows, rowCount } = reader.values();
     return {
       path,

@@ -13,7 +13,7 @@ const BYTES_PER_COMMAND = 8 * 2 ** 20;
 const FILES_PER_COMMAND = 2000;
 /** Of a longer output, only the end is read. */
 export const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
-/** A small file may be written anew rather than added to, so it is always read whole. */
+/** A file may be written anew rather than added to. So it is read whole while it is this small, and at the run's end. */
 const REWRITTEN_BYTES = 2 ** 20;
 const SAVE_GAP_MS = 30_000;
 const HEADER_BYTES = 2 ** 16;
@@ -144,7 +144,8 @@ export class SweepResults {
 
   private readingOf(run: Run, { size }: Output, stamp: string, spec: ResultSpec, runCount: number): Reading {
     const known = this.readings.get(run.index);
-    if (known?.stamp === stamp && size >= known.offset && (isLog(spec.file) || size > REWRITTEN_BYTES)) return known;
+    if (known?.stamp === stamp && size >= known.offset && (isLog(spec.file) || (size > REWRITTEN_BYTES && !run.ended)))
+      return known;
     // An even place, for UTF-16.
     const offset = Math.max(0, size - (size % 2) - MAX_OUTPUT_BYTES);
     const reading = {

@@ -2,16 +2,9 @@ import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from '@codemirror/language';
 import { shell } from '@codemirror/legacy-modes/mode/shell';
 import { EditorState, type Extension } from '@codemirror/state';
-import {
-  Decoration,
-  EditorView,
-  keymap,
-  lineNumbers,
-  MatchDecorator,
-  ViewPlugin,
-  type ViewUpdate,
-} from '@codemirror/view';
+import { Decoration, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
+import { isPlaceholder, languageOf, splitAtBraces } from '$contract/placeholders';
 
 const colours = HighlightStyle.define([
   { tag: [tags.comment, tags.meta], color: 'var(--quiet)' },
@@ -35,19 +28,17 @@ const theme = EditorView.theme({
   },
 });
 
-const placeholders = new MatchDecorator({
-  regexp: /(?<!\$)\{[A-Za-z_]\w*\}/g,
-  decoration: Decoration.mark({ class: 'placeholder' }),
+const PLACEHOLDER = Decoration.mark({ class: 'placeholder' });
+const markPlaceholders = EditorView.decorations.compute(['doc'], ({ doc }) => {
+  const script = doc.toString();
+  let end = 0;
+  const marks = splitAtBraces(script, 'shell', languageOf(script)).flatMap((part) => {
+    const start = end;
+    end += (typeof part === 'string' ? part : part.text).length;
+    return isPlaceholder(part) ? PLACEHOLDER.range(start, end) : [];
+  });
+  return Decoration.set(marks);
 });
-const markPlaceholders = ViewPlugin.define(
-  (view) => ({
-    marks: placeholders.createDeco(view),
-    update(update: ViewUpdate) {
-      this.marks = placeholders.updateDeco(update, this.marks);
-    },
-  }),
-  { decorations: (plugin) => plugin.marks },
-);
 
 /** A shell script editor. Without `onEdit` it only shows the script. */
 export function editorSetup(label: string, onEdit?: (text: string) => void): Extension[] {

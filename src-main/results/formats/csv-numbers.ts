@@ -5,6 +5,7 @@ const grouped = (mark: string): string => String.raw`^[+-]?[1-9]\d{0,2}(?:[${mar
 const BLANKS = " \u00a0\u202f'’";
 const COMMA_THOUSANDS = new RegExp(String.raw`${grouped(`,${BLANKS}`)}\.\d+$`);
 const POINT_THOUSANDS = new RegExp(String.raw`${grouped(`.${BLANKS}`)},\d+$`);
+const BLANK_THOUSANDS = new RegExp(`${grouped(BLANKS.slice(1))}$`);
 const DECIMAL_COMMA = /^[+-]?\d+,\d+(e[+-]?\d+)?$/i;
 /** `1,200` and `1.200` can each be read in two ways. */
 const WHOLE_WITH = { ',': new RegExp(`${grouped(',')}$`), '.': new RegExp(`${grouped('.')}$`) };
@@ -35,6 +36,7 @@ export class CsvNumbers {
   }
 
   valueOf(cell: string): ResultCell {
+    if (BLANK_THOUSANDS.test(cell)) return Number(cell.replace(/[^\d+-]/g, ''));
     if (!/^[+-]?\d.*[.,]/.test(cell)) return cellOf(cell);
     const mark = this.thousandsMark;
     const isWhole = mark !== null && WHOLE_WITH[mark].test(cell) && !(mark === '.' && this.hasDecimalPoints);

@@ -100,9 +100,7 @@ export class CsvFormat implements Format {
     const mayWait = !isLast && this.waiting.length < MAX_DOUBTFUL_ROWS;
     if (mayWait && this.waiting.some((cells) => cells.some((cell) => numbers.isDoubtful(cell)))) return [];
     const rowOf = (cells: string[]): Row =>
-      new Map(
-        cells.flatMap((cell, at) => (cell === '' && at >= header.length ? [] : [[nameAt(at), numbers.valueOf(cell)]])),
-      );
+      new Map(cells.flatMap((cell, at) => (cell === '' && !header[at] ? [] : [[nameAt(at), numbers.valueOf(cell)]])));
     return this.waiting.splice(0).map(rowOf);
   }
 
@@ -125,7 +123,7 @@ export class CsvFormat implements Format {
 /** A program that appends may repeat its header. A row can start with `#`, as a colour does. */
 function isRow(cells: string[], header: string[]): boolean {
   const isHeader = (names: string[]): boolean => names.join() === header.join();
-  if (isHeader(cells)) return false;
+  if (isHeader(cells) || cells[0] === '```') return false;
   if (!isComment(cells)) return true;
   const isRemark = /^#( |$)/.test(cells[0] ?? '') && !cells.some(isNumber);
   return cells.length === header.length && !isRemark && !isHeader(uncommented(cells));

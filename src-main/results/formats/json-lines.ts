@@ -1,14 +1,15 @@
 import { isRecord } from '../../contract/lists';
-import { MAX_COLUMNS, type Format, type Row } from './format';
+import { cellOf, MAX_COLUMNS, type Format, type Row } from './format';
 
 const PYTHON_TOKEN =
-  /"[^"\\]*(?:\\.[^"\\]*)*"|'([^'\\]*(?:\\.[^'\\]*)*)'|-?\b(?:NaN|nan|Infinity|inf)\b|\b(True|False|None)\b/g;
+  /"[^"\\]*(?:\\.[^"\\]*)*"|'([^'\\]*(?:\\.[^'\\]*)*)'|-?\b(?:NaN|nan|Infinity|inf)\b|\b(True|False|None)\b|,(?=\s*[\]}])/g;
 const OPENS_DOCUMENT = /^\s*(\{\s*(["']|$)|\[\s*(\{|$))/;
 const MAY_GO_ON = /^([\s\]}"'{,]|$)/;
 
 /** Takes a printed Python dict too, and the `NaN` that Python's own JSON has. */
 function parseLoosely(text: string): unknown {
   const asJson = (token: string, quoted?: string, word?: string): string => {
+    if (token === ',') return '';
     if (word) return word === 'None' ? 'null' : word.toLowerCase();
     return token.startsWith('"') ? token : JSON.stringify(quoted ?? token);
   };
@@ -29,6 +30,9 @@ function opened(line: string): number {
 function flattened(record: Record<string, unknown>, prefix = '', row: Row = new Map()): Row {
   for (const [key, value] of Object.entries(record)) {
     if (isRecord(value) && prefix.length < 200) flattened(value, `${prefix}${key}.`, row);
+    // Some trainers print numbers in quotes. One that ends in a zero may be a version.
+    else if (typeof value === 'string' && /^-?[\d.]+(e[+-]?\d+)?$(?<!\.\d*0)/.test(value))
+      row.set(prefix + key, cellOf(value));
     else if (typeof value === 'number' || typeof value === 'string' || value === null) row.set(prefix + key, value);
     else row.set(prefix + key, JSON.stringify(value));
   }

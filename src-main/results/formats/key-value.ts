@@ -62,7 +62,7 @@ export class KeyValueFormat implements Format {
 
   read(text: string): Row[] {
     return text.split('\n').flatMap((line) => {
-      const row = /[=\d]|nan|inf/i.test(line) ? this.readLine(line) : null;
+      const row = /[=\d]|nan|inf/i.test(line) ? this.readLine(line.replaceAll('\u00a0', ' ')) : null;
       return row?.size ? [row] : [];
     });
   }

@@ -40,10 +40,15 @@ export async function originalOf(shell: Shell, job: Job): Promise<Original | nul
   const from = fields.launchingDirectory ?? '.';
   const [file = '', ...args] = splitWords(command);
   const isPlain = !/[$`*?~;&|<>(){}[\]\n]/.test(command.replace(/'[^']*'/g, '')) && file.includes('/');
-  const { text, modified } = await runSections(shell, 'Reading the script of the job', {
-    text: isPlain ? printFirstScript(from, [file]) : '',
-    modified: `date -r ${quote(file)} +%s 2>/dev/null`,
-  });
+  const { text, modified } = await runSections(
+    shell,
+    'Reading the script of the job',
+    {
+      text: isPlain ? printFirstScript(from, [file]) : '',
+      modified: `date -r ${quote(file)} +%s 2>/dev/null`,
+    },
+    true,
+  );
   const path = text ? posix.resolve(from, file) : undefined;
   const isTask = job.arrayIndex !== null && (job.arrayIndex !== '1' || /--array/.test(fields.initial_request ?? ''));
   const unknown = [

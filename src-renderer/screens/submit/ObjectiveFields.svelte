@@ -27,7 +27,7 @@
     <TextField
       label="Averaged over"
       class="code"
-      placeholder="A parameter, such as seed"
+      placeholder="seed"
       error={errorAt(problem, 'objective.over')}
       bind:value={objective.over}
     />

@@ -134,14 +134,13 @@
     [submitting, unfinished] = [null, null];
   }
 
-  async function submit(what: 'all' | 'trial'): Promise<void> {
+  async function submit(what: 'all' | 'trial', isAnew = false): Promise<void> {
     if (!preview) return;
     submitting = what;
     const request = { definition: JSON.parse(source) as unknown, ticket: preview.ticket };
     const trial = what === 'trial' ? preview.run.index : undefined;
     try {
-      // A second click submits all the same.
-      const earlier = change || unfinished ? null : await api.findUnfinished({ cluster: clusterId, ...request });
+      const earlier = change || isAnew ? null : await api.findUnfinished({ cluster: clusterId, ...request });
       unfinished = earlier?.id.endsWith(token) ? null : earlier;
       if (change) onsent((await api.changeSweep({ ...change, ...request })).id);
       else if (!unfinished) onsent((await api.submitSweep({ cluster: clusterId, ...request, trial })).id);
@@ -198,37 +197,34 @@
       {#if upload}<p class="soft" role="status">{upload}</p>{/if}
       {#if haveFilesChanged}<ChangedFiles bind:isFresh={freshFiles} />{/if}
       {#each unfinished ? [unfinished] : [] as earlier (earlier.id)}
-        <Notice
-          tone="waiting"
-          problem={{
-            message: describeUnfinished(earlier),
-            hint: 'Resume it, or submit again to queue every run anew.',
-          }}
-        >
-          <Button disabled={submitting !== null} onclick={() => resume(earlier)}>Resume it</Button>
-        </Notice>
-      {/each}
-      <div class="row send">
-        {#if !change && !draft.batch && (preview?.runCount ?? 0) > 1}
+        <Notice tone="waiting" problem={{ message: describeUnfinished(earlier) }} />
+        <div class="row send">
+          <Button disabled={!isReady} onclick={() => submit('all', true)}>Submit every run anew</Button>
+          <Button kind="primary" disabled={submitting !== null} onclick={() => resume(earlier)}>Resume it</Button>
+        </div>
+      {:else}
+        <div class="row send">
+          {#if !change && !draft.batch && (preview?.runCount ?? 0) > 1}
+            <Button
+              title="Sends the run that is shown. The others wait until you say so."
+              busy={submitting === 'trial'}
+              disabled={!isReady}
+              onclick={() => submit('trial')}
+            >
+              Try one run first
+            </Button>
+          {/if}
           <Button
-            title="Sends the run that is shown. The others wait until you say so."
-            busy={submitting === 'trial'}
+            kind="primary"
+            icon={Send}
+            busy={submitting === 'all'}
             disabled={!isReady}
-            onclick={() => submit('trial')}
+            onclick={() => submit('all')}
           >
-            Try one run first
+            <span class="clip">Submit {preview ? plural(preview.runCount, 'run') : ''} to {cluster.title}</span>
           </Button>
-        {/if}
-        <Button
-          kind="primary"
-          icon={Send}
-          busy={submitting === 'all'}
-          disabled={!isReady}
-          onclick={() => submit('all')}
-        >
-          <span class="clip">Submit {preview ? plural(preview.runCount, 'run') : ''} to {cluster.title}</span>
-        </Button>
-      </div>
+        </div>
+      {/each}
     {/snippet}
   </PreviewPanel>
 </div>
