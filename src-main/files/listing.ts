@@ -15,7 +15,7 @@ const PORTABLE = quote(`for path; do
   [ ! -L "$path" ] || own=l
   if [ -d "$path" ]; then kind=d; elif [ -f "$path" ] && [ -r "$path" ]; then kind=f size=$(($(wc -c <"$path") + 0)); fi
   [ ! -x "$path" ] || mode=755
-  case $(ls -ldL "$path") in ????------*) mode=\${mode%??}00 ;; esac
+  case $(ls -ldL "$path" 2>/dev/null) in ????------*) mode=\${mode%??}00 ;; esac
   printf '%s %s %s - %s %s\\0' $own $kind $size $mode "$path"
 done`);
 

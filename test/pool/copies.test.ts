@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { signalAll } from '../lab/sshd';
 import { writeIn } from '../support/fixtures';
 import { openPool, textIn } from './harness';
@@ -73,9 +73,10 @@ test('logs and samples of a copy can be followed while it runs, through a broken
 test('a retry in a copy keeps the first attempt, and a checkpoint moves with its run', async () => {
   const { cli, file, submit, wait, on } = await apart([1, 0]);
   writeIn(cli.home, 'src/version', 'first');
-  const script =
-    'cat src/version; cat {run_dir}/checkpoint || { echo " saved" >{run_dir}/checkpoint; exit 1; }; exit {code}';
-  const definition = { script, constants: { code: 2 }, files: ['src'] };
+  vi.stubEnv('EXIT_CODE', '2');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const script = 'cat src/version; cat src/checkpoint || { echo " saved" >src/checkpoint; exit 1; }; exit $EXIT_CODE';
+  const definition = { script, secrets: ['EXIT_CODE'], files: ['src'] };
   const first = await wait((await submit(definition)).id);
   await on('resize', 'w1', '0');
   await on('resize', 'w2', '1');
@@ -85,6 +86,7 @@ test('a retry in a copy keeps the first attempt, and a checkpoint moves with its
   await cli.json('sweep', 'retry', first.id);
   const { runs } = await wait(first.id);
   expect(runs).toMatchObject([{ exitCode: 2, attempts: 3 }]);
+  expect(readdirSync(`${runs[0].directory}/work/src`)).toEqual(['checkpoint']);
   expect((await on('logs', first.runs[0].jobId)).stdout).toBe('first');
   expect((await on('logs', runs[0].jobId)).stdout).toBe('second saved\n');
 });

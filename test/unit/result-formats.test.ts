@@ -92,6 +92,13 @@ const CASES: [string, object, string, object[]][] = [
       { n: 3, t: 1190.5 },
     ],
   ],
+  ['CSV with blanks for thousands and a last separator', { file: 'a.csv' }, 'n;\n1\u00a0200;\n', [{ n: 1200 }]],
+  [
+    'JSON with numbers in quotes and a last comma',
+    {},
+    `{'loss': '2.3', 'python': '3.10',}`,
+    [{ loss: 2.3, python: '3.10' }],
+  ],
   ['CSV with a list', { file: 'a.csv' }, 'sizes,t\n"128,256",1\n', [{ sizes: '128,256', t: 1 }]],
   [
     'Keras',

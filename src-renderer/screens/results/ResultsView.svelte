@@ -63,6 +63,12 @@
   const model = $derived(setup && chartModel(setup));
   const problem = $derived(failure ?? table?.problem);
   const isLive = $derived(sweep.active);
+  /** The sweep's own way, where it reduces values by name. */
+  const named = $derived(
+    Object.entries(typeof table?.spec.reduce === 'object' ? table.spec.reduce : {}).map(
+      ([name, how]) => `${how} ${name}`,
+    ),
+  );
   const usualReduction = $derived(
     typeof table?.spec.reduce === 'string'
       ? table.spec.reduce
@@ -133,8 +139,12 @@
   {#if table?.repeated.length}
     <select
       aria-label="Values printed many times"
-      bind:value={() => settings.reduce ?? usualReduction, (reduce) => (settings.reduce = reduce)}
+      bind:value={
+        () => settings.reduce ?? (named.length > 0 ? '' : usualReduction),
+        (reduce) => (settings.reduce = reduce || undefined)
+      }
     >
+      {#if named.length > 0}<option value="">At {named.join(', ')}</option>{/if}
       {#each Object.entries(REDUCTIONS) as [value, label] (value)}<option {value}>{label}</option>{/each}
     </select>
   {/if}
