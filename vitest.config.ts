@@ -6,10 +6,11 @@ import { SLURM_RELEASES } from './scripts/slurm-releases.js';
 // The limits only end a test that hangs. No test measures speed.
 const patient = { testTimeout: 240_000, hookTimeout: 240_000, expect: { poll: { timeout: 90_000, interval: 500 } } };
 
-function tier(name: string, folder = name, labEnv?: Record<string, string>, more = {}) {
-  const labs = labEnv && { globalSetup: `test/${folder}/global-setup.ts` };
+/** A file's name says what it needs: `retrying.local.test.ts`, `recording.oar.cpu.test.ts`. */
+function tier(name: string, suffix = name, labEnv?: Record<string, string>, more = {}) {
+  const labs = labEnv && { globalSetup: `test/lab/${suffix === 'oar' ? 'oar' : 'slurm'}-global-setup.ts` };
   const env = { JOBDECK_PAUSE_SCALE: '0.5', ...labEnv };
-  const include = [`test/${folder}/**/*.test.ts`];
+  const include = [`test/**/*.${suffix}{,.cpu}.test.ts`];
   // Loading the source anew costs seconds for each file.
   return { extends: true, test: { ...patient, ...labs, isolate: false, ...more, name, env, include } };
 }
@@ -29,8 +30,8 @@ export default defineConfig({
         { expect: { poll: { timeout: 120_000, interval: 2000 } } },
       ),
       tier('cluster', 'cluster', { LAB_BLOCK: '3' }),
-      ...SLURM_RELEASES.map(({ tier: name, root }, place) =>
-        tier(name, 'cluster', { LAB_BLOCK: String(4 + place), SLURM_LAB_ROOT: root }),
+      ...SLURM_RELEASES.map(({ tier: name, root }, index) =>
+        tier(name, 'cluster', { LAB_BLOCK: String(4 + index), SLURM_LAB_ROOT: root }),
       ),
     ],
   },

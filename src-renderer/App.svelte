@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Problem } from '$contract/problem';
+  import type { Problem } from '$contract/common/problem';
   import ClusterDialog from './screens/clusters/ClusterDialog.svelte';
   import { clusterEditor } from './screens/clusters/editor.svelte';
   import PromptDialog from './screens/clusters/PromptDialog.svelte';

@@ -2,6 +2,7 @@ import '@fontsource-variable/inter/wght.css';
 import '@fontsource-variable/jetbrains-mono/wght.css';
 import './ui/theme.css';
 import './ui/base.css';
+import './ui/popups.css';
 import { mount } from 'svelte';
 import App from './App.svelte';
 import { laterScreens } from './screens/shell/later-screens.svelte';

@@ -1,5 +1,5 @@
-import { inputError } from '../contract/problem';
-import type { SweepDefinition } from '../contract/sweep-definition';
+import { inputError } from '../contract/common/problem';
+import type { SweepDefinition } from '../contract/sweeps/definition';
 import type { RequestMaker, RunRequest, RunResources } from './scheduler';
 
 /** An option of a submit command. Its value may still hold placeholders. */

@@ -1,14 +1,14 @@
-import type { SchedulerInfo, Site } from '../contract/clusters';
-import type { PoolChanges, Roster } from '../contract/profiles';
-import type { Explanation } from '../contract/explanation';
-import type { Job, JobAction, JobChanges, JobFields, LogStream } from '../contract/jobs';
-import type { ClusterNode, Properties } from '../contract/nodes';
-import type { PreemptionPolicy, Standing } from '../contract/preemption';
-import type { Problem } from '../contract/problem';
-import type { Allowance, Partitions, Reservation } from '../contract/site-policy';
-import type { OnPreempt, Resources, SweepDefinition } from '../contract/sweep-definition';
-import type { PoolStatus, Worker } from '../contract/workers';
-import type { SamplerHooks } from '../runner/sampler-files';
+import type { SchedulerInfo, Site } from '../contract/clusters/clusters';
+import type { PoolChanges, Roster } from '../contract/clusters/profiles';
+import type { Explanation } from '../contract/details/explanation';
+import type { Job, JobAction, JobChanges, JobFields, LogStream } from '../contract/jobs/jobs';
+import type { ClusterNode, Properties } from '../contract/nodes/nodes';
+import type { PreemptionPolicy, Standing } from '../contract/preemption/preemption';
+import type { Problem } from '../contract/common/problem';
+import type { Allowance, Partitions, Reservation } from '../contract/nodes/site-policy';
+import type { OnPreempt, Resources, SweepDefinition } from '../contract/sweeps/definition';
+import type { PoolStatus, Worker } from '../contract/clusters/workers';
+import type { SamplerHooks } from './runner/sampler-files';
 import type { Original, ScriptDialect, ScriptReader } from './batch-scripts';
 
 export const ACTION_LABELS: Record<JobAction, string> = {

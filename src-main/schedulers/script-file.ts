@@ -1,4 +1,4 @@
-import { quote, words } from '../connection/quote';
+import { quote, words } from '../platform/connection/quote';
 
 const MOST_BYTES = 2 ** 20;
 

@@ -1,5 +1,5 @@
-import { LOCAL_CLUSTER, type ClusterList, type ClusterSummary } from '$contract/clusters';
-import type { Problem } from '$contract/problem';
+import { LOCAL_CLUSTER, type ClusterList, type ClusterSummary } from '$contract/clusters/clusters';
+import type { Problem } from '$contract/common/problem';
 import { api, onEvent } from './core';
 import { JobBoardState } from './job-board.svelte';
 

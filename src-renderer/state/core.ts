@@ -1,6 +1,6 @@
-import type { AppEvent } from '$contract/api';
-import { apiOver, type Bridge, type DesktopBridge } from '$contract/bridge';
-import { RemoteBridge, type CoreMessage } from '$contract/messages';
+import type { AppEvent } from '$contract/api/calls';
+import { apiOver, type Bridge, type DesktopBridge } from '$contract/api/bridge';
+import { RemoteBridge, type CoreMessage } from '$contract/api/messages';
 
 declare global {
   interface Window {

@@ -1,7 +1,7 @@
-import type { BoardStatus, JobBoardUpdate } from '$contract/job-calls';
-import { isWaiting, type Job } from '$contract/jobs';
-import { unpackJobs, type PackedJobs } from '$contract/packed-jobs';
-import { toProblem } from '$contract/problem';
+import type { BoardStatus, JobBoardUpdate } from '$contract/api/jobs';
+import { isWaiting, type Job } from '$contract/jobs/jobs';
+import { unpackJobs, type PackedJobs } from '$contract/jobs/packed-jobs';
+import { toProblem } from '$contract/common/problem';
 import { api } from './core';
 import { graceNews, jobNews } from './news';
 import { isFresh, notify } from './notifications';

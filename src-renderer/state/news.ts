@@ -1,9 +1,9 @@
-import { countsInWords, countStates } from '$contract/arrays';
-import { isFailure, type Job } from '$contract/jobs';
-import { groupBy } from '$contract/lists';
-import { describeCountdown } from '$contract/preemption-words';
-import type { SweepSummary } from '$contract/sweeps';
-import { plural } from '$contract/units';
+import { countsInWords, countStates } from '$contract/jobs/arrays';
+import { isFailure, type Job } from '$contract/jobs/jobs';
+import { groupBy } from '$contract/common/lists';
+import { describeCountdown } from '$contract/preemption/wording';
+import type { SweepSummary } from '$contract/sweeps/sweeps';
+import { plural } from '$contract/common/units';
 
 const MOST_AT_ONCE = 3;
 

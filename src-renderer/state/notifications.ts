@@ -1,5 +1,5 @@
-import type { Route } from '$contract/preferences';
-import { epochSeconds } from '$contract/units';
+import type { Route } from '$contract/preferences/preferences';
+import { epochSeconds } from '$contract/common/units';
 import { clusters } from './clusters.svelte';
 import { preferences } from './preferences.svelte';
 import { toasts } from './toasts.svelte';

@@ -1,6 +1,6 @@
-import { graceLeft, riskOf, type Risk, type Standing, type WarnedJob } from '$contract/preemption';
-import type { SeenPolicy } from '$contract/preemption-calls';
-import { epochSeconds } from '$contract/units';
+import { graceLeft, riskOf, type Risk, type Standing, type WarnedJob } from '$contract/preemption/preemption';
+import type { SeenPolicy } from '$contract/api/preemption';
+import { epochSeconds } from '$contract/common/units';
 import { now } from './clock';
 import { api } from './core';
 import { isFresh, notify } from './notifications';

@@ -1,6 +1,6 @@
-import type { Reading } from '$contract/node-calls';
-import { toProblem } from '$contract/problem';
-import { epochSeconds } from '$contract/units';
+import type { Reading } from '$contract/api/nodes';
+import { toProblem } from '$contract/common/problem';
+import { epochSeconds } from '$contract/common/units';
 
 /** The window's copy of one of the core's readings. */
 export class Remote<Value> {

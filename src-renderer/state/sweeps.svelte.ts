@@ -1,5 +1,5 @@
-import type { Problem } from '$contract/problem';
-import type { SweepSummary } from '$contract/sweeps';
+import type { Problem } from '$contract/common/problem';
+import type { SweepSummary } from '$contract/sweeps/sweeps';
 import { api, onEvent } from './core';
 import { sweepNews } from './news';
 import { isFresh, notify } from './notifications';

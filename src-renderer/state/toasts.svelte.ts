@@ -1,4 +1,4 @@
-import { toProblem, type Problem } from '$contract/problem';
+import { toProblem, type Problem } from '$contract/common/problem';
 
 const SHOWN_MS = 4000;
 

@@ -1,5 +1,5 @@
-import { latestAttempts } from '$contract/arrays';
-import { isFailure, isRunning, isWaiting, type Job } from '$contract/jobs';
+import { latestAttempts } from '$contract/jobs/arrays';
+import { isFailure, isRunning, isWaiting, type Job } from '$contract/jobs/jobs';
 
 /** One cluster's line in the tray. */
 export function traySummary(title: string, jobs: Job[], isOnline: boolean): string {

@@ -5,6 +5,7 @@
 
 <script lang="ts" generics="Tab extends string">
   import X from '@lucide/svelte/icons/x';
+  import { Tabs } from 'bits-ui';
   import type { Snippet } from 'svelte';
   import { offeringItself } from './actions';
   import Button from './Button.svelte';
@@ -17,7 +18,6 @@
     children: Snippet<[Tab]>;
   }
   const { label, tabs, onclose, heading, children }: Props = $props();
-  const id = $props.id();
   const tab = $derived(tabs.find((name) => name === memory.tab) ?? tabs[0]);
   let pane: HTMLElement;
 
@@ -29,13 +29,6 @@
     const frame = pane.parentElement?.getBoundingClientRect();
     if (frame && event.currentTarget.hasPointerCapture(event.pointerId))
       resize((frame.bottom - event.clientY) / frame.height);
-  }
-
-  function moveAlongTabs(event: KeyboardEvent): void {
-    const step = Number(event.key === 'ArrowRight') - Number(event.key === 'ArrowLeft');
-    const place = (tabs.indexOf(tab) + step + tabs.length) % tabs.length;
-    memory.tab = tabs[place] ?? tab;
-    if (step !== 0) document.getElementById(`${id}-${place}`)?.focus();
   }
 </script>
 
@@ -51,27 +44,16 @@
     onpointermove={drag}
     onkeydown={({ key }) => resize(memory.share + 0.05 * (Number(key === 'ArrowUp') - Number(key === 'ArrowDown')))}
   ></div>
+  <Tabs.Root class="split" bind:value={() => tab, (name) => (memory.tab = name)}>
   <header class="row">
     <div class="row grow heading">{@render heading()}</div>
-    <div class={['tabs', { lone: tabs.length === 1 }]} role="tablist">
-      {#each tabs as name, place (name)}
-        <button
-          type="button"
-          id="{id}-{place}"
-          role="tab"
-          aria-selected={name === tab}
-          tabindex={name === tab ? 0 : -1}
-          onclick={() => (memory.tab = name)}
-          onkeydown={moveAlongTabs}
-          {@attach offeringItself(label)}
-        >
-          {name}
-        </button>
-      {/each}
-    </div>
+    <Tabs.List hidden={tabs.length === 1}>
+      {#each tabs as name (name)}<Tabs.Trigger value={name} {@attach offeringItself(label)}>{name}</Tabs.Trigger>{/each}
+    </Tabs.List>
     <Button kind="ghost" icon={X} label="Close the pane" onclick={onclose} />
   </header>
-  <div class="content" role="tabpanel" aria-labelledby="{id}-{tabs.indexOf(tab)}">{@render children(tab)}</div>
+  <Tabs.Content class="split" value={tab} tabindex={-1}>{@render children(tab)}</Tabs.Content>
+  </Tabs.Root>
 </section>
 
 <style>
@@ -104,29 +86,16 @@
     overflow: hidden;
     white-space: nowrap;
   }
-  .tabs {
-    display: flex;
-    height: 100%;
-  }
-  .lone {
-    display: none;
-  }
-  [role='tab'] {
+  header :global([role='tab']) {
+    height: 39px;
     padding: 0 11px;
     color: var(--text-soft);
     font-weight: 520;
   }
-  [role='tab']:hover,
-  [aria-selected='true'] {
+  header :global([role='tab']:is(:hover, [aria-selected='true'])) {
     color: var(--text);
   }
-  [aria-selected='true'] {
+  header :global([aria-selected='true']) {
     box-shadow: inset 0 -2px var(--accent-text);
-  }
-  .content {
-    display: flex;
-    flex: 1;
-    flex-direction: column;
-    min-height: 0;
   }
 </style>

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { modal } from './modal';
+  import Modal from './Modal.svelte';
 
   interface Props {
     title: string;
@@ -15,19 +15,19 @@
   const { title, width = 440, onclose, onsubmit, oninput, children, buttons }: Props = $props();
   const id = $props.id();
 
-  const instead = (action: () => void) => (event: Event) => {
+  function submit(event: Event): void {
     event.preventDefault();
-    action();
-  };
+    onsubmit();
+  }
 </script>
 
-<dialog {@attach modal} style:width="{width}px" aria-labelledby={id} oncancel={instead(onclose)}>
-  <form novalidate onsubmit={instead(onsubmit)} {oninput}>
+<Modal {onclose} style="width: {width}px" aria-labelledby={id} interactOutsideBehavior="ignore">
+  <form novalidate onsubmit={submit} {oninput}>
     <h2 {id}>{title}</h2>
     <div class="body stack">{@render children()}</div>
     <footer class="row">{@render buttons()}</footer>
   </form>
-</dialog>
+</Modal>
 
 <style>
   form {

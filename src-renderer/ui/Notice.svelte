@@ -2,7 +2,7 @@
   import CircleAlert from '@lucide/svelte/icons/circle-alert';
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
   import type { Snippet } from 'svelte';
-  import type { Problem } from '$contract/problem';
+  import type { Problem } from '$contract/common/problem';
 
   interface Props {
     problem: Omit<Problem, 'kind'>;

@@ -7,7 +7,7 @@
   function focusOnSlash(event: KeyboardEvent): void {
     const isTyping =
       event.target instanceof Element &&
-      event.target.closest('input:not([type=checkbox]), textarea, select, [contenteditable=true], dialog');
+      event.target.closest('input:not([type=checkbox]), textarea, [role=combobox], [contenteditable=true], [role=dialog]');
     if (event.key !== '/' || isTyping) return;
     event.preventDefault();
     input.focus();
@@ -16,7 +16,7 @@
   function leaveForTable(event: KeyboardEvent): void {
     if (event.key !== 'ArrowDown' && event.key !== 'Enter') return;
     event.preventDefault();
-    input.closest('dialog, main')?.querySelector<HTMLElement>('[role=grid]')?.focus();
+    input.closest('[role=dialog], main')?.querySelector<HTMLElement>('[role=grid]')?.focus();
   }
 </script>
 

@@ -1,12 +1,7 @@
-<script lang="ts" module>
-  export interface Choice {
-    value: string;
-    label: string;
-  }
-</script>
-
 <script lang="ts">
+  import type { Choice } from './choices';
   import Field from './Field.svelte';
+  import Select from './Select.svelte';
 
   interface Props {
     label: string;
@@ -24,8 +19,6 @@
 
 <Field {label} {help} {error}>
   {#snippet children(attributes)}
-    <select bind:value {...attributes}>
-      {#each all as choice (choice.value)}<option value={choice.value}>{choice.label}</option>{/each}
-    </select>
+    <Select bind:value choices={all} {...attributes} />
   {/snippet}
 </Field>

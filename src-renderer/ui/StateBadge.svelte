@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { RunState } from '$contract/run-states';
+  import type { RunState } from '$contract/sweeps/run-states';
   import { STATE_LOOKS } from './states';
 
   interface Props {

@@ -1,4 +1,4 @@
-import type { Problem } from '$contract/problem';
+import type { Problem } from '$contract/common/problem';
 import { capitalise } from './format';
 
 /** What to show under a field if the problem is about it or a part of it, without the field's name in the sweep file. */

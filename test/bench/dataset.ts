@@ -4,7 +4,7 @@ import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { installPackages } from '../../scripts/system-packages.js';
 import { createApp } from '../../src-main/app';
-import { apiOver } from '../../src-main/contract/bridge';
+import { apiOver } from '../../src-main/contract/api/bridge';
 import { Cli } from '../support/cli';
 import { newFolder, removeFolder } from '../support/scratch';
 import { syntheticJobs, writeTables } from '../support/synthetic-dataset';

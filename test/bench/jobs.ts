@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import type { Page } from '@playwright/test';
-import { quote } from '../../src-main/connection/quote';
+import { quote } from '../../src-main/platform/connection/quote';
 import { FORMAT } from '../../src-main/schedulers/slurm/squeue';
 import { placeShims } from '../lab/shims';
 import startLab, { cancelEverything, LAB, onLab } from '../lab/slurm';

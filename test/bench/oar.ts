@@ -1,7 +1,7 @@
 // 100 jobs with their GPU model on the OAR lab, beside a loop of "oarstat -p" and the two bare commands.
 import { setTimeout as delay } from 'node:timers/promises';
 import { createApp } from '../../src-main/app';
-import { apiOver } from '../../src-main/contract/bridge';
+import { apiOver } from '../../src-main/contract/api/bridge';
 import startOarLab, { deleteEverything, OAR_LAB, onOar } from '../lab/oar';
 import { Cli } from '../support/cli';
 import { newFolder, removeFolder } from '../support/scratch';

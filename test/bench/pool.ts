@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { createApp } from '../../src-main/app';
-import { apiOver } from '../../src-main/contract/bridge';
+import { apiOver } from '../../src-main/contract/api/bridge';
 import { PoolLab } from '../lab/pool';
 import { Cli } from '../support/cli';
 import { newFolder, removeFolder } from '../support/scratch';

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { createApp } from '../../src-main/app';
-import { apiOver } from '../../src-main/contract/bridge';
+import { apiOver } from '../../src-main/contract/api/bridge';
 import startLab, { cancelEverything, LAB, onLab } from '../lab/slurm';
 import { Cli } from '../support/cli';
 import { CLI } from '../support/paths';

@@ -4,7 +4,7 @@ import { rmSync, statfsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { installPackages } from '../../scripts/system-packages.js';
 import { createApp } from '../../src-main/app';
-import { apiOver } from '../../src-main/contract/bridge';
+import { apiOver } from '../../src-main/contract/api/bridge';
 import { LOG_GPUS, LOG_START, LOG_STEP, writeGpuLog } from '../support/big-gpu-log';
 import { CLI } from '../support/paths';
 import { newFolder, removeFolder } from '../support/scratch';

@@ -48,8 +48,8 @@ export async function audit(page: Page, screen: string) {
 /** Tabs once round the page, or its open dialog, and lists the controls that never had the focus. */
 export async function missedByTab(page: Page) {
   const missed = await page.evaluateHandle(() => {
-    const scope = document.querySelector('dialog[open]') ?? document;
-    const all = scope.querySelectorAll('button, input, select, textarea, summary, [role=grid], [role=textbox]');
+    const scope = document.querySelector('[role=dialog]') ?? document;
+    const all = scope.querySelectorAll('button, input, textarea, summary, [role=grid], [role=textbox]');
     // Tabs and the checkboxes of rows are reached with the arrow keys.
     const controls = new Set(
       [...all].filter((each) => each.checkVisibility() && !each.matches(':disabled, [role=tab], [role=grid] *')),

@@ -61,6 +61,14 @@ export class Deck {
     await this.page.getByRole('menuitem', { name: item }).click();
   }
 
+  /** Picks an option of a select, by its text or its value. */
+  async select(field: string | Locator, option: string) {
+    await (typeof field === 'string' ? this.field(field) : field).click();
+    const list = this.page.getByRole('listbox');
+    await list.getByRole('option', { name: option, exact: true }).or(list.locator(`[data-value="${option}"]`)).click();
+    await expect(list).toBeHidden();
+  }
+
   view(name: 'Grid' | 'Runs' | 'Results' | 'Efficiency' | 'Submissions') {
     return this.page.getByRole('group', { name: 'View' }).getByRole('button', { name }).click();
   }
@@ -95,7 +103,7 @@ export class Deck {
     const row = this.page.getByRole('group', { name: /^Parameter \d/ }).last();
     await row.getByLabel('Parameter name').fill(name);
     if (typeof values === 'string') return row.getByLabel('Values').fill(values);
-    await row.getByLabel('Kind').selectOption(values.factor ? 'Geometric' : 'Range');
+    await this.select(row.getByLabel('Kind'), values.factor ? 'Geometric' : 'Range');
     await row.getByLabel('From').fill(values.from);
     await row.getByLabel('To', { exact: true }).fill(values.to);
     await row.getByLabel(values.factor ? 'Factor' : 'Step').fill(values.factor ?? values.step ?? '');

@@ -70,7 +70,7 @@ test('a work folder and a script are chosen on the cluster, behind a jump host a
   sshd.write('bash/jobs/train.sh', '#!/bin/sh\necho "training in $(basename "$PWD")"\n');
   await deck.describeCluster('box', sshd.clientConfig(), 'box');
   await deck.field('Jump host').fill('zsh@box');
-  await deck.field('Scheduler').selectOption('pool');
+  await deck.select('Scheduler', 'pool');
   await deck.button('Browse for a folder').click();
   for (const user of ['zsh', 'bash']) {
     const prompt = deck.dialog(`Sign in as ${user}@127.0.0.1`);

@@ -75,9 +75,9 @@ test(
     await deck.button('Save').click();
 
     await deck.go('lab', 'Submit');
-    await deck.field('Partition').selectOption('gpu');
-    await deck.field('Account').selectOption('biology');
-    await deck.field('GPU model').selectOption('a100');
+    await deck.select('Partition', 'gpu');
+    await deck.select('Account', 'biology');
+    await deck.select('GPU model', 'a100');
     await expect(deck.preview()).toContainText('--partition=gpu --account=biology --gres=gpu:a100:1');
     await sweepFromFormToChart(deck, cli, 'lab');
   },

@@ -85,7 +85,7 @@ test('a dropped file without a header has its columns named, and a file of anoth
       data: { items: [], files: [path], dragOperationsMask: 1 },
     });
   await expect(deck.field('Column 4')).toHaveValue('power.draw');
-  await deck.field('Column 2').selectOption('utilization.memory');
+  await deck.select('Column 2', 'utilization.memory');
   if (!deck.host.app) await audit(page, 'naming columns');
   await deck.button('Chart it').click();
   await expect(page.getByRole('figure', { name: 'GPU memory busy' })).toContainText('min 10 % · mean 50 %');

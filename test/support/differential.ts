@@ -1,7 +1,7 @@
 // Sends scripts through the scheduler's own command and through Jobdeck, each from a folder of its own.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { quote } from '../../src-main/connection/quote';
+import { quote } from '../../src-main/platform/connection/quote';
 
 export interface Case {
   title: string;

@@ -2,10 +2,10 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { createApp } from '../../src-main/app';
-import type { AppEvent } from '../../src-main/contract/api';
-import { apiOver } from '../../src-main/contract/bridge';
-import type { Question } from '../../src-main/contract/clusters';
-import { toProblem } from '../../src-main/contract/problem';
+import type { AppEvent } from '../../src-main/contract/api/calls';
+import { apiOver } from '../../src-main/contract/api/bridge';
+import type { Question } from '../../src-main/contract/clusters/clusters';
+import { toProblem } from '../../src-main/contract/common/problem';
 import { newFolder, removeFolder } from './scratch';
 
 /** A folder that goes away with the test. */

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { onTestFinished } from 'vitest';
-import { newLink } from '../../src-main/clusters/registry';
-import type { Link } from '../../src-main/connection/link';
+import { newLink } from '../../src-main/features/clusters/registry';
+import type { Link } from '../../src-main/platform/connection/link';
 import { runCli } from '../../src-main/hosts/cli/program';
 import { Cli } from './cli';
 

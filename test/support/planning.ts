@@ -1,6 +1,6 @@
-import { LocalShell } from '../../src-main/connection/local-shell';
-import { parseDefinition } from '../../src-main/planning/definition';
-import { allRuns, planSweep } from '../../src-main/planning/planner';
+import { LocalShell } from '../../src-main/platform/connection/local-shell';
+import { parseDefinition } from '../../src-main/features/sweeps/plan/definition';
+import { allRuns, planSweep } from '../../src-main/features/sweeps/plan/planner';
 import { parseEnvironment } from '../../src-main/schedulers/slurm/environment';
 import { parseSite, rulesOf } from '../../src-main/schedulers/slurm/site';
 import { Slurm } from '../../src-main/schedulers/slurm/slurm';

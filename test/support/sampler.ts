@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { samplerFiles, type SamplerHooks } from '../../src-main/runner/sampler-files';
-import { SamplerFile } from '../../src-main/telemetry/sampler-file';
+import { samplerFiles, type SamplerHooks } from '../../src-main/schedulers/runner/sampler-files';
+import { SamplerFile } from '../../src-main/features/telemetry/recording/sampler-file';
 
 /** The sampler as on a job's second node, `n1`. It writes into the folder, which is also first on its PATH. */
 export function startSampler(folder: string, hooks: SamplerHooks, env: NodeJS.ProcessEnv, seconds = 1) {

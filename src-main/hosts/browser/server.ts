@@ -4,9 +4,9 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { z } from 'zod';
-import type { Bridge } from '../../contract/bridge';
-import { answerCall, type CoreMessage } from '../../contract/messages';
-import { errorCode, failure } from '../../contract/problem';
+import type { Bridge } from '../../contract/api/bridge';
+import { answerCall, type CoreMessage } from '../../contract/api/messages';
+import { errorCode, failure } from '../../contract/common/problem';
 import { rendererFile } from '../renderer-files';
 
 /** Any port will do, since an SSH tunnel may bring the app to another one. */

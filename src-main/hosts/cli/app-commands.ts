@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import { createApp } from '../../app';
-import { dataFolder } from '../../storage/data-folder';
+import { dataFolder } from '../../platform/storage/data-folder';
 import { openBrowser } from '../browser/open-browser';
 import { wholeNumber } from './arguments';
 import { hasDisplay, launchWindow } from './launch-window';

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
-import { JOB_ID } from '../../contract/jobs';
-import { parseSpan } from '../../contract/units';
+import { JOB_ID } from '../../contract/jobs/jobs';
+import { parseSpan } from '../../contract/common/units';
 
 export const CLUSTER_OPTION = ['-c, --cluster <name>', 'a saved cluster, or "local"'] as const;
 

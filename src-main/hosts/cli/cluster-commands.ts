@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { CHECK_LABELS, type CheckResult } from '../../contract/clusters';
-import { SCHEDULER_KINDS, TRANSPORTS, type SchedulerKind, type TransportName } from '../../contract/profiles';
-import { JobdeckError } from '../../contract/problem';
-import { readUserFile } from '../../storage/user-file';
+import { CHECK_LABELS, type CheckResult } from '../../contract/clusters/clusters';
+import { SCHEDULER_KINDS, TRANSPORTS, type SchedulerKind, type TransportName } from '../../contract/clusters/profiles';
+import { JobdeckError } from '../../contract/common/problem';
+import { readUserFile } from '../../platform/storage/user-file';
 import { wholeNumber } from './arguments';
 import { print, printJson, printTable, warn } from './output';
 import { withSession, type Session } from './session';

@@ -1,12 +1,18 @@
 import { Option, type Command } from 'commander';
-import { countsInWords } from '../../contract/arrays';
-import { LOCAL_CLUSTER } from '../../contract/clusters';
-import { DATASET_SORTS, NODE_METRIC_NAMES, type Dataset, type DatasetSort, type Spread } from '../../contract/dataset';
-import type { DatasetFilter } from '../../contract/dataset-calls';
-import { STATES } from '../../contract/jobs';
-import { inputError } from '../../contract/problem';
-import { formatBytes, formatDuration, plural } from '../../contract/units';
-import { didYouMean } from '../../contract/validation';
+import { countsInWords } from '../../contract/jobs/arrays';
+import { LOCAL_CLUSTER } from '../../contract/clusters/clusters';
+import {
+  DATASET_SORTS,
+  NODE_METRIC_NAMES,
+  type Dataset,
+  type DatasetSort,
+  type Spread,
+} from '../../contract/telemetry/dataset';
+import type { DatasetFilter } from '../../contract/api/dataset';
+import { STATES } from '../../contract/jobs/jobs';
+import { inputError } from '../../contract/common/problem';
+import { formatBytes, formatDuration, plural } from '../../contract/common/units';
+import { didYouMean } from '../../contract/common/validation';
 import { wholeNumber } from './arguments';
 import { note, print, printTable, shortList, warn } from './output';
 import { withSession, type Session } from './session';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { plural } from '../../contract/units';
+import { plural } from '../../contract/common/units';
 import { CLUSTER_OPTION, jobIds } from './arguments';
 import { print } from './output';
 import { withSession } from './session';

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { describeSuggestion, efficiencyFacts } from '../../contract/explanation';
-import type { LogChunk } from '../../contract/jobs';
-import { withoutEscapes } from '../../contract/plain-text';
-import { failure } from '../../contract/problem';
+import { describeSuggestion, efficiencyFacts } from '../../contract/details/explanation';
+import type { LogChunk } from '../../contract/jobs/jobs';
+import { withoutEscapes } from '../../contract/common/plain-text';
+import { failure } from '../../contract/common/problem';
 import { CLUSTER_OPTION } from './arguments';
 import { note, print, printJson } from './output';
 import { withSession, type Session } from './session';

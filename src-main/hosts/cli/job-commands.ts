@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { countsInWords, countStates, foldArrays, type FoldedJob } from '../../contract/arrays';
-import { JOB_ACTIONS, type JobAction } from '../../contract/jobs';
-import { signalName } from '../../contract/signals';
-import { formatDuration, isoMinute, plural } from '../../contract/units';
+import { countsInWords, countStates, foldArrays, type FoldedJob } from '../../contract/jobs/arrays';
+import { JOB_ACTIONS, type JobAction } from '../../contract/jobs/jobs';
+import { signalName } from '../../contract/common/signals';
+import { formatDuration, isoMinute, plural } from '../../contract/common/units';
 import { CLUSTER_OPTION, jobIds, listed, span } from './arguments';
 import { print, printTable, shortList, warn, type Cell } from './output';
 import { withSession, type Session } from './session';

@@ -1,10 +1,10 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { currentValue } from '../../contract/node-calls';
-import { fitOf, hasProperty, roomIn, type NodeRequest } from '../../contract/node-room';
-import { describeGpus, type ClusterNode } from '../../contract/nodes';
-import { inputError } from '../../contract/problem';
-import { formatBytes, formatDuration, parseMemory } from '../../contract/units';
-import { didYouMean } from '../../contract/validation';
+import { currentValue } from '../../contract/api/nodes';
+import { fitOf, hasProperty, roomIn, type NodeRequest } from '../../contract/nodes/free-resources';
+import { describeGpus, type ClusterNode } from '../../contract/nodes/nodes';
+import { inputError } from '../../contract/common/problem';
+import { formatBytes, formatDuration, parseMemory } from '../../contract/common/units';
+import { didYouMean } from '../../contract/common/validation';
 import { CLUSTER_OPTION, listed, wholeNumber } from './arguments';
 import { print, printTable } from './output';
 import { addPolicyCommands } from './policy-commands';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { oneLine, withoutEscapes } from '../../contract/plain-text';
-import type { Problem } from '../../contract/problem';
+import { oneLine, withoutEscapes } from '../../contract/common/plain-text';
+import type { Problem } from '../../contract/common/problem';
 
 export type Cell = string | number | null;
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { currentValue } from '../../contract/node-calls';
-import { describeLimit, type Limit } from '../../contract/site-policy';
-import { formatDuration, isoMinute } from '../../contract/units';
+import { currentValue } from '../../contract/api/nodes';
+import { describeLimit, type Limit } from '../../contract/nodes/site-policy';
+import { formatDuration, isoMinute } from '../../contract/common/units';
 import { CLUSTER_OPTION } from './arguments';
 import { note, print, printTable, shortList } from './output';
 import { withSession, type Session } from './session';

@@ -1,8 +1,8 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { currentValue } from '../../contract/node-calls';
-import { inputError, JobdeckError } from '../../contract/problem';
-import { formatBytes, formatDuration, plural } from '../../contract/units';
-import { describeGreeting, describeModels, type PoolStatus, type Worker } from '../../contract/workers';
+import { currentValue } from '../../contract/api/nodes';
+import { inputError, JobdeckError } from '../../contract/common/problem';
+import { formatBytes, formatDuration, plural } from '../../contract/common/units';
+import { describeGreeting, describeModels, type PoolStatus, type Worker } from '../../contract/clusters/workers';
 import { CLUSTER_OPTION, span, wholeNumber } from './arguments';
 import { print, printTable, warn, type Cell } from './output';
 import { withSession, type Session } from './session';

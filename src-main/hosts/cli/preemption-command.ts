@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import type { Job } from '../../contract/jobs';
-import { currentValue } from '../../contract/node-calls';
-import { SHARE_DAYS, type Rivals } from '../../contract/preemption';
-import * as words from '../../contract/preemption-words';
-import { inputError } from '../../contract/problem';
-import { formatDuration, isoSecond, spellSeconds } from '../../contract/units';
+import type { Job } from '../../contract/jobs/jobs';
+import { currentValue } from '../../contract/api/nodes';
+import { SHARE_DAYS, type Rivals } from '../../contract/preemption/preemption';
+import * as words from '../../contract/preemption/wording';
+import { inputError } from '../../contract/common/problem';
+import { formatDuration, isoSecond, spellSeconds } from '../../contract/common/units';
 import { CLUSTER_OPTION } from './arguments';
 import { note, print, printTable, shortList, warn } from './output';
 import { withSession, type Session } from './session';

@@ -1,11 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Option, type Command } from 'commander';
-import { describeSuggestion, sharesOf } from '../../contract/explanation';
-import { inputError, JobdeckError, toProblem } from '../../contract/problem';
-import { resultCsv, resultRecords } from '../../contract/results';
-import { REDUCTIONS, type Reduction, type ResultFormat, RESULT_FORMATS } from '../../contract/sweep-names';
-import { formatBytes, plural } from '../../contract/units';
-import { fromFolder } from '../../storage/user-file';
+import { describeSuggestion, sharesOf } from '../../contract/details/explanation';
+import { inputError, JobdeckError, toProblem } from '../../contract/common/problem';
+import { resultCsv, resultRecords } from '../../contract/sweeps/results';
+import { REDUCTIONS, type Reduction, type ResultFormat, RESULT_FORMATS } from '../../contract/common/names';
+import { formatBytes, plural } from '../../contract/common/units';
+import { fromFolder } from '../../platform/storage/user-file';
 import { RUNS_OPTION } from './arguments';
 import { print, printTable, warn } from './output';
 import type { Session } from './session';

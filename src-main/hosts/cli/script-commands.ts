@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { inputError } from '../../contract/problem';
-import type { Sweep } from '../../contract/sweeps';
+import { inputError } from '../../contract/common/problem';
+import type { Sweep } from '../../contract/sweeps/sweeps';
 import { CLUSTER_OPTION, jobIds } from './arguments';
 import { warn } from './output';
 import { withSession, type Session } from './session';

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { createApp, type AppOptions } from '../../app';
-import type { Api } from '../../contract/api';
-import { apiOver } from '../../contract/bridge';
-import type { ClusterSummary, Prompt } from '../../contract/clusters';
-import { inputError, JobdeckError } from '../../contract/problem';
-import { didYouMean } from '../../contract/validation';
-import { dataFolder } from '../../storage/data-folder';
+import type { Api } from '../../contract/api/calls';
+import { apiOver } from '../../contract/api/bridge';
+import type { ClusterSummary, Prompt } from '../../contract/clusters/clusters';
+import { inputError, JobdeckError } from '../../contract/common/problem';
+import { didYouMean } from '../../contract/common/validation';
+import { dataFolder } from '../../platform/storage/data-folder';
 import { printJson } from './output';
 import { askOnTerminal, noTerminalError } from './terminal-prompts';
 

@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
-import type { SweepDefinition } from '../../contract/sweep-definition';
-import { describeUnfinished } from '../../contract/sweep-outlook';
-import type { Sweep } from '../../contract/sweeps';
-import { newTicket, sweepId } from '../../planning/plan-on-cluster';
+import type { SweepDefinition } from '../../contract/sweeps/definition';
+import { describeUnfinished } from '../../contract/sweeps/outlook';
+import type { Sweep } from '../../contract/sweeps/sweeps';
+import { newTicket, sweepId } from '../../features/sweeps/plan/plan-on-cluster';
 import { note } from './output';
 import type { Session } from './session';
 import { choose } from './terminal-prompts';

@@ -1,11 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { countsInWords } from '../../contract/arrays';
-import { toProblem } from '../../contract/problem';
-import { describeStuck, goesOutByItself, isInDoubt } from '../../contract/sweep-outlook';
-import type { Sweep } from '../../contract/sweeps';
-import { isoMinute } from '../../contract/units';
-import { scaled } from '../../sweeps/pauses';
+import { countsInWords } from '../../contract/jobs/arrays';
+import { toProblem } from '../../contract/common/problem';
+import { describeStuck, goesOutByItself, isInDoubt } from '../../contract/sweeps/outlook';
+import type { Sweep } from '../../contract/sweeps/sweeps';
+import { isoMinute } from '../../contract/common/units';
+import { scaled } from '../../features/sweeps/submit/pauses';
 import { CLUSTER_OPTION, RUNS_OPTION } from './arguments';
 import { note, print, printTable, warn } from './output';
 import { addRepairCommands } from './repair-commands';

@@ -1,9 +1,9 @@
-import { countsInWords } from '../../contract/arrays';
-import { describeCost, describeStuck, goesOutByItself } from '../../contract/sweep-outlook';
-import type { SweepDefinition } from '../../contract/sweep-definition';
-import { newToken } from '../../contract/sweep-names';
-import type { Sweep } from '../../contract/sweeps';
-import { formatDuration, plural } from '../../contract/units';
+import { countsInWords } from '../../contract/jobs/arrays';
+import { describeCost, describeStuck, goesOutByItself } from '../../contract/sweeps/outlook';
+import type { SweepDefinition } from '../../contract/sweeps/definition';
+import { newToken } from '../../contract/common/names';
+import type { Sweep } from '../../contract/sweeps/sweeps';
+import { formatDuration, plural } from '../../contract/common/units';
 import { print, printJsonWithRuns, printTable, shortList, warn } from './output';
 import type { Session } from './session';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { SweepDefinition } from '../../contract/sweep-definition';
-import { describeSnapshot } from '../../contract/sweep-outlook';
-import { readSweepFile } from '../../planning/sweep-file';
+import type { SweepDefinition } from '../../contract/sweeps/definition';
+import { describeSnapshot } from '../../contract/sweeps/outlook';
+import { readSweepFile } from '../../features/sweeps/plan/sweep-file';
 import { note, warn } from './output';
 import { withSession, type Session } from './session';
 

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { LOCAL_CLUSTER } from '../../contract/clusters';
-import { findingsIn } from '../../contract/findings';
-import { inputError, JobdeckError, toProblem } from '../../contract/problem';
-import { METRIC_NAMES, type Telemetry } from '../../contract/telemetry';
-import type { TelemetrySource } from '../../contract/telemetry-calls';
-import { formatEnergy, formatMetric, streamNames } from '../../contract/telemetry-words';
-import { plural } from '../../contract/units';
+import { LOCAL_CLUSTER } from '../../contract/clusters/clusters';
+import { findingsIn } from '../../contract/telemetry/findings';
+import { inputError, JobdeckError, toProblem } from '../../contract/common/problem';
+import { METRIC_NAMES, type Telemetry } from '../../contract/telemetry/telemetry';
+import type { TelemetrySource } from '../../contract/api/telemetry';
+import { formatEnergy, formatMetric, streamNames } from '../../contract/telemetry/wording';
+import { plural } from '../../contract/common/units';
 import { CLUSTER_OPTION, listed, wholeNumber } from './arguments';
 import { print, printTable, warn } from './output';
 import { withSession, type Session } from './session';

@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
-import type { Question } from '../../contract/clusters';
-import { withoutEscapes } from '../../contract/plain-text';
-import { inputError, JobdeckError } from '../../contract/problem';
+import type { Question } from '../../contract/clusters/clusters';
+import { withoutEscapes } from '../../contract/common/plain-text';
+import { inputError, JobdeckError } from '../../contract/common/problem';
 import { note } from './output';
 
 /** Null if the user presses Ctrl-C or Ctrl-D. */

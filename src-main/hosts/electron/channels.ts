@@ -1,4 +1,4 @@
-import type { Keychain } from '../../storage/secret-store';
+import type { Keychain } from '../../platform/storage/secret-store';
 
 export const CALL_CHANNEL = 'jobdeck:call';
 export const EVENT_CHANNEL = 'jobdeck:event';

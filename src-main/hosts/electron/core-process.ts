@@ -1,11 +1,11 @@
 // The core has a process of its own, so that SSH, parsing and planning never hold up the window.
 import type {} from 'electron';
 import { createApp } from '../../app';
-import { valueOf } from '../../contract/bridge';
-import { answerCall, RemoteBridge, type CallMessage, type CoreMessage } from '../../contract/messages';
-import { dataFolder } from '../../storage/data-folder';
-import { LogFile } from '../../storage/log-file';
-import type { Keychain } from '../../storage/secret-store';
+import { valueOf } from '../../contract/api/bridge';
+import { answerCall, RemoteBridge, type CallMessage, type CoreMessage } from '../../contract/api/messages';
+import { dataFolder } from '../../platform/storage/data-folder';
+import { LogFile } from '../../platform/storage/log-file';
+import type { Keychain } from '../../platform/storage/secret-store';
 import { SHUT_DOWN, type KeychainCall, type Wrapped } from './channels';
 
 const send = (message: CoreMessage): void => process.parentPort.postMessage(message);

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { app, ipcMain, powerMonitor, utilityProcess } from 'electron';
-import { RemoteBridge, type CallMessage, type CoreMessage } from '../../contract/messages';
-import { dataFolder } from '../../storage/data-folder';
-import { LogFile } from '../../storage/log-file';
+import { RemoteBridge, type CallMessage, type CoreMessage } from '../../contract/api/messages';
+import { dataFolder } from '../../platform/storage/data-folder';
+import { LogFile } from '../../platform/storage/log-file';
 import {
   CALL_CHANNEL,
   EVENT_CHANNEL,
@@ -17,7 +17,7 @@ import { pickLocal, useKeychain } from './desktop';
 import { installMenu } from './menu';
 import { openTray } from './tray';
 import { APP_URL, openWindow, registerScheme, serveRenderer } from './window';
-import { WindowPlace } from './window-place';
+import { WindowPlace } from './window-bounds';
 
 const SHUT_DOWN_PATIENCE_MS = 5000;
 

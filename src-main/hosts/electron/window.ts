@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { BrowserWindow, dialog, nativeImage, nativeTheme, protocol, session } from 'electron';
 import icon from '../../../assets/icons/linux/128x128.png?inline';
 import { rendererFile } from '../renderer-files';
-import type { Place } from './window-place';
+import type { Place } from './window-bounds';
 
 const SCHEME = 'jobdeck';
 export const APP_URL = `${SCHEME}://app/`;

@@ -1,5 +1,5 @@
-import { abridged, commandFailure, type Command, type Shell } from '../../connection/shell';
-import { failure } from '../../contract/problem';
+import { abridged, commandFailure, type Command, type Shell } from '../../platform/connection/shell';
+import { failure } from '../../contract/common/problem';
 
 export type JsonObject = Record<string, unknown>;
 

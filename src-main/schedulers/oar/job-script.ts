@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { quote } from '../../connection/quote';
-import { runSections, type Shell } from '../../connection/shell';
-import { splitWords } from '../../contract/command-line';
-import type { Job } from '../../contract/jobs';
+import { quote } from '../../platform/connection/quote';
+import { runSections, type Shell } from '../../platform/connection/shell';
+import { splitWords } from '../../contract/common/command-line';
+import type { Job } from '../../contract/jobs/jobs';
 import type { Original } from '../batch-scripts';
 import { printFirstScript } from '../script-file';
 

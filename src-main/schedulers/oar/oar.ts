@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { runForText, type Shell } from '../../connection/shell';
-import type { SchedulerInfo, Site } from '../../contract/clusters';
+import { runForText, type Shell } from '../../platform/connection/shell';
+import type { SchedulerInfo, Site } from '../../contract/clusters/clusters';
 import {
   compareNaturally,
   JOB_ACTIONS,
@@ -9,11 +9,11 @@ import {
   type JobAction,
   type JobFields,
   type LogStream,
-} from '../../contract/jobs';
-import type { ClusterNode, Properties } from '../../contract/nodes';
-import type { PreemptionPolicy } from '../../contract/preemption';
-import { RESOURCE_NAMES } from '../../contract/sweep-names';
-import { epochSeconds } from '../../contract/units';
+} from '../../contract/jobs/jobs';
+import type { ClusterNode, Properties } from '../../contract/nodes/nodes';
+import type { PreemptionPolicy } from '../../contract/preemption/preemption';
+import { RESOURCE_NAMES } from '../../contract/common/names';
+import { epochSeconds } from '../../contract/common/units';
 import type { Attachment, Capacity, JobSelection, Queued, Scheduler, SiteRules, WaitExplanation } from '../scheduler';
 import type { Original } from '../batch-scripts';
 import { scriptReader } from './script-submission';

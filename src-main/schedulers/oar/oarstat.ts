@@ -1,8 +1,8 @@
-import { quote } from '../../connection/quote';
-import type { Shell } from '../../connection/shell';
-import { failure } from '../../contract/problem';
+import { quote } from '../../platform/connection/quote';
+import type { Shell } from '../../platform/connection/shell';
+import { failure } from '../../contract/common/problem';
 import type { JobSelection } from '../scheduler';
-import { chunks } from '../../contract/lists';
+import { chunks } from '../../contract/common/lists';
 import { isObject, listOf, numberOf, runForJson, sqlAmong, sqlText, type JsonObject } from './command';
 
 /**

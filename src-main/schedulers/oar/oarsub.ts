@@ -1,8 +1,8 @@
-import { quote, words } from '../../connection/quote';
+import { quote, words } from '../../platform/connection/quote';
 import { variablesAmong } from '../requests';
 import type { BatchDialect, Submission } from '../scheduler';
 import { valuesOf } from './directives';
-import { asDirectives, lift } from './lift';
+import { asDirectives, lift } from './parse-script';
 import preemptionHooks from './preemption-hooks.sh?raw';
 import { oarSampling } from './sampling';
 import { oarScripts } from './script-submission';

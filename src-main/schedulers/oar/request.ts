@@ -1,6 +1,6 @@
-import type { OnPreempt } from '../../contract/sweep-definition';
-import { plural } from '../../contract/units';
-import { didYouMean, fieldError } from '../../contract/validation';
+import type { OnPreempt } from '../../contract/sweeps/definition';
+import { plural } from '../../contract/common/units';
+import { didYouMean, fieldError } from '../../contract/common/validation';
 import { sharingRequests, type Option } from '../requests';
 import type { RequestMaker, RunResources } from '../scheduler';
 import { sqlText } from './command';

@@ -1,13 +1,13 @@
 // Sends a batch script to oarsub as it is. Its #OAR lines go as options, since -S takes no path with a space in it, and
 // would make a changed -l a second choice of resources.
 import { posix } from 'node:path';
-import { quote, words } from '../../connection/quote';
-import { inputError } from '../../contract/problem';
-import { MAX_RUNS } from '../../contract/sweep-definition';
+import { quote, words } from '../../platform/connection/quote';
+import { inputError } from '../../contract/common/problem';
+import { MAX_RUNS } from '../../contract/sweeps/definition';
 import type { ScriptDialect, ScriptReader } from '../batch-scripts';
 import type { Option } from '../requests';
 import { optionsIn, readDirectives, valuesOf } from './directives';
-import { meaningOf } from './lift';
+import { meaningOf } from './parse-script';
 import { merge, REPEATABLE } from './request';
 import type { Hardware } from './site';
 

@@ -1,7 +1,7 @@
-import type { ClusterNode, NodeCondition } from '../../contract/nodes';
-import { DEFAULT_LOST_AFTER_SECONDS, type Roster } from '../../contract/profiles';
-import { countModels } from '../../contract/workers';
-import type { Machine, Worker, WorkerState } from '../../contract/workers';
+import type { ClusterNode, NodeCondition } from '../../contract/nodes/nodes';
+import { DEFAULT_LOST_AFTER_SECONDS, type Roster } from '../../contract/clusters/profiles';
+import { countModels } from '../../contract/clusters/workers';
+import type { Machine, Worker, WorkerState } from '../../contract/clusters/workers';
 import type { PoolReport } from '../scheduler';
 import { HEAD } from './listing';
 import { faulty, lacksParallel, parallelFailed, unreachable } from './worker-problems';

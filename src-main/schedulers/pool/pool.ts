@@ -1,9 +1,16 @@
-import { quote, words } from '../../connection/quote';
-import type { Shell } from '../../connection/shell';
-import type { SchedulerInfo, Site } from '../../contract/clusters';
-import { isRunning, JOB_ACTIONS, type Job, type JobAction, type JobFields, type LogStream } from '../../contract/jobs';
-import type { ClusterNode, Properties } from '../../contract/nodes';
-import { makePolicy, type PreemptionPolicy } from '../../contract/preemption';
+import { quote, words } from '../../platform/connection/quote';
+import type { Shell } from '../../platform/connection/shell';
+import type { SchedulerInfo, Site } from '../../contract/clusters/clusters';
+import {
+  isRunning,
+  JOB_ACTIONS,
+  type Job,
+  type JobAction,
+  type JobFields,
+  type LogStream,
+} from '../../contract/jobs/jobs';
+import type { ClusterNode, Properties } from '../../contract/nodes/nodes';
+import { makePolicy, type PreemptionPolicy } from '../../contract/preemption/preemption';
 import { numberedTasks } from '../scheduler';
 import type {
   BatchDialect,

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { quote, quotePath } from '../../connection/quote';
-import { commandFailure, runForText, type Command, type Shell } from '../../connection/shell';
-import type { Profile, Roster } from '../../contract/profiles';
+import { quote, quotePath } from '../../platform/connection/quote';
+import { commandFailure, runForText, type Command, type Shell } from '../../platform/connection/shell';
+import type { Profile, Roster } from '../../contract/clusters/profiles';
 import basics from './program/basics.sh?raw';
 import commands from './program/commands.sh?raw';
 import copies from './program/copies.sh?raw';
@@ -10,9 +10,9 @@ import mirror from './program/mirror.sh?raw';
 import outcomes from './program/outcomes.sh?raw';
 import parallel from './program/parallel.sh?raw';
 import reach from './program/reach.sh?raw';
-import roster from './program/roster.sh?raw';
+import roster from './program/workers.sh?raw';
 import task from './program/task.sh?raw';
-import turn from './program/turn.sh?raw';
+import turn from './program/supervisor.sh?raw';
 import worker from './program/worker.sh?raw';
 
 const QUEUE_VERSION = 2;

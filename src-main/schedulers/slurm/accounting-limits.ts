@@ -1,6 +1,6 @@
-import type { Shell } from '../../connection/shell';
-import type { Allowance, Limit } from '../../contract/site-policy';
-import { parseMemory } from '../../contract/units';
+import type { Shell } from '../../platform/connection/shell';
+import type { Allowance, Limit } from '../../contract/nodes/site-policy';
+import { parseMemory } from '../../contract/common/units';
 import { runSlurm } from './command';
 import { rowsOf } from './records';
 import { numberOf, secondsOf } from './values';

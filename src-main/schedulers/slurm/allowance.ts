@@ -1,6 +1,6 @@
-import { quote } from '../../connection/quote';
-import type { Shell } from '../../connection/shell';
-import type { AccountStanding, Allowance } from '../../contract/site-policy';
+import { quote } from '../../platform/connection/quote';
+import type { Shell } from '../../platform/connection/shell';
+import type { AccountStanding, Allowance } from '../../contract/nodes/site-policy';
 import { orNote } from '../notes';
 import { ACCOUNT_LIMITS, limitsIn, readQos, sacctmgr, USER_LIMITS } from './accounting-limits';
 import { runSlurm } from './command';

@@ -1,4 +1,4 @@
-import { parseDuration, parseMemory } from '../../contract/units';
+import { parseDuration, parseMemory } from '../../contract/common/units';
 import type { Options } from './directives';
 import { gpusInGres } from './values';
 

@@ -1,9 +1,9 @@
 // Finds out how a job was submitted, from the controller, from accounting, and from the files that remain.
 import { posix } from 'node:path';
-import { quote, words } from '../../connection/quote';
-import { runSections, type Shell } from '../../connection/shell';
-import type { Job, JobFields } from '../../contract/jobs';
-import { parseDuration, parseMemory } from '../../contract/units';
+import { quote, words } from '../../platform/connection/quote';
+import { runSections, type Shell } from '../../platform/connection/shell';
+import type { Job, JobFields } from '../../contract/jobs/jobs';
+import { parseDuration, parseMemory } from '../../contract/common/units';
 import type { Original } from '../batch-scripts';
 import type { Option } from '../requests';
 import { printFirstScript } from '../script-file';

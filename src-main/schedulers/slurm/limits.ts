@@ -1,6 +1,6 @@
-import type { Standing } from '../../contract/preemption';
-import { formatBytes, formatDuration, plural } from '../../contract/units';
-import { didYouMean } from '../../contract/validation';
+import type { Standing } from '../../contract/preemption/preemption';
+import { formatBytes, formatDuration, plural } from '../../contract/common/units';
+import { didYouMean } from '../../contract/common/validation';
 import type { Demand, NodeSize } from './demand';
 import type { Options } from './directives';
 

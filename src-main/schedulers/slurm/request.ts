@@ -1,6 +1,6 @@
-import type { Site } from '../../contract/clusters';
-import type { OnPreempt } from '../../contract/sweep-definition';
-import { formatDuration } from '../../contract/units';
+import type { Site } from '../../contract/clusters/clusters';
+import type { OnPreempt } from '../../contract/sweeps/definition';
+import { formatDuration } from '../../contract/common/units';
 import { sharingRequests, type Option } from '../requests';
 import type { RequestMaker, RunResources } from '../scheduler';
 import { demandOf } from './demand';

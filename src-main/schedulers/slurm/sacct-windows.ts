@@ -1,6 +1,6 @@
-import type { Shell } from '../../connection/shell';
-import { failure, toProblem } from '../../contract/problem';
-import { plural } from '../../contract/units';
+import type { Shell } from '../../platform/connection/shell';
+import { failure, toProblem } from '../../contract/common/problem';
+import { plural } from '../../contract/common/units';
 
 export const DAY = 86400;
 /** What slurmdbd answers beyond its MaxQueryTimeRange, which users cannot read. */

@@ -1,9 +1,9 @@
-import { quote, words } from '../../connection/quote';
-import { runForText, type Shell } from '../../connection/shell';
+import { quote, words } from '../../platform/connection/quote';
+import { runForText, type Shell } from '../../platform/connection/shell';
 import { variablesAmong } from '../requests';
 import { numberedTasks, type BatchDialect, type Room, type Submission } from '../scheduler';
 import type { Environment } from './environment';
-import { asDirectives, asksForOneTask, lift } from './lift';
+import { asDirectives, asksForOneTask, lift } from './parse-script';
 import { namesJob, namesTask, patternAsWord } from './log-paths';
 import ownJob from './own-job.sh?raw';
 import preemptionHooks from './preemption-hooks.sh?raw';

@@ -1,15 +1,15 @@
 // Reads what a batch script and its command line ask for, and changes none of it.
 import { posix } from 'node:path';
-import type { Site } from '../../contract/clusters';
-import { inputError } from '../../contract/problem';
-import { MAX_RUNS } from '../../contract/sweep-definition';
-import { fieldError } from '../../contract/validation';
+import type { Site } from '../../contract/clusters/clusters';
+import { inputError } from '../../contract/common/problem';
+import { MAX_RUNS } from '../../contract/sweeps/definition';
+import { fieldError } from '../../contract/common/validation';
 import type { ScriptJob, ScriptReader } from '../batch-scripts';
 import type { Option } from '../requests';
 import { demandOf } from './demand';
 import { directivesIn, lineName, optionsIn, refuse, spellOption, type Options } from './directives';
 import type { Environment } from './environment';
-import { meaningOf } from './lift';
+import { meaningOf } from './parse-script';
 import { limitWarnings, partitionOf, type Limits } from './limits';
 import { defaultLog, namesJob, namesTask } from './log-paths';
 import { applyResources, MEMORY_OPTIONS, setOption } from './request';

@@ -1,7 +1,7 @@
 // Sends a batch script to sbatch as it is.
-import { WITH_FUNCTIONS } from '../../connection/login-environment';
-import { quote, words } from '../../connection/quote';
-import type { Shell } from '../../connection/shell';
+import { WITH_FUNCTIONS } from '../../platform/connection/login-environment';
+import { quote, words } from '../../platform/connection/quote';
+import type { Shell } from '../../platform/connection/shell';
 import type { ScriptDialect, ScriptSubmission } from '../batch-scripts';
 import { runSlurm } from './command';
 import type { Environment } from './environment';

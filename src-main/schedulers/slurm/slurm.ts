@@ -1,5 +1,5 @@
-import type { Shell } from '../../connection/shell';
-import type { SchedulerInfo, Site } from '../../contract/clusters';
+import type { Shell } from '../../platform/connection/shell';
+import type { SchedulerInfo, Site } from '../../contract/clusters/clusters';
 import {
   JOB_ACTIONS,
   type Job,
@@ -7,10 +7,10 @@ import {
   type JobChanges,
   type JobFields,
   type LogStream,
-} from '../../contract/jobs';
-import type { ClusterNode, Properties } from '../../contract/nodes';
-import type { PreemptionPolicy } from '../../contract/preemption';
-import { RESOURCE_NAMES } from '../../contract/sweep-names';
+} from '../../contract/jobs/jobs';
+import type { ClusterNode, Properties } from '../../contract/nodes/nodes';
+import type { PreemptionPolicy } from '../../contract/preemption/preemption';
+import { RESOURCE_NAMES } from '../../contract/common/names';
 import type { Original } from '../batch-scripts';
 import {
   numberedTasks,

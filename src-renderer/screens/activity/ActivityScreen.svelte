@@ -1,8 +1,8 @@
 <script lang="ts">
   import ScrollText from '@lucide/svelte/icons/scroll-text';
   import { untrack } from 'svelte';
-  import type { ActivityEntry } from '$contract/activity';
-  import { plural } from '$contract/units';
+  import type { ActivityEntry } from '$contract/clusters/activity';
+  import { plural } from '$contract/common/units';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';

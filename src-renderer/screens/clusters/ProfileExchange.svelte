@@ -1,9 +1,9 @@
 <script lang="ts">
   import FileDown from '@lucide/svelte/icons/file-down';
   import FileUp from '@lucide/svelte/icons/file-up';
-  import type { ProfileSettings } from '$contract/profiles';
-  import { decodeText } from '$contract/decode-text';
-  import { plural } from '$contract/units';
+  import type { ProfileSettings } from '$contract/clusters/profiles';
+  import { decodeText } from '$contract/common/decode-text';
+  import { plural } from '$contract/common/units';
   import { clusters } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { Prompt } from '$contract/clusters';
-  import { withoutEscapes } from '$contract/plain-text';
+  import type { Prompt } from '$contract/clusters/clusters';
+  import { withoutEscapes } from '$contract/common/plain-text';
   import { api, onEvent } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';

@@ -1,4 +1,4 @@
-import type { Profile } from '$contract/profiles';
+import type { Profile } from '$contract/clusters/profiles';
 import { api } from '../../state/core';
 import { BLANK_FORM, formOf, type ProfileForm } from './profile-form';
 

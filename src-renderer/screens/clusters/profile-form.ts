@@ -1,4 +1,4 @@
-import type { Profile, ProfileSettings, SchedulerKind, TransportName } from '$contract/profiles';
+import type { Profile, ProfileSettings, SchedulerKind, TransportName } from '$contract/clusters/profiles';
 import { numberIn } from '../../ui/format';
 
 export const BLANK_FORM = {

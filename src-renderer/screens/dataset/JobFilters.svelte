@@ -3,11 +3,13 @@
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import ChevronsLeft from '@lucide/svelte/icons/chevrons-left';
   import ChevronsRight from '@lucide/svelte/icons/chevrons-right';
-  import type { Dataset } from '$contract/dataset';
-  import { STATES } from '$contract/jobs';
-  import { plural } from '$contract/units';
+  import type { Dataset } from '$contract/telemetry/dataset';
+  import { STATES } from '$contract/jobs/jobs';
+  import { plural } from '$contract/common/units';
   import Button from '../../ui/Button.svelte';
+  import { anyOr } from '../../ui/choices';
   import SearchBox from '../../ui/SearchBox.svelte';
+  import Select from '../../ui/Select.svelte';
   import { STATE_LOOKS } from '../../ui/states';
   import Toolbar from '../../ui/Toolbar.svelte';
   import { PAGE_ROWS, type DatasetBrowser } from './dataset-browser.svelte';
@@ -29,26 +31,18 @@
     { label: 'Next page', icon: ChevronRight, to: Math.min(last, offset + PAGE_ROWS) },
     { label: 'Last page', icon: ChevronsRight, to: last },
   ]);
+  const states = $derived(STATES.filter((state) => dataset.states[state] > 0).map((value) => ({ value, label: STATE_LOOKS[value].label })));
+  const labels = $derived(dataset.labels.map(({ label, jobs }) => ({ value: label, label: `${label} (${formatCount(jobs)})` })));
 </script>
 
 <Toolbar>
   <div class="row grow filters">
     <SearchBox label="Job id, user or node" bind:value={browser.search} />
     {#if dataset.log}
-      <select aria-label="State" bind:value={browser.state}>
-        <option value="">Any state</option>
-        {#each STATES.filter((state) => dataset.states[state] > 0) as state (state)}
-          <option value={state}>{STATE_LOOKS[state].label}</option>
-        {/each}
-      </select>
+      <Select aria-label="State" style="width: 124px" choices={anyOr('Any state', states)} bind:value={browser.state} />
     {/if}
     {#if dataset.labels.length > 0}
-      <select aria-label="Label" bind:value={browser.label}>
-        <option value="">Any label</option>
-        {#each dataset.labels as { label, jobs } (label)}
-          <option value={label}>{label} ({formatCount(jobs)})</option>
-        {/each}
-      </select>
+      <Select aria-label="Label" style="width: 124px" choices={anyOr('Any label', labels)} bind:value={browser.label} />
     {/if}
     <label class="row"><input type="checkbox" bind:checked={browser.gpu} />GPU jobs</label>
     <label class="row"><input type="checkbox" bind:checked={browser.withFiles} />Has telemetry</label>
@@ -71,9 +65,6 @@
 <style>
   .filters {
     flex-wrap: wrap;
-  }
-  select {
-    width: 124px;
   }
   label {
     gap: 6px;

@@ -1,5 +1,7 @@
 <script lang="ts">
-  import type { DatasetJob } from '$contract/dataset';
+  import type { DatasetJob } from '$contract/telemetry/dataset';
+  import { toChoice } from '../../ui/choices';
+  import Select from '../../ui/Select.svelte';
   import Toolbar from '../../ui/Toolbar.svelte';
   import type { Place } from './dataset-browser.svelte';
   import NodeCharts from './NodeCharts.svelte';
@@ -16,18 +18,9 @@
 </script>
 
 <Toolbar>
-  <select aria-label="Node" bind:value={node}>
-    {#each job.nodes as name, index (index)}<option>{name}</option>{/each}
-  </select>
+  <Select aria-label="Node" style="flex: none; width: 190px" choices={job.nodes.map(toChoice)} bind:value={node} />
   <span class="soft clip">
     The whole node, other jobs included, from half an hour before the job to half an hour after.
   </span>
 </Toolbar>
 <NodeCharts {place} {node} {range} />
-
-<style>
-  select {
-    flex: none;
-    width: 190px;
-  }
-</style>

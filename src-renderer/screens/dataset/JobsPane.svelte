@@ -2,8 +2,8 @@
   import ChartLine from '@lucide/svelte/icons/chart-line';
   import Maximize2 from '@lucide/svelte/icons/maximize-2';
   import Minimize2 from '@lucide/svelte/icons/minimize-2';
-  import type { Dataset } from '$contract/dataset';
-  import { plural } from '$contract/units';
+  import type { Dataset } from '$contract/telemetry/dataset';
+  import { plural } from '$contract/common/units';
   import Button from '../../ui/Button.svelte';
   import DetailPane from '../../ui/DetailPane.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';

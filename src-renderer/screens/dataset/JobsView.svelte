@@ -1,7 +1,7 @@
 <script lang="ts">
   import SearchX from '@lucide/svelte/icons/search-x';
   import { untrack } from 'svelte';
-  import type { Dataset } from '$contract/dataset';
+  import type { Dataset } from '$contract/telemetry/dataset';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';

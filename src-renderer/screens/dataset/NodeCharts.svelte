@@ -1,7 +1,7 @@
 <script lang="ts">
   import ChartLine from '@lucide/svelte/icons/chart-line';
-  import { NODE_METRIC_NAMES, NODE_METRICS } from '$contract/dataset';
-  import { plural } from '$contract/units';
+  import { NODE_METRIC_NAMES, NODE_METRICS } from '$contract/telemetry/dataset';
+  import { plural } from '$contract/common/units';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
   import Button from '../../ui/Button.svelte';

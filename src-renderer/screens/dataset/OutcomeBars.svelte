@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { STATES, type State } from '$contract/jobs';
+  import { STATES, type State } from '$contract/jobs/jobs';
   import StateBadge from '../../ui/StateBadge.svelte';
   import { STATE_LOOKS } from '../../ui/states';
   import { formatCount, formatShare } from './words';

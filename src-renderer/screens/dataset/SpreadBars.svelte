@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { SPREAD_EDGES, type Spread } from '$contract/dataset';
-  import { formatDuration, plural } from '$contract/units';
+  import { SPREAD_EDGES, type Spread } from '$contract/telemetry/dataset';
+  import { formatDuration, plural } from '$contract/common/units';
   import { formatCount, formatShare } from './words';
 
   /** `colour` is a theme token. */

@@ -1,8 +1,8 @@
 <script lang="ts">
   import ListX from '@lucide/svelte/icons/list-x';
-  import type { MetricName, TelemetryStream } from '$contract/telemetry';
-  import { formatMetric } from '$contract/telemetry-words';
-  import { formatDuration } from '$contract/units';
+  import type { MetricName, TelemetryStream } from '$contract/telemetry/telemetry';
+  import { formatMetric } from '$contract/telemetry/wording';
+  import { formatDuration } from '$contract/common/units';
   import { api } from '../../state/core';
   import EmptyState from '../../ui/EmptyState.svelte';
   import Loaded from '../inspect/Loaded.svelte';

@@ -1,6 +1,6 @@
-import type { DatasetJob } from '$contract/dataset';
-import type { DatasetFilter, DatasetPage } from '$contract/dataset-calls';
-import type { State } from '$contract/jobs';
+import type { DatasetJob } from '$contract/telemetry/dataset';
+import type { DatasetFilter, DatasetPage } from '$contract/api/dataset';
+import type { State } from '$contract/jobs/jobs';
 import { Selection } from '../../ui/selection.svelte';
 import type { Sort } from '../../ui/table';
 import { JOB_COLUMNS } from './job-columns';

@@ -1,6 +1,6 @@
-import type { DatasetJob } from '$contract/dataset';
-import { signalName } from '$contract/signals';
-import { formatBytes } from '$contract/units';
+import type { DatasetJob } from '$contract/telemetry/dataset';
+import { signalName } from '$contract/common/signals';
+import { formatBytes } from '$contract/common/units';
 import { formatSpan } from '../../ui/format';
 
 const LENGTHS = { day: 10, minute: 16, second: 19 };

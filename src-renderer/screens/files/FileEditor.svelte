@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { TextFile } from '$contract/files';
-  import { toProblem, type Problem } from '$contract/problem';
+  import type { TextFile } from '$contract/files/files';
+  import { toProblem, type Problem } from '$contract/common/problem';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
   import Notice from '../../ui/Notice.svelte';

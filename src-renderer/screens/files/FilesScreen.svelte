@@ -4,9 +4,9 @@
   import FolderUp from '@lucide/svelte/icons/folder-up';
   import Upload from '@lucide/svelte/icons/upload';
   import { untrack } from 'svelte';
-  import type { CallInput } from '$contract/api';
-  import { baseName } from '$contract/files';
-  import { plural } from '$contract/units';
+  import type { CallInput } from '$contract/api/calls';
+  import { baseName } from '$contract/files/files';
+  import { plural } from '$contract/common/units';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';

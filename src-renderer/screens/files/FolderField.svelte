@@ -1,6 +1,6 @@
 <script lang="ts">
   import FolderOpen from '@lucide/svelte/icons/folder-open';
-  import { toProblem, type Problem } from '$contract/problem';
+  import { toProblem, type Problem } from '$contract/common/problem';
   import Button from '../../ui/Button.svelte';
   import Field from '../../ui/Field.svelte';
   import Notice from '../../ui/Notice.svelte';

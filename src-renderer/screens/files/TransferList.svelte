@@ -2,8 +2,8 @@
   import Download from '@lucide/svelte/icons/download';
   import Upload from '@lucide/svelte/icons/upload';
   import X from '@lucide/svelte/icons/x';
-  import type { Transfer } from '$contract/files';
-  import { formatBytes, plural } from '$contract/units';
+  import type { Transfer } from '$contract/files/files';
+  import { formatBytes, plural } from '$contract/common/units';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { weeksOf } from '$contract/history-weeks';
-  import type { Job } from '$contract/jobs';
+  import { weeksOf } from '$contract/history/weeks';
+  import type { Job } from '$contract/jobs/jobs';
   import type { Range } from './timeline-layout';
   import Timeline from './Timeline.svelte';
   import WeekBars from './WeekBars.svelte';

@@ -4,11 +4,11 @@
   import History from '@lucide/svelte/icons/history';
   import SearchX from '@lucide/svelte/icons/search-x';
   import { untrack } from 'svelte';
-  import { countStates } from '$contract/arrays';
-  import { jobsCsv, weeksCsv } from '$contract/history-csv';
-  import { weeksOf } from '$contract/history-weeks';
-  import { unpackJobs } from '$contract/packed-jobs';
-  import { isLinkProblem } from '$contract/problem';
+  import { countStates } from '$contract/jobs/arrays';
+  import { jobsCsv, weeksCsv } from '$contract/history/csv';
+  import { weeksOf } from '$contract/history/weeks';
+  import { unpackJobs } from '$contract/jobs/packed-jobs';
+  import { isLinkProblem } from '$contract/common/problem';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { onEvent } from '../../state/core';
   import Button from '../../ui/Button.svelte';

@@ -2,12 +2,12 @@
   import ChevronDown from '@lucide/svelte/icons/chevron-down';
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import { MediaQuery } from 'svelte/reactivity';
-  import { countStates } from '$contract/arrays';
-  import type { SchedulerInfo } from '$contract/clusters';
-  import { foldHistory } from '$contract/history';
-  import { formatHours } from '$contract/history-weeks';
-  import type { Job } from '$contract/jobs';
-  import { formatDuration } from '$contract/units';
+  import { countStates } from '$contract/jobs/arrays';
+  import type { SchedulerInfo } from '$contract/clusters/clusters';
+  import { foldHistory } from '$contract/history/history';
+  import { formatHours } from '$contract/history/weeks';
+  import type { Job } from '$contract/jobs/jobs';
+  import { formatDuration } from '$contract/common/units';
   import DataTable from '../../ui/DataTable.svelte';
   import { formatInstant } from '../../ui/format';
   import StateBadge from '../../ui/StateBadge.svelte';

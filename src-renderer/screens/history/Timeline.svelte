@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { isRequeued } from '$contract/history';
-  import type { Job } from '$contract/jobs';
-  import { plural } from '$contract/units';
+  import { isRequeued } from '$contract/history/history';
+  import type { Job } from '$contract/jobs/jobs';
+  import { plural } from '$contract/common/units';
   import { preferences } from '../../state/preferences.svelte';
   import { formatSpan } from '../../ui/format';
   import StateBadge from '../../ui/StateBadge.svelte';

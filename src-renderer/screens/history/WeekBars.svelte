@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { formatHours, type Week } from '$contract/history-weeks';
+  import { formatHours, type Week } from '$contract/history/weeks';
   import { formatDay } from './dates';
 
   interface Props {

@@ -1,9 +1,9 @@
-import { hasHistory, jobsSince, mergeInto } from '$contract/history';
-import type { HistoryReply } from '$contract/history-calls';
-import { decodeJobs } from '$contract/history-packing';
-import type { Job } from '$contract/jobs';
-import { toProblem } from '$contract/problem';
-import { epochSeconds } from '$contract/units';
+import { hasHistory, jobsSince, mergeInto } from '$contract/history/history';
+import type { HistoryReply } from '$contract/api/history';
+import { decodeJobs } from '$contract/history/packing';
+import type { Job } from '$contract/jobs/jobs';
+import { toProblem } from '$contract/common/problem';
+import { epochSeconds } from '$contract/common/units';
 import { api } from '../../state/core';
 
 /** The window's copy of one cluster's history, for as long as the screen is open. */

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { Explanation } from '$contract/explanation';
-  import { isFailure } from '$contract/jobs';
+  import type { Explanation } from '$contract/details/explanation';
+  import { isFailure } from '$contract/jobs/jobs';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';
   import { formatInstant } from '../../ui/format';

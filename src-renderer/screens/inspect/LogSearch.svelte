@@ -1,7 +1,7 @@
 <script lang="ts">
-  import type { Subject } from '$contract/call';
-  import { MOST_LOG_MATCHES, type LogMatch, type LogStream } from '$contract/jobs';
-  import { plural } from '$contract/units';
+  import type { Subject } from '$contract/api/call';
+  import { MOST_LOG_MATCHES, type LogMatch, type LogStream } from '$contract/jobs/jobs';
+  import { plural } from '$contract/common/units';
   import { api } from '../../state/core';
   import TaskDialog from '../../ui/TaskDialog.svelte';
   import TextField from '../../ui/TextField.svelte';

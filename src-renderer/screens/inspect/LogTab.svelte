@@ -5,10 +5,10 @@
   import FileText from '@lucide/svelte/icons/file-text';
   import Search from '@lucide/svelte/icons/search';
   import { tick } from 'svelte';
-  import type { Subject } from '$contract/call';
-  import type { LogChunk, LogMatch, LogStream } from '$contract/jobs';
-  import { isLinkProblem, toProblem, type Problem } from '$contract/problem';
-  import { formatBytes } from '$contract/units';
+  import type { Subject } from '$contract/api/call';
+  import type { LogChunk, LogMatch, LogStream } from '$contract/jobs/jobs';
+  import { isLinkProblem, toProblem, type Problem } from '$contract/common/problem';
+  import { formatBytes } from '$contract/common/units';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';
   import { toasts } from '../../state/toasts.svelte';

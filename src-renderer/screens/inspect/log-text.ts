@@ -1,5 +1,6 @@
 /* eslint-disable no-control-regex -- a terminal's codes are the subject here */
-import { withoutEscapes } from '$contract/plain-text';
+import Anser from 'anser';
+import { withoutEscapes } from '$contract/common/plain-text';
 
 export interface Span {
   text: string;
@@ -13,43 +14,26 @@ const COLOURS = ['--quiet', '--bad', '--good', '--waiting', '--running', '--odd'
 /** More would make the page slow, so the rest at the start loses its colours. */
 const MOST_SPANS = 4000;
 
-/** The nearest of the eight to a colour with these shares of red, green and blue. */
-function nearest(parts: number[]): string | null {
+/** The nearest of the eight to a colour such as "187, 0, 0". Greys count as black. */
+function nearest(rgb: string): string | null {
+  const parts = rgb.split(',').map(Number);
   const brightest = Math.max(...parts);
-  return COLOURS[parts.reduce((number, part, place) => number + (part > brightest * 0.6 ? 2 ** place : 0), 0)] ?? null;
-}
-
-function applyCodes(look: Omit<Span, 'text'>, codes: number[]): void {
-  for (let code = codes.shift(); code !== undefined; code = codes.shift()) {
-    if (code === 0 || code === 39) look.colour = null;
-    if (code === 0 || code === 1 || code === 22) look.isBold = code === 1;
-    if (/^[39][0-7]$/.test(String(code))) look.colour = COLOURS[code % 10] ?? null;
-    if (code !== 38 && code !== 48) continue;
-    const parts = codes.splice(0, codes.shift() === 2 ? 3 : 1);
-    const [number = 0] = parts;
-    const inCube = [36, 6, 1].map((step) => Math.floor((number - 16) / step) % 6);
-    if (code === 38)
-      look.colour =
-        parts.length === 3
-          ? nearest(parts)
-          : number < 16
-            ? (COLOURS[number % 8] ?? null)
-            : number < 232
-              ? nearest(inCube)
-              : '--quiet';
-  }
+  const number = parts.reduce((sum, part, index) => sum + (part > brightest * 0.6 ? 2 ** index : 0), 0);
+  return COLOURS[brightest < 255 && parts.every((part) => part === brightest) ? 0 : number] ?? null;
 }
 
 /** A log as a terminal would leave it: in colour, and of a line that a progress bar has redrawn with `\r`, only the last version. */
 export function displaySpans(raw: string): Span[] {
   const lastVersion = (line: string): string => line.split('\r').findLast((version) => withoutEscapes(version)) ?? '';
-  const pieces = (raw.includes('\r') ? raw.split('\n').map(lastVersion).join('\n') : raw).split(/\x1b\[([\d;]*)m/);
-  const look: Omit<Span, 'text'> = { colour: null, isBold: false };
-  const spans = pieces.flatMap((piece, place) => {
-    if (place % 2 === 1) applyCodes(look, piece.split(';').map(Number));
-    const text = place % 2 === 0 ? withoutEscapes(piece) : '';
-    return text ? { text, ...look } : [];
-  });
+  // Only colour codes reach anser, which drops the colour at any other code, such as the "erase line" of gcc and grep.
+  const coloured = (raw.includes('\r') ? raw.split('\n').map(lastVersion).join('\n') : raw)
+    .split(/(\x1b\[[\d;]*m)/)
+    .map((piece, index) => (index % 2 === 1 ? piece : withoutEscapes(piece)));
+  const spans = Anser.ansiToJson(coloured.join(''), { remove_empty: true }).map(({ content, fg, decorations }) => ({
+    text: content,
+    colour: fg ? nearest(fg) : null,
+    isBold: decorations.includes('bold'),
+  }));
   const plain = spans
     .slice(0, -MOST_SPANS)
     .map(({ text }) => text)

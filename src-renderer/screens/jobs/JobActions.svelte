@@ -4,9 +4,9 @@
   import Play from '@lucide/svelte/icons/play';
   import RotateCcw from '@lucide/svelte/icons/rotate-ccw';
   import Save from '@lucide/svelte/icons/save';
-  import { canApply, type JobAction } from '$contract/jobs';
-  import { countRuns, type RunState } from '$contract/run-states';
-  import { plural } from '$contract/units';
+  import { canApply, type JobAction } from '$contract/jobs/jobs';
+  import { countRuns, type RunState } from '$contract/sweeps/run-states';
+  import { plural } from '$contract/common/units';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';

@@ -1,6 +1,6 @@
-import { countStates, latestAttempts, summarise } from '$contract/arrays';
-import { rankOf } from '$contract/history';
-import { isRunning, isWaiting, NONE, type Job, type State } from '$contract/jobs';
+import { countStates, latestAttempts, summarise } from '$contract/jobs/arrays';
+import { rankOf } from '$contract/history/history';
+import { isRunning, isWaiting, NONE, type Job, type State } from '$contract/jobs/jobs';
 import { sortRows, type Column, type Sort } from '../../ui/table';
 import { jobFilter } from './job-filter';
 

@@ -1,7 +1,7 @@
-import type { Job, Whose } from '$contract/jobs';
-import { unpackJobs } from '$contract/packed-jobs';
-import { toProblem, type Problem } from '$contract/problem';
-import { epochSeconds } from '$contract/units';
+import type { Job, Whose } from '$contract/jobs/jobs';
+import { unpackJobs } from '$contract/jobs/packed-jobs';
+import { toProblem, type Problem } from '$contract/common/problem';
+import { epochSeconds } from '$contract/common/units';
 import { api } from '../../state/core';
 
 /** The jobs of named users or everyone, kept up to date from what changed. */

@@ -1,7 +1,7 @@
-import { propertyOf } from '$contract/job-properties';
-import { placementOf, type Job } from '$contract/jobs';
-import type { Properties } from '$contract/nodes';
-import { isLinkProblem, toProblem } from '$contract/problem';
+import { propertyOf } from '$contract/nodes/job-properties';
+import { placementOf, type Job } from '$contract/jobs/jobs';
+import type { Properties } from '$contract/nodes/nodes';
+import { isLinkProblem, toProblem } from '$contract/common/problem';
 import { api } from '../../state/core';
 import { repeat } from '../../state/repeat';
 import { toasts } from '../../state/toasts.svelte';

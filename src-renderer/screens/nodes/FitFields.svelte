@@ -1,7 +1,9 @@
 <script lang="ts">
-  import { roomIn } from '$contract/node-room';
-  import type { ClusterNode } from '$contract/nodes';
+  import { roomIn } from '$contract/nodes/free-resources';
+  import type { ClusterNode } from '$contract/nodes/nodes';
+  import { anyOr } from '../../ui/choices';
   import Segmented from '../../ui/Segmented.svelte';
+  import Select from '../../ui/Select.svelte';
   import { requestIn, type Filtered, type NodeFilter } from './node-filter';
 
   interface Props {
@@ -39,10 +41,7 @@
   {#if hasMemory}{@render amount('memory', 'Memory', 'e.g. 64G')}{/if}
   {#if gpus.length > 0}{@render amount('gpus', 'GPUs', 'any')}{/if}
   {#if models.length > 0}
-    <select aria-label="GPU model" bind:value={filter.gpuModel}>
-      <option value="">Any model</option>
-      {#each models as model (model)}<option>{model}</option>{/each}
-    </select>
+    <Select aria-label="GPU model" style="width: 130px" choices={anyOr('Any model', models)} bind:value={filter.gpuModel} />
   {/if}
   {#if fits}
     <Segmented
@@ -78,9 +77,6 @@
   }
   label .memory {
     width: 80px;
-  }
-  select {
-    width: 130px;
   }
   .error {
     color: var(--bad);

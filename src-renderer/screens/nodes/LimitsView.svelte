@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { describeLimit, type AccountStanding, type Allowance } from '$contract/site-policy';
+  import { describeLimit, type AccountStanding, type Allowance } from '$contract/nodes/site-policy';
   import Lines from './Lines.svelte';
   import Page from '../../ui/Page.svelte';
   import PlainTable from '../../ui/PlainTable.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { Reservation } from '$contract/site-policy';
-  import { plural } from '$contract/units';
+  import type { Reservation } from '$contract/nodes/site-policy';
+  import { plural } from '$contract/common/units';
   import { now } from '../../state/clock';
   import Button from '../../ui/Button.svelte';
   import Notice from '../../ui/Notice.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { ClusterNode } from '$contract/nodes';
+  import type { ClusterNode } from '$contract/nodes/nodes';
   import { capitalise } from '../../ui/format';
   import Segmented from '../../ui/Segmented.svelte';
   import { canvasScale } from './canvas-scale';

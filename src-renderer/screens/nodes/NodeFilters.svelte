@@ -1,6 +1,8 @@
 <script lang="ts">
-  import type { ClusterNode } from '$contract/nodes';
+  import type { ClusterNode } from '$contract/nodes/nodes';
+  import { anyOr } from '../../ui/choices';
   import SearchBox from '../../ui/SearchBox.svelte';
+  import Select from '../../ui/Select.svelte';
   import { tellingProperties, valuesOf, type NodeFilter } from './node-filter';
 
   let { nodes, filter = $bindable() }: { nodes: ClusterNode[]; filter: NodeFilter } = $props();
@@ -13,29 +15,14 @@
       .filter(({ name, values }) => name !== 'partitions' && values.length <= MOST_VALUES),
   );
   const kind = $derived(properties.every(({ name }) => name === 'features') ? 'Feature' : 'Property');
+  const features = $derived(properties.flatMap(({ name, values }) => values.map((value) => ({ value: `${name}=${value}`, label: kind === 'Feature' ? value : `${name}: ${value}` }))));
+  const style = 'flex: none; width: 124px';
 </script>
 
 <SearchBox label="Filter nodes" bind:value={filter.text} />
 {#if partitions.length > 1}
-  <select aria-label="Partition" bind:value={filter.partition}>
-    <option value="">Any partition</option>
-    {#each partitions as name (name)}<option>{name}</option>{/each}
-  </select>
+  <Select aria-label="Partition" {style} choices={anyOr('Any partition', partitions)} bind:value={filter.partition} />
 {/if}
 {#if properties.length > 0}
-  <select aria-label={kind} bind:value={filter.feature}>
-    <option value="">Any {kind.toLowerCase()}</option>
-    {#each properties as { name, values } (name)}
-      {#each values as value (value)}
-        <option value="{name}={value}">{kind === 'Feature' ? value : `${name}: ${value}`}</option>
-      {/each}
-    {/each}
-  </select>
+  <Select aria-label={kind} {style} choices={anyOr(`Any ${kind.toLowerCase()}`, features)} bind:value={filter.feature} />
 {/if}
-
-<style>
-  select {
-    flex: none;
-    width: 124px;
-  }
-</style>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ClusterNode } from '$contract/nodes';
+  import type { ClusterNode } from '$contract/nodes/nodes';
   import Meter from './Meter.svelte';
   import { gaugesOf } from './node-looks';
 

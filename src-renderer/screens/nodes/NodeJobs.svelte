@@ -1,8 +1,8 @@
 <script lang="ts">
-  import type { Job } from '$contract/jobs';
-  import type { NodeJobs, Reading } from '$contract/node-calls';
-  import type { ClusterNode } from '$contract/nodes';
-  import { formatBytes } from '$contract/units';
+  import type { Job } from '$contract/jobs/jobs';
+  import type { NodeJobs, Reading } from '$contract/api/nodes';
+  import type { ClusterNode } from '$contract/nodes/nodes';
+  import { formatBytes } from '$contract/common/units';
   import { now } from '../../state/clock';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Attachment } from 'svelte/attachments';
-  import type { ClusterNode } from '$contract/nodes';
-  import { plural } from '$contract/units';
+  import type { ClusterNode } from '$contract/nodes/nodes';
+  import { plural } from '$contract/common/units';
   import { canvasScale } from './canvas-scale';
   import { drawTiles } from './draw-tiles';
   import { groupNodes, tileFor, TileGrid } from './map-layout';

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import type { ClusterNode } from '$contract/nodes';
-  import type { Reservation } from '$contract/site-policy';
-  import { formatBytes } from '$contract/units';
+  import type { ClusterNode } from '$contract/nodes/nodes';
+  import type { Reservation } from '$contract/nodes/site-policy';
+  import { formatBytes } from '$contract/common/units';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import DetailPane from '../../ui/DetailPane.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { innerHeight, innerWidth } from 'svelte/reactivity/window';
-  import type { Fit } from '$contract/node-room';
-  import type { ClusterNode } from '$contract/nodes';
+  import type { Fit } from '$contract/nodes/free-resources';
+  import type { ClusterNode } from '$contract/nodes/nodes';
   import { CONDITION_LOOKS, FIT_WORDS } from './node-looks';
   import NodeGauges from './NodeGauges.svelte';
 

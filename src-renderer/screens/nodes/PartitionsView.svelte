@@ -1,8 +1,8 @@
 <script lang="ts">
-  import { hasProperty, roomIn } from '$contract/node-room';
-  import type { ClusterNode } from '$contract/nodes';
-  import { describeLimit, type Partitions } from '$contract/site-policy';
-  import { plural } from '$contract/units';
+  import { hasProperty, roomIn } from '$contract/nodes/free-resources';
+  import type { ClusterNode } from '$contract/nodes/nodes';
+  import { describeLimit, type Partitions } from '$contract/nodes/site-policy';
+  import { plural } from '$contract/common/units';
   import { formatSpan } from '../../ui/format';
   import Lines from './Lines.svelte';
   import Meter from './Meter.svelte';

@@ -1,8 +1,8 @@
 <script lang="ts">
   import CalendarCheck from '@lucide/svelte/icons/calendar-check';
   import Wrench from '@lucide/svelte/icons/wrench';
-  import type { Reservation } from '$contract/site-policy';
-  import { plural } from '$contract/units';
+  import type { Reservation } from '$contract/nodes/site-policy';
+  import { plural } from '$contract/common/units';
   import { now } from '../../state/clock';
   import EmptyState from '../../ui/EmptyState.svelte';
   import { capitalise, formatInstant } from '../../ui/format';

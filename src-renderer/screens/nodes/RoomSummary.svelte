@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { roomIn, type Supply } from '$contract/node-room';
-  import type { ClusterNode } from '$contract/nodes';
-  import { formatBytes } from '$contract/units';
+  import { roomIn, type Supply } from '$contract/nodes/free-resources';
+  import type { ClusterNode } from '$contract/nodes/nodes';
+  import { formatBytes } from '$contract/common/units';
   import Meter from './Meter.svelte';
 
   const { nodes, units }: { nodes: ClusterNode[]; units: string } = $props();

@@ -1,5 +1,5 @@
-import type { ClusterNode } from '$contract/nodes';
-import { formatBytes, plural } from '$contract/units';
+import type { ClusterNode } from '$contract/nodes/nodes';
+import { formatBytes, plural } from '$contract/common/units';
 
 export interface Tile {
   width: number;

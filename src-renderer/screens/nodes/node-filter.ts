@@ -1,8 +1,8 @@
-import { compareNaturally } from '$contract/jobs';
-import { fitOf, hasProperty, type Fit, type NodeRequest } from '$contract/node-room';
-import type { ClusterNode } from '$contract/nodes';
-import type { Reservation } from '$contract/site-policy';
-import { parseMemory } from '$contract/units';
+import { compareNaturally } from '$contract/jobs/jobs';
+import { fitOf, hasProperty, type Fit, type NodeRequest } from '$contract/nodes/free-resources';
+import type { ClusterNode } from '$contract/nodes/nodes';
+import type { Reservation } from '$contract/nodes/site-policy';
+import { parseMemory } from '$contract/common/units';
 import { matcher } from '../../ui/table';
 
 /** As it was typed. `feature` is `property=value`. */

@@ -1,6 +1,6 @@
-import type { Fit } from '$contract/node-room';
-import type { ClusterNode, NodeCondition } from '$contract/nodes';
-import { formatBytes } from '$contract/units';
+import type { Fit } from '$contract/nodes/free-resources';
+import type { ClusterNode, NodeCondition } from '$contract/nodes/nodes';
+import { formatBytes } from '$contract/common/units';
 import { capitalise } from '../../ui/format';
 
 export type Mark = 'dot' | 'bar' | 'slash' | 'cross' | 'ring';

@@ -1,10 +1,10 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { foldArrays, latestAttempts } from '$contract/arrays';
-  import { isFailure } from '$contract/jobs';
-  import { roomIn } from '$contract/node-room';
-  import type { ClusterNode } from '$contract/nodes';
-  import type { Route } from '$contract/preferences';
+  import { foldArrays, latestAttempts } from '$contract/jobs/arrays';
+  import { isFailure } from '$contract/jobs/jobs';
+  import { roomIn } from '$contract/nodes/free-resources';
+  import type { ClusterNode } from '$contract/nodes/nodes';
+  import type { Route } from '$contract/preferences/preferences';
   import { now } from '../../state/clock';
   import { clusters, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';

@@ -2,7 +2,7 @@
   import Search from '@lucide/svelte/icons/search';
   import { tick } from 'svelte';
   import type { Action } from '../../ui/actions';
-  import { modal } from '../../ui/modal';
+  import Modal from '../../ui/Modal.svelte';
   import { entriesFor, gatherEntries } from './entries';
 
   const { onclose }: { onclose: () => void } = $props();
@@ -32,12 +32,7 @@
   }
 </script>
 
-<dialog
-  {@attach modal}
-  aria-label="Go to anything"
-  oncancel={onclose}
-  onpointerdown={({ target, currentTarget }) => target === currentTarget && onclose()}
->
+<Modal {onclose} aria-label="Go to anything" style="width: 580px; margin-top: 12vh">
   <div class="row search">
     <Search size={16} aria-hidden="true" />
     <input
@@ -71,13 +66,9 @@
     {/each}
   </ul>
   {#if shown.length === 0}<p class="soft" role="status">Nothing matches.</p>{/if}
-</dialog>
+</Modal>
 
 <style>
-  dialog {
-    width: 580px;
-    margin-top: 12vh;
-  }
   .search {
     padding: 6px 14px;
     border-bottom: 1px solid var(--border);

@@ -1,6 +1,6 @@
-import { LOCAL_CLUSTER } from '$contract/clusters';
-import { commandList, type CommandName } from '$contract/commands';
-import type { Route } from '$contract/preferences';
+import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
+import { commandList, type CommandName } from '$contract/preferences/commands';
+import type { Route } from '$contract/preferences/preferences';
 import { clusters } from '../../state/clusters.svelte';
 import { api } from '../../state/core';
 import { preferences } from '../../state/preferences.svelte';
@@ -51,7 +51,7 @@ const RUNNERS: Record<CommandName, () => unknown> = {
 
 /** An open dialog keeps the user's attention, and what was typed into it. */
 export function runCommand(name: CommandName): void {
-  if (name === 'diagnostics' || !document.querySelector('dialog[open]')) RUNNERS[name]();
+  if (name === 'diagnostics' || !document.querySelector('[role=dialog]')) RUNNERS[name]();
 }
 
 /** Digits go by their place, since some keyboards have them shifted. */

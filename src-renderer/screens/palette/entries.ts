@@ -1,5 +1,5 @@
-import { commandList, COMMANDS, SCREENS } from '$contract/commands';
-import { JOB_ID } from '$contract/jobs';
+import { commandList, COMMANDS, SCREENS } from '$contract/preferences/commands';
+import { JOB_ID } from '$contract/jobs/jobs';
 import { clusters, mayPreempt, type ClusterView } from '../../state/clusters.svelte';
 import { api } from '../../state/core';
 import { preferences } from '../../state/preferences.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { isRequeued } from '$contract/history';
-  import { lostSecondsIn, type TimedAttempt } from '$contract/preemption';
-  import { plural } from '$contract/units';
+  import { isRequeued } from '$contract/history/history';
+  import { lostSecondsIn, type TimedAttempt } from '$contract/preemption/preemption';
+  import { plural } from '$contract/common/units';
   import { formatInstant, formatSpan } from '../../ui/format';
   import { STATE_LOOKS } from '../../ui/states';
 

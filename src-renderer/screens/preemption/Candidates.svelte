@@ -1,7 +1,7 @@
 <script lang="ts">
-  import type { Job } from '$contract/jobs';
-  import type { Rivals } from '$contract/preemption';
-  import { toProblem, type Problem } from '$contract/problem';
+  import type { Job } from '$contract/jobs/jobs';
+  import type { Rivals } from '$contract/preemption/preemption';
+  import { toProblem, type Problem } from '$contract/common/problem';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
   import { formatInstant, formatNames } from '../../ui/format';

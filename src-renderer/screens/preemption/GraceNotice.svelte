@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { Job } from '$contract/jobs';
-  import { describeCountdown } from '$contract/preemption-words';
+  import type { Job } from '$contract/jobs/jobs';
+  import { describeCountdown } from '$contract/preemption/wording';
   import type { PreemptionState } from '../../state/preemption.svelte';
 
   const { preemption, job }: { preemption: PreemptionState; job: Job | undefined } = $props();

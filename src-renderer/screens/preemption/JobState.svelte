@@ -1,9 +1,9 @@
 <script lang="ts">
   import ShieldQuestionMark from '@lucide/svelte/icons/shield-question-mark';
   import Zap from '@lucide/svelte/icons/zap';
-  import type { Job } from '$contract/jobs';
-  import { describeCountdown, describeRisk } from '$contract/preemption-words';
-  import type { RunState } from '$contract/run-states';
+  import type { Job } from '$contract/jobs/jobs';
+  import { describeCountdown, describeRisk } from '$contract/preemption/wording';
+  import type { RunState } from '$contract/sweeps/run-states';
   import type { PreemptionState } from '../../state/preemption.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';
 

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import type { PreemptionClass } from '$contract/preemption';
-  import { MODE_WORDS } from '$contract/preemption-words';
-  import { spellSeconds } from '$contract/units';
+  import type { PreemptionClass } from '$contract/preemption/preemption';
+  import { MODE_WORDS } from '$contract/preemption/wording';
+  import { spellSeconds } from '$contract/common/units';
   import { graphOf, type Box } from './policy-graph';
 
   const { classes }: { classes: PreemptionClass[] } = $props();

@@ -1,9 +1,9 @@
 <script lang="ts">
   import CloudOff from '@lucide/svelte/icons/cloud-off';
   import { untrack } from 'svelte';
-  import { SHARE_DAYS } from '$contract/preemption';
-  import { describePolicy, KIND_WORDS, MODE_WORDS } from '$contract/preemption-words';
-  import { spellSeconds } from '$contract/units';
+  import { SHARE_DAYS } from '$contract/preemption/preemption';
+  import { describePolicy, KIND_WORDS, MODE_WORDS } from '$contract/preemption/wording';
+  import { spellSeconds } from '$contract/common/units';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import EmptyState from '../../ui/EmptyState.svelte';

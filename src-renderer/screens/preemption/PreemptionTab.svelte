@@ -1,8 +1,8 @@
 <script lang="ts">
-  import { isWaiting, JOB_ID, type Job } from '$contract/jobs';
-  import { describeRisk, describeVerdict } from '$contract/preemption-words';
-  import { toProblem } from '$contract/problem';
-  import { epochSeconds } from '$contract/units';
+  import { isWaiting, JOB_ID, type Job } from '$contract/jobs/jobs';
+  import { describeRisk, describeVerdict } from '$contract/preemption/wording';
+  import { toProblem } from '$contract/common/problem';
+  import { epochSeconds } from '$contract/common/units';
   import { api } from '../../state/core';
   import type { PreemptionState } from '../../state/preemption.svelte';
   import Button from '../../ui/Button.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { plural } from '$contract/units';
+  import { plural } from '$contract/common/units';
   import Segmented from '../../ui/Segmented.svelte';
   import SelectField, { type Choice } from '../../ui/SelectField.svelte';
   import { ALL, type ChartChoices, type ChartSetup, type Variable } from './chart-choices';

@@ -1,10 +1,10 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { toProblem, type Problem } from '$contract/problem';
-  import type { ResultPreview } from '$contract/results';
-  import type { ResultSpec } from '$contract/sweep-definition';
-  import type { Sweep } from '$contract/sweeps';
-  import { plural } from '$contract/units';
+  import { toProblem, type Problem } from '$contract/common/problem';
+  import type { ResultPreview } from '$contract/sweeps/results';
+  import type { ResultSpec } from '$contract/sweeps/definition';
+  import type { Sweep } from '$contract/sweeps/sweeps';
+  import { plural } from '$contract/common/units';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';
   import Notice from '../../ui/Notice.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import type { Problem } from '$contract/problem';
-  import type { ResultSpec } from '$contract/sweep-definition';
-  import { RESULT_FORMATS, type ResultFormat } from '$contract/sweep-names';
+  import type { Problem } from '$contract/common/problem';
+  import type { ResultSpec } from '$contract/sweeps/definition';
+  import { RESULT_FORMATS, type ResultFormat } from '$contract/common/names';
   import { errorAt } from '../../ui/field-errors';
   import SelectField from '../../ui/SelectField.svelte';
   import TextField from '../../ui/TextField.svelte';

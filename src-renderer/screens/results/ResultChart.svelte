@@ -1,6 +1,6 @@
 <script lang="ts">
   import { onDestroy } from 'svelte';
-  import type { Run } from '$contract/sweeps';
+  import type { Run } from '$contract/sweeps/sweeps';
   import { preferences } from '../../state/preferences.svelte';
   import { offering, type Action } from '../../ui/actions';
   import { describeParameters } from '../sweeps/run-columns';

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { numberIn, type ResultCell, type ResultTable } from '$contract/results';
-  import type { RunState } from '$contract/run-states';
-  import { formatBytes, formatDuration } from '$contract/units';
+  import { numberIn, type ResultCell, type ResultTable } from '$contract/sweeps/results';
+  import type { RunState } from '$contract/sweeps/run-states';
+  import { formatBytes, formatDuration } from '$contract/common/units';
   import DataTable from '../../ui/DataTable.svelte';
   import { Selection } from '../../ui/selection.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';

@@ -1,5 +1,7 @@
 <script lang="ts" module>
-  import type { Reduction } from '$contract/sweep-names';
+  import type { Reduction } from '$contract/common/names';
+  import { choicesOf } from '../../ui/choices';
+  import Select from '../../ui/Select.svelte';
   import type { ChartChoices } from './chart-choices';
 
   interface Settings {
@@ -19,9 +21,9 @@
   import ScanText from '@lucide/svelte/icons/scan-text';
   import Table2 from '@lucide/svelte/icons/table-2';
   import { untrack, type Snippet } from 'svelte';
-  import { isLinkProblem, toProblem, type Problem } from '$contract/problem';
-  import { resultCsv, resultRecords, type ResultTable } from '$contract/results';
-  import type { Sweep } from '$contract/sweeps';
+  import { isLinkProblem, toProblem, type Problem } from '$contract/common/problem';
+  import { resultCsv, resultRecords, type ResultTable } from '$contract/sweeps/results';
+  import type { Sweep } from '$contract/sweeps/sweeps';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';
   import { toasts } from '../../state/toasts.svelte';
@@ -137,16 +139,12 @@
     ]}
   />
   {#if table?.repeated.length}
-    <select
-      aria-label="Values printed many times"
+    <Select aria-label="Values printed many times" style="flex: 0 1 auto; width: auto"
+ choices={choicesOf({ ...(named.length > 0 && { '': `At ${named.join(', ')}` }), ...REDUCTIONS })}
       bind:value={
         () => settings.reduce ?? (named.length > 0 ? '' : usualReduction),
         (reduce) => (settings.reduce = reduce || undefined)
-      }
-    >
-      {#if named.length > 0}<option value="">At {named.join(', ')}</option>{/if}
-      {#each Object.entries(REDUCTIONS) as [value, label] (value)}<option {value}>{label}</option>{/each}
-    </select>
+      } />
   {/if}
   {#if settings.shape === 'rows'}<SearchBox label="Filter results" bind:value={filter} />{/if}
   <span class="grow"></span>
@@ -192,10 +190,6 @@
   />{/if}
 
 <style>
-  select {
-    flex: 0 1 auto;
-    width: auto;
-  }
   .chart {
     display: flex;
     flex: 1;

@@ -1,5 +1,5 @@
-import { compareNaturally } from '$contract/jobs';
-import { isCounter, numberIn, type ResultCell, type ResultColumn, type ResultTable } from '$contract/results';
+import { compareNaturally } from '$contract/jobs/jobs';
+import { isCounter, numberIn, type ResultCell, type ResultColumn, type ResultTable } from '$contract/sweeps/results';
 
 export type Row = ResultCell[];
 /** A column together with its place in each row. */

@@ -1,7 +1,7 @@
-import { groupBy } from '$contract/lists';
-import { numberIn } from '$contract/results';
-import { describeIndices } from '$contract/sweep-outlook';
-import { formatBytes, formatDuration, plural } from '$contract/units';
+import { groupBy } from '$contract/common/lists';
+import { numberIn } from '$contract/sweeps/results';
+import { describeIndices } from '$contract/sweeps/outlook';
+import { formatBytes, formatDuration, plural } from '$contract/common/units';
 import { ALL, textOf, valuesOf, type ChartSetup, type Row, type Variable } from './chart-choices';
 
 const MOST_LINES = 60;

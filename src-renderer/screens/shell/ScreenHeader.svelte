@@ -1,7 +1,7 @@
 <script lang="ts">
   import Settings from '@lucide/svelte/icons/settings';
   import type { Snippet } from 'svelte';
-  import { isLinkProblem, type Problem } from '$contract/problem';
+  import { isLinkProblem, type Problem } from '$contract/common/problem';
   import { clusters, type ClusterView } from '../../state/clusters.svelte';
   import Button from '../../ui/Button.svelte';
   import Notice from '../../ui/Notice.svelte';

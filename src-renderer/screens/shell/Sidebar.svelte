@@ -7,8 +7,8 @@
   import Plus from '@lucide/svelte/icons/plus';
   import Search from '@lucide/svelte/icons/search';
   import Sun from '@lucide/svelte/icons/sun';
-  import { LOCAL_CLUSTER } from '$contract/clusters';
-  import { COMMANDS } from '$contract/commands';
+  import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
+  import { COMMANDS } from '$contract/preferences/commands';
   import logo from '../../../assets/icon.svg';
   import { clusters } from '../../state/clusters.svelte';
   import { preferences } from '../../state/preferences.svelte';

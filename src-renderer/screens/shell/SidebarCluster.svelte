@@ -9,7 +9,7 @@
   import Send from '@lucide/svelte/icons/send';
   import Server from '@lucide/svelte/icons/server';
   import Zap from '@lucide/svelte/icons/zap';
-  import type { Route } from '$contract/preferences';
+  import type { Route } from '$contract/preferences/preferences';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { preferences } from '../../state/preferences.svelte';
   import { sweeps } from '../../state/sweeps.svelte';

@@ -1,10 +1,10 @@
 <script lang="ts">
-  import type { Site } from '$contract/clusters';
-  import { parentPath } from '$contract/files';
-  import type { SweepDraft } from '$contract/preferences';
-  import type { Problem } from '$contract/problem';
-  import type { ResourceName } from '$contract/sweep-names';
-  import type { PlanPreview } from '$contract/sweeps';
+  import type { Site } from '$contract/clusters/clusters';
+  import { parentPath } from '$contract/files/files';
+  import type { SweepDraft } from '$contract/preferences/preferences';
+  import type { Problem } from '$contract/common/problem';
+  import type { ResourceName } from '$contract/common/names';
+  import type { PlanPreview } from '$contract/sweeps/sweeps';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { FILES_HAVE_CHANGED } from '$contract/sweep-outlook';
+  import { FILES_HAVE_CHANGED } from '$contract/sweeps/outlook';
 
   /** Null until the user has chosen. */
   let { isFresh = $bindable() }: { isFresh: boolean | null } = $props();

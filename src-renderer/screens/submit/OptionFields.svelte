@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { SweepDraft } from '$contract/preferences';
-  import type { Problem } from '$contract/problem';
+  import type { SweepDraft } from '$contract/preferences/preferences';
+  import type { Problem } from '$contract/common/problem';
   import { api } from '../../state/core';
   import { sweeps } from '../../state/sweeps.svelte';
   import { errorAt } from '../../ui/field-errors';

@@ -1,11 +1,11 @@
 <script lang="ts">
   import Plus from '@lucide/svelte/icons/plus';
   import { tick } from 'svelte';
-  import { placeholdersIn } from '$contract/placeholders';
-  import type { ParameterDraft, SweepDraft } from '$contract/preferences';
-  import type { Problem } from '$contract/problem';
-  import { BUILT_IN_NAMES, newToken } from '$contract/sweep-names';
-  import type { PlanPreview } from '$contract/sweeps';
+  import { placeholdersIn } from '$contract/sweeps/placeholders';
+  import type { ParameterDraft, SweepDraft } from '$contract/preferences/preferences';
+  import type { Problem } from '$contract/common/problem';
+  import { BUILT_IN_NAMES, newToken } from '$contract/common/names';
+  import type { PlanPreview } from '$contract/sweeps/sweeps';
   import Button from '../../ui/Button.svelte';
   import { errorAt } from '../../ui/field-errors';
   import { newParameter } from './draft';

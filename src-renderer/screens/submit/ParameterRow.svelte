@@ -1,9 +1,11 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
-  import type { ParameterDraft } from '$contract/preferences';
-  import type { PlanPreview } from '$contract/sweeps';
-  import { plural } from '$contract/units';
+  import type { ParameterDraft } from '$contract/preferences/preferences';
+  import type { PlanPreview } from '$contract/sweeps/sweeps';
+  import { plural } from '$contract/common/units';
   import Button from '../../ui/Button.svelte';
+  import { choicesOf } from '../../ui/choices';
+  import Select from '../../ui/Select.svelte';
   import { splitValues } from './draft';
 
   interface Props {
@@ -37,16 +39,13 @@
     spellcheck: false,
     'aria-invalid': error !== undefined,
   } as const);
+  const pairings = $derived([{ value: '-1', label: 'Not paired' }, ...choicesOf(earlier.map(({ name }) => `Paired with ${name}`))]);
 </script>
 
 <div role="group" aria-label="Parameter {number}">
   <div class="fields">
     <input {...common} aria-label="Parameter name" placeholder="name" bind:value={parameter.name} />
-    <select aria-label="Kind" bind:value={parameter.kind}>
-      <option value="list">List</option>
-      <option value="range">Range</option>
-      <option value="factor">Geometric</option>
-    </select>
+    <Select aria-label="Kind" choices={choicesOf({ list: 'List', range: 'Range', factor: 'Geometric' })} bind:value={parameter.kind} />
     {#if parameter.kind === 'list'}
       <input {...common} aria-label="Values" placeholder="0.1, 0.01, 0.001" bind:value={parameter.values} />
     {:else}
@@ -86,14 +85,7 @@
       {#if error}<span class="error">{error}</span>{/if}
     </div>
     {#if earlier.length > 0}
-      <select
-        aria-label="Pairing"
-        value={partner}
-        onchange={({ currentTarget }) => onpair(earlier[Number(currentTarget.value)])}
-      >
-        <option value={-1}>Not paired</option>
-        {#each earlier as { name }, place (place)}<option value={place}>Paired with {name}</option>{/each}
-      </select>
+      <Select aria-label="Pairing" choices={pairings} bind:value={() => String(partner), (index) => onpair(earlier[Number(index)])} />
     {/if}
     {#if parameter.kind === 'list'}
       <label class="row soft" title="Lets the shell split a value into words, as several flags need">
@@ -138,7 +130,7 @@
     color: var(--text-soft);
     text-decoration: line-through;
   }
-  .note select {
+  .note :global([data-select-trigger]) {
     flex: none;
     width: auto;
     max-width: 150px;

@@ -1,8 +1,8 @@
 <script lang="ts">
-  import type { Standing } from '$contract/preemption';
-  import type { SweepDraft } from '$contract/preferences';
-  import type { Problem } from '$contract/problem';
-  import { WARNING_SIGNALS } from '$contract/sweep-names';
+  import type { Standing } from '$contract/preemption/preemption';
+  import type { SweepDraft } from '$contract/preferences/preferences';
+  import type { Problem } from '$contract/common/problem';
+  import { WARNING_SIGNALS } from '$contract/common/names';
   import { errorAt } from '../../ui/field-errors';
   import SelectField from '../../ui/SelectField.svelte';
   import TextField from '../../ui/TextField.svelte';

@@ -2,10 +2,10 @@
   import ChevronLeft from '@lucide/svelte/icons/chevron-left';
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import type { Snippet } from 'svelte';
-  import { asTyped } from '$contract/command-line';
-  import { describeCost } from '$contract/sweep-outlook';
-  import type { PlanPreview } from '$contract/sweeps';
-  import { plural } from '$contract/units';
+  import { asTyped } from '$contract/common/command-line';
+  import { describeCost } from '$contract/sweeps/outlook';
+  import type { PlanPreview } from '$contract/sweeps/sweeps';
+  import { plural } from '$contract/common/units';
   import Button from '../../ui/Button.svelte';
   import Notice from '../../ui/Notice.svelte';
   import ScriptEditor from '../../ui/ScriptEditor.svelte';

@@ -1,9 +1,9 @@
 <script lang="ts">
-  import type { SchedulerInfo, Site } from '$contract/clusters';
-  import type { Problem } from '$contract/problem';
-  import type { Resources } from '$contract/sweep-definition';
-  import type { ResourceName } from '$contract/sweep-names';
-  import { formatDuration } from '$contract/units';
+  import type { SchedulerInfo, Site } from '$contract/clusters/clusters';
+  import type { Problem } from '$contract/common/problem';
+  import type { Resources } from '$contract/sweeps/definition';
+  import type { ResourceName } from '$contract/common/names';
+  import { formatDuration } from '$contract/common/units';
   import { errorAt } from '../../ui/field-errors';
   import SelectField, { type Choice } from '../../ui/SelectField.svelte';
   import TextField from '../../ui/TextField.svelte';

@@ -1,8 +1,8 @@
 <script lang="ts">
   import ShieldCheck from '@lucide/svelte/icons/shield-check';
   import Zap from '@lucide/svelte/icons/zap';
-  import type { Standing } from '$contract/preemption';
-  import { describeRisk } from '$contract/preemption-words';
+  import type { Standing } from '$contract/preemption/preemption';
+  import { describeRisk } from '$contract/preemption/wording';
   import type { PreemptionState } from '../../state/preemption.svelte';
 
   interface Props {

@@ -1,7 +1,7 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
-  import type { SettingDraft } from '$contract/preferences';
-  import type { Problem } from '$contract/problem';
+  import type { SettingDraft } from '$contract/preferences/preferences';
+  import type { Problem } from '$contract/common/problem';
   import Button from '../../ui/Button.svelte';
   import { errorAt } from '../../ui/field-errors';
 

@@ -1,6 +1,6 @@
 <script lang="ts">
   import Trash2 from '@lucide/svelte/icons/trash-2';
-  import type { Environments } from '$contract/clusters';
+  import type { Environments } from '$contract/clusters/clusters';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';

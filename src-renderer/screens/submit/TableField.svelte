@@ -1,8 +1,8 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
-  import { decodeText } from '$contract/decode-text';
-  import type { PlanPreview } from '$contract/sweeps';
-  import { plural } from '$contract/units';
+  import { decodeText } from '$contract/common/decode-text';
+  import type { PlanPreview } from '$contract/sweeps/sweeps';
+  import { plural } from '$contract/common/units';
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import Field from '../../ui/Field.svelte';

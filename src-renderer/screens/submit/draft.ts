@@ -1,8 +1,8 @@
-import { joinWords, splitWords } from '$contract/command-line';
-import type { ParameterDraft, SettingDraft, SweepDraft } from '$contract/preferences';
-import type { Problem } from '$contract/problem';
-import type { Parameter, SweepDefinition } from '$contract/sweep-definition';
-import type { ResourceName } from '$contract/sweep-names';
+import { joinWords, splitWords } from '$contract/common/command-line';
+import type { ParameterDraft, SettingDraft, SweepDraft } from '$contract/preferences/preferences';
+import type { Problem } from '$contract/common/problem';
+import type { Parameter, SweepDefinition } from '$contract/sweeps/definition';
+import type { ResourceName } from '$contract/common/names';
 
 export function newDraft(): SweepDraft {
   return {

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { Sweep } from '$contract/sweeps';
-  import { formatBytes, plural } from '$contract/units';
+  import type { Sweep } from '$contract/sweeps/sweeps';
+  import { formatBytes, plural } from '$contract/common/units';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
   import TaskDialog from '../../ui/TaskDialog.svelte';

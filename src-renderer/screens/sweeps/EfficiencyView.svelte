@@ -1,9 +1,9 @@
 <script lang="ts">
   import Gauge from '@lucide/svelte/icons/gauge';
-  import { describeSuggestion, sharesOf, type SweepEfficiency } from '$contract/explanation';
-  import type { Resources } from '$contract/sweep-definition';
-  import type { Sweep } from '$contract/sweeps';
-  import { plural } from '$contract/units';
+  import { describeSuggestion, sharesOf, type SweepEfficiency } from '$contract/details/explanation';
+  import type { Resources } from '$contract/sweeps/definition';
+  import type { Sweep } from '$contract/sweeps/sweeps';
+  import { plural } from '$contract/common/units';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';

@@ -1,12 +1,12 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { SweepDefinition } from '$contract/sweep-definition';
-  import { newToken } from '$contract/sweep-names';
-  import { describeCost } from '$contract/sweep-outlook';
-  import { countRuns, deservesRetry, type RunState } from '$contract/run-states';
-  import type { Run } from '$contract/sweeps';
-  import { toProblem, type Problem } from '$contract/problem';
-  import { formatDuration, parseDuration, parseMemory, plural } from '$contract/units';
+  import type { SweepDefinition } from '$contract/sweeps/definition';
+  import { newToken } from '$contract/common/names';
+  import { describeCost } from '$contract/sweeps/outlook';
+  import { countRuns, deservesRetry, type RunState } from '$contract/sweeps/run-states';
+  import type { Run } from '$contract/sweeps/sweeps';
+  import { toProblem, type Problem } from '$contract/common/problem';
+  import { formatDuration, parseDuration, parseMemory, plural } from '$contract/common/units';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import ChevronLeft from '@lucide/svelte/icons/chevron-left';
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
-  import type { Run } from '$contract/sweeps';
+  import type { Run } from '$contract/sweeps/sweeps';
   import Button from '../../ui/Button.svelte';
   import type { Selection } from '../../ui/selection.svelte';
   import { STATE_LOOKS } from '../../ui/states';

@@ -1,12 +1,13 @@
 <script lang="ts">
-  import { isFailure } from '$contract/jobs';
-  import type { Run, RunAttempt } from '$contract/sweeps';
+  import { isFailure } from '$contract/jobs/jobs';
+  import type { Run, RunAttempt } from '$contract/sweeps/sweeps';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import DetailPane from '../../ui/DetailPane.svelte';
   import FactList from '../../ui/FactList.svelte';
   import { formatInstant, formatSpan } from '../../ui/format';
   import ScriptEditor from '../../ui/ScriptEditor.svelte';
+  import Select from '../../ui/Select.svelte';
   import { STATE_LOOKS } from '../../ui/states';
   import JobExplanation from '../inspect/JobExplanation.svelte';
   import Loaded from '../inspect/Loaded.svelte';
@@ -53,14 +54,9 @@
     <JobState {preemption} {job} state={run.state} />
     <span class="soft clip code">{describeParameters(run)}</span>
     {#if earlier > 0}
-      <select
-        aria-label="Attempt"
-        value={attempt ?? 0}
-        onchange={({ currentTarget }) => (picked = { index: run.index, attempt: Number(currentTarget.value) })}
-      >
-        {#each { length: earlier }, place (place)}<option value={place + 1}>Attempt {place + 1}</option>{/each}
-        <option value={0}>Attempt {earlier + 1} (latest)</option>
-      </select>
+      <Select aria-label="Attempt" style="flex: none; width: auto; height: 24px; font-size: 12px"
+ choices={[...Array.from({ length: earlier }, (_, index) => ({ value: `${index + 1}`, label: `Attempt ${index + 1}` })), { value: '0', label: `Attempt ${earlier + 1} (latest)` }]}
+ bind:value={() => String(attempt ?? 0), (number) => (picked = { index: run.index, attempt: Number(number) })} />
     {/if}
   {/snippet}
   {#snippet children(tab)}
@@ -106,12 +102,6 @@
 </DetailPane>
 
 <style>
-  select {
-    --control-height: 24px;
-    flex: none;
-    width: auto;
-    font-size: 12px;
-  }
   .attempts {
     overflow-y: auto;
   }

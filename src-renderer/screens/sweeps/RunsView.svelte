@@ -3,7 +3,7 @@
   import Repeat from '@lucide/svelte/icons/repeat';
   import SearchX from '@lucide/svelte/icons/search-x';
   import type { Snippet } from 'svelte';
-  import type { Run, Sweep } from '$contract/sweeps';
+  import type { Run, Sweep } from '$contract/sweeps/sweeps';
   import type { ClusterView } from '../../state/clusters.svelte';
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { describeIndices } from '$contract/sweep-outlook';
-  import type { Sweep } from '$contract/sweeps';
-  import { plural } from '$contract/units';
+  import { describeIndices } from '$contract/sweeps/outlook';
+  import type { Sweep } from '$contract/sweeps/sweeps';
+  import { plural } from '$contract/common/units';
   import { api } from '../../state/core';
   import Loaded from '../inspect/Loaded.svelte';
 

@@ -1,8 +1,8 @@
 <script lang="ts">
   import FolderOpen from '@lucide/svelte/icons/folder-open';
-  import { describeStuck, goesOutByItself } from '$contract/sweep-outlook';
-  import type { Sweep } from '$contract/sweeps';
-  import { formatBytes, plural } from '$contract/units';
+  import { describeStuck, goesOutByItself } from '$contract/sweeps/outlook';
+  import type { Sweep } from '$contract/sweeps/sweeps';
+  import { formatBytes, plural } from '$contract/common/units';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
   import { toasts } from '../../state/toasts.svelte';

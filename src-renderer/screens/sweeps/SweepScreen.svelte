@@ -1,8 +1,8 @@
 <script lang="ts">
   import ArrowLeft from '@lucide/svelte/icons/arrow-left';
   import { untrack } from 'svelte';
-  import { toProblem, type Problem } from '$contract/problem';
-  import type { Sweep } from '$contract/sweeps';
+  import { toProblem, type Problem } from '$contract/common/problem';
+  import type { Sweep } from '$contract/sweeps/sweeps';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api, onEvent } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';

@@ -1,4 +1,4 @@
-import type { Run } from '$contract/sweeps';
+import type { Run } from '$contract/sweeps/sweeps';
 import { describeParameters } from './run-columns';
 
 const MOST_COLUMNS = 40;

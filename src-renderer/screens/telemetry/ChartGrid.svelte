@@ -1,9 +1,9 @@
 <script lang="ts">
   import Download from '@lucide/svelte/icons/download';
   import type { Snippet } from 'svelte';
-  import type { SeenTelemetry } from '$contract/telemetry';
-  import { formatEnergy } from '$contract/telemetry-words';
-  import { plural } from '$contract/units';
+  import type { SeenTelemetry } from '$contract/telemetry/telemetry';
+  import { formatEnergy } from '$contract/telemetry/wording';
+  import { plural } from '$contract/common/units';
   import { toasts } from '../../state/toasts.svelte';
   import Menu from '../../ui/Menu.svelte';
   import { saveCsv, saveFile } from '../../ui/save-file';

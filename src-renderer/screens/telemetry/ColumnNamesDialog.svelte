@@ -1,9 +1,11 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { baseName } from '$contract/files';
-  import { COLUMN_NAMES, type ColumnPreview } from '$contract/telemetry';
-  import type { TelemetryFile } from '$contract/telemetry-calls';
+  import { baseName } from '$contract/files/files';
+  import { COLUMN_NAMES, type ColumnPreview } from '$contract/telemetry/telemetry';
+  import type { TelemetryFile } from '$contract/api/telemetry';
   import { api } from '../../state/core';
+  import { choicesOf } from '../../ui/choices';
+  import Select from '../../ui/Select.svelte';
   import TaskDialog from '../../ui/TaskDialog.svelte';
   import Loaded from '../inspect/Loaded.svelte';
 
@@ -39,9 +41,7 @@
     {#snippet children({ rows })}
       <div class="columns">
         {#each columns.keys() as place (place)}
-          <select aria-label="Column {place + 1}" bind:value={columns[place]}>
-            {#each Object.entries(COLUMN_NAMES) as [value, label] (value)}<option {value}>{label}</option>{/each}
-          </select>
+          <Select aria-label="Column {place + 1}" choices={choicesOf(COLUMN_NAMES)} bind:value={() => columns[place] ?? '', (name) => (columns[place] = name)} />
           <span class="code soft clip">{rows.map((row) => row[place]).join('  |  ')}</span>
         {/each}
       </div>

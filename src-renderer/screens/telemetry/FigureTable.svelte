@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { METRICS } from '$contract/telemetry';
-  import { formatEnergy, formatMetric } from '$contract/telemetry-words';
+  import { METRICS } from '$contract/telemetry/telemetry';
+  import { formatEnergy, formatMetric } from '$contract/telemetry/wording';
   import SampleTable from '../../ui/SampleTable.svelte';
   import type { Panel } from './lines';
 

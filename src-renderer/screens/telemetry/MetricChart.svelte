@@ -8,8 +8,8 @@
 
 <script lang="ts">
   import { onDestroy } from 'svelte';
-  import { METRICS, type Telemetry } from '$contract/telemetry';
-  import { formatMetric } from '$contract/telemetry-words';
+  import { METRICS, type Telemetry } from '$contract/telemetry/telemetry';
+  import { formatMetric } from '$contract/telemetry/wording';
   import { preferences } from '../../state/preferences.svelte';
   import { colourOf } from './line-style';
   import { valueAt, type Panel, type Span } from './lines';

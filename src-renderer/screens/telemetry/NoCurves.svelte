@@ -1,8 +1,8 @@
 <script lang="ts">
   import ChartLine from '@lucide/svelte/icons/chart-line';
   import CircleDot from '@lucide/svelte/icons/circle-dot';
-  import type { Telemetry } from '$contract/telemetry';
-  import type { TelemetrySource } from '$contract/telemetry-calls';
+  import type { Telemetry } from '$contract/telemetry/telemetry';
+  import type { TelemetrySource } from '$contract/api/telemetry';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';

@@ -3,13 +3,14 @@
   import FolderOpen from '@lucide/svelte/icons/folder-open';
   import Plus from '@lucide/svelte/icons/plus';
   import X from '@lucide/svelte/icons/x';
-  import { LOCAL_CLUSTER } from '$contract/clusters';
-  import { baseName } from '$contract/files';
-  import { toProblem, type Problem } from '$contract/problem';
-  import type { TelemetryFile } from '$contract/telemetry-calls';
+  import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
+  import { baseName } from '$contract/files/files';
+  import { toProblem, type Problem } from '$contract/common/problem';
+  import type { TelemetryFile } from '$contract/api/telemetry';
   import { clusters } from '../../state/clusters.svelte';
   import Button from '../../ui/Button.svelte';
   import Notice from '../../ui/Notice.svelte';
+  import Select from '../../ui/Select.svelte';
   import DatasetView from '../dataset/DatasetView.svelte';
   import { picker } from '../files/picker.svelte';
   import ColumnNamesDialog from './ColumnNamesDialog.svelte';
@@ -81,9 +82,7 @@
   {#if subject}<Button kind="ghost" icon={X} label="Close it" onclick={() => opened.show([])} />{/if}
   <span class="grow"></span>
   {#if clusters.all.length > 1}
-    <select aria-label="Where the file is" bind:value={where}>
-      {#each clusters.all as { id, title } (id)}<option value={id}>{title}</option>{/each}
-    </select>
+    <Select aria-label="Where the file is" style="flex: none; width: auto; max-width: 160px" choices={clusters.all.map(({ id, title }) => ({ value: id, label: title }))} bind:value={where} />
   {/if}
   <input
     aria-label="Path"
@@ -119,11 +118,6 @@
     height: 52px;
     padding: 0 var(--gutter);
     border-bottom: 1px solid var(--border);
-  }
-  header select {
-    flex: none;
-    width: auto;
-    max-width: 160px;
   }
   header input {
     flex: 0 3 280px;

@@ -1,8 +1,8 @@
 <script lang="ts">
   import FileChartLine from '@lucide/svelte/icons/file-chart-line';
   import type { Snippet } from 'svelte';
-  import { LOCAL_CLUSTER } from '$contract/clusters';
-  import { baseName, parentPath } from '$contract/files';
+  import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
+  import { baseName, parentPath } from '$contract/files/files';
   import { clusters } from '../../state/clusters.svelte';
   import { preferences } from '../../state/preferences.svelte';
   import { offeringItself } from '../../ui/actions';

@@ -1,9 +1,9 @@
 <script lang="ts">
   import Lightbulb from '@lucide/svelte/icons/lightbulb';
   import { untrack, type Snippet } from 'svelte';
-  import { findingsIn } from '$contract/findings';
-  import { isLinkProblem } from '$contract/problem';
-  import { plural } from '$contract/units';
+  import { findingsIn } from '$contract/telemetry/findings';
+  import { isLinkProblem } from '$contract/common/problem';
+  import { plural } from '$contract/common/units';
   import { now } from '../../state/clock';
   import { repeat } from '../../state/repeat';
   import Button from '../../ui/Button.svelte';

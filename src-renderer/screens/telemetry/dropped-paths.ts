@@ -1,5 +1,5 @@
-import { inputError } from '$contract/problem';
-import { newToken } from '$contract/sweep-names';
+import { inputError } from '$contract/common/problem';
+import { newToken } from '$contract/common/names';
 import { api } from '../../state/core';
 
 const PIECE_BYTES = 4 * 2 ** 20;

@@ -1,7 +1,13 @@
-import { groupBy } from '$contract/lists';
-import { METRIC_NAMES, type Metric, type MetricName, type Telemetry, type TelemetryStream } from '$contract/telemetry';
-import type { TelemetrySource } from '$contract/telemetry-calls';
-import { formatMetric, streamNames } from '$contract/telemetry-words';
+import { groupBy } from '$contract/common/lists';
+import {
+  METRIC_NAMES,
+  type Metric,
+  type MetricName,
+  type Telemetry,
+  type TelemetryStream,
+} from '$contract/telemetry/telemetry';
+import type { TelemetrySource } from '$contract/api/telemetry';
+import { formatMetric, streamNames } from '$contract/telemetry/wording';
 
 export interface Shown {
   label: string;

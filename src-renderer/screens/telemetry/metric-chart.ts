@@ -1,6 +1,6 @@
 import { Chart, Filler, LinearScale, LineController, LineElement, PointElement, type ChartDataset } from 'chart.js';
-import { METRICS, type Telemetry } from '$contract/telemetry';
-import { formatMetric } from '$contract/telemetry-words';
+import { METRICS, type Telemetry } from '$contract/telemetry/telemetry';
+import { formatMetric } from '$contract/telemetry/wording';
 import { themeToken } from '../../ui/theme-token';
 import { colourOf, dashOf } from './line-style';
 import type { Panel, Span } from './lines';

@@ -1,7 +1,7 @@
-import { LOCAL_CLUSTER } from '$contract/clusters';
-import { baseName } from '$contract/files';
-import type { TelemetryFile } from '$contract/telemetry-calls';
-import { plural } from '$contract/units';
+import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
+import { baseName } from '$contract/files/files';
+import type { TelemetryFile } from '$contract/api/telemetry';
+import { plural } from '$contract/common/units';
 import { api } from '../../state/core';
 import { preferences } from '../../state/preferences.svelte';
 import { toasts } from '../../state/toasts.svelte';

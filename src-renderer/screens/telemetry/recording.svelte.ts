@@ -1,6 +1,6 @@
-import { isLinkProblem, toProblem, type Problem } from '$contract/problem';
-import type { SeenTelemetry } from '$contract/telemetry';
-import type { TelemetrySource } from '$contract/telemetry-calls';
+import { isLinkProblem, toProblem, type Problem } from '$contract/common/problem';
+import type { SeenTelemetry } from '$contract/telemetry/telemetry';
+import type { TelemetrySource } from '$contract/api/telemetry';
 import { api } from '../../state/core';
 import { originOf, type Span } from './lines';
 import type { Load } from './load.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { JobdeckError } from '$contract/problem';
-  import { describeFolder, describeMachine, type Greeting, type PoolStatus } from '$contract/workers';
+  import { JobdeckError } from '$contract/common/problem';
+  import { describeFolder, describeMachine, type Greeting, type PoolStatus } from '$contract/clusters/workers';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { numberIn } from '../../ui/format';

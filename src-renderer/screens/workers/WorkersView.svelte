@@ -3,9 +3,9 @@
   import Play from '@lucide/svelte/icons/play';
   import Plus from '@lucide/svelte/icons/plus';
   import type { Snippet } from 'svelte';
-  import type { Reading } from '$contract/node-calls';
-  import { plural, spellSeconds } from '$contract/units';
-  import type { PoolStatus, Worker } from '$contract/workers';
+  import type { Reading } from '$contract/api/nodes';
+  import { plural, spellSeconds } from '$contract/common/units';
+  import type { PoolStatus, Worker } from '$contract/clusters/workers';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';

@@ -9,7 +9,7 @@ test('a new host key is shown, a wrong password is named, and a dead link leaves
   sshd.write('known_hosts', '');
   await sshd.start(['PubkeyAuthentication no', 'PasswordAuthentication yes']);
   await deck.describeCluster('box', sshd.clientConfig(), 'box');
-  await deck.field('Scheduler').selectOption('pool');
+  await deck.select('Scheduler', 'pool');
   await deck.button('Check').click();
   await expect(deck.dialog('Is this really box?')).toContainText(sshd.fingerprint());
   await deck.button('Trust and connect').click();

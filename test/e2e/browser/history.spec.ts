@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { mergeInto } from '../../../src-main/contract/history';
-import { epochSeconds } from '../../../src-main/contract/units';
-import { historyPath, HistoryStore, noRecords } from '../../../src-main/history/history-store';
+import { mergeInto } from '../../../src-main/contract/history/history';
+import { epochSeconds } from '../../../src-main/contract/common/units';
+import { historyPath, HistoryStore, noRecords } from '../../../src-main/features/jobs/history/history-store';
 import { monthsOfJobs } from '../../support/past-jobs';
 import { audit } from '../audit';
 import { expect, test } from '../fixtures';

@@ -24,7 +24,7 @@ test('a job that cannot start is flagged and mended, and the table keeps its pla
   await expect(deck.dialog()).toContainText('is no time limit');
   await deck.field('Time limit').fill('5m');
   await expect(deck.dialog()).not.toContainText('is no time limit');
-  await deck.field('Partition').selectOption('high');
+  await deck.select('Partition', 'high');
   await deck.field('Name').fill("it's mended");
   await audit(page, 'edit');
   await deck.button('Change').click();

@@ -47,7 +47,7 @@ test('the map shows where there is room, who is on a node, and on what terms', a
     await deck.field('Memory').fill('100G');
     await deck.button('Now 0').click();
     await deck.button('Show all nodes').click();
-    await deck.field('Feature').selectOption('avx512');
+    await deck.select('Feature', 'avx512');
     await expect(deck.rows('Nodes')).toHaveText([/cpu01/]);
 
     await view(deck, 'Reservations');
@@ -100,7 +100,7 @@ test('a map of 5,000 nodes works by keyboard, follows the theme, and outlasts a 
     await deck.button('Refresh').click();
     await expect(page.getByRole('alert')).toContainText('Unable to contact');
     await expect(page.getByText('Out of date: last seen')).toBeVisible();
-    await deck.field('Partition').selectOption('gpu');
+    await deck.select('Partition', 'gpu');
     await expect(summary(deck)).toContainText('of 1,000');
     await audit(page, 'nodes stale');
 

@@ -18,7 +18,7 @@ test("a sweep is described in OAR's words, runs, is charted, and its jobs show t
   await deck.field('Project').fill('vision');
   await page.getByLabel('Best effort').check();
   await deck.button('Add a condition').click();
-  await deck.field('Property').selectOption('gpu_model');
+  await deck.select('Property', 'gpu_model');
   await deck.field('A100,80GB').check();
   await audit(page, 'filter');
   await deck.button('Add it').click();

@@ -12,7 +12,7 @@ test('plain machines become a pool, which is resized, paused and emptied from th
   pool.workers[2].write('authorized_keys', '');
 
   await deck.describeCluster('lab', pool.head.clientConfig(), 'box');
-  await deck.field('Scheduler').selectOption('pool');
+  await deck.select('Scheduler', 'pool');
   await deck.field('Jobs at a time').fill('0');
   await deck.button('Save').click();
   const greet = async (host: string) => {

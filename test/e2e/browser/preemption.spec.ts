@@ -31,7 +31,7 @@ test('the risk is told before submitting, the grace counts down on a wrong clock
     await deck.script().fill(SCRIPT);
     const risk = page.getByRole('status', { name: 'Risk of preemption' });
     await expect(risk).toHaveText('A run cannot be preempted.');
-    await deck.field('Partition').selectOption('low');
+    await deck.select('Partition', 'low');
     await expect(risk).toContainText('2 min of grace, and is requeued');
     await deck.field('Other options').fill('--nodelist=cpu01');
     await deck.field('Seconds per sample').fill('1');

@@ -32,7 +32,7 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
   await deck.button('3').click();
   await deck.field('Repeats').fill('2');
   await deck.field('Time limit').fill('30');
-  await deck.field('Objective').selectOption('Minimize');
+  await deck.select('Objective', 'Minimize');
   await deck.field('Value to minimize').fill('loss');
   await deck.field('Secrets').fill('A_TOKEN');
   await deck.pickLocal('Send a local folder', code);
@@ -57,7 +57,7 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
   await deck.button('Retry 4 runs').click();
   await expect(deck.progress()).toHaveAccessibleName('8 completed');
   await expect(page.getByRole('log')).toContainText('mended');
-  await deck.field('Attempt').selectOption('Attempt 1');
+  await deck.select('Attempt', 'Attempt 1');
   await expect(page.getByRole('log')).toHaveText(/loss=8\s*$/);
 
   writeFileSync(`${code}/train.sh`, 'false');
@@ -75,11 +75,11 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
   await deck.view('Results');
   const figure = page.getByRole('figure', { name: 'loss against width' });
   await expect(figure).toContainText(/Best: run 0 with 7 .*kept apart.* up to 2 values/s);
-  await deck.field('Best is').selectOption('Not chosen');
+  await deck.select('Best is', 'Not chosen');
   await expect(figure).not.toContainText('Best');
-  await deck.field('Best is').selectOption('Lowest');
+  await deck.select('Best is', 'Lowest');
   await audit(page, 'results');
-  await deck.field('Best is').selectOption('Highest');
+  await deck.select('Best is', 'Highest');
   await deck.button('Heat map').click();
   await expect(page.getByRole('figure')).toContainText('Best: run 11 with 13');
   const png = await download(deck, 'Export', 'PNG');
@@ -91,7 +91,7 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
     loss: 13,
     revision: 2,
   });
-  await deck.field('Values printed many times').selectOption('all');
+  await deck.select('Values printed many times', 'all');
   await expect(page.getByRole('figure', { name: 'loss against step' })).toBeVisible();
   expect(
     String(await download(deck, 'Export', 'CSV'))
@@ -100,7 +100,7 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
   ).toHaveLength(1 + 12 * 3);
 
   await deck.button('Reading').click();
-  await deck.field('Values are').selectOption('regex');
+  await deck.select('Values are', 'regex');
   await deck.field('Pattern').fill('step=1 loss=(?<first>');
   await expect(deck.dialog()).toContainText('is not a regular expression');
   await deck.field('Pattern').fill('step=1 loss=(?<first>\\d+)');
@@ -164,7 +164,7 @@ test('a Python template fills the form, takes a module, and is saved as a templa
   await expect(deck.field('Braces')).toHaveValue('python');
   await deck.field('Values').first().fill('1, 2, 4');
   await deck.field('Values').last().fill('8, 16, 32');
-  await deck.field('Pairing').selectOption('Paired with nodes');
+  await deck.select('Pairing', 'Paired with nodes');
   await deck.button('Exclusion').click();
   await deck.page.getByLabel('nodes =').fill('1');
   await deck.button('Pick or save a set-up').click();

@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { cluster, jobId, sweep, takes } from './call';
+import type { Reading } from './nodes';
+import type {
+  JobPreemption,
+  PreemptionPolicy,
+  PreemptionShare,
+  Rivals,
+  SweepPreemption,
+  Verdict,
+} from '../preemption/preemption';
+
+/** How the rules differed from those seen before, when that was noticed. */
+export interface PolicyChange {
+  at: number;
+  lines: string[];
+}
+
+export interface SeenPolicy extends PreemptionPolicy {
+  /** The latest, for two weeks. */
+  change: PolicyChange | null;
+}
+
+export const PREEMPTION_CALLS = {
+  /** Without `fresh`, a recent answer is given again. */
+  readPreemption: takes({ cluster, fresh: z.boolean().optional() }).gives<Reading<SeenPolicy>>(),
+  readJobPreemption: takes({ cluster, job: jobId }).gives<JobPreemption>(),
+  judgePreemption: takes({ cluster, preemptor: jobId, victim: jobId }).gives<Verdict>(),
+  /** Lists every user's jobs. Without a job, it gives the threats to all that the user has running. */
+  findRivals: takes({ cluster, job: jobId.optional() }).gives<Rivals>(),
+  measureSweepPreemption: takes({ sweep }).gives<SweepPreemption>(),
+  measurePreemptionShares: takes({ cluster }).gives<{ shares: PreemptionShare[]; warnings: string[] }>(),
+};

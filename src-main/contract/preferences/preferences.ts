@@ -1,0 +1,115 @@
+import { z } from 'zod';
+import { whose } from '../api/call';
+import { SCREENS } from './commands';
+import { resultSpecSchema } from '../sweeps/definition';
+import { telemetryFile } from '../api/telemetry';
+
+const routeSchema = z.object({
+  cluster: z.string(),
+  screen: z.enum(SCREENS),
+  sweep: z.string().optional(),
+});
+export type Route = z.output<typeof routeSchema>;
+
+const jobTableSchema = z.object({
+  /** Null for the user's own jobs. */
+  users: whose.nullable(),
+  /** Null for the usual ones. */
+  columns: z.array(z.string()).nullable(),
+  /** The properties of nodes and fields of jobs that are added as columns. */
+  properties: z.array(z.string()),
+});
+export type JobTableChoice = z.output<typeof jobTableSchema>;
+
+export const preferencesSchema = z.object({
+  theme: z.enum(['system', 'light', 'dark']).default('system'),
+  /** The screen to reopen; null for the welcome screen. */
+  route: routeSchema.nullable().default(null),
+  notifies: z.boolean().default(true),
+  /** The files and folders that were last opened, newest first. */
+  recentTelemetry: z.array(telemetryFile).default([]),
+  /** By cluster. */
+  tables: z.record(z.string(), jobTableSchema).default({}),
+});
+export type Preferences = z.output<typeof preferencesSchema>;
+
+const parameterDraftSchema = z.object({
+  name: z.string(),
+  kind: z.enum(['list', 'range', 'factor']),
+  values: z.string(),
+  from: z.string(),
+  to: z.string(),
+  step: z.string(),
+  raw: z.boolean(),
+  /** Values that are ticked off. */
+  skip: z.array(z.string()).default([]),
+  /** Parameters with the same label here vary together. */
+  pair: z.string().default(''),
+});
+export type ParameterDraft = z.output<typeof parameterDraftSchema>;
+
+const settingDraftSchema = z.object({ name: z.string(), value: z.string(), raw: z.boolean() });
+export type SettingDraft = z.output<typeof settingDraftSchema>;
+
+/** The submit form exactly as typed, valid or not. */
+export const sweepDraftSchema = z.object({
+  name: z.string(),
+  script: z.string(),
+  parameters: z.array(parameterDraftSchema),
+  resources: z.record(z.string(), z.string()),
+  workdir: z.string(),
+  setup: z.string(),
+  repeats: z.string(),
+  maxConcurrent: z.string(),
+  telemetry: z.boolean(),
+  intervalSeconds: z.string(),
+  syntax: z.enum(['shell', 'python']).default('shell'),
+  /** Set while the form holds a batch script that goes as it is. */
+  batch: z
+    .object({
+      fileName: z.string(),
+      path: z.string().optional(),
+      from: z.string(),
+      options: z.string(),
+      args: z.string(),
+      only: z.string(),
+      skipsDirectives: z.boolean().optional(),
+      unknown: z.array(z.string()),
+    })
+    .optional(),
+  constants: z.array(settingDraftSchema).default([]),
+  env: z.array(settingDraftSchema).default([]),
+  /** As pasted. */
+  table: z.string().default(''),
+  /** For each exclusion, a list of values by parameter. */
+  exclude: z.array(z.record(z.string(), z.string())).default([]),
+  files: z.array(z.object({ path: z.string(), as: z.string().optional() })).default([]),
+  root: z.string().default(''),
+  after: z.string().default(''),
+  until: z.enum(['completed', 'ended']).default('completed'),
+  stopOnFailure: z.boolean().default(false),
+  onPreempt: z
+    .object({
+      isOn: z.boolean(),
+      signal: z.string(),
+      requeue: z.boolean(),
+      maxAttempts: z.string(),
+      warnSeconds: z.string(),
+    })
+    .default({ isOn: false, signal: 'USR1', requeue: true, maxAttempts: '', warnSeconds: '' }),
+  results: resultSpecSchema.default({ format: 'auto' }),
+  /** Only their names, as typed. */
+  secrets: z.string().default(''),
+  objective: z
+    .object({ goal: z.enum(['', 'minimize', 'maximize']), value: z.string(), over: z.string() })
+    .default({ goal: '', value: '', over: '' }),
+});
+export type SweepDraft = z.output<typeof sweepDraftSchema>;
+
+/** A form that was saved under a name. It need not be complete. */
+export const templateSchema = z.object({ name: z.string().trim().min(1, 'is required'), draft: sweepDraftSchema });
+export type Template = z.output<typeof templateSchema>;
+
+/** The form for a new cluster exactly as typed. It never holds a secret. */
+export const profileDraftSchema = z.record(z.string(), z.string());
+export type ProfileDraft = z.output<typeof profileDraftSchema>;

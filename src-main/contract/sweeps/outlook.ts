@@ -1,0 +1,54 @@
+import { countsInWords } from '../jobs/arrays';
+import type { Cost, Holdup, SnapshotSize, Sweep, SweepSummary } from './sweeps';
+import { formatBytes, plural } from '../common/units';
+
+// What the window and the command line both say about a sweep before and after it is sent.
+
+export function goesOutByItself(holdup: Holdup | null): boolean {
+  return holdup !== null && ['room', 'prerequisite', 'doubt'].includes(holdup.kind);
+}
+
+/** Whether more runs may be queued than this computer has learnt. */
+export const isInDoubt = (holdup: Holdup | null): boolean => holdup?.kind === 'interrupted' || holdup?.kind === 'doubt';
+
+function hours(amount: number, noun: string): string {
+  const rounded = amount >= 100 ? Math.ceil(amount) : Number(amount.toPrecision(amount < 1 ? 2 : 3));
+  return plural(rounded, `${noun}-hour`);
+}
+
+export function describeCost({ coreHours, gpuHours }: Cost): string {
+  if (coreHours === null) return 'No time limit, so no bound on the hours used';
+  return `At most ${hours(coreHours, 'core')}${gpuHours ? ` and ${hours(gpuHours, 'GPU')}` : ''}`;
+}
+
+const IGNORED_NAMED = 20;
+
+export function describeSnapshot({ files, bytes, ignored, ignoredPaths }: SnapshotSize): string {
+  const more = ignored > IGNORED_NAMED ? ` and ${ignored - IGNORED_NAMED} others` : '';
+  const kept = `. .gitignore keeps back ${ignored} more: ${ignoredPaths.slice(0, IGNORED_NAMED).join(', ')}${more}`;
+  return `${plural(files, 'file')}, ${formatBytes(bytes)}${ignored > 0 ? kept : ''}`;
+}
+
+export const describeUnfinished = ({ id, counts }: SweepSummary): string =>
+  `The same sweep was submitted as ${id}, and that was interrupted. It has ${countsInWords(counts)}.`;
+
+export const FILES_HAVE_CHANGED = 'The local files have changed since this sweep was sent.';
+
+/** `0-3, 7` for ascending numbers. */
+export function describeIndices(indices: readonly number[]): string {
+  const starts = indices.filter((index, place) => indices[place - 1] !== index - 1);
+  const ends = indices.filter((index, place) => indices[place + 1] !== index + 1);
+  return starts.map((start, place) => (start === ends[place] ? start : `${start}-${ends[place] ?? ''}`)).join(', ');
+}
+
+/** Says that runs wait in vain, if any do. Those that are unsent then wait behind them. */
+export function describeStuck({ runs, holdup }: Sweep): { message: string; hint: string } | null {
+  const stuck = runs.filter((run) => run.isStuck);
+  if (stuck.length === 0) return null;
+  const reasons = [...new Set(stuck.map((run) => run.reason))].join(', ');
+  const rest = holdup?.kind === 'room' ? ' The unsent runs wait for their room.' : '';
+  return {
+    message: `${plural(stuck.length, 'run')} cannot start as submitted (${reasons}).${rest}`,
+    hint: 'Cancel the sweep, and retry it with other resources.',
+  };
+}

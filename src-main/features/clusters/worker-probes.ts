@@ -1,0 +1,27 @@
+import { inputError } from '../../contract/common/problem';
+import { proposeSlots, type Greeting } from '../../contract/clusters/workers';
+import type { WorkerPool } from '../../schedulers/scheduler';
+import type { Cluster } from './cluster';
+
+export async function poolOf(cluster: Cluster): Promise<WorkerPool> {
+  const { pool, info } = await cluster.scheduler();
+  if (!pool) throw inputError(`${info.label} decides how many jobs run on ${cluster.profile.name}.`);
+  return pool;
+}
+
+/** Has the head reach these machines, and gives what each says of itself. */
+export async function greet(cluster: Cluster, hosts: string[]): Promise<Greeting[]> {
+  const report = await (await poolOf(cluster)).greet(hosts, await cluster.sweepRoot());
+  return hosts.map((host) => {
+    const { name, machine, sharesFolder, problem } = report.about(host);
+    const proposedSlots = machine && proposeSlots(machine);
+    return { name, machine, sharesFolder, problem, proposedSlots, headProblem: report.headProblem };
+  });
+}
+
+/** None for a cluster that is no pool. */
+export async function greetAll(cluster: Cluster): Promise<Greeting[]> {
+  const report = await (await cluster.scheduler()).pool?.report();
+  const hosts = report?.settings.roster.workers.map(({ host }) => host) ?? [];
+  return hosts.length > 0 ? greet(cluster, hosts) : [];
+}

@@ -1,0 +1,85 @@
+import type { Cluster } from '../../clusters/cluster';
+import type { ClusterRegistry } from '../../clusters/registry';
+import type { Handlers } from '../../../contract/api/calls';
+import { jobsSince, lastActiveAt } from '../../../contract/history/history';
+import type { HISTORY_CALLS, HistoryReply } from '../../../contract/api/history';
+import { encodeJobs } from '../../../contract/history/packing';
+import type { Job } from '../../../contract/jobs/jobs';
+import type { Problem } from '../../../contract/common/problem';
+import { epochSeconds } from '../../../contract/common/units';
+import { ClusterHistory } from './cluster-history';
+import { historyPath, HistoryStore, LIMITS, type Records } from './history-store';
+
+const NO_RECORDS = 'This cluster keeps no accounting records, so these are only the jobs that Jobdeck has seen.';
+const DROPPED = `Only the latest ${LIMITS.jobs.toLocaleString('en')} jobs are kept, so the oldest of this span are missing.`;
+
+const warningsOn = ({ asked, droppedUpTo }: Records, from: number): string[] => [
+  ...(asked?.hasRecords === false ? [NO_RECORDS] : []),
+  ...(droppedUpTo >= from ? [DROPPED] : []),
+];
+
+/** The user's past jobs on each cluster. */
+export class Histories {
+  readonly handlers: Pick<Handlers, keyof typeof HISTORY_CALLS> = {
+    readHistory: async ({ cluster, sinceSeconds }) =>
+      this.reply(cluster, sinceSeconds, await this.of(this.clusters.get(cluster)).read()),
+    fetchHistory: async ({ cluster: id, sinceSeconds }) => {
+      const cluster = this.clusters.get(id);
+      return this.reply(id, sinceSeconds, await this.of(cluster).fetch(await cluster.scheduler(), sinceSeconds));
+    },
+  };
+  private readonly histories = new Map<string, ClusterHistory>();
+
+  constructor(
+    private readonly home: string,
+    private readonly clusters: ClusterRegistry,
+    private readonly withRunNames: (cluster: string, jobs: Job[]) => Promise<Job[]>,
+  ) {}
+
+  /** Takes the user's jobs that a poll found new or changed. */
+  note(id: string, changed: Job[]): void {
+    const cluster = changed.length > 0 && this.clusters.find(id);
+    if (cluster) this.of(cluster).note(changed);
+  }
+
+  /** A job that the scheduler has forgotten. */
+  async find(cluster: Cluster, id: string): Promise<Job | undefined> {
+    return (await this.of(cluster).read()).records.jobs.get(id);
+  }
+
+  /** All that is known of a span, once the scheduler has been asked for what is new. */
+  async since(cluster: Cluster, seconds: number): Promise<{ jobs: Job[]; warnings: string[] }> {
+    const { problem } = await this.of(cluster).fetch(await cluster.scheduler(), seconds);
+    const { records } = await this.of(cluster).read();
+    const from = epochSeconds() - seconds;
+    const warnings = [...warningsOn(records, from), ...(problem ? [problem.message] : [])];
+    return { jobs: jobsSince(records.jobs, from), warnings };
+  }
+
+  /** Finishes pending writes. */
+  async close(): Promise<void> {
+    await Promise.all([...this.histories.values()].map((history) => history.save()));
+  }
+
+  private of({ profile }: Cluster): ClusterHistory {
+    const path = historyPath(this.home, profile);
+    const history = this.histories.get(path) ?? new ClusterHistory(new HistoryStore(path));
+    this.histories.set(path, history);
+    return history;
+  }
+
+  private async reply(
+    cluster: string,
+    sinceSeconds: number,
+    { records, problem }: { records: Records; problem: Problem | null },
+  ): Promise<HistoryReply> {
+    const from = epochSeconds() - sinceSeconds;
+    const jobs = [...records.jobs.values()].filter((job) => lastActiveAt(job) >= from);
+    return {
+      jobs: encodeJobs(await this.withRunNames(cluster, jobs)),
+      updatedAt: records.asked?.at ?? null,
+      warnings: warningsOn(records, from),
+      problem,
+    };
+  }
+}

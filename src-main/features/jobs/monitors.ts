@@ -1,0 +1,48 @@
+import type { Cluster } from '../clusters/cluster';
+import type { JobBoardUpdate } from '../../contract/api/jobs';
+import type { ClusterList } from '../../contract/clusters/clusters';
+import { JobMonitor } from './job-monitor';
+
+/** One monitor per cluster, made on first use. */
+export class Monitors {
+  visible = true;
+  private readonly monitors = new Map<Cluster, JobMonitor>();
+  private readonly lastSeen = new Map<string, { online: boolean; slots: number | null }>();
+
+  constructor(
+    private readonly home: string,
+    private readonly onUpdate: (update: JobBoardUpdate) => void,
+  ) {}
+
+  of(cluster: Cluster): JobMonitor {
+    const monitor = this.monitors.get(cluster) ?? new JobMonitor(cluster, this.home, () => this.visible, this.onUpdate);
+    this.monitors.set(cluster, monitor);
+    return monitor;
+  }
+
+  setVisible(visible: boolean): void {
+    this.visible = visible;
+    for (const monitor of this.monitors.values()) monitor.reschedule();
+  }
+
+  /** Polls a cluster that has come back or has new slots, and applies new intervals. */
+  follow({ clusters }: ClusterList): void {
+    for (const { id, link, slots } of clusters) {
+      const before = this.lastSeen.get(id);
+      const online = link.state === 'online';
+      this.lastSeen.set(id, { online, slots });
+      const monitor = [...this.monitors.values()].find(({ cluster }) => cluster.id === id);
+      if (online && before && (!before.online || before.slots !== slots)) monitor?.refreshUnlessBusy();
+      else monitor?.reschedule();
+    }
+  }
+
+  retire(cluster: Cluster): void {
+    void this.monitors.get(cluster)?.close();
+    this.monitors.delete(cluster);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.monitors.values()].map((monitor) => monitor.close()));
+  }
+}

@@ -1,0 +1,20 @@
+import { poolOf } from '../clusters/worker-probes';
+import { goesOutByItself } from '../../contract/sweeps/outlook';
+import { applyAction } from '../jobs/job-actions';
+import type { JobMonitor } from '../jobs/job-monitor';
+import { markActions } from './requeueing';
+import type { Sweeps } from './sweeps';
+
+/** Cancels every job of a pool, whichever computer sent it, and the runs that would follow by themselves. */
+export async function cancelEverything(monitor: JobMonitor, sweeps: Sweeps): Promise<number> {
+  const { cluster } = monitor;
+  await poolOf(cluster);
+  const scheduler = await cluster.scheduler();
+  const open = (await scheduler.queue({ users: 'all' })).filter((job) => !job.ended);
+  await markActions(sweeps, cluster)('cancel', open, scheduler);
+  await applyAction(scheduler, 'cancel', open, open);
+  for (const { id, holdup } of await sweeps.sweepsOn(cluster.id))
+    if (goesOutByItself(holdup)) await (await sweeps.get(id)).cancel();
+  monitor.hurry();
+  return open.length;
+}

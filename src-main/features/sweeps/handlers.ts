@@ -1,0 +1,132 @@
+import { mkdir } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import type { ClusterRegistry } from '../clusters/registry';
+import { listEnvironments } from '../clusters/environments';
+import type { Handlers } from '../../contract/api/calls';
+import { LOCAL_CLUSTER } from '../../contract/clusters/clusters';
+import { inputError, toProblem } from '../../contract/common/problem';
+import type { Sweep } from '../../contract/sweeps/sweeps';
+import type { Transfers } from '../files/transfers';
+import type { Inspector } from '../details/inspector';
+import { resubmissionOf } from '../details/resubmission';
+import { rateSweep } from '../details/sweep-efficiency';
+import { parseDefinition } from './plan/definition';
+import { listExamples } from './plan/examples';
+import { convertToSweep } from './plan/from-script';
+import { openDefinition, openScript } from './plan/open-definition';
+import { newTicket, pageOf, planNew, previewOf } from './plan/plan-on-cluster';
+import type { SweepPlan } from './plan/planner';
+import { listSnapshot } from './plan/snapshot';
+import { formatSweepFile } from './plan/sweep-file';
+import { Results } from './results/results';
+import { runFiles } from './results/run-files';
+import { TemplateStore } from './store/template-store';
+import { fromFolder } from '../../platform/storage/user-file';
+import { Journal } from './store/journal';
+import type { LiveSweep } from './live-sweep';
+import { hasOutdatedSnapshot, planRevision } from './submit/revision';
+import { measureFolder } from './store/sweep-folder';
+import type { Sweeps } from './sweeps';
+
+interface Parts {
+  home: string;
+  clusters: ClusterRegistry;
+  sweeps: Sweeps;
+  inspector: Inspector;
+  transfers: Transfers;
+}
+
+/** The calls that define, send, repair and read sweeps. */
+export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: Parts) {
+  const results = new Results(home, (cluster) => clusters.get(cluster).link);
+  const templates = new TemplateStore(home);
+  /** The plan whose later pages are still to be asked for. */
+  let paged: { token: string; plan: SweepPlan } | null = null;
+  const recordOf = async (id: string) => (await sweeps.get(id)).record;
+  const sweepAfter = async (id: string, change: (sweep: LiveSweep) => Promise<unknown>): Promise<Sweep> => {
+    const sweep = await sweeps.get(id);
+    await change(sweep);
+    return sweep.full();
+  };
+
+  return {
+    listEnvironments: ({ cluster }) => listEnvironments(clusters.get(cluster).link),
+    saveSetup: ({ cluster, name, lines }) => clusters.saveSetup(cluster, name, lines),
+    listTemplates: () => templates.list(),
+    saveTemplate: ({ template }) => templates.put(template.name, template),
+    removeTemplate: ({ name }) => templates.put(name, null),
+    listExamples,
+    openDefinition: ({ cluster, path, remote }) => openDefinition(clusters.get(cluster), path, remote),
+    openScript: async ({ cluster, path, remote }) => openScript(clusters.get(cluster), path, remote),
+    convertToSweep: async ({ cluster, definition }) =>
+      convertToSweep(parseDefinition(definition), (await clusters.get(cluster).scheduler()).batch),
+    planResubmission: ({ cluster, job }) => resubmissionOf(inspector, clusters.get(cluster), job),
+    formatDefinition: ({ definition }) => formatSweepFile(parseDefinition(definition)),
+    measureFiles: async ({ files }) => (await listSnapshot(files)).size,
+    haveFilesChanged: async ({ sweep, files }) => hasOutdatedSnapshot(await recordOf(sweep), files),
+
+    planSweep: async ({ cluster, definition, page }) => {
+      const known = page && paged?.token === page.token ? paged.plan : null;
+      const plan = known ?? (await planNew(clusters.get(cluster), definition, newTicket(page?.token)));
+      paged = page && page.first + page.count < plan.runCount ? { token: page.token, plan } : null;
+      return pageOf(plan, page);
+    },
+    previewSweep: async ({ cluster: id, definition, token, run, change }) => {
+      const [cluster, ticket] = [clusters.get(id), newTicket(token)];
+      const plan = change
+        ? await planRevision(cluster, await recordOf(change.sweep), { ...change, token, definition })
+        : await planNew(cluster, definition, ticket);
+      return previewOf(plan, ticket, run);
+    },
+    findUnfinished: ({ cluster, definition }) => sweeps.findUnfinished(clusters.get(cluster), definition),
+    submitSweep: ({ cluster, definition, ticket, trial }) =>
+      sweeps.submit(clusters.get(cluster), definition, ticket, trial),
+    changeSweep: ({ sweep, ticket = newTicket(), ...change }) =>
+      sweepAfter(sweep, (live) => live.revise({ ...change, token: ticket.token })),
+    submitExample: async () => sweeps.submit(clusters.get(LOCAL_CLUSTER), (await listExamples())[0]?.definition),
+    listSweeps: () => sweeps.list(),
+    getSweep: async ({ sweep }) => (await sweeps.get(sweep)).full(),
+    getDefinition: async ({ sweep }) => results.definitionOf(await recordOf(sweep)),
+    refreshSweep: ({ sweep, askScheduler, send }) => sweepAfter(sweep, (live) => live.refresh(askScheduler, send)),
+    resumeSweep: ({ sweep }) => sweeps.resume(sweep),
+    cancelSweep: ({ sweep, runs }) => sweepAfter(sweep, (live) => live.cancel(runs)),
+    readRunScript: (run) => inspector.readScript(run),
+    listAttempts: (run) => inspector.listAttempts(run),
+    listSubmissions: async ({ sweep }) => {
+      const record = await recordOf(sweep);
+      const cluster = clusters.get(record.cluster);
+      return new Journal(cluster.link, await cluster.scheduler(), record).reports();
+    },
+    findSweepFolders: ({ cluster }) => sweeps.strangersOn(clusters.get(cluster)),
+    adoptSweep: ({ cluster, folder }) => sweeps.adopt(clusters.get(cluster), folder),
+    measureSweep: async ({ sweep }) => {
+      const { cluster, directory } = await recordOf(sweep);
+      return measureFolder(clusters.get(cluster).link, directory);
+    },
+    rateSweep: async ({ sweep }) => {
+      const record = await recordOf(sweep);
+      return rateSweep(clusters.get(record.cluster), record);
+    },
+    deleteSweep: async ({ sweep, keepFolder }) => {
+      await sweeps.delete(sweep, keepFolder);
+      await results.remove(sweep);
+    },
+
+    readResults: async ({ sweep, fetch, reduce }) => results.read(await recordOf(sweep), fetch, reduce),
+    previewResults: async ({ sweep, run, spec }) => results.preview(await recordOf(sweep), run, spec),
+    setResultSpec: async ({ sweep, spec }) => results.setSpec(await recordOf(sweep), spec),
+    setObjective: async ({ sweep, objective }) => results.setObjective(await recordOf(sweep), objective),
+    fetchRunFiles: async ({ sweep, pattern, runs, to: typed, existing }) => {
+      const [record, to] = [await recordOf(sweep), fromFolder(homedir(), typed.trim())];
+      await mkdir(to, { recursive: true }).catch((error: unknown) => {
+        throw inputError(`The folder ${to} cannot be made: ${toProblem(error).message}`);
+      });
+      const { link } = clusters.get(record.cluster);
+      const request = { cluster: record.cluster, direction: 'download' as const, sources: [], to, existing };
+      return transfers.start(link, request, {
+        source: runFiles(link, record, pattern, runs),
+        label: `${pattern} of ${record.definition.name}`,
+      });
+    },
+  } satisfies Partial<Handlers>;
+}

@@ -1,0 +1,313 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Ask } from '../../platform/connection/sign-in';
+import type { Emit } from '../../contract/api/calls';
+import { isActive } from '../../contract/jobs/jobs';
+import { inputError, isLinkProblem, toProblem, type Problem } from '../../contract/common/problem';
+import { newToken } from '../../contract/common/names';
+import { goesOutByItself, isInDoubt } from '../../contract/sweeps/outlook';
+import { BEING_PREEMPTED, countRuns } from '../../contract/sweeps/run-states';
+import type { Run, Sweep, SweepSummary } from '../../contract/sweeps/sweeps';
+import type { JobMonitor } from '../jobs/job-monitor';
+import { parameterNames } from './plan/expand';
+import { cancelRuns, cancelWithoutFolder, haltAfterFailure } from './track/cancelling';
+import { Journal } from './store/journal';
+import { scaled } from './submit/pauses';
+import { prerequisitesOf } from './submit/prerequisites';
+import { commitRevision, type Revision } from './submit/revision';
+import { hasOwnName } from './track/run-jobs';
+import { SendPacer } from './submit/send-pacer';
+import { Sender, type SendMode } from './submit/sender';
+import { isFolderGone } from './store/sweep-folder';
+import { withHoldup, type SweepRecord } from './store/sweep-record';
+import type { SweepStore } from './store/sweep-store';
+import { Tracker } from './track/tracker';
+
+/** The runs' own files are read this often, and less often while nothing changes. */
+const QUICKEST_MS = scaled(2000);
+const SLOWEST_MS = scaled(30_000);
+/** The least time between two polls that a sweep asks for, to learn why a run was stopped. */
+const VERDICT_GAP_MS = scaled(5000);
+const DEFAULT_POLL_MS = 60_000;
+const STOPPING_PAUSES_MS = [300, 600, 1200];
+
+export interface SweepSurroundings {
+  store: SweepStore;
+  emit: Emit;
+  ask: Ask;
+  /** Throws if the cluster is no longer saved. */
+  monitorOf(cluster: string): JobMonitor;
+  isVisible(): boolean;
+  /** Another process has queued something on this cluster. */
+  onOutsideSubmission(cluster: string): void;
+}
+
+/** One sweep: what is known about it, and everything that reads or changes it, one thing at a time. */
+export class LiveSweep {
+  private readonly tracker = new Tracker();
+  private readonly pacer = new SendPacer();
+  private problem: Problem | null = null;
+  private accountingProblem: Problem | null = null;
+  private work: Promise<unknown> = Promise.resolve();
+  private following = false;
+  private removed = false;
+  private wasRead = false;
+  private pauseMs = QUICKEST_MS;
+  private verdictGapMs = VERDICT_GAP_MS;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    public record: SweepRecord,
+    private readonly around: SweepSurroundings,
+    private readonly sweepsOn: (cluster: string) => Promise<SweepRecord[]>,
+  ) {}
+
+  get active(): boolean {
+    return this.record.runs.some((run) => !run.ended && run.state !== 'unsent');
+  }
+
+  /** Whether anything will happen to it without the user. */
+  get moving(): boolean {
+    return this.active || goesOutByItself(this.record.holdup);
+  }
+
+  summary(): SweepSummary {
+    const { id, cluster, createdAt, updatedAt, directory, definition, runs, holdup } = this.record;
+    const { active, problem } = this;
+    return {
+      id,
+      name: definition.name,
+      cluster,
+      createdAt,
+      updatedAt,
+      directory,
+      counts: countRuns(runs),
+      active,
+      holdup,
+      problem,
+    };
+  }
+
+  full(): Sweep {
+    const { definition, notices, runs } = this.record;
+    const hasNamedRuns = runs.some((run) => hasOwnName(this.record, run));
+    return {
+      ...this.summary(),
+      parameterNames: parameterNames(definition),
+      hasNamedRuns,
+      isBatchScript: definition.batch !== undefined,
+      notices,
+      runs,
+    };
+  }
+
+  /** Sends a sweep that was just staged. The journal keeps a second call from sending anything twice. */
+  sendFirst(): Promise<void> {
+    return this.inTurn((monitor) => this.send(monitor, 'first'));
+  }
+
+  /** Sends every run that is not queued yet, and so ends a trial. In a pool, also those that a restart has cut off. */
+  resume(): Promise<void> {
+    return this.inTurn(async (monitor) => {
+      const isPool = (await monitor.cluster.scheduler()).info.capabilities.slots;
+      if (isPool) await monitor.refresh();
+      await this.read(monitor, isPool);
+      const retry = this.record.runs.flatMap((run) => (isPool && run.state === 'node-failed' ? run.index : []));
+      if (retry.length > 0) await this.commit(monitor, { token: newToken(), retry, overrides: {}, freshFiles: false });
+      const { trial, runs } = this.record;
+      if (trial !== null && runs[trial]?.state !== 'unsent') this.record = { ...this.record, trial: null };
+      await this.send(monitor, 'resume');
+    });
+  }
+
+  revise(revision: Revision): Promise<void> {
+    return this.inTurn(async (monitor) => {
+      if (this.record.submitting === 'staging')
+        throw inputError(`The submission of ${this.record.id} was interrupted.`, { hint: 'Resume it first.' });
+      await monitor.refresh();
+      await this.read(monitor, true);
+      await this.commit(monitor, revision);
+      await this.send(monitor, 'auto');
+    });
+  }
+
+  /**
+   * Reads the sweep. The scheduler is polled first if `askScheduler` is set, or if a poll is due. With `maySend`, unsent
+   * runs then go out if it is their time.
+   */
+  refresh(askScheduler: boolean, maySend = false): Promise<void> {
+    return this.inTurn(async (monitor) => {
+      const pollMs = monitor.cluster.profile.pollSeconds * 1000 || DEFAULT_POLL_MS;
+      // In the window, the monitor's own timer sees to the regular polls.
+      const isDue = !this.following && Date.now() - monitor.polledAt > pollMs;
+      // The runs' own files are worth reading even while the scheduler is down.
+      const pollProblem = askScheduler || isDue ? await monitor.refresh().then(() => null, toProblem) : null;
+      await this.read(monitor, askScheduler, pollProblem);
+      if (!askScheduler && this.awaitsVerdict(monitor)) {
+        await monitor.refresh();
+        await this.read(monitor, true);
+      }
+      if (maySend && goesOutByItself(this.record.holdup) && this.pacer.isDue(this.record.runs))
+        await this.send(monitor, 'auto');
+    });
+  }
+
+  /** Cancels these runs, or all. */
+  cancel(indices?: number[]): Promise<void> {
+    const missing = indices?.find((index) => index >= this.record.runs.length);
+    if (missing !== undefined) return Promise.reject(inputError(`The sweep ${this.record.id} has no run ${missing}.`));
+    const chosen = new Set(indices);
+    const named = (): Run[] => this.record.runs.filter((run) => !indices || chosen.has(run.index));
+    return this.inTurn(async (monitor) => {
+      if (this.record.submitting === 'staging' || (await isFolderGone(monitor.cluster.link, this.record.directory))) {
+        await this.adopt(await cancelWithoutFolder(monitor.cluster, this.record, named(), !indices));
+        return monitor.hurry();
+      }
+      await this.read(monitor, true);
+      await cancelRuns(monitor.cluster, this.record, named());
+      await monitor.refresh();
+      await this.read(monitor, true);
+      // Most runs stop within a moment, and the answer should say so.
+      for (const pause of STOPPING_PAUSES_MS) {
+        if (named().every((run) => run.ended)) break;
+        await delay(pause);
+        await this.read(monitor, false);
+      }
+      monitor.hurry();
+    });
+  }
+
+  /** Keeps reading and sending the sweep for as long as it moves. */
+  follow(): void {
+    this.following = true;
+    this.scheduleNext();
+  }
+
+  /** Takes over what another process has learnt. */
+  replace(record: SweepRecord): void {
+    this.record = record;
+    this.around.emit({ type: 'sweep', sweep: this.summary(), runsChanged: true });
+    this.scheduleNext();
+  }
+
+  /** The monitor has polled. `touched` says that one of this sweep's jobs has changed. */
+  onPoll(touched: boolean): void {
+    if (!this.following || !(touched || this.problem || this.active)) return;
+    this.inTurn((monitor) => this.read(monitor, touched)).catch(() => undefined);
+  }
+
+  stop(): void {
+    this.following = false;
+    clearTimeout(this.timer);
+  }
+
+  /** After this, no reading that is under way stores the sweep again. */
+  retire(): void {
+    this.removed = true;
+    this.stop();
+  }
+
+  private async read(monitor: JobMonitor, thorough: boolean, problem: Problem | null = null): Promise<void> {
+    this.wasRead = true;
+    if (this.record.submitting === 'staging') return;
+    await this.track(monitor, thorough, problem);
+    if (problem || !(await haltAfterFailure(monitor.cluster, this.record))) return;
+    await monitor.refresh();
+    await this.track(monitor, true, null);
+  }
+
+  private async track(monitor: JobMonitor, thorough: boolean, pollProblem: Problem | null): Promise<void> {
+    const { sweep, problem } = await this.tracker.read(this.record, monitor, thorough);
+    // Only a thorough reading asks about the runs that have ended, so only that can clear a doubt about them.
+    const lasting = !thorough && sweep.runs.some((run) => run.isUnconfirmed) ? this.accountingProblem : null;
+    this.accountingProblem = problem ?? lasting;
+    await this.adopt(sweep, pollProblem ?? this.accountingProblem);
+  }
+
+  private async send(monitor: JobMonitor, mode: SendMode): Promise<void> {
+    const scheduler = await monitor.cluster.scheduler();
+    const arrays = this.record.arrays.length;
+    try {
+      await this.withJournal(monitor, async (journal) => {
+        if (mode !== 'first') await journal.read('Reading the submissions');
+        await new Sender(journal, scheduler, mode, () => prerequisitesOf(journal.sweep, monitor, this.sweepsOn)).send();
+        if (!isInDoubt(journal.sweep.holdup)) journal.sweep = { ...journal.sweep, submitting: undefined };
+      });
+    } catch (error) {
+      const lost = { kind: 'doubt' as const, reason: 'The link was lost during the submission' };
+      if (isLinkProblem(toProblem(error))) await this.adopt(withHoldup(this.record, lost));
+      throw error;
+    } finally {
+      this.pacer.noteTry(this.record.runs, this.record.arrays.length > arrays);
+      if (this.record.arrays.length > arrays) monitor.hurry();
+    }
+  }
+
+  private commit(monitor: JobMonitor, revision: Revision): Promise<void> {
+    return this.withJournal(monitor, (journal) => commitRevision(monitor.cluster, journal, revision, this.around));
+  }
+
+  /** What the work has learnt is kept even if it fails halfway. */
+  private async withJournal(monitor: JobMonitor, work: (journal: Journal) => Promise<void>): Promise<void> {
+    const journal = new Journal(monitor.cluster.link, await monitor.cluster.scheduler(), this.record);
+    try {
+      await work(journal);
+    } finally {
+      await this.adopt(journal.sweep);
+    }
+  }
+
+  /** Whether a run has ended or was warned in a way that only the scheduler can explain, and it may be asked again. */
+  private awaitsVerdict(monitor: JobMonitor): boolean {
+    // A run that is killed at once cannot say so, nor can one without a wrapper. In a window, the regular polls are soon enough for that.
+    const { killsAtOnce = false, slots } = monitor.cluster.summary().detected?.capabilities ?? {};
+    const mayBeDead = !this.following && (killsAtOnce || (this.record.definition.batch !== undefined && !slots));
+    const isUnexplained = (run: Run): boolean =>
+      run.state === 'completing' ||
+      (run.reason === BEING_PREEMPTED && !monitor.jobs.get(run.jobId ?? '')?.grace) ||
+      (mayBeDead && !run.ended && run.state !== 'unsent') ||
+      (!this.active && run.ended && isActive(monitor.jobs.get(run.jobId ?? '')?.state ?? ''));
+    if (!this.record.runs.some(isUnexplained)) {
+      this.verdictGapMs = VERDICT_GAP_MS;
+      return false;
+    }
+    const isManual = this.following && monitor.cluster.profile.pollSeconds === 0;
+    if (isManual || (this.active && Date.now() - monitor.polledAt < this.verdictGapMs)) return false;
+    this.verdictGapMs = Math.min(this.verdictGapMs * 1.5, DEFAULT_POLL_MS);
+    return true;
+  }
+
+  private async adopt(next: SweepRecord, problem: Problem | null = null): Promise<void> {
+    if (this.removed) return;
+    const content = (record: SweepRecord): string =>
+      JSON.stringify([record.nextEntry, record.holdup, record.submitting, record.sources, record.runs]);
+    const changed = content(next) !== content(this.record);
+    this.pauseMs = changed ? QUICKEST_MS : Math.min(this.pauseMs * 1.15, SLOWEST_MS);
+    this.record = next;
+    this.problem = problem;
+    if (changed) await this.around.store.save(next);
+    this.around.emit({ type: 'sweep', sweep: this.summary(), runsChanged: changed });
+  }
+
+  private inTurn<T>(task: (monitor: JobMonitor) => Promise<T>): Promise<T> {
+    const result = this.work.then(() => task(this.around.monitorOf(this.record.cluster)));
+    this.work = result
+      .catch((error: unknown) => {
+        // A wrong request says nothing about the sweep.
+        if (this.removed || toProblem(error).kind === 'input') return;
+        this.problem = toProblem(error);
+        this.pauseMs = SLOWEST_MS;
+        this.around.emit({ type: 'sweep', sweep: this.summary(), runsChanged: false });
+      })
+      .then(() => this.scheduleNext());
+    return result;
+  }
+
+  private scheduleNext(): void {
+    clearTimeout(this.timer);
+    // Another process may have queued more than it lived to record.
+    if (!this.following || !(this.moving || (!this.wasRead && isInDoubt(this.record.holdup)))) return;
+    // A large sweep costs the file system more to read.
+    const pauseMs = Math.max(this.around.isVisible() ? this.pauseMs : SLOWEST_MS, this.record.runs.length);
+    this.timer = setTimeout(() => void this.refresh(false, true).catch(() => undefined), pauseMs).unref();
+  }
+}

@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { failure } from '../../../contract/common/problem';
+import type { Cost } from '../../../contract/sweeps/sweeps';
+import { plural } from '../../../contract/common/units';
+import { scriptJobSchema } from '../../../schedulers/batch-scripts';
+import type { RunRequest, SiteRules } from '../../../schedulers/scheduler';
+
+/** Runs that can go out as one array. `refusal` holds the scheduler's words, if it would not take them. */
+export const batchSchema = z.object({
+  options: z.array(z.string()),
+  runs: z.array(z.int()),
+  refusal: z.string().optional(),
+  isPreemptible: z.boolean().optional(),
+  safePartitions: z.array(z.string()).optional(),
+  /** Whether the scheduler takes the indices of its runs as those of the array. */
+  keepsIndices: z.boolean().optional(),
+  /** Set for a batch script that goes as it is. */
+  script: scriptJobSchema.optional(),
+});
+export type Batch = z.output<typeof batchSchema>;
+
+const ARRAYS_AIMED_AT = 50;
+
+/**
+ * Without a throttle, a limit on concurrent runs holds only if arrays within it wait for each other. Small ones keep its
+ * slots the busiest, and large ones take the fewest submissions.
+ */
+export function waveSize(runCount: number, limit = Infinity): number {
+  if (runCount <= limit) return Infinity;
+  let size = Math.min(limit, Math.ceil(runCount / ARRAYS_AIMED_AT));
+  while (limit % size > 0) size += 1;
+  return size;
+}
+
+/** Groups runs by what they ask for, in arrays no larger than the site allows, and adds up their cost. */
+export class Batcher {
+  readonly batches: Batch[] = [];
+  private readonly open = new Map<string, Batch>();
+  private readonly keys = new WeakMap<string[], string>();
+  private readonly seconds = { cpus: 0, gpus: 0 };
+
+  constructor(
+    private readonly rules: SiteRules,
+    private readonly mostTasks: number,
+  ) {
+    if (rules.maxArraySize < 1)
+      throw failure('This cluster has job arrays switched off, and Jobdeck submits through them.');
+  }
+
+  get cost(): Cost {
+    const hours = (seconds: number): number | null => (Number.isFinite(seconds) ? seconds / 3600 : null);
+    return { coreHours: hours(this.seconds.cpus), gpuHours: hours(this.seconds.gpus) };
+  }
+
+  add(index: number, { options, demand }: RunRequest): void {
+    let key = this.keys.get(options);
+    if (key === undefined) this.keys.set(options, (key = options.join('\0')));
+    let batch = this.open.get(key);
+    if (!batch || batch.runs.length === Math.min(this.rules.maxArraySize, this.mostTasks)) {
+      const { safePartitions } = this.rules;
+      batch = { options, runs: [], ...(this.rules.isPreemptible(options) && { isPreemptible: true, safePartitions }) };
+      this.open.set(key, batch);
+      this.batches.push(batch);
+    }
+    batch.runs.push(index);
+    if (this.rules.choosesIndices) batch.keepsIndices = batch.keepsIndices !== false && index < this.rules.maxArraySize;
+    this.seconds.cpus += demand.cpus * (demand.seconds ?? Infinity);
+    if (demand.gpus > 0) this.seconds.gpus += demand.gpus * (demand.seconds ?? Infinity);
+  }
+
+  warnings(): string[] {
+    const byLimit = new Map<number, number>();
+    for (const { options, runs } of this.batches) {
+      const limit = this.rules.queueLimit(options) ?? Infinity;
+      byLimit.set(limit, (byLimit.get(limit) ?? 0) + runs.length);
+    }
+    return [...byLimit]
+      .filter(([limit, count]) => count > limit)
+      .map(
+        ([limit]) =>
+          `You may have ${plural(limit, 'job')} in the queue here. The other runs will wait as unsent, and go out when there is room.`,
+      );
+  }
+}

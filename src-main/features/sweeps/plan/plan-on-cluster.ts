@@ -1,0 +1,89 @@
+import type { Cluster } from '../../clusters/cluster';
+import type { SweepDefinition } from '../../../contract/sweeps/definition';
+import { newToken } from '../../../contract/common/names';
+import type { Plan, PlanPreview, Ticket } from '../../../contract/sweeps/sweeps';
+import { epochSeconds } from '../../../contract/common/units';
+import { filesFolder } from '../../../schedulers/runner/layout';
+import { slug } from '../../../platform/storage/slug';
+import { planBatchScript } from './batch-script';
+import { parseDefinition } from './definition';
+import { tableColumns } from './expand';
+import { planSweep, withUnixLines, type PlanContext, type SweepPlan } from './planner';
+import { valuesOf } from './ranges';
+
+const VALUES_SHOWN = 60;
+const ROWS_SHOWN = 5;
+
+export const newTicket = (token = newToken()): Ticket => ({ token, createdAt: epochSeconds() });
+export const sweepId = (name: string, ticket: Ticket): string => `${slug(name, 'sweep')}-${ticket.token}`;
+
+/** Checks a definition, and puts in the lines of a set-up that it gives by name. */
+export function definitionOn({ profile }: Cluster, input: unknown): SweepDefinition {
+  const definition = parseDefinition(input);
+  const saved = Object.entries(profile.setups ?? {}).find(([name]) => name === definition.setup?.trim());
+  return withUnixLines(saved ? { ...definition, setup: saved[1] } : definition);
+}
+
+/** Plans with what the cluster says about itself. */
+export async function planAt(
+  cluster: Cluster,
+  definition: SweepDefinition,
+  context: Pick<PlanContext, 'place' | 'choose' | 'isAccepted'>,
+): Promise<SweepPlan> {
+  const scheduler = await cluster.scheduler();
+  const whole = { scheduler, rules: await scheduler.rules(), ...context };
+  const { batch } = definition;
+  if (batch) return planBatchScript(cluster, { ...definition, batch }, whole);
+  const plan = planSweep(definition, whole);
+  const { workdir } = plan.run(0);
+  // Only a warning, since a folder may exist on the compute nodes alone. The sweep's own do not exist yet.
+  const isOwn = workdir?.includes(plan.directory.slice(plan.directory.lastIndexOf('/')));
+  const isMissing = workdir !== null && !isOwn && !(await cluster.hasFolder(workdir));
+  const warning = `The working folder ${definition.workdir ?? workdir} does not exist on ${cluster.profile.name}, so runs may fail at once.`;
+  return isMissing ? { ...plan, warnings: [warning, ...plan.warnings] } : plan;
+}
+
+export async function planNew(cluster: Cluster, input: unknown, ticket: Ticket): Promise<SweepPlan> {
+  const definition = definitionOn(cluster, input);
+  const root = await cluster.sweepRoot(definition.root);
+  const directory = `${root.replace(/\/$/, '')}/${sweepId(definition.name, ticket)}`;
+  return planAt(cluster, definition, {
+    place: { directory, filesFolder: filesFolder(directory), createdAt: ticket.createdAt },
+  });
+}
+
+export function pageOf(plan: SweepPlan, { first = 0, count = Infinity } = {}): Plan {
+  const { runCount, warnings } = plan;
+  const runs = Array.from({ length: Math.min(count, runCount - first) }, (_, place) => plan.shown(first + place));
+  return { runs, runCount, submissions: plan.batches.length, warnings, ...plan.cost };
+}
+
+export function previewOf(plan: SweepPlan, ticket: Ticket, wanted: number): PlanPreview {
+  const { definition, runCount, directory, factors, warnings } = plan;
+  const place = Math.min(wanted, runCount - 1);
+  const parameters = Object.fromEntries(
+    Object.entries(definition.parameters).map(([name, given]) => {
+      const values = valuesOf(name, given);
+      const first = Array.from({ length: Math.min(values.length, VALUES_SHOWN) }, (_, at) => values.at(at) ?? '');
+      return [name, { count: values.length, first }];
+    }),
+  );
+  const columns = tableColumns(definition);
+  const first = definition.table.slice(0, ROWS_SHOWN).map((row) => columns.map((name) => row[name] ?? ''));
+  return {
+    ticket,
+    runCount,
+    directory,
+    parameters,
+    table: { columns, count: definition.table.length, first },
+    factors,
+    run: plan.shown(place),
+    place,
+    partition: plan.run(place).partition,
+    standing: plan.standing(place),
+    meaning: plan.meaning ?? null,
+    submissions: plan.batches.length,
+    warnings,
+    ...plan.cost,
+  };
+}

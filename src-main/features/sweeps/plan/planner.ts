@@ -1,0 +1,202 @@
+import { isAbsoluteWord, quote, quotePath } from '../../../platform/connection/quote';
+import type { Standing } from '../../../contract/preemption/preemption';
+import { failure } from '../../../contract/common/problem';
+import type { Resources, SweepDefinition } from '../../../contract/sweeps/definition';
+import type { Cost, PlannedRun } from '../../../contract/sweeps/sweeps';
+import { prologueFile, type Prologue } from '../../../schedulers/runner/job-files';
+import { checkoutFolder, runFolder } from '../../../schedulers/runner/layout';
+import type { RunRequest, Scheduler, SiteRules } from '../../../schedulers/scheduler';
+import { Batcher, waveSize, type Batch } from './batches';
+import { withOverrides } from './definition';
+import { expand, type Combination } from './expand';
+import { definitionWarnings, unusedParameters } from './plan-warnings';
+import { resourceReader } from './resources';
+import { scriptWriter } from './run-script';
+import { Scope, type Filler, type SweepPlace } from './scope';
+
+const MAX_WARNINGS = 20;
+/** A plain change of folder, which is safe to make once more outside the script. */
+const OWN_CD = /^cd +("[^"`\\()\n]+"|'[^'\n]+'|[\w/~.$@+{}-]+) *(\|\||&&|;|$)/m;
+
+export interface PreparedRun extends PlannedRun {
+  name: string;
+  repeat: number;
+  overrides: Combination['overrides'];
+  partition: string | null;
+  /** The folder that it starts in, as a shell word; null for its own. */
+  workdir: string | null;
+  /** The content of its `prologue.sh`, if it needs one. */
+  prologue: string;
+}
+
+export interface SweepPlan extends SweepPlace {
+  definition: SweepDefinition;
+  runCount: number;
+  factors: number[];
+  batches: Batch[];
+  cost: Cost;
+  warnings: string[];
+  /** For a batch script: what it asks for by itself. */
+  meaning?: Resources;
+  /** Scripts are written out on demand, so that a preview of 100,000 runs costs one. */
+  run(place: number): PreparedRun;
+  /** The same without what only sending needs. */
+  shown(place: number): PlannedRun;
+  standing(place: number): Standing;
+}
+
+export interface PlanContext {
+  scheduler: Pick<Scheduler, 'info' | 'batch'>;
+  rules: SiteRules;
+  place: SweepPlace;
+  /** Set for a definition that was submitted before, which no later rule may refuse. */
+  isAccepted?: boolean;
+  /** Chooses the runs to plan, given the definition's own. */
+  choose?: (combinations: Combination[]) => Combination[];
+}
+
+export function withUnixLines(definition: SweepDefinition): SweepDefinition {
+  const convert = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  return {
+    ...definition,
+    script: convert(definition.script),
+    ...(definition.setup ? { setup: convert(definition.setup) } : {}),
+  };
+}
+
+/** Works out every run of a sweep and how it will be sent. It touches nothing. */
+export function planSweep(
+  given: SweepDefinition,
+  { scheduler, rules, place, choose, isAccepted }: PlanContext,
+): SweepPlan {
+  const definition = withUnixLines(given);
+  const expansion = expand(definition);
+  const combinations = choose?.(expansion.combinations) ?? expansion.combinations;
+  const scope = new Scope(definition, place);
+  const { batch: dialect } = scheduler;
+  const isArray = expansion.combinations.length > 1 || combinations.some(({ index }) => index > 0);
+  const writeScript = scriptWriter(definition, scope, isArray && dialect.commands !== undefined);
+  const readers = new Map([['', resourceReader(definition.resources, scope)]]);
+  const resourcesOf = (run: Combination) => {
+    const key = run.overrides ? JSON.stringify(run.overrides) : '';
+    let read = readers.get(key);
+    if (!read) readers.set(key, (read = resourceReader(withOverrides(definition, run.overrides), scope)));
+    return read(run);
+  };
+  const makeRequest = rules.requests(definition.script, definition.onPreempt);
+  const givenWorkdir = definition.workdir?.trim() ? scope.path(definition.workdir.trim(), 'workdir') : null;
+  const hasFiles = definition.files.length > 0;
+  const checkoutOf = ({ index }: Combination): string => quote(checkoutFolder(runFolder(place.directory, index)));
+  const ownFolder = OWN_CD.exec(`${definition.setup ?? ''}\n${definition.script}`)?.[1];
+  const fillOwnFolder = ownFolder ? scope.shell(ownFolder, 'script') : null;
+  if (definition.results.file) scope.path(definition.results.file, 'results.file');
+
+  const directiveFillers = new Map<string, Filler>();
+  const requestOf = (run: Combination): RunRequest =>
+    makeRequest(resourcesOf(run), (text) => {
+      let fill = directiveFillers.get(text);
+      if (!fill) directiveFillers.set(text, (fill = scope.text(text, 'script')));
+      return fill(run);
+    });
+
+  const nameOf = (run: Combination, request: RunRequest): string => request.name ?? scope.valueOf('job_name', run);
+  const workdirOf = (run: Combination, request: RunRequest): string => {
+    const word = givenWorkdir?.(run) ?? (request.workdir ? quotePath(request.workdir) : '');
+    if (word === '') return hasFiles ? checkoutOf(run) : quote(runFolder(place.directory, run.index));
+    // A relative folder is taken from home, as it is after logging in.
+    return isAbsoluteWord(word) ? word : `"$HOME"/${word}`;
+  };
+  const ownTask = definition.env[dialect.taskVariable ?? ''];
+  const fillTask = ownTask === undefined ? null : scope.text(ownTask, 'env');
+  const logPathWord = (pattern: string, run: Combination, request: RunRequest): string =>
+    dialect.logPathWord(pattern, nameOf(run, request), fillTask?.(run) ?? (isArray ? String(run.index) : null));
+  const isCheckedOut = (run: Combination, request: RunRequest): boolean =>
+    hasFiles && workdirOf(run, request) === checkoutOf(run);
+  const logsOf = (run: Combination, request: RunRequest): Prologue['logs'] =>
+    Object.fromEntries(
+      Object.entries(request.logs).map(([stream, pattern]) => {
+        const word = logPathWord(pattern, run, request);
+        const isRelative = !/^'?\//.test(word);
+        const isInOwnFolder = isRelative && !givenWorkdir && !request.workdir && !pattern.includes('../');
+        const isOwn =
+          isInOwnFolder || pattern.startsWith(`${runFolder(place.directory, run.index)}/`) || dialect.isOwnLog(pattern);
+        return [stream, { word: isRelative ? `${workdirOf(run, request)}/${word}` : word, isOwn }];
+      }),
+    );
+
+  const warnings = new Set(expansion.warnings);
+  const batcher = new Batcher(
+    rules,
+    dialect.throttles ? Infinity : waveSize(combinations.length, definition.maxConcurrent),
+  );
+  for (const run of combinations) {
+    const request = requestOf(run);
+    batcher.add(run.index, request);
+    for (const warning of request.warnings) warnings.add(warning);
+  }
+
+  /** What the scheduler would tell a job of this name in this folder, where that is not what the wrapper tells it. */
+  const variablesOf = (run: Combination, request: RunRequest, workdir: string): Record<string, string> => {
+    const isMoved = request.workdir !== undefined && !givenWorkdir;
+    const isElsewhere = workdir !== quote(runFolder(place.directory, run.index));
+    return dialect.runVariables({
+      name: request.name === undefined ? undefined : quote(request.name),
+      submitFolder: isMoved ? '"$HOME"' : isElsewhere ? '"$PWD"' : undefined,
+      workdir: isElsewhere ? '"$PWD"' : undefined,
+    });
+  };
+  const write = (at: number) => {
+    const run = combinations[at];
+    if (!run) throw failure(`The sweep has no run ${at}.`);
+    const request = requestOf(run);
+    const workdir = workdirOf(run, request);
+    const shown = {
+      index: run.index,
+      parameters: run.parameters,
+      script: writeScript(run, workdir, variablesOf(run, request, workdir)),
+      options: request.options,
+    };
+    return { run, request, workdir, shown };
+  };
+  if (!isAccepted) dialect.checkSweep?.(definition, unusedParameters(definition, scope));
+  const general = [
+    ...scope.parser.warnings,
+    ...definitionWarnings(definition, scope, expansion.combinations.length, scheduler),
+    ...batcher.warnings(),
+  ];
+  return {
+    directory: place.directory,
+    filesFolder: place.filesFolder,
+    createdAt: place.createdAt,
+    definition,
+    runCount: combinations.length,
+    factors: expansion.factors,
+    batches: batcher.batches,
+    cost: batcher.cost,
+    warnings: [...general, ...warnings].slice(0, MAX_WARNINGS),
+    shown: (at) => write(at).shown,
+    standing: (at) => rules.standing(write(at).request.options),
+    run: (at) => {
+      const { run, request, workdir, shown } = write(at);
+      const isElsewhere = hasFiles || Boolean(givenWorkdir ?? request.workdir);
+      const folders = [...(isElsewhere ? [workdir] : []), ...(fillOwnFolder ? [fillOwnFolder(run)] : [])];
+      return {
+        ...shown,
+        repeat: run.repeat,
+        overrides: run.overrides,
+        name: nameOf(run, request),
+        partition: request.partition ?? null,
+        workdir: isElsewhere ? workdir : null,
+        prologue: prologueFile({
+          snapshot: isCheckedOut(run, request) ? place.filesFolder : undefined,
+          logs: logsOf(run, request),
+          openMode: request.openMode,
+          folders,
+        }),
+      };
+    },
+  };
+}
+
+export const allRuns = (plan: SweepPlan): PreparedRun[] =>
+  Array.from({ length: plan.runCount }, (_, place) => plan.run(place));

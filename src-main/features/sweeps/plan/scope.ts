@@ -1,0 +1,153 @@
+import { quote, quotePath } from '../../../platform/connection/quote';
+import type { Language } from '../../../contract/sweeps/placeholders';
+import { HOLE, holeContexts } from '../../../contract/sweeps/shell-context';
+import type { SweepDefinition } from '../../../contract/sweeps/definition';
+import { BUILT_IN_NAMES, type BuiltInName } from '../../../contract/common/names';
+import { fieldError } from '../../../contract/common/validation';
+import { runFolder, sharedFolders } from '../../../schedulers/runner/layout';
+import { parameterNames, type Combination } from './expand';
+import { pythonFormat } from './python-format';
+import { escapeFor } from './shell-escape';
+import { TemplateParser, type Placeholder, type Template } from './template';
+
+/** A text of the sweep, ready to be filled in for any run. */
+export type Filler = (run: Combination) => string;
+
+/** Where and when a sweep is. */
+export interface SweepPlace {
+  directory: string;
+  /** Holds the latest snapshot of local files. */
+  filesFolder: string;
+  createdAt: number;
+}
+
+function timeStamp(epochSeconds: number): string {
+  const date = new Date(epochSeconds * 1000);
+  const two = (numbers: number[]): string[] => numbers.map((number) => String(number % 100).padStart(2, '0'));
+  const day = two([date.getFullYear(), date.getMonth() + 1, date.getDate()]);
+  return `${day.join('_')}_${two([date.getHours(), date.getMinutes(), date.getSeconds()]).join('-')}`;
+}
+
+/** The names that a sweep defines, and the ways to put their values into text, paths and shell scripts. */
+export class Scope {
+  readonly parser: TemplateParser;
+  private readonly fillers: Map<string, Filler>;
+  private readonly rawNames = new Set<string>();
+
+  constructor(definition: SweepDefinition, { directory: folder, filesFolder, createdAt }: SweepPlace) {
+    const { parameters, constants } = definition;
+    const names = new Set([...BUILT_IN_NAMES, ...parameterNames(definition), ...Object.keys(constants)]);
+    this.parser = new TemplateParser(definition.syntax, names);
+    const shared = sharedFolders(folder);
+    const stamp = timeStamp(createdAt);
+    const builtIn: Record<BuiltInName, Filler> = {
+      index: (run) => String(run.index),
+      repeat: (run) => String(run.repeat),
+      job_name: (run) => `${definition.name}-${run.index}`,
+      time_stamp: () => stamp,
+      run_dir: (run) => runFolder(folder, run.index),
+      files_dir: () => filesFolder,
+      output_dir: () => shared.output_dir,
+      err_dir: () => shared.err_dir,
+      data_dir: () => shared.data_dir,
+    };
+    this.fillers = new Map(Object.entries(builtIn));
+    for (const name of parameterNames(definition)) {
+      if (Object.hasOwn(constants, name)) throw fieldError(`constants.${name}`, 'is also a parameter.');
+      this.fillers.set(name, (run) => run.parameters[name] ?? '');
+    }
+    for (const [name, { raw }] of [...Object.entries(parameters), ...Object.entries(constants)]) {
+      if (raw) this.rawNames.add(name);
+    }
+    this.defineConstants(constants);
+  }
+
+  valueOf(name: string, run: Combination): string {
+    return this.fillers.get(name)?.(run) ?? '';
+  }
+
+  /** Values go in as they are. */
+  text(source: string, field: string, language?: Language): Filler {
+    return this.compile(this.parser.parse(source, field, language), (_place, _name, value) => value);
+  }
+
+  /** Gives one shell word, in which the text's own `~` and `$NAME` expand and the values do not. */
+  path(source: string, field: string): Filler {
+    const template = this.parser.parse(source, field).map((part, place) => {
+      if (typeof part !== 'string') return part;
+      return place > 0 && part.startsWith('~') ? `'~'${quotePath(part.slice(1))}` : quotePath(part);
+    });
+    return this.compile(template, (_place, name, value) => (this.rawNames.has(name) ? quotePath(value) : quote(value)));
+  }
+
+  /** The same, and the text's own `*`, `?` and `[…]` match files. */
+  glob(source: string, field: string): Filler {
+    const spell = (text: string): string =>
+      text
+        .split(/([*?]|\[!?[\w.-]+\])/)
+        .map((piece, place) =>
+          place % 2 === 1
+            ? piece
+            : piece.startsWith('~') && !source.startsWith(piece)
+              ? quote(piece)
+              : quotePath(piece),
+        )
+        .join('');
+    const template = this.parser.parse(source, field).map((part) => (typeof part === 'string' ? spell(part) : part));
+    return this.compile(template, (_place, _name, value) => quote(value));
+  }
+
+  /** Each value is quoted for the place where it stands, unless it is raw. */
+  shell(source: string, field: string): Filler {
+    const template = this.parser.parse(source, field, 'shell');
+    const contexts = holeContexts(template.map((part) => (typeof part === 'string' ? part : HOLE)).join(''));
+    return this.compile(template, (place, name, value) => {
+      const context = contexts[place];
+      if (!context) throw fieldError(field, `has {${name}} at a place where no value can stand.`);
+      // Even a raw value must not break out of a comment, where it could add a directive.
+      const isRaw = this.rawNames.has(name) && context.frames.at(-1)?.kind !== 'comment';
+      return isRaw ? value : escapeFor(context, name, value);
+    });
+  }
+
+  private compile(template: Template, spell: (place: number, name: string, value: string) => string): Filler {
+    const holes = template.filter((part) => typeof part !== 'string');
+    const fillerOf = (hole: Placeholder): Filler => {
+      const [place, value] = [holes.indexOf(hole), this.fillers.get(hole.name)];
+      // All but the fastest parameters keep their value from one run to the next.
+      let [last, spelled]: (string | undefined)[] = [];
+      return (run) => {
+        const text = value?.(run) ?? '';
+        if (text !== last) spelled = spell(place, hole.name, pythonFormat(hole.name, text, hole.format));
+        last = text;
+        return spelled ?? '';
+      };
+    };
+    const parts = template.map((part) => (typeof part === 'string' ? part : fillerOf(part)));
+    const [only] = parts;
+    if (parts.length === 1 && typeof only === 'string') return () => only;
+    return (run) => {
+      let text = '';
+      for (const part of parts) text += typeof part === 'string' ? part : part(run);
+      return text;
+    };
+  }
+
+  /** Defines each constant after those that it is built from. Its own name in it means the built-in one. */
+  private defineConstants(constants: SweepDefinition['constants']): void {
+    const waiting = new Map(Object.entries(constants));
+    const define = (name: string, chain: string[]): void => {
+      const constant = waiting.get(name);
+      if (!constant) return;
+      const field = `constants.${name}`;
+      if (chain.includes(name)) throw fieldError(field, `is built from itself: ${[...chain, name].join(' → ')}.`);
+      for (const part of this.parser.parse(constant.value, field)) {
+        if (typeof part !== 'string' && !(part.name === name && this.fillers.has(name)))
+          define(part.name, [...chain, name]);
+      }
+      this.fillers.set(name, this.text(constant.value, field));
+      waiting.delete(name);
+    };
+    for (const name of Object.keys(constants)) define(name, []);
+  }
+}

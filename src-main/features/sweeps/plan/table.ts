@@ -1,0 +1,155 @@
+import { parse } from 'csv-parse/sync';
+import { toProblem } from '../../../contract/common/problem';
+import { plural } from '../../../contract/common/units';
+import { fieldError } from '../../../contract/common/validation';
+
+const DELIMITERS = ['\t', ';', ','];
+/** How far down a header is looked for, below titles and notes. */
+const HEADER_ROWS = 20;
+export const DECIMAL_COMMA = /^[+-]?\d+,\d+([eE][+-]?\d+)?$/;
+
+interface Cell {
+  text: string;
+  quoted: boolean;
+}
+
+interface Row {
+  /** As a spreadsheet would number it. */
+  number: number;
+  cells: Cell[];
+  /** With the empty cells at its end. */
+  width: number;
+}
+
+function rowsIn(text: string, delimiter: string, limit?: number): Row[] {
+  const records = parse(text, {
+    delimiter,
+    record_delimiter: '\n',
+    relax_column_count: true,
+    relax_quotes: true,
+    trim: delimiter !== '\t',
+    to: limit,
+    cast: (value, { quoting }) => ({ text: value.trim(), quoted: quoting }),
+  }) as unknown as Cell[][];
+  const rows = records.map((cells, place) => ({
+    number: place + 1,
+    width: cells.length,
+    cells: cells.slice(0, cells.findLastIndex((cell) => cell.text !== '') + 1),
+  }));
+  return rows.filter(({ cells }) => cells.length > 0 && (cells[0]?.quoted || !/^(```|# )/.test(cells[0]?.text ?? '')));
+}
+
+/** The parameter that a heading stands for, spelled as the sweep's placeholder is. Null if it cannot be a name. */
+function nameOf(heading: string, placeholders: readonly string[]): string | null {
+  const name = heading.replace(/^\W+|\W+$/g, '').replace(/\W+/g, '_');
+  if (/[\t;,]/.test(heading) || !/^[A-Za-z_]/.test(name)) return null;
+  const spellings = [heading, name];
+  const isAlike = (known: string): boolean => spellings.some((each) => each.toLowerCase() === known.toLowerCase());
+  return spellings.find((each) => placeholders.includes(each)) ?? placeholders.find(isAlike) ?? name;
+}
+
+/** The header is the row that names the most placeholders, or else the first that is as wide as the table. */
+function findHeader(text: string, placeholders: readonly string[]): { delimiter: string; number: number } | undefined {
+  const candidates = DELIMITERS.flatMap((delimiter) => {
+    let rows: Row[];
+    try {
+      rows = rowsIn(text, delimiter, HEADER_ROWS * 2);
+    } catch {
+      return [];
+    }
+    const widths = rows.map(({ cells }) => cells.length).sort((a, b) => a - b);
+    const usualWidth = widths[Math.floor(widths.length / 2)] ?? 0;
+    return rows.slice(0, HEADER_ROWS).flatMap(({ number, cells }) => {
+      const names = cells.filter((cell) => cell.text !== '').map((cell) => nameOf(cell.text, placeholders));
+      const matches = names.filter((name) => name !== null && placeholders.includes(name)).length;
+      if (matches === 0 && names.includes(null)) return [];
+      return { delimiter, number, score: matches * 4 + (cells.length >= usualWidth ? (usualWidth > 1 ? 2 : 1) : 0) };
+    });
+  });
+  return candidates.sort((a, b) => b.score - a.score || a.number - b.number)[0];
+}
+
+const letters = (column: number): string =>
+  (column >= 26 ? letters(Math.floor(column / 26) - 1) : '') + String.fromCharCode(65 + (column % 26));
+const cellName = (row: Row, column: number, name?: string | null): string =>
+  `cell ${letters(column)}${row.number} (row ${row.number}${name ? `, column ${name}` : ''})`;
+
+function columnNames(header: Row, placeholders: readonly string[]): (string | null)[] {
+  const names = header.cells.map(({ text }, column) => {
+    const name = nameOf(text, placeholders);
+    if (text === '' || name !== null) return name;
+    throw fieldError(
+      'table',
+      `has "${text}" in ${cellName(header, column)}, which cannot name a parameter.`,
+      'A name starts with a letter.',
+    );
+  });
+  const twice = names.find((name, column) => name !== null && names.indexOf(name) !== column);
+  if (twice) throw fieldError('table', `has two columns named ${twice}.`);
+  return names;
+}
+
+function strayCell(row: Row, column: number, names: (string | null)[], delimiter: string): Error {
+  const isDigits = (place: number): boolean => /^[+-]?\d+$/.test(row.cells[place]?.text ?? '');
+  const split = delimiter === ',' ? row.cells.findIndex((_, place) => isDigits(place) && isDigits(place + 1)) : -1;
+  if (split < 0 || column < names.length) {
+    return fieldError('table', `has "${row.cells[column]?.text ?? ''}" in ${cellName(row, column)}, under no heading.`);
+  }
+  const halves = row.cells.slice(split, split + 2).map(({ text }) => text);
+  return fieldError(
+    'table',
+    `has ${plural(row.cells.length, 'cell')} under ${plural(names.length, 'heading')}, perhaps because of "${halves.join(',')}" in ${cellName(row, split, names[split])}.`,
+    `Write a decimal with a point, as in ${halves.join('.')}.`,
+  );
+}
+
+function recordOf(row: Row, names: (string | null)[], delimiter: string): Record<string, string> {
+  if (row.width === 1 && names.length > 1) {
+    throw fieldError(
+      'table',
+      `has only "${row.cells[0]?.text ?? ''}" in row ${row.number}, under ${names.length} headings.`,
+      'If it is a note, start it with "# ".',
+    );
+  }
+  row.cells.forEach(({ text, quoted }, column) => {
+    const name = names[column];
+    // A data frame saves its row numbers under an empty heading.
+    const isRowNumber = column === 0 && /^\d+$/.test(text);
+    if (!name && text !== '' && !isRowNumber) throw strayCell(row, column, names, delimiter);
+    if (quoted || !DECIMAL_COMMA.test(text)) return;
+    throw fieldError(
+      'table',
+      `has "${text}" in ${cellName(row, column, name)}, which could be a decimal or a list.`,
+      `Write ${text.replace(',', '.')} for the number, or put double quotes around it to keep the comma.`,
+    );
+  });
+  return Object.fromEntries(names.flatMap((name, column) => (name ? [[name, row.cells[column]?.text ?? '']] : [])));
+}
+
+/** Reads a table of runs as spreadsheets save and copy it: a record per row, every value as text. */
+export function parseTable(given: string, placeholders: readonly string[]): Record<string, string>[] {
+  const text = given.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const { delimiter = ',', number } = findHeader(text, placeholders) ?? {};
+  let rows: Row[];
+  try {
+    rows = rowsIn(text, delimiter);
+  } catch (error) {
+    throw fieldError('table', `cannot be read. ${toProblem(error).message}.`);
+  }
+  const header = rows.find((row) => row.number === number);
+  if (!header) throw fieldError('table', 'has no header.', 'Its first row must name the parameters, as in: lr,seed');
+  const names = columnNames(header, placeholders);
+  const spelled = (row: Row): string => row.cells.map((cell) => cell.text).join('\0');
+  // Tables that were joined repeat their header.
+  const body = rows.filter((row) => row.number > header.number && spelled(row) !== spelled(header));
+  if (body.length === 0) throw fieldError('table', 'has no row below its header.');
+  const last = body.at(-1);
+  if (last && body.length > 1 && /^(grand )?totals?:?$/i.test(last.cells[0]?.text ?? '') && !last.cells[0]?.quoted) {
+    throw fieldError(
+      'table',
+      `ends in what looks like a sum, in ${cellName(last, 0)}.`,
+      'Remove that row, or put the word in double quotes if it is a run.',
+    );
+  }
+  return body.map((row) => recordOf(row, names, delimiter));
+}

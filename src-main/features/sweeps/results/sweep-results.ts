@@ -1,0 +1,221 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Shell } from '../../../platform/connection/shell';
+import {
+  objectiveSchema,
+  resultSpecSchema,
+  type Objective,
+  type ResultSpec,
+} from '../../../contract/sweeps/definition';
+import type { Run } from '../../../contract/sweeps/sweeps';
+import { VersionedFile } from '../../../platform/storage/versioned-file';
+import type { SweepRecord } from '../store/sweep-record';
+import { OutputReader } from './output-reader';
+import { findOutputs, isLog, placesOf, readSpans, type Output } from './run-outputs';
+import { runValuesSchema } from './run-values';
+
+const BYTES_PER_COMMAND = 8 * 2 ** 20;
+const FILES_PER_COMMAND = 2000;
+/** Of a longer output, only the end is read. */
+export const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
+/** A file may be written anew rather than added to. So it is read whole while it is this small, and at the run's end. */
+const REWRITTEN_BYTES = 2 ** 20;
+const SAVE_GAP_MS = 30_000;
+const HEADER_BYTES = 2 ** 16;
+/** Raise it whenever the same output would give other values. They are then read again where it still exists. */
+const READER_VERSION = 2;
+
+const storedSchema = z.object({
+  /** A way of reading that the user chose later, and the definition's that it replaces. */
+  override: z.object({ spec: resultSpecSchema, replaces: resultSpecSchema }).nullable(),
+  /** The same for the objective. */
+  objective: z
+    .object({ chosen: objectiveSchema.nullable(), replaces: objectiveSchema.nullable() })
+    .nullable()
+    .default(null),
+  /** By index. `stamp` names the attempt and the way of reading; `isFinal` says that the run had ended. */
+  runs: z.record(
+    z.string(),
+    z.object({
+      revision: z.string(),
+      stamp: z.string(),
+      isFinal: z.boolean(),
+      isCut: z.boolean(),
+      values: runValuesSchema,
+    }),
+  ),
+});
+type Stored = z.output<typeof storedSchema>;
+export type StoredRun = Stored['runs'][string];
+
+const stampOf = (run: Run, { format, pattern, file }: ResultSpec): string =>
+  JSON.stringify([run.revision, run.attempts, format, pattern, file, READER_VERSION]);
+/** The parts of a stamp that name the way of reading. */
+const wayIn = (stamp: string): string => JSON.stringify((JSON.parse(stamp) as unknown[]).slice(2, 5));
+
+interface Reading {
+  stamp: string;
+  reader: OutputReader;
+  offset: number;
+  isCut: boolean;
+  lacksHeader: boolean;
+}
+
+/** The values of one sweep's runs. They are kept on this computer, so they outlast its folder. */
+export class SweepResults {
+  private readonly file: VersionedFile<Stored>;
+  /** For runs whose output still grows. */
+  private readonly readings = new Map<number, Reading>();
+  private stored: Stored | null = null;
+  private work: Promise<unknown> = Promise.resolve();
+  private savedAt = 0;
+
+  constructor(home: string, id: string) {
+    this.file = new VersionedFile(join(home, 'results', `${id}.json`), {
+      label: 'The results file',
+      version: 1,
+      schema: storedSchema,
+      compact: true,
+    });
+  }
+
+  async specOf({ definition }: SweepRecord): Promise<ResultSpec> {
+    const { override } = await this.load();
+    return override && JSON.stringify(override.replaces) === JSON.stringify(definition.results)
+      ? override.spec
+      : definition.results;
+  }
+
+  setSpec(sweep: SweepRecord, spec: ResultSpec): Promise<void> {
+    return this.inTurn(() => this.save({ override: { spec, replaces: sweep.definition.results } }));
+  }
+
+  async objectiveOf({ definition }: SweepRecord): Promise<Objective | null> {
+    const [given, { objective }] = [definition.objective ?? null, await this.load()];
+    return objective && JSON.stringify(objective.replaces) === JSON.stringify(given) ? objective.chosen : given;
+  }
+
+  setObjective(sweep: SweepRecord, chosen: Objective | null): Promise<void> {
+    return this.inTurn(() => this.save({ objective: { chosen, replaces: sweep.definition.objective ?? null } }));
+  }
+
+  /**
+   * Only what was read from the run's latest job, in the way that is now in use. What was read before its end is no
+   * result of an ended run, though it is part of its series.
+   */
+  async valuesOf(sweep: SweepRecord, isSeries: boolean): Promise<(StoredRun | undefined)[]> {
+    const [stored, spec] = [(await this.load()).runs, await this.specOf(sweep)];
+    return sweep.runs.map((run) => {
+      const found = stored[run.index];
+      const isOwn = found?.revision === run.revision && wayIn(found.stamp) === wayIn(stampOf(run, spec));
+      return isOwn && (found.isFinal || !run.ended || isSeries) ? found : undefined;
+    });
+  }
+
+  /** Reads what is new in every run's output. Where that is gone, the values that were read before stay. */
+  fetch(shell: Shell, sweep: SweepRecord): Promise<void> {
+    return this.inTurn(async () => {
+      const [stored, spec] = [(await this.load()).runs, await this.specOf(sweep)];
+      const due = sweep.runs.filter(
+        (run) =>
+          run.nodes.length > 0 && !(stored[run.index]?.isFinal && stored[run.index]?.stamp === stampOf(run, spec)),
+      );
+      const outputs = await findOutputs(shell, due, placesOf(sweep, spec.file));
+      const queue = due.flatMap((run, place) => {
+        const output = outputs[place];
+        return output
+          ? { run, output, reading: this.readingOf(run, output, stampOf(run, spec), spec, sweep.runs.length) }
+          : [];
+      });
+      const isNews =
+        queue.some(({ run }) => run.ended) || (queue.length > 0 && Date.now() - this.savedAt > SAVE_GAP_MS);
+      try {
+        await readAll(shell, queue, ({ run, reading: { reader, stamp, isCut } }) => {
+          stored[run.index] = { revision: run.revision, stamp, isFinal: run.ended, isCut, values: reader.values() };
+          if (run.ended) this.readings.delete(run.index);
+        });
+      } catch (error) {
+        this.readings.clear();
+        throw error;
+      } finally {
+        if (isNews) await this.save();
+      }
+    });
+  }
+
+  remove(): Promise<void> {
+    return this.inTurn(() => this.file.remove());
+  }
+
+  private readingOf(run: Run, { size }: Output, stamp: string, spec: ResultSpec, runCount: number): Reading {
+    const known = this.readings.get(run.index);
+    if (known?.stamp === stamp && size >= known.offset && (isLog(spec.file) || (size > REWRITTEN_BYTES && !run.ended)))
+      return known;
+    // An even place, for UTF-16.
+    const offset = Math.max(0, size - (size % 2) - MAX_OUTPUT_BYTES);
+    const reading = {
+      stamp,
+      reader: new OutputReader(spec, runCount),
+      offset,
+      isCut: offset > 0,
+      lacksHeader: offset > 0,
+    };
+    this.readings.set(run.index, reading);
+    return reading;
+  }
+
+  private async load(): Promise<Stored> {
+    const stored = this.stored ?? (await this.file.read());
+    return (this.stored ??= stored ?? { override: null, objective: null, runs: {} });
+  }
+
+  /** Another process may have fetched runs that this one has not, or chosen another way to read them. */
+  private async save(chosen?: Partial<Omit<Stored, 'runs'>>): Promise<void> {
+    const own = await this.load();
+    this.savedAt = Date.now();
+    const saved = await this.file.update((current) => ({
+      ...(current ?? own),
+      ...chosen,
+      runs: { ...current?.runs, ...own.runs },
+    }));
+    [own.override, own.objective] = [saved.override, saved.objective];
+  }
+
+  private inTurn(task: () => Promise<void>): Promise<void> {
+    const result = this.work.then(task);
+    this.work = result.catch(() => undefined);
+    return result;
+  }
+}
+
+interface Task {
+  run: Run;
+  output: Output;
+  reading: Reading;
+}
+
+/** Feeds each reader up to its output's size, in commands of bounded size. */
+async function readAll(shell: Shell, tasks: Task[], onDone: (task: Task) => void): Promise<void> {
+  for (const { output, reading } of tasks.filter((task) => task.reading.lacksHeader)) {
+    const [start = new Uint8Array()] = await readSpans(shell, [{ path: output.path, start: 0, length: HEADER_BYTES }]);
+    reading.reader.skipFrom(start);
+    reading.lacksHeader = false;
+  }
+  for (let first = 0; first < tasks.length;) {
+    let budget = BYTES_PER_COMMAND;
+    const parts = tasks.slice(first, first + FILES_PER_COMMAND).flatMap((task) => {
+      if (budget === 0) return [];
+      const length = Math.min(budget, task.output.size - task.reading.offset);
+      budget -= length;
+      return { task, path: task.output.path, start: task.reading.offset, length };
+    });
+    const pieces = parts.some(({ length }) => length > 0) ? await readSpans(shell, parts) : [];
+    for (const [place, { task, length }] of parts.entries()) {
+      const isAll = (task.reading.offset += length) === task.output.size;
+      task.reading.reader.append(pieces[place] ?? new Uint8Array(), isAll && task.run.ended);
+      if (!isAll) continue;
+      onDone(task);
+      first += 1;
+    }
+  }
+}

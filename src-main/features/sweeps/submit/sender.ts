@@ -1,0 +1,166 @@
+import type { Holdup } from '../../../contract/sweeps/sweeps';
+import type { Batch } from '../plan/batches';
+import { jobFiles } from '../../../schedulers/runner/job-files';
+import type { Scheduler } from '../../../schedulers/scheduler';
+import { concurrencyOf } from './concurrency';
+import type { Journal } from '../store/journal';
+import { arrayName, scriptToken, submitEntryScript, type Entry } from '../store/journal-files';
+import type { Needs, Prerequisites } from './prerequisites';
+import { scriptFiles } from '../store/script-runs';
+import { joinSecretsLine } from '../store/secrets';
+import { plainWords, waitsForRoom, withHoldup, withRefusal } from '../store/sweep-record';
+
+/** A scheduler that says no this often in a row will say no to the rest. */
+const MAX_REFUSALS = 3;
+const MAX_LOST = 2;
+
+/** `first` stops at a refusal if nothing is queued yet, `auto` leaves refused runs alone, and `resume` tries them again. */
+export type SendMode = 'first' | 'auto' | 'resume';
+
+/** Gets each unsent run of a sweep into the queue exactly once, whoever else is trying and wherever the last try broke off. */
+export class Sender {
+  /** The first run of each batch that was refused during this send. */
+  private readonly refused = new Set<number>();
+  private refusalsInARow = 0;
+  private lost = 0;
+  /** The most tasks worth offering, once the queue has turned some down. */
+  private ceiling = Infinity;
+  private wasFull = false;
+  private probe = 0.5;
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly scheduler: Scheduler,
+    private readonly mode: SendMode,
+    private readonly prerequisites: () => Promise<Prerequisites>,
+  ) {}
+
+  /** Sends array after array until all are out or something is in the way, and notes in the record what that is. */
+  async send(): Promise<void> {
+    const { journal } = this;
+    let needs: Prerequisites | undefined;
+    while (await journal.settle()) {
+      const batch = this.nextBatch();
+      if (!batch) return this.stop(null);
+      needs ??= await this.prerequisites();
+      if ('holdup' in needs) return this.stop(needs.holdup);
+
+      const offered = batch.script ? batch.runs.length : Math.min(batch.runs.length, this.ceiling);
+      const room =
+        journal.sweep.holdup?.kind === 'room' && offered > 0
+          ? await this.scheduler.room({ options: batch.options, tasks: offered, folder: journal.sweep.directory })
+          : offered;
+      if (room !== null && typeof room === 'object') {
+        const [first = -1] = batch.runs;
+        const refusal = `It takes none of your jobs, although you have none in the queue (${plainWords(room.refusal)})`;
+        journal.sweep = withRefusal(journal.sweep, first, refusal);
+        this.refused.add(first);
+        continue;
+      }
+      // Without a dry run, a queue that was full is offered one task, and then twice as many each time.
+      const tasks = room ?? (this.wasFull ? offered : Math.min(offered, (this.probe *= 2)));
+      if (tasks === 0) return;
+      const entry = await this.submit({ ...batch, runs: batch.runs.slice(0, tasks) }, needs);
+      if (!entry || !this.goesOnAfter(entry, room !== null && room < offered)) return;
+    }
+  }
+
+  private goesOnAfter({ outcome, abandoned, remarks: errors, runs }: Entry, fillsQueue: boolean): boolean {
+    if (outcome === 'queued') {
+      this.refusalsInARow = 0;
+      return !fillsQueue;
+    }
+    if (abandoned) {
+      this.lost += 1;
+      if (this.lost === MAX_LOST)
+        this.stop({ kind: 'doubt', reason: `The scheduler did not answer (${plainWords(errors) || 'no reply'})` });
+      return this.lost < MAX_LOST;
+    }
+    if (waitsForRoom(this.journal.sweep, errors, this.scheduler.batch)) {
+      // The first time, a dry run finds the room. If the queue refuses what a dry run passed, halving does.
+      if (this.wasFull || this.probe >= 1) this.ceiling = Math.floor(runs.length / 2);
+      this.wasFull = true;
+      return true;
+    }
+    this.refused.add(runs[0] ?? -1);
+    this.refusalsInARow += 1;
+    const isHopeless =
+      this.refusalsInARow === MAX_REFUSALS || (this.mode === 'first' && this.journal.sweep.arrays.length === 0);
+    if (isHopeless) this.stop(null);
+    return !isHopeless;
+  }
+
+  private stop(holdup: Holdup | null): void {
+    this.journal.sweep = withHoldup(this.journal.sweep, holdup);
+  }
+
+  private nextBatch(): Batch | undefined {
+    const { batches, runs, trial } = this.journal.sweep;
+    const isDue = (index: number): boolean => runs[index]?.state === 'unsent' && (trial === null || index === trial);
+    const due = batches.filter((batch) => batch.runs.some(isDue));
+    const isUntried = (batch: Batch): boolean => !batch.runs.some((index) => this.refused.has(index));
+    const batch = due.find(({ refusal }) => !refusal) ?? (this.mode === 'resume' ? due.find(isUntried) : undefined);
+    return batch && { ...batch, runs: batch.runs.filter(isDue) };
+  }
+
+  /** Gives the entry under the number that it tried for, which may be another process's. */
+  private async submit(batch: Batch, needs: Needs): Promise<Entry | undefined> {
+    const { journal } = this;
+    const { sweep, nextFolder: folder } = journal;
+    const { scripts } = this.scheduler.batch;
+    const entry = { folder, token: scriptToken(sweep.id, sweep.nextEntry) };
+    const files =
+      batch.script && scripts
+        ? scriptFiles(sweep, batch, batch.script, entry, { ...this.scheduler.batch, scripts })
+        : this.wrapperFiles(batch, needs);
+    const { secrets } = sweep.definition;
+    const script = submitEntryScript(
+      folder,
+      files,
+      secrets.length > 0 ? [joinSecretsLine(sweep.directory, secrets)] : [],
+    );
+    const shown = `# Writes ${Object.keys(files).join(', ')} into ${folder}, and there runs:\n${files.intent ?? ''}`;
+    await journal.read('Submitting', script, shown);
+    await journal.settle();
+    return journal.seen.findLast(({ number }) => number === sweep.nextEntry);
+  }
+
+  private wrapperFiles(batch: Batch, needs: Needs): Record<string, string> {
+    const { options, runs, isPreemptible = false, safePartitions, keepsIndices = false } = batch;
+    const { sweep, nextFolder: folder } = this.journal;
+    // A single run is no array.
+    const indices = keepsIndices ? (sweep.runs.length === 1 ? [] : runs) : undefined;
+    const { telemetry, stopOnFailure, onPreempt, env, secrets, setup } = sweep.definition;
+    const files = jobFiles({
+      sweepFolder: sweep.directory,
+      submissionFolder: folder,
+      runs,
+      keepsIndices,
+      runCount: sweep.runs.length,
+      commands: sweep.runs.length > 1 ? this.scheduler.batch.commands : undefined,
+      revision: sweep.runs[runs[0] ?? 0]?.revision ?? '',
+      intervalSeconds: telemetry.enabled ? telemetry.intervalSeconds : null,
+      stopOnFailure,
+      hasPrivateLogs: Boolean(setup) || Object.keys(env).length + secrets.length > 0,
+      onPreempt,
+      isPreemptible,
+      safePartitions,
+      needs: needs.runFolders,
+      hooks: this.scheduler.batch.hooks,
+      sampling: this.scheduler.batch.sampling,
+    });
+    const { maxConcurrent, after } = concurrencyOf(sweep, runs.length, this.scheduler.batch.throttles);
+    const submit = this.scheduler.batch.submitScript({
+      name: arrayName(sweep.id, sweep.nextEntry),
+      folder,
+      tasks: runs.length,
+      indices,
+      options,
+      maxConcurrent,
+      after: [...needs.after, ...after],
+      afterSuccess: needs.afterSuccess,
+    });
+    const tasks = indices && `${indices.map((index) => `_${index}`).join('\n') || '-'}\n`;
+    return { ...files, ...(tasks && { tasks }), intent: `${submit}\n` };
+  }
+}

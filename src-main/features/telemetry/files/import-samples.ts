@@ -1,0 +1,146 @@
+import { inputError } from '../../../contract/common/problem';
+import type { MetricName } from '../../../contract/telemetry/telemetry';
+import { isCleanStamp, type CleanCell } from './clean-rows';
+import { describeImplausible, unitsOf, type Columns } from './columns';
+import { sqlText } from './database';
+import { findDecimalMark, isMissingSql, MISSING, numberSql } from './number-cells';
+import { keySql, namingColumns, type StreamName } from './stream-names';
+import { commonest, type Layout } from './text-layout';
+import type { TextTable } from './text-table';
+import { findClock, roundedBySpreadsheet, type Clock } from './time-cells';
+
+/** What is known of a file's samples before they are read. */
+export interface Imported {
+  metrics: MetricName[];
+  parts: (keyof StreamName)[];
+  clock: Clock['kind'] | null;
+  cutRows: number;
+  notes: string[];
+}
+
+export interface SampleFile {
+  name: string;
+  layout: Layout;
+  columns: Columns;
+}
+
+/** The first cell of a column that has a value. */
+const exampleAt = ({ rows }: Layout, place: number): string =>
+  rows.map((row) => row[place] ?? '').find((cell) => !MISSING.test(cell)) ?? '';
+const unitIn = (cell: string): string => /\d(\D*)$/.exec(cell)?.[1] ?? '';
+
+/** What the columns of a clean file hold, if the start of this one gives hope. */
+function cleanCells({ layout, columns }: SampleFile, clock: Clock | null): CleanCell[] | null {
+  const { time = -1, date } = columns.places;
+  if (date !== undefined || !(clock?.perSecond || isCleanStamp(exampleAt(layout, time)))) return null;
+  const naming = namingColumns(columns).map(([, place]) => place);
+  const width = commonest(layout.rows.map((row) => row.length));
+  if (Math.max(time, ...naming, ...columns.metrics.map(({ place }) => place)) >= width) return null;
+  const cells = Array.from({ length: width }, (_, place): CleanCell => ({
+    kind: naming.includes(place) ? 'key' : 'unused',
+    target: -1,
+    scale: 1,
+    unit: '',
+  }));
+  cells[time] = {
+    kind: clock?.perSecond ? 'number' : 'stamp',
+    target: 0,
+    scale: 1 / (clock?.perSecond ?? 1),
+    unit: '',
+  };
+  for (const [at, { metric, place, scale: bare }] of columns.metrics.entries()) {
+    const unit = unitIn(exampleAt(layout, place));
+    const scale = unit === '' ? bare : unitsOf(metric)[unit.trim().toLowerCase()];
+    if (typeof scale !== 'number') return null;
+    cells[place] = { kind: 'number', target: at + 1, scale, unit };
+  }
+  return cells;
+}
+
+function rowsSql({ layout, columns }: SampleFile, table: TextTable, clock: Clock | null, mark: '.' | ','): string {
+  const { places, metrics } = columns;
+  const values = metrics.map(({ metric, place, scale }) =>
+    numberSql(`c${place}`, mark, { scale, units: unitsOf(metric), usualUnit: unitIn(exampleAt(layout, place)).trim() }),
+  );
+  const { time = -1, date } = places;
+  const timeCell = date === undefined ? `c${time}` : `trim(c${date}) || ' ' || trim(c${time})`;
+  const seconds = clock?.sql(timeCell) ?? '0::DOUBLE';
+
+  const naming = namingColumns(columns).map(([, place]) => place);
+  const used = [...metrics.map(({ place }) => place), ...naming];
+  const isEmpty = (place: number): string => `coalesce(c${place}, '') IN ('', ' ')`;
+  const isGap = used.map(isEmpty).join(' AND ');
+  const usualWidth = commonest(layout.rows.map((row) => row.length));
+  const faults = [
+    'NOT isfinite(seconds)',
+    ...metrics.map(({ place }, at) => `CASE WHEN m${at} IS NULL THEN NOT ${isMissingSql(`c${place}`)} END`),
+    ...naming.map((place) => `(${isEmpty(place)} AND NOT is_gap)`),
+    `trim(overflow) <> ''`,
+    `(c${usualWidth - 1} IS NULL AND NOT is_gap)`,
+  ];
+  // Empty rows, comments and repeated headers are not rows, so they do not count as skipped.
+  const first = metrics[0]?.place ?? 0;
+  const isNoRow = [
+    `trim(concat(${[...used, ...(clock ? [time] : [])].map((place) => `c${place}`).join()})) = ''`,
+    `starts_with(c0, '#') AND NOT starts_with(c0, '#N')`,
+    ...[layout.header, layout.units].flatMap((names) =>
+      names?.[first] ? `lower(trim(c${first})) = ${sqlText(names[first].toLowerCase())}` : [],
+    ),
+  ];
+  const isRow = `CASE WHEN ${clock ? 'seconds' : 'm0'} IS NOT NULL THEN true WHEN ${isNoRow.join(' OR ')} THEN false ELSE true END`;
+  return `SELECT CASE WHEN ${faults.join(' OR ')} THEN NULL ELSE seconds END AS t,
+      CASE WHEN NOT is_gap THEN ${keySql(naming.map((place) => `c${place}`))} END AS stream,
+      ${metrics.map((_, at) => `m${at}`).join(', ')}
+    FROM (SELECT *, ${seconds} AS seconds, ${isGap} AS is_gap, ${values.map((value, at) => `${value} AS m${at}`).join(', ')}
+      FROM ${table.relation})
+    WHERE ${isRow}`;
+}
+
+/**
+ * Says how to read a table's samples: fast if it is clean, and else through a relation that tolerates anything. Its
+ * columns are `t` in seconds, `stream`, and `m0` on for the metrics. A row without `t` could not be read, and one without
+ * `stream` marks a gap in all of them.
+ */
+export function planImport(
+  file: SampleFile,
+  table: TextTable,
+): Imported & { cleanCells: CleanCell[] | null; tolerantRows: string } {
+  const { name, layout, columns } = file;
+  const { time, date } = columns.places;
+  const rows = [...layout.rows, ...table.lastRows];
+  const numeric = [...columns.metrics.map(({ place }) => place), time ?? -1];
+  const { mark, doubtful } = findDecimalMark(
+    rows.flatMap((row) => numeric.map((place) => row[place] ?? '')),
+    layout.delimiter,
+  );
+  const stamps = rows.map((row) => `${row[date ?? -1] ?? ''} ${row[time ?? -1] ?? ''}`.trim());
+  const clock = time === undefined ? null : findClock(stamps, mark, name);
+  const [stamp = ''] = stamps;
+  if (
+    /(^|[ T])\d\d?:\d\d( [AP]M)?$/.test(stamp) &&
+    stamps.slice(0, 17).filter((other) => other === stamp).length > 1 &&
+    time !== undefined
+  ) {
+    const keys = layout.rows.map((row, at) =>
+      [stamps[at], ...namingColumns(columns).map(([, place]) => row[place])].join(),
+    );
+    if (new Set(keys).size < keys.length) throw roundedBySpreadsheet(name, 'times to minutes', stamp);
+  }
+  const notes = [
+    ...describeImplausible(columns),
+    ...(clock?.note ? [clock.note] : []),
+    ...(doubtful ? [`Numbers such as ${doubtful} were read with "${mark}" as the decimal mark.`] : []),
+  ];
+  if (layout.rows.length === 0) throw inputError(`${name} has a header and no samples.`);
+
+  if (!clock) notes.push('The file has no times, so its samples are shown one second apart.');
+  return {
+    cleanCells: mark === '.' ? cleanCells(file, clock) : null,
+    tolerantRows: `(${rowsSql(file, table, clock, mark)})`,
+    metrics: columns.metrics.map(({ metric }) => metric),
+    parts: namingColumns(columns).map(([part]) => part),
+    clock: clock?.kind ?? null,
+    cutRows: table.cutRows,
+    notes,
+  };
+}

@@ -1,0 +1,41 @@
+import type { Emit } from '../../contract/api/calls';
+
+const REPORT_GAP_MS = 150;
+
+/** A long piece of work as its doer sees it. */
+export interface Loading {
+  signal: AbortSignal;
+  /** `share` is null where it cannot be told. */
+  report(step: string, share: number | null): void;
+}
+
+/** The loads under way, by the token that their callers chose. */
+export class Loadings {
+  private readonly running = new Map<string, AbortController>();
+
+  constructor(private readonly emit: Emit) {}
+
+  async run<T>(token: string | undefined, work: (loading: Loading) => Promise<T>): Promise<T> {
+    const stop = new AbortController();
+    let reportedAt = 0;
+    const report = (step: string, share: number | null): void => {
+      if (token === undefined || Date.now() - reportedAt < REPORT_GAP_MS) return;
+      reportedAt = Date.now();
+      this.emit({ type: 'loading', token, step, share });
+    };
+    if (token !== undefined) this.running.set(token, stop);
+    try {
+      return await work({ signal: stop.signal, report });
+    } finally {
+      if (token !== undefined) this.running.delete(token);
+    }
+  }
+
+  cancel(token: string): void {
+    this.running.get(token)?.abort();
+  }
+
+  cancelAll(): void {
+    for (const stop of this.running.values()) stop.abort();
+  }
+}

@@ -1,0 +1,36 @@
+import type { LinkStatus } from '../../contract/clusters/clusters';
+import { ActivityLog } from './activity-log';
+import { LocalShell } from './local-shell';
+import type { Command, Outcome, Shell } from './shell';
+import type { Ask } from './sign-in';
+
+/** The one way to a cluster. Commands connect by themselves where that needs no prompt. */
+export interface Link extends Shell {
+  readonly status: LinkStatus;
+  readonly activity: ActivityLog;
+  /** Called at each change of `status`. */
+  onChange: () => void;
+  /** Connects because the user asked, so it may prompt. Gives whom it is signed in as, and how. */
+  connect(ask: Ask): Promise<string>;
+  /** Ends the connection, and stays offline until the next `connect`. */
+  disconnect(): void;
+  /** The computer has woken, or the network has changed: finds out at once whether the link still works. */
+  wake(): void;
+}
+
+export class LocalLink implements Link {
+  readonly status = { state: 'online' } as const;
+  readonly activity = new ActivityLog();
+  private readonly shell = new LocalShell();
+  onChange = (): void => undefined;
+  disconnect = (): void => undefined;
+  wake = (): void => undefined;
+
+  run(command: Command): Promise<Outcome> {
+    return this.activity.record(command, () => this.shell.run(command));
+  }
+
+  connect(): Promise<string> {
+    return Promise.resolve('this computer');
+  }
+}

@@ -1,0 +1,95 @@
+import { quote } from '../../platform/connection/quote';
+import type { LogStream } from '../../contract/jobs/jobs';
+import type { OnPreempt } from '../../contract/sweeps/definition';
+import { CHECKOUT_FUNCTIONS } from './checkouts';
+import { haltMarker, revisionFolder } from './layout';
+import logFunctions from './logs.sh?raw';
+import preemption from './preemption.sh?raw';
+import { samplerFiles, type SamplerHooks } from './sampler-files';
+import wrapper from './wrapper.sh?raw';
+
+export interface JobSettings {
+  sweepFolder: string;
+  submissionFolder: string;
+  /** The runs, in the order of the array's tasks. */
+  runs: number[];
+  /** Whether a task's index is its run's, and not its place in `runs`. */
+  keepsIndices?: boolean;
+  /** Of the whole sweep. */
+  runCount?: number;
+  /** Programs for the runs' PATH, by name. */
+  commands?: Record<string, string> | undefined;
+  revision: string;
+  /** Null for no sampling. */
+  intervalSeconds: number | null;
+  stopOnFailure: boolean;
+  /** Whether a trace or an error could print a value that others must not read. */
+  hasPrivateLogs?: boolean;
+  onPreempt: OnPreempt | undefined;
+  /** False only if the site's rules say that nothing preempts these runs. */
+  isPreemptible: boolean;
+  /** The partitions in which nothing does all the same. */
+  safePartitions?: string[] | undefined;
+  /** The folders of the runs that must have completed, where the scheduler does not see to that. */
+  needs: string[];
+  /** The scheduler's lines that tell the wrapper which job it is. */
+  hooks: string;
+  sampling: SamplerHooks;
+}
+
+/** For a scheduler that has no such thing. */
+const DEFAULT_HOOKS = `jd_relay='' jd_notice='' jd_margin=2 jd_partition=''
+${['jd_may_come_back', 'jd_announce', 'jd_was_evicted', 'jd_was_disturbed', 'jd_forbid_requeue', 'jd_memory_kills', 'jd_export_variables'].map((name) => `${name}() { false; }`).join('\n')}`;
+
+/** The files of one submission, by name. The scheduler is given `job.sh`. */
+export function jobFiles(settings: JobSettings): Record<string, string> {
+  const { sweepFolder, revision, onPreempt } = settings;
+  const header = [
+    '#!/bin/sh',
+    `jd_sweep=${quote(sweepFolder)}`,
+    `jd_submission=${quote(settings.submissionFolder)}`,
+    `jd_revision=${revision || '-'}`,
+    `jd_keeps_indices=${settings.keepsIndices ? 'yes' : ''} jd_run_count=${settings.runCount ?? settings.runs.length}`,
+    `jd_private=${settings.hasPrivateLogs ? 'yes' : ''}`,
+    `jd_interval=${settings.intervalSeconds ?? ''}`,
+    `jd_halt=${settings.stopOnFailure ? quote(haltMarker(revisionFolder(sweepFolder, revision))) : ''}`,
+    `jd_preemptible=${settings.isPreemptible ? 'yes' : ''} jd_safe=${quote(settings.safePartitions?.join(' ') ?? '')}`,
+    `jd_signal=${onPreempt?.signal ?? ''} jd_warn_seconds=${onPreempt?.warnSeconds ?? ''}`,
+    `jd_max_attempts=${onPreempt?.requeue ? onPreempt.maxAttempts : 0}`,
+    DEFAULT_HOOKS,
+    settings.hooks,
+  ];
+  return {
+    runs: `${settings.runs.join('\n')}\n`,
+    'job.sh': [...header, CHECKOUT_FUNCTIONS, logFunctions, preemption, wrapper].join('\n'),
+    ...Object.fromEntries(Object.entries(settings.commands ?? {}).map(([name, text]) => [`bin/${name}`, text])),
+    ...(settings.intervalSeconds !== null && samplerFiles(settings.sampling)),
+    ...(settings.needs.length > 0 && { needs: settings.needs.map((folder) => `${folder}/status.tsv\n`).join('') }),
+  };
+}
+
+export interface Prologue {
+  /** The folder that the run gets a copy of. */
+  snapshot?: string | undefined;
+  /** Those that the script names itself, as shell words. */
+  logs?: Partial<Record<LogStream, { word: string; isOwn: boolean }>>;
+  openMode?: string | undefined;
+  /** The shell words of those that it enters, in turn. */
+  folders: string[];
+}
+
+/** What the wrapper does for one run before its script starts. */
+export function prologueFile({ snapshot, logs = {}, openMode = '', folders }: Prologue): string {
+  const logLines = Object.entries(logs).map(([stream, { word, isOwn }]) =>
+    stream === 'stderr' && !isOwn && word === logs.stdout?.word
+      ? 'ln -sf stdout.log stderr.log'
+      : `${isOwn ? 'jd_redirect' : 'jd_mirror'} ${stream}.log ${word} ${openMode}`.trimEnd(),
+  );
+  const entering = folders.map((word) => `cd ${word} && `).join('');
+  const lines = [
+    ...(snapshot === undefined ? [] : [`jd_check_out ${quote(snapshot)} || exit $jd_not_ready`]),
+    ...logLines,
+    ...(entering ? [`(set -u; ${entering}jd_note_workdir) 2>/dev/null`] : []),
+  ];
+  return lines.map((line) => `${line}\n`).join('');
+}

@@ -1,4 +1,0 @@
-import { removeOarLab } from '../lab/oar';
-import { stoppingLabs } from '../lab/worker';
-
-export default stoppingLabs('oar', removeOarLab);

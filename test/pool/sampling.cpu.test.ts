@@ -1,4 +1,0 @@
-import { samplingSuite } from '../support/sampling-suite';
-import { openPool } from './harness';
-
-samplingSuite(openPool);

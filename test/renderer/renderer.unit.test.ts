@@ -1,0 +1,241 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { makeJob } from '../../src-main/contract/jobs/jobs';
+import { RESOURCE_NAMES } from '../../src-main/contract/common/names';
+import { parseDefinition } from '../../src-main/features/sweeps/plan/definition';
+import { ALL, setUpChart } from '../../src-renderer/screens/results/chart-choices';
+import { chartModel } from '../../src-renderer/screens/results/chart-model';
+import { JOB_COLUMNS } from '../../src-renderer/screens/jobs/job-columns';
+import { filteredRows, foldedRows, jobsOf, withTasks } from '../../src-renderer/screens/jobs/job-rows';
+import { definitionOf, draftOf, splitValues } from '../../src-renderer/screens/submit/draft';
+import { linesOf, panelsOf } from '../../src-renderer/screens/telemetry/lines';
+import { jobNews } from '../../src-renderer/state/news';
+import { traySummary } from '../../src-renderer/state/tray-summary';
+import { sortRows } from '../../src-renderer/ui/table';
+import { rankTexts } from '../../src-renderer/ui/ordering';
+
+const jobs = [
+  makeJob({ id: '9', name: 'beta', state: 'running', elapsedSeconds: 3600, gpus: 1, gpuModels: ['a100'] }),
+  makeJob({ id: '10_10', name: 'alpha', state: 'failed', arrayId: '10', arrayIndex: '10', elapsedSeconds: 5 }),
+  makeJob({ id: '10_2', name: 'alpha', state: 'running', arrayId: '10', arrayIndex: '2', elapsedSeconds: 599 }),
+  makeJob({ id: '100', name: 'gamma', state: 'pending' }),
+];
+const ids = (key, descending, { group = 'all', filter = '', unfolded = [], of = jobs } = {}) => {
+  const rows = filteredRows(sortRows(foldedRows(of), JOB_COLUMNS, { key, descending }), group, filter);
+  return withTasks(rows, new Set(unfolded), JOB_COLUMNS, { key, descending }).map(({ job }) => job.id);
+};
+
+test('names sort as people read them, and the parts of a heterogeneous job fold', () => {
+  const of = ['run10', 'Run9', '', 'run9b', 'é', 'run'].map((name, id) =>
+    makeJob({ id: `${id}`, name, state: 'held' }),
+  );
+  expect(ids('name', false, { of })).toEqual(['5', '1', '3', '0', '4', '2']);
+  const parts = ['7+1', '7+0', '9'].map((id) => makeJob({ id, name: 'het', state: 'running' }));
+  expect(ids('id', true, { of: parts, unfolded: ['array 7'] })).toEqual(['9', '7', '7+0', '7+1']);
+});
+
+test('texts rank as a collator orders them', () => {
+  const text = fc
+    .array(fc.constantFrom('a', 'B', 'b', 'z', '1', '2', '9', '10'), { maxLength: 6 })
+    .map((parts) => parts.join(''));
+  const collator = new Intl.Collator('en', { numeric: true, sensitivity: 'base' });
+  const property = fc.property(fc.array(text), (texts) => {
+    const ranks = rankTexts(texts);
+    return texts.every((a, i) => texts.every((b, j) => Math.sign(ranks[i] - ranks[j]) === collator.compare(a, b)));
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test('the tray has a line per cluster', () => {
+  expect(traySummary('A', jobs, true)).toBe('A: 2 running, 1 waiting, 1 failed');
+  expect(traySummary('B', [], false)).toBe('B: no jobs (offline)');
+});
+
+test('rows sort by value, with blanks last and tasks under their array', () => {
+  expect(ids('id', true, { unfolded: ['array 10'] })).toEqual(['100', '10', '10_2', '10_10', '9']);
+  expect(ids('elapsed', false)).toEqual(['10', '9', '100']);
+  expect(ids('elapsed', true)).toEqual(['9', '10', '100']);
+});
+
+test('a filter reaches into arrays, and an action then touches only what matches', () => {
+  expect(ids('id', false, { filter: 'A100 beta' })).toEqual(['9']);
+  expect(jobsOf(filteredRows(foldedRows(jobs), 'running', 'alpha')).map(({ id }) => id)).toEqual(['10_2']);
+});
+
+test.each([
+  ['state:failed', ['10_10']],
+  ['state:running,pending -beta', ['10_2', '100']],
+  ['gpu:a100 beta', ['9']],
+  ['name:10', []],
+  ['a.pha (', []],
+])('the filter %s', (filter, expected) => {
+  expect(jobsOf(filteredRows(foldedRows(jobs), 'all', filter)).map(({ id }) => id)).toEqual(expected);
+});
+
+test('news come once per job or array, and not for what had ended, was cancelled or is a run', () => {
+  const job = (id, state, name = 'a') =>
+    makeJob({ id, name, state, attempts: Number(state !== 'pending'), arrayId: /^\d+(?=_)/.exec(id)?.[0] ?? null });
+  const before = [
+    job('1', 'pending'),
+    job('2', 'running'),
+    job('3_0', 'failed'),
+    job('3_1', 'running'),
+    job('4', 'failed'),
+    job('5', 'running'),
+  ];
+  const after = [
+    job('1', 'running'),
+    job('2', 'timeout'),
+    job('3_0', 'failed'),
+    job('3_1', 'completed'),
+    job('4', 'failed'),
+    job('5', 'cancelled'),
+    job('6_0', 'completed', 's-abc.2'),
+  ];
+  expect(jobNews(before, after, new Set(['s-abc']))).toEqual([
+    'a (1) has started',
+    'a (2) has failed: timeout',
+    'a (3) has ended: 1 completed, 1 failed',
+  ]);
+  expect(jobNews(after, after, new Set())).toEqual([]);
+});
+
+test('typed lists', () => {
+  expect(splitValues(' 0.10, 1e-4 ,,a b,')).toEqual(['0.10', '1e-4', 'a b']);
+  expect(splitValues('"", "1,2", " x ", "say ""hi""", 5"')).toEqual(['', '1,2', ' x ', 'say "hi"', '5"']);
+  expect(splitValues(' [1, 2, 3] ')).toEqual(['1', '2', '3']);
+  expect(splitValues(`['relu', "a]"]`)).toEqual(['relu', 'a]']);
+  for (const text of ['[64,64], [128]', '[[64,64], [128]]']) expect(splitValues(text)).toEqual(['[64,64]', '[128]']);
+});
+
+test('a definition comes out of the form as it went in', () => {
+  const definition = parseDefinition({
+    name: 'all',
+    script: 'echo {m} {t}',
+    syntax: 'python',
+    parameters: {
+      a: { values: ['', ' x', '1,2', 'say "hi"'], raw: true },
+      'model.sizes': ['[1, 2]'],
+      b: { from: 1, to: 8, factor: 2, skip: [4] },
+      c: { from: 1, to: 2 },
+    },
+    constants: { k: { value: '{a} b', raw: true } },
+    table: [
+      { m: '0,5', t: 'a;b' },
+      { m: 'x', t: '' },
+    ],
+    zip: [['a', 'b']],
+    exclude: [{ a: ['', '1,2'], c: 1 }],
+    repeats: 2,
+    resources: { gpuModel: ['a100', 'v100'], extra: '--hold --nice=1', tasksPerNode: 2 },
+    ...{
+      setup: 'a\nb',
+      env: { X: ' y' },
+      files: [{ path: '/a', as: '.' }],
+      workdir: '~/w',
+      root: '$S',
+      maxConcurrent: 3,
+    },
+    ...{ after: { ids: ['12', 's-abc123'], until: 'ended' }, stopOnFailure: true, telemetry: { intervalSeconds: 2 } },
+    results: { format: 'csv', file: 'm.csv', reduce: { loss: 'min' } },
+    secrets: ['HF_TOKEN', 'KEY'],
+    objective: { maximize: 'mAP', over: ['c'] },
+  });
+  expect(parseDefinition(definitionOf(draftOf(definition), RESOURCE_NAMES))).toEqual(definition);
+});
+
+function chartOf(columns: string, rows: unknown[][], choices = {}, objective = null) {
+  const described = `run:run ${columns} state:fact`.split(' ').map((text, place) => {
+    const [name, role] = text.split(':');
+    return {
+      name,
+      role,
+      fact: role === 'fact' ? name : undefined,
+      numeric: rows.some((row) => Number.isFinite(Number(row[place] ?? NaN))),
+    };
+  });
+  return chartModel(
+    setUpChart({ columns: described, rows, repeated: [], objective }, { filters: {}, ...choices }, false),
+  );
+}
+
+test('repeats give a mean and a spread, a failed run is left out, and the best run is the best single one', () => {
+  const rows = [
+    [0, '1', 0.5, 'completed'],
+    [1, '1', 0.9, 'completed'],
+    [2, '2', 0.8, 'completed'],
+    [3, '2', 1, 'failed'],
+  ];
+  const chart = (choices = {}) => chartOf('n:parameter accuracy:value', rows, choices, { maximize: 'accuracy' });
+  const { lines, best } = chart();
+  expect(lines[0].points).toMatchObject([
+    { x: '1', mean: 0.7, spread: expect.closeTo(0.2828, 3), count: 2 },
+    { x: '2', mean: 0.8, spread: 0 },
+  ]);
+  expect([best.run, chart({ withFailed: true }).best.run]).toEqual([1, 3]);
+  expect(chartOf('n:parameter accuracy:value', rows).best).toBeNull();
+});
+
+test('a chart averages over the seeds that the objective names, and never over revisions', () => {
+  const rows = [1, 2, 3, 10].map((loss, run) => [
+    run,
+    String(run),
+    run < 2 ? '1' : '2',
+    loss,
+    run < 3 ? 1 : 2,
+    'completed',
+  ]);
+  const objective = { minimize: 'loss', over: ['seed'] };
+  const { lines } = chartOf('seed:parameter n:parameter loss:value revision:fact', rows, {}, objective);
+  expect(lines).toMatchObject([
+    {
+      label: '1',
+      points: [
+        { x: '1', mean: 1.5 },
+        { x: '2', mean: 3 },
+      ],
+    },
+    { label: '2', points: [{ x: '2', mean: 10 }] },
+  ]);
+});
+
+test("a job's steps add up in its mean, compared runs have a mean each, and a late recording starts late", () => {
+  const stream = (step: string, startedAt: number, durationSeconds: number, mean: number) => ({
+    ...{ kind: 'cpu', step, node: 'n1', task: null, gpu: null, startedAt, durationSeconds, unavailable: [] },
+    metrics: { cpuPercent: { min: mean, mean, p95: mean, max: mean } },
+  });
+  const panelOf = (...wholes) => {
+    const lines = linesOf(wholes.map((whole, place) => ({ label: `run ${place}`, whole, inView: null })));
+    return panelsOf(wholes, lines, { from: 0, to: 1000 })[0];
+  };
+  const job = { streams: [stream('batch', 50, 100, 4), stream('0', 50, 50, 800), stream('1', 100, 50, 400)] };
+  expect(panelOf(job).figures).toBe('mean 604 % in all · max 800 % in one line');
+  const late = { streams: [stream('batch', 500, 10, 90)], allocation: { startedAt: 200 } };
+  expect(panelOf(job, late).figures).toBe('mean 604 % (run 0) · 90 % (run 1)');
+  expect(panelOf(late).curves[0].line.offset).toBe(300);
+});
+
+test('a benchmark is drawn against size with a line per process count, and a barrier against the count', () => {
+  const rows = ['Bcast', 'Reduce', 'Barrier'].flatMap((name, place) =>
+    [18, 36].flatMap((count, at) =>
+      (name === 'Barrier' ? [null] : [0, 4, 64, 4096]).map((bytes) => [
+        2 * place + at,
+        name,
+        String(count),
+        name,
+        count,
+        bytes,
+        count + bytes,
+        'completed',
+      ]),
+    ),
+  );
+  const columns = 'collective:parameter n:parameter benchmark:key processes:key bytes:key t_avg_usec:value';
+  const summary = (collective?: string) => {
+    const { title, xs, lines, setup } = chartOf(columns, rows, { filters: { collective } });
+    return [title, xs.join(), lines.map(({ label }) => label).join(), setup.logX];
+  };
+  expect(summary()).toEqual(['t_avg_usec against bytes, collective=Bcast', '4,64,4096', '18,36', true]);
+  expect(summary('Barrier')).toEqual(['t_avg_usec against n, collective=Barrier', '18,36', '', false]);
+  expect(summary(ALL)[0]).toBe('t_avg_usec against bytes, mean over collective');
+});
