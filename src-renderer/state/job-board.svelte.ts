@@ -1,4 +1,4 @@
-import type { BoardStatus, JobBoardUpdate } from '$contract/api/jobs';
+import type { BoardStatus, JobBoardUpdate } from '$contract/jobs/board';
 import { isWaiting, type Job } from '$contract/jobs/jobs';
 import { unpackJobs, type PackedJobs } from '$contract/jobs/packed-jobs';
 import { toProblem } from '$contract/common/problem';

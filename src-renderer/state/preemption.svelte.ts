@@ -1,5 +1,11 @@
-import { graceLeft, riskOf, type Risk, type Standing, type WarnedJob } from '$contract/preemption/preemption';
-import type { SeenPolicy } from '$contract/api/preemption';
+import {
+  graceLeft,
+  riskOf,
+  type Risk,
+  type Standing,
+  type WarnedJob,
+  type SeenPolicy,
+} from '$contract/preemption/preemption';
 import { epochSeconds } from '$contract/common/units';
 import { now } from './clock';
 import { api } from './core';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { JOB_ID, USER_NAME } from '../jobs/jobs';
+import { JOB_ID } from '../jobs/jobs';
 
 interface Call<Input extends z.ZodType, Output> {
   input: Input;
@@ -15,10 +15,9 @@ export function takes<Shape extends z.ZodRawShape>(shape: Shape) {
 export const cluster = z.string();
 export const sweep = z.string();
 export const jobId = z.string().regex(JOB_ID, 'must be a job id, such as 812 or 812_3');
-export const userName = z.string().regex(USER_NAME, 'must be a user name');
-export const whose = z.union([z.literal('all'), z.array(userName).min(1)]);
 export const run = z.int().min(0);
 export const runSubject = z.object({ sweep, run, attempt: z.int().min(1).optional() });
 /** Logs and telemetry belong to a job, or to a run of a sweep: by default to its latest attempt. */
 export const subject = z.union([z.object({ cluster, job: jobId }), runSubject]);
 export type Subject = z.output<typeof subject>;
+export const oneLine = z.string().regex(/^.+$/, 'must be one line');

@@ -1,52 +1,31 @@
+import { DETAIL_CALLS } from './details';
+import { PREFERENCE_CALLS } from './preferences';
 import type { z } from 'zod';
-import { cluster, takes } from './call';
 import { CLUSTER_CALLS } from './clusters';
 import type { CheckResult, ClusterList, Prompt } from '../clusters/clusters';
-import { DATASET_CALLS } from './dataset';
+import { TELEMETRY_CALLS } from './telemetry';
 import { FILE_CALLS } from './files';
 import type { Transfer } from '../files/files';
-import { HISTORY_CALLS } from './history';
-import { JOB_CALLS, type JobBoardUpdate } from './jobs';
+import { JOB_CALLS } from './jobs';
+import type { JobBoardUpdate } from '../jobs/board';
 import { NODE_CALLS } from './nodes';
 import type { PackedJobs } from '../jobs/packed-jobs';
-import { POOL_CALLS } from './pool';
 import { PREEMPTION_CALLS } from './preemption';
-import { preferencesSchema, profileDraftSchema, sweepDraftSchema } from '../preferences/preferences';
-import type { Preferences, ProfileDraft, SweepDraft } from '../preferences/preferences';
 import type { Problem } from '../common/problem';
 import { SWEEP_CALLS } from './sweeps';
 import type { SnapshotSize, SweepSummary } from '../sweeps/sweeps';
-import { TELEMETRY_CALLS } from './telemetry';
-
-export interface About {
-  version: string;
-  runtime: string;
-  dataFolder: string;
-  logFile: string;
-}
 
 /** Every call, declared once. Each host is a thin adapter over this table. */
 export const CALLS = {
   ...CLUSTER_CALLS,
   ...JOB_CALLS,
   ...TELEMETRY_CALLS,
-  ...DATASET_CALLS,
   ...NODE_CALLS,
-  ...POOL_CALLS,
-  ...HISTORY_CALLS,
+  ...DETAIL_CALLS,
   ...PREEMPTION_CALLS,
   ...SWEEP_CALLS,
   ...FILE_CALLS,
-
-  getAbout: takes({}).gives<About>(),
-  /** Text for a bug report. */
-  getDiagnostics: takes({}).gives<string>(),
-  getPreferences: takes({}).gives<Preferences>(),
-  savePreferences: takes({ preferences: preferencesSchema }).gives<null>(),
-  getSweepDraft: takes({ cluster }).gives<SweepDraft | null>(),
-  saveSweepDraft: takes({ cluster, draft: sweepDraftSchema }).gives<null>(),
-  getProfileDraft: takes({}).gives<ProfileDraft | null>(),
-  saveProfileDraft: takes({ draft: profileDraftSchema.nullable() }).gives<null>(),
+  ...PREFERENCE_CALLS,
 };
 
 export type CallName = keyof typeof CALLS;
@@ -57,8 +36,8 @@ export type CallOutput<Name extends CallName> = Exclude<(typeof CALLS)[Name]['ou
 export type Api = { [Name in CallName]: (input: CallInput<Name>) => Promise<CallOutput<Name>> };
 
 /** The API as the core implements it, on checked input. A call that gives null need not return it. */
-export type Handlers = {
-  [Name in CallName]: (
+export type Handlers<Calls = typeof CALLS> = {
+  [Name in CallName & keyof Calls]: (
     input: z.output<(typeof CALLS)[Name]['input']>,
   ) => [CallOutput<Name>] extends [null] ? unknown : CallOutput<Name> | Promise<CallOutput<Name>>;
 };

@@ -1,9 +1,8 @@
+import type { About, Environments, CheckResult, ClusterList, Prompt, SchedulerInfo, Site } from '../clusters/clusters';
 import { z } from 'zod';
 import type { ActivityEntry } from '../clusters/activity';
 import { cluster, takes } from './call';
-import type { CheckResult, ClusterList, Prompt } from '../clusters/clusters';
 import { profileSettingsSchema, type Profile, type ProfileExport, type ProfileSettings } from '../clusters/profiles';
-import type { SchedulerInfo, Site } from '../clusters/clusters';
 
 export const CLUSTER_CALLS = {
   listClusters: takes({}).gives<ClusterList>(),
@@ -43,4 +42,14 @@ export const CLUSTER_CALLS = {
   /** The computer has woken, or its network has changed. */
   wake: takes({}).gives<null>(),
   listActivity: takes({ cluster, since: z.int().default(0) }).gives<ActivityEntry[]>(),
+  listEnvironments: takes({ cluster }).gives<Environments>(),
+  /** Null removes it. */
+  saveSetup: takes({
+    cluster,
+    name: z.string().trim().min(1, 'is required'),
+    lines: z.string().nullable(),
+  }).gives<null>(),
+  getAbout: takes({}).gives<About>(),
+  /** Text for a bug report. */
+  getDiagnostics: takes({}).gives<string>(),
 };

@@ -1,33 +1,27 @@
+import type { BoardStatus } from '../jobs/board';
+import { oneLine, cluster, takes, jobId } from './call';
 import { z } from 'zod';
-import { cluster, jobId, subject, takes, userName, whose } from './call';
-import type { Efficiency, Explanation } from '../details/explanation';
+import type { Problem } from '../common/problem';
+import { userName, whose } from '../jobs/users';
 import type { PropertyNames } from '../nodes/job-properties';
-import { JOB_ACTIONS, type Job, type JobFields, type LogChunk, type LogMatch } from '../jobs/jobs';
+import { JOB_ACTIONS, type Job } from '../jobs/jobs';
 import type { Properties } from '../nodes/nodes';
 import type { PackedJobs } from '../jobs/packed-jobs';
-import type { Problem } from '../common/problem';
 
-/** How up to date the user's own jobs on one cluster are. */
-export interface BoardStatus {
-  /** Counts the updates, so that a client can tell that it missed one. */
-  revision: number;
-  /** When the scheduler last answered, by this computer's clock; null if it never has. */
+export const LONGEST_SPAN_SECONDS = 3660 * 86400;
+
+export interface HistoryReply {
+  /** To be merged into those that the caller has. As text, which crosses between processes fastest. */
+  jobs: string;
+  /** When the scheduler was last asked; null if it never was. */
   updatedAt: number | null;
-  /** The time on the cluster as this was sent. It is read only once a job is being preempted. */
-  clusterTime: number | null;
-  refreshing: boolean;
-  /** Why the latest poll failed. */
+  /** Why some jobs of the span may be missing. */
+  warnings: string[];
+  /** Why the history could not be read or saved. The jobs are then those that could be had. */
   problem: Problem | null;
 }
 
-export interface JobBoardUpdate<Jobs = Job[]> extends BoardStatus {
-  cluster: string;
-  changed: Jobs;
-  removed: string[];
-}
-
-const oneLine = z.string().regex(/^.+$/, 'must be one line');
-const stream = z.enum(['stdout', 'stderr']);
+const span = { cluster, sinceSeconds: z.int().min(1).max(LONGEST_SPAN_SECONDS, 'must be ten years at most') };
 
 export const JOB_CALLS = {
   /** Starts to poll the cluster, and gives what is known so far. */
@@ -59,9 +53,6 @@ export const JOB_CALLS = {
     known: PropertyNames;
     byPlacement: Record<string, Properties>;
   }>(),
-  describeJob: takes({ cluster, job: jobId }).gives<JobFields>(),
-  /** The run of a sweep that a job is, if it is one. */
-  findRun: takes({ cluster, job: jobId }).gives<{ sweep: string; sweepName: string; index: number } | null>(),
   /** An id that names both a task and its array means the task, unless `asArrays` is set. */
   actOnJobs: takes({
     cluster,
@@ -81,20 +72,9 @@ export const JOB_CALLS = {
     partition: oneLine.optional(),
     time: z.string().trim().optional(),
   }).gives<number>(),
-  /** Without `from`, reads the end of the log. */
-  readLog: takes({
-    subject,
-    stream,
-    from: z.int().min(0).optional(),
-    bytes: z
-      .int()
-      .min(1)
-      .max(2 ** 21)
-      .optional(),
-  }).gives<LogChunk>(),
-  searchLog: takes({ subject, stream, text: oneLine }).gives<LogMatch[]>(),
-  /** Null for a job that neither waits nor has failed. */
-  explainJob: takes({ cluster, job: jobId }).gives<Explanation | null>(),
-  /** Null for a job that has not ended, or never started. */
-  measureJob: takes({ cluster, job: jobId }).gives<Efficiency | null>(),
+
+  /** The user's jobs of this span that are known here, without touching the cluster. */
+  readHistory: takes(span).gives<HistoryReply>(),
+  /** Asks the scheduler for the parts of the span that it was not asked for before, and gives only those jobs. */
+  fetchHistory: takes(span).gives<HistoryReply>(),
 };

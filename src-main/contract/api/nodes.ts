@@ -1,22 +1,11 @@
+import type { Reading } from '../common/reading';
 import { z } from 'zod';
 import { cluster, takes } from './call';
+import { lostAfter, slotCount, workerHost } from '../clusters/profiles';
+import type { Greeting, PoolStatus } from '../clusters/workers';
 import type { Job } from '../jobs/jobs';
 import type { ClusterNode } from '../nodes/nodes';
-import { JobdeckError, type Problem } from '../common/problem';
 import type { Allowance, Partitions, Reservation } from '../nodes/site-policy';
-
-/** The last value that could be read, and why there is no newer one. */
-export interface Reading<Value> {
-  value: Value | null;
-  updatedAt: number | null;
-  problem: Problem | null;
-}
-
-/** For callers that have no way to show an answer's age. */
-export function currentValue<Value>({ value, problem }: Reading<Value>): Value {
-  if (problem || value === null) throw JobdeckError.from(problem ?? { kind: 'failed', message: 'Nothing was read.' });
-  return value;
-}
 
 export interface NodeJobs {
   jobs: Job[];
@@ -28,6 +17,8 @@ export interface NodeJobs {
 const reading = { cluster, fresh: z.boolean().optional() };
 const node = z.string().regex(/^\w[\w.@:-]*$/, 'must be the name of a node');
 
+const assignsGpus = z.boolean().optional();
+
 export const NODE_CALLS = {
   listNodes: takes({ cluster }).gives<ClusterNode[]>(),
   readNodes: takes(reading).gives<Reading<ClusterNode[]>>(),
@@ -35,4 +26,21 @@ export const NODE_CALLS = {
   readPartitions: takes(reading).gives<Reading<Partitions>>(),
   readReservations: takes(reading).gives<Reading<Reservation[]>>(),
   readAllowance: takes(reading).gives<Reading<Allowance>>(),
+
+  readPool: takes({ cluster }).gives<Reading<PoolStatus>>(),
+  /** Reaches a machine from the head, whether or not it is a worker yet. */
+  greetWorker: takes({ cluster, host: workerHost }).gives<Greeting>(),
+  addWorker: takes({ cluster, host: workerHost, slots: slotCount, assignsGpus }).gives<PoolStatus>(),
+  /** Without `worker`, it is the head. */
+  changeWorker: takes({
+    cluster,
+    worker: z.string().optional(),
+    slots: slotCount.optional(),
+    assignsGpus,
+  }).gives<PoolStatus>(),
+  /** Its runs finish first. */
+  removeWorker: takes({ cluster, worker: z.string() }).gives<PoolStatus>(),
+  setLostAfter: takes({ cluster, seconds: lostAfter }).gives<PoolStatus>(),
+  /** While it is paused nothing starts, and what runs goes on. */
+  pausePool: takes({ cluster, paused: z.boolean() }).gives<PoolStatus>(),
 };

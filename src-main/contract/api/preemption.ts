@@ -1,25 +1,14 @@
-import { z } from 'zod';
-import { cluster, jobId, sweep, takes } from './call';
-import type { Reading } from './nodes';
 import type {
+  SeenPolicy,
   JobPreemption,
-  PreemptionPolicy,
   PreemptionShare,
   Rivals,
   SweepPreemption,
   Verdict,
 } from '../preemption/preemption';
-
-/** How the rules differed from those seen before, when that was noticed. */
-export interface PolicyChange {
-  at: number;
-  lines: string[];
-}
-
-export interface SeenPolicy extends PreemptionPolicy {
-  /** The latest, for two weeks. */
-  change: PolicyChange | null;
-}
+import { z } from 'zod';
+import { cluster, jobId, sweep, takes } from './call';
+import type { Reading } from '../common/reading';
 
 export const PREEMPTION_CALLS = {
   /** Without `fresh`, a recent answer is given again. */

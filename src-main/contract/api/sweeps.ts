@@ -1,26 +1,25 @@
 import { z } from 'zod';
-import { cluster, jobId, run, runSubject, sweep, takes } from './call';
-import type { Environments } from '../clusters/clusters';
-import type { SweepEfficiency } from '../details/explanation';
+import { cluster, run, sweep, takes } from './call';
 import type { TransferStart } from '../files/files';
 import { templateSchema, type Template } from '../preferences/preferences';
 import type { ResultPreview, ResultTable } from '../sweeps/results';
 import { objectiveSchema, type SweepDefinition } from '../sweeps/definition';
 import { REDUCTIONS } from '../common/names';
-import { changeSchema, ticketSchema, type Plan, type PlanPreview, type RunAttempt } from '../sweeps/sweeps';
-import type { Resubmission, SnapshotSize, SubmissionReport, Sweep, SweepList } from '../sweeps/sweeps';
+import {
+  changeSchema,
+  ticketSchema,
+  type Plan,
+  type PlanPreview,
+  type SnapshotSize,
+  type SubmissionReport,
+  type Sweep,
+  type SweepList,
+} from '../sweeps/sweeps';
 
 const definition = z.unknown();
 const files = z.array(z.object({ path: z.string(), as: z.string().optional() }));
 
 export const SWEEP_CALLS = {
-  listEnvironments: takes({ cluster }).gives<Environments>(),
-  /** Null removes it. */
-  saveSetup: takes({
-    cluster,
-    name: z.string().trim().min(1, 'is required'),
-    lines: z.string().nullable(),
-  }).gives<null>(),
   listTemplates: takes({}).gives<Template[]>(),
   saveTemplate: takes({ template: templateSchema }).gives<null>(),
   removeTemplate: takes({ name: z.string() }).gives<null>(),
@@ -31,7 +30,7 @@ export const SWEEP_CALLS = {
   openScript: takes({ cluster, path: z.string(), remote: z.boolean() }).gives<SweepDefinition>(),
   /** A parameter sweep that does what this batch script does. */
   convertToSweep: takes({ cluster, definition }).gives<SweepDefinition>(),
-  planResubmission: takes({ cluster, job: jobId }).gives<Resubmission>(),
+
   /** The text of a sweep file. */
   formatDefinition: takes({ definition }).gives<string>(),
   measureFiles: takes({ files }).gives<SnapshotSize>(),
@@ -79,15 +78,14 @@ export const SWEEP_CALLS = {
   resumeSweep: takes({ sweep }).gives<Sweep>(),
   /** Cancels these runs, or all. */
   cancelSweep: takes({ sweep, runs: z.array(run).optional() }).gives<Sweep>(),
-  readRunScript: takes(runSubject.shape).gives<string>(),
-  listAttempts: takes({ sweep, run }).gives<RunAttempt[]>(),
+
   listSubmissions: takes({ sweep }).gives<SubmissionReport[]>(),
   /** The folders of sweeps in the cluster's work folder that this computer does not know. */
   findSweepFolders: takes({ cluster }).gives<string[]>(),
   adoptSweep: takes({ cluster, folder: z.string().trim().min(1, 'is required') }).gives<Sweep>(),
   /** Bytes on the cluster's disk; null if its folder is gone. */
   measureSweep: takes({ sweep }).gives<number | null>(),
-  rateSweep: takes({ sweep }).gives<SweepEfficiency>(),
+
   /** Removes a sweep from this computer, and unless `keepFolder` from the cluster. */
   deleteSweep: takes({ sweep, keepFolder: z.boolean().default(false) }).gives<null>(),
 
@@ -108,4 +106,6 @@ export const SWEEP_CALLS = {
     to: z.string(),
     existing: z.enum(['ask', 'replace', 'skip']).default('ask'),
   }).gives<TransferStart>(),
+  /** Cancels every job of a pool, and gives their number. */
+  cancelEverything: takes({ cluster }).gives<number>(),
 };

@@ -128,3 +128,10 @@ export interface Prompt {
   clusterName: string;
   question: Question;
 }
+
+export interface About {
+  version: string;
+  runtime: string;
+  dataFolder: string;
+  logFile: string;
+}

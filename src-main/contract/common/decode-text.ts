@@ -1,14 +1,14 @@
-/** Text from a file as editors save it: UTF-8 or UTF-16, with or without a mark, else Windows-1252; any line ends. */
-export function decodeText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  let encoding = 'utf-8';
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) encoding = 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) encoding = 'utf-16be';
-  let text: string;
-  try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    text = new TextDecoder('windows-1252').decode(bytes);
-  }
-  return text.replace(/\r\n?/g, '\n');
-}
+import { decode } from 'iconv-lite';
+import { chardet } from 'jschardet';
+
+const UNICODE = ['utf-8', 'utf-16', 'utf-16-le', 'utf-16-be'];
+const WHOLE = { includeEncodings: [...UNICODE, 'ascii', 'cp1252'], maxBytes: 2 ** 24 };
+/** The start of a file cannot rule out UTF-8: it may end inside a character, or before the first accent. */
+const START = { includeEncodings: UNICODE, noMatchEncoding: 'utf-8', maxBytes: 512 };
+
+/** The detector names no encoding for what it takes to be binary, such as a log full of control characters. */
+export const encodingOf = (bytes: Uint8Array, isWhole: boolean): string =>
+  chardet.detect(bytes, isWhole ? WHOLE : START).encoding ?? 'utf-8';
+
+/** The text of a user's file, as editors and spreadsheets save it, with Unix line ends. */
+export const decodeText = (bytes: Uint8Array): string => decode(bytes, encodingOf(bytes, true)).replace(/\r\n?/g, '\n');

@@ -194,3 +194,14 @@ export function graceLeft(policy: PreemptionPolicy | null, job: WarnedJob, clust
 
 /** How far back the share of preempted jobs looks. */
 export const SHARE_DAYS = 30;
+
+/** How the rules differed from those seen before, when that was noticed. */
+export interface PolicyChange {
+  at: number;
+  lines: string[];
+}
+
+export interface SeenPolicy extends PreemptionPolicy {
+  /** The latest, for two weeks. */
+  change: PolicyChange | null;
+}

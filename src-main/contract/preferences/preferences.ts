@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { whose } from '../api/call';
+import { whose } from '../jobs/users';
 import { SCREENS } from './commands';
 import { resultSpecSchema } from '../sweeps/definition';
-import { telemetryFile } from '../api/telemetry';
+import { telemetryFile } from '../telemetry/telemetry';
 
 const routeSchema = z.object({
   cluster: z.string(),

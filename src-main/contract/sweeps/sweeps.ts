@@ -1,7 +1,8 @@
+import { isFailure } from '../jobs/jobs';
+import { NOT_STARTED, RUN_STATES, type RunCounts } from './run-states';
 import { z } from 'zod';
 import type { Standing } from '../preemption/preemption';
 import type { Problem } from '../common/problem';
-import { RUN_STATES, type RunCounts } from './run-states';
 import type { Resources, SweepDefinition } from './definition';
 
 /** Fixes a sweep's id and time stamp, so that the previewed script is the one sent and a second click sends nothing. */
@@ -183,4 +184,9 @@ export interface SweepList {
   sweeps: SweepSummary[];
   /** Stored sweeps that could not be read. */
   problems: Problem[];
+}
+
+/** Whether a retry takes it unless told otherwise. */
+export function deservesRetry({ state, ended, reason }: Run): boolean {
+  return ended && (isFailure(state) || (state === 'cancelled' && (reason?.startsWith(NOT_STARTED) ?? false)));
 }

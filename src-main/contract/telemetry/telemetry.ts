@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { Problem } from '../common/problem';
 
 /** Every metric, in the order of its chart. */
@@ -140,3 +141,11 @@ export interface ColumnPreview {
   rows: string[][];
   guesses: (keyof typeof COLUMN_NAMES)[];
 }
+
+/** `columns` names those of a file without a header. Without it, such a file fails with the field `columns`. */
+export const telemetryFile = z.object({
+  cluster: z.string(),
+  path: z.string().trim().min(1, 'is required'),
+  columns: z.array(z.string()).optional(),
+});
+export type TelemetryFile = z.output<typeof telemetryFile>;

@@ -1,7 +1,7 @@
 import { arch, homedir, release, type } from 'node:os';
 import manifest from '../../../package.json';
-import type { About, AppEvent } from '../../contract/api/calls';
-import type { ClusterList, ClusterSummary } from '../../contract/clusters/clusters';
+import type { About, ClusterList, ClusterSummary } from '../../contract/clusters/clusters';
+import type { AppEvent } from '../../contract/api/calls';
 import type { Problem } from '../../contract/common/problem';
 import { plural } from '../../contract/common/units';
 import { LogFile } from '../../platform/storage/log-file';

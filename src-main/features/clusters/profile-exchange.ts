@@ -49,7 +49,7 @@ export function exportProfiles(profiles: Profile[]): ProfileExport {
 export function newProfilesIn(text: string, saved: Profile[]): ProfileSettings[] {
   let profiles: ProfileSettings[];
   try {
-    const data: unknown = JSON.parse(text.replace(/^\uFEFF/, ''));
+    const data: unknown = JSON.parse(text);
     const version = z.literal(VERSION, `must be ${VERSION}; a higher one needs a newer Jobdeck`);
     ({ profiles } = validate(z.object({ version, profiles: z.array(profileSettingsSchema, 'must be a list') }), data));
   } catch (error) {

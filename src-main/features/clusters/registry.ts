@@ -1,3 +1,5 @@
+import { watchForWaking } from '../../platform/connection/wake-watch';
+import { watchFolder } from '../../platform/storage/watch-folder';
 import { isDeepStrictEqual } from 'node:util';
 import { LocalLink, type Link } from '../../platform/connection/link';
 import { SshLink } from '../../platform/connection/ssh-link';
@@ -7,7 +9,7 @@ import { jobSourceOf, type Profile, type ProfileSettings, type ProfileExport } f
 import { inputError, JobdeckError, toProblem, type Problem } from '../../contract/common/problem';
 import { didYouMean } from '../../contract/common/validation';
 import { exportProfiles, newProfilesIn } from './profile-exchange';
-import { DEFAULT_LOCAL_PROFILE, ProfileStore } from './profile-store';
+import { DEFAULT_LOCAL_PROFILE, PROFILES_FILE, ProfileStore } from './profile-store';
 import type { SecretStore, Vault } from '../../platform/storage/secret-store';
 import { checkCluster } from './check';
 import { Cluster } from './cluster';
@@ -29,6 +31,7 @@ export class ClusterRegistry {
   /** Called when a cluster is removed, or replaced because it now means another machine. */
   onRetire: (cluster: Cluster) => void = () => undefined;
   private readonly store: ProfileStore;
+  private readonly watchers: (() => void)[] = [];
   private clusters = new Map<string, Cluster>();
   private problem: Problem | null = null;
   /** A profile that was checked before saving. Its connection is kept, so that saving needs no second sign-in. */
@@ -42,6 +45,14 @@ export class ClusterRegistry {
     private readonly openLink: typeof newLink,
   ) {
     this.store = new ProfileStore(home);
+  }
+
+  /** Loads the profiles, and with `follows` takes in what other processes change. */
+  async start(follows: boolean): Promise<void> {
+    await this.reload();
+    this.watchers.push(watchForWaking(() => this.wake()));
+    if (follows)
+      this.watchers.push(watchFolder(this.home, (names) => names.includes(PROFILES_FILE) && void this.reload()));
   }
 
   list(): ClusterList {
@@ -161,6 +172,7 @@ export class ClusterRegistry {
   }
 
   close(): void {
+    for (const stop of this.watchers) stop();
     this.trial?.link.disconnect();
     for (const cluster of this.clusters.values()) cluster.link.disconnect();
   }

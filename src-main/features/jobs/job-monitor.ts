@@ -1,6 +1,6 @@
 import type { Cluster } from '../clusters/cluster';
 import { LOCAL_CLUSTER } from '../../contract/clusters/clusters';
-import type { BoardStatus, JobBoardUpdate } from '../../contract/api/jobs';
+import type { BoardStatus, JobBoardUpdate } from '../../contract/jobs/board';
 import type { Job } from '../../contract/jobs/jobs';
 import { changesBetween } from '../../contract/jobs/packed-jobs';
 import { toProblem } from '../../contract/common/problem';

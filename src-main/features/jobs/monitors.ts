@@ -1,5 +1,6 @@
+import type { ClusterRegistry } from '../clusters/registry';
 import type { Cluster } from '../clusters/cluster';
-import type { JobBoardUpdate } from '../../contract/api/jobs';
+import type { JobBoardUpdate } from '../../contract/jobs/board';
 import type { ClusterList } from '../../contract/clusters/clusters';
 import { JobMonitor } from './job-monitor';
 
@@ -11,8 +12,24 @@ export class Monitors {
 
   constructor(
     private readonly home: string,
+    private readonly clusters: ClusterRegistry,
     private readonly onUpdate: (update: JobBoardUpdate) => void,
-  ) {}
+  ) {
+    clusters.onRetire = (cluster) => {
+      void this.monitors.get(cluster)?.close();
+      this.monitors.delete(cluster);
+    };
+  }
+
+  /** Throws if the cluster is no longer saved. */
+  on(id: string): JobMonitor {
+    return this.of(this.clusters.get(id));
+  }
+
+  /** Polls soon, since the queue has just been changed. */
+  hurry(id: string): void {
+    if (this.clusters.find(id)) this.on(id).hurry();
+  }
 
   of(cluster: Cluster): JobMonitor {
     const monitor = this.monitors.get(cluster) ?? new JobMonitor(cluster, this.home, () => this.visible, this.onUpdate);
@@ -35,11 +52,6 @@ export class Monitors {
       if (online && before && (!before.online || before.slots !== slots)) monitor?.refreshUnlessBusy();
       else monitor?.reschedule();
     }
-  }
-
-  retire(cluster: Cluster): void {
-    void this.monitors.get(cluster)?.close();
-    this.monitors.delete(cluster);
   }
 
   async close(): Promise<void> {

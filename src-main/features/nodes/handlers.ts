@@ -1,18 +1,24 @@
 import type { Cluster } from '../clusters/cluster';
+import { greet, poolOf } from '../clusters/worker-probes';
 import type { ClusterRegistry } from '../clusters/registry';
 import type { Handlers } from '../../contract/api/calls';
-import { compareNaturally } from '../../contract/jobs/jobs';
-import { currentValue, type NODE_CALLS } from '../../contract/api/nodes';
-import type { Scheduler } from '../../schedulers/scheduler';
+import type { NODE_CALLS } from '../../contract/api/nodes';
+import { failure } from '../../contract/common/problem';
+import type { PoolStatus } from '../../contract/clusters/workers';
 import { Readings } from './readings';
+import { adding, changing, removing, withChange, type RosterChange } from './worker-changes';
+import { compareNaturally } from '../../contract/jobs/jobs';
+import { currentValue } from '../../contract/common/reading';
+import type { Scheduler } from '../../schedulers/scheduler';
 
 /** For how many seconds an answer is given again, so that going from screen to screen costs the scheduler nothing. */
-const LIFETIMES = { nodes: 120, jobs: 60, partitions: 600, reservations: 300, allowance: 600 };
+const LIFETIMES = { nodes: 120, jobs: 60, partitions: 600, reservations: 300, allowance: 600, pool: 0 };
 
 function readingsOf(cluster: Cluster) {
   const asking = <Value>(ask: (scheduler: Scheduler, key: string) => Promise<Value>) =>
     new Readings(async (key) => ask(await cluster.scheduler(), key));
   return {
+    pool: new Readings(() => statusOf(cluster)),
     nodes: asking(async (scheduler) => (await scheduler.nodes()).sort((a, b) => compareNaturally(a.name, b.name))),
     jobs: asking(async ({ capacity }, node) => ({ jobs: await capacity.jobsOn(node), user: await cluster.userName() })),
     partitions: asking(({ capacity }) => capacity.partitions()),
@@ -23,8 +29,13 @@ function readingsOf(cluster: Cluster) {
   };
 }
 
-/** The calls that tell where there is room. */
-export function capacityHandlers(clusters: ClusterRegistry): Pick<Handlers, keyof typeof NODE_CALLS> {
+const statusOf = async (cluster: Cluster): Promise<PoolStatus> => (await (await poolOf(cluster)).report()).status;
+
+/** `onChange` is told when jobs may start because a pool has changed. */
+export function nodeHandlers(
+  clusters: ClusterRegistry,
+  onChange: (cluster: string) => void,
+): Handlers<typeof NODE_CALLS> {
   const kept = new WeakMap<Cluster, ReturnType<typeof readingsOf>>();
 
   function read<What extends keyof typeof LIFETIMES>(what: What) {
@@ -38,6 +49,12 @@ export function capacityHandlers(clusters: ClusterRegistry): Pick<Handlers, keyo
     };
   }
 
+  async function change(id: string, how: RosterChange): Promise<PoolStatus> {
+    const report = await (await poolOf(clusters.get(id))).report();
+    await clusters.change(id, (profile) => withChange(profile, report, how));
+    return statusOf(clusters.get(id)).finally(() => onChange(id));
+  }
+
   return {
     listNodes: async (input) => currentValue(await read('nodes')(input)),
     readNodes: read('nodes'),
@@ -45,5 +62,17 @@ export function capacityHandlers(clusters: ClusterRegistry): Pick<Handlers, keyo
     readPartitions: read('partitions'),
     readReservations: read('reservations'),
     readAllowance: read('allowance'),
+    readPool: read('pool'),
+    greetWorker: async ({ cluster, host }) =>
+      (await greet(clusters.get(cluster), [host]))[0] ?? Promise.reject(failure(`${host} was not greeted.`)),
+    addWorker: ({ cluster, host, slots, assignsGpus = null }) => change(cluster, adding({ host, slots, assignsGpus })),
+    changeWorker: ({ cluster, ...wanted }) => change(cluster, changing(wanted)),
+    removeWorker: ({ cluster, worker }) => change(cluster, removing(worker)),
+    setLostAfter: ({ cluster, seconds }) =>
+      change(cluster, ({ roster }) => ({ roster: { ...roster, lostAfterSeconds: seconds } })),
+    pausePool: async ({ cluster, paused }) => {
+      await (await poolOf(clusters.get(cluster))).setPaused(paused);
+      return statusOf(clusters.get(cluster)).finally(() => onChange(cluster));
+    },
   };
 }

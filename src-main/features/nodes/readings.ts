@@ -1,4 +1,4 @@
-import type { Reading } from '../../contract/api/nodes';
+import type { Reading } from '../../contract/common/reading';
 import { toProblem } from '../../contract/common/problem';
 import { epochSeconds } from '../../contract/common/units';
 

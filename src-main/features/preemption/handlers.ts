@@ -4,7 +4,7 @@ import type { ClusterRegistry } from '../clusters/registry';
 import type { Handlers } from '../../contract/api/calls';
 import { mergeInto } from '../../contract/history/history';
 import type { Job } from '../../contract/jobs/jobs';
-import { currentValue } from '../../contract/api/nodes';
+import { currentValue } from '../../contract/common/reading';
 import {
   canPreempt,
   graceEnd,
@@ -13,8 +13,9 @@ import {
   riskOf,
   SHARE_DAYS,
   type JobPreemption,
+  type SeenPolicy,
 } from '../../contract/preemption/preemption';
-import type { PREEMPTION_CALLS, SeenPolicy } from '../../contract/api/preemption';
+import type { PREEMPTION_CALLS } from '../../contract/api/preemption';
 import type { Run } from '../../contract/sweeps/sweeps';
 import type { Histories } from '../jobs/history/histories';
 import type { Inspector } from '../details/inspector';
@@ -37,8 +38,7 @@ interface Parts {
   histories: Histories;
 }
 
-/** The calls that tell of the risk of preemption, and of its cost. */
-export function preemptionHandlers(parts: Parts): Pick<Handlers, keyof typeof PREEMPTION_CALLS> {
+export function preemptionHandlers(parts: Parts): Handlers<typeof PREEMPTION_CALLS> {
   const { home, clusters, sweeps, inspector, histories } = parts;
   const policies = new WeakMap<Cluster, Readings<SeenPolicy>>();
 

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Cluster } from '../clusters/cluster';
-import type { PreemptionPolicy } from '../../contract/preemption/preemption';
-import type { PolicyChange, SeenPolicy } from '../../contract/api/preemption';
+import type { PreemptionPolicy, PolicyChange, SeenPolicy } from '../../contract/preemption/preemption';
 import { describePolicy, describeRisk, KIND_WORDS } from '../../contract/preemption/wording';
 import { epochSeconds } from '../../contract/common/units';
 import { VersionedFile } from '../../platform/storage/versioned-file';

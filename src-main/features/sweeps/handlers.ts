@@ -1,15 +1,14 @@
+import type { SWEEP_CALLS } from '../../contract/api/sweeps';
+import type { Monitors } from '../jobs/monitors';
+import { cancelEverything } from './cancel-everything';
 import { mkdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import type { ClusterRegistry } from '../clusters/registry';
-import { listEnvironments } from '../clusters/environments';
 import type { Handlers } from '../../contract/api/calls';
 import { LOCAL_CLUSTER } from '../../contract/clusters/clusters';
 import { inputError, toProblem } from '../../contract/common/problem';
 import type { Sweep } from '../../contract/sweeps/sweeps';
 import type { Transfers } from '../files/transfers';
-import type { Inspector } from '../details/inspector';
-import { resubmissionOf } from '../details/resubmission';
-import { rateSweep } from '../details/sweep-efficiency';
 import { parseDefinition } from './plan/definition';
 import { listExamples } from './plan/examples';
 import { convertToSweep } from './plan/from-script';
@@ -32,12 +31,11 @@ interface Parts {
   home: string;
   clusters: ClusterRegistry;
   sweeps: Sweeps;
-  inspector: Inspector;
+  monitors: Monitors;
   transfers: Transfers;
 }
 
-/** The calls that define, send, repair and read sweeps. */
-export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: Parts) {
+export function sweepHandlers({ home, clusters, sweeps, monitors, transfers }: Parts): Handlers<typeof SWEEP_CALLS> {
   const results = new Results(home, (cluster) => clusters.get(cluster).link);
   const templates = new TemplateStore(home);
   /** The plan whose later pages are still to be asked for. */
@@ -50,8 +48,6 @@ export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: 
   };
 
   return {
-    listEnvironments: ({ cluster }) => listEnvironments(clusters.get(cluster).link),
-    saveSetup: ({ cluster, name, lines }) => clusters.saveSetup(cluster, name, lines),
     listTemplates: () => templates.list(),
     saveTemplate: ({ template }) => templates.put(template.name, template),
     removeTemplate: ({ name }) => templates.put(name, null),
@@ -60,7 +56,6 @@ export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: 
     openScript: async ({ cluster, path, remote }) => openScript(clusters.get(cluster), path, remote),
     convertToSweep: async ({ cluster, definition }) =>
       convertToSweep(parseDefinition(definition), (await clusters.get(cluster).scheduler()).batch),
-    planResubmission: ({ cluster, job }) => resubmissionOf(inspector, clusters.get(cluster), job),
     formatDefinition: ({ definition }) => formatSweepFile(parseDefinition(definition)),
     measureFiles: async ({ files }) => (await listSnapshot(files)).size,
     haveFilesChanged: async ({ sweep, files }) => hasOutdatedSnapshot(await recordOf(sweep), files),
@@ -90,8 +85,7 @@ export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: 
     refreshSweep: ({ sweep, askScheduler, send }) => sweepAfter(sweep, (live) => live.refresh(askScheduler, send)),
     resumeSweep: ({ sweep }) => sweeps.resume(sweep),
     cancelSweep: ({ sweep, runs }) => sweepAfter(sweep, (live) => live.cancel(runs)),
-    readRunScript: (run) => inspector.readScript(run),
-    listAttempts: (run) => inspector.listAttempts(run),
+    cancelEverything: ({ cluster }) => cancelEverything(monitors.on(cluster), sweeps),
     listSubmissions: async ({ sweep }) => {
       const record = await recordOf(sweep);
       const cluster = clusters.get(record.cluster);
@@ -102,10 +96,6 @@ export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: 
     measureSweep: async ({ sweep }) => {
       const { cluster, directory } = await recordOf(sweep);
       return measureFolder(clusters.get(cluster).link, directory);
-    },
-    rateSweep: async ({ sweep }) => {
-      const record = await recordOf(sweep);
-      return rateSweep(clusters.get(record.cluster), record);
     },
     deleteSweep: async ({ sweep, keepFolder }) => {
       await sweeps.delete(sweep, keepFolder);
@@ -128,5 +118,5 @@ export function sweepHandlers({ home, clusters, sweeps, inspector, transfers }: 
         label: `${pattern} of ${record.definition.name}`,
       });
     },
-  } satisfies Partial<Handlers>;
+  };
 }

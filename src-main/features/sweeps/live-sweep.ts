@@ -1,3 +1,4 @@
+import type { Monitors } from '../jobs/monitors';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Ask } from '../../platform/connection/sign-in';
 import type { Emit } from '../../contract/api/calls';
@@ -34,11 +35,7 @@ export interface SweepSurroundings {
   store: SweepStore;
   emit: Emit;
   ask: Ask;
-  /** Throws if the cluster is no longer saved. */
-  monitorOf(cluster: string): JobMonitor;
-  isVisible(): boolean;
-  /** Another process has queued something on this cluster. */
-  onOutsideSubmission(cluster: string): void;
+  monitors: Monitors;
 }
 
 /** One sweep: what is known about it, and everything that reads or changes it, one thing at a time. */
@@ -289,7 +286,7 @@ export class LiveSweep {
   }
 
   private inTurn<T>(task: (monitor: JobMonitor) => Promise<T>): Promise<T> {
-    const result = this.work.then(() => task(this.around.monitorOf(this.record.cluster)));
+    const result = this.work.then(() => task(this.around.monitors.on(this.record.cluster)));
     this.work = result
       .catch((error: unknown) => {
         // A wrong request says nothing about the sweep.
@@ -307,7 +304,7 @@ export class LiveSweep {
     // Another process may have queued more than it lived to record.
     if (!this.following || !(this.moving || (!this.wasRead && isInDoubt(this.record.holdup)))) return;
     // A large sweep costs the file system more to read.
-    const pauseMs = Math.max(this.around.isVisible() ? this.pauseMs : SLOWEST_MS, this.record.runs.length);
+    const pauseMs = Math.max(this.around.monitors.visible ? this.pauseMs : SLOWEST_MS, this.record.runs.length);
     this.timer = setTimeout(() => void this.refresh(false, true).catch(() => undefined), pauseMs).unref();
   }
 }

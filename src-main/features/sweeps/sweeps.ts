@@ -1,7 +1,8 @@
+import { watchFolder } from '../../platform/storage/watch-folder';
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../clusters/cluster';
 import { resolveFolder } from '../../platform/connection/files';
-import type { JobBoardUpdate } from '../../contract/api/jobs';
+import type { JobBoardUpdate } from '../../contract/jobs/board';
 import { baseName, childPath } from '../../contract/files/files';
 import type { Job } from '../../contract/jobs/jobs';
 import { failure, inputError, JobdeckError, toProblem, type Problem } from '../../contract/common/problem';
@@ -33,6 +34,7 @@ export class Sweeps {
   private readonly live = new Map<string, LiveSweep>();
   private readonly submitting = new Map<string, Promise<Sweep>>();
   private problems: Problem[] = [];
+  private stopWatching?: () => void;
   private loadedAll: Promise<void> | null = null;
 
   constructor(
@@ -40,6 +42,13 @@ export class Sweeps {
     /** Whether to keep active sweeps up to date unasked, as a window wants. */
     private readonly follows: boolean,
   ) {}
+
+  /** In a window, waiting runs are submitted whichever screen is open, and other processes' changes show. */
+  async start(): Promise<void> {
+    if (!this.follows) return;
+    await this.loadAll();
+    this.stopWatching = watchFolder(this.around.store.folder, (names) => void this.onFilesChanged(names));
+  }
 
   /** Submitting again with the same ticket gives the same sweep, and queues nothing twice. */
   async submit(cluster: Cluster, input: unknown, ticket = newTicket(), trial: number | null = null): Promise<Sweep> {
@@ -61,7 +70,12 @@ export class Sweeps {
     else if (runs.some((run) => run.ended))
       throw failure(`The sweep ${id} was cancelled before its folder was written.`, { hint: 'Submit it anew.' });
     else
-      await this.submit(this.around.monitorOf(cluster).cluster, definition, { token: id.slice(-6), createdAt }, trial);
+      await this.submit(
+        this.around.monitors.on(cluster).cluster,
+        definition,
+        { token: id.slice(-6), createdAt },
+        trial,
+      );
     return sweep.full();
   }
 
@@ -115,7 +129,7 @@ export class Sweeps {
   async delete(id: string, keepFolder: boolean): Promise<void> {
     const sweep = await this.get(id);
     if (!keepFolder) {
-      const { cluster } = this.around.monitorOf(sweep.record.cluster);
+      const { cluster } = this.around.monitors.on(sweep.record.cluster);
       if (sweep.record.submitting === 'staging')
         await this.around.store.whileStaging(id, () => removeStaged(cluster.link, sweep.record.directory));
       const isGone = (await measureFolder(cluster.link, `${sweep.record.directory}/submissions`)) === null;
@@ -164,7 +178,7 @@ export class Sweeps {
   }
 
   /** Takes in the files that another process, such as the CLI, has written or removed. */
-  async onFilesChanged(fileNames: string[]): Promise<void> {
+  private async onFilesChanged(fileNames: string[]): Promise<void> {
     for (const id of fileNames.map((name) => name.replace(/\.json$/, ''))) {
       const known = this.live.get(id);
       if (this.submitting.has(id)) continue;
@@ -174,11 +188,12 @@ export class Sweeps {
       if (!record || known?.moving || record.nextEntry < (known?.record.nextEntry ?? 0)) continue;
       if (isDeepStrictEqual([record.runs, record.submitting], [known?.record.runs, known?.record.submitting])) continue;
       this.remember(record).replace(record);
-      this.around.onOutsideSubmission(record.cluster);
+      this.around.monitors.hurry(record.cluster);
     }
   }
 
   async close(): Promise<void> {
+    this.stopWatching?.();
     for (const sweep of this.live.values()) sweep.stop();
     await this.around.store.settled();
   }
@@ -214,7 +229,7 @@ export class Sweeps {
     const snapshot = files.length > 0 ? await listSnapshot(files) : null;
     const manifest = manifestOf(id, plan, runs, snapshot && (await originOf(files, snapshot)), trial);
     const record = newRecord(cluster.id, manifest);
-    const needs = await prerequisitesOf(record, this.around.monitorOf(cluster.id), this.sweepsOn);
+    const needs = await prerequisitesOf(record, this.around.monitors.on(cluster.id), this.sweepsOn);
     if ('holdup' in needs && needs.holdup.kind === 'refused')
       throw fieldError('after', `cannot be met. ${needs.holdup.reason}.`);
     const secrets = await gatherSecrets(plan.definition.secrets, ask);

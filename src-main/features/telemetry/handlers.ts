@@ -1,3 +1,4 @@
+import type { TELEMETRY_CALLS } from '../../contract/api/telemetry';
 import type { ClusterRegistry } from '../clusters/registry';
 import type { Handlers } from '../../contract/api/calls';
 import { epochSeconds } from '../../contract/common/units';
@@ -14,12 +15,10 @@ interface Parts {
   loadings: Loadings;
 }
 
-/** The calls that record and read samples: of jobs, in files, and in datasets. */
-export function telemetryHandlers({ home, clusters, jobs, loadings }: Parts) {
+export function telemetryHandlers({ home, clusters, jobs, loadings }: Parts): Handlers<typeof TELEMETRY_CALLS> {
   const files = new TelemetryFiles(home, clusters);
   const datasets = new Datasets(clusters, files, loadings);
   return {
-    ...datasets.handlers,
     readTelemetry: ({ source, token, ...query }) =>
       loadings.run(token, async (loading) => {
         if ('job' in source || 'sweep' in source) return jobs.read(source, query, loading, files);
@@ -33,5 +32,12 @@ export function telemetryHandlers({ home, clusters, jobs, loadings }: Parts) {
     receiveDropped: (piece) => receiveDropped(home, piece),
     cancelLoading: ({ token }) => loadings.cancel(token),
     startRecording: ({ cluster, job }) => jobs.startRecording(clusters.get(cluster), job),
-  } satisfies Partial<Handlers>;
+
+    openDataset: (call) => datasets.open(call),
+    listDatasetJobs: (call) => datasets.listJobs(call),
+    measureDataset: (call) => datasets.measure(call),
+    readDatasetSteps: (call) => datasets.readSteps(call),
+    listDatasetNodes: (call) => datasets.listNodes(call),
+    readDatasetNode: (call) => datasets.readNode(call),
+  };
 }

@@ -8,7 +8,7 @@ import {
   type DatasetSort,
   type Spread,
 } from '../../contract/telemetry/dataset';
-import type { DatasetFilter } from '../../contract/api/dataset';
+import type { DatasetFilter } from '../../contract/api/telemetry';
 import { STATES } from '../../contract/jobs/jobs';
 import { inputError } from '../../contract/common/problem';
 import { formatBytes, formatDuration, plural } from '../../contract/common/units';

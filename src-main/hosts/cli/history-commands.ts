@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { countsInWords, countStates } from '../../contract/jobs/arrays';
 import { entryOf, foldHistory, jobsSince, mergeInto, type HistoryEntry } from '../../contract/history/history';
-import { LONGEST_SPAN_SECONDS } from '../../contract/api/history';
+import { LONGEST_SPAN_SECONDS } from '../../contract/api/jobs';
 import { decodeJobs } from '../../contract/history/packing';
 import { dayOf, jobsCsv, weeksCsv } from '../../contract/history/csv';
 import { formatHours, weeksOf, type Week } from '../../contract/history/weeks';

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { currentValue } from '../../contract/api/nodes';
+import { currentValue } from '../../contract/common/reading';
 import { fitOf, hasProperty, roomIn, type NodeRequest } from '../../contract/nodes/free-resources';
 import { describeGpus, type ClusterNode } from '../../contract/nodes/nodes';
 import { inputError } from '../../contract/common/problem';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { currentValue } from '../../contract/api/nodes';
+import { currentValue } from '../../contract/common/reading';
 import { describeLimit, type Limit } from '../../contract/nodes/site-policy';
 import { formatDuration, isoMinute } from '../../contract/common/units';
 import { CLUSTER_OPTION } from './arguments';

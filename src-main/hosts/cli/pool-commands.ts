@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { currentValue } from '../../contract/api/nodes';
+import { currentValue } from '../../contract/common/reading';
 import { inputError, JobdeckError } from '../../contract/common/problem';
 import { formatBytes, formatDuration, plural } from '../../contract/common/units';
 import { describeGreeting, describeModels, type PoolStatus, type Worker } from '../../contract/clusters/workers';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Job } from '../../contract/jobs/jobs';
-import { currentValue } from '../../contract/api/nodes';
+import { currentValue } from '../../contract/common/reading';
 import { SHARE_DAYS, type Rivals } from '../../contract/preemption/preemption';
 import * as words from '../../contract/preemption/wording';
 import { inputError } from '../../contract/common/problem';

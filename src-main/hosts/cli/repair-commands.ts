@@ -4,7 +4,7 @@ import { STATES } from '../../contract/jobs/jobs';
 import { inputError } from '../../contract/common/problem';
 import type { SweepDefinition } from '../../contract/sweeps/definition';
 import { describeIndices, FILES_HAVE_CHANGED } from '../../contract/sweeps/outlook';
-import { deservesRetry } from '../../contract/sweeps/run-states';
+import { deservesRetry } from '../../contract/sweeps/sweeps';
 import { formatBytes, plural } from '../../contract/common/units';
 import { readUserFile } from '../../platform/storage/user-file';
 import { CLUSTER_OPTION, listed, RUNS_OPTION } from './arguments';

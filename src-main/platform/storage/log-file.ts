@@ -1,6 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { appendFile, mkdir, readFile, rename, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import pLimit from 'p-limit';
 import { oneLine } from '../../contract/common/plain-text';
 
 const MOST_BYTES = 2 ** 20;
@@ -18,7 +19,7 @@ const lineFor = (text: string): string =>
 /** What went wrong, a line each. It keeps one older file, and a line that cannot be written is dropped. */
 export class LogFile {
   readonly path: string;
-  private writes: Promise<unknown> = Promise.resolve();
+  private readonly writes = pLimit(1);
 
   constructor(home: string) {
     this.path = join(home, 'logs', 'jobdeck.log');
@@ -26,7 +27,7 @@ export class LogFile {
 
   write(text: string): void {
     const line = lineFor(text);
-    this.writes = this.writes.then(() => this.append(line)).catch(() => undefined);
+    this.writes(() => this.append(line)).catch(() => undefined);
   }
 
   writeNow(text: string): void {
@@ -38,12 +39,12 @@ export class LogFile {
   }
 
   async tail(count: number): Promise<string[]> {
-    await this.writes;
+    await this.settled();
     return (await readFile(this.path, 'utf8').catch(() => '')).split('\n').filter(Boolean).slice(-count);
   }
 
-  async settled(): Promise<void> {
-    await this.writes;
+  settled(): Promise<void> {
+    return this.writes(() => undefined);
   }
 
   private async append(line: string): Promise<void> {

@@ -1,10 +1,10 @@
 import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import pLimit from 'p-limit';
 import { lock } from 'proper-lockfile';
 import { z } from 'zod';
 import { errorCode, failure, JobdeckError, toProblem } from '../../contract/common/problem';
 import { validate } from '../../contract/common/validation';
-import { decodeText } from '../../contract/common/decode-text';
 import { replaceFile } from './replace-file';
 
 export interface Format<T> {
@@ -29,7 +29,7 @@ const LOCK_OPTIONS = {
 
 /** A JSON file with a format version, written atomically under a lock. A damaged or newer one is never overwritten. */
 export class VersionedFile<T extends object> {
-  private writes: Promise<unknown> = Promise.resolve();
+  private readonly writes = pLimit(1);
 
   constructor(
     readonly path: string,
@@ -45,7 +45,7 @@ export class VersionedFile<T extends object> {
       if (errorCode(error) === 'ENOENT') return null;
       throw failure(`${this.format.label} cannot be read: ${toProblem(error).message}`);
     }
-    const data = this.orDamaged((): unknown => JSON.parse(decodeText(bytes)));
+    const data = this.orDamaged((): unknown => JSON.parse(new TextDecoder().decode(bytes)));
     const { version } = this.orDamaged(() => validate(z.object({ version: z.int('is missing').min(1) }), data));
     if (version > this.format.version) {
       throw failure(`${this.format.label} ${this.path} was written by a newer Jobdeck (format ${version}).`, {
@@ -58,19 +58,16 @@ export class VersionedFile<T extends object> {
 
   /** Replaces the content with what `change` makes of it. Other processes wait their turn. */
   update(change: (current: T | null) => T): Promise<T> {
-    const write = this.writes.then(() => this.updateLocked(change));
-    this.writes = write.catch(() => undefined);
-    return write;
+    return this.writes(() => this.updateLocked(change));
   }
 
   /** Resolves once the writes begun so far are over. */
-  async settled(): Promise<void> {
-    await this.writes;
+  settled(): Promise<void> {
+    return this.writes(() => undefined);
   }
 
-  async remove(): Promise<void> {
-    await this.writes;
-    await rm(this.path, { force: true });
+  remove(): Promise<void> {
+    return this.writes(() => rm(this.path, { force: true }));
   }
 
   /** Renames the file, so that a fresh one can be started without losing it. */

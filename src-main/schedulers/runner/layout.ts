@@ -1,6 +1,6 @@
 import type { LogStream } from '../../contract/jobs/jobs';
 
-/** The version of a sweep's folder and of every file in it. `docs/formats.md` describes them. */
+/** The version of a sweep's folder and of every file in it. `docs/reference/formats.md` describes them. */
 export const SWEEP_FOLDER_VERSION = 2;
 
 export const manifestPath = (sweep: string): string => `${sweep}/sweep.json`;

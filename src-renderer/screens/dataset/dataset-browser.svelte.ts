@@ -1,5 +1,5 @@
 import type { DatasetJob } from '$contract/telemetry/dataset';
-import type { DatasetFilter, DatasetPage } from '$contract/api/dataset';
+import type { DatasetFilter, DatasetPage } from '$contract/api/telemetry';
 import type { State } from '$contract/jobs/jobs';
 import { Selection } from '../../ui/selection.svelte';
 import type { Sort } from '../../ui/table';

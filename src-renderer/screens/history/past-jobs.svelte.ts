@@ -1,5 +1,5 @@
 import { hasHistory, jobsSince, mergeInto } from '$contract/history/history';
-import type { HistoryReply } from '$contract/api/history';
+import type { HistoryReply } from '$contract/api/jobs';
 import { decodeJobs } from '$contract/history/packing';
 import type { Job } from '$contract/jobs/jobs';
 import { toProblem } from '$contract/common/problem';

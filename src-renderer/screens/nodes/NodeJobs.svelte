@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Job } from '$contract/jobs/jobs';
-  import type { NodeJobs, Reading } from '$contract/api/nodes';
+  import type { NodeJobs } from '$contract/api/nodes';
+  import type { Reading } from '$contract/common/reading';
   import type { ClusterNode } from '$contract/nodes/nodes';
   import { formatBytes } from '$contract/common/units';
   import { now } from '../../state/clock';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { About } from '$contract/api/calls';
+  import type { About } from '$contract/clusters/clusters';
   import logo from '../../../assets/icon.svg';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';

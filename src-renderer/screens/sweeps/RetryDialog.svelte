@@ -3,8 +3,8 @@
   import type { SweepDefinition } from '$contract/sweeps/definition';
   import { newToken } from '$contract/common/names';
   import { describeCost } from '$contract/sweeps/outlook';
-  import { countRuns, deservesRetry, type RunState } from '$contract/sweeps/run-states';
-  import type { Run } from '$contract/sweeps/sweeps';
+  import { deservesRetry, type Run } from '$contract/sweeps/sweeps';
+  import { countRuns, type RunState } from '$contract/sweeps/run-states';
   import { toProblem, type Problem } from '$contract/common/problem';
   import { formatDuration, parseDuration, parseMemory, plural } from '$contract/common/units';
   import type { ClusterView } from '../../state/clusters.svelte';

@@ -1,8 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { baseName } from '$contract/files/files';
-  import { COLUMN_NAMES, type ColumnPreview } from '$contract/telemetry/telemetry';
-  import type { TelemetryFile } from '$contract/api/telemetry';
+  import { COLUMN_NAMES, type ColumnPreview, type TelemetryFile } from '$contract/telemetry/telemetry';
   import { api } from '../../state/core';
   import { choicesOf } from '../../ui/choices';
   import Select from '../../ui/Select.svelte';
@@ -41,7 +40,11 @@
     {#snippet children({ rows })}
       <div class="columns">
         {#each columns.keys() as place (place)}
-          <Select aria-label="Column {place + 1}" choices={choicesOf(COLUMN_NAMES)} bind:value={() => columns[place] ?? '', (name) => (columns[place] = name)} />
+          <Select
+            aria-label="Column {place + 1}"
+            choices={choicesOf(COLUMN_NAMES)}
+            bind:value={() => columns[place] ?? '', (name) => (columns[place] = name)}
+          />
           <span class="code soft clip">{rows.map((row) => row[place]).join('  |  ')}</span>
         {/each}
       </div>

@@ -6,7 +6,7 @@
   import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
   import { baseName } from '$contract/files/files';
   import { toProblem, type Problem } from '$contract/common/problem';
-  import type { TelemetryFile } from '$contract/api/telemetry';
+  import type { TelemetryFile } from '$contract/telemetry/telemetry';
   import { clusters } from '../../state/clusters.svelte';
   import Button from '../../ui/Button.svelte';
   import Notice from '../../ui/Notice.svelte';
@@ -82,7 +82,12 @@
   {#if subject}<Button kind="ghost" icon={X} label="Close it" onclick={() => opened.show([])} />{/if}
   <span class="grow"></span>
   {#if clusters.all.length > 1}
-    <Select aria-label="Where the file is" style="flex: none; width: auto; max-width: 160px" choices={clusters.all.map(({ id, title }) => ({ value: id, label: title }))} bind:value={where} />
+    <Select
+      aria-label="Where the file is"
+      style="flex: none; width: auto; max-width: 160px"
+      choices={clusters.all.map(({ id, title }) => ({ value: id, label: title }))}
+      bind:value={where}
+    />
   {/if}
   <input
     aria-label="Path"

@@ -1,6 +1,6 @@
 import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
 import { baseName } from '$contract/files/files';
-import type { TelemetryFile } from '$contract/api/telemetry';
+import type { TelemetryFile } from '$contract/telemetry/telemetry';
 import { plural } from '$contract/common/units';
 import { api } from '../../state/core';
 import { preferences } from '../../state/preferences.svelte';

@@ -3,7 +3,7 @@
   import Play from '@lucide/svelte/icons/play';
   import Plus from '@lucide/svelte/icons/plus';
   import type { Snippet } from 'svelte';
-  import type { Reading } from '$contract/api/nodes';
+  import type { Reading } from '$contract/common/reading';
   import { plural, spellSeconds } from '$contract/common/units';
   import type { PoolStatus, Worker } from '$contract/clusters/workers';
   import type { ClusterView } from '../../state/clusters.svelte';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { SPREAD_EDGES } from '../../../src-main/contract/telemetry/dataset';
-import type { DatasetFilter, DatasetPage } from '../../../src-main/contract/api/dataset';
+import type { DatasetFilter, DatasetPage } from '../../../src-main/contract/api/telemetry';
 import { STATES } from '../../../src-main/contract/jobs/jobs';
 import { clockOffset } from '../../../src-main/features/telemetry/dataset/clock-offset';
 import { Cli } from '../../support/cli';

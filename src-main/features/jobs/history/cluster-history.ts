@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { hasHistory, mergeInto } from '../../../contract/history/history';
 import type { Job } from '../../../contract/jobs/jobs';
 import { toProblem, type Problem } from '../../../contract/common/problem';
@@ -15,7 +16,7 @@ export class ClusterHistory {
   private readonly running = new Map<string, number | null>();
   private savedAt = 0;
   private saving: Promise<Problem | null> = Promise.resolve(null);
-  private fetching: Promise<unknown> = Promise.resolve();
+  private readonly fetching = pLimit(1);
 
   constructor(private readonly store: HistoryStore) {}
 
@@ -43,7 +44,7 @@ export class ClusterHistory {
 
   /** Gives only the jobs that the scheduler told of. One at a time, so that none asks for what another is fetching. */
   fetch(scheduler: Scheduler, sinceSeconds: number): Promise<{ records: Records; problem: Problem | null }> {
-    const fetched = this.fetching.then(async () => {
+    return this.fetching(async () => {
       const { records: known, problem: unread } = await this.read();
       const news = noRecords();
       const failed = await catchUp(scheduler, known, sinceSeconds, news).then(() => null, toProblem);
@@ -51,8 +52,6 @@ export class ClusterHistory {
       const unsaved = await this.save();
       return { records: combined({ ...known, jobs: new Map() }, news), problem: failed ?? unread ?? unsaved };
     });
-    this.fetching = fetched;
-    return fetched;
   }
 
   /** What cannot be saved is kept for the next try. */

@@ -1,8 +1,8 @@
+import type { SweepHooks } from '../sweep-hooks';
 import type { Cluster } from '../../clusters/cluster';
 import type { ClusterRegistry } from '../../clusters/registry';
-import type { Handlers } from '../../../contract/api/calls';
 import { jobsSince, lastActiveAt } from '../../../contract/history/history';
-import type { HISTORY_CALLS, HistoryReply } from '../../../contract/api/history';
+import type { HistoryReply } from '../../../contract/api/jobs';
 import { encodeJobs } from '../../../contract/history/packing';
 import type { Job } from '../../../contract/jobs/jobs';
 import type { Problem } from '../../../contract/common/problem';
@@ -20,26 +20,26 @@ const warningsOn = ({ asked, droppedUpTo }: Records, from: number): string[] => 
 
 /** The user's past jobs on each cluster. */
 export class Histories {
-  readonly handlers: Pick<Handlers, keyof typeof HISTORY_CALLS> = {
-    readHistory: async ({ cluster, sinceSeconds }) =>
-      this.reply(cluster, sinceSeconds, await this.of(this.clusters.get(cluster)).read()),
-    fetchHistory: async ({ cluster: id, sinceSeconds }) => {
-      const cluster = this.clusters.get(id);
-      return this.reply(id, sinceSeconds, await this.of(cluster).fetch(await cluster.scheduler(), sinceSeconds));
-    },
-  };
   private readonly histories = new Map<string, ClusterHistory>();
 
   constructor(
     private readonly home: string,
     private readonly clusters: ClusterRegistry,
-    private readonly withRunNames: (cluster: string, jobs: Job[]) => Promise<Job[]>,
+    private readonly sweeps: Pick<SweepHooks, 'withRunNames'>,
   ) {}
 
   /** Takes the user's jobs that a poll found new or changed. */
   note(id: string, changed: Job[]): void {
     const cluster = changed.length > 0 && this.clusters.find(id);
     if (cluster) this.of(cluster).note(changed);
+  }
+
+  async read(cluster: Cluster, sinceSeconds: number): Promise<HistoryReply> {
+    return this.reply(cluster.id, sinceSeconds, await this.of(cluster).read());
+  }
+
+  async fetch(cluster: Cluster, sinceSeconds: number): Promise<HistoryReply> {
+    return this.reply(cluster.id, sinceSeconds, await this.of(cluster).fetch(await cluster.scheduler(), sinceSeconds));
   }
 
   /** A job that the scheduler has forgotten. */
@@ -76,7 +76,7 @@ export class Histories {
     const from = epochSeconds() - sinceSeconds;
     const jobs = [...records.jobs.values()].filter((job) => lastActiveAt(job) >= from);
     return {
-      jobs: encodeJobs(await this.withRunNames(cluster, jobs)),
+      jobs: encodeJobs(await this.sweeps.withRunNames(cluster, jobs)),
       updatedAt: records.asked?.at ?? null,
       warnings: warningsOn(records, from),
       problem,

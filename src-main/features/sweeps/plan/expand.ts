@@ -4,8 +4,8 @@ import { numberIn } from '../../../contract/sweeps/results';
 import { MAX_RUNS, type SweepDefinition } from '../../../contract/sweeps/definition';
 import { variableOf } from '../../../contract/common/names';
 import { didYouMean, fieldError } from '../../../contract/common/validation';
+import { DECIMAL_COMMA } from '../../../platform/tabular/numbers';
 import { valuesOf, type Values } from './ranges';
-import { DECIMAL_COMMA } from './table';
 
 export interface Combination {
   index: number;

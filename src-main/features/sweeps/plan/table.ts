@@ -2,11 +2,12 @@ import { parse } from 'csv-parse/sync';
 import { toProblem } from '../../../contract/common/problem';
 import { plural } from '../../../contract/common/units';
 import { fieldError } from '../../../contract/common/validation';
+import { headerName } from '../../../platform/tabular/header';
+import { DECIMAL_COMMA } from '../../../platform/tabular/numbers';
+import { csvOptions, findDelimiter } from '../../../platform/tabular/records';
 
-const DELIMITERS = ['\t', ';', ','];
 /** How far down a header is looked for, below titles and notes. */
 const HEADER_ROWS = 20;
-export const DECIMAL_COMMA = /^[+-]?\d+,\d+([eE][+-]?\d+)?$/;
 
 interface Cell {
   text: string;
@@ -21,16 +22,16 @@ interface Row {
   width: number;
 }
 
-function rowsIn(text: string, delimiter: string, limit?: number): Row[] {
-  const records = parse(text, {
-    delimiter,
-    record_delimiter: '\n',
-    relax_column_count: true,
-    relax_quotes: true,
-    trim: delimiter !== '\t',
-    to: limit,
-    cast: (value, { quoting }) => ({ text: value.trim(), quoted: quoting }),
-  }) as unknown as Cell[][];
+function rowsIn(text: string, delimiter: string): Row[] {
+  let records: Cell[][];
+  try {
+    records = parse(text, {
+      ...csvOptions(delimiter),
+      cast: (value, { quoting }) => ({ text: value.trim(), quoted: quoting }),
+    }) as unknown as Cell[][];
+  } catch (error) {
+    throw fieldError('table', `cannot be read. ${toProblem(error).message}.`);
+  }
   const rows = records.map((cells, place) => ({
     number: place + 1,
     width: cells.length,
@@ -41,7 +42,7 @@ function rowsIn(text: string, delimiter: string, limit?: number): Row[] {
 
 /** The parameter that a heading stands for, spelled as the sweep's placeholder is. Null if it cannot be a name. */
 function nameOf(heading: string, placeholders: readonly string[]): string | null {
-  const name = heading.replace(/^\W+|\W+$/g, '').replace(/\W+/g, '_');
+  const name = headerName(heading);
   if (/[\t;,]/.test(heading) || !/^[A-Za-z_]/.test(name)) return null;
   const spellings = [heading, name];
   const isAlike = (known: string): boolean => spellings.some((each) => each.toLowerCase() === known.toLowerCase());
@@ -49,24 +50,16 @@ function nameOf(heading: string, placeholders: readonly string[]): string | null
 }
 
 /** The header is the row that names the most placeholders, or else the first that is as wide as the table. */
-function findHeader(text: string, placeholders: readonly string[]): { delimiter: string; number: number } | undefined {
-  const candidates = DELIMITERS.flatMap((delimiter) => {
-    let rows: Row[];
-    try {
-      rows = rowsIn(text, delimiter, HEADER_ROWS * 2);
-    } catch {
-      return [];
-    }
-    const widths = rows.map(({ cells }) => cells.length).sort((a, b) => a - b);
-    const usualWidth = widths[Math.floor(widths.length / 2)] ?? 0;
-    return rows.slice(0, HEADER_ROWS).flatMap(({ number, cells }) => {
-      const names = cells.filter((cell) => cell.text !== '').map((cell) => nameOf(cell.text, placeholders));
-      const matches = names.filter((name) => name !== null && placeholders.includes(name)).length;
-      if (matches === 0 && names.includes(null)) return [];
-      return { delimiter, number, score: matches * 4 + (cells.length >= usualWidth ? (usualWidth > 1 ? 2 : 1) : 0) };
-    });
+function findHeader(rows: Row[], placeholders: readonly string[]): Row | undefined {
+  const widths = rows.slice(0, HEADER_ROWS * 2).map(({ cells }) => cells.length);
+  const usualWidth = widths.sort((a, b) => a - b)[Math.floor(widths.length / 2)] ?? 0;
+  const candidates = rows.slice(0, HEADER_ROWS).flatMap((row) => {
+    const names = row.cells.filter((cell) => cell.text !== '').map((cell) => nameOf(cell.text, placeholders));
+    const matches = names.filter((name) => name !== null && placeholders.includes(name)).length;
+    if (matches === 0 && names.includes(null)) return [];
+    return { row, score: matches * 2 + (row.cells.length >= usualWidth ? 1 : 0) };
   });
-  return candidates.sort((a, b) => b.score - a.score || a.number - b.number)[0];
+  return candidates.sort((a, b) => b.score - a.score)[0]?.row;
 }
 
 const letters = (column: number): string =>
@@ -129,14 +122,11 @@ function recordOf(row: Row, names: (string | null)[], delimiter: string): Record
 /** Reads a table of runs as spreadsheets save and copy it: a record per row, every value as text. */
 export function parseTable(given: string, placeholders: readonly string[]): Record<string, string>[] {
   const text = given.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
-  const { delimiter = ',', number } = findHeader(text, placeholders) ?? {};
-  let rows: Row[];
-  try {
-    rows = rowsIn(text, delimiter);
-  } catch (error) {
-    throw fieldError('table', `cannot be read. ${toProblem(error).message}.`);
-  }
-  const header = rows.find((row) => row.number === number);
+  let delimiter = findDelimiter(text.split('\n', HEADER_ROWS * 2)) ?? '\t';
+  let rows = rowsIn(text, delimiter);
+  // Under a single heading, commas and semicolons are part of the values.
+  if (findHeader(rows, placeholders)?.width === 1) rows = rowsIn(text, (delimiter = '\t'));
+  const header = findHeader(rows, placeholders);
   if (!header) throw fieldError('table', 'has no header.', 'Its first row must name the parameters, as in: lr,seed');
   const names = columnNames(header, placeholders);
   const spelled = (row: Row): string => row.cells.map((cell) => cell.text).join('\0');

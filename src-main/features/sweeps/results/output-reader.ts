@@ -1,3 +1,5 @@
+import { getDecoder } from 'iconv-lite';
+import { encodingOf } from '../../../contract/common/decode-text';
 import { withoutEscapes } from '../../../contract/common/plain-text';
 import type { ResultSpec } from '../../../contract/sweeps/definition';
 import { CsvFormat } from './formats/csv';
@@ -7,6 +9,7 @@ import { JsonFormat } from './formats/json-lines';
 import { KeyValueFormat } from './formats/key-value';
 import { OsuFormat } from './formats/osu';
 import { RegexFormat } from './formats/regex';
+import { isLog } from './run-outputs';
 import { ValueGatherer, type RunValues } from './run-values';
 
 /** A longer line is data, such as one large JSON object, and is not searched for names. */
@@ -42,12 +45,15 @@ function formatsFor({ format, pattern, file = '' }: ResultSpec): Format[] {
 /** Reads one run's output as it grows. */
 export class OutputReader {
   private readonly readers: { format: Format; gatherer: ValueGatherer }[];
-  private decoder: InstanceType<typeof TextDecoder> | undefined;
+  private decoder: ReturnType<typeof getDecoder> | undefined;
   private unfinished = '';
   private isAfterReturn = false;
   private isInCutLine = false;
 
-  constructor(spec: ResultSpec, runCount = 1) {
+  constructor(
+    private readonly spec: ResultSpec,
+    runCount = 1,
+  ) {
     this.readers = formatsFor(spec).map((format) => {
       const { all, least, most } = ROW_BUDGETS[format.kind];
       return {
@@ -59,6 +65,8 @@ export class OutputReader {
 
   /** A last line without its end waits for more, unless the output `isComplete`. */
   append(bytes: Uint8Array, isComplete: boolean): void {
+    // A log must read the same whether it was followed or read at its end, and a stray byte must not spoil it.
+    if (bytes.length > 0) this.decoder ??= getDecoder(encodingOf(bytes, isComplete && !isLog(this.spec.file)));
     for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
       let piece = this.decode(bytes.subarray(start, start + PIECE_BYTES));
       if (this.isInCutLine) [this.isInCutLine, piece] = [!piece.includes('\n'), piece.replace(/^.*\n?/, '')];
@@ -73,6 +81,7 @@ export class OutputReader {
 
   /** For an output of which only the end is read: takes the header from its start, and no values. */
   skipFrom(start: Uint8Array): void {
+    this.decoder = getDecoder(encodingOf(start, false));
     const text = this.decode(start);
     for (const { format } of this.readers) {
       format.read(withoutEscapes(text.slice(0, text.lastIndexOf('\n') + 1)));
@@ -83,8 +92,7 @@ export class OutputReader {
 
   /** A progress bar redraws its line after a carriage return, so that ends a line too. */
   private decode(bytes: Uint8Array): string {
-    this.decoder ??= new TextDecoder({ 0xff: 'utf-16le', 0xfe: 'utf-16be' }[bytes[0] ?? 0] ?? 'utf-8');
-    const text = this.decoder.decode(bytes, { stream: true });
+    const text = this.decoder?.write(bytes) ?? '';
     const lines = (this.isAfterReturn ? text.replace(/^\n/, '') : text).replace(/\r\n?/g, '\n');
     if (text !== '') this.isAfterReturn = text.endsWith('\r');
     return lines;

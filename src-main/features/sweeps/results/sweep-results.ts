@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { Shell } from '../../../platform/connection/shell';
 import {
@@ -23,7 +24,7 @@ const REWRITTEN_BYTES = 2 ** 20;
 const SAVE_GAP_MS = 30_000;
 const HEADER_BYTES = 2 ** 16;
 /** Raise it whenever the same output would give other values. They are then read again where it still exists. */
-const READER_VERSION = 2;
+const READER_VERSION = 3;
 
 const storedSchema = z.object({
   /** A way of reading that the user chose later, and the definition's that it replaces. */
@@ -67,7 +68,7 @@ export class SweepResults {
   /** For runs whose output still grows. */
   private readonly readings = new Map<number, Reading>();
   private stored: Stored | null = null;
-  private work: Promise<unknown> = Promise.resolve();
+  private readonly oneAtATime = pLimit(1);
   private savedAt = 0;
 
   constructor(home: string, id: string) {
@@ -87,7 +88,7 @@ export class SweepResults {
   }
 
   setSpec(sweep: SweepRecord, spec: ResultSpec): Promise<void> {
-    return this.inTurn(() => this.save({ override: { spec, replaces: sweep.definition.results } }));
+    return this.oneAtATime(() => this.save({ override: { spec, replaces: sweep.definition.results } }));
   }
 
   async objectiveOf({ definition }: SweepRecord): Promise<Objective | null> {
@@ -96,7 +97,7 @@ export class SweepResults {
   }
 
   setObjective(sweep: SweepRecord, chosen: Objective | null): Promise<void> {
-    return this.inTurn(() => this.save({ objective: { chosen, replaces: sweep.definition.objective ?? null } }));
+    return this.oneAtATime(() => this.save({ objective: { chosen, replaces: sweep.definition.objective ?? null } }));
   }
 
   /**
@@ -114,7 +115,7 @@ export class SweepResults {
 
   /** Reads what is new in every run's output. Where that is gone, the values that were read before stay. */
   fetch(shell: Shell, sweep: SweepRecord): Promise<void> {
-    return this.inTurn(async () => {
+    return this.oneAtATime(async () => {
       const [stored, spec] = [(await this.load()).runs, await this.specOf(sweep)];
       const due = sweep.runs.filter(
         (run) =>
@@ -144,7 +145,7 @@ export class SweepResults {
   }
 
   remove(): Promise<void> {
-    return this.inTurn(() => this.file.remove());
+    return this.oneAtATime(() => this.file.remove());
   }
 
   private readingOf(run: Run, { size }: Output, stamp: string, spec: ResultSpec, runCount: number): Reading {
@@ -180,12 +181,6 @@ export class SweepResults {
     }));
     [own.override, own.objective] = [saved.override, saved.objective];
   }
-
-  private inTurn(task: () => Promise<void>): Promise<void> {
-    const result = this.work.then(task);
-    this.work = result.catch(() => undefined);
-    return result;
-  }
 }
 
 interface Task {
@@ -204,9 +199,9 @@ async function readAll(shell: Shell, tasks: Task[], onDone: (task: Task) => void
   for (let first = 0; first < tasks.length;) {
     let budget = BYTES_PER_COMMAND;
     const parts = tasks.slice(first, first + FILES_PER_COMMAND).flatMap((task) => {
-      if (budget === 0) return [];
-      const length = Math.min(budget, task.output.size - task.reading.offset);
-      budget -= length;
+      // A file that fits one command is not split, since its encoding is told from the whole of it.
+      const length = Math.min(BYTES_PER_COMMAND, task.output.size - task.reading.offset);
+      if (budget <= 0 || (budget -= length) < 0) return [];
       return { task, path: task.output.path, start: task.reading.offset, length };
     });
     const pieces = parts.some(({ length }) => length > 0) ? await readSpans(shell, parts) : [];

@@ -6,8 +6,6 @@ import { VersionedFile } from '../../../platform/storage/versioned-file';
 import { sweepRecordSchema, type SweepRecord } from './sweep-record';
 import { withUpgradedDefinition } from './upgrade';
 
-export const sweepsFolder = (home: string): string => join(home, 'sweeps');
-
 const FORMAT = {
   label: 'The sweep',
   version: 2,
@@ -27,7 +25,11 @@ const STAGING_LOCK = {
 export class SweepStore {
   private readonly files = new Map<string, VersionedFile<SweepRecord>>();
 
-  constructor(private readonly home: string) {}
+  readonly folder: string;
+
+  constructor(home: string) {
+    this.folder = join(home, 'sweeps');
+  }
 
   read(id: string): Promise<SweepRecord | null> {
     return this.file(id).read();
@@ -35,7 +37,7 @@ export class SweepStore {
 
   /** The sweeps that can be read, and why the others cannot. */
   async readAll(): Promise<{ records: SweepRecord[]; problems: Problem[] }> {
-    const names = await readdir(sweepsFolder(this.home)).catch(() => []);
+    const names = await readdir(this.folder).catch(() => []);
     const records: SweepRecord[] = [];
     const problems: Problem[] = [];
     for (const [, id] of names.flatMap((name) => [...name.matchAll(/^([\w-]+)\.json$/g)])) {
@@ -55,8 +57,8 @@ export class SweepStore {
 
   /** Keeps two processes from writing a sweep's folder at once. */
   async whileStaging<T>(id: string, work: () => Promise<T>): Promise<T> {
-    await mkdir(sweepsFolder(this.home), { recursive: true, mode: 0o700 });
-    const release = await lock(join(sweepsFolder(this.home), `${id}.staging`), STAGING_LOCK).catch((error: unknown) => {
+    await mkdir(this.folder, { recursive: true, mode: 0o700 });
+    const release = await lock(join(this.folder, `${id}.staging`), STAGING_LOCK).catch((error: unknown) => {
       throw errorCode(error) === 'ELOCKED' ? failure(`Another Jobdeck is still sending the files of ${id}.`) : error;
     });
     try {
@@ -76,7 +78,7 @@ export class SweepStore {
 
   private file(id: string): VersionedFile<SweepRecord> {
     if (!/^[\w-]+$/.test(id)) throw inputError(`"${id}" is not the id of a sweep.`);
-    const file = this.files.get(id) ?? new VersionedFile(join(sweepsFolder(this.home), `${id}.json`), FORMAT);
+    const file = this.files.get(id) ?? new VersionedFile(join(this.folder, `${id}.json`), FORMAT);
     this.files.set(id, file);
     return file;
   }

@@ -1,9 +1,9 @@
+import type { CallOutput } from '../../../contract/api/calls';
+import type { DatasetFilter, DatasetPage, DatasetJobSource } from '../../../contract/api/telemetry';
+import type { Dataset, DatasetFigures, DatasetJob, NodeData } from '../../../contract/telemetry/dataset';
+import type { TelemetryStream, Telemetry, TelemetryQuery } from '../../../contract/telemetry/telemetry';
 import type { ClusterRegistry } from '../../clusters/registry';
-import type { Handlers } from '../../../contract/api/calls';
-import type { DATASET_CALLS } from '../../../contract/api/dataset';
 import { inputError, JobdeckError, toProblem } from '../../../contract/common/problem';
-import type { Telemetry, TelemetryQuery } from '../../../contract/telemetry/telemetry';
-import type { DatasetJobSource } from '../../../contract/api/telemetry';
 import type { TelemetryFiles } from '../files/telemetry-files';
 import type { Loading, Loadings } from '../loading';
 import { fileIndexKey, filesOfJob, indexFiles, type JobFile } from './file-index';
@@ -16,13 +16,14 @@ import type { Reader } from './tables';
 
 const MOST_OFFSETS = 1000;
 
-interface Place {
+interface Call {
   cluster: string;
   folder: string;
+  token?: string | undefined;
 }
 type Work<T> = (folder: DatasetFolder, reader: Reader) => Promise<T>;
 
-const keyOf = ({ cluster, folder }: Place): string => JSON.stringify([cluster, folder]);
+const keyOf = ({ cluster, folder }: Call): string => JSON.stringify([cluster, folder]);
 
 const jobKeys = (folder: DatasetFolder): unknown[][] => [fileIndexKey(folder), jobIndexKey(folder)];
 const allKeys = (folder: DatasetFolder): unknown[][] =>
@@ -30,47 +31,6 @@ const allKeys = (folder: DatasetFolder): unknown[][] =>
 
 /** Folders in the layout of the MIT Supercloud Dataset. */
 export class Datasets {
-  readonly handlers: Pick<Handlers, keyof typeof DATASET_CALLS> = {
-    openDataset: (call) => {
-      this.surveys.delete(keyOf(call));
-      return this.answer(call, async (folder, reader) => {
-        this.surveys.set(keyOf(call), folder);
-        return (await indexJobs(folder, reader)).dataset;
-      });
-    },
-    listDatasetJobs: (call) =>
-      this.answer(call, async (folder, reader) => {
-        const { jobs, tres } = await indexJobs(folder, reader);
-        return listJobs(jobs, tres, call);
-      }),
-    measureDataset: (call) =>
-      this.answer(call, async (folder, reader) => measureJobs((await indexJobs(folder, reader)).jobs, call.filter)),
-    readDatasetSteps: (call) =>
-      this.answer(call, async (folder, reader) => {
-        const files = await filesOfJob(folder, await indexFiles(folder, reader), call.job);
-        return readSteps(files, this.fileReader(reader, []));
-      }),
-    listDatasetNodes: (call) =>
-      this.answer(
-        call,
-        async (folder, reader) => {
-          const { nodeData } = folder;
-          const index = nodeData && (await (call.withData ? indexNodeData : earlierNodeIndex)(nodeData, reader));
-          return { nodes: await listNodes((await indexJobs(folder, reader)).jobs, index), isIndexed: index !== null };
-        },
-        allKeys,
-      ),
-    readDatasetNode: (call) =>
-      this.answer(
-        call,
-        async ({ path, nodeData }, reader) => {
-          if (!nodeData) throw inputError(`${path} has no node-data.csv.`);
-          return readNode(await indexNodeData(nodeData, reader), call.node, call);
-        },
-        allKeys,
-      ),
-  };
-
   /** Each folder as it was when opened. Its pages then agree with its counts while a download goes on, and cost no listing. */
   private readonly surveys = new Map<string, DatasetFolder>();
   /** Of the jobs read lately, so that a zoom reads each file once. */
@@ -81,6 +41,51 @@ export class Datasets {
     private readonly files: TelemetryFiles,
     private readonly loadings: Loadings,
   ) {}
+
+  open(call: Call): Promise<Dataset> {
+    this.surveys.delete(keyOf(call));
+    return this.answer(call, async (folder, reader) => {
+      this.surveys.set(keyOf(call), folder);
+      return (await indexJobs(folder, reader)).dataset;
+    });
+  }
+
+  listJobs(call: Call & DatasetPage): Promise<DatasetJob[]> {
+    return this.answer(call, async (folder, reader) => {
+      const { jobs, tres } = await indexJobs(folder, reader);
+      return listJobs(jobs, tres, call);
+    });
+  }
+
+  measure(call: Call & { filter: DatasetFilter }): Promise<DatasetFigures> {
+    return this.answer(call, async (folder, reader) =>
+      measureJobs((await indexJobs(folder, reader)).jobs, call.filter),
+    );
+  }
+
+  readSteps(call: Call & { job: string }): Promise<TelemetryStream[]> {
+    return this.answer(call, async (folder, reader) => {
+      const files = await filesOfJob(folder, await indexFiles(folder, reader), call.job);
+      return readSteps(files, this.fileReader(reader, []));
+    });
+  }
+
+  listNodes(call: Call & { withData: boolean }): Promise<CallOutput<'listDatasetNodes'>> {
+    const list: Work<CallOutput<'listDatasetNodes'>> = async (folder, reader) => {
+      const { nodeData } = folder;
+      const index = nodeData && (await (call.withData ? indexNodeData : earlierNodeIndex)(nodeData, reader));
+      return { nodes: await listNodes((await indexJobs(folder, reader)).jobs, index), isIndexed: index !== null };
+    };
+    return this.answer(call, list, allKeys);
+  }
+
+  readNode(call: Call & TelemetryQuery & { node: string }): Promise<NodeData> {
+    const read: Work<NodeData> = async ({ path, nodeData }, reader) => {
+      if (!nodeData) throw inputError(`${path} has no node-data.csv.`);
+      return readNode(await indexNodeData(nodeData, reader), call.node, call);
+    };
+    return this.answer(call, read, allKeys);
+  }
 
   readJob(source: DatasetJobSource, query: TelemetryQuery, loading: Loading): Promise<Telemetry> {
     const id = source.datasetJob.trim();
@@ -127,14 +132,14 @@ export class Datasets {
     };
   }
 
-  private answer<T>(call: Place & { token?: string | undefined }, work: Work<T>, keysOf = jobKeys): Promise<T> {
+  private answer<T>(call: Call, work: Work<T>, keysOf = jobKeys): Promise<T> {
     return this.loadings.run(call.token, (loading) => this.within(call, loading, work, keysOf));
   }
 
-  private async within<T>(place: Place, loading: Loading, work: Work<T>, keysOf = jobKeys): Promise<T> {
-    const cluster = this.clusters.get(place.cluster);
-    const earlier = this.surveys.get(keyOf(place));
-    const folder = earlier?.cluster === cluster ? earlier : await surveyFolder(cluster, place.folder);
+  private async within<T>(call: Call, loading: Loading, work: Work<T>, keysOf = jobKeys): Promise<T> {
+    const cluster = this.clusters.get(call.cluster);
+    const earlier = this.surveys.get(keyOf(call));
+    const folder = earlier?.cluster === cluster ? earlier : await surveyFolder(cluster, call.folder);
     const reader = { cluster, cache: this.files.cache, loading };
     try {
       return await work(folder, reader);

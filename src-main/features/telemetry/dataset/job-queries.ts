@@ -5,7 +5,7 @@ import {
   type DatasetSort,
   type Spread,
 } from '../../../contract/telemetry/dataset';
-import type { DatasetFilter, DatasetPage } from '../../../contract/api/dataset';
+import type { DatasetFilter, DatasetPage } from '../../../contract/api/telemetry';
 import { STATES, type State } from '../../../contract/jobs/jobs';
 import { sqlText } from '../files/database';
 import { decodeExit, stateWords } from './job-states';

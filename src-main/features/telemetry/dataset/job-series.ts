@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { DatasetJob } from '../../../contract/telemetry/dataset';
 import { compareNaturally } from '../../../contract/jobs/jobs';
 import { toProblem } from '../../../contract/common/problem';
@@ -38,10 +39,8 @@ async function readAll(files: JobFile[], read: ReadFile, query: TelemetryQuery):
       return makeTelemetry({ notes: [message] });
     }
   };
-  const parts: Telemetry[] = [];
-  for (let first = 0; first < files.length; first += FILES_AT_ONCE)
-    parts.push(...(await Promise.all(files.slice(first, first + FILES_AT_ONCE).map(readOne))));
-  return parts;
+  const limit = pLimit(FILES_AT_ONCE);
+  return limit.map(files, readOne).finally(() => limit.clearQueue());
 }
 
 const streamsOf = (parts: Telemetry[]): TelemetryStream[] =>

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import type { Cluster } from '../../clusters/cluster';
 import { inputError } from '../../../contract/common/problem';
-import { bareName } from '../files/columns';
+import { bareName } from '../../../platform/tabular/header';
 import { sqlPath, sqlText, withDatabase } from '../files/database';
 import type { FileCache } from '../files/file-cache';
 import { makeLocal, type FoundPath } from '../files/local-file';
-import { findDecimalMark, numberSql, trimmedSql } from '../files/number-cells';
-import { readLayout } from '../files/text-layout';
+import { findDecimalMark } from '../../../platform/tabular/numbers';
+import { numberSql, trimmedSql } from '../files/number-cells';
+import { readLayout } from '../../../platform/tabular/layout';
 import { withTextTable } from '../files/text-table';
 import { findClock } from '../files/time-cells';
 import type { Loading } from '../loading';

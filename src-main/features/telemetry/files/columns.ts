@@ -1,5 +1,6 @@
 import { inputError } from '../../../contract/common/problem';
 import { isInRange, METRIC_NAMES, METRICS, type MetricName } from '../../../contract/telemetry/telemetry';
+import { bareName } from '../../../platform/tabular/header';
 import { MISSING } from './number-cells';
 
 const [KIB, MIB, GIB] = [2 ** 10, 2 ** 20, 2 ** 30];
@@ -68,7 +69,6 @@ export interface Columns {
 }
 
 export const isGpuMetric = (metric: MetricName): boolean => metric.startsWith('gpu') || metric === 'powerWatts';
-export const bareName = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, '');
 
 /** The unit of a column, if it is one of these names with at most a unit after it. */
 function unitAfter(name: string, known: string, metric: MetricName): string | undefined {

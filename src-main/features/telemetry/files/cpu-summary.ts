@@ -2,9 +2,10 @@ import type { DuckDBConnection } from '@duckdb/node-api';
 import { inputError } from '../../../contract/common/problem';
 import { isInRange, makeTelemetry, type Telemetry, type TelemetryStream } from '../../../contract/telemetry/telemetry';
 import { bareName, findColumns, isGpuMetric, unitsOf, type Columns } from './columns';
-import { findDecimalMark, numberSql } from './number-cells';
+import { findDecimalMark } from '../../../platform/tabular/numbers';
+import { numberSql } from './number-cells';
 import { byName, keySql, nameOf, namingColumns } from './stream-names';
-import type { Layout } from './text-layout';
+import type { Layout } from '../../../platform/tabular/layout';
 import type { TextTable } from './text-table';
 import { roundedBySpreadsheet } from './time-cells';
 

@@ -3,9 +3,10 @@ import type { MetricName } from '../../../contract/telemetry/telemetry';
 import { isCleanStamp, type CleanCell } from './clean-rows';
 import { describeImplausible, unitsOf, type Columns } from './columns';
 import { sqlText } from './database';
-import { findDecimalMark, isMissingSql, MISSING, numberSql } from './number-cells';
+import { findDecimalMark } from '../../../platform/tabular/numbers';
+import { isMissingSql, MISSING, numberSql } from './number-cells';
 import { keySql, namingColumns, type StreamName } from './stream-names';
-import { commonest, type Layout } from './text-layout';
+import { commonest, type Layout } from '../../../platform/tabular/layout';
 import type { TextTable } from './text-table';
 import { findClock, roundedBySpreadsheet, type Clock } from './time-cells';
 

@@ -5,23 +5,6 @@ export const MISSING = /^(|-+|\?|#?n.?a|nan|null|none|\\N|\[.*\]|not .*|unknown.
 const NUMBER = String.raw`[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`;
 const BLANKS = ' \t\u00a0\u202f';
 
-/** Which mark a file puts before decimals, and a cell that the other mark would make another number, if nothing settles it. */
-export function findDecimalMark(cells: string[], delimiter: string): { mark: '.' | ','; doubtful: string | undefined } {
-  const numbers = cells.flatMap(
-    (cell) => /^[-+]?([\d.,]+)\s*[^\d\s]*$/.exec(cell.replace(/(?<=\d)\s(?=\d)/g, ''))?.[1] ?? [],
-  );
-  const proves = (mark: string, other: string): boolean => {
-    const decimal = new RegExp(`^(\\d+[${mark}](\\d{1,2}|\\d{4,})|(0|\\d{4,})[${mark}]\\d+)$`);
-    const grouped = new RegExp(`^\\d{1,3}([${other}]\\d{3})+([${other}]\\d{3}|[${mark}]\\d+)$`);
-    return numbers.some((number) => decimal.test(number) || grouped.test(number));
-  };
-  if (proves(',', '.')) return { mark: ',', doubtful: undefined };
-  if (proves('.', ',')) return { mark: '.', doubtful: undefined };
-  const doubtful = numbers.find((number) => /^\d{1,3}[.,]\d{3}$/.test(number));
-  if (delimiter === ',' && doubtful?.includes('.')) return { mark: '.', doubtful: undefined };
-  return { mark: delimiter === ';' && doubtful ? ',' : '.', doubtful };
-}
-
 export const trimmedSql = (cell: string): string => `trim(${cell}, ${sqlText(`${BLANKS}"'`)})`;
 
 export const isMissingSql = (cell: string): string =>

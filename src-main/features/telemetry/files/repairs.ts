@@ -1,7 +1,7 @@
 // Queries that give rows of samples what their file leaves out. Each takes a relation with `t` and `stream`.
 import type { MetricName } from '../../../contract/telemetry/telemetry';
 import { KEY_SEPARATOR } from './stream-names';
-import { commonest } from './text-layout';
+import { commonest } from '../../../platform/tabular/layout';
 
 const SO_FAR = 'OVER (ROWS UNBOUNDED PRECEDING)';
 const MOST_GPUS = 16;

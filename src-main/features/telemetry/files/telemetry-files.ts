@@ -9,8 +9,8 @@ import {
   type ColumnPreview,
   type Telemetry,
   type TelemetryQuery,
+  type TelemetryFile,
 } from '../../../contract/telemetry/telemetry';
-import type { TelemetryFile } from '../../../contract/api/telemetry';
 import { plural } from '../../../contract/common/units';
 import type { Loading } from '../loading';
 import { guessColumns } from './column-guesses';
@@ -22,7 +22,7 @@ import { FileCache } from './file-cache';
 import { findPath, makeLocal, type FoundPath } from './local-file';
 import type { Overview } from './overview';
 import { querySamples } from './query';
-import { HEAD_BYTES, readLayout, type Layout } from './text-layout';
+import { HEAD_BYTES, readLayout, type Layout } from '../../../platform/tabular/layout';
 import { withTextTable } from './text-table';
 
 /** Raise it whenever the same file would give another cache entry. */

@@ -4,12 +4,14 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { constants, createGunzip } from 'node:zlib';
+import { getDecoder } from 'iconv-lite';
 import { errorCode, inputError, JobdeckError } from '../../../contract/common/problem';
+import { readBytes, type Layout } from '../../../platform/tabular/layout';
+import { splitLine } from '../../../platform/tabular/records';
 import type { Loading } from '../loading';
 import { cancellable, sqlPath, sqlText } from './database';
 import type { FileCache } from './file-cache';
 import type { LocalFile } from './local-file';
-import { readBytes, splitLine, type Layout } from './text-layout';
 
 const TAIL_BYTES = 32 * 1024;
 const LONGEST_LINE = 2 ** 20;
@@ -64,11 +66,11 @@ async function writeTidyCopy(file: LocalFile, layout: Layout, target: string, lo
     return layout.delimiter === ' ' ? lines.replace(/^[ \t]+|[ \t]+$/gm, '').replace(/[ \t]+/g, ' ') : lines;
   };
   async function* convert(chunks: AsyncIterable<Buffer>) {
-    const decoder = new TextDecoder(layout.encoding);
+    const decoder = getDecoder(layout.encoding);
     let [rest, tail, toSkip] = ['', '', layout.linesBefore];
     for await (const chunk of chunks) {
       loading.report(`Preparing ${file.name}`, source.bytesRead / file.size);
-      const text = rest + decoder.decode(chunk, { stream: true });
+      const text = rest + decoder.write(chunk);
       const end = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r', text.length - 3)) + 1;
       rest = text.slice(end);
       if (rest.length > LONGEST_LINE) throw inputError(`${file.name} has a line of over 1 MiB, so it is no table.`);
@@ -120,7 +122,7 @@ export function withTextTable<T>(
   };
   const attempt = (table: TextTable) => work(table).then((result) => ({ result }), unlessFinal);
   return cancellable(loading, async () => {
-    if (!layout.isGzipped && !layout.isUntidy && layout.encoding === 'utf-8' && layout.delimiter !== ' ') {
+    if (!layout.isGzipped && !layout.isUntidy && /^(utf-8|ascii)$/.test(layout.encoding) && layout.delimiter !== ' ') {
       const tail = await readBytes(file.path, Math.max(0, file.size - TAIL_BYTES), TAIL_BYTES);
       const ending = studyTail(tail.toString(), layout);
       const done =

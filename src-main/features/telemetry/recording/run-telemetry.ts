@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from 'p-limit';
 import { quote } from '../../../platform/connection/quote';
 import { newMarker, runForBytes, type Shell } from '../../../platform/connection/shell';
 import { compareNaturally } from '../../../contract/jobs/jobs';
@@ -24,8 +25,8 @@ export interface Samples extends Pick<SeenTelemetry, 'streams' | 'skippedRows' |
 
 interface Recording {
   files: Map<string, SamplerFile>;
-  /** The read under way. Two at once would take in the same bytes twice. */
-  reading: Promise<unknown>;
+  /** Two reads at once would take in the same bytes twice. */
+  oneAtATime: LimitFunction;
   readAt: number | null;
   /** How many bytes the cached chart shows. */
   cachedBytes: number;
@@ -64,11 +65,9 @@ export class RunTelemetry {
   async read({ cluster, path, revision }: SampleFolder, query: TelemetryQuery): Promise<Samples> {
     const key = `${cluster.id} ${revision} ${path}`;
     const recording = this.recordingAt(key);
-    const reading = recording.reading.then(() => fetchNewSamples(cluster.link, path, recording.files));
-    recording.reading = reading.catch(() => undefined);
     let problem: Samples['problem'] = null;
     try {
-      await reading;
+      await recording.oneAtATime(() => fetchNewSamples(cluster.link, path, recording.files));
       recording.readAt = epochSeconds();
     } catch (error) {
       problem = toProblem(error);
@@ -89,7 +88,7 @@ export class RunTelemetry {
   }
 
   private recordingAt(key: string): Recording {
-    const fresh: Recording = { files: new Map(), reading: Promise.resolve(), readAt: null, cachedBytes: 0 };
+    const fresh: Recording = { files: new Map(), oneAtATime: pLimit(1), readAt: null, cachedBytes: 0 };
     return keepRecent(this.recordings, key, this.recordings.get(key) ?? fresh, FOLDERS_KEPT);
   }
 }

@@ -1,7 +1,7 @@
 #!/bin/sh
 # shellcheck disable=SC2034
 # The queue of machines that have no scheduler. The files of this folder are joined into one program, which runs in the
-# queue's folder on the head, and in a folder of its own on each worker. docs/formats.md describes both.
+# queue's folder on the head, and in a folder of its own on each worker. docs/reference/formats.md describes both.
 #
 # A task has a file, and moving that from folder to folder is what changes its state. No daemon stays behind: a
 # dispatcher lives while there is work, and each running task has a supervisor.

@@ -1,57 +1,14 @@
-import { CsvError, parse } from 'csv-parse/sync';
-import { CsvNumbers } from './csv-numbers';
-import type { Format, Row } from './format';
+import { uncommented } from '../../../../platform/tabular/header';
+import { CsvNumbers } from '../../../../platform/tabular/numbers';
+import { findDelimiter, recordsIn } from '../../../../platform/tabular/records';
+import { cellOf, type Format, type Row } from './format';
 
-const DELIMITERS = [',', '\t', ';'];
 const SAMPLE_LINES = 10;
-/** A quote that is never closed must not hold back all that follows. */
-const MAX_CELL_LENGTH = 2 ** 22;
 /** How many rows wait for a cell that tells what the commas and points of the others mean. */
 const MAX_DOUBTFUL_ROWS = 2000;
 
 const isNumber = (cell: string): boolean => /^[+-]?(\.?\d[\d.,]*(e[+-]?\d+)?|nan|inf)$/i.test(cell);
 const isComment = ([first = '']: string[]): boolean => first.startsWith('#');
-const uncommented = ([first = '', ...rest]: string[]): string[] => {
-  const bare = first.replace(/^#+\s*/, '');
-  return first === '#' && rest.length > 0 ? rest : [bare, ...rest];
-};
-
-/** The records of whole lines, and the lines at their end that are inside a quoted cell. A line that is no valid CSV is split as it is. */
-function recordsIn(text: string, delimiter: string, isLast: boolean): { records: string[][]; rest: string } {
-  const records: string[][] = [];
-  for (let rest = delimiter === ' ' ? text.replace(/^ +| +$| (?= )/gm, '') : text; ;) {
-    const options = {
-      delimiter,
-      record_delimiter: '\n',
-      relax_column_count: true,
-      relax_quotes: true,
-      trim: !/\s/.test(delimiter),
-    };
-    try {
-      return { records: records.concat(parse(rest, options)), rest: '' };
-    } catch (error) {
-      if (!(error instanceof CsvError)) throw error;
-      const valid = Number(error.records) > 0 ? parse(rest, { ...options, to: Number(error.records) }) : [];
-      for (const record of valid) records.push(record);
-      const lines = rest.split('\n').slice(valid.reduce((count, cells) => count + cells.join().split('\n').length, 0));
-      const mayClose = error.code === 'CSV_QUOTE_NOT_CLOSED' && !isLast && lines.join().length < MAX_CELL_LENGTH;
-      if (mayClose) return { records, rest: lines.join('\n') };
-      records.push(lines.shift()?.split(delimiter) ?? []);
-      rest = lines.join('\n');
-    }
-  }
-}
-
-/** The one that splits the most lines alike. Semicolons win a tie, since their numbers hold commas. Blanks are for np.savetxt. */
-function delimiterOf(lines: string[]): string {
-  const score = (char: string): number => {
-    const counts = lines.map((line) => line.split(char).length).filter((count) => count > 1);
-    return counts.filter((count) => count === counts.at(-1)).length;
-  };
-  const best = DELIMITERS.reduce((winner, char) => (score(char) >= Math.max(1, score(winner)) ? char : winner));
-  const last = lines.at(-1)?.trim().split(/ +/) ?? [];
-  return score(best) === 0 && last.length > 1 && last.every(isNumber) ? ' ' : best;
-}
 
 /** Takes the header off, with the titles and comments above it. np.savetxt writes it as a comment, or not at all. */
 function takeHeader(records: string[][]): string[] {
@@ -100,7 +57,11 @@ export class CsvFormat implements Format {
     const mayWait = !isLast && this.waiting.length < MAX_DOUBTFUL_ROWS;
     if (mayWait && this.waiting.some((cells) => cells.some((cell) => numbers.isDoubtful(cell)))) return [];
     const rowOf = (cells: string[]): Row =>
-      new Map(cells.flatMap((cell, at) => (cell === '' && !header[at] ? [] : [[nameAt(at), numbers.valueOf(cell)]])));
+      new Map(
+        cells.flatMap((cell, at) =>
+          cell === '' && !header[at] ? [] : [[nameAt(at), numbers.read(cell) ?? cellOf(cell)]],
+        ),
+      );
     return this.waiting.splice(0).map(rowOf);
   }
 
@@ -116,7 +77,10 @@ export class CsvFormat implements Format {
       .filter((line) => !/^(#|[\s,;]*$)/.test(line))
       .slice(0, SAMPLE_LINES);
     const hasRow = lines.some((line, place) => /^\s*-?\d/.test(line) || (place > 0 && /[,;\t] *[^,;\s]/.test(line)));
-    return isLast || hasRow || lines.length === SAMPLE_LINES ? delimiterOf(lines) : null;
+    if (!isLast && !hasRow && lines.length < SAMPLE_LINES) return null;
+    // np.savetxt separates with blanks.
+    const last = lines.at(-1)?.trim().split(/ +/) ?? [];
+    return findDelimiter(lines) ?? (last.length > 1 && last.every(isNumber) ? ' ' : ',');
   }
 }
 

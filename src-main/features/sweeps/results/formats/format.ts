@@ -23,14 +23,6 @@ export function cellOf(text: string): ResultCell {
   return number === null || /^0\d+$|^\d{16,}$/.test(text) ? text || null : number;
 }
 
-/** `Avg Latency(us)` as `avg_latency_us`. */
-export function columnName(heading: string): string {
-  return heading
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, '_')
-    .replace(/^_|_$/g, '');
-}
-
 /** The fields of a line, if there are as many as `columns` and all are numbers. */
 export function numbersUnder(columns: string[], fields: string[]): [string, number][] | null {
   const numbers = fields.flatMap((field) => numberIn(field) ?? []);

@@ -1,4 +1,5 @@
-import { columnName, numbersUnder, type Format, type Row } from './format';
+import { headerName } from '../../../../platform/tabular/header';
+import { numbersUnder, type Format, type Row } from './format';
 
 /** The tables of the OSU Micro-Benchmarks. Their size is called `bytes` here, as it is for Intel's. */
 export class OsuFormat implements Format {
@@ -21,7 +22,7 @@ export class OsuFormat implements Format {
     else if (/^# *(Size\b|Avg |Overall|Latency)/.test(line)) {
       // Headings hold single spaces, so it takes two, or a unit's end, to part them.
       const headings = line.replace(/^# */, '').split(/\s{2,}|\t|(?<=\)|^Size) /);
-      this.columns = headings.map((heading) => (heading === 'Size' ? 'bytes' : columnName(heading)));
+      this.columns = headings.map((heading) => (heading === 'Size' ? 'bytes' : headerName(heading).toLowerCase()));
     }
     const fields = line.split(/\s+/);
     // With -c, a last column says whether the data arrived intact.

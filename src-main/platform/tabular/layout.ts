@@ -1,13 +1,12 @@
 import { open } from 'node:fs/promises';
 import { constants, gunzipSync } from 'node:zlib';
-import { parse } from 'csv-parse/sync';
-import { inputError } from '../../../contract/common/problem';
-import type { LocalFile } from './local-file';
+import { decode } from 'iconv-lite';
+import { encodingOf } from '../../contract/common/decode-text';
+import { inputError } from '../../contract/common/problem';
+import { DELIMITERS, findDelimiter, splitLine } from './records';
 
 export const HEAD_BYTES = 256 * 1024;
 const LINES_STUDIED = 400;
-/** A blank stands for columns that are lined up with blanks. */
-const DELIMITERS = ['\t', ';', ',', '|', ' '];
 const OTHER_KINDS: [start: string, kind: string, hint: string][] = [
   ['\x89HDF', 'an HDF5 file', 'Make a CSV file of a Slurm profile with: sh5util -j JOB -E -l Node:TimeSeries -s Tasks'],
   ['PK\x03\x04', 'a spreadsheet or a zip archive', 'Save it as CSV, or unpack it.'],
@@ -22,7 +21,8 @@ const OTHER_KINDS: [start: string, kind: string, hint: string][] = [
 /** How a text file holds its table, as its start shows. */
 export interface Layout {
   isGzipped: boolean;
-  encoding: 'utf-8' | 'utf-16le' | 'utf-16be';
+  encoding: string;
+  /** A blank stands for columns that are lined up with blanks. */
   delimiter: string;
   hasQuotes: boolean;
   /** The title, the header, and whatever else comes before the first row. */
@@ -38,17 +38,6 @@ export interface Layout {
   rows: string[][];
 }
 
-export function splitLine(line: string, delimiter: string): string[] {
-  if (delimiter === ' ') return line.trim().split(/\s+/);
-  let cells = line.split(delimiter);
-  try {
-    if (line.includes('"')) cells = parse(line, { delimiter, relax_quotes: true, ltrim: true })[0] ?? [];
-  } catch {
-    // A quote that is never closed is text.
-  }
-  return cells.map((cell) => cell.trim());
-}
-
 export async function readBytes(path: string, position: number, length: number): Promise<Buffer> {
   const handle = await open(path);
   const bytes = Buffer.alloc(length);
@@ -56,7 +45,7 @@ export async function readBytes(path: string, position: number, length: number):
   return bytes.subarray(0, bytesRead);
 }
 
-async function readHead({ path, name }: LocalFile) {
+async function readHead(path: string, name: string) {
   let bytes = await readBytes(path, 0, HEAD_BYTES);
   let isWhole = bytes.length < HEAD_BYTES;
   const isGzipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
@@ -71,18 +60,15 @@ async function readHead({ path, name }: LocalFile) {
   const start = bytes.toString('latin1', 0, 512);
   const [, kind, hint] = OTHER_KINDS.find(([magic]) => start.startsWith(magic)) ?? [];
   if (kind) throw inputError(`${name} is ${kind}, not a text table.`, { hint });
-  const encoding: Layout['encoding'] = /^(\xff\xfe|([ -~]\0){4})/.test(start)
-    ? 'utf-16le'
-    : /^(\xfe\xff|(\0[ -~]){4})/.test(start)
-      ? 'utf-16be'
-      : 'utf-8';
-  const text = new TextDecoder(encoding).decode(bytes.subarray(0, HEAD_BYTES));
+  isWhole &&= bytes.length <= HEAD_BYTES;
+  const encoding = encodingOf(bytes, isWhole);
+  const text = decode(bytes.subarray(0, HEAD_BYTES), encoding);
   // eslint-disable-next-line no-control-regex -- they are what tells binary data from text
   if (/[\0-\x08]/.test(text.slice(0, 300))) throw inputError(`${name} holds binary data, not a text table.`);
   if (text.trim() === '') throw inputError(`${name} is empty.`);
   if (/^\s*(\[\s*)?\{\s*"|^\s*<[?!a-z]/i.test(text))
     throw inputError(`${name} holds JSON, XML or HTML, not a table.`, { hint: 'Ask the tool that wrote it for CSV.' });
-  return { text, isGzipped, encoding, isWhole: isWhole && bytes.length <= HEAD_BYTES };
+  return { text, isGzipped, encoding, isWhole };
 }
 
 export function commonest(counts: number[]): number {
@@ -94,25 +80,16 @@ export function commonest(counts: number[]): number {
 const isValue = (cell: string): boolean => /^[-+]?[.,]?\d|^\[?N\/A\]?$/.test(cell);
 const filled = (cells: string[]): number => cells.filter((cell) => cell !== '').length;
 
-/** The first that parts most lines, since a comma may be a decimal one and a blank may be inside a cell. */
-function findDelimiter(lines: string[]): string {
-  const studied = lines.filter((line) => /\d/.test(line)).slice(-40);
-  const partsMost = (delimiter: string): boolean =>
-    studied.filter((line) => splitLine(line, delimiter).length > 1).length * 2 >= studied.length;
-  if (studied.length === 0)
-    return DELIMITERS.find((delimiter) => lines.some((line) => line.includes(delimiter))) ?? ',';
-  const found = DELIMITERS.find(partsMost) ?? ',';
-  // One column, whose cells have a unit.
-  return found === ' ' && studied.every((line) => /^\s*[\d.]+ [^\d\s]+\s*$/.test(line)) ? ',' : found;
-}
-
 /** Refuses what is no text table, by name. */
-export async function readLayout(file: LocalFile): Promise<Layout> {
-  const { text, isWhole, ...form } = await readHead(file);
+export async function readLayout(file: { path: string; name: string }): Promise<Layout> {
+  const { text, isWhole, ...form } = await readHead(file.path, file.name);
   const lines = text.split(/\r*\n|\r/);
   if (!isWhole && lines.length > 1) lines.pop();
   lines.splice(LINES_STUDIED);
-  const delimiter = findDelimiter(lines);
+  const studied = lines.filter((line) => /\d/.test(line)).slice(-40);
+  const isOneColumnWithUnit = studied.every((line) => /^\s*[\d.]+ [^\d\s]+\s*$/.test(line));
+  const candidates = [...DELIMITERS, '|', ...(isOneColumnWithUnit ? [] : [' '])];
+  const delimiter = findDelimiter(studied.length > 0 ? studied : lines, candidates) ?? ',';
   const table = lines.map((line) => splitLine(line.replace(/^\s*#\s*/, ''), delimiter));
   const isRow = (cells: string[], place: number): boolean => !lines[place]?.startsWith('#') && cells.some(isValue);
   const usual = commonest(table.filter(isRow).map(filled));

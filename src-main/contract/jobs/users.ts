@@ -1,0 +1,5 @@
+import { z } from 'zod';
+import { USER_NAME } from './jobs';
+
+export const userName = z.string().regex(USER_NAME, 'must be a user name');
+export const whose = z.union([z.literal('all'), z.array(userName).min(1)]);
