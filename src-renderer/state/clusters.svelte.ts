@@ -1,4 +1,9 @@
-import { LOCAL_CLUSTER, type ClusterList, type ClusterSummary } from '$contract/clusters/clusters';
+import {
+  LOCAL_CLUSTER,
+  type ClusterList,
+  type ClusterSummary,
+  type SchedulerChoice,
+} from '$contract/clusters/clusters';
 import type { Problem } from '$contract/common/problem';
 import { api, onEvent } from './core';
 import { JobBoardState } from './job-board.svelte';
@@ -11,8 +16,7 @@ export interface ClusterView extends ClusterSummary {
   wasOnline: boolean;
 }
 
-/** The built-in queue preempts nothing. */
-export const mayPreempt = ({ detected }: ClusterSummary): boolean => detected?.capabilities.slots === false;
+export const mayPreempt = ({ detected }: ClusterSummary): boolean => detected?.capabilities.preempts ?? false;
 
 const machineOf = ({ id, ssh, scheduler }: ClusterSummary): string => JSON.stringify([id, ssh, scheduler]);
 
@@ -20,11 +24,17 @@ class ClusterState {
   all = $state.raw<ClusterView[]>([]);
   /** Why the saved profiles cannot be read. */
   problem = $state.raw<Problem | null>(null);
+  schedulers = $state.raw<SchedulerChoice[]>([]);
 
   async load(): Promise<void> {
     onEvent('clusters', ({ list }) => this.take(list));
     onEvent('jobs', ({ update }) => this.find(update.cluster)?.board.apply(update));
+    void api.listSchedulers({}).then((schedulers) => (this.schedulers = schedulers));
     this.take(await api.listClusters({}));
+  }
+
+  isJobId(text: string): boolean {
+    return this.schedulers.some(({ jobId }) => new RegExp(jobId).test(text));
   }
 
   find(id: string | undefined): ClusterView | undefined {

@@ -45,14 +45,16 @@
     onkeydown={({ key }) => resize(memory.share + 0.05 * (Number(key === 'ArrowUp') - Number(key === 'ArrowDown')))}
   ></div>
   <Tabs.Root class="split" bind:value={() => tab, (name) => (memory.tab = name)}>
-  <header class="row">
-    <div class="row grow heading">{@render heading()}</div>
-    <Tabs.List hidden={tabs.length === 1}>
-      {#each tabs as name (name)}<Tabs.Trigger value={name} {@attach offeringItself(label)}>{name}</Tabs.Trigger>{/each}
-    </Tabs.List>
-    <Button kind="ghost" icon={X} label="Close the pane" onclick={onclose} />
-  </header>
-  <Tabs.Content class="split" value={tab} tabindex={-1}>{@render children(tab)}</Tabs.Content>
+    <header class="row">
+      <div class="row grow heading">{@render heading()}</div>
+      <Tabs.List hidden={tabs.length === 1}>
+        {#each tabs as name (name)}<Tabs.Trigger value={name} {@attach offeringItself(label)}>
+            {name}
+          </Tabs.Trigger>{/each}
+      </Tabs.List>
+      <Button kind="ghost" icon={X} label="Close the pane" onclick={onclose} />
+    </header>
+    <Tabs.Content class="split" value={tab} tabindex={-1}>{@render children(tab)}</Tabs.Content>
   </Tabs.Root>
 </section>
 

@@ -35,12 +35,21 @@
     </DropdownMenu.Trigger>
   </span>
   <DropdownMenu.Portal>
-    <DropdownMenu.Content class="popup" aria-label={label} align="end" sideOffset={4} trapFocus={false} preventScroll={false}>
+    <DropdownMenu.Content
+      class="popup"
+      aria-label={label}
+      align="end"
+      sideOffset={4}
+      trapFocus={false}
+      preventScroll={false}
+    >
       {#each items as item, index (index)}
         {#if index > 0 && item.group !== items[index - 1]?.group}
           <div class="soft group" role="separator" aria-label={item.group}>{item.group}</div>
         {/if}
-        <DropdownMenu.Item class="clip" disabled={item.disabled} onSelect={() => choose(item)}>{item.label}</DropdownMenu.Item>
+        <DropdownMenu.Item class="clip" disabled={item.disabled} onSelect={() => choose(item)}>
+          {item.label}
+        </DropdownMenu.Item>
       {/each}
     </DropdownMenu.Content>
   </DropdownMenu.Portal>

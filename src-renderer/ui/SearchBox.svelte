@@ -7,7 +7,9 @@
   function focusOnSlash(event: KeyboardEvent): void {
     const isTyping =
       event.target instanceof Element &&
-      event.target.closest('input:not([type=checkbox]), textarea, [role=combobox], [contenteditable=true], [role=dialog]');
+      event.target.closest(
+        'input:not([type=checkbox]), textarea, [role=combobox], [contenteditable=true], [role=dialog]',
+      );
     if (event.key !== '/' || isTyping) return;
     event.preventDefault();
     input.focus();

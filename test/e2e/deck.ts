@@ -65,7 +65,10 @@ export class Deck {
   async select(field: string | Locator, option: string) {
     await (typeof field === 'string' ? this.field(field) : field).click();
     const list = this.page.getByRole('listbox');
-    await list.getByRole('option', { name: option, exact: true }).or(list.locator(`[data-value="${option}"]`)).click();
+    await list
+      .getByRole('option', { name: option, exact: true })
+      .or(list.locator(`[data-value="${option}"]`))
+      .click();
     await expect(list).toBeHidden();
   }
 

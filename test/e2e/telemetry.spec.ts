@@ -84,7 +84,7 @@ test('a dropped file without a header has its columns named, and a file of anoth
       y: 400,
       data: { items: [], files: [path], dragOperationsMask: 1 },
     });
-  await expect(deck.field('Column 4')).toHaveValue('power.draw');
+  await expect(deck.field('Column 4')).toHaveText('Power, W');
   await deck.select('Column 2', 'utilization.memory');
   if (!deck.host.app) await audit(page, 'naming columns');
   await deck.button('Chart it').click();

@@ -154,9 +154,7 @@
           error={errorAt(problem, 'scheduler')}
           choices={[
             { value: '', label: 'Detect it' },
-            { value: 'slurm', label: 'Slurm' },
-            { value: 'oar', label: 'OAR' },
-            { value: 'pool', label: 'None: a pool of plain machines' },
+            ...clusters.schedulers.map(({ kind, label }) => ({ value: kind, label })),
           ]}
         />
         <TextField

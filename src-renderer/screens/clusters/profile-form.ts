@@ -1,4 +1,4 @@
-import type { Profile, ProfileSettings, SchedulerKind, TransportName } from '$contract/clusters/profiles';
+import type { Profile, ProfileSettings, TransportName } from '$contract/clusters/profiles';
 import { numberIn } from '../../ui/format';
 
 export const BLANK_FORM = {
@@ -58,7 +58,7 @@ export function settingsOf(form: ProfileForm, isLocal: boolean): ProfileSettings
           jump: orNull(form.jump),
           transport: orNull(form.transport) as TransportName | null,
         },
-    scheduler: orNull(form.scheduler) as SchedulerKind | null,
+    scheduler: orNull(form.scheduler),
     ...(mayBeSlurm(form) && form.slurmCluster.trim() !== '' && { slurmCluster: form.slurmCluster }),
     root: orNull(form.root),
     pollSeconds: numberIn(orNull(form.pollSeconds) ?? BLANK_FORM.pollSeconds),

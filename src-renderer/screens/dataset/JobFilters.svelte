@@ -31,8 +31,12 @@
     { label: 'Next page', icon: ChevronRight, to: Math.min(last, offset + PAGE_ROWS) },
     { label: 'Last page', icon: ChevronsRight, to: last },
   ]);
-  const states = $derived(STATES.filter((state) => dataset.states[state] > 0).map((value) => ({ value, label: STATE_LOOKS[value].label })));
-  const labels = $derived(dataset.labels.map(({ label, jobs }) => ({ value: label, label: `${label} (${formatCount(jobs)})` })));
+  const states = $derived(
+    STATES.filter((state) => dataset.states[state] > 0).map((value) => ({ value, label: STATE_LOOKS[value].label })),
+  );
+  const labels = $derived(
+    dataset.labels.map(({ label, jobs }) => ({ value: label, label: `${label} (${formatCount(jobs)})` })),
+  );
 </script>
 
 <Toolbar>

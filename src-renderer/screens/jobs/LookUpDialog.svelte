@@ -1,5 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
+  import { choicesOf } from '../../ui/choices';
   import SelectField from '../../ui/SelectField.svelte';
   import TaskDialog from '../../ui/TaskDialog.svelte';
   import TextField from '../../ui/TextField.svelte';
@@ -26,11 +27,7 @@
     data-initial-focus
   />
   <label class="row"><input type="checkbox" bind:checked={terms.allUsers} />Everyone</label>
-  <SelectField
-    label="Their finished jobs"
-    choices={Object.entries(SPANS).map(([value, label]) => ({ value, label }))}
-    bind:value={terms.since}
-  />
+  <SelectField label="Their finished jobs" choices={choicesOf(SPANS)} bind:value={terms.since} />
   <TextField label="Job ids" bind:value={terms.ids} />
   <TextField label="Array ids" bind:value={terms.arrayIds} />
 </TaskDialog>

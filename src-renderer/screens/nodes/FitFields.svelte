@@ -41,7 +41,12 @@
   {#if hasMemory}{@render amount('memory', 'Memory', 'e.g. 64G')}{/if}
   {#if gpus.length > 0}{@render amount('gpus', 'GPUs', 'any')}{/if}
   {#if models.length > 0}
-    <Select aria-label="GPU model" style="width: 130px" choices={anyOr('Any model', models)} bind:value={filter.gpuModel} />
+    <Select
+      aria-label="GPU model"
+      style="width: 130px"
+      choices={anyOr('Any model', models)}
+      bind:value={filter.gpuModel}
+    />
   {/if}
   {#if fits}
     <Segmented

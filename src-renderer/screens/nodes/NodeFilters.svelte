@@ -15,7 +15,11 @@
       .filter(({ name, values }) => name !== 'partitions' && values.length <= MOST_VALUES),
   );
   const kind = $derived(properties.every(({ name }) => name === 'features') ? 'Feature' : 'Property');
-  const features = $derived(properties.flatMap(({ name, values }) => values.map((value) => ({ value: `${name}=${value}`, label: kind === 'Feature' ? value : `${name}: ${value}` }))));
+  const features = $derived(
+    properties.flatMap(({ name, values }) =>
+      values.map((value) => ({ value: `${name}=${value}`, label: kind === 'Feature' ? value : `${name}: ${value}` })),
+    ),
+  );
   const style = 'flex: none; width: 124px';
 </script>
 
@@ -24,5 +28,10 @@
   <Select aria-label="Partition" {style} choices={anyOr('Any partition', partitions)} bind:value={filter.partition} />
 {/if}
 {#if properties.length > 0}
-  <Select aria-label={kind} {style} choices={anyOr(`Any ${kind.toLowerCase()}`, features)} bind:value={filter.feature} />
+  <Select
+    aria-label={kind}
+    {style}
+    choices={anyOr(`Any ${kind.toLowerCase()}`, features)}
+    bind:value={filter.feature}
+  />
 {/if}

@@ -35,19 +35,19 @@
   const { capabilities, words } = $derived(cluster.detected ?? { capabilities: undefined, words: undefined });
   const hasPolicy = $derived(capabilities?.resources.includes('partition') ?? false);
   const partitionWord = $derived(words?.partition ?? 'Partition');
-  const unit = $derived(capabilities?.slots ? 'slot' : 'CPU');
+  const unit = $derived(capabilities?.workers ? 'slot' : 'CPU');
   const units = $derived(`${unit}s`);
 
   const all = $derived(view.nodes.reading.value ?? []);
   const reservations = $derived(view.reservations.reading.value ?? []);
   const filtered = $derived(filterNodes(all, view.filter, reservations));
   const opened = $derived(all.find(({ name }) => view.selection.keys.has(name)));
-  const tab = $derived(view.tab ?? (capabilities?.slots ? 'workers' : 'map'));
+  const tab = $derived(view.tab ?? (capabilities?.workers ? 'workers' : 'map'));
   const shown = $derived(tab === 'map' || tab === 'table' ? view.nodes : view[tab]);
   const { updatedAt, problem } = $derived(shown.reading);
   const showsNodes = $derived(shown === view.nodes);
   const tabs: { value: Tab; label: string; count?: number }[] = $derived([
-    ...(capabilities?.slots ? [{ value: 'workers' as const, label: 'Workers' }] : []),
+    ...(capabilities?.workers ? [{ value: 'workers' as const, label: 'Workers' }] : []),
     { value: 'map', label: 'Map' },
     { value: 'table', label: 'Table' },
     ...(hasPolicy
@@ -63,7 +63,7 @@
   // Only the nodes and workers are read again unasked, and not where polling is turned off.
   $effect(() => {
     if (!online) return undefined;
-    const [remote, pause] = capabilities?.slots ? [shown, POOL_PAUSE_MS] : [view.nodes, PAUSE_MS];
+    const [remote, pause] = capabilities?.workers ? [shown, POOL_PAUSE_MS] : [view.nodes, PAUSE_MS];
     return repeat(() => remote.load().then(() => (cluster.pollSeconds > 0 ? pause : null)));
   });
   $effect(() => {

@@ -1,5 +1,4 @@
 import { commandList, COMMANDS, SCREENS } from '$contract/preferences/commands';
-import { JOB_ID } from '$contract/jobs/jobs';
 import { clusters, mayPreempt, type ClusterView } from '../../state/clusters.svelte';
 import { api } from '../../state/core';
 import { preferences } from '../../state/preferences.svelte';
@@ -58,7 +57,7 @@ function jobsOn({ id: cluster, title, board }: ClusterView, text: string): Actio
     detail: title,
     run: () => showJob(cluster, id).catch(toasts.report),
   });
-  const isId = JOB_ID.test(text);
+  const isId = clusters.isJobId(text);
   const found = board.jobs.filter((job) =>
     isId ? job.id.startsWith(text) : (job.runName ?? job.name).toLowerCase().includes(text),
   );
@@ -79,5 +78,5 @@ export function entriesFor(entries: Action[], query: string): Action[] {
       ? []
       : clusters.all.toSorted((a, b) => isOpen(b) - isOpen(a)).flatMap((cluster) => jobsOn(cluster, text));
   const others = matching(entries, text);
-  return (JOB_ID.test(text) ? [...jobs, ...others] : [...others, ...jobs]).slice(0, MOST_SHOWN);
+  return (clusters.isJobId(text) ? [...jobs, ...others] : [...others, ...jobs]).slice(0, MOST_SHOWN);
 }

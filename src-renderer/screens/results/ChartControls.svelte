@@ -1,7 +1,8 @@
 <script lang="ts">
   import { plural } from '$contract/common/units';
+  import { toChoice, type Choice } from '../../ui/choices';
   import Segmented from '../../ui/Segmented.svelte';
-  import SelectField, { type Choice } from '../../ui/SelectField.svelte';
+  import SelectField from '../../ui/SelectField.svelte';
   import { ALL, type ChartChoices, type ChartSetup, type Variable } from './chart-choices';
 
   interface Props {
@@ -13,7 +14,7 @@
   }
   let { setup, choices = $bindable(), overTime, onobjective }: Props = $props();
 
-  const named = (variables: Variable[]): Choice[] => variables.map(({ name }) => ({ value: name, label: name }));
+  const named = (variables: Variable[]): Choice[] => variables.map(({ name }) => toChoice(name));
   const isHeat = $derived(setup.kind === 'heat');
   const noSeries = $derived([
     { value: '', label: 'One line' },

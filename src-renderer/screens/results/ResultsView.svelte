@@ -139,12 +139,15 @@
     ]}
   />
   {#if table?.repeated.length}
-    <Select aria-label="Values printed many times" style="flex: 0 1 auto; width: auto"
- choices={choicesOf({ ...(named.length > 0 && { '': `At ${named.join(', ')}` }), ...REDUCTIONS })}
+    <Select
+      aria-label="Values printed many times"
+      style="flex: 0 1 auto; width: auto"
+      choices={choicesOf({ ...(named.length > 0 && { '': `At ${named.join(', ')}` }), ...REDUCTIONS })}
       bind:value={
         () => settings.reduce ?? (named.length > 0 ? '' : usualReduction),
         (reduce) => (settings.reduce = reduce || undefined)
-      } />
+      }
+    />
   {/if}
   {#if settings.shape === 'rows'}<SearchBox label="Filter results" bind:value={filter} />{/if}
   <span class="grow"></span>

@@ -40,7 +40,7 @@
     onconvert,
   }: Props = $props();
 
-  const hasScheduler = $derived(!cluster.detected?.capabilities.slots);
+  const hasScheduler = $derived(cluster.detected?.capabilities.batchScripts ?? true);
   const isArray = $derived((preview?.table.count ?? 0) > 0 || batch.only !== '');
 
   async function connect(): Promise<string> {

@@ -39,13 +39,20 @@
     spellcheck: false,
     'aria-invalid': error !== undefined,
   } as const);
-  const pairings = $derived([{ value: '-1', label: 'Not paired' }, ...choicesOf(earlier.map(({ name }) => `Paired with ${name}`))]);
+  const pairings = $derived([
+    { value: '-1', label: 'Not paired' },
+    ...choicesOf(earlier.map(({ name }) => `Paired with ${name}`)),
+  ]);
 </script>
 
 <div role="group" aria-label="Parameter {number}">
   <div class="fields">
     <input {...common} aria-label="Parameter name" placeholder="name" bind:value={parameter.name} />
-    <Select aria-label="Kind" choices={choicesOf({ list: 'List', range: 'Range', factor: 'Geometric' })} bind:value={parameter.kind} />
+    <Select
+      aria-label="Kind"
+      choices={choicesOf({ list: 'List', range: 'Range', factor: 'Geometric' })}
+      bind:value={parameter.kind}
+    />
     {#if parameter.kind === 'list'}
       <input {...common} aria-label="Values" placeholder="0.1, 0.01, 0.001" bind:value={parameter.values} />
     {:else}
@@ -85,7 +92,11 @@
       {#if error}<span class="error">{error}</span>{/if}
     </div>
     {#if earlier.length > 0}
-      <Select aria-label="Pairing" choices={pairings} bind:value={() => String(partner), (index) => onpair(earlier[Number(index)])} />
+      <Select
+        aria-label="Pairing"
+        choices={pairings}
+        bind:value={() => String(partner), (index) => onpair(earlier[Number(index)])}
+      />
     {/if}
     {#if parameter.kind === 'list'}
       <label class="row soft" title="Lets the shell split a value into words, as several flags need">

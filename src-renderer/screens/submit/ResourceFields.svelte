@@ -4,8 +4,9 @@
   import type { Resources } from '$contract/sweeps/definition';
   import type { ResourceName } from '$contract/common/names';
   import { formatDuration } from '$contract/common/units';
+  import { toChoice, type Choice } from '../../ui/choices';
   import { errorAt } from '../../ui/field-errors';
-  import SelectField, { type Choice } from '../../ui/SelectField.svelte';
+  import SelectField from '../../ui/SelectField.svelte';
   import TextField from '../../ui/TextField.svelte';
   import { joinValues, splitValues } from './draft';
   import FilterBuilder from './FilterBuilder.svelte';
@@ -28,7 +29,7 @@
   const chosen = $derived(planned ?? resources.partition);
   const partition = $derived(site?.partitions.find(({ name, isDefault }) => (chosen ? name === chosen : isDefault)));
   const defaultPartition = $derived(site?.partitions.find(({ isDefault }) => isDefault));
-  const named = (names: string[] = []): Choice[] => names.map((name) => ({ value: name, label: name }));
+  const named = (names: string[] = []): Choice[] => names.map(toChoice);
   const partitions = $derived(
     site?.partitions.map(({ name, gpuModels }) => ({
       value: name,

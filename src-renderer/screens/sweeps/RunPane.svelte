@@ -54,9 +54,15 @@
     <JobState {preemption} {job} state={run.state} />
     <span class="soft clip code">{describeParameters(run)}</span>
     {#if earlier > 0}
-      <Select aria-label="Attempt" style="flex: none; width: auto; height: 24px; font-size: 12px"
- choices={[...Array.from({ length: earlier }, (_, index) => ({ value: `${index + 1}`, label: `Attempt ${index + 1}` })), { value: '0', label: `Attempt ${earlier + 1} (latest)` }]}
- bind:value={() => String(attempt ?? 0), (number) => (picked = { index: run.index, attempt: Number(number) })} />
+      <Select
+        aria-label="Attempt"
+        style="flex: none; width: auto; height: 24px; font-size: 12px"
+        choices={[
+          ...Array.from({ length: earlier }, (_, index) => ({ value: `${index + 1}`, label: `Attempt ${index + 1}` })),
+          { value: '0', label: `Attempt ${earlier + 1} (latest)` },
+        ]}
+        bind:value={() => String(attempt ?? 0), (number) => (picked = { index: run.index, attempt: Number(number) })}
+      />
     {/if}
   {/snippet}
   {#snippet children(tab)}

@@ -12,7 +12,8 @@ test('a profile follows the Slurm cluster that it names', async ({ deck, lab }) 
     await audit(deck.page, 'a named Slurm cluster');
     await deck.button('Save').click();
     await deck.go('far away', 'Submit');
-    await expect(deck.field('Partition').getByRole('option').last()).toContainText('far');
+    await deck.field('Partition').click();
+    await expect(deck.page.getByRole('option').last()).toContainText('far');
   } finally {
     slurmLab(['stop', 'other01', 'other-slurmctld']);
   }

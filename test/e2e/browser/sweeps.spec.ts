@@ -161,7 +161,7 @@ test('a Python template fills the form, takes a module, and is saved as a templa
   await deck.go('This computer', 'Submit');
   await deck.button('Open').click();
   await deck.pickLocal(deck.page.getByRole('menuitem', { name: /on this computer/ }), cli.home, ['job.tmpl']);
-  await expect(deck.field('Braces')).toHaveValue('python');
+  await expect(deck.field('Braces')).toContainText('Python');
   await deck.field('Values').first().fill('1, 2, 4');
   await deck.field('Values').last().fill('8, 16, 32');
   await deck.select('Pairing', 'Paired with nodes');
@@ -206,5 +206,5 @@ test('the MPI example ends in latency against message size, a line per process c
   await expect(deck.progress()).toHaveAccessibleName('52 completed');
   await deck.view('Results');
   await expect(deck.page.getByRole('figure', { name: 't_avg_usec against bytes, collective=Reduce' })).toBeVisible();
-  await expect(deck.field('A line for each')).toHaveValue('n_procs');
+  await expect(deck.field('A line for each')).toHaveText('n_procs');
 });
