@@ -1,9 +1,7 @@
 <script lang="ts">
   import type { Problem } from '$contract/common/problem';
   import ClusterDialog from './screens/clusters/ClusterDialog.svelte';
-  import { clusterEditor } from './screens/clusters/editor.svelte';
   import PromptDialog from './screens/clusters/PromptDialog.svelte';
-  import { picker } from './screens/files/picker.svelte';
   import PickerDialog from './screens/files/PickerDialog.svelte';
   import JobsScreen from './screens/jobs/JobsScreen.svelte';
   import { onShortcut, overlay, runCommand } from './screens/palette/commands.svelte';
@@ -13,8 +11,10 @@
   import Sidebar from './screens/shell/Sidebar.svelte';
   import ToastStack from './screens/shell/ToastStack.svelte';
   import Welcome from './screens/shell/Welcome.svelte';
+  import { clusterEditor } from './state/cluster-editor.svelte';
   import { clusters } from './state/clusters.svelte';
   import { api, onEvent } from './state/core';
+  import { picker } from './state/file-picker.svelte';
   import { preferences } from './state/preferences.svelte';
   import { toasts } from './state/toasts.svelte';
   import { traySummary } from './state/tray-summary';

@@ -5,6 +5,7 @@ import {
   type SchedulerChoice,
 } from '$contract/clusters/clusters';
 import type { Problem } from '$contract/common/problem';
+import { clusterTitles } from './cluster-titles';
 import { api, onEvent } from './core';
 import { JobBoardState } from './job-board.svelte';
 
@@ -54,6 +55,7 @@ class ClusterState {
       wasOnline: cluster.link.state === 'online' || (this.find(cluster.id)?.wasOnline ?? false),
       board: this.all.find((known) => machineOf(known) === machineOf(cluster))?.board ?? new JobBoardState(cluster.id),
     }));
+    for (const { id, title } of this.all) clusterTitles.set(id, title);
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Route } from '$contract/preferences/preferences';
 import { epochSeconds } from '$contract/common/units';
-import { clusters } from './clusters.svelte';
+import { clusterTitles } from './cluster-titles';
 import { preferences } from './preferences.svelte';
 import { toasts } from './toasts.svelte';
 
@@ -13,7 +13,7 @@ export const isFresh = (seenAt: number | null | undefined): boolean => (seenAt ?
 export function notify(lines: string[], route: Route): void {
   if (!preferences.notifies || Notification.permission !== 'granted') return;
   for (const line of lines) {
-    new Notification(line, { body: `On ${clusters.find(route.cluster)?.title ?? route.cluster}` }).addEventListener(
+    new Notification(line, { body: `On ${clusterTitles.get(route.cluster) ?? 'a cluster'}` }).addEventListener(
       'click',
       () => {
         window.focus();

@@ -2,7 +2,7 @@ import {
   graceLeft,
   riskOf,
   type Risk,
-  type Standing,
+  type JobClass,
   type WarnedJob,
   type SeenPolicy,
 } from '$contract/preemption/preemption';
@@ -51,7 +51,7 @@ export class PreemptionState {
     return job.grace && graceLeft(this.policy, job, now() + this.offset);
   }
 
-  riskOf(job: Standing): Risk | null {
+  riskOf(job: JobClass): Risk | null {
     return this.policy && riskOf(this.policy, job);
   }
 }

@@ -21,6 +21,12 @@ export function formatNames(names: readonly string[]): string {
   return names.length > 2 ? `${names[0] ?? ''} +${names.length - 1}` : names.join(', ');
 }
 
+export function describeParameters({ parameters }: { parameters: Record<string, string> }): string {
+  return Object.entries(parameters)
+    .map(([name, value]) => `${name}=${value}`)
+    .join('  ');
+}
+
 export function capitalise(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -8,7 +8,7 @@ import { chartModel } from '../../src-renderer/screens/results/chart-model';
 import { JOB_COLUMNS } from '../../src-renderer/screens/jobs/job-columns';
 import { filteredRows, foldedRows, jobsOf, withTasks } from '../../src-renderer/screens/jobs/job-rows';
 import { definitionOf, draftOf, splitValues } from '../../src-renderer/screens/submit/draft';
-import { linesOf, panelsOf } from '../../src-renderer/screens/telemetry/lines';
+import { linesOf, panelsOf } from '../../src-renderer/screens/metrics/lines';
 import { jobNews } from '../../src-renderer/state/news';
 import { traySummary } from '../../src-renderer/state/tray-summary';
 import { sortRows } from '../../src-renderer/ui/table';
@@ -145,13 +145,13 @@ test('a definition comes out of the form as it went in', () => {
 });
 
 function chartOf(columns: string, rows: unknown[][], choices = {}, objective = null) {
-  const described = `run:run ${columns} state:fact`.split(' ').map((text, place) => {
+  const described = `run:run ${columns} state:fact`.split(' ').map((text, index) => {
     const [name, role] = text.split(':');
     return {
       name,
       role,
       fact: role === 'fact' ? name : undefined,
-      numeric: rows.some((row) => Number.isFinite(Number(row[place] ?? NaN))),
+      numeric: rows.some((row) => Number.isFinite(Number(row[index] ?? NaN))),
     };
   });
   return chartModel(
@@ -205,7 +205,7 @@ test("a job's steps add up in its mean, compared runs have a mean each, and a la
     metrics: { cpuPercent: { min: mean, mean, p95: mean, max: mean } },
   });
   const panelOf = (...wholes) => {
-    const lines = linesOf(wholes.map((whole, place) => ({ label: `run ${place}`, whole, inView: null })));
+    const lines = linesOf(wholes.map((whole, index) => ({ label: `run ${index}`, whole, inView: null })));
     return panelsOf(wholes, lines, { from: 0, to: 1000 })[0];
   };
   const job = { streams: [stream('batch', 50, 100, 4), stream('0', 50, 50, 800), stream('1', 100, 50, 400)] };
@@ -216,10 +216,10 @@ test("a job's steps add up in its mean, compared runs have a mean each, and a la
 });
 
 test('a benchmark is drawn against size with a line per process count, and a barrier against the count', () => {
-  const rows = ['Bcast', 'Reduce', 'Barrier'].flatMap((name, place) =>
+  const rows = ['Bcast', 'Reduce', 'Barrier'].flatMap((name, index) =>
     [18, 36].flatMap((count, at) =>
       (name === 'Barrier' ? [null] : [0, 4, 64, 4096]).map((bytes) => [
-        2 * place + at,
+        2 * index + at,
         name,
         String(count),
         name,

@@ -15,7 +15,7 @@
   import StateBadge from '../../ui/StateBadge.svelte';
   import { matcher, sortRows, type Column, type Sort } from '../../ui/table';
   import Toolbar from '../../ui/Toolbar.svelte';
-  import ScreenHeader from '../shell/ScreenHeader.svelte';
+  import ScreenHeader from '../common/ScreenHeader.svelte';
   import { gistOf, readable, statusOf, transcriptOf } from './activity-text';
 
   const { cluster }: { cluster: ClusterView } = $props();

@@ -6,6 +6,7 @@
   import { clusters } from '../../state/clusters.svelte';
   import { api, onEvent } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
+  import { mayBeSlurm, nameFromHost, settingsOf, type ProfileForm } from '../../state/profile-form';
   import Button from '../../ui/Button.svelte';
   import Confirm from '../../ui/Confirm.svelte';
   import Dialog from '../../ui/Dialog.svelte';
@@ -16,7 +17,6 @@
   import FolderField from '../files/FolderField.svelte';
   import CheckList from './CheckList.svelte';
   import HostField from './HostField.svelte';
-  import { mayBeSlurm, nameFromHost, settingsOf, type ProfileForm } from './profile-form';
 
   interface Props {
     /** Undefined for a new cluster. */

@@ -6,7 +6,7 @@
   import Notice from '../../ui/Notice.svelte';
   import Segmented from '../../ui/Segmented.svelte';
   import Toolbar from '../../ui/Toolbar.svelte';
-  import LoadingBar from '../telemetry/LoadingBar.svelte';
+  import LoadingBar from '../metrics/LoadingBar.svelte';
   import { Answer } from './answer.svelte';
   import { DatasetBrowser } from './dataset-browser.svelte';
   import DatasetCounts from './DatasetCounts.svelte';

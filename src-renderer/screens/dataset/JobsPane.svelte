@@ -9,7 +9,7 @@
   import EmptyState from '../../ui/EmptyState.svelte';
   import FactList from '../../ui/FactList.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';
-  import TelemetryView from '../telemetry/TelemetryView.svelte';
+  import TelemetryView from '../metrics/TelemetryView.svelte';
   import type { JobRow, Place } from './dataset-browser.svelte';
   import JobNodes from './JobNodes.svelte';
   import StepTable from './StepTable.svelte';

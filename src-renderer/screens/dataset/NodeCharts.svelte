@@ -8,7 +8,7 @@
   import EmptyState from '../../ui/EmptyState.svelte';
   import LineChart from '../../ui/LineChart.svelte';
   import Notice from '../../ui/Notice.svelte';
-  import LoadingBar from '../telemetry/LoadingBar.svelte';
+  import LoadingBar from '../metrics/LoadingBar.svelte';
   import { Answer } from './answer.svelte';
   import type { Place } from './dataset-browser.svelte';
   import { formatFigure, formatUtc } from './words';

@@ -11,7 +11,7 @@
   import { Selection } from '../../ui/selection.svelte';
   import { matcher, sortRows, type Column } from '../../ui/table';
   import Toolbar from '../../ui/Toolbar.svelte';
-  import LoadingBar from '../telemetry/LoadingBar.svelte';
+  import LoadingBar from '../metrics/LoadingBar.svelte';
   import { Answer } from './answer.svelte';
   import type { Place } from './dataset-browser.svelte';
   import NodePane from './NodePane.svelte';

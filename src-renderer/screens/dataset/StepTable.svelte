@@ -5,8 +5,8 @@
   import { formatDuration } from '$contract/common/units';
   import { api } from '../../state/core';
   import EmptyState from '../../ui/EmptyState.svelte';
-  import Loaded from '../inspect/Loaded.svelte';
   import PlainTable from '../../ui/PlainTable.svelte';
+  import Loaded from '../common/Loaded.svelte';
   import type { Place } from './dataset-browser.svelte';
 
   const { place, job }: { place: Place; job: string } = $props();

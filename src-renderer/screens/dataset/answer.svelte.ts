@@ -1,6 +1,6 @@
 import { onDestroy, untrack } from 'svelte';
 import { toProblem, type Problem } from '$contract/common/problem';
-import { Load } from '../telemetry/load.svelte';
+import { Load } from '../metrics/load.svelte';
 
 /**
  * The core's answer to a question that changes as the user types. One is asked at a time and only the newest waits,

@@ -9,20 +9,20 @@
   import { plural } from '$contract/common/units';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
+  import { picker } from '../../state/file-picker.svelte';
+  import { opened as telemetry } from '../../state/opened-telemetry.svelte';
   import { toasts } from '../../state/toasts.svelte';
   import { transfers } from '../../state/transfers.svelte';
   import Button from '../../ui/Button.svelte';
   import DetailPane from '../../ui/DetailPane.svelte';
   import Dialog from '../../ui/Dialog.svelte';
   import Notice from '../../ui/Notice.svelte';
-  import Loaded from '../inspect/Loaded.svelte';
-  import ScreenHeader from '../shell/ScreenHeader.svelte';
-  import { opened as telemetry } from '../telemetry/opened.svelte';
+  import Loaded from '../common/Loaded.svelte';
+  import ScreenHeader from '../common/ScreenHeader.svelte';
   import FileBrowser from './FileBrowser.svelte';
   import FileEditor from './FileEditor.svelte';
   import { FolderView } from './folder-view.svelte';
   import { lastFolders } from './last-folders';
-  import { picker } from './picker.svelte';
   import TransferList from './TransferList.svelte';
   import { editKey, unsavedEdits } from './unsaved-edits';
 

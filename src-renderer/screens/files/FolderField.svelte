@@ -1,10 +1,10 @@
 <script lang="ts">
   import FolderOpen from '@lucide/svelte/icons/folder-open';
   import { toProblem, type Problem } from '$contract/common/problem';
+  import { picker } from '../../state/file-picker.svelte';
   import Button from '../../ui/Button.svelte';
   import Field from '../../ui/Field.svelte';
   import Notice from '../../ui/Notice.svelte';
-  import { picker } from './picker.svelte';
 
   interface Props {
     label: string;

@@ -1,10 +1,10 @@
 <script lang="ts">
   import { untrack } from 'svelte';
+  import type { PickRequest } from '../../state/file-picker.svelte';
   import Button from '../../ui/Button.svelte';
   import Dialog from '../../ui/Dialog.svelte';
   import FileBrowser from './FileBrowser.svelte';
   import { FolderView } from './folder-view.svelte';
-  import type { PickRequest } from './picker.svelte';
 
   const { cluster, title, what, start, settle }: PickRequest & { settle: (paths: string[]) => void } = $props();
 

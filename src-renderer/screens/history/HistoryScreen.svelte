@@ -19,10 +19,10 @@
   import Segmented from '../../ui/Segmented.svelte';
   import StateCounts from '../../ui/StateCounts.svelte';
   import Toolbar from '../../ui/Toolbar.svelte';
+  import Freshness from '../common/Freshness.svelte';
+  import ScreenHeader from '../common/ScreenHeader.svelte';
   import { jobFilter } from '../jobs/job-filter';
   import JobPane from '../jobs/JobPane.svelte';
-  import Freshness from '../shell/Freshness.svelte';
-  import ScreenHeader from '../shell/ScreenHeader.svelte';
   import { historyViewOf, SPANS } from './history-view.svelte';
   import HistoryCharts from './HistoryCharts.svelte';
   import HistoryTable from './HistoryTable.svelte';

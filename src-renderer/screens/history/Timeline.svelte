@@ -5,8 +5,8 @@
   import { preferences } from '../../state/preferences.svelte';
   import { formatSpan } from '../../ui/format';
   import StateBadge from '../../ui/StateBadge.svelte';
-  import { within } from '../telemetry/time-axis';
-  import ZoomButtons from '../telemetry/ZoomButtons.svelte';
+  import { within } from '../metrics/time-axis';
+  import ZoomButtons from '../metrics/ZoomButtons.svelte';
   import { formatMoment, ticksBetween } from './dates';
   import { drawBars } from './timeline-drawing';
   import { barAt, barsOf, layOut, OUTCOMES, rangeOf, toneOf, type PlacedBar, type Range } from './timeline-layout';

@@ -3,7 +3,7 @@
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
   import FactList from '../../ui/FactList.svelte';
-  import Loaded from './Loaded.svelte';
+  import Loaded from '../common/Loaded.svelte';
 
   const { cluster, job, onuse }: { cluster: string; job: string; onuse: (suggested: Efficiency['suggested']) => void } =
     $props();

@@ -1,9 +1,8 @@
 <script lang="ts">
   import Maximize2 from '@lucide/svelte/icons/maximize-2';
+  import { opened, type Shown } from '../../state/opened-telemetry.svelte';
   import Button from '../../ui/Button.svelte';
-  import type { Shown } from '../telemetry/lines';
-  import { opened } from '../telemetry/opened.svelte';
-  import TelemetryView from '../telemetry/TelemetryView.svelte';
+  import TelemetryView from '../metrics/TelemetryView.svelte';
 
   const shown: Shown = $props();
 </script>

@@ -6,7 +6,7 @@
   import SearchBox from '../../ui/SearchBox.svelte';
   import { matcher } from '../../ui/table';
   import TaskDialog from '../../ui/TaskDialog.svelte';
-  import Loaded from '../inspect/Loaded.svelte';
+  import Loaded from '../common/Loaded.svelte';
   import { offeredColumns, USUAL_COLUMNS } from './job-columns';
 
   const { cluster, onclose }: { cluster: ClusterView; onclose: () => void } = $props();

@@ -14,9 +14,9 @@
   import { formatInstant, formatNames, formatSpan } from '../../ui/format';
   import SampleTable from '../../ui/SampleTable.svelte';
   import { STATE_LOOKS } from '../../ui/states';
+  import Loaded from '../common/Loaded.svelte';
   import EfficiencyFacts from '../inspect/EfficiencyFacts.svelte';
   import JobExplanation from '../inspect/JobExplanation.svelte';
-  import Loaded from '../inspect/Loaded.svelte';
   import LogTab from '../inspect/LogTab.svelte';
   import UsageTab from '../inspect/UsageTab.svelte';
   import GraceNotice from '../preemption/GraceNotice.svelte';

@@ -21,10 +21,10 @@
   import Segmented from '../../ui/Segmented.svelte';
   import { sortRows } from '../../ui/table';
   import Toolbar from '../../ui/Toolbar.svelte';
-  import Freshness from '../shell/Freshness.svelte';
-  import ScreenHeader from '../shell/ScreenHeader.svelte';
-  import StartButtons from '../sweeps/StartButtons.svelte';
-  import CompareButton from '../telemetry/CompareButton.svelte';
+  import Freshness from '../common/Freshness.svelte';
+  import ScreenHeader from '../common/ScreenHeader.svelte';
+  import StartButtons from '../common/StartButtons.svelte';
+  import CompareButton from '../metrics/CompareButton.svelte';
   import ColumnDialog from './ColumnDialog.svelte';
   import EditDialog from './EditDialog.svelte';
   import { columnsFor, USUAL_COLUMNS } from './job-columns';

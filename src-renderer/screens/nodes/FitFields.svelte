@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { roomIn } from '$contract/nodes/free-resources';
+  import { freeResourcesIn } from '$contract/nodes/free-resources';
   import type { ClusterNode } from '$contract/nodes/nodes';
   import { anyOr } from '../../ui/choices';
   import Segmented from '../../ui/Segmented.svelte';
@@ -14,7 +14,7 @@
   let { nodes, fits, filter = $bindable() }: Props = $props();
 
   const id = $props.id();
-  const gpus = $derived(roomIn(nodes).gpus);
+  const gpus = $derived(freeResourcesIn(nodes).gpus);
   const models = $derived(gpus.flatMap(({ model }) => model ?? []));
   const hasMemory = $derived(nodes.some(({ memory }) => memory));
   const { invalid } = $derived(requestIn(filter));

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { describeLimit, type AccountStanding, type Allowance } from '$contract/nodes/site-policy';
+  import { describeLimit, type AccountUsage, type Allowance } from '$contract/nodes/site-policy';
   import Lines from './Lines.svelte';
   import Page from '../../ui/Page.svelte';
   import PlainTable from '../../ui/PlainTable.svelte';
@@ -9,7 +9,7 @@
 
   const percent = (part: number): string => `${Number((100 * part).toPrecision(3))} %`;
   const hours = (seconds: number): string => (seconds / 3600).toLocaleString('en', { maximumFractionDigits: 1 });
-  const COLUMNS: Record<string, (account: AccountStanding) => string[]> = {
+  const COLUMNS: Record<string, (account: AccountUsage) => string[]> = {
     'Fair share': ({ fairShare }) => (fairShare === null ? [] : [fairShare.toFixed(2)]),
     'Your share and use': ({ share, usage }) =>
       share === null || usage === null ? [] : [`${percent(share)} of the shares`, `${percent(usage)} of recent use`],

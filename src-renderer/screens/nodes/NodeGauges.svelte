@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { ClusterNode } from '$contract/nodes/nodes';
-  import Meter from './Meter.svelte';
+  import Meter from '../../ui/Meter.svelte';
   import { gaugesOf } from './node-looks';
 
   const { node, unit }: { node: ClusterNode; unit: string } = $props();

@@ -3,8 +3,8 @@
   import { formatBytes } from '$contract/common/units';
   import DataTable from '../../ui/DataTable.svelte';
   import { capitalise } from '../../ui/format';
+  import Meter from '../../ui/Meter.svelte';
   import { sortRows, widthFor, type Column } from '../../ui/table';
-  import Meter from './Meter.svelte';
   import { propertyText, tellingProperties, type Filtered } from './node-filter';
   import { amountOf, CONDITION_LOOKS, describeState, fullness, type Resource } from './node-looks';
   import type { NodeView } from './node-view.svelte';

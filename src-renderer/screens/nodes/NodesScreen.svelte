@@ -9,10 +9,11 @@
   import EmptyState from '../../ui/EmptyState.svelte';
   import Segmented from '../../ui/Segmented.svelte';
   import Toolbar from '../../ui/Toolbar.svelte';
-  import Freshness from '../shell/Freshness.svelte';
-  import ScreenHeader from '../shell/ScreenHeader.svelte';
+  import Freshness from '../common/Freshness.svelte';
+  import ScreenHeader from '../common/ScreenHeader.svelte';
   import WorkersView from '../workers/WorkersView.svelte';
   import FitFields from './FitFields.svelte';
+  import FreeResources from './FreeResources.svelte';
   import LimitsView from './LimitsView.svelte';
   import MaintenanceNotice from './MaintenanceNotice.svelte';
   import { filterNodes } from './node-filter';
@@ -23,7 +24,6 @@
   import NodeTable from './NodeTable.svelte';
   import PartitionsView from './PartitionsView.svelte';
   import ReservationsView from './ReservationsView.svelte';
-  import RoomSummary from './RoomSummary.svelte';
 
   const { cluster }: { cluster: ClusterView } = $props();
 
@@ -148,7 +148,7 @@
         <Button onclick={() => view.show({})}>Show all nodes</Button>
       </EmptyState>
     {:else}
-      {#if !opened || tall.current}<RoomSummary nodes={filtered.nodes} {units} />{/if}
+      {#if !opened || tall.current}<FreeResources nodes={filtered.nodes} {units} />{/if}
       {#if tab === 'map'}<NodeMap {...filtered} {view} {unit} />{:else}<NodeTable
           {...filtered}
           {all}

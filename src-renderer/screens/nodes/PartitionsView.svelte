@@ -1,13 +1,13 @@
 <script lang="ts">
-  import { hasProperty, roomIn } from '$contract/nodes/free-resources';
+  import { hasProperty, freeResourcesIn } from '$contract/nodes/free-resources';
   import type { ClusterNode } from '$contract/nodes/nodes';
   import { describeLimit, type Partitions } from '$contract/nodes/site-policy';
   import { plural } from '$contract/common/units';
   import { formatSpan } from '../../ui/format';
-  import Lines from './Lines.svelte';
-  import Meter from './Meter.svelte';
+  import Meter from '../../ui/Meter.svelte';
   import Page from '../../ui/Page.svelte';
   import PlainTable from '../../ui/PlainTable.svelte';
+  import Lines from './Lines.svelte';
 
   interface Props extends Partitions {
     /** What the scheduler calls one. */
@@ -34,7 +34,7 @@
           nodes: count,
           cpus,
           gpus,
-        } = $derived(roomIn(nodes.filter((node) => hasProperty(node, 'partitions', name))))}
+        } = $derived(freeResourcesIn(nodes.filter((node) => hasProperty(node, 'partitions', name))))}
         {const whole = $derived(cpus.total || 1)}
         <td style:color={state === 'up' ? undefined : 'var(--bad)'}>{state}</td>
         <td class="whole">

@@ -2,7 +2,7 @@
   import { untrack } from 'svelte';
   import { foldArrays, latestAttempts } from '$contract/jobs/arrays';
   import { isFailure } from '$contract/jobs/jobs';
-  import { roomIn } from '$contract/nodes/free-resources';
+  import { freeResourcesIn } from '$contract/nodes/free-resources';
   import type { ClusterNode } from '$contract/nodes/nodes';
   import type { Route } from '$contract/preferences/preferences';
   import { now } from '../../state/clock';
@@ -13,12 +13,12 @@
   import { sweeps } from '../../state/sweeps.svelte';
   import Button from '../../ui/Button.svelte';
   import { formatAge } from '../../ui/format';
+  import { LINK_LOOKS } from '../../ui/link-states';
   import StateBadge from '../../ui/StateBadge.svelte';
   import StateBar from '../../ui/StateBar.svelte';
   import { describeCounts } from '../../ui/states';
   import { GROUPS } from '../jobs/job-rows';
   import { showJobs } from '../jobs/job-view.svelte';
-  import { LINK_LOOKS } from '../shell/link-words';
 
   const { cluster }: { cluster: ClusterView } = $props();
 
@@ -36,7 +36,7 @@
       .slice(0, MOST_LISTED),
   );
   const moving = $derived(sweeps.on(id).filter(({ active, holdup }) => active || holdup));
-  const { gpus } = $derived(roomIn(nodes));
+  const { gpus } = $derived(freeResourcesIn(nodes));
   const go = (screen: Route['screen'], sweep?: string): void => preferences.go({ cluster: id, screen, sweep });
 
   $effect(() => {

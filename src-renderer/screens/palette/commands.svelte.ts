@@ -1,12 +1,12 @@
 import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
 import { commandList, type CommandName } from '$contract/preferences/commands';
 import type { Route } from '$contract/preferences/preferences';
+import { clusterEditor } from '../../state/cluster-editor.svelte';
 import { clusters } from '../../state/clusters.svelte';
 import { api } from '../../state/core';
+import { example } from '../../state/example.svelte';
 import { preferences } from '../../state/preferences.svelte';
 import { toasts } from '../../state/toasts.svelte';
-import { clusterEditor } from '../clusters/editor.svelte';
-import { example } from '../sweeps/example.svelte';
 
 const isMac = navigator.userAgent.includes('Macintosh');
 export const shortcutFor = (key: string): string => (isMac ? `⌘${key}` : `Ctrl+${key}`);

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Job } from '$contract/jobs/jobs';
-  import type { Rivals } from '$contract/preemption/preemption';
+  import type { PreemptionCandidates } from '$contract/preemption/preemption';
   import { toProblem, type Problem } from '$contract/common/problem';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
@@ -11,7 +11,7 @@
   /** Without a job, it is about all that the user has running. */
   const { cluster, job, question }: { cluster: string; job?: string; question: string } = $props();
 
-  let found = $state.raw<Rivals | null>(null);
+  let found = $state.raw<PreemptionCandidates | null>(null);
   let problem = $state.raw<Problem | null>(null);
   let busy = $state(false);
   const jobs = $derived(found ? [...found.threats, ...found.victims] : []);
@@ -19,7 +19,7 @@
   // Only on request, since it lists every user's jobs.
   async function look(): Promise<void> {
     [busy, problem] = [true, null];
-    found = await api.findRivals({ cluster, job }).catch((error: unknown) => {
+    found = await api.findCandidates({ cluster, job }).catch((error: unknown) => {
       problem = toProblem(error);
       return null;
     });

@@ -11,9 +11,9 @@
   import Notice from '../../ui/Notice.svelte';
   import Page from '../../ui/Page.svelte';
   import PlainTable from '../../ui/PlainTable.svelte';
-  import Loaded from '../inspect/Loaded.svelte';
-  import Freshness from '../shell/Freshness.svelte';
-  import ScreenHeader from '../shell/ScreenHeader.svelte';
+  import Freshness from '../common/Freshness.svelte';
+  import Loaded from '../common/Loaded.svelte';
+  import ScreenHeader from '../common/ScreenHeader.svelte';
   import Candidates from './Candidates.svelte';
   import PolicyPicture from './PolicyPicture.svelte';
 

@@ -6,7 +6,7 @@
   import { api } from '../../state/core';
   import type { PreemptionState } from '../../state/preemption.svelte';
   import Button from '../../ui/Button.svelte';
-  import Loaded from '../inspect/Loaded.svelte';
+  import Loaded from '../common/Loaded.svelte';
   import AttemptTimeline from './AttemptTimeline.svelte';
   import Candidates from './Candidates.svelte';
 

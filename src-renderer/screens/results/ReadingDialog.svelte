@@ -7,11 +7,11 @@
   import { plural } from '$contract/common/units';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';
+  import { describeParameters } from '../../ui/format';
   import Notice from '../../ui/Notice.svelte';
   import SampleTable from '../../ui/SampleTable.svelte';
   import SelectField from '../../ui/SelectField.svelte';
   import TaskDialog from '../../ui/TaskDialog.svelte';
-  import { describeParameters } from '../sweeps/run-columns';
   import ReadingFields from './ReadingFields.svelte';
 
   interface Props {

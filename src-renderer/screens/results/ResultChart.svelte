@@ -3,7 +3,7 @@
   import type { Run } from '$contract/sweeps/sweeps';
   import { preferences } from '../../state/preferences.svelte';
   import { offering, type Action } from '../../ui/actions';
-  import { describeParameters } from '../sweeps/run-columns';
+  import { describeParameters } from '../../ui/format';
   import type { ResultDrawing } from './chart-drawing';
   import { formatValue, type ChartModel } from './chart-model';
 

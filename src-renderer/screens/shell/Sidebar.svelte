@@ -10,11 +10,11 @@
   import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
   import { COMMANDS } from '$contract/preferences/commands';
   import logo from '../../../assets/icon.svg';
+  import { clusterEditor } from '../../state/cluster-editor.svelte';
   import { clusters } from '../../state/clusters.svelte';
   import { preferences } from '../../state/preferences.svelte';
   import Button from '../../ui/Button.svelte';
   import Segmented from '../../ui/Segmented.svelte';
-  import { clusterEditor } from '../clusters/editor.svelte';
   import ProfileExchange from '../clusters/ProfileExchange.svelte';
   import { runCommand, shortcutFor } from '../palette/commands.svelte';
   import SidebarCluster from './SidebarCluster.svelte';

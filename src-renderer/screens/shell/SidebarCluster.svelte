@@ -14,7 +14,7 @@
   import { preferences } from '../../state/preferences.svelte';
   import { sweeps } from '../../state/sweeps.svelte';
   import { transfers } from '../../state/transfers.svelte';
-  import { LINK_LOOKS } from './link-words';
+  import { LINK_LOOKS } from '../../ui/link-states';
 
   const { cluster }: { cluster: ClusterView } = $props();
   const isOpen = $derived(

@@ -3,8 +3,8 @@
   import Laptop from '@lucide/svelte/icons/laptop';
   import Server from '@lucide/svelte/icons/server';
   import logo from '../../../assets/icon.svg';
-  import { clusterEditor } from '../clusters/editor.svelte';
-  import { example } from '../sweeps/example.svelte';
+  import { clusterEditor } from '../../state/cluster-editor.svelte';
+  import { example } from '../../state/example.svelte';
 
   const id = $props.id();
   const choices = [

@@ -8,13 +8,13 @@
   import { RESOURCE_NAMES } from '$contract/common/names';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
+  import { picker } from '../../state/file-picker.svelte';
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import Menu, { type MenuItem } from '../../ui/Menu.svelte';
   import { saveFile } from '../../ui/save-file';
   import TaskDialog from '../../ui/TaskDialog.svelte';
   import TextField from '../../ui/TextField.svelte';
-  import { picker } from '../files/picker.svelte';
   import { definitionOf, draftOf } from './draft';
 
   interface Props {

@@ -6,8 +6,8 @@
   import { toProblem } from '$contract/common/problem';
   import { describeSnapshot } from '$contract/sweeps/outlook';
   import { api } from '../../state/core';
+  import { picker } from '../../state/file-picker.svelte';
   import Button from '../../ui/Button.svelte';
-  import { picker } from '../files/picker.svelte';
 
   let { files = $bindable() }: { files: SweepDraft['files'] } = $props();
 

@@ -30,7 +30,7 @@
       (name) => !defined.includes(name),
     ),
   );
-  const pairError = $derived(problem?.field?.startsWith('zip') && problem.message.replace(/^\S+/, 'This'));
+  const pairError = $derived(problem?.field?.startsWith('zip') && errorAt(problem, problem.field));
 
   async function addParameter(name = ''): Promise<void> {
     draft.parameters.push(newParameter(name));

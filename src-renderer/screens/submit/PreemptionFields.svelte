@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Standing } from '$contract/preemption/preemption';
+  import type { JobClass } from '$contract/preemption/preemption';
   import type { SweepDraft } from '$contract/preferences/preferences';
   import type { Problem } from '$contract/common/problem';
   import { WARNING_SIGNALS } from '$contract/common/names';
@@ -10,7 +10,7 @@
   interface Props {
     settings: SweepDraft['onPreempt'];
     script: string;
-    standing: Standing | null;
+    standing: JobClass | null;
     problem: Problem | null;
   }
   let { settings = $bindable(), script, standing, problem }: Props = $props();

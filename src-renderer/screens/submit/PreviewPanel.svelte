@@ -7,9 +7,9 @@
   import type { PlanPreview } from '$contract/sweeps/sweeps';
   import { plural } from '$contract/common/units';
   import Button from '../../ui/Button.svelte';
+  import { describeParameters } from '../../ui/format';
   import Notice from '../../ui/Notice.svelte';
   import ScriptEditor from '../../ui/ScriptEditor.svelte';
-  import { describeParameters } from '../sweeps/run-columns';
 
   interface Props {
     /** Null while the form has a fault, or the cluster is out of reach. */

@@ -1,13 +1,13 @@
 <script lang="ts">
   import ShieldCheck from '@lucide/svelte/icons/shield-check';
   import Zap from '@lucide/svelte/icons/zap';
-  import type { Standing } from '$contract/preemption/preemption';
+  import type { JobClass } from '$contract/preemption/preemption';
   import { describeRisk } from '$contract/preemption/wording';
   import type { PreemptionState } from '../../state/preemption.svelte';
 
   interface Props {
     preemption: PreemptionState;
-    standing: Standing;
+    standing: JobClass;
     /** Whether the wrapper is to requeue the runs. */
     comesBack: boolean;
   }

@@ -9,7 +9,7 @@
   import { matcher } from '../../ui/table';
   import TaskDialog from '../../ui/TaskDialog.svelte';
   import TextField from '../../ui/TextField.svelte';
-  import Loaded from '../inspect/Loaded.svelte';
+  import Loaded from '../common/Loaded.svelte';
 
   let {
     cluster,

@@ -9,7 +9,7 @@
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import Confirm from '../../ui/Confirm.svelte';
-  import ScreenHeader from '../shell/ScreenHeader.svelte';
+  import ScreenHeader from '../common/ScreenHeader.svelte';
   import { definitionOf, draftOf, newDraft } from './draft';
   import FormMenus from './FormMenus.svelte';
   import { revising, takeOffer } from './handover';

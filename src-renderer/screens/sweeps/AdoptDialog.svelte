@@ -4,8 +4,8 @@
   import { preferences } from '../../state/preferences.svelte';
   import Button from '../../ui/Button.svelte';
   import TaskDialog from '../../ui/TaskDialog.svelte';
+  import Loaded from '../common/Loaded.svelte';
   import FolderField from '../files/FolderField.svelte';
-  import Loaded from '../inspect/Loaded.svelte';
 
   const { cluster, onclose }: { cluster: string; onclose: () => void } = $props();
   let folder = $state('');

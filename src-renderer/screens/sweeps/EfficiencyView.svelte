@@ -7,7 +7,7 @@
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
-  import Loaded from '../inspect/Loaded.svelte';
+  import Loaded from '../common/Loaded.svelte';
 
   interface Props {
     sweep: Sweep;

@@ -8,13 +8,13 @@
   import type { Sweep } from '$contract/sweeps/sweeps';
   import { plural } from '$contract/common/units';
   import { api } from '../../state/core';
+  import { picker } from '../../state/file-picker.svelte';
   import Button from '../../ui/Button.svelte';
   import Field from '../../ui/Field.svelte';
   import Notice from '../../ui/Notice.svelte';
   import SelectField from '../../ui/SelectField.svelte';
   import TaskDialog from '../../ui/TaskDialog.svelte';
   import TextField from '../../ui/TextField.svelte';
-  import { picker } from '../files/picker.svelte';
 
   const { sweep, selected, onclose }: { sweep: Sweep; selected: number[]; onclose: () => void } = $props();
 

@@ -3,9 +3,9 @@
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import type { Run } from '$contract/sweeps/sweeps';
   import Button from '../../ui/Button.svelte';
+  import { describeParameters } from '../../ui/format';
   import type { Selection } from '../../ui/selection.svelte';
   import { STATE_LOOKS } from '../../ui/states';
-  import { describeParameters } from './run-columns';
   import { gridOf } from './run-grid';
 
   const { runs, parameterNames, selection }: { runs: Run[]; parameterNames: string[]; selection: Selection } = $props();

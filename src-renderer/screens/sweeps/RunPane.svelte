@@ -5,18 +5,17 @@
   import { api } from '../../state/core';
   import DetailPane from '../../ui/DetailPane.svelte';
   import FactList from '../../ui/FactList.svelte';
-  import { formatInstant, formatSpan } from '../../ui/format';
+  import { formatInstant, formatSpan, describeParameters } from '../../ui/format';
   import ScriptEditor from '../../ui/ScriptEditor.svelte';
   import Select from '../../ui/Select.svelte';
   import { STATE_LOOKS } from '../../ui/states';
+  import Loaded from '../common/Loaded.svelte';
   import JobExplanation from '../inspect/JobExplanation.svelte';
-  import Loaded from '../inspect/Loaded.svelte';
   import LogTab from '../inspect/LogTab.svelte';
   import UsageTab from '../inspect/UsageTab.svelte';
   import GraceNotice from '../preemption/GraceNotice.svelte';
   import JobState from '../preemption/JobState.svelte';
   import PreemptionTab from '../preemption/PreemptionTab.svelte';
-  import { describeParameters } from './run-columns';
 
   const { view, sweep, run, onclose }: { view: ClusterView; sweep: string; run: Run; onclose: () => void } = $props();
   const cluster = $derived(view.id);

@@ -3,7 +3,7 @@
   import type { Sweep } from '$contract/sweeps/sweeps';
   import { plural } from '$contract/common/units';
   import { api } from '../../state/core';
-  import Loaded from '../inspect/Loaded.svelte';
+  import Loaded from '../common/Loaded.svelte';
 
   const { sweep }: { sweep: Sweep } = $props();
 

@@ -17,9 +17,9 @@
   import StateCounts from '../../ui/StateCounts.svelte';
   import { matcher, sortRows, type Column, type Sort } from '../../ui/table';
   import Toolbar from '../../ui/Toolbar.svelte';
-  import ScreenHeader from '../shell/ScreenHeader.svelte';
+  import ScreenHeader from '../common/ScreenHeader.svelte';
+  import StartButtons from '../common/StartButtons.svelte';
   import AdoptDialog from './AdoptDialog.svelte';
-  import StartButtons from './StartButtons.svelte';
 
   const { cluster }: { cluster: ClusterView } = $props();
 

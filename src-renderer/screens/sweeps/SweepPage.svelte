@@ -23,11 +23,11 @@
   import Segmented from '../../ui/Segmented.svelte';
   import { Selection } from '../../ui/selection.svelte';
   import Toolbar from '../../ui/Toolbar.svelte';
+  import Freshness from '../common/Freshness.svelte';
+  import ScreenHeader from '../common/ScreenHeader.svelte';
   import TransferList from '../files/TransferList.svelte';
   import SweepLoss from '../preemption/SweepLoss.svelte';
   import ResultsView from '../results/ResultsView.svelte';
-  import Freshness from '../shell/Freshness.svelte';
-  import ScreenHeader from '../shell/ScreenHeader.svelte';
   import { cloneInForm, reviseInForm } from '../submit/handover';
   import DeleteDialog from './DeleteDialog.svelte';
   import EfficiencyView from './EfficiencyView.svelte';

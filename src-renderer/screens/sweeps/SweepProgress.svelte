@@ -1,6 +1,6 @@
 <script lang="ts">
   import FolderOpen from '@lucide/svelte/icons/folder-open';
-  import { describeStuck, goesOutByItself } from '$contract/sweeps/outlook';
+  import { describeStuck, submitsAutomatically } from '$contract/sweeps/outlook';
   import type { Sweep } from '$contract/sweeps/sweeps';
   import { formatBytes, plural } from '$contract/common/units';
   import { api } from '../../state/core';
@@ -51,7 +51,7 @@
 {#if sweep.holdup && !(stuck && sweep.holdup.kind === 'room')}
   {const isTrial = $derived(sweep.holdup.kind === 'trial')}
   {const hint = $derived(
-    goesOutByItself(sweep.holdup)
+    submitsAutomatically(sweep.holdup)
       ? 'They go out by themselves while Jobdeck is open. If you close it, they wait until it is open again, or until you run jobdeck sweep wait or resume.'
       : 'They stay unsent until you send them.',
   )}

@@ -8,7 +8,7 @@
   import { preferences } from '../../state/preferences.svelte';
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
-  import ScreenHeader from '../shell/ScreenHeader.svelte';
+  import ScreenHeader from '../common/ScreenHeader.svelte';
   import SweepPage from './SweepPage.svelte';
 
   const { cluster, id }: { cluster: ClusterView; id: string } = $props();

@@ -1,4 +1,5 @@
 import type { Run, Sweep } from '$contract/sweeps/sweeps';
+import { describeParameters } from '../../ui/format';
 import { STATE_LOOKS } from '../../ui/states';
 import { widthFor, type Column } from '../../ui/table';
 
@@ -37,12 +38,6 @@ export function runColumns({ parameterNames, runs, hasNamedRuns }: Sweep): Colum
     },
     { key: 'reason', label: 'Reason', width: 120, grow: 1.5, value: (run) => run.reason },
   ];
-}
-
-export function describeParameters({ parameters }: Pick<Run, 'parameters'>): string {
-  return Object.entries(parameters)
-    .map(([name, value]) => `${name}=${value}`)
-    .join('  ');
 }
 
 export function searchText(run: Run): string {

@@ -1,5 +1,5 @@
 import type { Run } from '$contract/sweeps/sweeps';
-import { describeParameters } from './run-columns';
+import { describeParameters } from '../../ui/format';
 
 const MOST_COLUMNS = 40;
 

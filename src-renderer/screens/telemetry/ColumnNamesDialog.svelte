@@ -6,7 +6,7 @@
   import { choicesOf } from '../../ui/choices';
   import Select from '../../ui/Select.svelte';
   import TaskDialog from '../../ui/TaskDialog.svelte';
-  import Loaded from '../inspect/Loaded.svelte';
+  import Loaded from '../common/Loaded.svelte';
 
   interface Props {
     file: TelemetryFile;

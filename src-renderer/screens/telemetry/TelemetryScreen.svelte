@@ -8,16 +8,16 @@
   import { toProblem, type Problem } from '$contract/common/problem';
   import type { TelemetryFile } from '$contract/telemetry/telemetry';
   import { clusters } from '../../state/clusters.svelte';
+  import { picker } from '../../state/file-picker.svelte';
+  import { opened } from '../../state/opened-telemetry.svelte';
   import Button from '../../ui/Button.svelte';
   import Notice from '../../ui/Notice.svelte';
   import Select from '../../ui/Select.svelte';
   import DatasetView from '../dataset/DatasetView.svelte';
-  import { picker } from '../files/picker.svelte';
+  import TelemetryView from '../metrics/TelemetryView.svelte';
   import ColumnNamesDialog from './ColumnNamesDialog.svelte';
   import { pathOfDropped } from './dropped-paths';
-  import { opened } from './opened.svelte';
   import TelemetryStart from './TelemetryStart.svelte';
-  import TelemetryView from './TelemetryView.svelte';
 
   let where = $state(LOCAL_CLUSTER);
   let typed = $state('');

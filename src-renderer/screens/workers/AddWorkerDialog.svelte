@@ -1,6 +1,6 @@
 <script lang="ts">
   import { JobdeckError } from '$contract/common/problem';
-  import { describeFolder, describeMachine, type Greeting, type PoolStatus } from '$contract/clusters/workers';
+  import { describeFolder, describeMachine, type WorkerProbe, type PoolStatus } from '$contract/clusters/workers';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { numberIn } from '../../ui/format';
@@ -17,11 +17,11 @@
 
   let host = $state('');
   let slots = $state('');
-  let answer = $state.raw<Greeting | null>(null);
+  let answer = $state.raw<WorkerProbe | null>(null);
   const greeting = $derived(answer?.name === host.trim() ? answer : null);
 
   async function greet(): Promise<false> {
-    const found = await api.greetWorker({ cluster: cluster.id, host });
+    const found = await api.probeWorker({ cluster: cluster.id, host });
     const problem = found.problem ?? found.headProblem;
     if (problem) throw JobdeckError.from(problem);
     [answer, slots] = [found, String(found.proposedSlots ?? 1)];

@@ -9,7 +9,7 @@
   import { now } from '../../state/clock';
   import Button from '../../ui/Button.svelte';
   import { formatAge } from '../../ui/format';
-  import Meter from '../nodes/Meter.svelte';
+  import Meter from '../../ui/Meter.svelte';
   import SlotStepper from './SlotStepper.svelte';
 
   interface Props {

@@ -2,9 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { findingsIn } from '../../../src-main/contract/telemetry/findings';
 import { makeTelemetry } from '../../../src-main/contract/telemetry/telemetry';
 import { streamNames } from '../../../src-main/contract/telemetry/wording';
-import { samplesCsv } from '../../../src-renderer/screens/telemetry/samples-csv';
-import { linesOf, panelsOf, valueAt } from '../../../src-renderer/screens/telemetry/lines';
-import { ticksIn, within } from '../../../src-renderer/screens/telemetry/time-axis';
+import { samplesCsv } from '../../../src-renderer/screens/metrics/samples-csv';
+import { linesOf, panelsOf, valueAt } from '../../../src-renderer/screens/metrics/lines';
+import { ticksIn, within } from '../../../src-renderer/screens/metrics/time-axis';
 import { SamplerFile } from '../../../src-main/features/telemetry/recording/sampler-file';
 
 const GIB = 2 ** 30;

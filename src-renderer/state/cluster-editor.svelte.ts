@@ -1,5 +1,5 @@
 import type { Profile } from '$contract/clusters/profiles';
-import { api } from '../../state/core';
+import { api } from './core';
 import { BLANK_FORM, formOf, type ProfileForm } from './profile-form';
 
 /** Opens the cluster dialog from anywhere. */

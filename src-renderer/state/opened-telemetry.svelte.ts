@@ -1,11 +1,18 @@
+import type { TelemetrySource } from '$contract/api/telemetry';
 import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
 import { baseName } from '$contract/files/files';
 import type { TelemetryFile } from '$contract/telemetry/telemetry';
 import { plural } from '$contract/common/units';
-import { api } from '../../state/core';
-import { preferences } from '../../state/preferences.svelte';
-import { toasts } from '../../state/toasts.svelte';
-import type { Shown } from './lines';
+import { api } from './core';
+import { preferences } from './preferences.svelte';
+import { toasts } from './toasts.svelte';
+
+export interface Shown {
+  label: string;
+  source: TelemetrySource;
+  /** Whether more samples may come. */
+  live?: boolean;
+}
 
 const MOST_OVERLAID = 32;
 const RECENT_KEPT = 8;

@@ -2,10 +2,10 @@
   import Settings from '@lucide/svelte/icons/settings';
   import type { Snippet } from 'svelte';
   import { isLinkProblem, type Problem } from '$contract/common/problem';
+  import { clusterEditor } from '../../state/cluster-editor.svelte';
   import { clusters, type ClusterView } from '../../state/clusters.svelte';
   import Button from '../../ui/Button.svelte';
   import Notice from '../../ui/Notice.svelte';
-  import { clusterEditor } from '../clusters/editor.svelte';
 
   interface Props {
     cluster: ClusterView;

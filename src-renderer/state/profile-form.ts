@@ -1,5 +1,5 @@
 import type { Profile, ProfileSettings, TransportName } from '$contract/clusters/profiles';
-import { numberIn } from '../../ui/format';
+import { numberIn } from '../ui/format';
 
 export const BLANK_FORM = {
   name: '',

@@ -1,8 +1,7 @@
 <script lang="ts">
   import ChartLine from '@lucide/svelte/icons/chart-line';
+  import { opened, type Shown } from '../../state/opened-telemetry.svelte';
   import Button from '../../ui/Button.svelte';
-  import type { Shown } from './lines';
-  import { opened } from './opened.svelte';
 
   const { shown }: { shown: Shown[] } = $props();
 </script>

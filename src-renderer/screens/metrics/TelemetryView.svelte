@@ -5,13 +5,14 @@
   import { isLinkProblem } from '$contract/common/problem';
   import { plural } from '$contract/common/units';
   import { now } from '../../state/clock';
+  import type { Shown } from '../../state/opened-telemetry.svelte';
   import { repeat } from '../../state/repeat';
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import { formatAge } from '../../ui/format';
   import Notice from '../../ui/Notice.svelte';
   import ChartGrid from './ChartGrid.svelte';
-  import type { Shown, Span } from './lines';
+  import type { Span } from './lines';
   import { Load } from './load.svelte';
   import LoadingBar from './LoadingBar.svelte';
   import NoCurves from './NoCurves.svelte';

@@ -1,6 +1,6 @@
-import { api } from '../../state/core';
-import { preferences } from '../../state/preferences.svelte';
-import { toasts } from '../../state/toasts.svelte';
+import { api } from './core';
+import { preferences } from './preferences.svelte';
+import { toasts } from './toasts.svelte';
 
 /** Submits the example sweep on this computer and opens its page. */
 class Example {

@@ -1,9 +1,9 @@
 <script lang="ts">
   import Send from '@lucide/svelte/icons/send';
   import type { ClusterView } from '../../state/clusters.svelte';
+  import { example } from '../../state/example.svelte';
   import { preferences } from '../../state/preferences.svelte';
   import Button from '../../ui/Button.svelte';
-  import { example } from './example.svelte';
 
   const { cluster }: { cluster: ClusterView } = $props();
 </script>

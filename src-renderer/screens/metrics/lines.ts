@@ -6,15 +6,7 @@ import {
   type Telemetry,
   type TelemetryStream,
 } from '$contract/telemetry/telemetry';
-import type { TelemetrySource } from '$contract/api/telemetry';
 import { formatMetric, streamNames } from '$contract/telemetry/wording';
-
-export interface Shown {
-  label: string;
-  source: TelemetrySource;
-  /** Whether more samples may come. */
-  live?: boolean;
-}
 
 /** Seconds since the start of each source, so that overlaid jobs begin together. */
 export interface Span {

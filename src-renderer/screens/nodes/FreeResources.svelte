@@ -1,12 +1,12 @@
 <script lang="ts">
-  import { roomIn, type Supply } from '$contract/nodes/free-resources';
+  import { freeResourcesIn, type Supply } from '$contract/nodes/free-resources';
   import type { ClusterNode } from '$contract/nodes/nodes';
   import { formatBytes } from '$contract/common/units';
-  import Meter from './Meter.svelte';
+  import Meter from '../../ui/Meter.svelte';
 
   const { nodes, units }: { nodes: ClusterNode[]; units: string } = $props();
 
-  const room = $derived(roomIn(nodes));
+  const room = $derived(freeResourcesIn(nodes));
   const count = (amount: number): string => amount.toLocaleString('en');
 </script>
 
