@@ -44,7 +44,7 @@ export function graceNews(warned: Job[], secondsLeft: (job: Job) => number | nul
   return [`${subject} being preempted: ${describeCountdown(soonest)}`];
 }
 
-/** One line when a sweep has nothing left in the queue, unless more of it is about to go out. */
+/** One line when a sweep has nothing left in the queue, unless more of it is about to be submitted. */
 export function sweepNews(before: SweepSummary | undefined, { name, active, holdup, counts }: SweepSummary): string[] {
   const isOver = !active && (holdup === null || holdup.kind === 'trial' || holdup.kind === 'refused');
   return before?.active && isOver ? [`The sweep ${name} has ended: ${countsInWords(counts)}`] : [];

@@ -40,9 +40,9 @@ class Opened {
     if (folder !== undefined) this.dataset = { cluster, folder };
   }
 
-  nameColumns(place: number, file: TelemetryFile): void {
-    this.sources = this.sources.map((shown, index) =>
-      index === place ? { ...shown, source: this.remember(file) } : shown,
+  nameColumns(index: number, file: TelemetryFile): void {
+    this.sources = this.sources.map((shown, other) =>
+      other === index ? { ...shown, source: this.remember(file) } : shown,
     );
   }
 

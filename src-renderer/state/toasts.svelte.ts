@@ -2,7 +2,7 @@ import { toProblem, type Problem } from '$contract/common/problem';
 
 const SHOWN_MS = 4000;
 
-export interface Toast {
+interface Toast {
   id: number;
   content: string | Problem;
 }

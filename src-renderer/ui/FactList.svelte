@@ -5,7 +5,7 @@
 <section>
   <h3>{title}</h3>
   <dl>
-    {#each facts as [name, value], place (place)}
+    {#each facts as [name, value], index (index)}
       <div class={{ wide: value.length > 36 }}>
         <dt class="soft">{name}</dt>
         <dd>{value}</dd>

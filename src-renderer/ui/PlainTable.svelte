@@ -18,7 +18,7 @@
     </tr>
   </thead>
   <tbody>
-    {#each rows as row, place (place)}<tr>{@render cells(row)}</tr>{/each}
+    {#each rows as row, index (index)}<tr>{@render cells(row)}</tr>{/each}
   </tbody>
 </table>
 

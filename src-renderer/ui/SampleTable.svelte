@@ -14,13 +14,13 @@
   <table class="code">
     <thead>
       <tr>
-        {#each columns as name, place (place)}<th>{name}</th>{/each}
+        {#each columns as name, index (index)}<th>{name}</th>{/each}
       </tr>
     </thead>
     <tbody>
       {#each rows as row, number (number)}
         <tr>
-          {#each row as cell, place (place)}<td class={{ clip: !wide }}>{cell}</td>{/each}
+          {#each row as cell, index (index)}<td class={{ clip: !wide }}>{cell}</td>{/each}
         </tr>
       {/each}
     </tbody>

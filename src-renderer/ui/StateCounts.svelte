@@ -4,7 +4,7 @@
 
   interface Props {
     counts: Counts;
-    /** Takes the room that there is, and drops the words if they do not fit in it. */
+    /** Takes the space that there is, and drops the words if they do not fit in it. */
     fitted?: boolean;
   }
   const { counts, fitted = false }: Props = $props();

@@ -14,7 +14,7 @@
     /** The dialog closes once it has succeeded, unless it gives false. A failure shows until the next edit. */
     task: () => Promise<unknown>;
     onclose: () => void;
-    /** Stands at the left of the buttons. */
+    /** Shown to the left of the buttons. */
     aside?: Snippet;
     children: Snippet;
   }

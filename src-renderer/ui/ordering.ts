@@ -20,13 +20,13 @@ export function rankNumbers(numbers: Float64Array): Uint32Array {
 /** The indices in the order of their ranks. Those of equal rank keep their own order, either way. */
 export function orderOfRanks(ranks: Uint32Array, descending = false): Uint32Array {
   const counts = new Uint32Array(ranks.length);
-  const placed = new Uint32Array(ranks.length);
+  const filled = new Uint32Array(ranks.length);
   const order = new Uint32Array(ranks.length);
   for (const rank of descending ? ranks : []) counts[rank] = (counts[rank] ?? 0) + 1;
   for (let index = 0; index < ranks.length; index += 1) {
     const rank = ranks[index] ?? 0;
-    order[(descending ? ranks.length - rank - (counts[rank] ?? 0) : rank) + (placed[rank] ?? 0)] = index;
-    placed[rank] = (placed[rank] ?? 0) + 1;
+    order[(descending ? ranks.length - rank - (counts[rank] ?? 0) : rank) + (filled[rank] ?? 0)] = index;
+    filled[rank] = (filled[rank] ?? 0) + 1;
   }
   return order;
 }
@@ -38,8 +38,8 @@ const LETTERS = 2 ** 52;
 /** Reads the next letter or whole number of each of these texts, as a number. */
 function readTokens(texts: readonly string[], indices: Uint32Array, read: Uint32Array): Float64Array {
   const tokens = new Float64Array(indices.length);
-  for (let place = 0; place < indices.length; place += 1) {
-    const index = indices[place] ?? 0;
+  for (let position = 0; position < indices.length; position += 1) {
+    const index = indices[position] ?? 0;
     const text = texts[index] ?? '';
     const start = read[index] ?? 0;
     let at = start;
@@ -47,7 +47,7 @@ function readTokens(texts: readonly string[], indices: Uint32Array, read: Uint32
     for (let digit; at < text.length && (digit = text.charCodeAt(at) - 48) >= 0 && digit <= 9; at += 1)
       number = number * 10 + digit;
     const code = start < text.length ? text.charCodeAt(start) : END;
-    tokens[place] = at > start ? number : LETTERS + (code >= 65 && code <= 90 ? code + 32 : code);
+    tokens[position] = at > start ? number : LETTERS + (code >= 65 && code <= 90 ? code + 32 : code);
     read[index] = Math.max(at, start + 1);
   }
   return tokens;
@@ -72,12 +72,12 @@ export function rankTexts(texts: readonly string[]): Uint32Array {
     const within = rankNumbers(tokens);
     const order = orderOfRanks(within);
     const sorted = new Uint32Array(tie.length);
-    for (let place = 0, start = 0; place < tie.length; place += 1) {
-      const index = (sorted[place] = tie[order[place] ?? 0] ?? 0);
+    for (let position = 0, start = 0; position < tie.length; position += 1) {
+      const index = (sorted[position] = tie[order[position] ?? 0] ?? 0);
       ranks[index] = (ranks[index] ?? 0) + start;
-      if (place + 1 < tie.length && within[order[place + 1] ?? 0] === start) continue;
-      if (place > start) ties.push(sorted.subarray(start, place + 1));
-      start = place + 1;
+      if (position + 1 < tie.length && within[order[position + 1] ?? 0] === start) continue;
+      if (position > start) ties.push(sorted.subarray(start, position + 1));
+      start = position + 1;
     }
   }
   return ranks;

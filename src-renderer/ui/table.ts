@@ -7,7 +7,7 @@ export interface Column<Row> {
   width: number;
   /** What it may shrink to before the table scrolls sideways. */
   least?: number;
-  /** Its share of the room that is left over. */
+  /** Its share of the space that is left over. */
   grow?: number;
   align?: 'right';
   /** What it is sorted by, never its display text. */

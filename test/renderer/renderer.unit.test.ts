@@ -5,6 +5,7 @@ import { RESOURCE_NAMES } from '../../src-main/contract/common/names';
 import { parseDefinition } from '../../src-main/features/sweeps/plan/definition';
 import { ALL, setUpChart } from '../../src-renderer/screens/results/chart-choices';
 import { chartModel } from '../../src-renderer/screens/results/chart-model';
+import { displaySpans } from '../../src-renderer/screens/inspect/log-text';
 import { JOB_COLUMNS } from '../../src-renderer/screens/jobs/job-columns';
 import { filteredRows, foldedRows, jobsOf, withTasks } from '../../src-renderer/screens/jobs/job-rows';
 import { definitionOf, draftOf, splitValues } from '../../src-renderer/screens/submit/draft';
@@ -238,4 +239,16 @@ test('a benchmark is drawn against size with a line per process count, and a bar
   expect(summary()).toEqual(['t_avg_usec against bytes, collective=Bcast', '4,64,4096', '18,36', true]);
   expect(summary('Barrier')).toEqual(['t_avg_usec against n, collective=Barrier', '18,36', '', false]);
   expect(summary(ALL)[0]).toBe('t_avg_usec against bytes, mean over collective');
+});
+
+test('a log keeps its colour across other terminal codes, and markup stays text', () => {
+  expect(displaySpans('\x1b[01;31m\x1b[K<b>\x1b[m\x1b[38:5:1m1\nm\x1b[90mgrey\x1b[38;5;46mgreen\x1b[37mwhite')).toEqual(
+    [
+      { text: '<b>', colour: '--bad', isBold: true },
+      { text: '1\nm', colour: null, isBold: false },
+      { text: 'grey', colour: '--quiet', isBold: false },
+      { text: 'green', colour: '--good', isBold: false },
+      { text: 'white', colour: null, isBold: false },
+    ],
+  );
 });

@@ -91,7 +91,7 @@
       {/snippet}
     </DataTable>
   {/if}
-  {#each opened as entry, place (place)}
+  {#each opened as entry, index (index)}
     <DetailPane label="Command" tabs={['Command', 'Output']} onclose={() => selection.set([])}>
       {#snippet heading()}<h2 class="clip">{entry.label}</h2>{/snippet}
       {#snippet children(tab)}

@@ -26,9 +26,9 @@
 </script>
 
 <ul bind:this={list} aria-label="Checks">
-  {#each steps as step, place (place)}
-    {const result = $derived(results[place])}
-    {const outcome = $derived(result?.outcome ?? (place === results.length ? 'checking' : 'waiting'))}
+  {#each steps as step, index (index)}
+    {const result = $derived(results[index])}
+    {const outcome = $derived(result?.outcome ?? (index === results.length ? 'checking' : 'waiting'))}
     {const { icon: Icon, tone } = $derived(LOOKS[outcome])}
     <li>
       <div class="row">

@@ -2,7 +2,6 @@
   import FileDown from '@lucide/svelte/icons/file-down';
   import FileUp from '@lucide/svelte/icons/file-up';
   import type { ProfileSettings } from '$contract/clusters/profiles';
-  import { decodeText } from '$contract/common/decode-text';
   import { plural } from '$contract/common/units';
   import { clusters } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
@@ -24,6 +23,7 @@
     const bytes = await input.files?.[0]?.arrayBuffer();
     input.value = '';
     if (!bytes) return;
+    const { decodeText } = await import('$contract/common/decode-text');
     const text = decodeText(new Uint8Array(bytes));
     const profiles = await api.importProfiles({ text, save: false });
     if (profiles.length > 0) offer = { text, profiles };

@@ -45,11 +45,11 @@
       </p>
     {:else}
       {#if question.instructions}<pre>{withoutEscapes(question.instructions)}</pre>{/if}
-      {#each question.fields as { label, echo }, place (place)}
+      {#each question.fields as { label, echo }, index (index)}
         <TextField
           label={withoutEscapes(label).trim()}
           type={echo ? 'text' : 'password'}
-          bind:value={typed[place]}
+          bind:value={typed[index]}
           data-initial-focus
         />
       {/each}

@@ -12,7 +12,7 @@
     title: string;
     /** What went wrong on this screen. A link that is down is shown in its place, being the cause. */
     problem?: Problem | null;
-    /** Stands before the title. */
+    /** Shown before the title. */
     lead?: Snippet;
     children?: Snippet;
   }

@@ -21,18 +21,18 @@
 
   const opened = new Answer(
     () => ({ cluster, folder }),
-    (place, token) => api.openDataset({ ...place, token }),
+    (source, token) => api.openDataset({ ...source, token }),
   );
   let browser = $derived((void [cluster, folder], new DatasetBrowser()));
-  const place = $derived(opened.question);
-  const dataset = $derived(place?.cluster === cluster && place.folder === folder ? opened.value : null);
+  const source = $derived(opened.question);
+  const dataset = $derived(source?.cluster === cluster && source.folder === folder ? opened.value : null);
 </script>
 
 <LoadingBar load={opened.load} />
 {#if opened.problem && !opened.isAsking}
   <Notice banner problem={opened.problem}><Button onclick={() => opened.askAgain()}>Try again</Button></Notice>
 {/if}
-{#if dataset && place}
+{#if dataset && source}
   <Toolbar>
     <Segmented label="Part of the dataset" bind:value={browser.tab} options={[...TABS]} />
     <DatasetCounts {dataset} />
@@ -46,9 +46,9 @@
   </Toolbar>
   {#each dataset.warnings as message (message)}<Notice banner tone="waiting" problem={{ message }} />{/each}
   {#if browser.tab === 'jobs'}
-    <JobsView {place} {dataset} bind:browser />
+    <JobsView {source} {dataset} bind:browser />
   {:else}
-    <NodesView {place} {dataset} onjobs={(node) => browser.showJobsOn(node)} />
+    <NodesView {source} {dataset} onjobs={(node) => browser.showJobsOn(node)} />
   {/if}
 {:else if opened.isAsking}
   <EmptyState title="Opening the dataset…" text="It is indexed once. Nothing is written into its folder." />

@@ -25,7 +25,7 @@
 
   const { offset } = $derived(browser);
   const last = $derived(Math.max(0, Math.ceil((matching ?? 0) / PAGE_ROWS) - 1) * PAGE_ROWS);
-  const turns = $derived([
+  const pageButtons = $derived([
     { label: 'First page', icon: ChevronsLeft, to: 0 },
     { label: 'Previous page', icon: ChevronLeft, to: Math.max(0, offset - PAGE_ROWS) },
     { label: 'Next page', icon: ChevronRight, to: Math.min(last, offset + PAGE_ROWS) },
@@ -58,8 +58,8 @@
     </span>
   {/if}
   {#if last > 0}
-    <div class="turns" role="group" aria-label="Pages">
-      {#each turns as { label, icon, to } (label)}
+    <div class="pager" role="group" aria-label="Pages">
+      {#each pageButtons as { label, icon, to } (label)}
         <Button kind="ghost" {icon} {label} disabled={to === offset} onclick={() => (browser.offset = to)} />
       {/each}
     </div>
@@ -78,7 +78,7 @@
     flex: none;
     font-variant-numeric: tabular-nums;
   }
-  .turns {
+  .pager {
     display: flex;
   }
 </style>

@@ -3,10 +3,10 @@
   import { toChoice } from '../../ui/choices';
   import Select from '../../ui/Select.svelte';
   import Toolbar from '../../ui/Toolbar.svelte';
-  import type { Place } from './dataset-browser.svelte';
+  import type { DatasetSource } from './dataset-browser.svelte';
   import NodeCharts from './NodeCharts.svelte';
 
-  const { place, job }: { place: Place; job: DatasetJob } = $props();
+  const { source, job }: { source: DatasetSource; job: DatasetJob } = $props();
 
   /** Nodes are sampled every five minutes, so a short job would otherwise have no sample. */
   const MARGIN_SECONDS = 1800;
@@ -23,4 +23,4 @@
     The whole node, other jobs included, from half an hour before the job to half an hour after.
   </span>
 </Toolbar>
-<NodeCharts {place} {node} {range} />
+<NodeCharts {source} {node} {range} />

@@ -10,21 +10,21 @@
   import FactList from '../../ui/FactList.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';
   import TelemetryView from '../metrics/TelemetryView.svelte';
-  import type { JobRow, Place } from './dataset-browser.svelte';
+  import type { JobRow, DatasetSource } from './dataset-browser.svelte';
   import JobNodes from './JobNodes.svelte';
   import StepTable from './StepTable.svelte';
   import { endingOf, factsOf } from './words';
 
   interface Props {
-    place: Place;
+    source: DatasetSource;
     dataset: Dataset;
     /** Several are overlaid. */
     jobs: JobRow[];
-    /** Whether it covers the table, to give the curves room. */
+    /** Whether it covers the table, to give the curves space. */
     isFull: boolean;
     onclose: () => void;
   }
-  let { place, dataset, jobs, isFull = $bindable(), onclose }: Props = $props();
+  let { source, dataset, jobs, isFull = $bindable(), onclose }: Props = $props();
 
   const MOST_OVERLAID = 8;
   const job = $derived(jobs.length === 1 ? jobs[0] : undefined);
@@ -32,7 +32,7 @@
   const sources = $derived(
     recorded
       .slice(0, MOST_OVERLAID)
-      .map((id) => ({ label: id, source: { cluster: place.cluster, dataset: place.folder, datasetJob: id } })),
+      .map((id) => ({ label: id, source: { cluster: source.cluster, dataset: source.folder, datasetJob: id } })),
   );
   const tabs = $derived.by((): [string, ...string[]] => {
     if (!job) return ['Usage'];
@@ -72,9 +72,9 @@
       <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
       <div tabindex="0"><FactList title="From the scheduler log" facts={factsOf(job)} /></div>
     {:else if job && tab === 'Steps'}
-      {#key job.id}<StepTable {place} job={job.id} />{/key}
+      {#key job.id}<StepTable {source} job={job.id} />{/key}
     {:else if job && tab === 'Node data'}
-      {#key job.key}<JobNodes {place} {job} />{/key}
+      {#key job.key}<JobNodes {source} {job} />{/key}
     {:else if sources.length > 0}
       {#key recorded.join()}<TelemetryView {sources} />{/key}
     {:else}

@@ -7,17 +7,21 @@
   import EmptyState from '../../ui/EmptyState.svelte';
   import Notice from '../../ui/Notice.svelte';
   import { Answer } from './answer.svelte';
-  import type { DatasetBrowser, JobRow, Place } from './dataset-browser.svelte';
+  import type { DatasetBrowser, JobRow, DatasetSource } from './dataset-browser.svelte';
   import JobFilters from './JobFilters.svelte';
   import JobsPane from './JobsPane.svelte';
   import JobTable from './JobTable.svelte';
   import OutcomeBars from './OutcomeBars.svelte';
   import SpreadBars from './SpreadBars.svelte';
 
-  let { place, dataset, browser = $bindable() }: { place: Place; dataset: Dataset; browser: DatasetBrowser } = $props();
+  let {
+    source,
+    dataset,
+    browser = $bindable(),
+  }: { source: DatasetSource; dataset: Dataset; browser: DatasetBrowser } = $props();
 
   const page = new Answer(
-    () => ({ ...place, ...browser.page }),
+    () => ({ ...source, ...browser.page }),
     async (question): Promise<JobRow[]> => {
       const seen: Record<string, number> = {};
       return (await api.listDatasetJobs(question)).map((job) => {
@@ -27,7 +31,7 @@
     },
   );
   const figures = new Answer(
-    () => ({ ...place, filter: browser.filter }),
+    () => ({ ...source, filter: browser.filter }),
     (question) => api.measureDataset(question),
   );
   const problem = $derived(page.problem ?? figures.problem);
@@ -57,7 +61,7 @@
   {/if}
   <!-- The pane takes the place of the charts, so that no row moves from under the pointer. -->
   {#if browser.chosen.length > 0}
-    <JobsPane {place} {dataset} jobs={browser.chosen} bind:isFull onclose={() => browser.selection.set([])} />
+    <JobsPane {source} {dataset} jobs={browser.chosen} bind:isFull onclose={() => browser.selection.set([])} />
   {:else if figures.value && dataset.log}
     <div class="charts">
       <SpreadBars title="Wait time" spread={figures.value.wait} colour="--fill-waiting" />

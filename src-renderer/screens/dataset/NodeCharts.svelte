@@ -10,20 +10,20 @@
   import Notice from '../../ui/Notice.svelte';
   import LoadingBar from '../metrics/LoadingBar.svelte';
   import { Answer } from './answer.svelte';
-  import type { Place } from './dataset-browser.svelte';
+  import type { DatasetSource } from './dataset-browser.svelte';
   import { formatFigure, formatUtc } from './words';
 
   interface Props {
-    place: Place;
+    source: DatasetSource;
     node: string;
     range: { from: number; to: number } | undefined;
     /** Called when data has come, which means that the file is indexed. */
     onread?: () => void;
   }
-  const { place, node, range, onread }: Props = $props();
+  const { source, node, range, onread }: Props = $props();
 
   const answer = new Answer(
-    () => ({ ...place, node, range, points: 600 }),
+    () => ({ ...source, node, range, points: 600 }),
     async (question, token) => {
       const data = await api.readDatasetNode({ ...question, token });
       onread?.();

@@ -5,19 +5,19 @@
   import DetailPane from '../../ui/DetailPane.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import Segmented from '../../ui/Segmented.svelte';
-  import type { Place } from './dataset-browser.svelte';
+  import type { DatasetSource } from './dataset-browser.svelte';
   import NodeCharts from './NodeCharts.svelte';
   import { formatUtc } from './words';
 
   interface Props {
-    place: Place;
+    source: DatasetSource;
     dataset: Dataset;
     node: DatasetNode;
     onread: () => void;
     onjobs: (node: string) => void;
     onclose: () => void;
   }
-  const { place, dataset, node, onread, onjobs, onclose }: Props = $props();
+  const { source, dataset, node, onread, onjobs, onclose }: Props = $props();
 
   const SPANS = [
     { value: '', label: 'All' },
@@ -44,7 +44,7 @@
     {#if dataset.hasNodeData}<Segmented label="Span" bind:value={days} options={SPANS} />{/if}
   {/snippet}
   {#if dataset.hasNodeData}
-    <NodeCharts {place} node={name} {range} {onread} />
+    <NodeCharts {source} node={name} {range} {onread} />
   {:else}
     <EmptyState icon={ChartLine} title="No node data" text="Download node-data.csv into this folder to see it." />
   {/if}

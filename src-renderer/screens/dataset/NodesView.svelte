@@ -13,11 +13,12 @@
   import Toolbar from '../../ui/Toolbar.svelte';
   import LoadingBar from '../metrics/LoadingBar.svelte';
   import { Answer } from './answer.svelte';
-  import type { Place } from './dataset-browser.svelte';
+  import type { DatasetSource } from './dataset-browser.svelte';
   import NodePane from './NodePane.svelte';
   import { formatFigure } from './words';
 
-  const { place, dataset, onjobs }: { place: Place; dataset: Dataset; onjobs: (node: string) => void } = $props();
+  const { source, dataset, onjobs }: { source: DatasetSource; dataset: Dataset; onjobs: (node: string) => void } =
+    $props();
 
   const figure = (key: keyof DatasetNode, label: string): Column<DatasetNode> => ({
     key,
@@ -32,7 +33,7 @@
   let sort = $state.raw({ key: 'name', descending: false });
   let requests = $state(0);
   const listing = new Answer(
-    () => ({ ...place, withData: requests > 0 }),
+    () => ({ ...source, withData: requests > 0 }),
     (question, token) => api.listDatasetNodes({ ...question, token }),
   );
   const { nodes, isIndexed } = $derived(listing.value ?? { nodes: [], isIndexed: false });
@@ -82,7 +83,7 @@
   {/if}
   {#if opened}
     <NodePane
-      {place}
+      {source}
       {dataset}
       node={opened}
       onread={() => (requests += Number(!isIndexed))}

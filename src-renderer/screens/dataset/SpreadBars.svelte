@@ -14,8 +14,8 @@
   const most = $derived(Math.max(...spread.counts));
   const total = $derived(spread.counts.reduce((sum, count) => sum + count, 0));
   const bars = $derived(
-    SPREAD_EDGES.map((edge, place) => {
-      const [count, next] = [spread.counts[place] ?? 0, SPREAD_EDGES[place + 1]];
+    SPREAD_EDGES.map((edge, index) => {
+      const [count, next] = [spread.counts[index] ?? 0, SPREAD_EDGES[index + 1]];
       const range = next === undefined ? `${brief(edge)} or more` : `${brief(edge)} to ${brief(next)}`;
       return { edge, count, words: `${range}: ${plural(count, 'job')}, ${formatShare(count, total)}` };
     }),
@@ -34,14 +34,14 @@
     <span class="soft clip">{bars[hovered ?? -1]?.words ?? summary}</span>
   </figcaption>
   <ul onpointerleave={() => (hovered = null)}>
-    {#each bars as { edge, count, words }, place (edge)}
-      <li aria-label={words} onpointerenter={() => (hovered = place)}>
+    {#each bars as { edge, count, words }, index (edge)}
+      <li aria-label={words} onpointerenter={() => (hovered = index)}>
         {#if count > 0}
           <span class="bar" style:height="{(count / most) * 100}%" style:background="var({colour})">
-            {#if place === spread.counts.indexOf(most)}<span class="soft peak">{formatCount(count)}</span>{/if}
+            {#if index === spread.counts.indexOf(most)}<span class="soft peak">{formatCount(count)}</span>{/if}
           </span>
         {/if}
-        {#if place % 3 === 1}<span class="soft edge">{brief(edge)}</span>{/if}
+        {#if index % 3 === 1}<span class="soft edge">{brief(edge)}</span>{/if}
       </li>
     {/each}
   </ul>

@@ -7,9 +7,9 @@
   import EmptyState from '../../ui/EmptyState.svelte';
   import PlainTable from '../../ui/PlainTable.svelte';
   import Loaded from '../common/Loaded.svelte';
-  import type { Place } from './dataset-browser.svelte';
+  import type { DatasetSource } from './dataset-browser.svelte';
 
-  const { place, job }: { place: Place; job: string } = $props();
+  const { source, job }: { source: DatasetSource; job: string } = $props();
 
   const FIGURES: [heading: string, MetricName, 'mean' | 'max'][] = [
     ['Mean CPU', 'cpuPercent', 'mean'],
@@ -31,7 +31,7 @@
   {/each}
 {/snippet}
 
-<Loaded title="Reading the summary…" load={() => api.readDatasetSteps({ ...place, job })}>
+<Loaded title="Reading the summary…" load={() => api.readDatasetSteps({ ...source, job })}>
   {#snippet children(rows)}
     {#if rows.length > 0}
       <!-- svelte-ignore a11y_no_noninteractive_tabindex -->

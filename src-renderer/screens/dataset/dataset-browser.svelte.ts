@@ -6,7 +6,7 @@ import type { Sort } from '../../ui/table';
 import { JOB_COLUMNS } from './job-columns';
 
 /** Which dataset a call is about. */
-export interface Place {
+export interface DatasetSource {
   cluster: string;
   folder: string;
 }

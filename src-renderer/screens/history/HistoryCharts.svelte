@@ -9,7 +9,7 @@
     jobs: Job[];
     span: Range;
     hasGpus: boolean;
-    /** While a job is open, the charts leave room for its pane. */
+    /** While a job is open, the charts leave space for its pane. */
     selected: string | undefined;
     onpick: (job: Job) => void;
   }

@@ -58,7 +58,7 @@
   });
   $effect(() => onEvent('jobs', ({ update }) => update.cluster === id && past.note(unpackJobs(update.changed))));
 
-  const save = (what: string, csv: string): void => saveCsv(`${cluster.name}-${what}`, csv);
+  const save = (what: string, csv: string): void => saveCsv(`${cluster.title}-${what}`, csv);
   const exports = [
     { label: 'Jobs as CSV', run: () => save('history', jobsCsv(jobs)) },
     { label: 'Weeks as CSV', run: () => save('weeks', weeksCsv(weeksOf(jobs, past.span.from, past.span.to))) },
@@ -99,7 +99,7 @@
   {:else}
     <EmptyState icon={History} title="No jobs in this span" text="Jobs appear here as they run on {cluster.title}." />
   {/if}
-  {#each opened ? [opened] : [] as job, place (place)}
+  {#each opened ? [opened] : [] as job, index (index)}
     <JobPane view={cluster} {job} onclose={() => view.selection.set([])} />
   {/each}
 </div>

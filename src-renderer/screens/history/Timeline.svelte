@@ -113,7 +113,7 @@
     bind:clientWidth={width}
     bind:clientHeight={height}
   >
-    {#each ticks as { at, label }, place (place)}
+    {#each ticks as { at, label }, index (index)}
       <span class="tick soft" style:left="{((at - range.from) / (range.to - range.from)) * 100}%">
         <span>{label}</span>
       </span>

@@ -13,23 +13,23 @@
   }
   let { title, weeks, amount, hasAxis, hovered = $bindable() }: Props = $props();
 
-  /** So many weeks have room for a figure and a date each. */
-  const ROOMY = 6;
+  /** So many weeks have space for a figure and a date each. */
+  const MAX_LABELLED_WEEKS = 6;
   const most = $derived(Math.max(...weeks.map((week) => week[amount])) || 1);
   const total = $derived(weeks.reduce((sum, week) => sum + week[amount], 0));
   const pointed = $derived(weeks.find(({ start }) => start === hovered));
-  const isRoomy = $derived(weeks.length <= ROOMY);
-  const namedEvery = $derived(isRoomy ? 1 : Math.ceil(weeks.length / 4));
+  const isLabelled = $derived(weeks.length <= MAX_LABELLED_WEEKS);
+  const namedEvery = $derived(isLabelled ? 1 : Math.ceil(weeks.length / 4));
 </script>
 
-<figure aria-label="{title} by week" class={{ isRoomy }}>
+<figure aria-label="{title} by week" class={{ isLabelled }}>
   <figcaption class="row">
     <strong>{title}</strong>
     <span class="soft grow clip">{pointed ? `week of ${formatDay(pointed.start)}` : 'by week'}</span>
     <strong>{formatHours(pointed?.[amount] ?? total)}</strong>
   </figcaption>
   <ul onpointerleave={() => (hovered = null)}>
-    {#each weeks as week, place (week.start)}
+    {#each weeks as week, index (week.start)}
       <li
         aria-label="Week of {formatDay(week.start)}: {formatHours(week[amount])}"
         class={{ pointed: week === pointed }}
@@ -37,10 +37,10 @@
       >
         {#if week[amount] > 0}
           <span class={['bar', amount]} style:height="{(week[amount] / most) * 100}%">
-            {#if isRoomy}<span class="figure soft">{formatHours(week[amount])}</span>{/if}
+            {#if isLabelled}<span class="figure soft">{formatHours(week[amount])}</span>{/if}
           </span>
         {/if}
-        {#if hasAxis && place % namedEvery === Math.floor(namedEvery / 2)}<span class="date soft">
+        {#if hasAxis && index % namedEvery === Math.floor(namedEvery / 2)}<span class="date soft">
             {formatDay(week.start)}
           </span>{/if}
       </li>
@@ -76,7 +76,7 @@
     justify-content: center;
     min-width: 0;
   }
-  .isRoomy li {
+  .isLabelled li {
     padding-top: 15px;
   }
   .pointed {

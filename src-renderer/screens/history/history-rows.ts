@@ -17,7 +17,7 @@ const amount = (key: 'attempts' | 'totalSeconds' | 'coreHours' | 'gpuHours', lab
 
 const ROWS_MEASURED = 500;
 
-/** The columns that mean something for these jobs. A narrow window keeps its room for the amounts. */
+/** The columns that mean something for these jobs. A narrow window keeps its space for the amounts. */
 export function columnsFor(
   rows: HistoryRow[],
   info: SchedulerInfo | null,

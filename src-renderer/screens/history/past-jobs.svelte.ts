@@ -22,18 +22,18 @@ export class PastJobs {
 
   /** Shows what is saved at once, and then adds what the scheduler has beyond that. */
   async load(sinceSeconds = this.sinceSeconds): Promise<void> {
-    const [input, turn] = [{ cluster: this.cluster, sinceSeconds }, ++this.latest];
+    const [input, request] = [{ cluster: this.cluster, sinceSeconds }, ++this.latest];
     this.sinceSeconds = sinceSeconds;
     try {
       // Also on a refresh, since the command line may have fetched jobs that are then not fetched again.
-      this.take(await api.readHistory(input), turn);
-      if (turn !== this.latest) return;
+      this.take(await api.readHistory(input), request);
+      if (request !== this.latest) return;
       this.step = 'fetching';
-      this.take(await api.fetchHistory(input), turn);
+      this.take(await api.fetchHistory(input), request);
     } catch (error) {
-      if (turn === this.latest) this.status = { ...this.status, problem: toProblem(error) };
+      if (request === this.latest) this.status = { ...this.status, problem: toProblem(error) };
     }
-    if (turn === this.latest) this.step = 'done';
+    if (request === this.latest) this.step = 'done';
   }
 
   /** Takes the jobs that a poll found changed. */
@@ -43,10 +43,10 @@ export class PastJobs {
     if (jobs.length > 0 && this.step !== 'reading') this.publish();
   }
 
-  private take({ jobs, ...status }: HistoryReply, turn: number): void {
+  private take({ jobs, ...status }: HistoryReply, request: number): void {
     const news = decodeJobs(jobs);
     mergeInto(this.records, news);
-    if (turn === this.latest) this.status = status;
+    if (request === this.latest) this.status = status;
     if (news.length > 0 || this.step !== 'fetching') this.publish();
   }
 

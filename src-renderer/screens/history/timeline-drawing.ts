@@ -11,18 +11,18 @@ export function drawBars(canvas: HTMLCanvasElement, { bars, barHeight }: Layout,
   const context = canvas.getContext('2d');
   if (!context) return;
   context.scale(devicePixelRatio, devicePixelRatio);
-  // Of the bars at one place only the longest is drawn, so the work is bounded by the canvas and not by the jobs.
+  // Of the bars at one position only the longest is drawn, so the work is bounded by the canvas and not by the jobs.
   const byTone = new Map<Tone, Map<number, PlacedBar>>(OUTCOMES.map(([tone]) => [tone, new Map()]));
   for (const bar of bars) {
-    const [places, place] = [byTone.get(toneOf(bar.attempt.state)), bar.y * 2 ** 14 + bar.x];
-    if ((places?.get(place)?.width ?? 0) < bar.width) places?.set(place, bar);
+    const [byPosition, position] = [byTone.get(toneOf(bar.attempt.state)), bar.y * 2 ** 14 + bar.x];
+    if ((byPosition?.get(position)?.width ?? 0) < bar.width) byPosition?.set(position, bar);
   }
   context.font = `500 11px ${themeToken('--font')}`;
   context.textBaseline = 'middle';
   const [ink, paper] = [themeToken('--text'), themeToken('--surface')];
-  for (const [tone, places] of byTone) {
+  for (const [tone, byPosition] of byTone) {
     const fill = themeToken(`--fill-${tone}`);
-    for (const { x, y, width: length, job } of places.values()) {
+    for (const { x, y, width: length, job } of byPosition.values()) {
       const isLabelled = length >= LABELLED.width && barHeight >= LABELLED.height;
       context.fillStyle = isLabelled ? paper : fill;
       context.fillRect(x, y, length, barHeight);

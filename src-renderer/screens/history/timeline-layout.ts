@@ -19,7 +19,7 @@ export interface Range {
   to: number;
 }
 
-/** In the order of painting: where bars must share a place, what went wrong stays on top. */
+/** In the order of painting: where bars must overlap, what went wrong stays on top. */
 export const OUTCOMES: [Tone, string][] = [
   ['good', 'Completed'],
   ['running', 'Running'],
@@ -33,9 +33,9 @@ export const toneOf = (state: State): Tone =>
   isRequeued(state) ? 'waiting' : state === 'suspended' ? 'running' : STATE_LOOKS[state].tone;
 
 const LEAST_WIDTH = 3;
-/** The height of a lane. */
+/** The height of a row. */
 const PITCH = { least: 4, readable: 8, most: 20 };
-/** How many lanes an array may take, in the order in which they are tried. */
+/** How many rows an array may take, in the order in which they are tried. */
 const ARRAY_SHARES = [Infinity, 8, 3];
 /** How far beside a bar the pointer may be. */
 const REACH = 4;
@@ -56,35 +56,35 @@ export function rangeOf(bars: readonly Bar[], span: Range): Range {
 }
 
 /**
- * Gives each bar the lowest lane that is free, as its `y`, and returns how many lanes that took. An array that has its
- * share of lanes stays within them. With none free, a bar joins the next to be, or without `crowds` it gives up.
+ * Gives each bar the lowest row that is free, as its `y`, and returns how many rows that took. An array that has its
+ * share of rows stays within them. With none free, a bar joins the next to be, or without `crowds` it gives up.
  */
-function stack(bars: PlacedBar[], share: number, mostLanes: number, crowds: boolean): number | null {
-  const lanes: { index: number; freeFrom: number; array: string | null }[] = [];
+function stack(bars: PlacedBar[], share: number, maxRows: number, crowds: boolean): number | null {
+  const rows: { index: number; freeFrom: number; array: string | null }[] = [];
   for (const bar of bars) {
     const array = bar.job.arrayId;
-    let [free, next, nextOwn]: ((typeof lanes)[number] | undefined)[] = [];
+    let [free, next, nextOwn]: ((typeof rows)[number] | undefined)[] = [];
     let held = 0;
-    for (const lane of lanes) {
-      if (lane.freeFrom < bar.x) free ??= lane;
-      else if (array !== null && lane.array === array) {
+    for (const row of rows) {
+      if (row.freeFrom < bar.x) free ??= row;
+      else if (array !== null && row.array === array) {
         held += 1;
-        if (!nextOwn || lane.freeFrom < nextOwn.freeFrom) nextOwn = lane;
-      } else if (!next || lane.freeFrom < next.freeFrom) next = lane;
+        if (!nextOwn || row.freeFrom < nextOwn.freeFrom) nextOwn = row;
+      } else if (!next || row.freeFrom < next.freeFrom) next = row;
     }
-    let lane = held >= share ? nextOwn : free;
-    if (!lane && lanes.length < mostLanes) lanes.push((lane = { index: lanes.length, freeFrom: 0, array }));
-    if (crowds) lane ??= nextOwn ?? next;
-    if (!lane) return null;
-    // A shared lane fills by a little with each bar, which spreads a crowd over all of them.
-    lane.freeFrom = Math.max(bar.x + bar.width, lane.freeFrom + 1e-6);
-    lane.array = array;
-    bar.y = lane.index;
+    let row = held >= share ? nextOwn : free;
+    if (!row && rows.length < maxRows) rows.push((row = { index: rows.length, freeFrom: 0, array }));
+    if (crowds) row ??= nextOwn ?? next;
+    if (!row) return null;
+    // A shared row fills by a little with each bar, which spreads a crowd over all of them.
+    row.freeFrom = Math.max(bar.x + bar.width, row.freeFrom + 1e-6);
+    row.array = array;
+    bar.y = row.index;
   }
-  return lanes.length;
+  return rows.length;
 }
 
-/** Places the bars of a range on a canvas, from its bottom. Arrays get as many lanes as leave every bar readable. */
+/** Places the bars of a range on a canvas, from its bottom. Arrays get as many rows as leave every bar readable. */
 export function layOut(bars: readonly Bar[], { from, to }: Range, width: number, height: number) {
   const scale = width / (to - from);
   const placed: PlacedBar[] = [];
@@ -94,10 +94,10 @@ export function layOut(bars: readonly Bar[], { from, to }: Range, width: number,
     const right = Math.max(x + LEAST_WIDTH, Math.min(width, Math.round((end - from) * scale) - 1));
     placed.push({ job, attempt, end, x, y: 0, width: right - x });
   }
-  let lanes: number | null = null;
-  for (const share of ARRAY_SHARES) lanes ??= stack(placed, share, Math.floor(height / PITCH.readable), false);
-  lanes ??= stack(placed, 1, Math.max(1, Math.floor(height / PITCH.least)), true);
-  const pitch = Math.max(PITCH.least, Math.min(PITCH.most, Math.floor(height / (lanes || 1))));
+  let rows: number | null = null;
+  for (const share of ARRAY_SHARES) rows ??= stack(placed, share, Math.floor(height / PITCH.readable), false);
+  rows ??= stack(placed, 1, Math.max(1, Math.floor(height / PITCH.least)), true);
+  const pitch = Math.max(PITCH.least, Math.min(PITCH.most, Math.floor(height / (rows || 1))));
   const barHeight = pitch - (pitch > PITCH.readable ? 2 : 1);
   for (const bar of placed) bar.y = height - bar.y * pitch - barHeight;
   return { bars: placed, barHeight };

@@ -50,7 +50,7 @@
         Priority: {shown.priority.map(({ name, points }) => `${name} ${points.toLocaleString('en')}`).join(', ')}
       </p>
     {/if}
-    {#each shown.errors ? shown.errors.split('\n').slice(-3) : [] as line, place (place)}<p
+    {#each shown.errors ? shown.errors.split('\n').slice(-3) : [] as line, index (index)}<p
         class="code clip"
         title={line}
       >

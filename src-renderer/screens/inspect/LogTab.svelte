@@ -115,7 +115,7 @@
     aria-label={stream}
     tabindex="0"
     bind:clientHeight={height}
-    {onscroll}>{#each spans as { text, colour, isBold }, place (place)}<span
+    {onscroll}>{#each spans as { text, colour, isBold }, index (index)}<span
         style:color={colour && `var(${colour})`}
         style:font-weight={isBold ? 700 : null}>{text}</span
       >{/each}</pre>

@@ -162,7 +162,7 @@
         <Button onclick={clearFilters}>Show all jobs</Button>
       </EmptyState>
     {/if}
-    {#each opened ? [opened] : [] as job, place (place)}
+    {#each opened ? [opened] : [] as job, index (index)}
       <JobPane view={cluster} {job} onclose={() => selection.set([])} />
     {/each}
   </div>

@@ -18,7 +18,7 @@
 </script>
 
 <TaskDialog title="Look up jobs" action="Look up" task={() => view.lookUp({ ...terms })} {onclose}>
-  <p>The fields add up, and each takes several, parted by spaces or commas. Ids reach finished jobs too.</p>
+  <p>The fields add up, and each takes several, separated by spaces or commas. Ids reach finished jobs too.</p>
   <TextField
     label="Users"
     placeholder="You, unless ids are given"

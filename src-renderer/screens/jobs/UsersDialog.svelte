@@ -23,7 +23,7 @@
 >
   <TextField
     label="Users"
-    help="Login names, parted by spaces or commas. Add your own to see your jobs among theirs."
+    help="Login names, separated by spaces or commas. Add your own to see your jobs among theirs."
     error={wrong && `"${wrong}" is no user name.`}
     bind:value={typed}
     data-initial-focus

@@ -78,7 +78,7 @@ export function columnsFor(
   properties: string[],
 ): JobColumn[] {
   const measured = [...jobs.slice(0, JOBS_MEASURED), ...jobs.slice(-JOBS_MEASURED)];
-  // With added properties the table scrolls anyway, so nothing is cut for room.
+  // With added properties the table scrolls anyway, so nothing is cut for space.
   const own = offeredColumns(info)
     .filter(({ key }) => chosen.includes(key))
     .map((column) => (properties.length > 0 ? { ...column, least: undefined } : column));

@@ -42,7 +42,7 @@ function wordTest(word: string): (job: Job) => boolean {
   };
 }
 
-/** Every word must occur: anywhere, or as `field:a,b` one of them in that field or added column. A leading `-` turns a word round. */
+/** Every word must occur: anywhere, or as `field:a,b` one of them in that field or added column. A leading `-` negates a word. */
 export function jobFilter(filter: string): ((job: Job) => boolean) | null {
   const tests = filter
     .split(/\s+/)

@@ -8,7 +8,7 @@ import { toasts } from '../../state/toasts.svelte';
 
 const RETRY_MS = 5000;
 
-/** Gives the jobs with the named properties filled in. The core is asked only when a job runs at a new place. */
+/** Gives the jobs with the named properties filled in. The core is asked only when a job runs on new nodes. */
 export function withProperties(cluster: string, jobs: () => Job[], names: () => string[]): () => Job[] {
   let byPlacement = $state.raw<Record<string, Properties | undefined>>({});
   const request = $derived(

@@ -22,7 +22,7 @@
     read: { recording: Recording; label: string; whole: SeenTelemetry; inView: SeenTelemetry | null }[];
     /** Null while everything is in view. */
     zoom: Span | null;
-    /** Further buttons, and what stands first in the footer. */
+    /** Further buttons, and what comes first in the footer. */
     buttons?: Snippet;
     status: Snippet;
   }
@@ -82,8 +82,8 @@
   }
 
   async function savePicture(): Promise<void> {
-    const canvases = await Promise.all(panels.map((_, place) => charts[place]?.draw() ?? Promise.resolve(null)));
-    const drawn = panels.flatMap((panel, place) => (canvases[place] ? { panel, canvas: canvases[place] } : []));
+    const canvases = await Promise.all(panels.map((_, index) => charts[index]?.draw() ?? Promise.resolve(null)));
+    const drawn = panels.flatMap((panel, index) => (canvases[index] ? { panel, canvas: canvases[index] } : []));
     const picture = await chartsPng(
       title,
       keys.filter(({ key }) => on.has(key)),
@@ -153,9 +153,9 @@
     onkeydown={moveCursor}
     onblur={() => (cursor = { ...cursor, at: null })}
   >
-    {#each panels as panel, place (panel.name)}
+    {#each panels as panel, index (panel.name)}
       <MetricChart
-        bind:this={charts[place]}
+        bind:this={charts[index]}
         {panel}
         {span}
         clock={axis === 'clock' ? clock : null}
@@ -218,7 +218,7 @@
     overflow: hidden auto;
     outline-offset: -2px;
   }
-  /* Two by two, since three and one would leave a third of the room empty. */
+  /* Two by two, since three and one would leave a third of the space empty. */
   .four {
     --least-share: 45%;
   }

@@ -5,7 +5,7 @@
   const { load }: { load: Load } = $props();
 </script>
 
-{#each load.progress ? [load.progress] : [] as { step, share }, place (place)}
+{#each load.progress ? [load.progress] : [] as { step, share }, index (index)}
   <div class="row band">
     <span class="clip">{step}…</span>
     {#if share === null}

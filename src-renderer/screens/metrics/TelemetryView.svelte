@@ -23,7 +23,7 @@
     sources: Shown[];
     buttons?: Snippet;
     /** A file has no header, or the names given to its columns do not fit. */
-    onunnamed?: (place: number) => void;
+    onunnamed?: (index: number) => void;
   }
   const { sources, buttons, onunnamed }: Props = $props();
 
@@ -93,7 +93,7 @@
 </script>
 
 <LoadingBar {load} />
-{#each failed.slice(0, MOST_REMARKS) as { label, problem }, place (place)}
+{#each failed.slice(0, MOST_REMARKS) as { label, problem }, index (index)}
   {const isUnnamed = $derived(problem?.field === 'columns')}
   <Notice
     banner
@@ -107,7 +107,7 @@
   {#if findings.length + notes.length > 0}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
     <section aria-label="Findings" tabindex="0">
-      {#each findings as { summary, evidence }, place (place)}
+      {#each findings as { summary, evidence }, index (index)}
         <p class="finding">
           <Lightbulb size={14} aria-hidden="true" /><span><strong>{summary}</strong> {evidence}</span>
         </p>

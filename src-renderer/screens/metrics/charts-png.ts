@@ -24,10 +24,10 @@ export function chartsPng(
     size: number,
     weight: number,
     colour: string,
-    room?: number,
+    maxWidth?: number,
   ): number => {
     [pen.font, pen.fillStyle] = [`${weight} ${size}px ${themeToken('--font')}`, colour];
-    pen.fillText(text, x, y, room);
+    pen.fillText(text, x, y, maxWidth);
     return x + pen.measureText(text).width + 12;
   };
   const fullWidth = columns * (width + margin) + margin;
@@ -48,10 +48,10 @@ export function chartsPng(
   pen.fillRect(0, 0, picture.width, picture.height);
   write(title, margin, margin + 14, 15, 650, themeToken('--text'));
   writeKey();
-  charts.forEach(({ panel, canvas }, place) => {
+  charts.forEach(({ panel, canvas }, index) => {
     const [x, y] = [
-      margin + (place % columns) * (width + margin),
-      top + Math.floor(place / columns) * (height + line + margin),
+      margin + (index % columns) * (width + margin),
+      top + Math.floor(index / columns) * (height + line + margin),
     ];
     const end = write(METRICS[panel.name].label, x, y + 14, 13, 620, themeToken('--text'));
     write(panel.figures, end, y + 14, 11, 400, themeToken('--text-soft'), x + width - end);

@@ -1,4 +1,4 @@
-/** They stand apart from each other and from both themes' backgrounds. */
+/** They contrast with each other and with both themes' backgrounds. */
 const COLOURS = [
   '#3b82f0',
   '#ee8a1f',
@@ -13,5 +13,5 @@ const COLOURS = [
 ];
 const DASHES = [[], [6, 3], [2, 2], [9, 3, 2, 3]];
 
-export const colourOf = (place: number): string => COLOURS[place % COLOURS.length] ?? '';
-export const dashOf = (place: number): number[] => DASHES[place % DASHES.length] ?? [];
+export const colourOf = (index: number): string => COLOURS[index % COLOURS.length] ?? '';
+export const dashOf = (index: number): number[] => DASHES[index % DASHES.length] ?? [];

@@ -20,11 +20,11 @@ export interface Line {
   key: string;
   keyLabel: string;
   label: string;
-  /** Its place among the colours, and among the kinds of dashes. */
+  /** Its index among the colours, and among the kinds of dashes. */
   colour: number;
   dash: number;
   stream: TelemetryStream;
-  /** The place of its job or file among those that are overlaid. */
+  /** The index of its job or file among those that are overlaid. */
   source: number;
   /** Where it starts on the axis. */
   offset: number;
@@ -57,7 +57,7 @@ export function linesOf(sources: { label: string; whole: Telemetry; inView: Tele
     const isAlone = (kind: string): boolean => whole.streams.filter((stream) => stream.kind === kind).length === 1;
     const alone = { cpu: isAlone('cpu'), gpu: isAlone('gpu') };
     return whole.streams.map((entire, index): Line => {
-      const [name = '', place] = [names[index], counts[entire.kind]++];
+      const [name = '', ordinal] = [names[index], counts[entire.kind]++];
       const stream = inView ? (closer.get(identity(entire)) ?? { ...entire, metrics: {}, energyJoules: null }) : entire;
       const offset = entire.startedAt === null ? 0 : entire.startedAt - origin;
       if (!isOverlay)
@@ -65,7 +65,7 @@ export function linesOf(sources: { label: string; whole: Telemetry; inView: Tele
           key: identity(entire),
           keyLabel: name,
           label: name,
-          colour: place,
+          colour: ordinal,
           dash: 0,
           stream,
           source: 0,
@@ -77,7 +77,7 @@ export function linesOf(sources: { label: string; whole: Telemetry; inView: Tele
         keyLabel: label,
         label: full,
         colour: number,
-        dash: place,
+        dash: ordinal,
         stream,
         source: number,
         offset,

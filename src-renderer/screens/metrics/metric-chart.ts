@@ -27,7 +27,7 @@ const PIXELS_PER_TICK = 84;
 function datasetOf({ line, metric: { points = [] } }: Panel['curves'][number], isAlone: boolean): ChartDataset<'line'> {
   const colour = colourOf(line.colour);
   // A sample between two gaps has no line to show it.
-  const isLone = (place: number): boolean => (points[place - 1]?.[1] ?? points[place + 1]?.[1] ?? null) === null;
+  const isLone = (index: number): boolean => (points[index - 1]?.[1] ?? points[index + 1]?.[1] ?? null) === null;
   return {
     // NaN breaks the line: a missing sample is a gap, not zero.
     data: points.map(([seconds, value]) => ({ x: seconds + line.offset, y: value ?? NaN })),
@@ -41,8 +41,8 @@ function datasetOf({ line, metric: { points = [] } }: Panel['curves'][number], i
     pointRadius:
       points.length <= DOTS_UP_TO
         ? 1.75
-        : points.some((_, place) => isLone(place))
-          ? points.map((_, place) => (isLone(place) ? 1.5 : 0))
+        : points.some((_, index) => isLone(index))
+          ? points.map((_, index) => (isLone(index) ? 1.5 : 0))
           : 0,
     clip: { left: 2, right: 2, top: 4, bottom: 4 },
   };
@@ -71,7 +71,7 @@ function drawMarks({ ctx, chartArea: { left, right, top, bottom }, scales }: Cha
     if (x < left || x > right) continue;
     for (let y = top; y < bottom; y += 6) ctx.fillRect(x, y, 1, 3);
     const { width } = ctx.measureText(label);
-    const start = [x - width - 4, x + 4].find((place) => place >= taken && place + width <= right);
+    const start = [x - width - 4, x + 4].find((from) => from >= taken && from + width <= right);
     if (start === undefined) continue;
     ctx.fillText(label, start, bottom - 3);
     taken = start + width + 6;
@@ -114,7 +114,7 @@ export function drawMetric(canvas: HTMLCanvasElement, { panel, span, clock, limi
         type: 'linear',
         min: span.from,
         max: span.to,
-        ticks: { ...ticks, maxRotation: 0, autoSkip: false, callback: (_value, place) => labels[place] },
+        ticks: { ...ticks, maxRotation: 0, autoSkip: false, callback: (_value, index) => labels[index] },
         afterBuildTicks(scale) {
           const found = ticksIn(span, (chart.width - inset.left) / PIXELS_PER_TICK, clock);
           [scale.ticks, labels] = [found.map(({ value }) => ({ value })), found.map(({ label }) => label)];
@@ -125,7 +125,7 @@ export function drawMetric(canvas: HTMLCanvasElement, { panel, span, clock, limi
         ...axis,
         min: 0,
         suggestedMax: top,
-        // A reading of 101 % should not add half a chart of empty room.
+        // A reading of 101 % should not add half a chart of empty space.
         max: unit === 'percent' && top > 100 && top < 115 ? top : undefined,
         ticks: {
           ...ticks,

@@ -38,8 +38,8 @@ export function ticksIn({ from, to }: Span, most: number, clock: Clock | null): 
   const step = STEPS.find((candidate) => candidate >= wanted) ?? Math.ceil(wanted / DAY) * DAY;
   const shift = clock ? Date.parse(`${stampAt(clock, 0).replace(' ', 'T')}Z`) / 1000 : 0;
   const [first, last] = [Math.ceil((from + shift) / step), Math.floor((to + shift) / step)];
-  return Array.from({ length: Math.max(0, last - first + 1) }, (_, place) => {
-    const value = (first + place) * step - shift;
+  return Array.from({ length: Math.max(0, last - first + 1) }, (_, index) => {
+    const value = (first + index) * step - shift;
     return { value, label: timeLabel(value, step, clock) };
   });
 }

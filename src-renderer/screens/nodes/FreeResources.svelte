@@ -6,7 +6,7 @@
 
   const { nodes, units }: { nodes: ClusterNode[]; units: string } = $props();
 
-  const room = $derived(freeResourcesIn(nodes));
+  const totals = $derived(freeResourcesIn(nodes));
   const count = (amount: number): string => amount.toLocaleString('en');
 </script>
 
@@ -19,10 +19,10 @@
 {/snippet}
 
 <ul aria-label="Free in these nodes">
-  {@render figure('Nodes taking jobs', room.nodes)}
-  {@render figure(`Free ${units}`, room.cpus)}
-  {#if room.memory.total > 0}{@render figure('Free memory', room.memory, formatBytes)}{/if}
-  {#each room.gpus as gpu (gpu.model)}{@render figure(`Free ${gpu.model ?? 'GPUs'}`, gpu)}{/each}
+  {@render figure('Nodes taking jobs', totals.nodes)}
+  {@render figure(`Free ${units}`, totals.cpus)}
+  {#if totals.memory.total > 0}{@render figure('Free memory', totals.memory, formatBytes)}{/if}
+  {#each totals.gpus as gpu (gpu.model)}{@render figure(`Free ${gpu.model ?? 'GPUs'}`, gpu)}{/each}
 </ul>
 
 <style>

@@ -2,4 +2,4 @@
   const { lines, otherwise }: { lines: string[]; otherwise: string } = $props();
 </script>
 
-{#each lines as line, place (place)}<p>{line}</p>{:else}<span class="soft">{otherwise}</span>{/each}
+{#each lines as line, index (index)}<p>{line}</p>{:else}<span class="soft">{otherwise}</span>{/each}

@@ -64,10 +64,10 @@
   /** Arrows only move, so that passing over nodes asks the scheduler nothing. */
   function onkeydown(event: KeyboardEvent): void {
     const group = groups.find((one) => current && one.nodes.includes(current));
-    const [place, columns] = [current ? (group?.nodes.indexOf(current) ?? 0) : 0, group?.grid.columns ?? 1];
+    const [position, columns] = [current ? (group?.nodes.indexOf(current) ?? 0) : 0, group?.grid.columns ?? 1];
     // A step past the edge of a group lands on the nearest end of the next.
     const rows = (count: number): number =>
-      Math.max(-place - 1, Math.min((group?.nodes.length ?? 1) - place, count * columns));
+      Math.max(-position - 1, Math.min((group?.nodes.length ?? 1) - position, count * columns));
     const step = {
       ArrowLeft: -1,
       ArrowRight: 1,

@@ -8,8 +8,8 @@
   /** `x` and `y` are where the pointer is. */
   const { node, fit, unit, x, y }: { node: ClusterNode; fit?: Fit; unit: string; x: number; y: number } = $props();
 
-  const beside = (at: number, room = Infinity): string =>
-    at > room - 300 ? `calc(${at - 12}px - 100%)` : `${at + 14}px`;
+  const beside = (at: number, limit = Infinity): string =>
+    at > limit - 300 ? `calc(${at - 12}px - 100%)` : `${at + 14}px`;
 </script>
 
 <div role="tooltip" style:translate="{beside(x, innerWidth.current)} {beside(y, innerHeight.current)}">

@@ -78,7 +78,7 @@
     return Promise.all([...[...stale].map((remote) => remote.load(true)), pane?.refresh()]);
   }
 
-  /** A short window has no room for the totals above an open node. */
+  /** A short window has no space for the totals above an open node. */
   const tall = new MediaQuery('min-height: 800px');
 </script>
 
@@ -156,7 +156,7 @@
           {units}
         />{/if}
     {/if}
-    {#each opened ? [opened] : [] as node, place (place)}
+    {#each opened ? [opened] : [] as node, index (index)}
       <NodePane bind:this={pane} {cluster} {node} {reservations} {units} onclose={() => view.selection.set([])} />
     {/each}
   </div>

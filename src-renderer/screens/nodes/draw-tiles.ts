@@ -61,14 +61,14 @@ class Painter {
     colour: string,
     font: string,
     [x, y]: [number, number],
-    room: number,
+    maxWidth: number,
     align: CanvasTextAlign,
   ): number {
     const { context } = this;
     Object.assign(context, { font: `${font} ${this.token('font')}`, textAlign: align, textBaseline: 'middle' });
     [context.globalAlpha, context.fillStyle] = [1, this.token(colour)];
     let shown = text.slice(0, 60);
-    while (shown.length > 2 && context.measureText(shown).width > room) shown = `${shown.slice(0, -2)}…`;
+    while (shown.length > 2 && context.measureText(shown).width > maxWidth) shown = `${shown.slice(0, -2)}…`;
     context.fillText(shown, x, y);
     return context.measureText(shown).width;
   }
@@ -118,8 +118,8 @@ function drawCard(painter: Painter, { width, height }: Tile, node: ClusterNode, 
   const stated = painter.text(state, colour, '12px', [right, middle], right - left - named - 26, 'right');
   if (mark) painter.mark(mark, tone, right - stated - 10, middle, 3.5);
   const [barAt, barWidth] = [left + 72, 64];
-  for (const [place, { label, share, text }] of gaugesOf(node, unit).slice(0, CARD.mostLines).entries()) {
-    const y = CARD.head + CARD.line * place + 8;
+  for (const [line, { label, share, text }] of gaugesOf(node, unit).slice(0, CARD.mostLines).entries()) {
+    const y = CARD.head + CARD.line * line + 8;
     painter.text(label, 'text-soft', '12px', [left, y], 68, 'left');
     painter.box(node.available ? 'fill-good' : 'fill-quiet', WASH, [barAt, y - 4, barWidth, 7], [3.5]);
     if (share > 0) painter.box('fill-running', 1, [barAt, y - 4, Math.max(4, share * barWidth), 7], [3.5]);

@@ -5,7 +5,7 @@ export interface Tile {
   width: number;
   height: number;
   gap: number;
-  /** Whether it has room for a name and a bar for each resource. */
+  /** Whether it has space for a name and a bar for each resource. */
   isCard: boolean;
 }
 
@@ -56,9 +56,9 @@ export class TileGrid {
   constructor(
     readonly tile: Tile,
     readonly count: number,
-    room: number,
+    maxWidth: number,
   ) {
-    this.columns = Math.max(1, Math.min(count, Math.floor((room + tile.gap) / (tile.width + tile.gap))));
+    this.columns = Math.max(1, Math.min(count, Math.floor((maxWidth + tile.gap) / (tile.width + tile.gap))));
     this.width = this.columns * (tile.width + tile.gap) - tile.gap;
     this.height = Math.ceil(count / this.columns) * (tile.height + tile.gap) - tile.gap;
   }

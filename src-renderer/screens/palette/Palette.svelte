@@ -10,10 +10,10 @@
   const id = $props.id();
   const entries = gatherEntries();
   let query = $state('');
-  let place = $state(0);
+  let active = $state(0);
   const shown = $derived(entriesFor(entries, query));
 
-  $effect(() => document.getElementById(`${id}-${place}`)?.scrollIntoView({ block: 'nearest' }));
+  $effect(() => document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: 'nearest' }));
 
   /** It closes first, so that an action that opens a dialog finds the focus where it was. */
   async function choose(action: Action | undefined): Promise<void> {
@@ -25,8 +25,8 @@
 
   function onkeydown(event: KeyboardEvent): void {
     const step = Number(event.key === 'ArrowDown') - Number(event.key === 'ArrowUp');
-    if (event.key === 'Enter' && !event.isComposing) void choose(shown[place]);
-    else if (step !== 0) place = (place + step + shown.length) % (shown.length || 1);
+    if (event.key === 'Enter' && !event.isComposing) void choose(shown[active]);
+    else if (step !== 0) active = (active + step + shown.length) % (shown.length || 1);
     else return;
     event.preventDefault();
   }
@@ -40,25 +40,25 @@
       aria-label="Action, cluster, sweep or job"
       aria-expanded={shown.length > 0}
       aria-controls={id}
-      aria-activedescendant={shown[place] && `${id}-${place}`}
+      aria-activedescendant={shown[active] && `${id}-${active}`}
       placeholder="An action, a cluster, a sweep, or a job's id or name"
       autocomplete="off"
       spellcheck="false"
       bind:value={query}
-      oninput={() => (place = 0)}
+      oninput={() => (active = 0)}
       {onkeydown}
     />
   </div>
   <ul {id} role="listbox" aria-label="Matches" hidden={shown.length === 0}>
-    {#each shown as action, at (at)}
+    {#each shown as action, index (index)}
       <!-- svelte-ignore a11y_click_events_have_key_events -->
       <li
-        id="{id}-{at}"
+        id="{id}-{index}"
         class="row"
         role="option"
-        aria-selected={at === place}
+        aria-selected={index === active}
         onclick={() => choose(action)}
-        onpointermove={() => (place = at)}
+        onpointermove={() => (active = index)}
       >
         <span class="clip grow">{action.label}</span>
         <span class="soft clip">{action.detail}</span>

@@ -54,7 +54,7 @@ export function runCommand(name: CommandName): void {
   if (name === 'diagnostics' || !document.querySelector('[role=dialog]')) RUNNERS[name]();
 }
 
-/** Digits go by their place, since some keyboards have them shifted. */
+/** Digits go by key position, since some keyboards have them shifted. */
 export function onShortcut(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.altKey || event.shiftKey || !(isMac ? event.metaKey : event.ctrlKey)) return;
   const pressed = /^Digit(\d)$/.exec(event.code)?.[1] ?? event.key.toUpperCase();

@@ -12,7 +12,7 @@ import { matching } from './matching';
 const MOST_SHOWN = 40;
 const MOST_JOBS = 8;
 
-function placesOn(cluster: ClusterView): Action[] {
+function entriesOn(cluster: ClusterView): Action[] {
   const { id, title } = cluster;
   const screens = SCREENS.filter((screen) => !['overview', 'telemetry'].includes(screen));
   return [
@@ -46,7 +46,7 @@ export function gatherEntries(): Action[] {
     ...commands,
     ...offeredIn('nav'),
     ...offeredIn('.toasts'),
-    ...clusters.all.flatMap(placesOn),
+    ...clusters.all.flatMap(entriesOn),
   ];
 }
 

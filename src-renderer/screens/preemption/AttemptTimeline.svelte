@@ -16,11 +16,11 @@
 </script>
 
 <ol aria-label="Timeline of attempts">
-  {#each attempts as attempt, place (place)}
+  {#each attempts as attempt, index (index)}
     {const { label, tone } = $derived(STATE_LOOKS[attempt.state])}
     {const seconds = $derived(endOf(attempt) - attempt.start)}
     <li>
-      <span class="soft">{place + 1}</span>
+      <span class="soft">{index + 1}</span>
       <span style:color="var(--{tone})">{isRequeued(attempt.state) ? 'Requeued' : label}</span>
       <span class="track" title="Job {attempt.jobId}">
         <span

@@ -48,7 +48,7 @@
     <marker {id} viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto">
       <path d="M0 0L8 4L0 8z" />
     </marker>
-    {#each arrows as [from, to], place (place)}
+    {#each arrows as [from, to], index (index)}
       <path
         class={['arrow', { faint: focused && focused !== from && focused !== to }]}
         d={pathOf(from, to)}

@@ -1,10 +1,10 @@
 import { compareNaturally } from '$contract/jobs/jobs';
 import type { PreemptionClass } from '$contract/preemption/preemption';
 
-/** Classes that have the same place in the rules share a box, so that 40 partitions still make a small picture. */
+/** Classes that have the same rules share a box, so that 40 partitions still make a small picture. */
 export interface Box {
   names: string[];
-  /** How many steps it stands below those that nothing preempts. */
+  /** How many levels it is below those that nothing preempts. */
   depth: number;
   sample: PreemptionClass;
 }
@@ -20,15 +20,15 @@ export interface PolicyGraph {
 export function graphOf(classes: PreemptionClass[]): PolicyGraph {
   const victimsOf = (name: string): string[] =>
     classes.flatMap((other) => (other.preemptedBy.includes(name) ? other.name : []));
-  const byPlace = new Map<string, Box>();
+  const byRules = new Map<string, Box>();
   const apart: string[] = [];
   for (const sample of [...classes].sort((a, b) => compareNaturally(a.name, b.name))) {
     const { name, kind: _kind, ...risk } = sample;
     const key = JSON.stringify([risk, victimsOf(name)]);
     if (risk.preemptedBy.length + victimsOf(name).length === 0) apart.push(name);
-    else if (!byPlace.get(key)?.names.push(name)) byPlace.set(key, { names: [name], depth: 0, sample });
+    else if (!byRules.get(key)?.names.push(name)) byRules.set(key, { names: [name], depth: 0, sample });
   }
-  const boxes = [...byPlace.values()];
+  const boxes = [...byRules.values()];
   const arrows = boxes.flatMap((to) =>
     boxes.flatMap((from): PolicyGraph['arrows'] =>
       from !== to && to.sample.preemptedBy.includes(from.sample.name) ? [[from, to]] : [],

@@ -30,10 +30,10 @@
 
   /** What a click on the legend does. */
   const togglesOfLines = (): Action[] =>
-    (model.setup.series.length > 0 ? (chart?.data.datasets ?? []) : []).map(({ label = '' }, place) => ({
-      label: `${chart?.isDatasetVisible(place) ? 'Hide' : 'Show'} the line ${label}`,
+    (model.setup.series.length > 0 ? (chart?.data.datasets ?? []) : []).map(({ label = '' }, index) => ({
+      label: `${chart?.isDatasetVisible(index) ? 'Hide' : 'Show'} the line ${label}`,
       run() {
-        chart?.setDatasetVisibility(place, !chart.isDatasetVisible(place));
+        chart?.setDatasetVisibility(index, !chart.isDatasetVisible(index));
         chart?.update();
       },
     }));
@@ -42,7 +42,7 @@
 <figure aria-label={model.title} {@attach offering(togglesOfLines)}>
   <div><canvas bind:this={canvas}></canvas></div>
   <figcaption class="row">
-    {#each best ? [best] : [] as { run, y, parameters }, place (place)}
+    {#each best ? [best] : [] as { run, y, parameters }, index (index)}
       <span>
         {model.setup.kind === 'heat' ? '★' : '◯'} Best:
         <button type="button" class="link" onclick={() => onshow(run)}>run {run}</button>

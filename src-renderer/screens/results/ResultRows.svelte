@@ -26,24 +26,24 @@
   const selection = new Selection();
 
   const columns = $derived(
-    table.columns.map(({ name, numeric, fact }, place): Column<Row> => {
+    table.columns.map(({ name, numeric, fact }, index): Column<Row> => {
       const label = fact ? FACT_LABELS[fact] : name;
-      const texts = table.rows.slice(0, ROWS_MEASURED).map((cells) => String(cells[place] ?? ''));
+      const texts = table.rows.slice(0, ROWS_MEASURED).map((cells) => String(cells[index] ?? ''));
       return {
-        key: String(place),
+        key: String(index),
         label,
         width: fact === 'state' || fact === 'commit' ? 132 : widthFor(`${label}  `, fact ? [] : texts),
         grow: 0.5,
         align: numeric ? 'right' : undefined,
-        value: ({ cells }) => (numeric ? numberIn(cells[place]) : (cells[place] ?? null)),
+        value: ({ cells }) => (numeric ? numberIn(cells[index]) : (cells[index] ?? null)),
       };
     }),
   );
   const matches = $derived(matcher(filter));
   const rows = $derived.by(() => {
     const describe = (cells: ResultCell[]): string =>
-      table.columns.map(({ name }, place) => `${name}=${cells[place] ?? ''}`).join(' ');
-    const all = table.rows.map((cells, place) => ({ key: String(place), cells }));
+      table.columns.map(({ name }, index) => `${name}=${cells[index] ?? ''}`).join(' ');
+    const all = table.rows.map((cells, index) => ({ key: String(index), cells }));
     return sortRows(matches ? all.filter(({ cells }) => matches(describe(cells))) : all, columns, sort);
   });
 </script>

@@ -2,8 +2,8 @@ import { compareNaturally } from '$contract/jobs/jobs';
 import { isCounter, numberIn, type ResultCell, type ResultColumn, type ResultTable } from '$contract/sweeps/results';
 
 export type Row = ResultCell[];
-/** A column together with its place in each row. */
-export type Variable = ResultColumn & { place: number };
+/** A column together with its index in each row. */
+export type Variable = ResultColumn & { index: number };
 
 /** As the series: a line for each combination of the parameters. As a filter's value: the mean over all. */
 export const ALL = '\0all';
@@ -51,7 +51,7 @@ const PREFERRED_VALUES = [
   /loss|err|acc|score/i,
 ];
 
-export const textOf = (row: Row, { place }: Variable): string => String(row[place] ?? '');
+export const textOf = (row: Row, { index }: Variable): string => String(row[index] ?? '');
 
 /** The values that occur, numbers in order and words as they come. */
 export function valuesOf(rows: Row[], variable: Variable): string[] {
@@ -79,8 +79,8 @@ function independent(rows: Row[], variables: Variable[], given: Variable[] = [])
   );
 }
 
-function spansDecades(rows: Row[], { place, numeric }: Variable, ratio: number): boolean {
-  const numbers = [...new Set(rows.flatMap((row) => numberIn(row[place]) ?? []))].sort((a, b) => a - b);
+function spansDecades(rows: Row[], { index, numeric }: Variable, ratio: number): boolean {
+  const numbers = [...new Set(rows.flatMap((row) => numberIn(row[index]) ?? []))].sort((a, b) => a - b);
   const positive = numbers.filter((number) => number > 0);
   const [least = 0, middle = 0, most = 0] = [
     positive[0],
@@ -100,7 +100,7 @@ function defaultValue(values: Variable[]): Variable | undefined {
 
 /** Completes the user's choices into a chart. `overTime` says that the table holds every value that the runs printed. */
 export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: boolean): ChartSetup | null {
-  const variables = table.columns.map((column, place) => ({ ...column, place }));
+  const variables = table.columns.map((column, index) => ({ ...column, index }));
   const named = (name: string | undefined, among: Variable[]): Variable | undefined =>
     among.find((variable) => variable.name === name);
   const values = variables.filter(({ role, numeric }) => numeric && (role === 'value' || role === 'fact'));
@@ -109,12 +109,12 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
   const [run, state] = [variables[0], variables.find(({ fact }) => fact === 'state')];
   if (!y || !run || !state) return null;
 
-  const measured = table.rows.filter((row) => numberIn(row[y.place]) !== null);
+  const measured = table.rows.filter((row) => numberIn(row[y.index]) !== null);
   const isSound = (row: Row): boolean => ['completed', 'running', 'completing'].includes(textOf(row, state));
   const sound = measured.filter(isSound);
   const usable = (choices.withFailed ?? (overTime || sound.length === 0)) ? measured : sound;
   const varies = (variable: Variable): boolean =>
-    table.rows.some((row) => row[variable.place] !== table.rows[0]?.[variable.place]);
+    table.rows.some((row) => row[variable.index] !== table.rows[0]?.[variable.index]);
   const parameters = variables.filter((variable) => variable.role === 'parameter' && varies(variable));
   const keys = variables.filter((variable) => variable.role === 'key' && valuesOf(table.rows, variable).length > 1);
   const dimensions = [...parameters, ...keys];
@@ -123,7 +123,7 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
   const others = values.filter((variable) => variable !== y);
   const xOptions = kind === 'heat' ? dimensions : [...dimensions, ...others, run];
   const printsOften = (variable: Variable): boolean =>
-    table.repeated.includes(variable.name) && usable.every((row) => row[variable.place] !== null);
+    table.repeated.includes(variable.name) && usable.every((row) => row[variable.index] !== null);
   const counter =
     overTime && kind === 'lines'
       ? others.find((variable) => isCounter(variable.name) && printsOften(variable))
@@ -169,7 +169,7 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
   // A barrier has no message size, so its series take the axis.
   const [first] = series;
   const axes =
-    first && rows.every((row) => row[x.place] === null)
+    first && rows.every((row) => row[x.index] === null)
       ? { kind: 'lines' as const, x: first, series: [] }
       : { kind, x, series };
   // Runs of different code are never averaged.
@@ -188,7 +188,7 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
     wordRuns: [
       ...new Set(
         table.rows
-          .filter((row) => row[y.place] !== null && numberIn(row[y.place]) === null)
+          .filter((row) => row[y.index] !== null && numberIn(row[y.index]) === null)
           .map((row) => Number(row[0])),
       ),
     ],

@@ -29,7 +29,7 @@ export function drawResults(
   onPick: (run: number) => void,
 ): ResultDrawing {
   const before = Chart.getChart(canvas);
-  const hidden = before?.data.datasets.flatMap(({ label }, place) => (before.isDatasetVisible(place) ? [] : [label]));
+  const hidden = before?.data.datasets.flatMap(({ label }, index) => (before.isDatasetVisible(index) ? [] : [label]));
   before?.destroy();
   if (model.setup.kind === 'heat') return new Chart(canvas, heatMap(model, onPick));
   const configuration = lineChart(model, onPick);

@@ -16,7 +16,7 @@ const RAMP = [
 function rampColour(share: number): string {
   const at = Math.min(0.999, Math.max(0, share)) * (RAMP.length - 1);
   const [from = RAMP[0], to = RAMP[0]] = RAMP.slice(Math.floor(at));
-  return `rgb(${from.map((part, place) => Math.round(part + ((to[place] ?? 0) - part) * (at % 1))).join()})`;
+  return `rgb(${from.map((part, index) => Math.round(part + ((to[index] ?? 0) - part) * (at % 1))).join()})`;
 }
 
 export function heatMap(
@@ -32,25 +32,25 @@ export function heatMap(
     .filter((mean) => !setup.logY || mean > 0)
     .sort((a, b) => a - b);
   const [least = 0, most = 0] = [means[0], means.at(-1)];
-  const shareAt = (place: number): number =>
-    (scaled(cells[place]?.mean ?? 0) - scaled(least)) / (scaled(most) - scaled(least) || 1);
-  const isBest = (place: number): boolean => cells[place]?.x === best?.x && cells[place]?.y === best?.line;
+  const shareAt = (index: number): number =>
+    (scaled(cells[index]?.mean ?? 0) - scaled(least)) / (scaled(most) - scaled(least) || 1);
+  const isBest = (index: number): boolean => cells[index]?.x === best?.x && cells[index]?.y === best?.line;
   const figures: Plugin<'matrix'> = {
     id: 'figures',
     afterDatasetsDraw(chart) {
       const { ctx } = chart;
       ctx.save();
       Object.assign(ctx, { font: `12px ${themeToken('--font')}`, textAlign: 'center', textBaseline: 'middle' });
-      chart.getDatasetMeta(0).data.forEach((element, place) => {
+      chart.getDatasetMeta(0).data.forEach((element, index) => {
         const {
           x = 0,
           y = 0,
           width = 0,
           height = 0,
         } = element.getProps(['x', 'y', 'width', 'height']) as Partial<Record<string, number>>;
-        const text = `${isBest(place) ? '★ ' : ''}${formatValue(setup.y, cells[place]?.mean ?? 0)}`;
-        const fitting = ctx.measureText(text).width < width - 4 && height > 13 ? text : isBest(place) ? '★' : '';
-        ctx.fillStyle = shareAt(place) > 0.6 ? '#111' : '#fff';
+        const text = `${isBest(index) ? '★ ' : ''}${formatValue(setup.y, cells[index]?.mean ?? 0)}`;
+        const fitting = ctx.measureText(text).width < width - 4 && height > 13 ? text : isBest(index) ? '★' : '';
+        ctx.fillStyle = shareAt(index) > 0.6 ? '#111' : '#fff';
         ctx.fillText(fitting, x + width / 2, y + height / 2);
       });
       ctx.restore();
@@ -58,8 +58,8 @@ export function heatMap(
   };
   const categories = (variable: Variable | undefined, labels: string[]) => {
     const base = axis(variable?.name ?? '');
-    const callback = (place: string | number) =>
-      variable?.name === 'bytes' ? formatValue(variable, Number(labels[Number(place)])) : labels[Number(place)] || '""';
+    const callback = (index: string | number) =>
+      variable?.name === 'bytes' ? formatValue(variable, Number(labels[Number(index)])) : labels[Number(index)] || '""';
     return {
       ...base,
       type: 'category' as const,

@@ -67,8 +67,8 @@ function marks({ lines, best, xs, setup }: ChartModel): Plugin<'line'> {
       ctx.strokeStyle = ctx.fillStyle = COLOURS[index % COLOURS.length] ?? '';
       ctx.globalAlpha = isDense ? 0.16 : 0.8;
       for (const [x, y] of isDense ? [...tops, ...bottoms.reverse()] : []) ctx.lineTo(x, y);
-      for (const [place, [x, top]] of isDense ? [] : tops.entries()) {
-        const bottom = bottoms[place]?.[1] ?? top;
+      for (const [point, [x, top]] of isDense ? [] : tops.entries()) {
+        const bottom = bottoms[point]?.[1] ?? top;
         if (bottom === top) continue;
         ctx.rect(x - 0.6, top, 1.2, bottom - top);
         for (const y of [top, bottom]) ctx.rect(x - 4, y - 0.6, 8, 1.2);
@@ -103,18 +103,18 @@ export function lineChart(
     setup.x.role === 'parameter' || setup.x.role === 'run'
       ? xs.length <= TICKS_AT_VALUES
       : setup.x.name === 'bytes' && setup.logX;
-  const pointAt = (line: number, place: number): ChartPoint | undefined => lines[line]?.points[place];
+  const pointAt = (line: number, index: number): ChartPoint | undefined => lines[line]?.points[index];
   return {
     type: 'line',
     plugins: [background, marks(model)],
     data: {
-      datasets: lines.map(({ label, points }, place) => ({
+      datasets: lines.map(({ label, points }, index) => ({
         // The spaces keep the legend from cutting off the last digit.
         label: setup.series.length > 0 ? `${label || '""'}  ` : '',
         data: points.map(({ x, mean }) => ({ x: setup.x.numeric ? Number(x) : x, y: mean })),
-        borderColor: COLOURS[place % COLOURS.length],
-        backgroundColor: COLOURS[place % COLOURS.length],
-        pointStyle: SHAPES[(place + Math.floor(place / COLOURS.length)) % SHAPES.length],
+        borderColor: COLOURS[index % COLOURS.length],
+        backgroundColor: COLOURS[index % COLOURS.length],
+        pointStyle: SHAPES[(index + Math.floor(index / COLOURS.length)) % SHAPES.length],
         pointRadius: points.length <= DOTS_UP_TO ? 3.5 : 0,
         borderWidth: 1.75,
         // Nothing lies between two words.

@@ -35,7 +35,7 @@ export function formatValue({ fact, name }: Pick<Variable, 'fact' | 'name'>, val
 }
 
 function pointOf(x: string, rows: Row[], y: Variable): ChartPoint {
-  const values = rows.map((row) => Number(row[y.place]));
+  const values = rows.map((row) => Number(row[y.index]));
   const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
   const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
   return {
@@ -53,20 +53,20 @@ function bestRow({ x, y, best }: ChartSetup, rows: Row[], lastX: string | undefi
   const ends = isCurve ? [...groupBy(rows, (row) => String(row[0])).values()].flatMap((own) => own.slice(-1)) : rows;
   const sign = best === 'lowest' ? 1 : -1;
   return (x.name === 'bytes' ? rows.filter((row) => textOf(row, x) === lastX) : ends).reduce<Row | undefined>(
-    (winner, row) => (winner && sign * Number(winner[y.place]) <= sign * Number(row[y.place]) ? winner : row),
+    (winner, row) => (winner && sign * Number(winner[y.index]) <= sign * Number(row[y.index]) ? winner : row),
     undefined,
   );
 }
 
-/** The mean and spread of the value at each place of each line. */
+/** The mean and spread of the value at each x of each line. */
 export function chartModel(setup: ChartSetup): ChartModel {
   const { x, y, series, logX, logY, kind, filters } = setup;
-  const placed = setup.rows.filter((row) => (x.numeric ? numberIn(row[x.place]) !== null : row[x.place] !== null));
+  const withX = setup.rows.filter((row) => (x.numeric ? numberIn(row[x.index]) !== null : row[x.index] !== null));
   const fitsAxes = (row: Row): boolean =>
-    kind === 'heat' || !((logX && Number(row[x.place]) <= 0) || (logY && Number(row[y.place]) <= 0));
-  const rows = placed.filter(fitsAxes);
+    kind === 'heat' || !((logX && Number(row[x.index]) <= 0) || (logY && Number(row[y.index]) <= 0));
+  const rows = withX.filter(fitsAxes);
   const xs = valuesOf(rows, x);
-  const order = new Map(xs.map((value, place) => [value, place]));
+  const order = new Map(xs.map((value, index) => [value, index]));
   const labelOf = (row: Row): string =>
     series.map((variable) => (series.length > 1 ? `${variable.name}=` : '') + textOf(row, variable)).join(' ');
   const groups = groupBy(rows, labelOf);
@@ -93,7 +93,7 @@ export function chartModel(setup: ChartSetup): ChartModel {
     xs,
     lines,
     best: winner
-      ? { run: Number(winner[0]), x: textOf(winner, x), y: Number(winner[y.place]), line: labelOf(winner) }
+      ? { run: Number(winner[0]), x: textOf(winner, x), y: Number(winner[y.index]), line: labelOf(winner) }
       : null,
     notes: [
       ...(series.some(({ fact }) => fact === 'revision') ? ['Runs of different scripts or files are kept apart.'] : []),
@@ -102,11 +102,11 @@ export function chartModel(setup: ChartSetup): ChartModel {
             `Left out, as nan or another word: ${plural(setup.wordRuns.length, 'run')} (${describeIndices(setup.wordRuns.slice(0, 12))}).`,
           ]
         : []),
-      ...(placed.length < setup.rows.length
+      ...(withX.length < setup.rows.length
         ? [`Rows without ${x.name} are left out; chart them against something else.`]
         : []),
       ...(most > 1 ? [`${kind === 'heat' ? 'Means' : 'Mean and standard deviation'} of up to ${most} values.`] : []),
-      ...(rows.length < placed.length ? ['A log axis leaves out what is zero or less.'] : []),
+      ...(rows.length < withX.length ? ['A log axis leaves out what is zero or less.'] : []),
       ...(lines.length < labels.length ? [`The first ${lines.length} of ${labels.length} lines.`] : []),
     ],
   };

@@ -28,17 +28,17 @@
   <h1>Welcome to Jobdeck</h1>
   <p class="soft">Submit parameter sweeps, watch your jobs, and see what they used.</p>
   <div class="choices">
-    {#each choices as { title, text, icon: Icon, choose }, place (title)}
+    {#each choices as { title, text, icon: Icon, choose }, index (title)}
       <button
         type="button"
         aria-label={title}
-        aria-describedby="{id}-{place}"
+        aria-describedby="{id}-{index}"
         disabled={example.starting}
         onclick={choose}
       >
         <Icon size={22} aria-hidden="true" />
         <span class="row title">{title}<ArrowRight size={15} aria-hidden="true" /></span>
-        <span id="{id}-{place}" class="soft">{text}</span>
+        <span id="{id}-{index}" class="soft">{text}</span>
       </button>
     {/each}
   </div>

@@ -103,7 +103,7 @@
     {problem}
   />
   {#if preview && mayPreempt(cluster)}
-    <RiskSentence preemption={cluster.board.preemption} standing={preview.preemptionClass} comesBack={false} />
+    <RiskSentence preemption={cluster.board.preemption} preemptionClass={preview.preemptionClass} comesBack={false} />
   {/if}
   <label class="row">
     <input type="checkbox" bind:checked={draft.telemetry} />Record its usage, where the job cannot notice that

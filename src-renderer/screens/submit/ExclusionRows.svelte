@@ -10,8 +10,8 @@
   }: { rules: SweepDraft['exclude']; names: string[]; error?: string } = $props();
 </script>
 
-{#each rules as rule, place (rule)}
-  <div class="row" role="group" aria-label="Exclusion {place + 1}">
+{#each rules as rule, index (rule)}
+  <div class="row" role="group" aria-label="Exclusion {index + 1}">
     <div class="row grow chips">
       <span class="soft">Leave out</span>
       <!-- A condition on a parameter that is gone stays in view, so that it can be cleared. -->
@@ -28,7 +28,7 @@
         </label>
       {/each}
     </div>
-    <Button kind="ghost" icon={X} label="Remove the exclusion" onclick={() => rules.splice(place, 1)} />
+    <Button kind="ghost" icon={X} label="Remove the exclusion" onclick={() => rules.splice(index, 1)} />
   </div>
 {/each}
 {#if error}<p class="error">{error}</p>{/if}

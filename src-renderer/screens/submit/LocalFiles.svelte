@@ -25,7 +25,7 @@
   }
 </script>
 
-{#each files as file, place (file)}
+{#each files as file, index (file)}
   <div class="row file">
     <span class="code clip grow" title={file.path}>{file.path}</span>
     <span class="soft">as</span>
@@ -38,7 +38,7 @@
       value={file.as ?? ''}
       onchange={({ currentTarget }) => (file.as = currentTarget.value.trim() || undefined)}
     />
-    <Button kind="ghost" icon={X} label="Do not send {ownName(file.path)}" onclick={() => files.splice(place, 1)} />
+    <Button kind="ghost" icon={X} label="Do not send {ownName(file.path)}" onclick={() => files.splice(index, 1)} />
   </div>
 {/each}
 <div class="row chips">

@@ -52,16 +52,16 @@
   <TableField bind:text={draft.table} shape={preview?.table} error={errorAt(problem, 'table')} onremove={removeTable} />
 {/if}
 <div class={['stack', 'parameters', { none: draft.parameters.length === 0 }]} bind:this={list}>
-  {#each draft.parameters as parameter, place (parameter)}
+  {#each draft.parameters as parameter, index (parameter)}
     {const name = $derived(parameter.name.trim())}
     <ParameterRow
-      bind:parameter={() => parameter, (changed) => (draft.parameters[place] = changed)}
-      number={place + 1}
-      earlier={draft.parameters.slice(0, place)}
+      bind:parameter={() => parameter, (changed) => (draft.parameters[index] = changed)}
+      number={index + 1}
+      earlier={draft.parameters.slice(0, index)}
       values={preview && Object.hasOwn(preview.parameters, name) ? preview.parameters[name] : undefined}
       error={errorAt(problem, `parameters.${name}`)}
       onpair={(partner) => pair(parameter, partner)}
-      onremove={() => draft.parameters.splice(place, 1)}
+      onremove={() => draft.parameters.splice(index, 1)}
     />
   {/each}
 </div>

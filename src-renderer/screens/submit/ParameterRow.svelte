@@ -76,7 +76,7 @@
       {#if shown.length > 0}
         <span class="soft">{tickedOff > 0 ? `${count - tickedOff} of ` : ''}{plural(count, 'value')}:</span>
       {/if}
-      {#each shown as value, place (place)}
+      {#each shown as value, index (index)}
         {const isOn = $derived(!parameter.skip.includes(value))}
         <button
           type="button"

@@ -10,10 +10,10 @@
   interface Props {
     settings: SweepDraft['onPreempt'];
     script: string;
-    standing: JobClass | null;
+    preemptionClass: JobClass | null;
     problem: Problem | null;
   }
-  let { settings = $bindable(), script, standing, problem }: Props = $props();
+  let { settings = $bindable(), script, preemptionClass, problem }: Props = $props();
 
   const SIGNALS = WARNING_SIGNALS.map((value) => ({ value, label: `SIG${value}` }));
 </script>
@@ -27,7 +27,7 @@
     <TextField
       label="Seconds of warning"
       placeholder="60"
-      help={standing?.checkpointSeconds ? 'Also its grace' : 'Before the time limit'}
+      help={preemptionClass?.checkpointSeconds ? 'Also its grace' : 'Before the time limit'}
       bind:value={settings.warnSeconds}
       error={errorAt(problem, 'onPreempt.warnSeconds')}
     />

@@ -30,13 +30,13 @@
     const left = factors.reduce((product, factor) => product * factor, 1) - runCount;
     const grid =
       factors.length > 1 && !isChange ? `${factors.join(' × ')}${left > 0 ? `, less ${left} excluded` : ''}, ` : '';
-    return preview.runCount === 1 ? 'a single job' : `${grid}sent as ${plural(preview.submissions, 'job array')}`;
+    return preview.runCount === 1 ? 'a single job' : `${grid}submitted as ${plural(preview.submissions, 'job array')}`;
   });
 </script>
 
 <aside aria-label="Preview">
   {#if preview}
-    {const index = $derived(preview.place)}
+    {const index = $derived(preview.position)}
     {const last = $derived(preview.runCount - 1)}
     <header>
       <h2>{plural(preview.runCount, 'run')}</h2>
@@ -61,11 +61,11 @@
     {/if}
     <div class="script">
       <p class="soft caption">
-        {preview.meaning ? 'The script, as it is sent' : `The exact script of run ${preview.run.index}`}
+        {preview.meaning ? 'The script, as it is submitted' : `The exact script of run ${preview.run.index}`}
       </p>
       <ScriptEditor label="Script of the previewed run" value={preview.run.script.trimEnd()} readonly />
       {#if preview.run.options.length > 0}<p class="code soft options">
-          {#each preview.run.options as option, place (place)}<span>{`${asTyped(option)} `}</span>{/each}
+          {#each preview.run.options as option, position (position)}<span>{`${asTyped(option)} `}</span>{/each}
         </p>{/if}
     </div>
     {#if preview.warnings.length > 0}

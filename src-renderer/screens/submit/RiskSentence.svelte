@@ -7,13 +7,13 @@
 
   interface Props {
     preemption: PreemptionState;
-    standing: JobClass;
+    preemptionClass: JobClass;
     /** Whether the wrapper is to requeue the runs. */
     comesBack: boolean;
   }
-  const { preemption, standing, comesBack }: Props = $props();
+  const { preemption, preemptionClass, comesBack }: Props = $props();
 
-  const risk = $derived(preemption.policy?.enabled === false ? null : preemption.riskOf(standing));
+  const risk = $derived(preemption.policy?.enabled === false ? null : preemption.riskOf(preemptionClass));
   const isSafe = $derived(risk?.preemptible === false);
   const Icon = $derived(isSafe ? ShieldCheck : Zap);
   $effect(() => preemption.loadIfDue());
@@ -22,7 +22,7 @@
 {#if risk}
   <p role="status" aria-label="Risk of preemption" class={{ soft: isSafe }}>
     <Icon size={14} color="var(--{isSafe ? 'good' : 'odd'})" aria-hidden="true" />
-    {describeRisk(risk, preemption.policy?.kind ?? null, 'A run', comesBack && standing.mayRequeue !== false)}
+    {describeRisk(risk, preemption.policy?.kind ?? null, 'A run', comesBack && preemptionClass.mayRequeue !== false)}
   </p>
 {/if}
 

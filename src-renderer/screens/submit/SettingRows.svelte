@@ -14,7 +14,7 @@
   let { rows = $bindable(), noun, section, problem }: Props = $props();
 </script>
 
-{#each rows as row, place (row)}
+{#each rows as row, index (row)}
   {const error = $derived(errorAt(problem, `${section}.${row.name.trim()}`))}
   {const common = $derived({
     class: 'code',
@@ -22,7 +22,7 @@
     spellcheck: false,
     'aria-invalid': error !== undefined,
   } as const)}
-  <div class="row" role="group" aria-label="{noun} {place + 1}">
+  <div class="row" role="group" aria-label="{noun} {index + 1}">
     <input
       {...common}
       class="code name"
@@ -42,7 +42,7 @@
         <input type="checkbox" bind:checked={row.raw} />Unquoted
       </label>
     {/if}
-    <Button kind="ghost" icon={X} label="Remove the {noun.toLowerCase()}" onclick={() => rows.splice(place, 1)} />
+    <Button kind="ghost" icon={X} label="Remove the {noun.toLowerCase()}" onclick={() => rows.splice(index, 1)} />
   </div>
   {#if error}<p class="error">{error}</p>{/if}
 {/each}

@@ -59,7 +59,7 @@
   {#if preview && mayPreempt(cluster)}
     <RiskSentence
       preemption={cluster.board.preemption}
-      standing={preview.preemptionClass}
+      preemptionClass={preview.preemptionClass}
       comesBack={draft.onPreempt.isOn && draft.onPreempt.requeue}
     />
   {/if}
@@ -69,7 +69,7 @@
   <PreemptionFields
     bind:settings={draft.onPreempt}
     script={draft.script}
-    standing={preview?.preemptionClass ?? null}
+    preemptionClass={preview?.preemptionClass ?? null}
     {problem}
   />
 </FormSection>

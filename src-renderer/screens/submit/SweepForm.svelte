@@ -120,9 +120,7 @@
   function faultText({ field = '', message, hint }: Problem): string {
     const name = /^parameters\.(.*?)(\.(from|to|step|factor))?$/.exec(field)?.[1];
     if (name !== undefined) return `See the parameter ${name || 'that has no name'}.`;
-    return message.startsWith(`${field} `)
-      ? 'See the field that is marked in red.'
-      : [message, hint].filter(Boolean).join(' ');
+    return [message, hint].filter(Boolean).join(' ');
   }
 
   async function resume({ id }: Sweep): Promise<void> {
@@ -206,7 +204,7 @@
         <div class="row send">
           {#if !change && !draft.batch && (preview?.runCount ?? 0) > 1}
             <Button
-              title="Sends the run that is shown. The others wait until you say so."
+              title="Submits the run that is shown. The others wait until you submit them."
               busy={submitting === 'trial'}
               disabled={!isReady}
               onclick={() => submit('trial')}

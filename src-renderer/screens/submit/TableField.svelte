@@ -1,6 +1,5 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
-  import { decodeText } from '$contract/common/decode-text';
   import type { PlanPreview } from '$contract/sweeps/sweeps';
   import { plural } from '$contract/common/units';
   import { toasts } from '../../state/toasts.svelte';
@@ -21,6 +20,8 @@
   async function readChosen(): Promise<void> {
     const bytes = await input.files?.[0]?.arrayBuffer();
     input.value = '';
+    // The detector is large, so it is loaded when needed.
+    const { decodeText } = await import('$contract/common/decode-text');
     if (bytes) text = decodeText(new Uint8Array(bytes));
   }
 </script>

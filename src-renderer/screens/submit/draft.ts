@@ -42,7 +42,7 @@ const WHOLE_LIST = new RegExp(String.raw`^\s*\[((?:"[^"]*"|[^[\]"]|${IN_BRACKETS
 const VALUE = new RegExp(String.raw`\s*"((?:[^"]|"")*)"\s*(?=,|$)|(?:${IN_BRACKETS}|[^,])+`, 'g');
 
 /**
- * Values are separated by commas, and may stand in brackets as a list of Python or YAML does. Inner brackets keep their
+ * Values are separated by commas, and may be in brackets, as a Python or YAML list. Inner brackets keep their
  * commas. So do double quotes, which also keep outer spaces or emptiness; `""` in them is a quote.
  */
 export function splitValues(text: string): string[] {
@@ -72,7 +72,7 @@ const isBlank = ({ name, values, from, to }: ParameterDraft): boolean => (name +
 export function repeatedName(draft: SweepDraft): Problem | null {
   for (const section of ['parameters', 'constants', 'env'] as const) {
     const names = draft[section].map(({ name }) => name.trim()).filter(Boolean);
-    const name = names.find((one, place) => names.indexOf(one) !== place);
+    const name = names.find((one, index) => names.indexOf(one) !== index);
     const what = section === 'env' ? 'variables' : section;
     if (name) return { kind: 'input', field: `${section}.${name}`, message: `Two ${what} are named ${name}.` };
   }

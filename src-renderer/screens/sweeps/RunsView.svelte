@@ -71,7 +71,7 @@
   {:else}
     <RunTable board={cluster.board} {sweep} {runs} {selection} {stale} />
   {/if}
-  {#each opened ? [opened] : [] as run, place (place)}
+  {#each opened ? [opened] : [] as run, index (index)}
     <RunPane view={cluster} sweep={sweep.id} {run} onclose={() => selection.set([])} />
   {/each}
 </div>

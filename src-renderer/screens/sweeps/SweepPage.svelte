@@ -171,7 +171,7 @@
     onconfirm={() => cancel(runs)}
     onclose={() => (cancelling = null)}
   >
-    <p>What is running is stopped, and what is unsent will not be sent. Finished runs and all logs stay.</p>
+    <p>Running jobs are stopped, and no more runs are submitted. Finished runs and all logs stay.</p>
   </Confirm>
 {/each}
 {#if dialog === 'fetch'}<FetchDialog

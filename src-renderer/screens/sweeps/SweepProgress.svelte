@@ -52,12 +52,12 @@
   {const isTrial = $derived(sweep.holdup.kind === 'trial')}
   {const hint = $derived(
     submitsAutomatically(sweep.holdup)
-      ? 'They go out by themselves while Jobdeck is open. If you close it, they wait until it is open again, or until you run jobdeck sweep wait or resume.'
-      : 'They stay unsent until you send them.',
+      ? 'They are submitted automatically while Jobdeck is open. If you close it, they wait until it is open again, or until you run jobdeck sweep wait or resume.'
+      : 'They wait until you submit them.',
   )}
-  <Notice banner tone="waiting" problem={{ message: `${unsent} not sent. ${sweep.holdup.reason}.`, hint }}>
+  <Notice banner tone="waiting" problem={{ message: `${unsent} not submitted yet. ${sweep.holdup.reason}.`, hint }}>
     <Button kind={isTrial ? 'primary' : 'plain'} busy={resuming} onclick={resume}>
-      {isTrial ? `Send the other ${unsent}` : 'Send now'}
+      {isTrial ? `Submit the other ${unsent}` : 'Submit now'}
     </Button>
   </Notice>
 {/if}

@@ -39,13 +39,13 @@
   <Loaded title="Reading its first rows…" load={preview}>
     {#snippet children({ rows })}
       <div class="columns">
-        {#each columns.keys() as place (place)}
+        {#each columns.keys() as index (index)}
           <Select
-            aria-label="Column {place + 1}"
+            aria-label="Column {index + 1}"
             choices={choicesOf(COLUMN_NAMES)}
-            bind:value={() => columns[place] ?? '', (name) => (columns[place] = name)}
+            bind:value={() => columns[index] ?? '', (name) => (columns[index] = name)}
           />
-          <span class="code soft clip">{rows.map((row) => row[place]).join('  |  ')}</span>
+          <span class="code soft clip">{rows.map((row) => row[index]).join('  |  ')}</span>
         {/each}
       </div>
     {/snippet}

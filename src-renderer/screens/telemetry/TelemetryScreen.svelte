@@ -22,7 +22,7 @@
   let where = $state(LOCAL_CLUSTER);
   let typed = $state('');
   let problem = $state.raw<Problem | null>(null);
-  let naming = $state.raw<{ place: number; file: TelemetryFile } | null>(null);
+  let naming = $state.raw<{ index: number; file: TelemetryFile } | null>(null);
   let isDraggedOver = $state(false);
   let copying = $state<string | null>(null);
   const subject = $derived(
@@ -63,9 +63,9 @@
     void open(LOCAL_CLUSTER, Promise.all(paths), event.shiftKey);
   }
 
-  function askForNames(place: number): void {
-    const file = opened.sources[place]?.source;
-    if (file && 'path' in file) naming ??= { place, file };
+  function askForNames(index: number): void {
+    const file = opened.sources[index]?.source;
+    if (file && 'path' in file) naming ??= { index, file };
   }
 </script>
 
@@ -113,8 +113,8 @@
     {/if}
   {/each}
 </div>
-{#each naming ? [naming] : [] as { place, file } (file)}
-  <ColumnNamesDialog {file} onnamed={(named) => opened.nameColumns(place, named)} onclose={() => (naming = null)} />
+{#each naming ? [naming] : [] as { index, file } (file)}
+  <ColumnNamesDialog {file} onnamed={(named) => opened.nameColumns(index, named)} onclose={() => (naming = null)} />
 {/each}
 
 <style>

@@ -18,9 +18,9 @@
   let host = $state('');
   let slots = $state('');
   let answer = $state.raw<WorkerProbe | null>(null);
-  const greeting = $derived(answer?.name === host.trim() ? answer : null);
+  const probed = $derived(answer?.name === host.trim() ? answer : null);
 
-  async function greet(): Promise<false> {
+  async function probe(): Promise<false> {
     const found = await api.probeWorker({ cluster: cluster.id, host });
     const problem = found.problem ?? found.headProblem;
     if (problem) throw JobdeckError.from(problem);
@@ -34,9 +34,9 @@
 <TaskDialog
   title="Add a worker to {cluster.title}"
   width={520}
-  action={greeting ? 'Add' : 'Greet it'}
+  action={probed ? 'Add' : 'Check connection'}
   disabled={host.trim() === ''}
-  task={greeting ? add : greet}
+  task={probed ? add : probe}
   {onclose}
 >
   <TextField
@@ -46,15 +46,15 @@
     bind:value={host}
     data-initial-focus
   />
-  {#if greeting?.machine}
+  {#if probed?.machine}
     <div role="status">
-      <p><strong>{describeMachine(greeting.machine)}</strong></p>
-      <p class="soft">{describeFolder(greeting.sharesFolder)}</p>
+      <p><strong>{describeMachine(probed.machine)}</strong></p>
+      <p class="soft">{describeFolder(probed.sharesFolder)}</p>
     </div>
     <TextField
       label="Slots"
       inputmode="numeric"
-      help={greeting.machine.gpus.length > 0
+      help={probed.machine.gpus.length > 0
         ? 'How many runs it takes at a time. With a slot per GPU, each run gets its own.'
         : 'How many runs it takes at a time. One per core suits programs with one thread.'}
       bind:value={slots}

@@ -92,7 +92,7 @@
       {/key}
     {/snippet}
   </PlainTable>
-  {#each problems as problem, place (place)}<Notice banner {problem} />{/each}
+  {#each problems as problem, index (index)}<Notice banner {problem} />{/each}
 </Page>
 
 {#if dialog === 'add'}

@@ -17,7 +17,7 @@ test('plain machines become a pool, which is resized, paused and emptied from th
   await deck.button('Save').click();
   const greet = async (host: string) => {
     await deck.field('Host').fill(host);
-    await deck.button('Greet it').click();
+    await deck.button('Check connection').click();
   };
   await deck.button('Add a worker').click();
   await greet('w3');

@@ -44,7 +44,7 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
   await audit(page, 'secrets');
   await deck.button('Continue').click();
   await expect(deck.progress()).toHaveAccessibleName('1 completed, 7 unsent');
-  await deck.button('Send the other 7 runs').click();
+  await deck.button('Submit the other 7 runs').click();
   await expect(deck.progress()).toHaveAccessibleName('4 completed, 4 failed');
 
   await deck.view('Grid');
