@@ -1,6 +1,6 @@
 # Reads the last state and a listing of the node's processes, appends one row for those of the job, and prints the next
-# state. Its lines are "clock TIME DEBT ROUND CREDIT SHARED", "other PID" and
-# "member PID PARENT SECONDS FAULTS READ WRITTEN BORN NOT_OWN FORKED".
+# state. Its lines are "clock TIME ROUND CREDIT SHARED", "debt SECONDS FAULTS READ WRITTEN",
+# "other PID" and "member PID PARENT SECONDS FAULTS READ WRITTEN BORN NOT_OWN FORKED".
 
 # Whether the process is there. Its name can hold blanks, brackets and line breaks.
 function load(pid,    path, line, text, field) {
@@ -34,11 +34,11 @@ function findMarked(paths,    command, line, word) {
   close(command)
 }
 
-# A large node has thousands of processes. Those that were not the job's are looked at again only in turns, in case
+# A large node has thousands of processes. Those that were not the job's are looked at again only in rotation, in case
 # one has taken on the marks or its number was reused. One that has just appeared may be a rank before its exec.
 function findMembers(    pid, paths, owner, doubtful) {
   for (pid in listed) {
-    if ((pid in other) && pid % TURNS != round % TURNS) settled[pid] = 1
+    if ((pid in other) && pid % ROUNDS != round % ROUNDS) settled[pid] = 1
     else if ((owner = ownerOf(pid)) > 0) member[pid] = 1
     else if (owner == 0 && (pid in parent)) {
       doubtful[pid] = 1
@@ -116,16 +116,28 @@ function memoryInUse(    pid, isAsked, share, own, most) {
   return own + shared < most ? own + shared : most
 }
 
-function amount(counter) { return sprintf("%.0f", used[counter] > 0 ? used[counter] : 0) }
+# One that has ended while the others were read may already be counted in its parent.
+function dropEnded(    pid, path, line, ended) {
+  for (pid in member) {
+    path = proc "/" pid "/stat"
+    if ((getline line < path) <= 0) ended[pid] = 1
+    close(path)
+  }
+  for (pid in ended) delete member[pid]
+}
 
-# The counters, by their place in the state. On Linux they include the children that have ended.
-BEGIN { CPU = 4; FAULTS = 5; READ = 6; WRITTEN = 7; TURNS = 16; proc = ENVIRON["proc"] }
+function amount(counter) { return used[counter] > oldDebt[counter] + 0 ? used[counter] - oldDebt[counter] : 0 }
+function debt(counter) { return used[counter] < 0 ? -used[counter] : 0 }
+
+# The counters, by their index in the state. On Linux they include the children that have ended.
+BEGIN { CPU = 4; FAULTS = 5; READ = 6; WRITTEN = 7; ROUNDS = 16; proc = ENVIRON["proc"] }
 # The cost of asking, in bytes of resident memory.
 BEGIN { CREDIT_PER_SECOND = 2 ^ 27; credit = MOST_CREDIT = 2 ^ 33; LINE_BYTES = 2 ^ 16 }
 
 /^\// { hasProc = 1; listed[substr($0, length(proc) + 2)] = 1; next }
 $1 == "other" { other[$2] = 1; next }
-$1 == "clock" { since = $2; oldDebt = $3; round = $4 + 1; if (NF > 4) { credit = $5; shared = $6 }; next }
+$1 == "clock" { since = $2; round = $3 + 1; if (NF > 3) { credit = $4; shared = $5 }; next }
+$1 == "debt" { for (counter = CPU; counter <= WRITTEN; counter++) oldDebt[counter] = $(counter - 2); next }
 $1 == "member" {
   oldParent[$2] = $3; oldBorn[$2] = $8; notOwn[$2] = $9; wasForked[$2] = $10
   for (counter = CPU; counter <= WRITTEN; counter++) before[$2, counter] = $counter
@@ -143,12 +155,13 @@ END {
   if (span < 0.5 || !load(sampler) || (wrapper != "" && !load(wrapper))) exit 1
   findMembers()
   rss = memoryInUse()
+  if (hasProc) {
+    for (pid in member) readTraffic(pid)
+    dropEnded()
+  }
   for (pid in member) {
     members++
-    if (hasProc) {
-      if (total[pid, CPU] - before[pid, CPU] > 0.005) { busy[coreOf[pid]] = 1; isBusy = 1 }
-      readTraffic(pid)
-    }
+    if (hasProc && total[pid, CPU] - before[pid, CPU] > 0.005) { busy[coreOf[pid]] = 1; isBusy = 1 }
     for (counter = CPU; counter <= WRITTEN; counter++) used[counter] += total[pid, counter] - before[pid, counter]
     if (pid != wrapper) size += virtual[pid]
     printf "member %s %s %.2f %.0f %.0f %.0f %.0f %.0f %d\n", pid, parent[pid], total[pid, CPU], total[pid, FAULTS], \
@@ -160,17 +173,16 @@ END {
     for (depth = 0; (heir in oldParent) && !(heir in member) && depth < 200; depth++) heir = oldParent[heir]
     if (heir in member) for (counter = CPU; counter <= WRITTEN; counter++) used[counter] -= before[pid, counter]
   }
-  # The ancestor may have been read a moment too early. It then shows the time in the next sample.
-  debt = used[CPU] < 0 ? -used[CPU] : 0
-  seconds = used[CPU] - oldDebt
-  if (seconds < 0) seconds = 0
+  # The ancestor may have been read a moment too early. It then shows the amount in the next sample.
+  printf "debt %.2f %.0f %.0f %.0f\n", debt(CPU), debt(FAULTS), debt(READ), debt(WRITTEN)
+  seconds = amount(CPU)
   # With a wrapper and nothing else, the script has ended. Another node can simply be idle.
   memory = (rss > 0 || wrapper == "") ? sprintf("%.0f,%.0f", rss, size) : ","
-  traffic = (hasTraffic || (hasProc && !members)) ? amount(READ) "," amount(WRITTEN) : ","
+  traffic = (hasTraffic || (hasProc && !members)) ? sprintf("%.0f,%.0f", amount(READ), amount(WRITTEN)) : ","
   row = sprintf("%.2f,%.1f,%.2f,%s,%s,%s,%s", started + clock - first, 100 * seconds / span, seconds, memory, \
-    (hasProc ? amount(FAULTS) : ""), traffic, frequency())
+    (hasProc ? sprintf("%.0f", amount(FAULTS)) : ""), traffic, frequency())
   file = ENVIRON["file"]
   print row >> file
-  printf "clock %s %.2f %d %.0f %.0f\n", clock, debt, round, credit, shared
+  printf "clock %s %d %.0f %.0f\n", clock, round, credit, shared
   for (pid in settled) print "other", pid
 }
