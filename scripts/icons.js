@@ -29,8 +29,8 @@ async function windowsIcon() {
   header.writeUInt16LE(WINDOWS_SIZES.length, 4);
   /** @type {Buffer[]} */
   const parts = [header];
-  for (const [place, size] of WINDOWS_SIZES.entries()) {
-    const [image, entry] = [await draw(size), header.subarray(6 + 16 * place)];
+  for (const [index, size] of WINDOWS_SIZES.entries()) {
+    const [image, entry] = [await draw(size), header.subarray(6 + 16 * index)];
     entry.set([size % 256, size % 256, 0, 0, 1, 0, 32, 0]);
     entry.writeUInt32LE(image.length, 8);
     entry.writeUInt32LE(Buffer.concat(parts).length, 12);

@@ -30,7 +30,6 @@ import { SecretStore, type Keychain } from './platform/storage/secret-store';
 export type App = Bridge & { close(): Promise<void> };
 
 export interface AppOptions {
-  /** The data folder. */
   home: string;
   /** Whether it stays open for a window, and so follows sweeps and other processes' changes unasked. */
   resident: boolean;

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Job, LogStream } from '../contract/jobs/jobs';
 import type { BatchScript, Resources } from '../contract/sweeps/definition';
-import type { RunRequest, RunResources } from './scheduler';
+import type { RunRequest, RunResources } from './submission';
 
 /** What a script and its command line come to. It is stored with the sweep, since no wrapper records it. */
 export const scriptJobSchema = z.object({

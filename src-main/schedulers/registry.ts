@@ -1,44 +1,66 @@
+import { failure, inputError } from '../contract/common/problem';
+import { quote } from '../platform/connection/quote';
 import { runSections, type Shell } from '../platform/connection/shell';
-import type { Profile } from '../contract/clusters/profiles';
-import { failure } from '../contract/common/problem';
-import { Oar, OAR_VERSION_SCRIPT } from './oar/oar';
-import { Pool } from './pool/pool';
-import type { PoolSettings } from './pool/queue-program';
-import type { Scheduler } from './scheduler';
-import { Slurm, SLURM_VERSION_SCRIPT } from './slurm/slurm';
+import { OAR } from './oar/oar';
+import { POOL } from './pool/pool';
+import type { Scheduler, SchedulerSettings, SchedulerType } from './scheduler';
+import { SLURM } from './slurm/slurm';
 
-/** Where both are installed, the one that answers counts: the other is left over, or only a front for it. */
-const OAR_MAY_RULE = `{ ! command -v squeue || { command -v oarstat && ! scontrol ping && oarstat -u "$(id -un)"; }; } >/dev/null 2>&1`;
+export const SCHEDULERS: SchedulerType[] = [SLURM, OAR, POOL];
 
-/** Finds the cluster's scheduler. A pool is never guessed, since it would run work on a login node. */
-export async function openScheduler(
-  shell: Shell,
-  { scheduler: kind, slurmCluster }: Profile,
-  pool: PoolSettings,
-): Promise<Scheduler> {
-  if (kind === 'pool') return new Pool(shell, pool);
-  const { path, ...found } = await runSections(shell, 'Looking for the scheduler', {
-    slurm: kind === 'oar' ? '' : SLURM_VERSION_SCRIPT,
-    oar:
-      kind === 'slurm'
-        ? ''
-        : kind === 'oar'
-          ? OAR_VERSION_SCRIPT
-          : `if ${OAR_MAY_RULE}; then ${OAR_VERSION_SCRIPT}; fi`,
+export function schedulerType(kind: string): SchedulerType {
+  const type = SCHEDULERS.find((one) => one.kind === kind);
+  if (type) return type;
+  const hint = `The schedulers are ${SCHEDULERS.map((one) => one.kind).join(', ')}.`;
+  throw inputError(`There is no scheduler "${kind}".`, { field: 'scheduler', hint });
+}
+
+export const isJobId = (text: string): boolean => SCHEDULERS.some(({ jobId }) => jobId.test(text));
+
+export const jobNameIn = (script: string): string | undefined =>
+  SCHEDULERS.map(({ directives }) => directives?.name.exec(script)?.[1]).find(Boolean);
+
+export const setsWorkdir = (script: string): boolean =>
+  SCHEDULERS.some(({ directives }) => directives?.workdir.test(script));
+
+type Detectable = Pick<SchedulerType, 'kind' | 'label'> & NonNullable<SchedulerType['detection']>;
+
+/** Where several are installed, the one in use counts: the others are left over, or only a front for it. */
+function chooseScript(types: Detectable[]): string {
+  const ifInstalled = ({ kind, commands }: Detectable): string =>
+    `if ${commands.map((name) => `command -v ${name}`).join(' && ')}; then set -- "$@" ${quote(kind)}; fi`;
+  return `{ set --
+${types.map(ifInstalled).join('\n')}
+chosen=\${1-}
+[ $# -lt 2 ] || for kind; do
+  if ${caseOf('$kind', types, ({ isInUse }) => isInUse)}; then chosen=$kind; break; fi
+done; } >/dev/null 2>&1
+printf %s "$chosen"`;
+}
+
+const caseOf = (word: string, types: Detectable[], script: (type: Detectable) => string): string =>
+  `case ${word} in ${types.map((type) => `${quote(type.kind)}) ${script(type)} ;;`).join(' ')} esac`;
+
+/** Opens the profile's scheduler, or finds out which the cluster has. */
+export async function openScheduler(shell: Shell, settings: SchedulerSettings): Promise<Scheduler> {
+  const { scheduler: named } = settings.profile();
+  const wanted = named === null ? SCHEDULERS : [schedulerType(named)];
+  const types = wanted.flatMap(({ kind, label, detection }) => (detection ? { kind, label, ...detection } : []));
+  const scripts = {
+    kind: chooseScript(types),
+    version: `${caseOf('$chosen', types, ({ version }) => version)} || :`,
     path: 'printf %s "$PATH"',
+  };
+  const { kind, version, path } =
+    types.length > 0
+      ? await runSections(shell, 'Looking for the scheduler', scripts)
+      : { kind: named, version: '', path: '' };
+  const scheduler = wanted.find((type) => type.kind === kind)?.open(shell, version, settings);
+  if (scheduler) return scheduler;
+  const missing = types.map(({ label, commands }) => `${label}'s ${commands.join(' and ')}`).join(', and ');
+  throw failure(`No scheduler was found: ${missing} are not on the PATH of your login shell, or do not answer.`, {
+    hint: 'Check that this is the login node, or give the profile a set-up line such as "module load slurm". For plain machines, set the scheduler to none ("pool").',
+    command: `${scripts.kind}\n${scripts.version}`,
+    output: `${version}PATH=${path}`,
   });
-  if (found.oar !== '' && /OAR version/i.test(found.oar)) return new Oar(shell, found.oar);
-  if (found.slurm !== '') return new Slurm(shell, found.slurm, slurmCluster);
-  const wanted = [
-    ...(kind === 'oar' ? [] : ["Slurm's squeue and sbatch"]),
-    ...(kind === 'slurm' ? [] : ["OAR's oarstat and oarsub"]),
-  ];
-  throw failure(
-    `No scheduler was found: ${wanted.join(', and ')} are not on the PATH of your login shell, or do not answer.`,
-    {
-      hint: 'Check that this is the login node, or give the profile a set-up line such as "module load slurm". For plain machines, set the scheduler to none ("pool").',
-      command: `${SLURM_VERSION_SCRIPT}\n${OAR_VERSION_SCRIPT}`,
-      output: `${found.oar}PATH=${path}`,
-    },
-  );
 }

@@ -1,6 +1,6 @@
 import { inputError } from '../contract/common/problem';
 import type { SweepDefinition } from '../contract/sweeps/definition';
-import type { RequestMaker, RunRequest, RunResources } from './scheduler';
+import type { RequestMaker, RunRequest, RunResources } from './submission';
 
 /** An option of a submit command. Its value may still hold placeholders. */
 export interface Option {
@@ -32,7 +32,7 @@ export function sharingRequests(
   const [shared, own] = [directives.filter(isShared), ownIn(directives)];
   const work = (values: (string | null)[], resources: RunResources) => {
     const { given, ...rest } = merge(
-      shared.map(({ name }, place) => ({ name, value: values[place] ?? null })),
+      shared.map(({ name }, index) => ({ name, value: values[index] ?? null })),
       resources,
     );
     return { ...rest, options: given.filter(isShared).flatMap(spell), inExtra: ownIn(given) };

@@ -25,10 +25,10 @@ export default async function run() {
       if ((await cli.json('dataset', folder)).jobs !== JOBS) throw new Error('Some jobs are missing.');
     };
     const api = apiOver(app);
-    const place = { cluster: 'local', folder };
+    const location = { cluster: 'local', folder };
     const page = (offset: number) => () =>
       api.listDatasetJobs({
-        ...place,
+        ...location,
         filter: {},
         sort: { key: 'waitSeconds', descending: true },
         offset,
@@ -39,10 +39,10 @@ export default async function run() {
       ['pandas read_csv', async () => execFileSync('/usr/bin/python3', ['-c', PANDAS, log])],
       ['jobdeck dataset, first time', open, forget],
       ['jobdeck dataset, again', open],
-      ['in the app: reopening', () => api.openDataset(place)],
+      ['in the app: reopening', () => api.openDataset(location)],
       ['in the app: the first page of a new order', page(0)],
       ['in the app: its last page', page(JOBS - 1000)],
-      ['in the app: the charts of a filter', () => api.measureDataset({ ...place, filter: { gpu: true } })],
+      ['in the app: the charts of a filter', () => api.measureDataset({ ...location, filter: { gpu: true } })],
     ];
     const rows = [];
     for (const [what, work, prepare] of cases) {

@@ -21,7 +21,7 @@ async function timeSweep(lab: PoolLab) {
   const api = apiOver(app);
   const definition = { name: 'bench', script: 'echo {n}', parameters: { n: { from: 1, to: RUNS } } };
   const isBusy = () =>
-    ['waiting', 'offered', 'running'].some((place) => readdirSync(`${lab.queue}/${place}`).length > 0);
+    ['waiting', 'offered', 'running'].some((where) => readdirSync(`${lab.queue}/${where}`).length > 0);
   try {
     await api.describeSite({ cluster: 'lab' });
     return await timed(async () => {
@@ -37,7 +37,7 @@ async function timeSweep(lab: PoolLab) {
 }
 
 function timeParallel(lab: PoolLab, options: string) {
-  const logins = lab.names.map((name, place) => `${SLOTS[place]}/${name}`).join();
+  const logins = lab.names.map((name, index) => `${SLOTS[index]}/${name}`).join();
   const script = `seq ${RUNS} | parallel --plain ${options} -S ${logins} echo {} | wc -l`;
   return timed(async () => {
     // Not synchronously: the servers stall unless this process reads their logs.

@@ -22,8 +22,8 @@ const NODES = [
 async function measure({ own, others, gpus, sharedGib = 0 }: (typeof NODES)[number]) {
   const folder = newFolder();
   placeNvidiaSmi(folder, { cards: [{}, {}, {}, {}] });
-  const processes = Array.from({ length: sharedGib ? 0 : own + others }, (_, place) =>
-    spawn('sleep', ['60'], { stdio: 'ignore', env: { ...process.env, ...(place < own && JOB) } }),
+  const processes = Array.from({ length: sharedGib ? 0 : own + others }, (_, index) =>
+    spawn('sleep', ['60'], { stdio: 'ignore', env: { ...process.env, ...(index < own && JOB) } }),
   );
   // Its workers end with their input.
   const forking = `import os, sys\nheld = b"x" * ${sharedGib} * 2**30\nall(os.fork() for _ in range(${own - 1}))\nprint(flush=True)\nsys.stdin.read()`;

@@ -68,9 +68,9 @@ async function browse(path: string, home: string, rows: number) {
     const duration = (rows / LOG_GPUS) * LOG_STEP;
     const zooms: Record<string, number> = {};
     for (const share of [0.5, 0.1, 0.02, 0.01, 0.001, 0.00001]) {
-      let place = 0;
+      let index = 0;
       const zoom = () => {
-        const from = LOG_START + (duration * (1 - share) * ++place) / 8;
+        const from = LOG_START + (duration * (1 - share) * ++index) / 8;
         return read({ from, to: from + duration * share });
       };
       zooms[`${share * 100} %`] = Math.round(await median(7, zoom));

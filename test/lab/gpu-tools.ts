@@ -5,7 +5,7 @@ import { ROOT } from '../support/paths';
 const SAMPLES = process.env.JOBDECK_SAMPLES ?? `${ROOT}../shared/samples`;
 
 /** One card, by its fields as `--query-gpu` names them. With `isMig` it starts from a card under MIG. */
-export type Card = { isMig?: boolean; values?: Record<string, string> };
+type Card = { isMig?: boolean; values?: Record<string, string> };
 
 export interface NvidiaSetup {
   cards: Card[];
@@ -30,7 +30,7 @@ function fieldsOf(isMig: boolean): [string, string][] {
       `0, GPU-0, ${isMig ? '[N/A], [N/A]' : '90 %, 10 %'}, 30000 MiB, 50000 MiB, 50, 45, 500.00 W`,
     ]
   ).map((line) => line.split(', '));
-  return headings.map((heading, place) => [heading, cells[place]]);
+  return headings.map((heading, index) => [heading, cells[index]]);
 }
 
 const NVIDIA_SMI = String.raw`here=$(dirname "$0")

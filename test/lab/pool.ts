@@ -30,8 +30,8 @@ export class PoolLab {
     }
     await Promise.all([this.head, ...this.workers].map((server) => server.start()));
     this.head.write('bash/.ssh/id_ed25519', readFileSync(this.head.path('key')), 0o600);
-    const blocks = this.workers.map((worker, place) =>
-      worker.hostBlock(this.names[place], [`User ${accounts[place] ?? 'bash'}`, `IdentityFile ${this.key}`]),
+    const blocks = this.workers.map((worker, index) =>
+      worker.hostBlock(this.names[index], [`User ${accounts[index] ?? 'bash'}`, `IdentityFile ${this.key}`]),
     );
     this.head.write('bash/.ssh/config', blocks.join(''));
     execFileSync('chown', ['-R', `--reference=${this.head.path('bash')}`, this.head.path('bash/.ssh')]);
@@ -40,7 +40,7 @@ export class PoolLab {
 
   /** The options of `jobdeck cluster add` for a pool with these slots on its first workers. */
   options(slots: number[]) {
-    const workers = slots.flatMap((count, place) => ['--worker', `${this.names[place]}:${count}`]);
+    const workers = slots.flatMap((count, index) => ['--worker', `${this.names[index]}:${count}`]);
     const ssh = ['--ssh', 'box', '--ssh-config', this.head.clientConfig()];
     return [...ssh, '--scheduler', 'pool', '--root', this.root, ...workers];
   }

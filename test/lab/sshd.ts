@@ -108,7 +108,7 @@ export class Sshd {
     mkdirSync('/run/sshd', { recursive: true });
     const hash = execFileSync('openssl', ['passwd', '-6', '-stdin'], { input: PASSWORD, encoding: 'utf8' }).trim();
     const lines = (line: (name: string, uid: number) => string) =>
-      SHELLS.map((name, place) => `${line(name, FIRST_UID + place)}\n`).join('');
+      SHELLS.map((name, index) => `${line(name, FIRST_UID + index)}\n`).join('');
     this.write(
       'etc/passwd',
       readFileSync('/etc/passwd', 'utf8') +
@@ -120,9 +120,9 @@ export class Sshd {
     );
     // In a container this file is a mount of its own, which an overlay does not show.
     this.write('etc/hosts', readFileSync('/etc/hosts'));
-    SHELLS.forEach((name, place) => {
+    SHELLS.forEach((name, index) => {
       mkdirSync(this.path(name));
-      chownSync(this.path(name), FIRST_UID + place, 100);
+      chownSync(this.path(name), FIRST_UID + index, 100);
     });
     this.write('authorized_keys', '');
     this.authorize(this.newKey('key'));

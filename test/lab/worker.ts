@@ -20,8 +20,8 @@ export const stoppingLabs =
   (kind: string, stop: (folder: string) => Promise<unknown>) =>
   async ({ config: { env } }) => {
     const isOwn = (name: string) => {
-      const place = Number(new RegExp(`^jobdeck-${kind}-lab-(\\d+)$`).exec(name)?.[1]) - firstIn(env);
-      return !process.env.KEEP_LABS && place >= 0 && place < WORKERS_PER_TIER;
+      const index = Number(new RegExp(`^jobdeck-${kind}-lab-(\\d+)$`).exec(name)?.[1]) - firstIn(env);
+      return !process.env.KEEP_LABS && index >= 0 && index < WORKERS_PER_TIER;
     };
     const stopAll = async () => {
       const folders = readdirSync('/tmp').filter(isOwn);

@@ -31,6 +31,6 @@ export const letFinish = ({ directory }: Run) => writeFileSync(`${directory}/go`
 
 export function expectEachNumberOnce(run: Run) {
   const numbers = fileOf(run, 'numbers').trim().split('\n');
-  expect(numbers).toEqual(numbers.map((_, place) => String(place + 1)));
+  expect(numbers).toEqual(numbers.map((_, index) => String(index + 1)));
   expect(fileOf(run, 'counted')).toBe(fileOf(run, 'numbers'));
 }

@@ -18,7 +18,7 @@ sleep 2.5`;
   return `bash ${folder}/load.sh`;
 }
 
-export const totalOf = ({ metrics }: TelemetryStream, name: 'cpuSeconds' | 'readBytes' | 'writeBytes') =>
+const totalOf = ({ metrics }: TelemetryStream, name: 'cpuSeconds' | 'readBytes' | 'writeBytes') =>
   (metrics[name]?.points ?? []).reduce((sum, [, value]) => sum + (value ?? 0), 0);
 
 /** A busy machine gives less than a core, so the samples are held to what the job itself measured. */

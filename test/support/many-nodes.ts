@@ -28,16 +28,16 @@ export function manyNodes(count: number) {
   const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
   let share = 1;
   return KINDS.flatMap(({ prefix, part, cpus, memory, gpus, model, partition }) =>
-    Array.from({ length: Math.round(count * part) }, (_, place) => {
+    Array.from({ length: Math.round(count * part) }, (_, index) => {
       // Neighbours tend to share a job.
       if (random() < 0.2) share = Math.max(0, Math.min(1, Math.round(random() * 20 - 5) / 8));
       const trouble = ['down*', 'drained', 'drained', 'reserved'][Math.floor(random() * 160)];
       const used = trouble ? 0 : share;
       const node = {
-        name: `${prefix}${String(place + 1).padStart(4, '0')}`,
+        name: `${prefix}${String(index + 1).padStart(4, '0')}`,
         state: trouble ?? (used === 0 ? 'idle' : used === 1 ? 'allocated' : 'mixed'),
         cpus: `${cpus * used}/${cpus * (1 - used)}/0/${cpus}`,
-        ...{ memory, memoryUsed: memory * used * 0.75, features: place % 2 ? 'amd,ib' : 'intel,ib' },
+        ...{ memory, memoryUsed: memory * used * 0.75, features: index % 2 ? 'amd,ib' : 'intel,ib' },
         ...(gpus > 0 && { gres: `gpu:${model}:${gpus}`, gresUsed: `gpu:${model}:${Math.floor(gpus * used)}` }),
         reason: trouble?.startsWith('d') ? 'ECC errors' : 'none',
       };

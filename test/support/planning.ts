@@ -28,7 +28,11 @@ export function plan(definition: object, { root = '/scratch', maxArraySize = 100
   const planned = planSweep(parseDefinition({ name: 'demo', script: 'true', ...definition }), {
     scheduler: slurm,
     rules: rulesOf(parseSite({ ...SITE, config, ...site }), parseEnvironment(login)),
-    place: { directory, filesFolder: `${directory}/files`, createdAt: new Date(2026, 11, 25, 9, 30).getTime() / 1000 },
+    location: {
+      directory,
+      filesFolder: `${directory}/files`,
+      createdAt: new Date(2026, 11, 25, 9, 30).getTime() / 1000,
+    },
   });
   return { ...planned, runs: () => allRuns(planned) };
 }

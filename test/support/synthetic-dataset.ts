@@ -11,7 +11,7 @@ const GPU_HEADER =
 const NODE_HEADER = 'Node,Time,UserPIDCount,FSlatency,LoadAvg,MemoryFreeInactiveKB,LustreRPCTotals';
 export const NEW_YEAR = Date.UTC(2021, 0, 1) / 1000;
 const SUMMER_TIME = Date.UTC(2021, 2, 14, 7) / 1000;
-export const NODES = Array.from({ length: 48 }, (_, place) => `r${4858666 + (place >> 3) * 7919}-n${830961 + place}`);
+export const NODES = Array.from({ length: 48 }, (_, index) => `r${4858666 + (index >> 3) * 7919}-n${830961 + index}`);
 
 /** What a job really was, before the log encodes it. */
 export interface SyntheticJob {
@@ -51,7 +51,7 @@ const seeded = (seed: number) => () => (seed = (seed * 48271) % 2147483647) / 21
 export function syntheticJobs(count: number): SyntheticJob[] {
   const random = seeded(20_211);
   const pick = <T>(choices: T[]) => choices[Math.floor(random() * choices.length)];
-  return Array.from({ length: count }, (_, place) => {
+  return Array.from({ length: count }, (_, index) => {
     const [state, stateCode, waitStatus] = pick(DRAWS);
     const hasStarted = state !== 'pending' && (state !== 'cancelled' || random() < 0.7);
     const [width, first] = [pick([1, 1, 1, 1, 1, 2, 2, 4]), Math.floor(random() * (NODES.length - 4))];
@@ -59,13 +59,13 @@ export function syntheticJobs(count: number): SyntheticJob[] {
     const isPerCpu = random() < 0.85;
     return {
       // Unordered, of 9 to 14 digits, and unique by their end.
-      id: `${Math.floor(10 ** (2 + random() * 6))}${String(place).padStart(6, '0')}`,
+      id: `${Math.floor(10 ** (2 + random() * 6))}${String(index).padStart(6, '0')}`,
       user: String(10_000_000_019 + Math.floor(random() ** 2 * 300) * 7_654_321_987),
-      arrayIndex: place % 7 === 6 ? String(place % 50) : null,
+      arrayIndex: index % 7 === 6 ? String(index % 50) : null,
       state,
       stateCode,
       waitStatus,
-      submittedAt: NEW_YEAR + Math.floor((place / count) * 270 * 86400),
+      submittedAt: NEW_YEAR + Math.floor((index / count) * 270 * 86400),
       waitSeconds: hasStarted ? Math.floor(10 ** (random() ** 2 * 5.2)) - 1 : null,
       runSeconds: Math.floor(10 ** ((random() + random() + random()) * 2.05)),
       nodes: NODES.slice(first, first + width),
@@ -106,7 +106,7 @@ function logRow(job: SyntheticJob): string {
 const table = (header: string, rows: string[]) => `${[header, ...rows].join('\n')}\n`;
 export const logText = (jobs: SyntheticJob[]) => table(LOG_HEADER, jobs.map(logRow));
 
-export function writeInto(folder: string, name: string, content: string | Buffer) {
+function writeInto(folder: string, name: string, content: string | Buffer) {
   mkdirSync(dirname(join(folder, name)), { recursive: true });
   writeFileSync(join(folder, name), content);
 }
@@ -129,14 +129,14 @@ export function writeCpuFiles(folder: string, job: SyntheticJob): Record<string,
   const random = seeded(job.runSeconds);
   const cores = { '-1': 0, '10': 1, '2': job.cpus / 2, batch: 1 };
   const steps = Object.entries(cores).map(([step, busy]) => {
-    const samples = Array.from({ length: Math.floor(job.runSeconds / 10) + 1 }, (_, place) => {
-      const percent = place === 0 ? 0 : Math.round(busy * (80 + random() * 20));
-      const rss = 2000 + Math.round(busy * 400_000 * (1 - 0.9 ** place));
-      return [startOf(job) + place * 10, 2500, percent / 10, percent, rss, rss * 3, place * 2, busy * (place % 7), 0];
+    const samples = Array.from({ length: Math.floor(job.runSeconds / 10) + 1 }, (_, index) => {
+      const percent = index === 0 ? 0 : Math.round(busy * (80 + random() * 20));
+      const rss = 2000 + Math.round(busy * 400_000 * (1 - 0.9 ** index));
+      return [startOf(job) + index * 10, 2500, percent / 10, percent, rss, rss * 3, index * 2, busy * (index % 7), 0];
     });
     return { step, stream: `${step},${job.nodes[0]},0`, samples };
   });
-  const series = steps.flatMap(({ stream, samples }) => samples.map((row, place) => `${stream},${place * 10},${row}`));
+  const series = steps.flatMap(({ stream, samples }) => samples.map((row, index) => `${stream},${index * 10},${row}`));
   const summary = steps.map(({ stream, samples }) => {
     const figures = CPU_COLUMNS.flatMap((_, column) => {
       const values = samples.map((row) => row[column]);
@@ -174,14 +174,14 @@ export function writeGpuFiles(folder: string, job: SyntheticJob, behind?: number
 }
 
 /** Node data every five minutes from the new year, with an outage in the middle. Gives each node's loads. */
-export function writeNodeData(folder: string, nodes: string[], rounds: number): Record<string, number[]> {
+function writeNodeData(folder: string, nodes: string[], rounds: number): Record<string, number[]> {
   const random = seeded(rounds);
   const loads = Object.fromEntries(nodes.map((node) => [node, [] as number[]]));
   writeInto(folder, 'node-data.csv', `${NODE_HEADER}\n`);
   for (let round = 0; round < rounds; round += 1) {
     const time = NEW_YEAR + (round + (round < rounds / 2 ? 0 : 48)) * 300;
-    const rows = nodes.map((node, place) => {
-      const load = Math.round((20 + 18 * Math.sin(round / 45 + place) + random() * 2) * 100) / 100;
+    const rows = nodes.map((node, index) => {
+      const load = Math.round((20 + 18 * Math.sin(round / 45 + index) + random() * 2) * 100) / 100;
       loads[node].push(load);
       const users = load > 20 ? '1002:12|77:30|' : '1002:12|';
       return `${node},${time},${users},${random().toFixed(3)},${load},${Math.round(370 - load * 6)},${round % 90}\n`;

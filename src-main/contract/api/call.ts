@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isNot } from '../common/validation';
 import { JOB_ID } from '../jobs/jobs';
 
 interface Call<Input extends z.ZodType, Output> {
@@ -14,7 +15,7 @@ export function takes<Shape extends z.ZodRawShape>(shape: Shape) {
 
 export const cluster = z.string();
 export const sweep = z.string();
-export const jobId = z.string().regex(JOB_ID, 'must be a job id, such as 812 or 812_3');
+export const jobId = z.string().regex(JOB_ID, isNot('a job id'));
 export const run = z.int().min(0);
 export const runSubject = z.object({ sweep, run, attempt: z.int().min(1).optional() });
 /** Logs and telemetry belong to a job, or to a run of a sweep: by default to its latest attempt. */

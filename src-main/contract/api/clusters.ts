@@ -1,4 +1,13 @@
-import type { About, Environments, CheckResult, ClusterList, Prompt, SchedulerInfo, Site } from '../clusters/clusters';
+import type {
+  SchedulerChoice,
+  About,
+  Environments,
+  CheckResult,
+  ClusterList,
+  Prompt,
+  SchedulerInfo,
+  Site,
+} from '../clusters/clusters';
 import { z } from 'zod';
 import type { ActivityEntry } from '../clusters/activity';
 import { cluster, takes } from './call';
@@ -15,6 +24,7 @@ export const CLUSTER_CALLS = {
   removeCluster: takes({ cluster }).gives<null>(),
   /** Moves an unreadable profiles file out of the way, and gives its new path. */
   setProfilesAside: takes({}).gives<string>(),
+  listSchedulers: takes({}).gives<SchedulerChoice[]>(),
   listSshHosts: takes({ configFile: z.string().nullable() }).gives<string[]>(),
   /** Signs in, asking the user whatever that takes. */
   connect: takes({ cluster }).gives<null>(),

@@ -1,8 +1,9 @@
 import type { Reading } from '../common/reading';
 import { z } from 'zod';
+import { isNot } from '../common/validation';
 import { cluster, takes } from './call';
 import { lostAfter, slotCount, workerHost } from '../clusters/profiles';
-import type { Greeting, PoolStatus } from '../clusters/workers';
+import type { WorkerProbe, PoolStatus } from '../clusters/workers';
 import type { Job } from '../jobs/jobs';
 import type { ClusterNode } from '../nodes/nodes';
 import type { Allowance, Partitions, Reservation } from '../nodes/site-policy';
@@ -15,7 +16,7 @@ export interface NodeJobs {
 
 /** Without `fresh`, a recent answer is given again. */
 const reading = { cluster, fresh: z.boolean().optional() };
-const node = z.string().regex(/^\w[\w.@:-]*$/, 'must be the name of a node');
+const node = z.string().regex(/^\w[\w.@:-]*$/, isNot('the name of a node'));
 
 const assignsGpus = z.boolean().optional();
 
@@ -29,7 +30,7 @@ export const NODE_CALLS = {
 
   readPool: takes({ cluster }).gives<Reading<PoolStatus>>(),
   /** Reaches a machine from the head, whether or not it is a worker yet. */
-  greetWorker: takes({ cluster, host: workerHost }).gives<Greeting>(),
+  probeWorker: takes({ cluster, host: workerHost }).gives<WorkerProbe>(),
   addWorker: takes({ cluster, host: workerHost, slots: slotCount, assignsGpus }).gives<PoolStatus>(),
   /** Without `worker`, it is the head. */
   changeWorker: takes({

@@ -2,7 +2,7 @@ import type {
   SeenPolicy,
   JobPreemption,
   PreemptionShare,
-  Rivals,
+  PreemptionCandidates,
   SweepPreemption,
   Verdict,
 } from '../preemption/preemption';
@@ -16,7 +16,7 @@ export const PREEMPTION_CALLS = {
   readJobPreemption: takes({ cluster, job: jobId }).gives<JobPreemption>(),
   judgePreemption: takes({ cluster, preemptor: jobId, victim: jobId }).gives<Verdict>(),
   /** Lists every user's jobs. Without a job, it gives the threats to all that the user has running. */
-  findRivals: takes({ cluster, job: jobId.optional() }).gives<Rivals>(),
+  findCandidates: takes({ cluster, job: jobId.optional() }).gives<PreemptionCandidates>(),
   measureSweepPreemption: takes({ sweep }).gives<SweepPreemption>(),
   measurePreemptionShares: takes({ cluster }).gives<{ shares: PreemptionShare[]; warnings: string[] }>(),
 };

@@ -68,7 +68,7 @@ export const SWEEP_CALLS = {
   getDefinition: takes({ sweep }).gives<SweepDefinition>(),
   /**
    * Reads the runs' own records. Without `askScheduler`, the queue is read only when that is due. With `send`, unsent
-   * runs then go out if it is their time.
+   * runs are then submitted if they are due.
    */
   refreshSweep: takes({
     sweep,

@@ -19,7 +19,7 @@ const source = z.union([subject, telemetryFile, datasetJob]);
 export type TelemetrySource = z.output<typeof source>;
 
 /** Names a long piece of work, so that its progress can be shown and it can be cancelled. */
-export const loadToken = z.string().optional();
+const loadToken = z.string().optional();
 
 const MOST_DATASET_JOBS = 100_000;
 

@@ -1,6 +1,6 @@
 import type { JobAction } from '../jobs/jobs';
 import type { Problem } from '../common/problem';
-import type { Profile, SchedulerKind } from './profiles';
+import type { Profile } from './profiles';
 import type { ResourceName } from '../common/names';
 
 export const LOCAL_CLUSTER = 'local';
@@ -13,7 +13,7 @@ export type LinkStatus =
   | { state: 'failed'; problem: Problem };
 
 /** What a scheduler can do. Screens and features ask this, never the scheduler's name. */
-export interface Capabilities {
+interface Capabilities {
   actions: JobAction[];
   resources: ResourceName[];
   /** Those that its own users would not look for. A form shows them only if they are filled in. */
@@ -24,12 +24,22 @@ export interface Capabilities {
   killsAtOnce: boolean;
   /** False if there may be partitions and accounts that it cannot list. */
   listsAll: boolean;
-  /** Whether the user sets how many jobs run at once. */
-  slots: boolean;
+  preempts: boolean;
+  /** Whether a batch script can go to it as it is. */
+  batchScripts: boolean;
+  /** Whether the user chooses its machines, and how many jobs each runs at once. */
+  workers: boolean;
+}
+
+/** A scheduler that a profile can name. `jobId` is the source of a regular expression. */
+export interface SchedulerChoice {
+  kind: string;
+  label: string;
+  jobId: string;
 }
 
 export interface SchedulerInfo {
-  kind: SchedulerKind;
+  kind: string;
   /** For people: `Slurm`. */
   label: string;
   version: string | null;

@@ -19,7 +19,7 @@ export const lostAfter = z
 const assignsGpus = z.boolean().nullable().default(null);
 
 /** The machines of a pool. The head's slots are those of the profile. */
-export const rosterSchema = z.object({
+const workerSettingsSchema = z.object({
   workers: z
     .array(z.object({ host: workerHost, slots: slotCount, assignsGpus }))
     .max(100, 'can be at most 100')
@@ -28,10 +28,7 @@ export const rosterSchema = z.object({
   /** For how long runs go on without word from the head, before they are ended and sent to another worker. */
   lostAfterSeconds: lostAfter.default(DEFAULT_LOST_AFTER_SECONDS),
 });
-export type Roster = z.output<typeof rosterSchema>;
-
-export const SCHEDULER_KINDS = ['slurm', 'oar', 'pool'] as const;
-export type SchedulerKind = (typeof SCHEDULER_KINDS)[number];
+export type WorkerSettings = z.output<typeof workerSettingsSchema>;
 
 const line = z.string().trim().regex(/^.*$/, 'must be a single line');
 
@@ -42,7 +39,7 @@ const address = line.regex(/^(?!-)[^\s'"`$;|&<>()]*$/, 'must be an alias from yo
 export const sshSettingsSchema = z.object({
   /** An alias from the SSH config, or `[user@]host[:port]`. */
   host: address.min(1, 'is required'),
-  /** Hosts to pass first, parted by commas, as for `ssh -J`. */
+  /** Hosts to pass first, separated by commas, as for `ssh -J`. */
   jump: address.nullable().default(null),
   /** Null to choose by what the host needs. */
   transport: z.enum(TRANSPORTS).nullable().default(null),
@@ -58,7 +55,7 @@ export const profileSettingsSchema = z.object({
   /** Null for this computer. */
   ssh: sshSettingsSchema.nullable(),
   /** Null to detect it. */
-  scheduler: z.enum(SCHEDULER_KINDS).nullable().default(null),
+  scheduler: z.string().nullable().default(null),
   /** Where one login reaches several Slurm clusters: the one to use, as for `sbatch --clusters`. */
   slurmCluster: line.regex(/^\w[\w.-]*$/, 'must be the name of one cluster').optional(),
   /** Where sweeps go on the cluster; null for the default. */
@@ -67,8 +64,8 @@ export const profileSettingsSchema = z.object({
   pollSeconds: z.int('must be a whole number of seconds').min(0, 'cannot be negative').max(86400).default(60),
   /** How many jobs the head of a pool runs at once; null for one per core, or for none if it has workers. */
   slots: slotCount.nullable().default(null),
-  /** A pool's workers. Left out, those that are saved stay. */
-  roster: rosterSchema.optional(),
+  /** A pool's workers, under the key of format 1. Left out, those that are saved stay. */
+  roster: workerSettingsSchema.optional(),
   /** Set-up lines for sweeps, by name. Left out, those that are saved stay. */
   setups: z.record(z.string(), z.string()).optional(),
 });

@@ -43,7 +43,7 @@ export interface PoolStatus {
 }
 
 /** `problem` is the worker's own, and `headProblem` is what the head lacks. */
-export interface Greeting extends Pick<Worker, 'name' | 'machine' | 'sharesFolder' | 'problem'> {
+export interface WorkerProbe extends Pick<Worker, 'name' | 'machine' | 'sharesFolder' | 'problem'> {
   proposedSlots: number | null;
   headProblem: Problem | null;
 }
@@ -69,5 +69,5 @@ export const describeMachine = (machine: Machine): string => `${machine.hostName
 export const describeFolder = (sharesFolder: boolean | null): string =>
   sharesFolder ? 'It sees the work folder.' : 'It does not see the work folder, so runs are copied there and back.';
 
-export const describeGreeting = ({ name, machine, sharesFolder }: Greeting): string =>
+export const describeProbe = ({ name, machine, sharesFolder }: WorkerProbe): string =>
   machine ? `${name} is ${describeMachine(machine)}. ${describeFolder(sharesFolder)}` : name;

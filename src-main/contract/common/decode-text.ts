@@ -1,14 +1,16 @@
-import { decode } from 'iconv-lite';
+// Node 20's own TextDecoder reads Windows-1252 as Latin-1, which has no euro sign.
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { chardet } from 'jschardet';
 
-const UNICODE = ['utf-8', 'utf-16', 'utf-16-le', 'utf-16-be'];
+const UNICODE = ['utf-8', 'utf-16-le', 'utf-16-be'];
 const WHOLE = { includeEncodings: [...UNICODE, 'ascii', 'cp1252'], maxBytes: 2 ** 24 };
 /** The start of a file cannot rule out UTF-8: it may end inside a character, or before the first accent. */
 const START = { includeEncodings: UNICODE, noMatchEncoding: 'utf-8', maxBytes: 512 };
 
 /** The detector names no encoding for what it takes to be binary, such as a log full of control characters. */
 export const encodingOf = (bytes: Uint8Array, isWhole: boolean): string =>
-  chardet.detect(bytes, isWhole ? WHOLE : START).encoding ?? 'utf-8';
+  getBOMEncoding(bytes) ?? chardet.detect(bytes, isWhole ? WHOLE : START).encoding?.replace('16-', '16') ?? 'utf-8';
 
 /** The text of a user's file, as editors and spreadsheets save it, with Unix line ends. */
-export const decodeText = (bytes: Uint8Array): string => decode(bytes, encodingOf(bytes, true)).replace(/\r\n?/g, '\n');
+export const decodeText = (bytes: Uint8Array): string =>
+  new TextDecoder(encodingOf(bytes, true)).decode(bytes).replace(/\r\n?/g, '\n');

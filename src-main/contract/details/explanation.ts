@@ -42,7 +42,7 @@ export function sharesOf({ runs }: SweepEfficiency) {
     const shares = runs
       .flatMap(({ index, [key]: { share } }) => (share === null ? [] : { index, share }))
       .sort((a, b) => a.share - b.share);
-    const middle = (round: (place: number) => number): number => shares[round((shares.length - 1) / 2)]?.share ?? 0;
+    const middle = (round: (index: number) => number): number => shares[round((shares.length - 1) / 2)]?.share ?? 0;
     const isEstimate = key === 'memory' && runs.some(({ memory }) => memory.isEstimate);
     const median = (middle(Math.floor) + middle(Math.ceil)) / 2;
     return { name, shares, least: shares[0], median, most: shares.at(-1), isEstimate };

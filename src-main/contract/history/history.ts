@@ -1,5 +1,5 @@
+import { serialOf, isActive, type Attempt, type Job, type State } from '../jobs/jobs';
 import { latestAttempts, summarise } from '../jobs/arrays';
-import { isActive, type Attempt, type Job, type State } from '../jobs/jobs';
 
 /** Whether a job belongs in the history: one that still waits for its first start has none. */
 export const hasHistory = (job: Job): boolean => job.ended || job.attempts > 0;
@@ -25,7 +25,7 @@ export const coresOf = (job: Job): number => job.cpus ?? 1;
 
 /** A number that orders jobs by id, since comparing 100,000 ids as text is slow. */
 export const rankOf = ({ id, arrayIndex }: Job): number =>
-  parseInt(id, 10) + Number(arrayIndex ?? (id.includes('+') ? id.split('+')[1] : 0)) / 2 ** 23;
+  serialOf(id) + Number(arrayIndex ?? (id.includes('+') ? id.split('+')[1] : 0)) / 2 ** 23;
 
 /** How much a report says of an attempt: a result beats any length of running. */
 function weightOf({ state, schedulerState, endedAt, elapsedSeconds }: Attempt): number {
@@ -60,8 +60,8 @@ export function mergeJob(known: Job, news: Job): Job {
   if (order !== 0 && other.ended && latest.restarts === 0 && latest.name !== other.name) return latest;
   const starts = new Map<number | null, Attempt>();
   for (const attempt of [...(order === 0 ? other.earlierAttempts : startsOf(other)), ...latest.earlierAttempts]) {
-    const rival = starts.get(attempt.startedAt);
-    if (!rival || weightOf(attempt) >= weightOf(rival)) starts.set(attempt.startedAt, asEarlier(attempt));
+    const other = starts.get(attempt.startedAt);
+    if (!other || weightOf(attempt) >= weightOf(other)) starts.set(attempt.startedAt, asEarlier(attempt));
   }
   starts.delete(latest.startedAt);
   // While a job is being requeued, the queue already counts its next start.
@@ -107,7 +107,7 @@ export function jobsSince(records: ReadonlyMap<string, Job>, from: number): Job[
 }
 
 /** What jobs came to, over every attempt. */
-export interface Totals {
+interface Totals {
   attempts: number;
   totalSeconds: number;
   coreHours: number;

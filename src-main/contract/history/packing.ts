@@ -1,9 +1,9 @@
 import { makeJob, STATES, type Attempt, type Job } from '../jobs/jobs';
 
-/** Numbers stand for themselves, and a text for its place in `texts`. */
+/** Numbers stand for themselves, and a text for its index in `texts`. */
 export type Row = (number | null)[];
 
-/** Jobs at a fifth of their size, for the disk and the way to the window. The other rows start with their job's place. */
+/** Jobs at a fifth of their size, for the disk and the way to the window. The other rows start with their job's index. */
 export interface PackedHistory {
   texts: string[];
   jobs: Row[];
@@ -25,11 +25,11 @@ const LIST_SEPARATOR = '\n';
 
 export function packHistory(jobs: Iterable<Job>): PackedHistory {
   const packed: PackedHistory = { texts: [], jobs: [], attempts: [], events: [] };
-  const places = new Map<string, number>();
+  const indices = new Map<string, number>();
   const whole = (value: string): number => {
-    let place = places.get(value);
-    if (place === undefined) places.set(value, (place = packed.texts.push(value) - 1));
-    return place;
+    let index = indices.get(value);
+    if (index === undefined) indices.set(value, (index = packed.texts.push(value) - 1));
+    return index;
   };
   const text = (value: string | null = null) => (value === null ? null : whole(value.slice(0, LONGEST_TEXT)));
   const attemptRow = (attempt: Attempt): Row => [
@@ -48,11 +48,11 @@ export function packHistory(jobs: Iterable<Job>): PackedHistory {
     for (const key of NUMBERS) row.push(job[key]);
     for (const name of FIELDS) row.push(text(job.fields[name]));
     while (row.at(-1) === null) row.pop();
-    const place = packed.jobs.push(row) - 1;
-    for (const attempt of job.earlierAttempts) packed.attempts.push([place, ...attemptRow(attempt)]);
+    const index = packed.jobs.push(row) - 1;
+    for (const attempt of job.earlierAttempts) packed.attempts.push([index, ...attemptRow(attempt)]);
     // Events tell why a job went wrong, and would double the size of the others.
     for (const { at, type, description } of job.state === 'completed' ? [] : job.events)
-      packed.events.push([place, at, text(type), text(description)]);
+      packed.events.push([index, at, text(type), text(description)]);
   }
   return packed;
 }
@@ -92,12 +92,12 @@ export function unpackHistory(packed: PackedHistory): Job[] {
     }
     return job;
   });
-  for (const [place, ...row] of packed.attempts) {
-    const job = jobs[place ?? -1];
+  for (const [index, ...row] of packed.attempts) {
+    const job = jobs[index ?? -1];
     if (job) job.earlierAttempts = [...job.earlierAttempts, attemptOf(row)];
   }
-  for (const [place, at, type, description] of packed.events) {
-    const job = jobs[place ?? -1];
+  for (const [index, at, type, description] of packed.events) {
+    const job = jobs[index ?? -1];
     if (job)
       job.events = [...job.events, { at: at ?? 0, type: text(type) ?? '', description: text(description) ?? '' }];
   }

@@ -27,7 +27,7 @@ export function weeksOf(jobs: readonly Job[], from: number, to: number): Week[] 
       let end = endOf(attempt);
       const start = Math.max(attempt.startedAt, from);
       // The latest week has no end, so a cluster whose clock is ahead loses nothing.
-      for (let place = weeks.length - 1, week; end >= start && (week = weeks[place]); place -= 1) {
+      for (let index = weeks.length - 1, week; end >= start && (week = weeks[index]); index -= 1) {
         if (week.start > end || (week.start === end && end > start)) continue;
         const hours = (end - Math.max(start, week.start)) / 3600;
         week.attempts += 1;

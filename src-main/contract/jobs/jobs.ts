@@ -15,8 +15,9 @@ export const STATES = [
 ] as const;
 export type State = (typeof STATES)[number];
 
-/** A job, an array's task, or a part of a heterogeneous job. */
-export const JOB_ID = /^\d+([_+]\d+)?$/;
+/** What any scheduler's ids keep to. Their first number grows with each submission, and `+1` ends that of a job's part. */
+export const JOB_ID = /^(?=\D*\d)\w[\w.+@-]*$/;
+export const serialOf = (id = ''): number => Number(/\d+/.exec(id)?.[0]);
 
 export const USER_NAME = /^\w[\w.@$-]*$/;
 /** Whose jobs, if not the user's own. */

@@ -16,18 +16,18 @@ const isSameJob = (a: Job | undefined, b: Job): boolean =>
 
 export function toDeltas(jobs: Iterable<Job>): JobDelta[] {
   const deltas: JobDelta[] = [];
-  // The job before, by place: looking its fields up by name takes most of the time.
+  // The job before, by index: looking its fields up by name takes most of the time.
   const [keys, values]: [string[], unknown[]] = [[...KEYS], Object.values(BLANK)];
   for (const job of jobs) {
     const delta: Record<string, unknown> = {};
-    let place = 0;
+    let index = 0;
     for (const key in job) {
       const value = job[key as keyof Job];
-      if (key !== keys[place] || !isSameValue(values[place], value)) {
-        keys[place] = key;
-        values[place] = delta[key] = value;
+      if (key !== keys[index] || !isSameValue(values[index], value)) {
+        keys[index] = key;
+        values[index] = delta[key] = value;
       }
-      place += 1;
+      index += 1;
     }
     deltas.push(delta);
   }

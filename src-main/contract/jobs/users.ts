@@ -1,5 +1,6 @@
 import { z } from 'zod';
+import { isNot } from '../common/validation';
 import { USER_NAME } from './jobs';
 
-export const userName = z.string().regex(USER_NAME, 'must be a user name');
+export const userName = z.string().regex(USER_NAME, isNot('a user name'));
 export const whose = z.union([z.literal('all'), z.array(userName).min(1)]);

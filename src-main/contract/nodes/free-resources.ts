@@ -34,7 +34,7 @@ export interface Supply {
   total: number;
 }
 
-export interface Room {
+export interface FreeResources {
   /** Free ones take jobs. */
   nodes: Supply;
   cpus: Supply;
@@ -44,9 +44,9 @@ export interface Room {
 }
 
 /** What is free in all. Nothing is on a node that takes no jobs. */
-export function roomIn(nodes: readonly ClusterNode[]): Room {
+export function freeResourcesIn(nodes: readonly ClusterNode[]): FreeResources {
   const none = (): Supply => ({ free: 0, closed: 0, total: 0 });
-  const room = { nodes: none(), cpus: none(), memory: none() };
+  const free = { nodes: none(), cpus: none(), memory: none() };
   const models = new Map<string | null, Supply>();
   for (const { available, cpus, memory, gpus } of nodes) {
     const add = (supply: Supply, total: number, used: number): Supply => {
@@ -54,11 +54,11 @@ export function roomIn(nodes: readonly ClusterNode[]): Room {
       supply[available ? 'free' : 'closed'] += Math.max(0, total - used);
       return supply;
     };
-    add(room.nodes, 1, 0);
-    add(room.cpus, cpus.total, cpus.used);
-    if (memory && memory.used !== null) add(room.memory, memory.total, memory.used);
+    add(free.nodes, 1, 0);
+    add(free.cpus, cpus.total, cpus.used);
+    if (memory && memory.used !== null) add(free.memory, memory.total, memory.used);
     for (const { model, total, used } of gpus) models.set(model, add(models.get(model) ?? none(), total, used));
   }
   const gpus = [...models].map(([model, supply]) => ({ model, ...supply }));
-  return { ...room, gpus: gpus.sort((a, b) => compareNaturally(a.model ?? '', b.model ?? '')) };
+  return { ...free, gpus: gpus.sort((a, b) => compareNaturally(a.model ?? '', b.model ?? '')) };
 }

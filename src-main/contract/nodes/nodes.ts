@@ -11,7 +11,7 @@ export interface ClusterNode {
   /** The scheduler's own word. */
   state: string;
   condition: NodeCondition;
-  /** Whether new jobs can start there, now or once it has room. */
+  /** Whether new jobs can start there, now or once resources are free. */
   available: boolean;
   reason: string | null;
   /** When the reason was given. */

@@ -43,7 +43,7 @@ export interface Reservation {
   holders: string[];
 }
 
-export interface AccountStanding {
+export interface AccountUsage {
   name: string;
   isDefault: boolean;
   /** Set where these terms hold in one partition only. */
@@ -64,7 +64,7 @@ export interface AccountStanding {
 
 /** What the user may use. */
 export interface Allowance {
-  accounts: AccountStanding[];
+  accounts: AccountUsage[];
   qos: { name: string; priority: number | null; limits: Limit[] }[];
   notes: string[];
 }

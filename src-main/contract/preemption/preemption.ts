@@ -39,7 +39,8 @@ export interface PreemptionPolicy {
 }
 
 /** What the rules need to know of a job, whether it is queued or only planned. */
-export type Standing = Pick<Job, 'partition' | 'qos' | 'mayRequeue' | 'checkpointSeconds'> & { nodes?: string[] };
+export type JobClass = Pick<Job, 'partition' | 'qos' | 'mayRequeue' | 'checkpointSeconds'> & { nodes?: string[] };
+export const NO_CLASS: JobClass = { partition: null, qos: null, mayRequeue: null, checkpointSeconds: null };
 
 export const SAFE: Risk = { preemptible: false, mode: 'off', graceSeconds: 0, exemptSeconds: 0, preemptedBy: [] };
 export const UNKNOWN_RISK: Risk = {
@@ -56,14 +57,14 @@ export function makePolicy(given: Partial<PreemptionPolicy>): PreemptionPolicy {
 }
 
 /** A waiting job can name several partitions. */
-const partitionsOf = ({ partition }: Standing): string[] => partition?.split(',') ?? [];
-const classNamesOf = ({ kind }: PreemptionPolicy, job: Standing): string[] =>
+const partitionsOf = ({ partition }: JobClass): string[] => partition?.split(',') ?? [];
+const classNamesOf = ({ kind }: PreemptionPolicy, job: JobClass): string[] =>
   kind === 'qos' ? (job.qos?.split(',') ?? []) : partitionsOf(job);
 
 const nodeSets = new WeakMap<string[], Set<string>>();
 
 /** Where either's nodes are not known, they may meet. */
-function reaches({ partitions }: PreemptionPolicy, partition: string, victim: Standing): boolean {
+function reaches({ partitions }: PreemptionPolicy, partition: string, victim: JobClass): boolean {
   const nodesOf = (wanted: string) => partitions.find(({ name }) => name === wanted)?.nodes;
   const own = nodesOf(partition);
   const held = victim.nodes?.length ? victim.nodes : partitionsOf(victim).flatMap((name) => nodesOf(name) ?? []);
@@ -74,13 +75,13 @@ function reaches({ partitions }: PreemptionPolicy, partition: string, victim: St
 }
 
 /** As in Slurm: the partition's QOS, then the job's, then the cluster's. */
-function exemptSecondsOf(policy: PreemptionPolicy, job: Standing, { exemptSeconds }: Risk): number | null {
+function exemptSecondsOf(policy: PreemptionPolicy, job: JobClass, { exemptSeconds }: Risk): number | null {
   const ofPartition = policy.partitions.find(({ name }) => name === job.partition)?.exemptSeconds ?? null;
   const own = policy.exemptions.find(({ qos }) => qos === job.qos);
   return own && (own.overridesPartition || ofPartition === null) ? own.seconds : (ofPartition ?? exemptSeconds);
 }
 
-export function riskOf(policy: PreemptionPolicy, job: Standing): Risk {
+export function riskOf(policy: PreemptionPolicy, job: JobClass): Risk {
   if (policy.enabled === false) return SAFE;
   const names = classNamesOf(policy, job);
   const classes = policy.classes.filter(({ name }) => names.includes(name));
@@ -110,7 +111,7 @@ export interface Verdict {
 }
 
 /** Whether one job may preempt another, once the first waits and the second runs. */
-export function canPreempt(policy: PreemptionPolicy, preemptor: Standing, victim: Job): Verdict {
+export function canPreempt(policy: PreemptionPolicy, preemptor: JobClass, victim: Job): Verdict {
   if (policy.enabled === false) return { answer: false, why: 'off' };
   const { preemptible, preemptedBy, exemptSeconds } = riskOf(policy, { ...victim, nodes: [] });
   if (!preemptible) return preemptible === null ? { answer: null, why: 'unknown' } : { answer: false, why: 'safe' };
@@ -148,7 +149,7 @@ export interface JobPreemption extends Risk {
 }
 
 /** Candidates by the rules alone, with arrays folded. */
-export interface Rivals {
+export interface PreemptionCandidates {
   /** The waiting jobs that may preempt the given running job, or any of the user's. */
   threats: Job[];
   /** The running jobs that the given waiting job may preempt. */
@@ -173,10 +174,10 @@ export interface PreemptionShare {
   lostSeconds: number;
 }
 
-/** A preemptor that has found room elsewhere can leave a job running that was warned. */
+/** A preemptor that has started elsewhere can leave a job running that was warned. */
 const STALE_GRACE_SECONDS = 300;
 
-export type WarnedJob = Standing & Pick<Job, 'grace'>;
+export type WarnedJob = JobClass & Pick<Job, 'grace'>;
 
 /** Slurm prints no end for a job without a time limit, even in its grace. The rules then tell it. */
 export function graceEnd(policy: PreemptionPolicy | null, job: WarnedJob): number | null {

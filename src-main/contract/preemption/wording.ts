@@ -42,7 +42,7 @@ export function describeVerdict({ why }: Verdict, preemptor: string, victim: str
     rank: `No: the rules do not put job ${preemptor} above job ${victim}.`,
     nodes: `No: job ${preemptor} cannot use the nodes of job ${victim}.`,
     exempt: `Not yet: job ${victim} is still within its exempt time.`,
-    allowed: `Yes: job ${preemptor} may preempt job ${victim}, if it finds no other room.`,
+    allowed: `Yes: job ${preemptor} may preempt job ${victim}, if no other resources are free.`,
   }[why];
 }
 

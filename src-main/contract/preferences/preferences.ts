@@ -107,7 +107,10 @@ export const sweepDraftSchema = z.object({
 export type SweepDraft = z.output<typeof sweepDraftSchema>;
 
 /** A form that was saved under a name. It need not be complete. */
-export const templateSchema = z.object({ name: z.string().trim().min(1, 'is required'), draft: sweepDraftSchema });
+export const templateSchema = z.object({
+  name: z.string().trim().min(1, 'Give the template a name.'),
+  draft: sweepDraftSchema,
+});
 export type Template = z.output<typeof templateSchema>;
 
 /** The form for a new cluster exactly as typed. It never holds a secret. */

@@ -4,7 +4,7 @@ import { formatBytes, plural } from '../common/units';
 
 // What the window and the command line both say about a sweep before and after it is sent.
 
-export function goesOutByItself(holdup: Holdup | null): boolean {
+export function submitsAutomatically(holdup: Holdup | null): boolean {
   return holdup !== null && ['room', 'prerequisite', 'doubt'].includes(holdup.kind);
 }
 
@@ -36,9 +36,9 @@ export const FILES_HAVE_CHANGED = 'The local files have changed since this sweep
 
 /** `0-3, 7` for ascending numbers. */
 export function describeIndices(indices: readonly number[]): string {
-  const starts = indices.filter((index, place) => indices[place - 1] !== index - 1);
-  const ends = indices.filter((index, place) => indices[place + 1] !== index + 1);
-  return starts.map((start, place) => (start === ends[place] ? start : `${start}-${ends[place] ?? ''}`)).join(', ');
+  const starts = indices.filter((index, position) => indices[position - 1] !== index - 1);
+  const ends = indices.filter((index, position) => indices[position + 1] !== index + 1);
+  return starts.map((start, index) => (start === ends[index] ? start : `${start}-${ends[index] ?? ''}`)).join(', ');
 }
 
 /** Says that runs wait in vain, if any do. Those that are unsent then wait behind them. */
@@ -46,7 +46,7 @@ export function describeStuck({ runs, holdup }: Sweep): { message: string; hint:
   const stuck = runs.filter((run) => run.isStuck);
   if (stuck.length === 0) return null;
   const reasons = [...new Set(stuck.map((run) => run.reason))].join(', ');
-  const rest = holdup?.kind === 'room' ? ' The unsent runs wait for their room.' : '';
+  const rest = holdup?.kind === 'room' ? ' The remaining runs cannot be submitted until they leave the queue.' : '';
   return {
     message: `${plural(stuck.length, 'run')} cannot start as submitted (${reasons}).${rest}`,
     hint: 'Cancel the sweep, and retry it with other resources.',

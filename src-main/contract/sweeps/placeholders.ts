@@ -49,8 +49,8 @@ function programIn(before: string, frame: Frame | undefined): Braces['within'] {
 }
 
 function splitShell(text: string, language: Language): (string | Braces)[] {
-  const parts = text.split(SHELL_BRACES).flatMap((part, place): (string | Braces)[] => {
-    if (place % 2 === 0) return [part];
+  const parts = text.split(SHELL_BRACES).flatMap((part, index): (string | Braces)[] => {
+    if (index % 2 === 0) return [part];
     // The first pair after a dollar sign is the shell's.
     const [, variable = '', open = '', name = '', close = ''] = /^(\$\{)?(\{*)([^{}]+)(\}+)$/.exec(part) ?? [];
     const pairs = Math.min(open.length, close.length - (variable ? 1 : 0));
@@ -73,8 +73,8 @@ function splitShell(text: string, language: Language): (string | Braces)[] {
 }
 
 function splitPython(text: string): (string | Braces)[] {
-  return text.split(PYTHON_BRACES).map((part, place) => {
-    if (place % 2 === 0) return part;
+  return text.split(PYTHON_BRACES).map((part, index) => {
+    if (index % 2 === 0) return part;
     if (part === '{{' || part === '}}') return part.slice(1);
     const [, name = '', format = ''] = FORMAT_FIELD.exec(part) ?? [];
     return { text: part, name, format, pairs: 1, within: null };

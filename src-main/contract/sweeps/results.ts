@@ -45,7 +45,7 @@ export function numberIn(cell: ResultCell | undefined): number | null {
 }
 
 export function resultRecords({ columns, rows }: Pick<ResultTable, 'columns' | 'rows'>): Record<string, ResultCell>[] {
-  return rows.map((row) => Object.fromEntries(columns.map(({ name }, place) => [name, row[place] ?? null])));
+  return rows.map((row) => Object.fromEntries(columns.map(({ name }, index) => [name, row[index] ?? null])));
 }
 
 /** A spreadsheet would run text that starts like a formula, so that gets its mark for text. */

@@ -1,7 +1,7 @@
 import { isFailure } from '../jobs/jobs';
 import { NOT_STARTED, RUN_STATES, type RunCounts } from './run-states';
 import { z } from 'zod';
-import type { Standing } from '../preemption/preemption';
+import type { JobClass } from '../preemption/preemption';
 import type { Problem } from '../common/problem';
 import type { Resources, SweepDefinition } from './definition';
 
@@ -27,7 +27,7 @@ export interface Cost {
 export interface Plan extends Cost {
   runs: PlannedRun[];
   runCount: number;
-  /** How many arrays the runs go out as. */
+  /** How many arrays the runs are submitted as. */
   submissions: number;
   warnings: string[];
 }
@@ -42,12 +42,12 @@ export interface PlanPreview extends Omit<Plan, 'runs'> {
   table: { columns: string[]; count: number; first: string[][] };
   /** The numbers that multiply to the count of runs, before exclusions. */
   factors: number[];
-  /** The run at `place` among those planned. */
+  /** The run at `position` among those planned. */
   run: PlannedRun;
-  place: number;
+  position: number;
   /** Where that run goes, from the form or the script; null for the default. */
   partition: string | null;
-  standing: Standing;
+  preemptionClass: JobClass;
   /** For a batch script: what it asks for by itself. */
   meaning: Resources | null;
 }
@@ -134,7 +134,7 @@ export interface RunAttempt {
   directory: string;
 }
 
-/** Why runs are unsent. Those that wait for `room`, a `prerequisite` or the end of a `doubt` go out by themselves. */
+/** Why runs are unsent. Those that wait for `room`, a `prerequisite` or the end of a `doubt` are submitted automatically. */
 export const holdupSchema = z.object({
   kind: z.enum(['room', 'prerequisite', 'doubt', 'trial', 'refused', 'interrupted']),
   reason: z.string(),

@@ -3,9 +3,9 @@ import { runForText } from '../../platform/connection/shell';
 import type { Ask } from '../../platform/connection/sign-in';
 import { CHECK_STEPS, type CheckResult, type CheckStep } from '../../contract/clusters/clusters';
 import { failure, toProblem, type Problem } from '../../contract/common/problem';
-import { describeGreeting } from '../../contract/clusters/workers';
+import { describeProbe } from '../../contract/clusters/workers';
 import type { Cluster } from './cluster';
-import { greetAll } from './worker-probes';
+import { probeAll } from './worker-probes';
 
 async function describeScheduler(cluster: Cluster): Promise<string> {
   const scheduler = await cluster.scheduler();
@@ -72,14 +72,14 @@ export async function checkCluster(
   else record('accounting', 'skipped', '');
   await attempt('work-folder', describeWorkFolder, 'failed');
   if (results.every(({ outcome }) => outcome !== 'failed')) {
-    const greetings = await greetAll(cluster).catch((error: unknown) => {
+    const probes = await probeAll(cluster).catch((error: unknown) => {
       record('worker', 'failed', toProblem(error).message, toProblem(error));
       return [];
     });
     const judge = (step: CheckStep, detail: string, problem: Problem | null) =>
       record(step, problem ? 'failed' : 'passed', problem?.message ?? detail, problem);
-    if (greetings[0]) judge('parallel', 'It is on the head', greetings[0].headProblem);
-    for (const greeting of greetings) judge('worker', describeGreeting(greeting), greeting.problem);
+    if (probes[0]) judge('parallel', 'It is on the head', probes[0].headProblem);
+    for (const probe of probes) judge('worker', describeProbe(probe), probe.problem);
   }
   return results;
 }

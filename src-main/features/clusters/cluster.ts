@@ -68,8 +68,8 @@ export class Cluster {
 
   private async open(): Promise<Scheduler> {
     try {
-      const scheduler = await openScheduler(this.link, this.profile, {
-        folder: this.profile.ssh ? REMOTE_QUEUE : quote(join(this.home, 'queue')),
+      const scheduler = await openScheduler(this.link, {
+        queueFolder: this.profile.ssh ? REMOTE_QUEUE : quote(join(this.home, 'queue')),
         profile: () => this.profile,
       });
       this.detected = scheduler.info;

@@ -1,6 +1,7 @@
 import type { Handlers } from '../../contract/api/calls';
 import type { CLUSTER_CALLS } from '../../contract/api/clusters';
 import { listSshHosts } from '../../platform/connection/ssh/config-file';
+import { SCHEDULERS } from '../../schedulers/registry';
 import type { Diagnostics } from './diagnostics';
 import { listEnvironments } from './environments';
 import type { Prompts } from './prompts';
@@ -16,6 +17,7 @@ export function clusterHandlers(
     saveCluster: ({ cluster, settings, signIn }) => clusters.save(settings, cluster, signIn),
     removeCluster: ({ cluster }) => clusters.remove(cluster),
     setProfilesAside: () => clusters.setProfilesAside(),
+    listSchedulers: () => SCHEDULERS.map(({ kind, label, jobId }) => ({ kind, label, jobId: jobId.source })),
     listSshHosts: ({ configFile }) => listSshHosts(configFile),
     connect: ({ cluster }) => clusters.connect(cluster),
     disconnect: ({ cluster }) => clusters.get(cluster).link.disconnect(),

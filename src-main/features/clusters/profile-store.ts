@@ -1,3 +1,4 @@
+import { schedulerType } from '../../schedulers/registry';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
@@ -36,6 +37,7 @@ function freeId(name: string, profiles: Profile[]): string {
 
 function profileFrom(settings: ProfileSettings, id: string | undefined, profiles: Profile[]): Profile {
   if (id === LOCAL_CLUSTER) return { ...settings, id, name: id, ssh: null, scheduler: 'pool' };
+  if (settings.scheduler !== null) schedulerType(settings.scheduler);
   if (settings.roster?.workers.length && settings.scheduler !== 'pool')
     throw fieldError('scheduler', 'must be "pool" for a cluster that has workers.');
   if (settings.ssh === null) throw fieldError('ssh.host', 'is required.');
@@ -104,8 +106,8 @@ export class ProfileStore {
     await this.file.update((current) => {
       const profiles = withLocal(current?.profiles ?? []);
       saved = make(profiles);
-      const place = profiles.findIndex((profile) => profile.id === saved.id);
-      profiles[place < 0 ? profiles.length : place] = saved;
+      const index = profiles.findIndex((profile) => profile.id === saved.id);
+      profiles[index < 0 ? profiles.length : index] = saved;
       return { profiles };
     });
     return saved;

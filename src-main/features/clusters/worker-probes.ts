@@ -1,6 +1,6 @@
 import { inputError } from '../../contract/common/problem';
-import { proposeSlots, type Greeting } from '../../contract/clusters/workers';
-import type { WorkerPool } from '../../schedulers/scheduler';
+import { proposeSlots, type WorkerProbe } from '../../contract/clusters/workers';
+import type { WorkerPool } from '../../schedulers/worker-pool';
 import type { Cluster } from './cluster';
 
 export async function poolOf(cluster: Cluster): Promise<WorkerPool> {
@@ -10,8 +10,8 @@ export async function poolOf(cluster: Cluster): Promise<WorkerPool> {
 }
 
 /** Has the head reach these machines, and gives what each says of itself. */
-export async function greet(cluster: Cluster, hosts: string[]): Promise<Greeting[]> {
-  const report = await (await poolOf(cluster)).greet(hosts, await cluster.sweepRoot());
+export async function probe(cluster: Cluster, hosts: string[]): Promise<WorkerProbe[]> {
+  const report = await (await poolOf(cluster)).probe(hosts, await cluster.sweepRoot());
   return hosts.map((host) => {
     const { name, machine, sharesFolder, problem } = report.about(host);
     const proposedSlots = machine && proposeSlots(machine);
@@ -20,8 +20,8 @@ export async function greet(cluster: Cluster, hosts: string[]): Promise<Greeting
 }
 
 /** None for a cluster that is no pool. */
-export async function greetAll(cluster: Cluster): Promise<Greeting[]> {
+export async function probeAll(cluster: Cluster): Promise<WorkerProbe[]> {
   const report = await (await cluster.scheduler()).pool?.report();
   const hosts = report?.settings.roster.workers.map(({ host }) => host) ?? [];
-  return hosts.length > 0 ? greet(cluster, hosts) : [];
+  return hosts.length > 0 ? probe(cluster, hosts) : [];
 }

@@ -42,7 +42,7 @@ function wordsFor(job: Job, errors: string, missingFolder: string | null): Words
   if (state === 'out-of-memory')
     return [`It needed more than its ${memoryBytes ? `${formatBytes(memoryBytes)} of ` : ''}memory.`, 'Ask for more.'];
   if (state === 'preempted')
-    return ['It was stopped to make room for another job.', 'It did nothing wrong, and can be sent again.'];
+    return ['It was stopped to free resources for another job.', 'It did nothing wrong, and can be sent again.'];
   if (state === 'node-failed') return ['Its node failed.', 'It did nothing wrong, and can be sent again.'];
   if (missingFolder !== null)
     return [

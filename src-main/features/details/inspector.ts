@@ -93,7 +93,7 @@ export class Inspector {
     return found ? attemptsOf(this.clusters.get(found.sweep.cluster).link, found.sweep, found.run) : [];
   }
 
-  /** A job that was resubmitted under a new id is the same run as the first at its place in the array. */
+  /** A job that was resubmitted under a new id is the same run as the first at its index in the array. */
   async runOf(cluster: Cluster, id: string): ReturnType<Sweeps['runOf']> {
     const found = await this.sweeps.runOf(cluster.id, id);
     if (found || this.logPaths.has(`${cluster.id} ${id}`)) return found;

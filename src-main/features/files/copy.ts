@@ -1,6 +1,6 @@
 /** A file or folder to copy. */
 export interface Item {
-  /** Below the receiving folder, parted by `/`. */
+  /** Below the receiving folder, separated by `/`. */
   path: string;
   /** Where it is on the sending side. */
   source: string;

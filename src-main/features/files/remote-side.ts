@@ -109,7 +109,7 @@ export class RemoteSink implements Sink {
       ...items.map(({ path }) => `look ${this.at(path)}`),
     ]);
     const kinds = output.split('\n');
-    return new Map(items.flatMap((item, place) => (kinds[place] ? [[item, kinds[place] as Item['kind']]] : [])));
+    return new Map(items.flatMap((item, index) => (kinds[index] ? [[item, kinds[index] as Item['kind']]] : [])));
   }
 
   async makeFolders(items: Item[]): Promise<void> {

@@ -3,8 +3,8 @@ import { canApply, type Job, type JobAction } from '../../contract/jobs/jobs';
 import { failure, inputError } from '../../contract/common/problem';
 import { plural } from '../../contract/common/units';
 import type { Scheduler } from '../../schedulers/scheduler';
-import { baseId, unknownJobs } from './job-query';
-import { placeOf, successorsAmong } from './successors';
+import { checkJobIds, unknownJobs } from './job-query';
+import { taskKeyOf, successorsAmong } from './successors';
 
 /** Says of some of these jobs why they must not be requeued. */
 export type RequeueCheck = (jobs: Job[], scheduler: Scheduler) => Promise<Map<Job, string>>;
@@ -26,10 +26,10 @@ function describe(id: string, jobs: Job[]): string {
 }
 
 /** Each job under every id that names it. */
-function indexByName(jobs: Job[]): Map<string, Job[]> {
+function indexByName(scheduler: Scheduler, jobs: Job[]): Map<string, Job[]> {
   const index = new Map<string, Job[]>();
   for (const job of jobs) {
-    for (const id of new Set([job.id, baseId(job.id), job.arrayId, job.rawId])) {
+    for (const id of new Set([job.id, scheduler.baseId(job.id), job.arrayId, job.rawId])) {
       if (id === null) continue;
       const named = index.get(id) ?? [];
       named.push(job);
@@ -62,10 +62,14 @@ export async function actOnJobs(
 ) {
   if (!scheduler.info.capabilities.actions.includes(action))
     throw inputError(`${scheduler.info.label} has no way to ${action} a job.`);
-  const queued = await scheduler.queue({ ids: [...new Set(ids.map(baseId))] });
-  const index = indexByName(queued);
+  checkJobIds(scheduler, ids);
+  const queued = await scheduler.queue({ ids: [...new Set(ids.map((id) => scheduler.baseId(id)))] });
+  const index = indexByName(scheduler, queued);
   const absent = ids.filter((id) => !index.has(id));
-  const recorded = indexByName((absent.length > 0 && (await scheduler.history({ ids: absent.slice(0, 1000) }))) || []);
+  const recorded = indexByName(
+    scheduler,
+    (absent.length > 0 && (await scheduler.history({ ids: absent.slice(0, 1000) }))) || [],
+  );
   const unknown = absent.slice(0, 1000).filter((id) => !recorded.has(id));
   if (unknown.length > 0) throw unknownJobs(unknown, clusterName);
 
@@ -76,7 +80,7 @@ export async function actOnJobs(
     const all = index.get(id) ?? [];
     const task = asArrays ? undefined : all.find((job) => job.id === id && job.arrayId !== null);
     const named = task ? [task] : latestAttempts(all);
-    const others = task && ids.length === 1 ? all.filter((job) => placeOf(job) !== placeOf(task)) : [];
+    const others = task && ids.length === 1 ? all.filter((job) => taskKeyOf(job) !== taskKeyOf(task)) : [];
     const spared = others.filter((job) => canApply(action, job) && !job.ended);
     if (spared.length > 0)
       complaints.push(

@@ -2,7 +2,7 @@ import { isWaiting, type JobChanges } from '../../contract/jobs/jobs';
 import { failure, inputError } from '../../contract/common/problem';
 import { parseDuration } from '../../contract/common/units';
 import type { Scheduler } from '../../schedulers/scheduler';
-import { baseId, isNamedBy } from './job-query';
+import { checkJobIds, isNamedBy } from './job-query';
 
 interface Edit {
   ids: string[];
@@ -31,7 +31,8 @@ export async function editJobs(
     throw inputError(`${scheduler.info.label} has no way to change a waiting job.`, {
       hint: 'Cancel it, and submit it anew.',
     });
-  const queued = await scheduler.queue({ ids: [...new Set(edit.ids.map(baseId))] });
+  checkJobIds(scheduler, edit.ids);
+  const queued = await scheduler.queue({ ids: [...new Set(edit.ids.map((id) => scheduler.baseId(id)))] });
   const [wanted, present] = [new Set(edit.ids), new Set(queued.map(({ id }) => id))];
   const groups = edit.ids.filter((id) => !present.has(id));
   const unknown = groups.filter((id) => !queued.some((job) => isNamedBy(job, id)));

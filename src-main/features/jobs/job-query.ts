@@ -1,3 +1,4 @@
+import { schedulerType } from '../../schedulers/registry';
 import { JOB_KEYS, propertyOf } from '../../contract/nodes/job-properties';
 import { compareNaturally, placementOf, type Job } from '../../contract/jobs/jobs';
 import type { Properties } from '../../contract/nodes/nodes';
@@ -38,8 +39,16 @@ function orWarn(recorded: Promise<Job[] | null>, warnings: string[]): Promise<Jo
   });
 }
 
+/** A scheduler is only given ids of its own form. */
+export function checkJobIds({ info }: Scheduler, ids: string[]): void {
+  const { jobId } = schedulerType(info.kind);
+  const wrong = ids.find((id) => !jobId.test(id));
+  if (wrong !== undefined) throw inputError(`"${wrong}" is not a job id on this cluster.`);
+}
+
 /** What the scheduler knows of these ids, which can be more jobs than they name. */
 async function lookUp(scheduler: Scheduler, ids: string[], warnings?: string[]): Promise<Job[]> {
+  checkJobIds(scheduler, ids);
   const queued = await scheduler.queue({ ids });
   // The earlier tasks of an array may have left the queue already.
   const incomplete = ids.filter((id) => !queued.some((job) => job.id === id && (job.attempts > 0 || !job.ended)));
@@ -135,6 +144,3 @@ export async function queryJobs(scheduler: Scheduler, query: JobQuery, clusterNa
     warnings,
   };
 }
-
-/** Of the array or the heterogeneous job that an id may be a part of. */
-export const baseId = (id: string): string => id.replace(/[_+].*/, '');

@@ -1,12 +1,12 @@
 import type { Cluster } from '../clusters/cluster';
-import { greet, poolOf } from '../clusters/worker-probes';
+import { probe, poolOf } from '../clusters/worker-probes';
 import type { ClusterRegistry } from '../clusters/registry';
 import type { Handlers } from '../../contract/api/calls';
 import type { NODE_CALLS } from '../../contract/api/nodes';
 import { failure } from '../../contract/common/problem';
 import type { PoolStatus } from '../../contract/clusters/workers';
 import { Readings } from './readings';
-import { adding, changing, removing, withChange, type RosterChange } from './worker-changes';
+import { adding, changing, removing, withChange, type WorkerChange } from './worker-changes';
 import { compareNaturally } from '../../contract/jobs/jobs';
 import { currentValue } from '../../contract/common/reading';
 import type { Scheduler } from '../../schedulers/scheduler';
@@ -44,12 +44,12 @@ export function nodeHandlers(
       const readings = kept.get(cluster) ?? readingsOf(cluster);
       kept.set(cluster, readings);
       // The built-in queue has no controller to spare.
-      const maxAge = fresh || cluster.summary().detected?.capabilities.slots ? 0 : LIFETIMES[what];
+      const maxAge = fresh || cluster.summary().detected?.capabilities.workers ? 0 : LIFETIMES[what];
       return readings[what].get(maxAge, node) as ReturnType<(typeof readings)[What]['get']>;
     };
   }
 
-  async function change(id: string, how: RosterChange): Promise<PoolStatus> {
+  async function change(id: string, how: WorkerChange): Promise<PoolStatus> {
     const report = await (await poolOf(clusters.get(id))).report();
     await clusters.change(id, (profile) => withChange(profile, report, how));
     return statusOf(clusters.get(id)).finally(() => onChange(id));
@@ -63,8 +63,8 @@ export function nodeHandlers(
     readReservations: read('reservations'),
     readAllowance: read('allowance'),
     readPool: read('pool'),
-    greetWorker: async ({ cluster, host }) =>
-      (await greet(clusters.get(cluster), [host]))[0] ?? Promise.reject(failure(`${host} was not greeted.`)),
+    probeWorker: async ({ cluster, host }) =>
+      (await probe(clusters.get(cluster), [host]))[0] ?? Promise.reject(failure(`${host} was not probed.`)),
     addWorker: ({ cluster, host, slots, assignsGpus = null }) => change(cluster, adding({ host, slots, assignsGpus })),
     changeWorker: ({ cluster, ...wanted }) => change(cluster, changing(wanted)),
     removeWorker: ({ cluster, worker }) => change(cluster, removing(worker)),

@@ -1,13 +1,13 @@
-import type { Profile, Roster } from '../../contract/clusters/profiles';
+import type { Profile, WorkerSettings } from '../../contract/clusters/profiles';
 import { inputError } from '../../contract/common/problem';
 import { didYouMean } from '../../contract/common/validation';
 import type { PoolStatus, Worker } from '../../contract/clusters/workers';
-import type { PoolReport } from '../../schedulers/scheduler';
+import type { PoolReport } from '../../schedulers/worker-pool';
 
-type Member = Roster['workers'][number];
+type Member = WorkerSettings['workers'][number];
 type Settings = Pick<PoolReport['settings'], 'slots' | 'roster'>;
 /** Gives the settings that it changes. */
-export type RosterChange = (settings: Settings, status: PoolStatus) => Partial<Settings>;
+export type WorkerChange = (settings: Settings, status: PoolStatus) => Partial<Settings>;
 
 /** The head is found by its host name, or as `head`. */
 function findWorker({ workers }: PoolStatus, name: string): Worker {
@@ -20,7 +20,7 @@ function findWorker({ workers }: PoolStatus, name: string): Worker {
   });
 }
 
-function memberFor(roster: Roster, { name }: Worker): Member {
+function memberFor(roster: WorkerSettings, { name }: Worker): Member {
   const member = roster.workers.find(({ host }) => host === name);
   if (!member) throw inputError(`${name} was removed, and leaves once its runs have ended.`);
   return member;
@@ -29,7 +29,7 @@ function memberFor(roster: Roster, { name }: Worker): Member {
 // With its first worker or without its last, a head would by default stop or start running jobs. So these two fix its slots.
 
 export const adding =
-  (member: Member): RosterChange =>
+  (member: Member): WorkerChange =>
   ({ slots, roster }) => {
     if (roster.workers.some(({ host }) => host === member.host))
       throw inputError(`${member.host} is in the pool already.`, { field: 'host' });
@@ -40,7 +40,7 @@ export const adding =
   };
 
 export const removing =
-  (name: string): RosterChange =>
+  (name: string): WorkerChange =>
   ({ slots, roster }, status) => {
     const worker = findWorker(status, name);
     if (worker.isHead) throw inputError('The head cannot be removed.', { hint: 'With 0 slots, it only dispatches.' });
@@ -50,7 +50,7 @@ export const removing =
   };
 
 export const changing =
-  (wanted: { worker?: string; slots?: number; assignsGpus?: boolean }): RosterChange =>
+  (wanted: { worker?: string; slots?: number; assignsGpus?: boolean }): WorkerChange =>
   ({ roster }, status) => {
     const worker = wanted.worker === undefined ? status.workers[0] : findWorker(status, wanted.worker);
     // Runs that each have a GPU go on having one, whatever the new number of slots.
@@ -67,7 +67,7 @@ export const changing =
   };
 
 /** Makes the change to whichever is newer of the head's settings and the profile's, and dates it after both. */
-export function withChange(profile: Profile, { settings: onHead, status }: PoolReport, change: RosterChange): Profile {
+export function withChange(profile: Profile, { settings: onHead, status }: PoolReport, change: WorkerChange): Profile {
   const changedAt = { slots: 0, roster: 0, ...profile.changedAt };
   const isAhead = (part: keyof Settings): boolean => changedAt[part] > onHead.changedAt[part];
   const changed = change(

@@ -2,7 +2,7 @@ import { endOf, startsOf } from '../../contract/history/history';
 import { isActive, isRunning, type Job, type State } from '../../contract/jobs/jobs';
 import { lostSecondsIn, type PreemptionShare, type TimedAttempt } from '../../contract/preemption/preemption';
 import type { Run } from '../../contract/sweeps/sweeps';
-import { placeOf } from '../jobs/successors';
+import { taskKeyOf } from '../jobs/successors';
 import type { Attempt } from '../../schedulers/runner/run-records';
 
 /** A wrapper starts after its job, by as long as the site's prologue takes. Clocks differ a little too. */
@@ -31,27 +31,27 @@ function outcomeOf({ end, cause }: Attempt, scheduled: State | undefined, isOver
 /** The wrapper knows why it requeued a run, and the scheduler knows when it killed one. */
 export function mergedAttempts(recorded: Attempt[], jobs: Job[]): TimedAttempt[] {
   const scheduled = scheduledAttempts(jobs);
-  return recorded.map((attempt, place) => {
+  return recorded.map((attempt, index) => {
     const { jobId, startedAt: start } = attempt;
     const same = scheduled.findLast((one) => one.jobId === jobId && one.start <= start + CLOCK_SLACK_SECONDS);
     const seen = same && (same.end ?? Infinity) >= start ? same : undefined;
-    const isOver = place < recorded.length - 1 || (seen ? seen.end !== null : jobs.every((job) => !isRunning(job)));
+    const isOver = index < recorded.length - 1 || (seen ? seen.end !== null : jobs.every((job) => !isRunning(job)));
     const end = attempt.end?.at ?? (isOver ? (seen?.end ?? attempt.warnedAt) : null);
     return { jobId, start, end, state: outcomeOf(attempt, seen?.state, isOver) };
   });
 }
 
 /** A job with those that took over from it. */
-function byPlace(jobs: Job[]): Map<string, Job[]> {
-  const places = new Map<string, Job[]>();
-  for (const job of jobs) if (!places.get(placeOf(job))?.push(job)) places.set(placeOf(job), [job]);
-  return places;
+function byTask(jobs: Job[]): Map<string, Job[]> {
+  const tasks = new Map<string, Job[]>();
+  for (const job of jobs) if (!tasks.get(taskKeyOf(job))?.push(job)) tasks.set(taskKeyOf(job), [job]);
+  return tasks;
 }
 
 /** `runOf` finds the run that a job is, whose records tell of the preemptions that accounting calls requeues. */
 export function sharesOf(jobs: Job[], runOf: (job: Job) => Run | undefined): PreemptionShare[] {
   const shares = new Map<string, PreemptionShare>();
-  for (const chain of byPlace(jobs).values()) {
+  for (const chain of byTask(jobs).values()) {
     const [attempts, last] = [scheduledAttempts(chain), chain.at(-1)];
     if (attempts.length === 0 || !last?.partition) continue;
     const recorded = runOf(last)?.preempted ?? [];

@@ -1,6 +1,11 @@
 import { foldArrays } from '../../contract/jobs/arrays';
 import { isWaiting, type Job } from '../../contract/jobs/jobs';
-import { canPreempt, riskOf, type PreemptionPolicy, type Rivals } from '../../contract/preemption/preemption';
+import {
+  canPreempt,
+  riskOf,
+  type PreemptionPolicy,
+  type PreemptionCandidates,
+} from '../../contract/preemption/preemption';
 
 const MOST_LISTED = 100;
 
@@ -8,7 +13,7 @@ const runs = ({ state }: Job): boolean => state === 'running' || state === 'susp
 const mayStart = ({ state, isStuck }: Job): boolean => state === 'pending' && !isStuck;
 
 /** Of all `queued` jobs, those that may preempt one of `own`, and those that one of `own` may preempt. */
-export function rivalsOf(policy: PreemptionPolicy, own: Job[], queued: Job[]): Rivals {
+export function candidatesOf(policy: PreemptionPolicy, own: Job[], queued: Job[]): PreemptionCandidates {
   const exposed = own.filter((job) => runs(job) && riskOf(policy, job).preemptible);
   // A queue of 50,000 has only a few kinds of job.
   const verdicts = new Map<string, boolean>();

@@ -20,13 +20,13 @@ import type { Run } from '../../contract/sweeps/sweeps';
 import type { Histories } from '../jobs/history/histories';
 import type { Inspector } from '../details/inspector';
 import { findLatest } from '../jobs/job-query';
-import { placeOf } from '../jobs/successors';
+import { taskKeyOf } from '../jobs/successors';
 import { readHistories } from '../sweeps/track/attempts';
 import { runsOfJobs } from '../sweeps/track/run-jobs';
 import type { Sweeps } from '../sweeps/sweeps';
 import { mergedAttempts, scheduledAttempts, sharesOf } from './attempts';
 import { readAndCompare } from './policy-watch';
-import { rivalsOf } from './candidates';
+import { candidatesOf } from './candidates';
 
 const POLICY_LIFETIME_SECONDS = 600;
 
@@ -49,13 +49,13 @@ export function preemptionHandlers(parts: Parts): Handlers<typeof PREEMPTION_CAL
   }
   const policyOf = async (cluster: Cluster): Promise<SeenPolicy> => currentValue(await readPolicy(cluster));
 
-  /** Every job at the same place, each with all its starts. The queue has the last word on the one that it lists. */
+  /** Every job at the same array index, each with all its starts. The queue has the last word on the one that it lists. */
   async function chainOf(cluster: Cluster, job: Job): Promise<Job[]> {
     const isFollowed = job.resubmitOf !== null || job.ended;
     const ids = [job.resubmitOf === null ? job.id : (job.arrayId ?? job.id)];
     const recorded = job.restarts > 0 || isFollowed ? await (await cluster.scheduler()).history({ ids }) : [];
     const seen = recorded ?? [(await histories.find(cluster, job.id)) ?? job];
-    const merged = mergeInto(new Map<string, Job>(), [...seen.filter((one) => placeOf(one) === placeOf(job)), job]);
+    const merged = mergeInto(new Map<string, Job>(), [...seen.filter((one) => taskKeyOf(one) === taskKeyOf(job)), job]);
     return [...merged.values()];
   }
 
@@ -88,13 +88,13 @@ export function preemptionHandlers(parts: Parts): Handlers<typeof PREEMPTION_CAL
       return canPreempt(...(await Promise.all([policyOf(cluster), jobOf(preemptor), jobOf(victim)])));
     },
 
-    async findRivals({ cluster: id, job }) {
+    async findCandidates({ cluster: id, job }) {
       const cluster = clusters.get(id);
       const [policy, scheduler] = await Promise.all([policyOf(cluster), cluster.scheduler()]);
       const own = job
         ? [await inspector.jobOn(cluster, job)]
         : (await scheduler.queue({ users: 'me' })).filter(({ state }) => state === 'running');
-      return rivalsOf(policy, own, policy.enabled && own.length > 0 ? await scheduler.queue({ users: 'all' }) : []);
+      return candidatesOf(policy, own, policy.enabled && own.length > 0 ? await scheduler.queue({ users: 'all' }) : []);
     },
 
     async measureSweepPreemption({ sweep: id }) {

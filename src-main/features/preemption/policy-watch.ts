@@ -32,7 +32,7 @@ function rulesOf(policy: PreemptionPolicy): Rules {
 /** Reads a cluster's rules, and tells how they differ from those that any process saw last. */
 export async function readAndCompare(home: string, cluster: Cluster): Promise<SeenPolicy> {
   const policy = await (await cluster.scheduler()).preemption();
-  if (cluster.summary().detected?.capabilities.slots) return { ...policy, change: null };
+  if (cluster.summary().detected?.capabilities.preempts === false) return { ...policy, change: null };
   const format = { label: 'The rules of preemption', version: 1, schema };
   const file = new VersionedFile(join(home, 'cache', `preemption-${cluster.id}.json`), format);
   const [source, rules] = [cluster.profile.ssh?.host ?? '', rulesOf(policy)];

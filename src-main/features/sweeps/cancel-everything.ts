@@ -1,5 +1,5 @@
 import { poolOf } from '../clusters/worker-probes';
-import { goesOutByItself } from '../../contract/sweeps/outlook';
+import { submitsAutomatically } from '../../contract/sweeps/outlook';
 import { applyAction } from '../jobs/job-actions';
 import type { JobMonitor } from '../jobs/job-monitor';
 import { markActions } from './requeueing';
@@ -14,7 +14,7 @@ export async function cancelEverything(monitor: JobMonitor, sweeps: Sweeps): Pro
   await markActions(sweeps, cluster)('cancel', open, scheduler);
   await applyAction(scheduler, 'cancel', open, open);
   for (const { id, holdup } of await sweeps.sweepsOn(cluster.id))
-    if (goesOutByItself(holdup)) await (await sweeps.get(id)).cancel();
+    if (submitsAutomatically(holdup)) await (await sweeps.get(id)).cancel();
   monitor.hurry();
   return open.length;
 }

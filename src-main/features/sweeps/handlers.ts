@@ -91,7 +91,7 @@ export function sweepHandlers({ home, clusters, sweeps, monitors, transfers }: P
       const cluster = clusters.get(record.cluster);
       return new Journal(cluster.link, await cluster.scheduler(), record).reports();
     },
-    findSweepFolders: ({ cluster }) => sweeps.strangersOn(clusters.get(cluster)),
+    findSweepFolders: ({ cluster }) => sweeps.listUntracked(clusters.get(cluster)),
     adoptSweep: ({ cluster, folder }) => sweeps.adopt(clusters.get(cluster), folder),
     measureSweep: async ({ sweep }) => {
       const { cluster, directory } = await recordOf(sweep);

@@ -5,7 +5,7 @@ import type { Emit } from '../../contract/api/calls';
 import { isActive } from '../../contract/jobs/jobs';
 import { inputError, isLinkProblem, toProblem, type Problem } from '../../contract/common/problem';
 import { newToken } from '../../contract/common/names';
-import { goesOutByItself, isInDoubt } from '../../contract/sweeps/outlook';
+import { submitsAutomatically, isInDoubt } from '../../contract/sweeps/outlook';
 import { BEING_PREEMPTED, countRuns } from '../../contract/sweeps/run-states';
 import type { Run, Sweep, SweepSummary } from '../../contract/sweeps/sweeps';
 import type { JobMonitor } from '../jobs/job-monitor';
@@ -64,7 +64,7 @@ export class LiveSweep {
 
   /** Whether anything will happen to it without the user. */
   get moving(): boolean {
-    return this.active || goesOutByItself(this.record.holdup);
+    return this.active || submitsAutomatically(this.record.holdup);
   }
 
   summary(): SweepSummary {
@@ -99,13 +99,13 @@ export class LiveSweep {
 
   /** Sends a sweep that was just staged. The journal keeps a second call from sending anything twice. */
   sendFirst(): Promise<void> {
-    return this.inTurn((monitor) => this.send(monitor, 'first'));
+    return this.serially((monitor) => this.send(monitor, 'first'));
   }
 
   /** Sends every run that is not queued yet, and so ends a trial. In a pool, also those that a restart has cut off. */
   resume(): Promise<void> {
-    return this.inTurn(async (monitor) => {
-      const isPool = (await monitor.cluster.scheduler()).info.capabilities.slots;
+    return this.serially(async (monitor) => {
+      const isPool = (await monitor.cluster.scheduler()).pool !== undefined;
       if (isPool) await monitor.refresh();
       await this.read(monitor, isPool);
       const retry = this.record.runs.flatMap((run) => (isPool && run.state === 'node-failed' ? run.index : []));
@@ -117,7 +117,7 @@ export class LiveSweep {
   }
 
   revise(revision: Revision): Promise<void> {
-    return this.inTurn(async (monitor) => {
+    return this.serially(async (monitor) => {
       if (this.record.submitting === 'staging')
         throw inputError(`The submission of ${this.record.id} was interrupted.`, { hint: 'Resume it first.' });
       await monitor.refresh();
@@ -129,10 +129,10 @@ export class LiveSweep {
 
   /**
    * Reads the sweep. The scheduler is polled first if `askScheduler` is set, or if a poll is due. With `maySend`, unsent
-   * runs then go out if it is their time.
+   * runs are then submitted if they are due.
    */
   refresh(askScheduler: boolean, maySend = false): Promise<void> {
-    return this.inTurn(async (monitor) => {
+    return this.serially(async (monitor) => {
       const pollMs = monitor.cluster.profile.pollSeconds * 1000 || DEFAULT_POLL_MS;
       // In the window, the monitor's own timer sees to the regular polls.
       const isDue = !this.following && Date.now() - monitor.polledAt > pollMs;
@@ -143,7 +143,7 @@ export class LiveSweep {
         await monitor.refresh();
         await this.read(monitor, true);
       }
-      if (maySend && goesOutByItself(this.record.holdup) && this.pacer.isDue(this.record.runs))
+      if (maySend && submitsAutomatically(this.record.holdup) && this.pacer.isDue(this.record.runs))
         await this.send(monitor, 'auto');
     });
   }
@@ -154,7 +154,7 @@ export class LiveSweep {
     if (missing !== undefined) return Promise.reject(inputError(`The sweep ${this.record.id} has no run ${missing}.`));
     const chosen = new Set(indices);
     const named = (): Run[] => this.record.runs.filter((run) => !indices || chosen.has(run.index));
-    return this.inTurn(async (monitor) => {
+    return this.serially(async (monitor) => {
       if (this.record.submitting === 'staging' || (await isFolderGone(monitor.cluster.link, this.record.directory))) {
         await this.adopt(await cancelWithoutFolder(monitor.cluster, this.record, named(), !indices));
         return monitor.hurry();
@@ -189,7 +189,7 @@ export class LiveSweep {
   /** The monitor has polled. `touched` says that one of this sweep's jobs has changed. */
   onPoll(touched: boolean): void {
     if (!this.following || !(touched || this.problem || this.active)) return;
-    this.inTurn((monitor) => this.read(monitor, touched)).catch(() => undefined);
+    this.serially((monitor) => this.read(monitor, touched)).catch(() => undefined);
   }
 
   stop(): void {
@@ -256,8 +256,8 @@ export class LiveSweep {
   /** Whether a run has ended or was warned in a way that only the scheduler can explain, and it may be asked again. */
   private awaitsVerdict(monitor: JobMonitor): boolean {
     // A run that is killed at once cannot say so, nor can one without a wrapper. In a window, the regular polls are soon enough for that.
-    const { killsAtOnce = false, slots } = monitor.cluster.summary().detected?.capabilities ?? {};
-    const mayBeDead = !this.following && (killsAtOnce || (this.record.definition.batch !== undefined && !slots));
+    const { killsAtOnce = false, batchScripts = true } = monitor.cluster.summary().detected?.capabilities ?? {};
+    const mayBeDead = !this.following && (killsAtOnce || (this.record.definition.batch !== undefined && batchScripts));
     const isUnexplained = (run: Run): boolean =>
       run.state === 'completing' ||
       (run.reason === BEING_PREEMPTED && !monitor.jobs.get(run.jobId ?? '')?.grace) ||
@@ -285,7 +285,7 @@ export class LiveSweep {
     this.around.emit({ type: 'sweep', sweep: this.summary(), runsChanged: changed });
   }
 
-  private inTurn<T>(task: (monitor: JobMonitor) => Promise<T>): Promise<T> {
+  private serially<T>(task: (monitor: JobMonitor) => Promise<T>): Promise<T> {
     const result = this.work.then(() => task(this.around.monitors.on(this.record.cluster)));
     this.work = result
       .catch((error: unknown) => {

@@ -4,8 +4,8 @@ import { NOT_STARTED } from '../../contract/sweeps/run-states';
 import type { Run } from '../../contract/sweeps/sweeps';
 import type { BeforeAction, RequeueCheck } from '../jobs/job-actions';
 import { allowRestartScript, markCancelledScript } from '../../schedulers/runner/run-records';
-import type { BatchDialect } from '../../schedulers/scheduler';
-import { isJobOf, placeOfJob, runsOfJobs } from './track/run-jobs';
+import type { BatchDialect } from '../../schedulers/dialect';
+import { isJobOf, keyOfJob, runsOfJobs } from './track/run-jobs';
 import type { SweepRecord } from './store/sweep-record';
 import type { Sweeps } from './sweeps';
 
@@ -14,7 +14,7 @@ function passesLimit({ definition, runs, arrays }: SweepRecord, ended: Job[], th
   const open = runs.filter((run) => !run.ended);
   if (open.length + ended.length <= (definition.maxConcurrent ?? Infinity)) return false;
   const own = new Set(
-    arrays.find(({ arrayId }) => ended.every((job) => (job.arrayId ?? placeOfJob(job)) === arrayId))?.jobIds,
+    arrays.find(({ arrayId }) => ended.every((job) => (job.arrayId ?? keyOfJob(job)) === arrayId))?.jobIds,
   );
   return !throttles || own.size === 0 || !open.every((run) => run.jobId !== null && own.has(run.jobId));
 }
@@ -40,7 +40,10 @@ export function objectionsTo(
     if (isReplaced)
       objections.set(job, `${subject}, and a retry has replaced it${run.jobId ? ` with job ${run.jobId}` : ''}.`);
     else if (job.ended && wasHeldBack(job, run))
-      objections.set(job, `${subject}, which never started, and a requeue would not wait for its turn. ${retry}`);
+      objections.set(
+        job,
+        `${subject}, which never started, and a requeue would not wait for what it depends on. ${retry}`,
+      );
     else if (job.ended) ended.push(job);
   }
   if (passesLimit(sweep, ended, throttles)) {
@@ -65,7 +68,7 @@ export function requeueCheck(sweeps: Sweeps, cluster: string): RequeueCheck {
   };
 }
 
-/** A run that requeues itself looks for the mark of a cancel. A requeue by the user lifts it, and the record of a finish. */
+/** A run that requeues itself looks for the mark of a cancel. A requeue by the user clears it, and the record of a finish. */
 export function markActions(sweeps: Sweeps, cluster: Cluster): BeforeAction {
   return async (action, jobs, { batch }) => {
     if (action !== 'cancel' && action !== 'requeue') return;

@@ -18,7 +18,7 @@ import { LiveSweep, type SweepSurroundings } from './live-sweep';
 import { manifestOf, readManifest } from './store/manifest';
 import { prerequisitesOf } from './submit/prerequisites';
 import { withRecordedResults } from './store/recorded-results';
-import { findRun, placeOfJob, withOwnNames, type RunOfJob } from './track/run-jobs';
+import { findRun, keyOfJob, withOwnNames, type RunOfJob } from './track/run-jobs';
 import { gatherSecrets } from './store/secrets';
 import { listSweepFolders, measureFolder, removeStaged, removeSweepFolder, stage } from './store/sweep-folder';
 import { newRecord, type SweepRecord } from './store/sweep-record';
@@ -95,7 +95,7 @@ export class Sweeps {
   }
 
   /** The folders of sweeps in the cluster's work folder that this computer does not know. */
-  async strangersOn(cluster: Cluster): Promise<string[]> {
+  async listUntracked(cluster: Cluster): Promise<string[]> {
     await this.loadAll();
     const root = await cluster.sweepRoot();
     const names = await listSweepFolders(cluster.link, root);
@@ -169,7 +169,7 @@ export class Sweeps {
   onPoll({ cluster, changed, refreshing, problem }: JobBoardUpdate): void {
     if (refreshing || problem) return;
     const arrayIds = new Set(
-      changed.filter((job) => job.state !== 'running' || job.restarts > 0).map((job) => job.arrayId ?? placeOfJob(job)),
+      changed.filter((job) => job.state !== 'running' || job.restarts > 0).map((job) => job.arrayId ?? keyOfJob(job)),
     );
     for (const sweep of this.live.values()) {
       if (sweep.record.cluster === cluster)

@@ -28,11 +28,11 @@ export function thin(points: Point[], limit: number): Point[] {
 
 /** Adds a gap wherever the samples stop for a while, as when a job is suspended. */
 export function withGaps(points: Point[]): Point[] {
-  const stepTo = (place: number): number => (points[place]?.[0] ?? NaN) - (points[place - 1]?.[0] ?? NaN) || 0;
+  const stepTo = (index: number): number => (points[index]?.[0] ?? NaN) - (points[index - 1]?.[0] ?? NaN) || 0;
   const marked: Point[] = [];
-  for (const [place, point] of points.entries()) {
-    const usual = Math.max(stepTo(place - 1), stepTo(place + 1));
-    const isLong = usual > 0 && stepTo(place) > Math.max(GAP.factor * usual, GAP.seconds);
+  for (const [index, point] of points.entries()) {
+    const usual = Math.max(stepTo(index - 1), stepTo(index + 1));
+    const isLong = usual > 0 && stepTo(index) > Math.max(GAP.factor * usual, GAP.seconds);
     if (isLong && point[1] !== null) marked.push([point[0] - usual, null]);
     marked.push(point);
   }
@@ -48,7 +48,7 @@ function placesIn(points: Point[], range: TelemetryQuery['range']): [start: numb
 
 /** The points from `start` to `end` and, where there is room, the neighbours that no gap parts from them. */
 function drawn(points: Point[], start: number, end: number, limit: number): Point[] {
-  const beside = (place: number): Point[] => (limit >= 4 && points[place] ? [points[place]] : []);
+  const beside = (index: number): Point[] => (limit >= 4 && points[index] ? [points[index]] : []);
   const [before, after] = [beside(start - 1), beside(end)];
   const all = [...before, ...thin(points.slice(start, end), limit - before.length - after.length), ...after];
   // A gap is something between two samples.
@@ -64,10 +64,10 @@ export function summarise(points: Point[], overTime: boolean, query: TelemetryQu
   const [start, end] = placesIn(points, query.range);
   const values: number[] = [];
   let [sum, weights] = [0, 0];
-  for (let place = start; place < end; place += 1) {
-    const [seconds, value] = points[place] ?? [0, null];
+  for (let index = start; index < end; index += 1) {
+    const [seconds, value] = points[index] ?? [0, null];
     if (value === null) continue;
-    const weight = overTime ? Math.max(seconds - (points[place - 1]?.[0] ?? seconds - 1), 0.01) : 1;
+    const weight = overTime ? Math.max(seconds - (points[index - 1]?.[0] ?? seconds - 1), 0.01) : 1;
     values.push(value);
     sum += value * weight;
     weights += weight;
@@ -83,8 +83,8 @@ export function summarise(points: Point[], overTime: boolean, query: TelemetryQu
 /** The area under the line within the range. Gaps add nothing. */
 export function integrate(points: Point[], range: TelemetryQuery['range']): number {
   let area = 0;
-  for (const [place, [to, value]] of points.entries()) {
-    const [from, before] = points[place - 1] ?? [to, null];
+  for (const [index, [to, value]] of points.entries()) {
+    const [from, before] = points[index - 1] ?? [to, null];
     const seconds = Math.min(to, range?.to ?? to) - Math.max(from, range?.from ?? from);
     if (value !== null && before !== null && seconds > 0) area += (seconds * (value + before)) / 2;
   }

@@ -1,5 +1,5 @@
+import { isJobId } from '../../schedulers/registry';
 import { InvalidArgumentError } from 'commander';
-import { JOB_ID } from '../../contract/jobs/jobs';
 import { parseSpan } from '../../contract/common/units';
 
 export const CLUSTER_OPTION = ['-c, --cluster <name>', 'a saved cluster, or "local"'] as const;
@@ -35,7 +35,7 @@ export function jobIds(text: string, earlier: string[] = []): string[] {
       );
     });
   });
-  if (ids.length === 0 || !ids.every((id) => JOB_ID.test(id)))
+  if (ids.length === 0 || !ids.every(isJobId))
     throw new InvalidArgumentError('It must be a job id, such as 812 or 812_3.');
   return [...earlier, ...ids];
 }

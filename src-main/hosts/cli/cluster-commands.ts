@@ -1,7 +1,8 @@
+import { SCHEDULERS } from '../../schedulers/registry';
 import { resolve } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { CHECK_LABELS, type CheckResult } from '../../contract/clusters/clusters';
-import { SCHEDULER_KINDS, TRANSPORTS, type SchedulerKind, type TransportName } from '../../contract/clusters/profiles';
+import { TRANSPORTS, type TransportName } from '../../contract/clusters/profiles';
 import { JobdeckError } from '../../contract/common/problem';
 import { readUserFile } from '../../platform/storage/user-file';
 import { wholeNumber } from './arguments';
@@ -15,7 +16,7 @@ interface AddOptions {
   setup?: string;
   jump?: string;
   transport?: TransportName;
-  scheduler?: SchedulerKind;
+  scheduler?: string;
   slurmCluster?: string;
   root?: string;
   poll?: number;
@@ -124,7 +125,7 @@ export function addClusterCommands(program: Command): void {
     .option('--jump <host>', 'hosts to pass first, as for ssh -J')
     .addOption(new Option('--transport <name>', 'chosen by what the host needs unless given').choices(TRANSPORTS))
     .option('--setup <line>', 'runs in your login shell first, such as "module load slurm"')
-    .addOption(new Option('--scheduler <kind>', 'detected unless given').choices(SCHEDULER_KINDS))
+    .addOption(new Option('--scheduler <kind>', 'detected unless given').choices(SCHEDULERS.map(({ kind }) => kind)))
     .option('--slurm-cluster <name>', 'where the login reaches several Slurm clusters, the one to use')
     .option('--worker <host:slots>', 'a worker of a pool, as the head reaches it; repeat it for more', workerWithSlots)
     .option('--root <folder>', 'where sweeps go on the cluster (default: ~/jobdeck)')

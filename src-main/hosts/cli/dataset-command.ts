@@ -28,7 +28,7 @@ interface Options extends DatasetFilter {
   offset: number;
   points?: number;
 }
-interface Place {
+interface Location {
   cluster: string;
   folder: string;
 }
@@ -38,8 +38,8 @@ const utc = (seconds: number | null): string | null =>
   seconds === null ? null : new Date(seconds * 1000).toISOString().slice(0, 16).replace('T', ' ');
 const rounded = (value: number | null): number | null => (value === null ? null : Number(value.toFixed(2)));
 
-async function printCounts(session: Session, place: Place, dataset: Dataset): Promise<void> {
-  const { wait, run } = await session.api.measureDataset({ ...place, filter: {} });
+async function printCounts(session: Session, location: Location, dataset: Dataset): Promise<void> {
+  const { wait, run } = await session.api.measureDataset({ ...location, filter: {} });
   const count = (number: number): string => number.toLocaleString('en');
   const spread = ({ median, p95 }: Spread) =>
     span(median) && `median ${span(median) ?? ''}, 95 % within ${span(p95) ?? ''}`;
@@ -63,9 +63,9 @@ async function printCounts(session: Session, place: Place, dataset: Dataset): Pr
   );
 }
 
-async function printJobs(session: Session, place: Place, filter: DatasetFilter, options: Options): Promise<void> {
+async function printJobs(session: Session, location: Location, filter: DatasetFilter, options: Options): Promise<void> {
   const { sort: key, descending = false, offset, limit } = options;
-  const jobs = await session.api.listDatasetJobs({ ...place, filter, sort: { key, descending }, offset, limit });
+  const jobs = await session.api.listDatasetJobs({ ...location, filter, sort: { key, descending }, offset, limit });
   const rows = jobs.map((job) => [
     ...[job.id, job.state, utc(job.submittedAt), span(job.waitSeconds), span(job.elapsedSeconds), job.cpus, job.gpus],
     job.memoryBytesPerNode === null ? null : formatBytes(job.memoryBytesPerNode),
@@ -74,12 +74,13 @@ async function printJobs(session: Session, place: Place, filter: DatasetFilter, 
   ]);
   const header = ['ID', 'STATE', 'SUBMITTED', 'WAIT', 'RUN', 'CPUS', 'GPUS', 'MEM/NODE', 'FILES', 'LABEL', 'NODES'];
   session.show(jobs, () => (jobs.length > 0 ? printTable(header, rows) : print('No job matches.')));
-  const { jobs: matching } = jobs.length < limit ? { jobs: 0 } : await session.api.measureDataset({ ...place, filter });
+  const { jobs: matching } =
+    jobs.length < limit ? { jobs: 0 } : await session.api.measureDataset({ ...location, filter });
   if (matching > offset + limit) note(`These are ${limit} of ${plural(matching, 'job')}. See --limit and --offset.`);
 }
 
-async function printNodes(session: Session, place: Place): Promise<void> {
-  const { nodes } = await session.api.listDatasetNodes({ ...place, withData: true });
+async function printNodes(session: Session, location: Location): Promise<void> {
+  const { nodes } = await session.api.listDatasetNodes({ ...location, withData: true });
   const rows = nodes.map((node) => [
     node.name,
     node.jobs,
@@ -91,10 +92,15 @@ async function printNodes(session: Session, place: Place): Promise<void> {
   session.show(nodes, () => printTable(['NODE', 'JOBS', 'GPU JOBS', 'SAMPLES', 'MEAN LOAD', 'PEAK LOAD'], rows));
 }
 
-async function printNode(session: Session, place: Place, node: string, points: number | undefined): Promise<void> {
-  const data = await session.api.readDatasetNode({ ...place, node, points });
+async function printNode(
+  session: Session,
+  location: Location,
+  node: string,
+  points: number | undefined,
+): Promise<void> {
+  const data = await session.api.readDatasetNode({ ...location, node, points });
   if (data.samples === 0) {
-    const { nodes } = await session.api.listDatasetNodes({ ...place, withData: true });
+    const { nodes } = await session.api.listDatasetNodes({ ...location, withData: true });
     const sampled = nodes.flatMap(({ name, samples }) => (samples ? name : []));
     throw inputError(`The node data has no sample of ${node}.`, {
       hint: didYouMean(node, sampled) ?? '--nodes lists the nodes.',
@@ -110,15 +116,15 @@ async function printNode(session: Session, place: Place, node: string, points: n
 }
 
 async function printDataset(session: Session, folder: string, options: Options): Promise<void> {
-  const place = { cluster: await session.connect(options.cluster), folder };
-  if (options.node !== undefined) return printNode(session, place, options.node, options.points);
-  const dataset = await session.api.openDataset(place);
+  const location = { cluster: await session.connect(options.cluster), folder };
+  if (options.node !== undefined) return printNode(session, location, options.node, options.points);
+  const dataset = await session.api.openDataset(location);
   warn(dataset.warnings);
   const { gpu, withFiles, state, label, search } = options;
   const filter = { gpu, withFiles, state, label, search };
-  if (options.nodes) return printNodes(session, place);
-  if (options.jobs ?? Object.values(filter).some(Boolean)) return printJobs(session, place, filter, options);
-  return printCounts(session, place, dataset);
+  if (options.nodes) return printNodes(session, location);
+  if (options.jobs ?? Object.values(filter).some(Boolean)) return printJobs(session, location, filter, options);
+  return printCounts(session, location, dataset);
 }
 
 export function addDatasetCommand(program: Command): void {

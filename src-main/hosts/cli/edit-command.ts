@@ -11,7 +11,7 @@ export function addEditCommand(program: Command): void {
     .requiredOption(...CLUSTER_OPTION)
     .argument('<id...>', 'jobs, arrays, or tasks such as 80_2', jobIds)
     .option('--time <limit>', 'such as 30m or 2:00:00')
-    .option('--partition <name>', 'one, or several parted by commas')
+    .option('--partition <name>', 'one, or several separated by commas')
     .option('--name <name>', 'for a job that is no run of a sweep')
     .action((ids: string[], { cluster, ...changes }: { cluster: string }) =>
       withSession(program, async (session) => {

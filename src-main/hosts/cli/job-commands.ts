@@ -1,6 +1,6 @@
+import { serialOf, JOB_ACTIONS, type JobAction } from '../../contract/jobs/jobs';
 import type { Command } from 'commander';
 import { countsInWords, countStates, foldArrays, type FoldedJob } from '../../contract/jobs/arrays';
-import { JOB_ACTIONS, type JobAction } from '../../contract/jobs/jobs';
 import { signalName } from '../../contract/common/signals';
 import { formatDuration, isoMinute, plural } from '../../contract/common/units';
 import { CLUSTER_OPTION, jobIds, listed, span } from './arguments';
@@ -65,7 +65,7 @@ async function listJobs(session: Session, options: JobsOptions): Promise<void> {
   const rows = [
     ...foldArrays(jobs.filter(({ id }) => !isApart(id))),
     ...jobs.filter(({ id }) => isApart(id)).map((job) => ({ job, tasks: [] })),
-  ].sort((a, b) => parseInt(a.job.id, 10) - parseInt(b.job.id, 10));
+  ].sort((a, b) => serialOf(a.job.id) - serialOf(b.job.id));
   // Where a task's id does not show its array and index, a column does.
   const withIndex = rows.some(({ job }) => job.arrayIndex !== null && job.id !== job.arrayId && !job.id.includes('_'));
   const { words } = (await session.cluster(options.cluster)).detected ?? {};

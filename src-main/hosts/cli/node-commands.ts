@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { currentValue } from '../../contract/common/reading';
-import { fitOf, hasProperty, roomIn, type NodeRequest } from '../../contract/nodes/free-resources';
+import { fitOf, hasProperty, freeResourcesIn, type NodeRequest } from '../../contract/nodes/free-resources';
 import { describeGpus, type ClusterNode } from '../../contract/nodes/nodes';
 import { inputError } from '../../contract/common/problem';
 import { formatBytes, formatDuration, parseMemory } from '../../contract/common/units';
@@ -32,7 +32,7 @@ function pair(text: string, earlier: [string, string][] = []): [string, string][
   return [...earlier, [name, value]];
 }
 
-/** A slip of the pen must not read as "no room". */
+/** A typo must not read as "nothing is free". */
 function mustBeAmong(names: string[], name: string, what: string): void {
   const known = [...new Set(names)];
   if (known.includes(name)) return;
@@ -65,7 +65,7 @@ function describeMemory({ memory }: ClusterNode): string | null {
 async function listNodes(session: Session, options: Options): Promise<void> {
   const { cpus, memory, gpus, gpuModel, now, property = [] } = options;
   const all = await session.api.listNodes({ cluster: await session.connect(options.cluster) });
-  const models = roomIn(all).gpus.flatMap(({ model }) => model ?? []);
+  const models = freeResourcesIn(all).gpus.flatMap(({ model }) => model ?? []);
   if (gpuModel !== undefined) mustBeAmong(models, gpuModel, 'GPU model');
   const asks = [cpus, memory, gpus, gpuModel, now].some((part) => part !== undefined);
   const nodes = withProperties(all, options)
@@ -85,8 +85,8 @@ async function listNodes(session: Session, options: Options): Promise<void> {
         ...property.map((name) => node.properties[name]?.join(' | ') ?? null),
       ]),
     );
-    const room = roomIn(nodes);
-    const supplies = [{ ...room.cpus, model: 'CPUs' }, ...room.gpus];
+    const free = freeResourcesIn(nodes);
+    const supplies = [{ ...free.cpus, model: 'CPUs' }, ...free.gpus];
     print(`\nFree: ${supplies.map(({ free, total, model }) => `${free} of ${total} ${model ?? 'GPUs'}`).join(', ')}`);
   });
 }

@@ -2,7 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { currentValue } from '../../contract/common/reading';
 import { inputError, JobdeckError } from '../../contract/common/problem';
 import { formatBytes, formatDuration, plural } from '../../contract/common/units';
-import { describeGreeting, describeModels, type PoolStatus, type Worker } from '../../contract/clusters/workers';
+import { describeProbe, describeModels, type PoolStatus, type Worker } from '../../contract/clusters/workers';
 import { CLUSTER_OPTION, span, wholeNumber } from './arguments';
 import { print, printTable, warn, type Cell } from './output';
 import { withSession, type Session } from './session';
@@ -42,12 +42,12 @@ function showPool(session: Session, status: PoolStatus): void {
 /** With a number of slots, a worker that does not answer is added all the same. */
 async function add(session: Session, host: string, given: number | undefined, options: Options): Promise<void> {
   const cluster = await session.connect(options.cluster);
-  const greeting = await session.api.greetWorker({ cluster, host });
-  const problem = greeting.problem ?? greeting.headProblem;
+  const probe = await session.api.probeWorker({ cluster, host });
+  const problem = probe.problem ?? probe.headProblem;
   if (problem && given === undefined) throw JobdeckError.from(problem);
-  const slots = given ?? greeting.proposedSlots ?? 1;
+  const slots = given ?? probe.proposedSlots ?? 1;
   const status = await session.api.addWorker({ cluster, host, slots, assignsGpus: options.gpuEach });
-  if (!session.json && !greeting.problem) print(`${describeGreeting(greeting)}\nIt has ${plural(slots, 'slot')}.\n`);
+  if (!session.json && !probe.problem) print(`${describeProbe(probe)}\nIt has ${plural(slots, 'slot')}.\n`);
   showPool(session, status);
 }
 
@@ -108,7 +108,7 @@ export function addPoolCommands(program: Command): void {
   command('status', 'list the workers, what they run, and when they were last heard from').action((options: Options) =>
     showing(options, async ({ api }, cluster) => currentValue(await api.readPool({ cluster }))),
   );
-  withGpuOptions(command('add', 'greet a machine from the head, and add it as a worker'))
+  withGpuOptions(command('add', 'check a machine from the head, and add it as a worker'))
     .argument('<host>', "an alias from the head's SSH config, or [user@]host[:port]")
     .argument('[slots]', 'by default one per GPU, or else one per core', wholeNumber)
     .action((host: string, slots: number | undefined, options: Options) =>

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Job } from '../../contract/jobs/jobs';
 import { currentValue } from '../../contract/common/reading';
-import { SHARE_DAYS, type Rivals } from '../../contract/preemption/preemption';
+import { SHARE_DAYS, type PreemptionCandidates } from '../../contract/preemption/preemption';
 import * as words from '../../contract/preemption/wording';
 import { inputError } from '../../contract/common/problem';
 import { formatDuration, isoSecond, spellSeconds } from '../../contract/common/units';
@@ -53,8 +53,8 @@ async function showJob(session: Session, cluster: string, job: string): Promise<
     print('');
     printTable(
       ['ATTEMPT', 'JOB', 'START', 'TIME', 'OUTCOME'],
-      found.attempts.map(({ jobId, start, end, state }, place) => [
-        place + 1,
+      found.attempts.map(({ jobId, start, end, state }, index) => [
+        index + 1,
         jobId,
         instant(start),
         end === null ? null : formatDuration(end - start),
@@ -65,7 +65,7 @@ async function showJob(session: Session, cluster: string, job: string): Promise<
   });
 }
 
-function printRivals({ threats, victims, more }: Rivals): void {
+function printCandidates({ threats, victims, more }: PreemptionCandidates): void {
   const list = (title: string, jobs: Job[]): void => {
     if (jobs.length === 0) return;
     print(`${title}\n`);
@@ -103,8 +103,8 @@ async function run(session: Session, job: string | undefined, options: Options):
     const verdict = await session.api.judgePreemption({ cluster, preemptor: by, victim: job });
     session.show(verdict, () => print(words.describeVerdict(verdict, by, job)));
   } else if (candidates) {
-    const rivals = await session.api.findRivals({ cluster, job });
-    session.show(rivals, () => printRivals(rivals));
+    const candidates = await session.api.findCandidates({ cluster, job });
+    session.show(candidates, () => printCandidates(candidates));
     for (const text of currentValue(await session.api.readPreemption({ cluster })).notes) note(text);
   } else if (sweep) {
     const loss = await session.api.measureSweepPreemption({ sweep });

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { countsInWords } from '../../contract/jobs/arrays';
 import { toProblem } from '../../contract/common/problem';
-import { describeStuck, goesOutByItself, isInDoubt } from '../../contract/sweeps/outlook';
+import { describeStuck, submitsAutomatically, isInDoubt } from '../../contract/sweeps/outlook';
 import type { Sweep } from '../../contract/sweeps/sweeps';
 import { isoMinute } from '../../contract/common/units';
 import { scaled } from '../../features/sweeps/submit/pauses';
@@ -68,7 +68,7 @@ async function waitFor(session: Session, id: string): Promise<Sweep> {
   if (sweep.holdup?.kind === 'interrupted') sweep = await api.resumeSweep({ sweep: id });
   let [said, hasWarned] = ['', false];
   for (let pause = WAIT_PAUSES_MS.first; ; pause = Math.min(pause * 1.1, WAIT_PAUSES_MS.last)) {
-    if (!sweep.active && !goesOutByItself(sweep.holdup)) return confirmed(session, sweep);
+    if (!sweep.active && !submitsAutomatically(sweep.holdup)) return confirmed(session, sweep);
     if (!hasWarned && (hasWarned = describeStuck(sweep) !== null)) warn(holdupWarning(sweep));
     await delay(pause);
     let news: string;

@@ -1,5 +1,5 @@
 import { countsInWords } from '../../contract/jobs/arrays';
-import { describeCost, describeStuck, goesOutByItself } from '../../contract/sweeps/outlook';
+import { describeCost, describeStuck, submitsAutomatically } from '../../contract/sweeps/outlook';
 import type { SweepDefinition } from '../../contract/sweeps/definition';
 import { newToken } from '../../contract/common/names';
 import type { Sweep } from '../../contract/sweeps/sweeps';
@@ -16,10 +16,10 @@ export function holdupWarning(sweep: Sweep): string[] {
   const stuck = describeStuck(sweep);
   if (stuck) return [`${stuck.message} ${stuck.hint}`];
   if (!holdup) return [];
-  const how = goesOutByItself(holdup)
-    ? `They go out by themselves while the app is open or "jobdeck sweep wait ${id}" runs. Otherwise:`
+  const how = submitsAutomatically(holdup)
+    ? `They are submitted automatically while the app is open or "jobdeck sweep wait ${id}" runs. Otherwise:`
     : 'Send with:';
-  return [`${plural(counts.unsent, 'run')} not sent: ${holdup.reason}.\n${how} jobdeck sweep resume ${id}`];
+  return [`${plural(counts.unsent, 'run')} not submitted yet: ${holdup.reason}.\n${how} jobdeck sweep resume ${id}`];
 }
 
 export function showSweep(session: Session, sweep: Sweep): void {

@@ -49,13 +49,13 @@ async function withColumnsOffered(session: Session, source: TelemetrySource, err
 function printForPeople(telemetry: Telemetry): void {
   const { streams, totals } = telemetry;
   const names = streamNames(streams);
-  const rows = streams.flatMap(({ metrics, unavailable, samples }, place) =>
+  const rows = streams.flatMap(({ metrics, unavailable, samples }, index) =>
     METRIC_NAMES.flatMap((name) => {
       const metric = metrics[name];
       const figures =
         metric && [metric.min, metric.mean, metric.p95, metric.max].map((value) => formatMetric(name, value));
       return figures || unavailable.includes(name)
-        ? [[names[place] ?? '', name, samples, ...(figures ?? ['not available'])]]
+        ? [[names[index] ?? '', name, samples, ...(figures ?? ['not available'])]]
         : [];
     }),
   );

@@ -17,7 +17,7 @@ import { pickLocal, useKeychain } from './desktop';
 import { installMenu } from './menu';
 import { openTray } from './tray';
 import { APP_URL, openWindow, registerScheme, serveRenderer } from './window';
-import { WindowPlace } from './window-bounds';
+import { WindowBounds } from './window-bounds';
 
 const SHUT_DOWN_PATIENCE_MS = 5000;
 
@@ -57,11 +57,11 @@ function handle(channel: string, handler: (...args: unknown[]) => unknown): void
 }
 
 async function run(): Promise<void> {
-  const [log, place] = [new LogFile(dataFolder()), new WindowPlace()];
-  const core = startCore(log, () => place.settled());
+  const [log, saved] = [new LogFile(dataFolder()), new WindowBounds()];
+  const core = startCore(log, () => saved.settled());
   serveRenderer();
-  const window = openWindow(await place.read());
-  place.follow(window);
+  const window = openWindow(await saved.read());
+  saved.follow(window);
   installMenu(window, log.path);
   window.webContents.on('render-process-gone', (_event, { reason }) => log.write(`window: It has ended as ${reason}`));
   window.webContents.once('did-finish-load', () => console.log(WINDOW_OPENED));

@@ -3,11 +3,11 @@ import { app, screen, type BrowserWindow, type Rectangle } from 'electron';
 import { z } from 'zod';
 import { VersionedFile } from '../../platform/storage/versioned-file';
 
-const placeSchema = z.object({ x: z.int(), y: z.int(), width: z.int(), height: z.int(), isMaximized: z.boolean() });
-export type Place = Partial<Rectangle> & { isMaximized: boolean };
+const boundsSchema = z.object({ x: z.int(), y: z.int(), width: z.int(), height: z.int(), isMaximized: z.boolean() });
+export type Bounds = Partial<Rectangle> & { isMaximized: boolean };
 
 /** Its title bar must be within reach: the screen that it was on may be gone. */
-function fitted({ x, y, width, height, isMaximized }: z.output<typeof placeSchema>): Place {
+function fitted({ x, y, width, height, isMaximized }: z.output<typeof boundsSchema>): Bounds {
   const area = screen.getDisplayMatching({ x, y, width, height }).workArea;
   const isReachable =
     x + width > area.x + 100 && x < area.x + area.width - 100 && y >= area.y && y < area.y + area.height - 50;
@@ -16,28 +16,28 @@ function fitted({ x, y, width, height, isMaximized }: z.output<typeof placeSchem
 }
 
 /** Where the window was last. That is not worth an error, so a file that cannot be read or written is passed over. */
-export class WindowPlace {
+export class WindowBounds {
   private readonly file = new VersionedFile(join(app.getPath('userData'), 'window.json'), {
-    label: "The window's place",
+    label: "The window's position",
     version: 1,
-    schema: placeSchema,
+    schema: boundsSchema,
   });
 
-  async read(): Promise<Place | null> {
+  async read(): Promise<Bounds | null> {
     const saved = await this.file.read().catch(() => null);
     return saved && fitted(saved);
   }
 
   follow(window: BrowserWindow): void {
-    const measure = (): z.output<typeof placeSchema> => ({
+    const measure = (): z.output<typeof boundsSchema> => ({
       ...window.getNormalBounds(),
       isMaximized: window.isMaximized(),
     });
-    let place = measure();
-    const note = (): void => void (place = measure());
+    let saved = measure();
+    const note = (): void => void (saved = measure());
     // A window that its page closes gets no "close" event, and cannot be measured once it is closed.
     window.on('move', note).on('resize', note).on('close', note);
-    window.on('closed', () => void this.file.update(() => place).catch(() => undefined));
+    window.on('closed', () => void this.file.update(() => saved).catch(() => undefined));
   }
 
   settled(): Promise<void> {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { BrowserWindow, dialog, nativeImage, nativeTheme, protocol, session } from 'electron';
 import icon from '../../../assets/icons/linux/128x128.png?inline';
 import { rendererFile } from '../renderer-files';
-import type { Place } from './window-bounds';
+import type { Bounds } from './window-bounds';
 
 const SCHEME = 'jobdeck';
 export const APP_URL = `${SCHEME}://app/`;
@@ -23,8 +23,8 @@ export function serveRenderer(): void {
   });
 }
 
-export function openWindow(place: Place | null): BrowserWindow {
-  const { isMaximized = false, ...bounds } = place ?? {};
+export function openWindow(saved: Bounds | null): BrowserWindow {
+  const { isMaximized = false, ...bounds } = saved ?? {};
   const window = new BrowserWindow({
     title: 'Jobdeck',
     width: 1360,

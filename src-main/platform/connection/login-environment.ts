@@ -1,7 +1,7 @@
 import { inputError } from '../../contract/common/problem';
 import { withoutSecretValues } from '../../contract/sweeps/secret-values';
 import type { ActivityLog } from './activity-log';
-import type { Lane } from './shell-channel';
+import type { ShellChannel } from './shell-channel';
 import { quote } from './quote';
 import { abridged, newMarker } from './shell';
 
@@ -17,7 +17,11 @@ export const WITH_FUNCTIONS = `\${JOBDECK_FUNCTIONS+bash -p -O extglob -c 'eval 
  * PATH only there. A login that hangs or fails gives none and the plain environment is used, unless a set-up
  * line was to run in it.
  */
-export async function readLoginEnvironment(lane: Lane, setup: string | null, activity: ActivityLog): Promise<string> {
+export async function readLoginEnvironment(
+  channel: ShellChannel,
+  setup: string | null,
+  activity: ActivityLog,
+): Promise<string> {
   const [begin, end] = [newMarker(), newMarker()];
   const probe = `unset JOBDECK_PROBE JOBDECK_SETUP PWD OLDPWD SHLVL _; echo ${begin}; export -p; echo ${end}`;
   // These lines read the same in sh, csh and fish, but for the name of the last status.
@@ -40,7 +44,7 @@ esac 2>&1 | LC_ALL=C sed /${end}/q`;
       timeoutSeconds: LOGIN_SECONDS,
       bulk: true,
     };
-    const { stdout } = await activity.record(command, () => lane.run(command));
+    const { stdout } = await activity.record(command, () => channel.run(command));
     const output = stdout.toString();
     const exports = new RegExp(`${begin}\\n([^]*)${end}`).exec(output)?.[1];
     if (exports !== undefined || !setup) return exports ?? '';
@@ -51,7 +55,7 @@ esac 2>&1 | LC_ALL=C sed /${end}/q`;
       output: abridged(said),
     });
   } catch (error) {
-    if (!lane.alive || setup) throw error;
+    if (!channel.alive || setup) throw error;
     return '';
   }
 }

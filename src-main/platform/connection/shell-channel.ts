@@ -4,11 +4,11 @@ import { quote } from './quote';
 import { enclosed, isTimedOut, newMarker, secondsFor, timeoutFailure, type Command, type Outcome } from './shell';
 import { connectionError, type Channel } from './transport';
 
-/** How long past its limit a command may stay silent before the lane is given up. */
+/** How long past its limit a command may stay silent before the channel is given up. */
 const PATIENCE_SECONDS = 5;
 
 /** One long-lived `sh` that serves one framed request at a time. Whatever a login prints is left outside the frames. */
-export class Lane {
+export class ShellChannel {
   alive = true;
   private request: { onData(chunk: Buffer): void; fail(error: Error): void } | null = null;
 
@@ -38,7 +38,7 @@ export class Lane {
     return this.call(command, `jobdeck_yield ${secondsFor(command)} ${quote(enclosed(command.script))} ${newMarker()}`);
   }
 
-  /** Asks again about a command that any lane has started. */
+  /** Asks again about a command that any channel has started. */
   look(command: Command, path: string): Promise<Outcome> {
     return this.call(command, `jobdeck_collect ${quote(path)}`);
   }

@@ -81,7 +81,7 @@ export class SignIn {
       instructions: isWrong ? 'That passphrase was wrong. Leave it empty to try without this key.' : '',
       fields: [{ label: `Passphrase for ${file}`, echo: false }],
       // Passphrases stay in memory in any case.
-      remember: (await this.vault.place()) === 'keychain' ? 'keychain' : null,
+      remember: (await this.vault.backend()) === 'keychain' ? 'keychain' : null,
     };
     const answer = await this.ask(question, `The key ${file} needs its passphrase.`);
     // As in ssh, an empty answer passes over the key.
@@ -115,7 +115,7 @@ export class SignIn {
       .map((line) => line.trim())
       .filter(Boolean)
       .join('\n\n');
-    const remember = key === null ? null : await this.vault.place();
+    const remember = key === null ? null : await this.vault.backend();
     const question: Question = { kind: 'secrets', title: `Sign in as ${account}`, instructions, fields, remember };
     const answer = await this.ask(question, `${account} needs a password or a code.`);
     if (key === null) this.needsPresence = true;

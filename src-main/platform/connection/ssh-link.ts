@@ -97,8 +97,8 @@ export class SshLink implements Link {
     signIn.reportStep('Reading your SSH config');
     const { transport, description } = await this.signIn(signIn);
     signIn.reportStep('Starting a shell');
-    const shell = await RemoteShell.start(transport, (lane) =>
-      readLoginEnvironment(lane, this.settings.setup, this.activity),
+    const shell = await RemoteShell.start(transport, (channel) =>
+      readLoginEnvironment(channel, this.settings.setup, this.activity),
     );
     if (signal.aborted) throw signInError(CANCELLED);
     void transport.closed.then((cause) => this.lose(cause, signal));

@@ -19,7 +19,7 @@ export interface Secret {
 /** The passwords and passphrases of one cluster. */
 export interface Vault {
   /** Where a secret that the user asks to remember would go. */
-  place(): Promise<'keychain' | 'memory'>;
+  backend(): Promise<'keychain' | 'memory'>;
   get(key: string): Promise<Secret | null>;
   /** It stays in memory, and with `lasting` goes to the keychain too. */
   put(key: string, secret: Secret, lasting: boolean): Promise<void>;
@@ -58,10 +58,11 @@ export class SecretStore {
         secrets: [...(current?.secrets ?? []).filter((entry) => !isTarget(entry)), ...entries],
       }));
     };
-    const place = async (): Promise<'keychain' | 'memory'> => ((await this.keychain?.isReal()) ? 'keychain' : 'memory');
+    const backend = async (): Promise<'keychain' | 'memory'> =>
+      (await this.keychain?.isReal()) ? 'keychain' : 'memory';
 
     return {
-      place,
+      backend,
       get: async (key) => {
         const entry = memory.has(key) ? undefined : (await stored()).find((candidate) => candidate.key === key);
         const value = entry && (await this.keychain?.decrypt(entry.cipher).catch(() => undefined));
@@ -70,7 +71,7 @@ export class SecretStore {
       put: async (key, secret, lasting) => {
         memory.set(key, secret);
         const staysLasting = lasting || (await stored()).some((entry) => entry.key === key);
-        if (!staysLasting || !this.keychain || (await place()) !== 'keychain') return;
+        if (!staysLasting || !this.keychain || (await backend()) !== 'keychain') return;
         await replace(key, [
           { scope, key, cipher: await this.keychain.encrypt(secret.value), suffices: secret.suffices },
         ]);

@@ -45,7 +45,7 @@ export class VersionedFile<T extends object> {
       if (errorCode(error) === 'ENOENT') return null;
       throw failure(`${this.format.label} cannot be read: ${toProblem(error).message}`);
     }
-    const data = this.orDamaged((): unknown => JSON.parse(new TextDecoder().decode(bytes)));
+    const data = this.orDamaged((): unknown => JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes)));
     const { version } = this.orDamaged(() => validate(z.object({ version: z.int('is missing').min(1) }), data));
     if (version > this.format.version) {
       throw failure(`${this.format.label} ${this.path} was written by a newer Jobdeck (format ${version}).`, {

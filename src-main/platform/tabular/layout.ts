@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import { constants, gunzipSync } from 'node:zlib';
-import { decode } from 'iconv-lite';
+import { TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { encodingOf } from '../../contract/common/decode-text';
 import { inputError } from '../../contract/common/problem';
 import { DELIMITERS, findDelimiter, splitLine } from './records';
@@ -62,7 +62,7 @@ async function readHead(path: string, name: string) {
   if (kind) throw inputError(`${name} is ${kind}, not a text table.`, { hint });
   isWhole &&= bytes.length <= HEAD_BYTES;
   const encoding = encodingOf(bytes, isWhole);
-  const text = decode(bytes.subarray(0, HEAD_BYTES), encoding);
+  const text = new TextDecoder(encoding).decode(bytes.subarray(0, HEAD_BYTES));
   // eslint-disable-next-line no-control-regex -- they are what tells binary data from text
   if (/[\0-\x08]/.test(text.slice(0, 300))) throw inputError(`${name} holds binary data, not a text table.`);
   if (text.trim() === '') throw inputError(`${name} is empty.`);
@@ -91,15 +91,15 @@ export async function readLayout(file: { path: string; name: string }): Promise<
   const candidates = [...DELIMITERS, '|', ...(isOneColumnWithUnit ? [] : [' '])];
   const delimiter = findDelimiter(studied.length > 0 ? studied : lines, candidates) ?? ',';
   const table = lines.map((line) => splitLine(line.replace(/^\s*#\s*/, ''), delimiter));
-  const isRow = (cells: string[], place: number): boolean => !lines[place]?.startsWith('#') && cells.some(isValue);
+  const isRow = (cells: string[], index: number): boolean => !lines[index]?.startsWith('#') && cells.some(isValue);
   const usual = commonest(table.filter(isRow).map(filled));
-  const isFullRow = (cells: string[], place: number): boolean => isRow(cells, place) && filled(cells) * 2 > usual;
+  const isFullRow = (cells: string[], index: number): boolean => isRow(cells, index) && filled(cells) * 2 > usual;
   const wordCount = (cells: string[]): number => (cells.some(isValue) ? 0 : filled(cells));
 
   // The header is the widest line of words before the rows begin in earnest: a title may hold a date or a number.
   const body = table.findIndex(
-    (_, place) =>
-      place + 3 <= table.length && table.slice(place, place + 3).every((cells, step) => isFullRow(cells, place + step)),
+    (_, index) =>
+      index + 3 <= table.length && table.slice(index, index + 3).every((cells, step) => isFullRow(cells, index + step)),
   );
   const before = table.slice(0, body < 0 ? undefined : body);
   const fits = (cells: string[]): boolean => delimiter !== ' ' || usual === 0 || cells.length === usual;
@@ -107,11 +107,11 @@ export async function readLayout(file: { path: string; name: string }): Promise<
   const best = Math.max(0, ...scores);
   const headerAt = best * 2 > usual ? scores.indexOf(best) : -1;
   const header = table[headerAt] ?? null;
-  const firstRow = table.findIndex((cells, place) => place > headerAt && (header ? isRow : isFullRow)(cells, place));
+  const firstRow = table.findIndex((cells, index) => index > headerAt && (header ? isRow : isFullRow)(cells, index));
   const below = header && headerAt + 1 !== firstRow ? (table[headerAt + 1] ?? []) : [];
   const units = wordCount(below) > 0 && below.length === header?.length ? below : [];
   const linesBefore = header ? headerAt + (units.length > 0 ? 2 : 1) : Math.max(0, firstRow);
-  const rows = table.filter((cells, place) => place >= linesBefore && isRow(cells, place));
+  const rows = table.filter((cells, index) => index >= linesBefore && isRow(cells, index));
   return {
     ...form,
     delimiter,

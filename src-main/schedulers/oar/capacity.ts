@@ -1,7 +1,7 @@
 import { quote } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
 import { compareNaturally, type Job } from '../../contract/jobs/jobs';
-import type { AccountStanding, Allowance, Reservation } from '../../contract/nodes/site-policy';
+import type { AccountUsage, Allowance, Reservation } from '../../contract/nodes/site-policy';
 import { epochSeconds } from '../../contract/common/units';
 import { orNote } from '../notes';
 import type { Capacity } from '../scheduler';
@@ -65,7 +65,7 @@ async function readAllowance(shell: Shell, oarstat: Oarstat, user: string): Prom
   const used = new Map(usage);
   const own = samples.filter((job) => job.owner === user).sort((a, b) => Number(b.Job_Id) - Number(a.Job_Id));
   const names = new Set([...own.flatMap((job) => textOf(job.project) ?? []), ...used.keys()]);
-  const accounts = [...names].sort(compareNaturally).map((name): AccountStanding => {
+  const accounts = [...names].sort(compareNaturally).map((name): AccountUsage => {
     // The scheduler notes it in the message of each job that it places.
     const [karma] = own.flatMap(({ project, message }) =>
       project === name ? (/Karma\s*=\s*(-?[\d.]+)/.exec(textOf(message) ?? '')?.[1] ?? []) : [],

@@ -27,18 +27,18 @@ function optionOf(flag: string, value: string | undefined): Option {
   return { name: USUAL_NAMES.get(flag) ?? flag, value: value?.trim() ? unquoted(value.trim()) : null };
 }
 
-function allowed(option: Option, field: string, place: string, excepted: string[]): Option {
+function allowed(option: Option, field: string, where: string, excepted: string[]): Option {
   const hint = excepted.includes(option.name) ? undefined : REFUSED.get(option.name);
-  if (hint) throw inputError(`${place} has ${option.name}, which Jobdeck cannot use here.`, { field, hint });
+  if (hint) throw inputError(`${where} has ${option.name}, which Jobdeck cannot use here.`, { field, hint });
   return option;
 }
 
 /** As for oarsub, a line holds one option and its value is the rest. Quotes around that, and `=` before it, are forgiven. */
-export function directiveIn(line: string, place: number): Option | null {
+export function directiveIn(line: string, index: number): Option | null {
   if (!/^#OAR\s+\S/.test(line)) return null;
   const [, flag, value] = /^#OAR\s+(--[\w-]+|-[A-Za-z])=?(.*)$/.exec(line) ?? [];
   if (flag) return optionOf(flag, value);
-  throw inputError(`Line ${place + 1} of the script has #OAR without an option of oarsub.`, { field: 'script' });
+  throw inputError(`Line ${index + 1} of the script has #OAR without an option of oarsub.`, { field: 'script' });
 }
 
 /** What else a line has after its option. oarsub would take that for part of the value, and mostly refuse the job. */
@@ -50,10 +50,10 @@ export function surplusIn(line: string, { name }: Option): string | null {
 }
 
 export function readDirectives(script: string, excepted: string[] = []): Option[] {
-  return script.split('\n').flatMap((line, place) => {
-    const option = directiveIn(line, place);
+  return script.split('\n').flatMap((line, index) => {
+    const option = directiveIn(line, index);
     if (!option) return [];
-    const where = `Line ${place + 1} of the script`;
+    const where = `Line ${index + 1} of the script`;
     const surplus = surplusIn(line, option);
     if (surplus === null) return allowed(option, 'script', where, excepted);
     throw inputError(`${where} has ${surplus}, which oarsub would read as part of the value of ${option.name}.`, {
@@ -82,4 +82,4 @@ export function optionsIn(tokens: string[], field: string, excepted: string[] = 
 
 /** The values that follow a flag among oarsub's arguments. */
 export const valuesOf = (options: string[], flag: string): string[] =>
-  options.filter((_, place) => options[place - 1] === flag);
+  options.filter((_, index) => options[index - 1] === flag);

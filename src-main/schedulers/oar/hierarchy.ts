@@ -1,4 +1,4 @@
-import type { RunResources } from '../scheduler';
+import type { RunResources } from '../submission';
 import { isHostLevel, partsOf, type Level, type Part } from './resource-list';
 import type { Hardware } from './site';
 
@@ -16,8 +16,8 @@ function share(total: number, name: string, above: Level[], warnings: string[]):
   return [name, String(count)];
 }
 
-/** Puts a level in the place of the one that `fits`, or else before the first that `follows` it. */
-function place(levels: Level[], fits: RegExp, follows: RegExp, make: (above: Level[]) => Level): Level[] {
+/** Puts a level in place of the one that `fits`, or else before the first that `follows` it. */
+function insertLevel(levels: Level[], fits: RegExp, follows: RegExp, make: (above: Level[]) => Level): Level[] {
   const own = levels.findIndex(([name]) => fits.test(name));
   const next = levels.findIndex(([name]) => follows.test(name));
   const at = own >= 0 ? own : next >= 0 ? next : levels.length;
@@ -41,7 +41,7 @@ function withinHost(
   if (wanted.gpus === 0) levels = own.filter((level) => !isGpu(level));
   else if (wanted.gpus !== undefined) {
     const { gpus } = wanted;
-    levels = place(own, new RegExp(`^${gpu}$`), isCore, (above) => share(gpus, gpu, above, warnings));
+    levels = insertLevel(own, new RegExp(`^${gpu}$`), isCore, (above) => share(gpus, gpu, above, warnings));
     // A new level above the script's cores must not multiply them.
     if (ownCores && Number(ownCores[1]) && !own.some(isGpu))
       cores ??= product([...outer, ...own.slice(0, own.indexOf(ownCores) + 1)]);
@@ -49,7 +49,7 @@ function withinHost(
   if (cores === undefined) return levels;
   const total = cores;
   // Cores come in equal shares per GPU, which is no news to anyone.
-  return place(levels, isCore, isCore, (above) =>
+  return insertLevel(levels, isCore, isCore, (above) =>
     share(total, core, [...outer, ...above], above.length > 0 && above.every(isGpu) ? [] : warnings),
   );
 }
@@ -72,7 +72,7 @@ function resize(own: Level[], resources: RunResources, hardware: Hardware, warni
     hosts === undefined ? ownHost && [hardware.host, ownHost[1]] : share(hosts, hardware.host, groups, warnings);
   const upper = host ? [...groups, host] : groups;
   if (exclusive) {
-    if (inner.length > 0) warnings.push(`resources.exclusive takes whole hosts, so ${spell(inner)} of -l is dropped.`);
+    if (inner.length > 0) warnings.push(`An exclusive job takes whole hosts, so ${spell(inner)} of -l is dropped.`);
     return upper;
   }
   const perHost = tasksPerNode ?? (tasks && Math.ceil(tasks / (host ? product(upper) : 1)));

@@ -50,7 +50,7 @@ export function walltimeSeconds(text: string): number {
 
 function eventsOf(raw: JsonObject): JobEvent[] {
   const events = listOf(raw.events).filter(isObject);
-  const distinct = new Map(events.map((event, place) => [numberOf(event.event_id) ?? place, event]));
+  const distinct = new Map(events.map((event, index) => [numberOf(event.event_id) ?? index, event]));
   return [...distinct]
     .sort(([a], [b]) => a - b)
     .map(([, event]) => ({

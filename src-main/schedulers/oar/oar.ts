@@ -1,3 +1,12 @@
+import {
+  Scheduler,
+  type NodeProperties,
+  type SchedulerType,
+  type Attachment,
+  type Capacity,
+  type JobSelection,
+  type WaitExplanation,
+} from '../scheduler';
 import { posix } from 'node:path';
 import { runForText, type Shell } from '../../platform/connection/shell';
 import type { SchedulerInfo, Site } from '../../contract/clusters/clusters';
@@ -10,11 +19,12 @@ import {
   type JobFields,
   type LogStream,
 } from '../../contract/jobs/jobs';
-import type { ClusterNode, Properties } from '../../contract/nodes/nodes';
+import type { ClusterNode } from '../../contract/nodes/nodes';
 import type { PreemptionPolicy } from '../../contract/preemption/preemption';
 import { RESOURCE_NAMES } from '../../contract/common/names';
 import { epochSeconds } from '../../contract/common/units';
-import type { Attachment, Capacity, JobSelection, Queued, Scheduler, SiteRules, WaitExplanation } from '../scheduler';
+import type { Queued } from '../submission';
+import type { SiteRules } from '../dialect';
 import type { Original } from '../batch-scripts';
 import { scriptReader } from './script-submission';
 import { act } from './actions';
@@ -25,15 +35,11 @@ import { originalOf } from './job-script';
 import { byHost, distinct, gpusIn, isCore, nodesOf, propertyNames, Resources, type Resource } from './oarnodes';
 import { oarstat2, oarstat3, RECENT_SECONDS, type Oarstat } from './oarstat';
 import { oarBatch } from './oarsub';
-import { isPreemptible, policyOf, standingOf } from './preemption';
+import { isPreemptible, policyOf, preemptionClassOf } from './preemption';
 import { requests } from './request';
 import { attach } from './sampling';
 import { hardwareOf, MAX_ARRAY_SIZE, queuesIn, siteOf } from './site';
 import { explainWait } from './waiting';
-
-/** Prints something only where OAR is installed. */
-export const OAR_VERSION_SCRIPT =
-  'if command -v oarstat >/dev/null && command -v oarsub >/dev/null; then oarstat -V 2>&1; echo; fi';
 
 function idsIn(placement: string): number[] {
   return (placement.match(/(?<=^|,)\d+(-\d+)?(?=,|$)/g) ?? []).flatMap((range) => {
@@ -42,11 +48,11 @@ function idsIn(placement: string): number[] {
   });
 }
 
-export class Oar implements Scheduler {
+export class Oar extends Scheduler {
   readonly info: SchedulerInfo;
   readonly batch = oarBatch;
-  readonly capacity: Capacity;
-  readonly fieldNames = FIELD_NAMES;
+  override readonly capacity: Capacity;
+  override readonly fieldNames = FIELD_NAMES;
   private readonly oarstat: Oarstat;
   private readonly resources: Resources;
 
@@ -54,6 +60,7 @@ export class Oar implements Scheduler {
     private readonly shell: Shell,
     versionOutput: string,
   ) {
+    super();
     const version = /OAR version\s*:\s*(\d[\w.]*)/i.exec(versionOutput)?.[1] ?? null;
     const major = parseInt(version ?? '2', 10);
     this.oarstat = major > 2 ? oarstat3(shell) : oarstat2(shell);
@@ -67,7 +74,9 @@ export class Oar implements Scheduler {
         actions: [...JOB_ACTIONS],
         resources: RESOURCE_NAMES.filter((name) => name !== 'qos' && name !== 'memory'),
         minorResources: ['tasks', 'tasksPerNode', 'exclusive'],
-        slots: false,
+        preempts: true,
+        batchScripts: true,
+        workers: false,
         edits: false,
         killsAtOnce: true,
         listsAll: false,
@@ -90,7 +99,7 @@ export class Oar implements Scheduler {
     };
   }
 
-  async site(): Promise<Site> {
+  override async site(): Promise<Site> {
     const user = runForText(this.shell, { label: 'Asking for the user name', script: 'printf %s "$(id -un)"' });
     return siteOf(...(await Promise.all([this.resources.all(), this.oarstat.samples(), user])));
   }
@@ -101,26 +110,20 @@ export class Oar implements Scheduler {
       maxArraySize: MAX_ARRAY_SIZE,
       requests: (script, onPreempt) => requests(script, hardware, onPreempt),
       readScript: scriptReader(hardware),
-      queueLimit: () => null,
-      standing: standingOf,
+      preemptionClass: preemptionClassOf,
       isPreemptible,
     };
   }
 
-  /** oarsub has no dry run. */
-  room(): Promise<null> {
-    return Promise.resolve(null);
-  }
-
-  async nodes(): Promise<ClusterNode[]> {
+  override async nodes(): Promise<ClusterNode[]> {
     return nodesOf(await this.resources.read());
   }
 
-  async preemption(): Promise<PreemptionPolicy> {
+  override async preemption(): Promise<PreemptionPolicy> {
     return policyOf(queuesIn(await this.oarstat.samples()));
   }
 
-  async properties(placements: string[]): Promise<{ names: string[]; of(placement: string): Properties }> {
+  override async properties(placements: string[]): Promise<NodeProperties> {
     const { sample, at } = await this.resourcesAt(placements);
     const names = propertyNames(sample);
     return { names, of: (placement) => Object.fromEntries(names.map((name) => [name, distinct(at(placement), name)])) };
@@ -130,11 +133,11 @@ export class Oar implements Scheduler {
     return this.history(selection);
   }
 
-  async history(selection: JobSelection, sinceSeconds = RECENT_SECONDS, untilSeconds = 0): Promise<Job[]> {
+  override async history(selection: JobSelection, sinceSeconds = RECENT_SECONDS, untilSeconds = 0): Promise<Job[]> {
     return this.withHardware(await this.oarstat.list(selection, sinceSeconds, untilSeconds));
   }
 
-  async findArray(name: string, sinceSeconds: number): Promise<Queued | null> {
+  async findSubmission(name: string, sinceSeconds: number): Promise<Queued | null> {
     // When oarsub is interrupted or refused, it leaves jobs that it has deleted itself.
     const jobs = jobsOf(await this.oarstat.named(name, sinceSeconds), 0).filter(
       (job) => !job.resubmitOf && (!job.ended || job.attempts > 0),
@@ -146,11 +149,11 @@ export class Oar implements Scheduler {
       : null;
   }
 
-  findScript(token: string, sinceSeconds: number): Promise<Queued | null> {
-    return this.findArray(token, sinceSeconds);
+  override findScript(token: string, sinceSeconds: number): Promise<Queued | null> {
+    return this.findSubmission(token, sinceSeconds);
   }
 
-  describe(job: Job): Promise<JobFields> {
+  override describe(job: Job): Promise<JobFields> {
     return Promise.resolve(
       Object.entries({ ...job.fields, ...(job.resourceIds && { assigned_resources: job.resourceIds }) }).sort(
         ([a], [b]) => compareNaturally(a, b),
@@ -158,15 +161,11 @@ export class Oar implements Scheduler {
     );
   }
 
-  explainWait(job: Job): Promise<WaitExplanation> {
+  override explainWait(job: Job): Promise<WaitExplanation> {
     return Promise.resolve(explainWait(job));
   }
 
-  usage(): Promise<Map<string, never>> {
-    return Promise.resolve(new Map<string, never>());
-  }
-
-  originalOf(job: Job): Promise<Original | null> {
+  override originalOf(job: Job): Promise<Original | null> {
     return originalOf(this.shell, job);
   }
 
@@ -195,7 +194,7 @@ export class Oar implements Scheduler {
     };
   }
 
-  attach(job: Job, attachment: Attachment): Promise<void> {
+  override attach(job: Job, attachment: Attachment): Promise<void> {
     return attach(this.shell, job, attachment);
   }
 
@@ -213,3 +212,15 @@ export class Oar implements Scheduler {
     });
   }
 }
+
+export const OAR: SchedulerType = {
+  kind: 'oar',
+  label: 'OAR',
+  jobId: /^\d+$/,
+  detection: { commands: ['oarstat', 'oarsub'], isInUse: 'oarstat -u "$(id -un)"', version: 'oarstat -V 2>&1' },
+  directives: {
+    name: /^#OAR\s(?:.*\s)?--name[= ]\s*["']?([\w.+-]+)/m,
+    workdir: /^#OAR\s(.*\s)?(-d|--dir)/m,
+  },
+  open: (shell, version) => (/OAR version/i.test(version) ? new Oar(shell, version) : null),
+};

@@ -38,7 +38,7 @@ const AMONG_THE_NEWEST = 'job_id > (SELECT MAX(job_id) - 20000 FROM jobs)';
 
 const numbersIn = (ids: string[]): number[] => ids.filter((id) => /^\d{1,9}$/.test(id)).map(Number);
 const secondsAgo = (seconds: number): string => `$(($(date +%s) - ${Math.ceil(seconds)}))`;
-/** They keep their place in the array. The bound on the id keeps the query on an index. */
+/** They keep their index in the array. The bound on the id keeps the query on an index. */
 const resubmissionsOf = (ids: number[]): string =>
   `(job_id > ${Math.min(...ids)} AND resubmit_job_id > 0 AND (array_id, array_index) IN ` +
   `(SELECT array_id, array_index FROM jobs WHERE ${sqlAmong('job_id', ids)}))`;
@@ -145,11 +145,14 @@ export function oarstat3(shell: Shell): Oarstat {
         const named = await rows(flagged(numbersIn(selection.ids)));
         const whole = new Set(named.flatMap(({ id, array_id }) => (id === array_id ? [id] : [])));
         const ended = named.filter(({ state }) => !UNFINISHED.includes(String(state)));
-        const placeOf = (job: JsonObject): string => [job.array_id, job.array_index].join();
-        const places = new Set(ended.map(placeOf));
+        const taskKeyOf = (job: JsonObject): string => [job.array_id, job.array_index].join();
+        const taskKeys = new Set(ended.map(taskKeyOf));
         const arrays = [...new Set([...whole, ...ended.map((job) => job.array_id)])];
         const related = await rows(arrays.map((id) => `--array ${String(numberOf(id))}`));
-        return completed([...named, ...related.filter((job) => whole.has(job.array_id) || places.has(placeOf(job)))]);
+        return completed([
+          ...named,
+          ...related.filter((job) => whole.has(job.array_id) || taskKeys.has(taskKeyOf(job))),
+        ]);
       }
       const { users } = selection;
       const filters =

@@ -1,8 +1,9 @@
 import { quote, words } from '../../platform/connection/quote';
 import { variablesAmong } from '../requests';
-import type { BatchDialect, Submission } from '../scheduler';
+import type { Submission } from '../submission';
+import type { BatchDialect } from '../dialect';
 import { valuesOf } from './directives';
-import { asDirectives, lift } from './parse-script';
+import { asDirectives, parseBatchScript } from './parse-script';
 import preemptionHooks from './preemption-hooks.sh?raw';
 import { oarSampling } from './sampling';
 import { oarScripts } from './script-submission';
@@ -61,7 +62,7 @@ export const oarBatch: BatchDialect = {
   firstIndex: 1,
   throttles: false,
   waitsForSuccess: false,
-  lift,
+  parseBatchScript,
   logPathWord: (pattern, runName) =>
     pattern
       .split(/(%jobid%|%jobname%)/)

@@ -1,5 +1,5 @@
 import type { Job, JobEvent } from '../../contract/jobs/jobs';
-import { makePolicy, SAFE, type PreemptionPolicy, type Standing } from '../../contract/preemption/preemption';
+import { makePolicy, SAFE, type PreemptionPolicy, type JobClass } from '../../contract/preemption/preemption';
 import { valuesOf } from './directives';
 
 const BEST_EFFORT = 'besteffort';
@@ -25,7 +25,7 @@ export function policyOf(queues: string[]): PreemptionPolicy {
 }
 
 /** The standard admission rules put a job of that type into that queue. */
-export function standingOf(options: string[]): Standing {
+export function preemptionClassOf(options: string[]): JobClass {
   const types = valuesOf(options, '-t');
   return {
     partition: types.includes(BEST_EFFORT) ? BEST_EFFORT : (valuesOf(options, '-q').at(-1) ?? 'default'),
@@ -35,7 +35,7 @@ export function standingOf(options: string[]): Standing {
   };
 }
 
-export const isPreemptible = (options: string[]): boolean => standingOf(options).partition === BEST_EFFORT;
+export const isPreemptible = (options: string[]): boolean => preemptionClassOf(options).partition === BEST_EFFORT;
 
 export const isPreemptionWarning = ({ type, description }: JobEvent): boolean =>
   type === 'CHECKPOINT' && description.includes('(metasched)');

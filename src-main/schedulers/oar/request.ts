@@ -2,7 +2,7 @@ import type { OnPreempt } from '../../contract/sweeps/definition';
 import { plural } from '../../contract/common/units';
 import { didYouMean, fieldError } from '../../contract/common/validation';
 import { sharingRequests, type Option } from '../requests';
-import type { RequestMaker, RunResources } from '../scheduler';
+import type { RequestMaker, RunResources } from '../submission';
 import { sqlText } from './command';
 import { parseOptions, readDirectives } from './directives';
 import { hierarchyFor } from './hierarchy';

@@ -78,8 +78,8 @@ export function demandOf({ hierarchy, walltime }: ResourceList, hardware: Hardwa
         : largest * countUpTo(levels, Math.max(0, at(levels, isHostLevel)));
     }),
     gpus: sum((levels) => {
-      const place = at(levels, (level) => level === hardware.gpu);
-      return place < 0 ? 0 : countUpTo(levels, place);
+      const index = at(levels, (level) => level === hardware.gpu);
+      return index < 0 ? 0 : countUpTo(levels, index);
     }),
     seconds: walltime === null ? null : walltimeSeconds(walltime) || null,
   };

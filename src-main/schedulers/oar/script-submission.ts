@@ -20,7 +20,7 @@ function tasksIn(count: string | undefined): string[] | null {
     throw inputError(`--array must be a number from 1 to ${MAX_RUNS.toLocaleString('en')}, not "${count}".`, {
       field: 'script',
     });
-  return Array.from({ length: Number(count) }, (_, place) => String(place + 1));
+  return Array.from({ length: Number(count) }, (_, index) => String(index + 1));
 }
 
 export function scriptReader(hardware: Hardware): ScriptReader {
@@ -62,10 +62,10 @@ export const oarScripts: ScriptDialect = {
     return { stdout: pathOf(fields.stdout_file), stderr: pathOf(fields.stderr_file) };
   },
   files({ token, path, job, options, args, tasks, recorder }) {
-    // One task goes again as a job of its own, and is told its place.
+    // One task goes again as a job of its own, and is told its index.
     const [task] = tasks?.length === job.tasks?.length ? [] : (tasks ?? []);
-    const isOfArray = (_: string, place: number): boolean =>
-      [place, place - 1].some((at) => ARRAY_OPTIONS.includes(options[at] ?? ''));
+    const isOfArray = (_: string, index: number): boolean =>
+      [index, index - 1].some((at) => ARRAY_OPTIONS.includes(options[at] ?? ''));
     const start =
       recorder &&
       `sh ${quote(recorder)} $$ "$(sed 1q "$OAR_NODEFILE")" ${task?.id ?? (tasks ? '$OAR_ARRAY_INDEX' : "''")}`;
@@ -80,7 +80,7 @@ export const oarScripts: ScriptDialect = {
       words([path, ...args]),
       ...(task?.line ? [task.line] : []),
     ].join(' ');
-    const sent = task ? options.filter((word, place) => !isOfArray(word, place)) : options;
+    const sent = task ? options.filter((word, index) => !isOfArray(word, index)) : options;
     return { intent: `cd ${quote(job.from)} && oarsub ${words([...sent, command])} </dev/null\n` };
   },
 };

@@ -6,7 +6,7 @@ export const HEAD = ':';
 
 const VERDICTS: Record<string, State> = { cancelled: 'cancelled', timeout: 'timeout', lost: 'node-failed' };
 
-export interface PoolArray {
+interface PoolArray {
   spec: Map<string, string>;
   /** For each task, its events in order: `[start, time, worker, gpu]`, `[end, time, status, verdict]` or `[requeue, time]`. */
   journal: Map<number, string[][]>;
@@ -17,17 +17,17 @@ export interface Listing {
   host: string;
   paused: boolean;
   /** The folder that each held or running task is in, by job id. */
-  places: Map<string, string>;
+  stages: Map<string, string>;
   arrays: Map<string, PoolArray>;
 }
 
 export function parseListing(output: string): Listing {
   const [, now = '', host = ''] = /^now (\d+) (.*)$/m.exec(output) ?? [];
   const paused = /^paused$/m.test(output);
-  const listing: Listing = { now: Number(now), host, paused, places: new Map(), arrays: new Map() };
-  for (const [, place = '', array, task] of output.matchAll(/^(held|running|stop)\/(\d+)_(\d+)$/gm)) {
+  const listing: Listing = { now: Number(now), host, paused, stages: new Map(), arrays: new Map() };
+  for (const [, stage = '', array, task] of output.matchAll(/^(held|running|stop)\/(\d+)_(\d+)$/gm)) {
     const id = `${Number(array) - BASE}_${Number(task) - BASE}`;
-    if (place !== 'stop' || listing.places.get(id) === 'running') listing.places.set(id, place);
+    if (stage !== 'stop' || listing.stages.get(id) === 'running') listing.stages.set(id, stage);
   }
   for (const [, id = '', file, line = ''] of output.matchAll(/^arrays\/(\d+)\/(spec|journal):(.*)$/gm)) {
     const array: PoolArray = listing.arrays.get(id) ?? { spec: new Map(), journal: new Map() };
@@ -42,11 +42,11 @@ export function parseListing(output: string): Listing {
   return listing;
 }
 
-/** The journal is read after the folders, so where they differ it has the later news. */
-function stateOf(place: string | undefined, [event, , status, verdict = '']: string[]): State {
+/** The journal is read after the stages, so where they differ it has the later news. */
+function stateOf(stage: string | undefined, [event, , status, verdict = '']: string[]): State {
   if (event === 'end') return VERDICTS[verdict] ?? (status === '0' ? 'completed' : 'failed');
-  if (event === 'start') return place === 'stop' ? 'completing' : 'running';
-  return place === 'held' ? 'held' : 'pending';
+  if (event === 'start') return stage === 'stop' ? 'completing' : 'running';
+  return stage === 'held' ? 'held' : 'pending';
 }
 
 const workerOf = ([, , worker]: string[], head: string): string => (!worker || worker === HEAD ? head : worker);
@@ -54,10 +54,10 @@ const workerOf = ([, , worker]: string[], head: string): string => (!worker || w
 /** The starts that the task was requeued after. */
 function earlierAttemptsIn(events: string[][], host: string): Attempt[] {
   const requeuedAt = events.findLastIndex(([event]) => event === 'requeue');
-  return events.slice(0, Math.max(0, requeuedAt)).flatMap((start, place) => {
+  return events.slice(0, Math.max(0, requeuedAt)).flatMap((start, index) => {
     const [event, time] = start;
     if (event !== 'start') return [];
-    const next = events[place + 1] ?? [];
+    const next = events[index + 1] ?? [];
     const [startedAt, endedAt, state] = [Number(time), Number(next[1]), stateOf(undefined, next)];
     const nodes = [workerOf(start, host)];
     return { state, schedulerState: null, nodes, startedAt, endedAt, elapsedSeconds: endedAt - startedAt };
@@ -68,7 +68,7 @@ function taskOf(listing: Listing, arrayId: string, { spec, journal }: PoolArray,
   const id = `${arrayId}_${task}`;
   const events = journal.get(task) ?? [];
   const last = events.at(-1) ?? [];
-  const state = stateOf(listing.places.get(id), last);
+  const state = stateOf(listing.stages.get(id), last);
   const start = (last[0] === 'end' ? events.at(-2) : last) ?? [];
   const startedAt = start[0] === 'start' ? Number(start[1]) : null;
   const isOnHead = workerOf(start, HEAD) === HEAD;

@@ -1,8 +1,7 @@
 import type { ClusterNode, NodeCondition } from '../../contract/nodes/nodes';
-import { DEFAULT_LOST_AFTER_SECONDS, type Roster } from '../../contract/clusters/profiles';
-import { countModels } from '../../contract/clusters/workers';
-import type { Machine, Worker, WorkerState } from '../../contract/clusters/workers';
-import type { PoolReport } from '../scheduler';
+import { DEFAULT_LOST_AFTER_SECONDS, type WorkerSettings } from '../../contract/clusters/profiles';
+import { countModels, type Machine, type Worker, type WorkerState } from '../../contract/clusters/workers';
+import type { PoolReport } from '../worker-pool';
 import { HEAD } from './listing';
 import { faulty, lacksParallel, parallelFailed, unreachable } from './worker-problems';
 
@@ -30,7 +29,7 @@ function machineIn(facts: string[]): Machine | null {
   return { hostName, cores: number('cores') ?? 1, memoryBytes: number('memory'), load: number('load'), gpus };
 }
 
-function rosterIn(lines: string[]): Roster {
+function workerSettingsIn(lines: string[]): WorkerSettings {
   return {
     workers: valuesOf(lines, 'worker').map((line) => {
       const [host = '', slots, rule = ''] = line.split(' ');
@@ -47,7 +46,7 @@ export function parsePoolReport(output: string): PoolReport {
   const file = (path: string): string[] =>
     lines.flatMap((line) => (line.startsWith(`${path}:`) ? line.slice(path.length + 1) : []));
   const [now = 0, waiting = 0] = valuesOf(lines, 'now').join().split(' ').map(Number);
-  const roster = rosterIn(file('roster'));
+  const roster = workerSettingsIn(file('roster'));
   const head = machineIn(file(`workers/${HEAD}/facts`))?.hostName ?? 'the head';
   const placed = [...output.matchAll(/^running\/\w+:\d+(?: (\S+))?/gm)].map(([, worker = HEAD]) => worker);
 

@@ -1,32 +1,22 @@
-import { quote, words } from '../../platform/connection/quote';
-import type { Shell } from '../../platform/connection/shell';
-import type { SchedulerInfo, Site } from '../../contract/clusters/clusters';
 import {
-  isRunning,
-  JOB_ACTIONS,
-  type Job,
-  type JobAction,
-  type JobFields,
-  type LogStream,
-} from '../../contract/jobs/jobs';
-import type { ClusterNode, Properties } from '../../contract/nodes/nodes';
-import { makePolicy, type PreemptionPolicy } from '../../contract/preemption/preemption';
-import { numberedTasks } from '../scheduler';
-import type {
-  BatchDialect,
-  Capacity,
-  JobSelection,
-  Queued,
   Scheduler,
-  SiteRules,
-  Submission,
-  WaitExplanation,
-  WorkerPool,
+  type SchedulerSettings,
+  type SchedulerType,
+  type JobSelection,
+  type WaitExplanation,
 } from '../scheduler';
+import { batchDialect, type SiteRules } from '../dialect';
+import { words } from '../../platform/connection/quote';
+import type { Shell } from '../../platform/connection/shell';
+import type { SchedulerInfo } from '../../contract/clusters/clusters';
+import { JOB_ACTIONS, type Job, type JobAction, type LogStream } from '../../contract/jobs/jobs';
+import type { ClusterNode } from '../../contract/nodes/nodes';
+import { numberedTasks, type Queued, type Submission } from '../submission';
+import type { WorkerPool } from '../worker-pool';
 import { jobsIn, parseListing, type Listing } from './listing';
 import { nodesAmong, parsePoolReport } from './pool-report';
 import preemptionHooks from './preemption-hooks.sh?raw';
-import { QueueProgram, type PoolSettings } from './queue-program';
+import { QueueProgram } from './queue-program';
 
 const RECENT_SECONDS = 300;
 const TIME_OPTION = '--seconds=';
@@ -41,13 +31,10 @@ const RULES: SiteRules = {
       warnings: [],
       logs: {},
     }),
-  queueLimit: () => null,
-  standing: () => ({ partition: null, qos: null, mayRequeue: null, checkpointSeconds: null }),
-  isPreemptible: () => false,
 };
 
 /** Machines with no scheduler: a head, which may be "This computer", and any workers. A shell program is their queue. */
-export class Pool implements Scheduler {
+class Pool extends Scheduler {
   readonly info: SchedulerInfo = {
     kind: 'pool',
     label: 'Built-in queue',
@@ -59,14 +46,15 @@ export class Pool implements Scheduler {
       edits: false,
       killsAtOnce: false,
       listsAll: true,
-      slots: true,
+      preempts: false,
+      batchScripts: false,
+      workers: true,
     },
     words: {},
     examples: {},
   };
-  readonly fieldNames = [];
 
-  readonly batch: BatchDialect = {
+  readonly batch = batchDialect({
     hooks: [
       'jd_job=$JOBDECK_POOL_JOB jd_task=${JOBDECK_POOL_JOB#*_} jd_restarts=$JOBDECK_POOL_RESTARTS',
       'jd_node=${JOBDECK_POOL_WORKER:-$(uname -n)} jd_nodes=',
@@ -74,39 +62,19 @@ export class Pool implements Scheduler {
       preemptionHooks,
     ].join('\n'),
     sampling: { onNode: 'gpus=${JOBDECK_POOL_GPU:-used}' },
-    directivePrefix: null,
-    runVariables: () => ({}),
-    asDirectives: () => [],
-    firstIndex: 0,
     throttles: true,
     waitsForSuccess: true,
-    lift: (script) => ({ script, resources: {} }),
-    logPathWord: (pattern) => quote(pattern),
-    isOwnLog: () => false,
     submitScript: (submission) => this.submitScript(submission),
     queuedIn: (reply, tasks) => numberedTasks(/^\d+$/m.exec(reply)?.[0], tasks),
-    remarksIn: (_reply, errors) => errors,
     mayHaveQueued: () => false,
-    isQueueLimit: () => false,
-  };
+  });
 
-  readonly capacity: Capacity = {
-    jobsOn: async (node) =>
-      (await this.queue({ users: 'all' })).filter((job) => isRunning(job) && job.nodes.includes(node)),
-    partitions: () => Promise.resolve({ partitions: [], notes: ['The built-in queue has no partitions.'] }),
-    reservations: () => Promise.resolve([]),
-    allowance: () =>
-      Promise.resolve({
-        accounts: [],
-        qos: [],
-        notes: ['The built-in queue has no accounts. Its slots are its only limit.'],
-      }),
-  };
-
-  readonly pool: WorkerPool = {
+  override readonly pool: WorkerPool = {
     report: async () => parsePoolReport(await this.program.run({ label: 'Reading the pool' }, 'pool')),
-    greet: async (hosts, folder) =>
-      parsePoolReport(await this.program.run({ label: 'Greeting workers' }, `greet ${words([folder, ...hosts])}`)),
+    probe: async (hosts, folder) =>
+      parsePoolReport(
+        await this.program.run({ label: 'Probing workers' }, `probe-workers ${words([folder, ...hosts])}`),
+      ),
     setPaused: async (paused) => {
       await this.program.run({ label: paused ? 'Pausing the pool' : 'Resuming the pool' }, paused ? 'pause' : 'resume');
     },
@@ -114,50 +82,35 @@ export class Pool implements Scheduler {
 
   private readonly program: QueueProgram;
 
-  constructor(shell: Shell, settings: PoolSettings) {
+  constructor(shell: Shell, settings: SchedulerSettings) {
+    super();
     this.program = new QueueProgram(shell, settings);
   }
 
-  site(): Promise<Site> {
-    return Promise.resolve({
-      partitions: [],
-      accounts: [],
-      qos: [],
-      gpuModels: [],
-      features: [],
-      filters: [],
-      maxArraySize: RULES.maxArraySize,
-    });
+  override baseId(id: string): string {
+    return id.replace(/_.*/, '');
   }
 
   rules(): Promise<SiteRules> {
     return Promise.resolve(RULES);
   }
 
-  room({ tasks }: { tasks: number }): Promise<number> {
+  override freeQueueSlots({ tasks }: { tasks: number }): Promise<number> {
     return Promise.resolve(tasks);
   }
 
-  preemption(): Promise<PreemptionPolicy> {
-    return Promise.resolve(makePolicy({}));
-  }
-
-  async nodes(): Promise<ClusterNode[]> {
+  override async nodes(): Promise<ClusterNode[]> {
     return nodesAmong((await this.pool.report()).status.workers);
-  }
-
-  properties(): Promise<{ names: string[]; of(placement: string): Properties }> {
-    return Promise.resolve({ names: ['host'], of: (placement) => ({ host: placement.split(',').filter(Boolean) }) });
   }
 
   queue(selection: JobSelection): Promise<Job[]> {
     return this.history(selection, RECENT_SECONDS);
   }
 
-  async history(selection: JobSelection, sinceSeconds = RECENT_SECONDS): Promise<Job[]> {
+  override async history(selection: JobSelection, sinceSeconds = RECENT_SECONDS): Promise<Job[]> {
     if ('ids' in selection) {
       const wanted = new Set(selection.ids);
-      const arrayIds = selection.ids.map((id) => String(parseInt(id, 10)));
+      const arrayIds = selection.ids.map((id) => this.baseId(id));
       const jobs = jobsIn(await this.list(0, arrayIds));
       return jobs.filter((job) => wanted.has(job.id) || wanted.has(job.arrayId ?? ''));
     }
@@ -170,19 +123,14 @@ export class Pool implements Scheduler {
     );
   }
 
-  async findArray(name: string, sinceSeconds: number, tasks: number): Promise<Queued | null> {
+  async findSubmission(name: string, sinceSeconds: number, tasks: number): Promise<Queued | null> {
     return numberedTasks(
       (await this.history({ users: 'me' }, sinceSeconds)).find((job) => job.name === name)?.arrayId,
       tasks,
     );
   }
 
-  describe(job: Job): Promise<JobFields> {
-    const fields = { JobId: job.id, JobName: job.name, User: job.user, Command: job.command, Restarts: job.restarts };
-    return Promise.resolve(Object.entries(fields).map(([name, value]) => [name, String(value)]));
-  }
-
-  async explainWait({ state }: Job): Promise<WaitExplanation> {
+  override async explainWait({ state }: Job): Promise<WaitExplanation> {
     const explanation = (summary: string, advice: string | null, isStuck = false) => ({
       summary,
       advice,
@@ -201,10 +149,6 @@ export class Pool implements Scheduler {
       'The Nodes screen says how many slots there are.',
       usable.length === 0,
     );
-  }
-
-  usage(): Promise<Map<string, never>> {
-    return Promise.resolve(new Map<string, never>());
   }
 
   logPaths(job: Job): Promise<Record<LogStream, string>> {
@@ -243,3 +187,11 @@ export class Pool implements Scheduler {
     return this.program.wholeScript(`submit ${tasks} ${words(lines)}`);
   }
 }
+
+/** It is never detected, since it would run work on a login node. */
+export const POOL: SchedulerType = {
+  kind: 'pool',
+  label: 'None: a pool of plain machines',
+  jobId: /^\d+(_\d+)?$/,
+  open: (shell, _version, settings) => new Pool(shell, settings),
+};

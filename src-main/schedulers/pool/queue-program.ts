@@ -1,7 +1,8 @@
+import type { SchedulerSettings } from '../scheduler';
 import { createHash } from 'node:crypto';
 import { quote, quotePath } from '../../platform/connection/quote';
 import { commandFailure, runForText, type Command, type Shell } from '../../platform/connection/shell';
-import type { Profile, Roster } from '../../contract/clusters/profiles';
+import type { WorkerSettings } from '../../contract/clusters/profiles';
 import basics from './program/basics.sh?raw';
 import commands from './program/commands.sh?raw';
 import copies from './program/copies.sh?raw';
@@ -10,28 +11,25 @@ import mirror from './program/mirror.sh?raw';
 import outcomes from './program/outcomes.sh?raw';
 import parallel from './program/parallel.sh?raw';
 import reach from './program/reach.sh?raw';
-import roster from './program/workers.sh?raw';
+import workerList from './program/worker-list.sh?raw';
 import task from './program/task.sh?raw';
-import turn from './program/supervisor.sh?raw';
+import supervisor from './program/supervisor.sh?raw';
 import worker from './program/worker.sh?raw';
 
 const QUEUE_VERSION = 2;
-const HEAD_PARTS = [outcomes, roster, reach, dispatcher, parallel, turn, copies];
+const HEAD_PARTS = [outcomes, workerList, reach, dispatcher, parallel, supervisor, copies];
 const PROGRAM = [basics, task, ...HEAD_PARTS, worker, mirror, commands].join('\n');
 /** Named by its content, so that a new release never changes a script that is running. */
 const PROGRAM_FILE = `pool-${createHash('sha256').update(PROGRAM).digest('hex').slice(0, 12)}.sh`;
 const NOT_SET_UP = 93;
 
-export interface PoolSettings {
-  /** The queue's folder, as a shell word. */
-  folder: string;
-  profile: () => Profile;
-}
-
 const gpuRule = (assigns: boolean | null): string => (assigns === null ? 'auto' : assigns ? 'yes' : 'no');
 
 /** The text of the queue's `roster`, as a shell word. */
-function rosterWord({ workers, headAssignsGpus, lostAfterSeconds }: Roster, sshConfig: string | null): string {
+function workerListWord(
+  { workers, headAssignsGpus, lostAfterSeconds }: WorkerSettings,
+  sshConfig: string | null,
+): string {
   const lines = [
     `lease ${lostAfterSeconds}`,
     `head ${gpuRule(headAssignsGpus)}`,
@@ -44,7 +42,7 @@ function rosterWord({ workers, headAssignsGpus, lostAfterSeconds }: Roster, sshC
 export class QueueProgram {
   constructor(
     private readonly shell: Shell,
-    private readonly settings: PoolSettings,
+    private readonly settings: SchedulerSettings,
   ) {}
 
   /** `words` are a verb and its arguments, and `lines` a command that prints its input. */
@@ -66,9 +64,9 @@ export class QueueProgram {
     const { slots, roster, changedAt, ssh } = this.settings.profile();
     const settings = [
       `${changedAt?.slots ?? 0} '${slots ?? ''}'`,
-      ...(roster ? [`${changedAt?.roster ?? 0} ${rosterWord(roster, ssh?.configFile ?? null)}`] : []),
+      ...(roster ? [`${changedAt?.roster ?? 0} ${workerListWord(roster, ssh?.configFile ?? null)}`] : []),
     ];
-    return `queue=${this.settings.folder} version=
+    return `queue=${this.settings.queueFolder} version=
 [ -d "$queue" ] || mkdir -p "$queue" || exit
 cd "$queue" || exit
 [ ! -s version ] || read -r version <version

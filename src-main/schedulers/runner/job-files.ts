@@ -2,6 +2,7 @@ import { quote } from '../../platform/connection/quote';
 import type { LogStream } from '../../contract/jobs/jobs';
 import type { OnPreempt } from '../../contract/sweeps/definition';
 import { CHECKOUT_FUNCTIONS } from './checkouts';
+import defaultHooks from './hooks.sh?raw';
 import { haltMarker, revisionFolder } from './layout';
 import logFunctions from './logs.sh?raw';
 import preemption from './preemption.sh?raw';
@@ -13,7 +14,7 @@ export interface JobSettings {
   submissionFolder: string;
   /** The runs, in the order of the array's tasks. */
   runs: number[];
-  /** Whether a task's index is its run's, and not its place in `runs`. */
+  /** Whether a task's index is its run's, and not its position in `runs`. */
   keepsIndices?: boolean;
   /** Of the whole sweep. */
   runCount?: number;
@@ -37,10 +38,6 @@ export interface JobSettings {
   sampling: SamplerHooks;
 }
 
-/** For a scheduler that has no such thing. */
-const DEFAULT_HOOKS = `jd_relay='' jd_notice='' jd_margin=2 jd_partition=''
-${['jd_may_come_back', 'jd_announce', 'jd_was_evicted', 'jd_was_disturbed', 'jd_forbid_requeue', 'jd_memory_kills', 'jd_export_variables'].map((name) => `${name}() { false; }`).join('\n')}`;
-
 /** The files of one submission, by name. The scheduler is given `job.sh`. */
 export function jobFiles(settings: JobSettings): Record<string, string> {
   const { sweepFolder, revision, onPreempt } = settings;
@@ -56,7 +53,7 @@ export function jobFiles(settings: JobSettings): Record<string, string> {
     `jd_preemptible=${settings.isPreemptible ? 'yes' : ''} jd_safe=${quote(settings.safePartitions?.join(' ') ?? '')}`,
     `jd_signal=${onPreempt?.signal ?? ''} jd_warn_seconds=${onPreempt?.warnSeconds ?? ''}`,
     `jd_max_attempts=${onPreempt?.requeue ? onPreempt.maxAttempts : 0}`,
-    DEFAULT_HOOKS,
+    defaultHooks,
     settings.hooks,
   ];
   return {

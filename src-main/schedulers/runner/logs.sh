@@ -16,7 +16,7 @@ jd_open_log() {
   return 0
 }
 
-# Descriptors 4 and 6 keep the place up to which each log was copied.
+# Descriptors 4 and 6 keep the offset up to which each log was copied.
 jd_copy_logs() (
   trap '' TERM
   cat <&4 >&5

@@ -2,17 +2,7 @@
 # The wrapper's part in a preemption or a time limit: it warns the program, records the cause, and brings the run back.
 #
 # Lines above this text set jd_preemptible (empty if nothing can preempt the job) and, with onPreempt, jd_signal,
-# jd_warn_seconds and jd_max_attempts (0 for no requeue). The scheduler's define:
-#   jd_outlook       prints running, requeued or stopping; then preempted, timeout, checkpoint or -; then the job's end
-#   jd_requeue       brings the run back, or fails
-#   jd_announce      prints a line whenever the outlook may have changed, until its input ends
-#   jd_was_evicted   whether the TERM that has just come is that of a preemption
-#   jd_was_disturbed whether the start of the grace may have ended a part of the script
-#   jd_pass_on PID   signals the tasks of a launcher, whose name is in jd_relay
-#   jd_forbid_requeue  keeps the scheduler from requeueing the job as it ends, or fails
-#   jd_requeued_at   prints when the job went back to the queue; only where jd_partition is set
-# They can set jd_notice, a signal by which the scheduler warns, jd_margin, the seconds that a requeue needs, and
-# jd_partition, where a job is safe in the partitions that jd_safe lists and keeps its id when it is requeued.
+# jd_warn_seconds and jd_max_attempts (0 for no requeue). What the scheduler gives is in hooks.sh.
 
 case " $jd_safe " in *" ${jd_partition:-?} "*) jd_preemptible= ;; esac
 

@@ -78,12 +78,12 @@ export function markCancelledScript(sweepFolder: string, runs: readonly Pick<Run
 done`;
 }
 
-/** Lifts what would keep these runs from starting again: a cancel, or the record that they have finished. */
+/** Clears what would keep these runs from starting again: a cancel, or the record that they have finished. */
 export function allowRestartScript(sweepFolder: string, runs: readonly Pick<Run, 'index'>[]): string {
   return `cd ${quote(`${sweepFolder}/runs`)} && for run in ${runs.map(({ index }) => index).join(' ')}; do
   rm -f "$run/cancelled"
-  lifted=$(awk -F '\\t' -v OFS='\\t' '{ line = "" } $4 == "finished" { $5 = 0; line = $0 } END { print line }' "$run/status.tsv")
-  [ -z "$lifted" ] || printf '%s\\n' "$lifted" >>"$run/status.tsv"
+  cleared=$(awk -F '\\t' -v OFS='\\t' '{ line = "" } $4 == "finished" { $5 = 0; line = $0 } END { print line }' "$run/status.tsv")
+  [ -z "$cleared" ] || printf '%s\\n' "$cleared" >>"$run/status.tsv"
 done`;
 }
 

@@ -2,11 +2,7 @@
 # Runs one run of a sweep, and records its start and its end in the run's folder.
 #
 # Lines above this text set jd_sweep, jd_submission, jd_revision (- for the first submission), jd_interval (empty
-# for no sampling) and jd_halt (empty unless a failure stops the rest). From the scheduler come jd_task (the place in
-# the array from 0, or with jd_keeps_indices the run), jd_job, jd_restarts, jd_node, jd_nodes, and jd_cancel_waiting, which cancels the array's rest.
-# It can also define jd_may_come_back STATUS SECONDS, which tells whether it resubmits a job that ends so, and
-# jd_memory_kills, which prints how many of the job's processes the kernel has killed for memory, and
-# jd_export_variables, which makes the scheduler's variables speak of the run and not of the wrapper.
+# for no sampling) and jd_halt (empty unless a failure stops the rest). What the scheduler gives is in hooks.sh.
 # Its other functions are those of checkout.sh, logs.sh and preemption.sh. Every name starts with jd_, so that no
 # variable of the user's is overwritten.
 

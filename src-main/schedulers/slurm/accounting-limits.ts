@@ -56,8 +56,8 @@ function amountsIn(tres: string, inMinutes: boolean): [on: string, most: number 
 
 /** `values` are in the order of `fields`. In a relative QOS, amounts of resources are percentages, and are left out. */
 export function limitsIn(fields: LimitFields, values: string[], isRelative = false): Limit[] {
-  return Object.values(fields).flatMap(([kind, per], place) => {
-    const text = values[place] ?? '';
+  return Object.values(fields).flatMap(([kind, per], index) => {
+    const text = values[index] ?? '';
     if (isRelative && (kind === 'tres' || kind === 'minutes')) return [];
     const amounts: ReturnType<typeof amountsIn> =
       kind === 'tres' || kind === 'minutes'

@@ -1,6 +1,6 @@
 import { quote } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import type { AccountStanding, Allowance } from '../../contract/nodes/site-policy';
+import type { AccountUsage, Allowance } from '../../contract/nodes/site-policy';
 import { orNote } from '../notes';
 import { ACCOUNT_LIMITS, limitsIn, readQos, sacctmgr, USER_LIMITS } from './accounting-limits';
 import { runSlurm } from './command';
@@ -52,7 +52,7 @@ export async function readAllowance(shell: Shell, user: string): Promise<Allowan
 
   // Where sacctmgr is closed to users, sshare still names their accounts.
   const rows = own.length > 0 ? own : (shares ?? []).map(([name = '', part = '']) => ['', '', name.trim(), part]);
-  const accounts = rows.map((row): AccountStanding => {
+  const accounts = rows.map((row): AccountUsage => {
     const [defaultAccount, , name = '', partition = '', names = '', defaultQos = '', ...values] = row;
     const [, , share, usage, fairShare] = shares?.find(([a, part]) => a?.trim() === name && part === partition) ?? [];
     const whole = wholeAccounts?.find(([account, member]) => account === name && member === '') ?? [];

@@ -1,6 +1,6 @@
 import type { Site } from '../../contract/clusters/clusters';
 import { fieldError } from '../../contract/common/validation';
-import type { RunResources } from '../scheduler';
+import type { RunResources } from '../submission';
 import type { Options } from './directives';
 import { GPU_OPTIONS } from './option-names';
 import { gpusInGres } from './values';

@@ -69,11 +69,11 @@ export function parseLimits(output: SiteOutput): Limits {
     partitions: partitionsIn(output),
     qos: new Map(
       rowsOf(output.qos).map(([name = '', flags = '', ...fields]) => {
-        const lifted = (['seconds', 'nodes'] as const).filter((amount) =>
+        const overridden = (['seconds', 'nodes'] as const).filter((amount) =>
           flags.includes(amount === 'seconds' ? 'PartitionTimeLimit' : 'PartitionMaxNodes'),
         );
         // With this flag, its amounts of resources are percentages.
-        return [name, { caps: enforced(flags.includes('Relative') ? fields.slice(0, 2) : fields), lifted }];
+        return [name, { caps: enforced(flags.includes('Relative') ? fields.slice(0, 2) : fields), overridden }];
       }),
     ),
     associations: rowsOf(output.associations).map(

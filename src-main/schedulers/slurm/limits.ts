@@ -1,4 +1,4 @@
-import type { Standing } from '../../contract/preemption/preemption';
+import type { JobClass } from '../../contract/preemption/preemption';
 import { formatBytes, formatDuration, plural } from '../../contract/common/units';
 import { didYouMean } from '../../contract/common/validation';
 import type { Demand, NodeSize } from './demand';
@@ -29,8 +29,8 @@ export interface PartitionLimits {
 
 export interface Limits {
   partitions: PartitionLimits[];
-  /** A QOS can have flags that lift a partition's limits. */
-  qos: Map<string, { caps: Caps; lifted: Amount[] }>;
+  /** A QOS can have flags that override a partition's limits. */
+  qos: Map<string, { caps: Caps; overridden: Amount[] }>;
   associations: { account: string; partition: string; qos: string[]; defaultQos: string; caps: Caps }[];
   defaultAccount: string;
   /** With those that sinfo does not list; null where the site keeps some from its users. */
@@ -76,7 +76,7 @@ export function queueLimit(options: Options, limits: Limits): number | null {
   return policyOf(options, limits).capOn('queued').most ?? null;
 }
 
-export function standingOf(options: Options, limits: Limits): Standing {
+export function preemptionClassOf(options: Options, limits: Limits): JobClass {
   return {
     partition: options.get('partition') ?? partitionOf(options, limits)?.name ?? null,
     qos: policyOf(options, limits).qos,
@@ -131,13 +131,13 @@ export function limitWarnings(options: Options, demand: Demand, limits: Limits):
   if (!partition) return unknownPartition(options.get('partition'), limits);
   const policy = policyOf(options, limits);
   const warnings = nodeWarnings(demand, partition);
-  const lifted = limits.qos.get(policy.qos)?.lifted ?? [];
+  const overridden = limits.qos.get(policy.qos)?.overridden ?? [];
   const hasTime = options.has('time') || partition.hasDefaultTime;
   const asked = { ...demand, seconds: hasTime ? (demand.seconds ?? Infinity) : 0 };
   for (const amount of AMOUNTS) {
     const own = {
       owner: `partition ${partition.name}`,
-      most: lifted.includes(amount) ? undefined : partition.caps[amount],
+      most: overridden.includes(amount) ? undefined : partition.caps[amount],
     };
     for (const { owner, most = Infinity } of [own, policy.capOn(amount)]) {
       if (asked[amount] <= most) continue;

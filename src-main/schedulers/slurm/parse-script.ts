@@ -1,7 +1,7 @@
 import type { Resources } from '../../contract/sweeps/definition';
 import { formatDuration, parseDuration } from '../../contract/common/units';
 import type { Option } from '../requests';
-import type { LiftedScript } from '../scheduler';
+import type { ParsedScript } from '../submission';
 import {
   directiveLines,
   directivesIn,
@@ -27,8 +27,8 @@ const PLAIN_RESOURCES = new Map<string, Exclude<keyof Resources, 'gpuModel' | 't
   ['constraint', 'constraint'],
 ]);
 /** Takes an option into the form if a field can say the same. */
-function take({ name, value }: Option, lifted: LiftedScript): boolean {
-  const { resources } = lifted;
+function take({ name, value }: Option, parsed: ParsedScript): boolean {
+  const { resources } = parsed;
   if (value === null) {
     if (name === 'exclusive') resources.exclusive = 'true';
     return name === 'exclusive';
@@ -40,8 +40,8 @@ function take({ name, value }: Option, lifted: LiftedScript): boolean {
   if (plain && !(plain === 'nodes' && /\d-\d/.test(value))) resources[plain] = value;
   else if (gpus) Object.assign(resources, { gpus }, model && { gpuModel: [model] });
   else if (indices)
-    Object.assign(lifted, { tasks: expandRanges(indices), maxConcurrent: Number(throttle) || undefined });
-  else if (name === 'chdir') lifted.workdir = value;
+    Object.assign(parsed, { tasks: expandRanges(indices), maxConcurrent: Number(throttle) || undefined });
+  else if (name === 'chdir') parsed.workdir = value;
   else return false;
   return true;
 }
@@ -79,30 +79,30 @@ const OTHER_UNITS = [
 
 /** What options say, as texts for the form's fields. */
 export function meaningOf(options: Options): Resources {
-  const lifted: LiftedScript = { script: '', resources: {} };
-  const { resources } = lifted;
-  for (const [name, value] of options) if (name !== 'array') take({ name, value }, lifted);
+  const parsed: ParsedScript = { script: '', resources: {} };
+  const { resources } = parsed;
+  for (const [name, value] of options) if (name !== 'array') take({ name, value }, parsed);
   for (const [name, key, unit] of OTHER_UNITS)
     if (options.has(name)) resources[key] = `${options.get(name) ?? ''}${unit}`;
   const seconds = parseDuration(resources.time ?? '');
   return { ...resources, ...(seconds && Number.isFinite(seconds) ? { time: formatDuration(seconds) } : {}) };
 }
 
-export function lift(script: string): LiftedScript {
+export function parseBatchScript(script: string): ParsedScript {
   requireOnePart(script);
-  const lifted: LiftedScript = { script, resources: {} };
+  const parsed: ParsedScript = { script, resources: {} };
   const lines: (string | null)[] = script.split('\n');
   const keepsGres = countsGpusOtherwise(script);
-  for (const place of directiveLines(script.split('\n')).counted) {
-    const options = splitOptions(lines[place]?.slice('#SBATCH'.length) ?? '', 'script', lineName(place));
+  for (const index of directiveLines(script.split('\n')).counted) {
+    const options = splitOptions(lines[index]?.slice('#SBATCH'.length) ?? '', 'script', lineName(index));
     const name = options.find((option) => option.name === 'job-name')?.value;
-    if (name && !name.includes('{')) lifted.name = name;
-    const kept = options.filter((option) => (keepsGres && option.name === 'gres') || !take(option, lifted));
-    if (kept.length < options.length) lines[place] = kept.length > 0 ? `#SBATCH ${kept.map(spell).join(' ')}` : null;
+    if (name && !name.includes('{')) parsed.name = name;
+    const kept = options.filter((option) => (keepsGres && option.name === 'gres') || !take(option, parsed));
+    if (kept.length < options.length) lines[index] = kept.length > 0 ? `#SBATCH ${kept.map(spell).join(' ')}` : null;
   }
-  const { tasks } = lifted;
+  const { tasks } = parsed;
   const [first = '', second] = tasks ?? [];
-  const steps = new Set(tasks?.slice(1).map((task, place) => Number(task) - Number(tasks[place])));
+  const steps = new Set(tasks?.slice(1).map((task, index) => Number(task) - Number(tasks[index])));
   const env = tasks && {
     SLURM_ARRAY_TASK_ID: '{task}',
     SLURM_ARRAY_TASK_COUNT: String(tasks.length),
@@ -110,5 +110,5 @@ export function lift(script: string): LiftedScript {
     SLURM_ARRAY_TASK_MAX: tasks.at(-1) ?? first,
     SLURM_ARRAY_TASK_STEP: String(steps.size === 1 ? Number(second) - Number(first) : 1),
   };
-  return { ...lifted, ...(env && { env }), script: lines.filter((line) => line !== null).join('\n') };
+  return { ...parsed, ...(env && { env }), script: lines.filter((line) => line !== null).join('\n') };
 }

@@ -15,7 +15,7 @@ jd_outlook() {
     }'
 }
 
-# By its place in the array: the plain id of the last task would requeue them all.
+# By its index in the array: the plain id of the last task would requeue them all.
 jd_requeue() { jd_slurm scontrol requeue "$jd_job"; }
 
 # The mark of a warning outlasts a requeue, so any later attempt may carry it. Nothing can undo this once the job has ended.

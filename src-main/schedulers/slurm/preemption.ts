@@ -36,8 +36,8 @@ function riskFrom(mode: PreemptMode, graceSeconds: number, exemptSeconds: number
 
 function partitionClasses(all: Settings[], policy: PreemptionPolicy, usual: Risk): PreemptionClass[] {
   const tierOf = (setting: Settings | undefined): number => numberOf(setting?.('PriorityTier') ?? '') ?? 1;
-  return policy.partitions.map(({ name, nodes, exemptSeconds }, place) => {
-    const [setting, own] = [all[place], new Set(nodes)];
+  return policy.partitions.map(({ name, nodes, exemptSeconds }, index) => {
+    const [setting, own] = [all[index], new Set(nodes)];
     const above = policy.partitions.filter(
       (other, at) => tierOf(all[at]) > tierOf(setting) && other.nodes.some((node) => own.has(node)),
     );

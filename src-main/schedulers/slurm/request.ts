@@ -2,7 +2,7 @@ import type { Site } from '../../contract/clusters/clusters';
 import type { OnPreempt } from '../../contract/sweeps/definition';
 import { formatDuration } from '../../contract/common/units';
 import { sharingRequests, type Option } from '../requests';
-import type { RequestMaker, RunResources } from '../scheduler';
+import type { RequestMaker, RunResources } from '../submission';
 import { demandOf } from './demand';
 import { forSweep, readDirectives, spellOption, splitOptions, type Options } from './directives';
 import type { Environment } from './environment';
@@ -11,7 +11,7 @@ import { limitWarnings, partitionOf, type Limits } from './limits';
 
 export const MEMORY_OPTIONS = ['mem', 'mem-per-cpu', 'mem-per-gpu'];
 /** sbatch refuses two options of one group, so the one that wins must remove the others. */
-const RIVALS = [
+const EXCLUSIVE_OPTIONS = [
   MEMORY_OPTIONS,
   ['cpus-per-task', 'cpus-per-gpu'],
   ['exclusive', 'oversubscribe'],
@@ -20,7 +20,7 @@ const RIVALS = [
 
 export function setOption(options: Options, name: string, value: string | number | null | undefined): void {
   if (value === undefined) return;
-  for (const rival of RIVALS.find((group) => group.includes(name)) ?? []) options.delete(rival);
+  for (const other of EXCLUSIVE_OPTIONS.find((group) => group.includes(name)) ?? []) options.delete(other);
   options.set(name, value === null ? null : String(value));
 }
 

@@ -76,7 +76,7 @@ function jobFrom(row: AccountingRow): Job {
 /** With the command line, two free texts stand in a row: the raw id parts them, and the user's name ends the record. */
 function readRowWithCommand(record: string): AccountingRow | null {
   const values = record.split(SEPARATOR);
-  const parting = values.findIndex((value, place) => place >= NAMES.length - 1 && /^\d+$/.test(value));
+  const parting = values.findIndex((value, index) => index >= NAMES.length - 1 && /^\d+$/.test(value));
   if (parting < 0 || values.length < parting + 3) return null;
   const row = readRow(values.slice(0, parting + 1).join(SEPARATOR));
   if (!row || row.user !== values.at(-1)) return null;

@@ -1,9 +1,10 @@
 import { quote, words } from '../../platform/connection/quote';
 import { runForText, type Shell } from '../../platform/connection/shell';
 import { variablesAmong } from '../requests';
-import { numberedTasks, type BatchDialect, type Room, type Submission } from '../scheduler';
+import { numberedTasks, type FreeQueueSlots, type Submission } from '../submission';
+import type { BatchDialect } from '../dialect';
 import type { Environment } from './environment';
-import { asDirectives, asksForOneTask, lift } from './parse-script';
+import { asDirectives, asksForOneTask, parseBatchScript } from './parse-script';
 import { namesJob, namesTask, patternAsWord } from './log-paths';
 import ownJob from './own-job.sh?raw';
 import preemptionHooks from './preemption-hooks.sh?raw';
@@ -52,14 +53,14 @@ function submitOptions(submission: Submission): string[] {
 }
 
 /**
- * Halves its way to the largest array that the queue has room for. A full queue costs one dry run. Any other objection
+ * Halves its way to the largest array that the queue accepts. A full queue costs one dry run. Any other objection
  * is left for the real submission to report, since a site can treat a dry run differently.
  */
-export async function room(
+export async function freeQueueSlots(
   shell: Shell,
   environment: Environment,
   { options, tasks, folder }: Pick<Submission, 'options' | 'tasks' | 'folder'>,
-): Promise<Room> {
+): Promise<FreeQueueSlots> {
   const script = `cd ${quote(folder)} || exit
 fits() {
   said=$(${sbatchIn(environment)} ${words(options)} --test-only --array=0-$(($1 - 1)) "--chdir=$PWD" --wrap=: 2>&1) ||
@@ -77,7 +78,7 @@ while [ $low -lt $high ]; do
   if fits $middle; then low=$middle; else high=$((middle - 1)); fi
 done
 echo $low`;
-  const answer = (await runForText(shell, { label: 'Asking for room in the queue', script })).trim();
+  const answer = (await runForText(shell, { label: 'Checking how many jobs the queue accepts', script })).trim();
   return /^\d+$/.test(answer) ? Number(answer) : { refusal: answer };
 }
 
@@ -103,7 +104,7 @@ export function slurmBatch(environment: Environment, release: number): BatchDial
     waitsForSuccess: true,
     misjudgesWarnedJobs: marksWarnedJobs,
     memoryKillWords: '[Ee]xceeded (job |virtual )?memory limit',
-    lift,
+    parseBatchScript,
     asksForOneTask,
     logPathWord: patternAsWord,
     isOwnLog: (pattern) => /^none$/i.test(pattern) || (namesTask(pattern) && namesJob(pattern)),

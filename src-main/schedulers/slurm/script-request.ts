@@ -68,7 +68,7 @@ export function scriptReader(site: Site, limits: Limits, { cluster, defaults }: 
     requireSendable(script);
     const directives = directivesIn(script);
     const typed = optionsIn(batch.options, 'batch.options', 'The command line');
-    for (const option of directives.options) refuse(option, REFUSED, 'script', lineName(option.place), cluster);
+    for (const option of directives.options) refuse(option, REFUSED, 'script', lineName(option.lineIndex), cluster);
     for (const option of typed) refuse(option, REFUSED, 'batch.options', 'The command line', cluster);
 
     // For sbatch, the login's variables count over the directives, and the command line over both.

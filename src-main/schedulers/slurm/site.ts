@@ -2,11 +2,11 @@ import { runSections, type Shell } from '../../platform/connection/shell';
 import type { Partition, Site } from '../../contract/clusters/clusters';
 import { compareNaturally } from '../../contract/jobs/jobs';
 import { riskOf, type PreemptionPolicy } from '../../contract/preemption/preemption';
-import type { SiteRules } from '../scheduler';
+import type { SiteRules } from '../dialect';
 import { PREAMBLE } from './command';
 import type { Options } from './directives';
 import type { Environment } from './environment';
-import { queueLimit, standingOf, type Limits } from './limits';
+import { queueLimit, preemptionClassOf, type Limits } from './limits';
 import { ASSOCIATION_FIELDS, parseLimits, QOS_FIELDS, type SiteOutput } from './limits-output';
 import { parsePolicy, PREEMPTION_SETTINGS } from './preemption';
 import { rowsOf, settingOf } from './records';
@@ -94,7 +94,7 @@ export function rulesOf({ site, limits, policy }: SiteReport, environment: Envir
     choosesIndices: true,
     readScript: scriptReader(site, limits, environment),
     requests: (script, onPreempt) => requests(script, site, limits, environment, onPreempt),
-    standing: (options) => standingOf(optionsIn(options), limits),
+    preemptionClass: (options) => preemptionClassOf(optionsIn(options), limits),
     // A submit plugin, or a change while it waits, can put a job into any partition.
     isPreemptible: () => policy.enabled !== false,
     safePartitions: policy.partitions.map(({ name }) => name).filter(isSafe),

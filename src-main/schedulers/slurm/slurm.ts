@@ -1,3 +1,14 @@
+import {
+  Scheduler,
+  type NodeProperties,
+  type SchedulerType,
+  type Attachment,
+  type Capacity,
+  type JobSelection,
+  type StepCounters,
+  type Usage,
+  type WaitExplanation,
+} from '../scheduler';
 import type { Shell } from '../../platform/connection/shell';
 import type { SchedulerInfo, Site } from '../../contract/clusters/clusters';
 import {
@@ -8,25 +19,12 @@ import {
   type JobFields,
   type LogStream,
 } from '../../contract/jobs/jobs';
-import type { ClusterNode, Properties } from '../../contract/nodes/nodes';
+import type { ClusterNode } from '../../contract/nodes/nodes';
 import type { PreemptionPolicy } from '../../contract/preemption/preemption';
 import { RESOURCE_NAMES } from '../../contract/common/names';
 import type { Original } from '../batch-scripts';
-import {
-  numberedTasks,
-  type Attachment,
-  type BatchDialect,
-  type Capacity,
-  type JobSelection,
-  type Queued,
-  type Room,
-  type Scheduler,
-  type SiteRules,
-  type StepCounters,
-  type Submission,
-  type Usage,
-  type WaitExplanation,
-} from '../scheduler';
+import { numberedTasks, type Queued, type FreeQueueSlots, type Submission } from '../submission';
+import type { BatchDialect, SiteRules } from '../dialect';
 import { act, edit } from './actions';
 import { slurmCapacity } from './capacity';
 import { ENVIRONMENT_SCRIPT, onCluster, parseEnvironment, type Environment } from './environment';
@@ -37,7 +35,7 @@ import { readPolicy } from './preemption';
 import { extractProfile } from './profile';
 import { sacct, sacctFields } from './sacct';
 import { attach } from './sampling';
-import { room, slurmBatch } from './sbatch';
+import { freeQueueSlots, slurmBatch } from './sbatch';
 import { showJob } from './scontrol';
 import { findScriptJob } from './script-submission';
 import { readSite, rulesOf, type SiteReport } from './site';
@@ -46,24 +44,21 @@ import { sstat } from './sstat';
 import { readUsage } from './usage';
 import { explainWait } from './waiting';
 
-/** Prints something only where Slurm is installed. */
-export const SLURM_VERSION_SCRIPT = `if command -v squeue >/dev/null && command -v sbatch >/dev/null; then squeue --version 2>&1; echo; ${ENVIRONMENT_SCRIPT}; fi`;
-
 const SITE_LIFETIME_MS = 3600_000;
 
-export class Slurm implements Scheduler {
+export class Slurm extends Scheduler {
   readonly info: SchedulerInfo;
   readonly batch: BatchDialect;
-  readonly capacity: Capacity;
-  readonly fieldNames = [];
+  override readonly capacity: Capacity;
   private readonly shell: Shell;
   private readonly environment: Environment;
   private readonly release: number;
   private readonly queues: QueueReader;
   private report: { value: Promise<SiteReport>; readAt: number } | null = null;
 
-  /** `found` is what `SLURM_VERSION_SCRIPT` printed, and `cluster` the profile's choice among several. */
+  /** `found` is what detection printed, and `cluster` the profile's choice among several. */
   constructor(login: Shell, found: string, cluster?: string) {
+    super();
     const version = /^slurm\S* (\d+\.\d+\S*)/m.exec(found)?.[1] ?? null;
     // What is safe on the newest release is safe on all.
     this.release = version === null ? Infinity : parseFloat(version);
@@ -84,14 +79,20 @@ export class Slurm implements Scheduler {
         edits: true,
         killsAtOnce: false,
         listsAll: true,
-        slots: false,
+        preempts: true,
+        batchScripts: true,
+        workers: false,
       },
       words: {},
       examples: { extra: '--mail-type=END' },
     };
   }
 
-  async site(): Promise<Site> {
+  override baseId(id: string): string {
+    return id.replace(/[_+].*/, '');
+  }
+
+  override async site(): Promise<Site> {
     return (await this.siteReport()).site;
   }
 
@@ -99,19 +100,19 @@ export class Slurm implements Scheduler {
     return rulesOf(await this.siteReport(), this.environment);
   }
 
-  room(request: Pick<Submission, 'options' | 'tasks' | 'folder'>): Promise<Room> {
-    return room(this.shell, this.environment, request);
+  override freeQueueSlots(request: Pick<Submission, 'options' | 'tasks' | 'folder'>): Promise<FreeQueueSlots> {
+    return freeQueueSlots(this.shell, this.environment, request);
   }
 
-  nodes(): Promise<ClusterNode[]> {
+  override nodes(): Promise<ClusterNode[]> {
     return readNodes(this.shell, this.info.version);
   }
 
-  preemption(): Promise<PreemptionPolicy> {
+  override preemption(): Promise<PreemptionPolicy> {
     return readPolicy(this.shell);
   }
 
-  async properties(): Promise<{ names: string[]; of(placement: string): Properties }> {
+  override async properties(): Promise<NodeProperties> {
     const { nodes } = await this.siteReport();
     const names = ['features', 'gpu_model', 'host', 'partitions'] as const;
     const valuesOf = (placement: string, name: (typeof names)[number]): string[] => [
@@ -127,12 +128,12 @@ export class Slurm implements Scheduler {
     return this.withGpuModels(await this.queues.read(selection));
   }
 
-  async history(selection: JobSelection, sinceSeconds?: number, untilSeconds?: number): Promise<Job[] | null> {
+  override async history(selection: JobSelection, sinceSeconds?: number, untilSeconds?: number): Promise<Job[] | null> {
     const jobs = await sacct(this.shell, selection, sinceSeconds, { untilSeconds, version: this.info.version });
     return jobs && this.withGpuModels(jobs);
   }
 
-  async findArray(name: string, sinceSeconds: number, tasks: number): Promise<Queued | null> {
+  async findSubmission(name: string, sinceSeconds: number, tasks: number): Promise<Queued | null> {
     // A request that no node can meet is refused, and still leaves a failed job that never started.
     const accepted = (job: Job): boolean => job.state !== 'failed' || job.attempts > 0;
     const queued = (await this.queues.read({ name })).find(accepted);
@@ -140,19 +141,19 @@ export class Slurm implements Scheduler {
     return numberedTasks(job?.arrayId ?? job?.id, tasks);
   }
 
-  async findScript(token: string, sinceSeconds: number, tasks: number): Promise<Queued | null> {
+  override async findScript(token: string, sinceSeconds: number, tasks: number): Promise<Queued | null> {
     return numberedTasks(await findScriptJob(this.shell, token, sinceSeconds, this.info.version), tasks);
   }
 
-  async describe(job: Job): Promise<JobFields> {
+  override async describe(job: Job): Promise<JobFields> {
     return (await showJob(this.shell, job)) ?? sacctFields(this.shell, job);
   }
 
-  explainWait(job: Job): Promise<WaitExplanation> {
+  override explainWait(job: Job): Promise<WaitExplanation> {
     return explainWait(this.shell, job);
   }
 
-  async usage(jobs: Job[]): Promise<Map<string, Usage>> {
+  override async usage(jobs: Job[]): Promise<Map<string, Usage>> {
     const { gatherSeconds: intervalSeconds } = await this.siteReport();
     return readUsage(
       this.shell,
@@ -161,7 +162,7 @@ export class Slurm implements Scheduler {
     );
   }
 
-  async originalOf(job: Job): Promise<Original | null> {
+  override async originalOf(job: Job): Promise<Original | null> {
     // The script and the command line of a heterogeneous job are those of its first part.
     const first = job.id.includes('+')
       ? { ...job, id: job.id.replace(/\+.*/, '+0'), rawId: job.id.replace(/\+.*/, '') }
@@ -178,19 +179,19 @@ export class Slurm implements Scheduler {
     return act(this.shell, action, jobs, wholeArrays);
   }
 
-  edit(jobs: Job[], changes: JobChanges): Promise<void> {
+  override edit(jobs: Job[], changes: JobChanges): Promise<void> {
     return edit(this.shell, jobs, changes);
   }
 
-  attach(job: Job, attachment: Attachment): Promise<void> {
+  override attach(job: Job, attachment: Attachment): Promise<void> {
     return attach(this.shell, job, attachment, this.environment.cluster);
   }
 
-  counters(job: Job): Promise<StepCounters[]> {
+  override counters(job: Job): Promise<StepCounters[]> {
     return sstat(this.shell, job);
   }
 
-  extractProfile(job: Job, path: string): Promise<boolean> {
+  override extractProfile(job: Job, path: string): Promise<boolean> {
     return extractProfile(this.shell, job, path);
   }
 
@@ -217,3 +218,20 @@ export class Slurm implements Scheduler {
     });
   }
 }
+
+export const SLURM: SchedulerType = {
+  kind: 'slurm',
+  label: 'Slurm',
+  // A job, an array's task, or a part of a heterogeneous job.
+  jobId: /^\d+([_+]\d+)?$/,
+  detection: {
+    commands: ['squeue', 'sbatch'],
+    isInUse: 'scontrol ping',
+    version: `squeue --version 2>&1; echo; ${ENVIRONMENT_SCRIPT}`,
+  },
+  directives: {
+    name: /^#SBATCH\s(?:.*\s)?(?:-J\s*|--job-name[= ]\s*)["']?([\w.+-]+)/m,
+    workdir: /^#SBATCH\s(.*\s)?(-D|--chd)/m,
+  },
+  open: (shell, version, { profile }) => new Slurm(shell, version, profile().slurmCluster),
+};

@@ -42,9 +42,9 @@ export function checkSweep(definition: SweepDefinition, unused: string[]): void 
     throw inputError(message, { field, hint: `${hint} ${AS_IT_IS}` });
   };
   const extra = splitOptions(resources.extra?.join(' ') ?? '', 'resources.extra', 'resources.extra');
-  for (const option of [...directivesIn(script).options, ...extra.map((each) => ({ ...each, place: null }))]) {
-    const [hint, isExtra] = [objectionTo(option), option.place === null];
-    const where = option.place === null ? 'resources.extra' : lineName(option.place);
+  for (const option of [...directivesIn(script).options, ...extra.map((each) => ({ ...each, lineIndex: null }))]) {
+    const [hint, isExtra] = [objectionTo(option), option.lineIndex === null];
+    const where = option.lineIndex === null ? 'resources.extra' : lineName(option.lineIndex);
     if (hint)
       refuse(
         isExtra ? where : 'script',
@@ -54,8 +54,8 @@ export function checkSweep(definition: SweepDefinition, unused: string[]): void 
   }
   const lines = script.split('\n').map((line) => line.replace(/^\s*#.*/, ''));
   for (const [pattern, what, hint] of ABOUT_ITSELF) {
-    const place = lines.findIndex((line) => pattern.test(line));
-    if (place >= 0) refuse('script', `${lineName(place)} ${what}.`, hint);
+    const index = lines.findIndex((line) => pattern.test(line));
+    if (index >= 0) refuse('script', `${lineName(index)} ${what}.`, hint);
   }
   requireOwnIndex(definition, unused, 'SLURM_ARRAY_TASK_ID', 0);
 }

@@ -33,7 +33,7 @@ export function bytesOf(text = ''): number {
 /** `[[days-]hours:]minutes:seconds.fraction` */
 export function cpuSecondsOf(text: string): number {
   const parts = text.split(/[-:]/).map(Number).reverse();
-  return [1, 60, 3600, 86400].reduce((sum, unit, place) => sum + unit * (parts[place] ?? 0), 0);
+  return [1, 60, 3600, 86400].reduce((sum, unit, index) => sum + unit * (parts[index] ?? 0), 0);
 }
 
 /** The largest step's peak stands for the job's only if its steps ran in turn, and nearly all its time was sampled. */
@@ -42,7 +42,7 @@ function isPeakReliable(steps: Step[], intervalSeconds: number): boolean {
   const longest = steps.reduce((most, step) => Math.max(most, secondsOf(step)), 0);
   const unsampled = steps.map(secondsOf).reduce((sum, span) => sum + (span < 2 * intervalSeconds ? span : 0), 0);
   const launched = steps.filter(({ isScript }) => !isScript).sort((a, b) => a.start - b.start);
-  return unsampled < longest / 10 && launched.every(({ start }, place) => start >= (launched[place - 1]?.end ?? 0));
+  return unsampled < longest / 10 && launched.every(({ start }, index) => start >= (launched[index - 1]?.end ?? 0));
 }
 
 /** As seff has it: CPU time summed over the steps, and the memory of the largest. */

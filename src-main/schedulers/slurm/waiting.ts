@@ -99,8 +99,8 @@ export async function explainWait(shell: Shell, job: Job): Promise<WaitExplanati
     ? await shell.run({ label: 'Reading the priority', script })
     : null;
   const points = reply?.stdout.toString().split('\n')[0]?.split('|').map(Number) ?? [];
-  const priority = Object.keys(PRIORITY_PARTS).flatMap((name, place) =>
-    points[place] ? { name, points: points[place] } : [],
+  const priority = Object.keys(PRIORITY_PARTS).flatMap((name, index) =>
+    points[index] ? { name, points: points[index] } : [],
   );
   return { ...explainReason(job.reason), priority };
 }

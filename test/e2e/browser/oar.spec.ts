@@ -32,6 +32,7 @@ test("a sweep is described in OAR's words, runs, is charted, and its jobs show t
   await expect(page.getByRole('log')).toHaveText('square=1');
   await expect((await deck.tab('Usage')).getByRole('figure', { name: 'CPU', exact: true })).toBeVisible();
   await deck.view('Results');
+  await deck.select('Best is', 'Lowest');
   await expect(page.getByRole('figure', { name: 'square against n' })).toContainText('Best: run 0 with 1');
 
   const wide = onOar(`oarsub -n wide -l /host=2 -p "cluster = 'beta'" 'sleep 299' | sed -n 's/^OAR_JOB_ID=//p'`);

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Readings } from '../../../src-main/features/nodes/readings';
-import { fitOf, roomIn } from '../../../src-main/contract/nodes/free-resources';
+import { fitOf, freeResourcesIn } from '../../../src-main/contract/nodes/free-resources';
 import { describeLimit } from '../../../src-main/contract/nodes/site-policy';
 import { usageIn } from '../../../src-main/schedulers/oar/capacity';
 import { nodesOf } from '../../../src-main/schedulers/oar/oarnodes';
@@ -16,7 +16,7 @@ import { ROOT } from '../../support/paths';
 
 const GIB = 1024 ** 3;
 const nodesIn = (...rows: Parameters<typeof sinfoLine>[0][]) =>
-  parseNodes(rows.map((row, place) => sinfoLine({ name: `n${place}`, ...row })).join(''));
+  parseNodes(rows.map((row, index) => sinfoLine({ name: `n${index}`, ...row })).join(''));
 
 /** A Slurm that answers a command with the reply whose key occurs in it, and refuses any other. */
 function slurmWith(replies: Record<string, string>, version = '25.11.0') {
@@ -44,7 +44,7 @@ describe("Slurm's nodes", () => {
 
   test('have free CPUs only where they take jobs', () => {
     const nodes = nodesIn({ state: 'IDLE' }, { state: 'IDLE+DRAIN' }, { state: 'idle*' });
-    expect(roomIn(nodes).cpus).toEqual({ free: 4, closed: 8, total: 12 });
+    expect(freeResourcesIn(nodes).cpus).toEqual({ free: 4, closed: 8, total: 12 });
   });
 
   test.each([
@@ -110,7 +110,7 @@ describe.runIf(existsSync(SAMPLES))('the nodes of real sites', () => {
       return { cpus: `0/${cpus}/0/${cpus}`, memory: memoryBytes! / 1024 ** 2, gres: `gpu:${gpuModels[0]}:${gpus}` };
     });
     const nodes = nodesIn(...rows);
-    expect(roomIn(nodes).gpus).toMatchObject([
+    expect(freeResourcesIn(nodes).gpus).toMatchObject([
       { model: 'a100', free: 24 },
       { model: 'v100', free: 34 },
     ]);

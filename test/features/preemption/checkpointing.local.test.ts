@@ -74,7 +74,7 @@ test('the example writes each number once, and its charts mark the attempts', as
   const { id } = await submit({ ...example, constants: { total: 16 }, resources: SHORT.resources });
   const [run] = (await wait(id)).runs;
   expect([run.state, run.attempts > 1]).toEqual(['completed', true]);
-  expect(fileOf(run, 'numbers.txt')).toBe(Array.from({ length: 16 }, (_, place) => `${place + 1}\n`).join(''));
+  expect(fileOf(run, 'numbers.txt')).toBe(Array.from({ length: 16 }, (_, index) => `${index + 1}\n`).join(''));
   const { marks } = await cli.json('telemetry', '-c', 'local', '--job', run.jobId);
   expect(marks.slice(0, 2)).toMatchObject([{ label: 'Time limit' }, { label: 'Attempt 2' }]);
 });

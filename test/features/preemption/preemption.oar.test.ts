@@ -22,15 +22,15 @@ test('best effort gives way as predicted, with a deadline that stays', async () 
     ]),
   });
   const kinds = ['-t besteffort', '-t besteffort -t idempotent --checkpoint 20', ''];
-  const victims = kinds.map((kind, place) => oarsub(`${kind} ${onHost(`node-${place + 1}`)} 'trap : USR2; sleep 600'`));
-  const preemptors = kinds.map((_, place) => preempt(`node-${place + 1}`, '--hold'));
+  const victims = kinds.map((kind, index) => oarsub(`${kind} ${onHost(`node-${index + 1}`)} 'trap : USR2; sleep 600'`));
+  const preemptors = kinds.map((_, index) => preempt(`node-${index + 1}`, '--hold'));
   await expect.poll(() => jobs('-j', ...victims)).toMatchObject(Array(3).fill({ state: 'running' }));
   expect(await Promise.all(victims.map((victim) => ask(victim)))).toMatchObject([
     { mode: 'cancel', graceSeconds: 0, deadline: null },
     { mode: 'requeue', graceSeconds: 20 },
     { preemptible: false, mode: 'off' },
   ]);
-  const verdicts = await Promise.all(victims.map((victim, place) => ask(victim, '--by', preemptors[place])));
+  const verdicts = await Promise.all(victims.map((victim, index) => ask(victim, '--by', preemptors[index])));
   expect(verdicts.map(({ answer }) => answer)).toEqual([true, true, false]);
 
   onOar(`oarresume ${preemptors.join(' ')}`);

@@ -5,7 +5,7 @@ import { canPreempt, graceLeft, riskOf } from '../../../src-main/contract/preemp
 import { describeRisk } from '../../../src-main/contract/preemption/wording';
 import { parseDefinition } from '../../../src-main/features/sweeps/plan/definition';
 import { sharesOf } from '../../../src-main/features/preemption/attempts';
-import { rivalsOf } from '../../../src-main/features/preemption/candidates';
+import { candidatesOf } from '../../../src-main/features/preemption/candidates';
 import { parsePolicy, readPolicy } from '../../../src-main/schedulers/slurm/preemption';
 import { graphOf } from '../../../src-renderer/screens/preemption/policy-graph';
 import { graceNews } from '../../../src-renderer/state/news';
@@ -109,7 +109,10 @@ test('only a job that can start is a threat, and an array is one', () => {
     waiting('owners', { id: '4', isStuck: true }),
     waiting('spare', { id: '5' }),
   ];
-  expect(rivalsOf(byTier, [mine], [mine, ...queued])).toMatchObject({ threats: [{ id: '2', tasks: 2 }], victims: [] });
+  expect(candidatesOf(byTier, [mine], [mine, ...queued])).toMatchObject({
+    threats: [{ id: '2', tasks: 2 }],
+    victims: [],
+  });
 });
 
 test('the picture has a row per rank, and leaves out what is not involved', () => {
@@ -151,7 +154,7 @@ test('a share counts jobs, and takes a requeue that the wrapper made for a preem
   ];
   expect(
     sharesOf(
-      jobs.map((one, place) => ({ ...one, id: String(place + 1) })),
+      jobs.map((one, index) => ({ ...one, id: String(index + 1) })),
       ({ id }) => (id === '2' ? { preempted: [101] } : undefined),
     ),
   ).toEqual([{ name: 'guests', jobs: 3, preempted: 2, lostSeconds: 80 }]);

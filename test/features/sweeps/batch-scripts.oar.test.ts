@@ -36,8 +36,8 @@ const neutral = (text: string) => text.replace(/(?<=_?ID=|OAR\.|fit\.|oar\/)\d+/
 test('scripts leave the same files and see the same variables as under oarsub -S', async () => {
   const { cli, root, wait } = await open();
   const ids = [];
-  for (const [place, each] of SCRIPTS.entries()) {
-    const [plain, ours] = [`${root}/plain/${place}`, `${root}/ours/${place}`];
+  for (const [index, each] of SCRIPTS.entries()) {
+    const [plain, ours] = [`${root}/plain/${index}`, `${root}/ours/${index}`];
     const command = words([`${plain}/job.sh ${words(each.args ?? [])}`]);
     onOar(`${layOut(ours, each)}\n${layOut(plain, each)}\noarsub -S ${command}`);
     const sent = await cli.run(
@@ -54,13 +54,13 @@ test('scripts leave the same files and see the same variables as under oarsub -S
     ids.push(JSON.parse(sent.stdout).id);
   }
   await expect.poll(() => onOar('oarstat -u')).toBe('');
-  for (const [place, { title, states = ['completed'] }] of SCRIPTS.entries()) {
-    const expected = filesIn(`${root}/plain/${place}`, neutral);
+  for (const [index, { title, states = ['completed'] }] of SCRIPTS.entries()) {
+    const expected = filesIn(`${root}/plain/${index}`, neutral);
     expect(expected.length).toBeGreaterThan(2);
-    expect.soft(filesIn(`${root}/ours/${place}`, neutral), title).toEqual(expected);
+    expect.soft(filesIn(`${root}/ours/${index}`, neutral), title).toEqual(expected);
     expect
       .soft(
-        (await wait(ids[place])).runs.map(({ state }) => state),
+        (await wait(ids[index])).runs.map(({ state }) => state),
         title,
       )
       .toEqual(states);

@@ -44,7 +44,7 @@ test('a decimal range has exactly the values that counting in hundredths gives',
     fc.nat(20),
     (from, step, steps) => {
       const range = { from: String(from / 100), to: String((from + step * steps) / 100), step: String(step / 100) };
-      const expected = Array.from({ length: steps + 1 }, (_, place) => String((from + step * place) / 100));
+      const expected = Array.from({ length: steps + 1 }, (_, index) => String((from + step * index) / 100));
       expect(combinations({ parameters: { n: range } })).toEqual(expected);
     },
   );

@@ -4,7 +4,7 @@ import { plan } from '../../support/planning';
 
 const optionsOf = (definition: object) => plan(definition).run(0).options;
 
-test('25 runs under MaxArraySize=10 go out as arrays of 10, 10 and 5, each run once', () => {
+test('25 runs under MaxArraySize=10 are submitted as arrays of 10, 10 and 5, each run once', () => {
   const { batches } = plan({ parameters: { n: { from: 1, to: 25 } } }, { maxArraySize: 10 });
   expect(batches.map(({ runs }) => runs.length)).toEqual([10, 10, 5]);
   expect(batches.flatMap(({ runs }) => runs)).toEqual([...Array(25).keys()]);

@@ -32,7 +32,7 @@ test.each([
   });
 });
 
-test('runs that wait for room go out where the site refuses the dry run for a reason of its own', async () => {
+test('runs that wait for room are submitted where the site refuses the dry run for a reason of its own', async () => {
   const { submit, wait, fault } = await openWatchedLab();
   fault(
     'sbatch',

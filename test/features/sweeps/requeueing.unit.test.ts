@@ -23,7 +23,12 @@ describe('a job with a successor', () => {
     job('287', 'preempted', '284', '1', '284'),
     job('288', 'running', '284', '1', '287'),
   ];
-  const scheduler = { info: { capabilities: { actions: ['cancel', 'requeue'] } }, queue: async () => jobs, act() {} };
+  const scheduler = {
+    baseId: (id) => id,
+    info: { kind: 'oar', capabilities: { actions: ['cancel', 'requeue'] } },
+    queue: async () => jobs,
+    act() {},
+  };
 
   test.each(['cancel', 'requeue'])('is left alone by %s, which names the successor', async (action) => {
     expect((await problemOf(actOnJobs(scheduler, action, ['284'], 'lab'))).message).toMatch(

@@ -11,10 +11,10 @@ import { ROOT } from '../../support/paths';
 function read(output: string | Buffer, spec: object = {}, cuts: number[] = []) {
   const [reader, bytes] = [new OutputReader(parseResultSpec(spec)), Buffer.from(output)];
   const ends = [...cuts.map((cut) => cut % bytes.length).sort((a, b) => a - b), bytes.length];
-  ends.forEach((end, place) => reader.append(bytes.subarray(ends[place - 1] ?? 0, end), place === cuts.length));
+  ends.forEach((end, index) => reader.append(bytes.subarray(ends[index - 1] ?? 0, end), index === cuts.length));
   const values = reader.values();
   const cellsOf = (row) =>
-    values.columns.map(({ name }, place) => [name, row[place + 1]]).filter(([, cell]) => cell != null);
+    values.columns.map(({ name }, index) => [name, row[index + 1]]).filter(([, cell]) => cell != null);
   return { ...values, records: values.rows.map((row) => Object.fromEntries(cellsOf(row))) };
 }
 
@@ -204,7 +204,7 @@ test.each(CASES)('%s reads the same however the output arrives', (_, spec, outpu
 });
 
 test('a JSON result of megabytes on one line has its values, however many names come before them', () => {
-  const samples = Object.fromEntries(Array.from({ length: 100_000 }, (_, place) => [`sample${place}`, place]));
+  const samples = Object.fromEntries(Array.from({ length: 100_000 }, (_, index) => [`sample${index}`, index]));
   const { records, lacksNames } = read(JSON.stringify({ samples, text: 'x'.repeat(2 ** 21), accuracy: 0.9 }));
   expect([records[0].accuracy, lacksNames]).toEqual([0.9, true]);
 });

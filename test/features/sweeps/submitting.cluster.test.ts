@@ -30,7 +30,7 @@ test.each([
   expect(readdirSync(`${root}/it's 100%`)).toEqual([]);
 });
 
-test('runs that are refused do not keep the others back, and go out once corrected', async () => {
+test('runs that are refused do not keep the others back, and are submitted once corrected', async () => {
   const { cli, submit, wait } = await openLab();
   const { id } = await submit({
     script: 'true',
@@ -43,7 +43,7 @@ test('runs that are refused do not keep the others back, and go out once correct
   expect((await wait(id)).status).toBe(0);
 });
 
-test('runs past a queue limit stay unsent with the reason, and go out when there is room', async () => {
+test('runs past a queue limit stay unsent with the reason, and are submitted when there is room', async () => {
   const { cli, file, submit, wait, go } = await openLab();
   const definition = { script: AWAIT_GO, repeats: 7, resources: { qos: 'limited', time: '5' } };
   expect((await cli.json('sweep', 'plan', file(definition), '-c', 'lab')).warnings).toEqual([

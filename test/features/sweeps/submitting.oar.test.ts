@@ -67,7 +67,7 @@ test.each([
   expect(heldIds()).toHaveLength(4);
 });
 
-test('past the limit of an admission rule, runs wait and go out when there is room', async () => {
+test('past the limit of an admission rule, runs wait and are submitted when there is room', async () => {
   const { submit, wait, go, fault } = await openWatchedOar();
   fault(
     'oarsub',

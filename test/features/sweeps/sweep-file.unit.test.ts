@@ -61,7 +61,7 @@ test.each([
   ],
   [
     'name: a\nscript: go\nparameters:\n  n:\n    - 1\n    - [2]\n',
-    /line 4: parameters.n.values.1 must be a single value/,
+    /line 4: Each value of the parameter "n" must be a single value/,
     undefined,
   ],
   ['name: a\n', /line 1: script is required/, undefined],

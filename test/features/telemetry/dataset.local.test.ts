@@ -23,12 +23,19 @@ async function open(count = 300) {
   const folder = join(scratch(), 'part=1 [a]');
   const truth = synthetic.writeSyntheticDataset(folder, count);
   const { api, home } = await openApp();
-  const place = { cluster: 'local', folder };
+  const location = { cluster: 'local', folder };
   const list = (filter: DatasetFilter = {}, page: Partial<DatasetPage> = {}) =>
-    api.listDatasetJobs({ ...place, filter, sort: { key: 'id', descending: false }, offset: 0, limit: 1000, ...page });
+    api.listDatasetJobs({
+      ...location,
+      filter,
+      sort: { key: 'id', descending: false },
+      offset: 0,
+      limit: 1000,
+      ...page,
+    });
   const read = (datasetJob: string, query = {}) =>
     api.readTelemetry({ source: { cluster: 'local', dataset: folder, datasetJob }, ...query });
-  return { ...truth, folder, api, home, place, list, read, reopen: () => api.openDataset(place) };
+  return { ...truth, folder, api, home, location, list, read, reopen: () => api.openDataset(location) };
 }
 
 test('the command counts and lists jobs, reads one, and writes nothing into the folder', async () => {
@@ -54,7 +61,7 @@ test('the command counts and lists jobs, reads one, and writes nothing into the 
 });
 
 test('every row of the log is decoded to the job that it was made from', async () => {
-  const { jobs, list, api, place } = await open(900);
+  const { jobs, list, api, location } = await open(900);
   const sorted = [...jobs].sort((a, b) => Number(a.id) - Number(b.id));
   expect(await list()).toMatchObject(
     sorted.map((job) => ({
@@ -88,7 +95,7 @@ test('every row of the log is decoded to the job that it was made from', async (
 
   const onGpus = jobs.filter(({ gpus }) => gpus > 0);
   const waits = onGpus.flatMap(({ waitSeconds }) => waitSeconds ?? []).sort((a, b) => a - b);
-  const figures = await api.measureDataset({ ...place, filter: { gpu: true } });
+  const figures = await api.measureDataset({ ...location, filter: { gpu: true } });
   expect([figures.jobs, figures.wait.median]).toEqual([
     onGpus.length,
     mean([waits[(waits.length - 1) >> 1], waits[waits.length >> 1]]),
@@ -98,7 +105,7 @@ test('every row of the log is decoded to the job that it was made from', async (
 });
 
 test("a job has all its steps and all its nodes' GPUs, on the log's clock", async () => {
-  const { jobs, cpuUse, read, api, place } = await open();
+  const { jobs, cpuUse, read, api, location } = await open();
   const { streams, notes, allocation } = await read(jobs[0].id);
   expect(streams.map(({ step, node, gpu }) => step ?? `${node} ${gpu}`)).toEqual([
     ...['batch', '2', '10', '-1'],
@@ -117,7 +124,7 @@ test("a job has all its steps and all its nodes' GPUs, on the log's clock", asyn
   expect(await peak(spikeAt + 20)).toBeLessThan(200);
   expect((await read(jobs[1].id)).notes).toContainEqual(expect.stringContaining('4 hours behind'));
 
-  const steps = await api.readDatasetSteps({ ...place, job: jobs[2].id });
+  const steps = await api.readDatasetSteps({ ...location, job: jobs[2].id });
   expect(steps.map(({ step, metrics }) => [step, metrics.cpuPercent?.max])).toEqual(
     ['batch', '2', '10', '-1'].map((step) => [step, Math.max(...cpuUse[2][step])]),
   );
@@ -136,10 +143,10 @@ test.each([
 });
 
 test('node data is indexed only when asked for, and keeps its peaks and gaps', async () => {
-  const { api, place, loads, jobs } = await open();
-  const nodes = (withData: boolean) => api.listDatasetNodes({ ...place, withData });
+  const { api, location, loads, jobs } = await open();
+  const nodes = (withData: boolean) => api.listDatasetNodes({ ...location, withData });
   expect((await nodes(false)).isIndexed).toBe(false);
-  const { samples, metrics } = await api.readDatasetNode({ ...place, node: NODES[3], points: 60 });
+  const { samples, metrics } = await api.readDatasetNode({ ...location, node: NODES[3], points: 60 });
   const [load, peak] = [mean(loads[NODES[3]]), Math.max(...loads[NODES[3]])];
   expect([samples, metrics]).toMatchObject([
     1200,
@@ -152,7 +159,7 @@ test('node data is indexed only when asked for, and keeps its peaks and gaps', a
     meanLoad: expect.closeTo(load),
   });
   const range = { from: synthetic.NEW_YEAR, to: synthetic.NEW_YEAR + 3600 };
-  expect((await api.readDatasetNode({ ...place, node: NODES[3], range })).samples).toBe(13);
+  expect((await api.readDatasetNode({ ...location, node: NODES[3], range })).samples).toBe(13);
 });
 
 test('a partial download works, and what arrives later is noticed', async () => {
@@ -227,8 +234,8 @@ test('the log gives the same jobs however it was saved, and names what was lost'
 });
 
 test('a load can be cancelled, and a damaged index is made again', async () => {
-  const { api, place, home, reopen, list, folder } = await open();
-  const loading = api.openDataset({ ...place, token: 'mine' });
+  const { api, location, home, reopen, list, folder } = await open();
+  const loading = api.openDataset({ ...location, token: 'mine' });
   await api.cancelLoading({ token: 'mine' });
   expect((await problemOf(loading)).message).toBe('Loading was cancelled.');
   await reopen();

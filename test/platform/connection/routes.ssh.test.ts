@@ -86,13 +86,13 @@ describe("the system's ssh is chosen by itself", () => {
     expect(await signedInAs((await newSshd().start()).clientConfig())).toBe('bash@127.0.0.1');
   });
 
-  test.each(['a file', 'the agent'])('for a user certificate in %s', async (place) => {
+  test.each(['a file', 'the agent'])('for a user certificate in %s', async (where) => {
     const sshd = newSshd();
     const [authority, key] = [sshd.newKey('authority'), sshd.newKey('certified')];
     certify(authority, key, '-n', 'bash');
     await sshd.start([`TrustedUserCAKeys ${authority}.pub`]);
     const lines =
-      place === 'a file'
+      where === 'a file'
         ? [`IdentityFile ${key}`]
         : [`IdentityAgent ${await newAgent(sshd, [key])}`, 'IdentityFile /no/key'];
     expect(await signedInAs(sshd.clientConfig(lines))).toMatch(/system's ssh for a certificate/);

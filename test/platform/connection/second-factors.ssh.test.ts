@@ -58,13 +58,13 @@ overBothTransports(({ openBox }) => {
     ['first', 0],
     ['sixth', 5],
     ['last', 7],
-  ])('eight keys in the agent, the right one %s, and then a code', async (_, place) => {
+  ])('eight keys in the agent, the right one %s, and then a code', async (_, index) => {
     const sshd = newSshd();
     await sshd.start(KEY_AND_CODE, sshd.codeRules());
     const keys = Array.from({ length: 7 }, (_, number) => sshd.newKey(`other${number}`));
-    keys.splice(place, 0, sshd.path('key'));
+    keys.splice(index, 0, sshd.path('key'));
     // The server gives up after six, so the last one can only be reached because the config names it.
-    const identity = place < 6 ? '/no/key' : sshd.path('key.pub');
+    const identity = index < 6 ? '/no/key' : sshd.path('key.pub');
     const { connect, user } = await openBox(
       sshd.clientConfig([`IdentityAgent ${await newAgent(sshd, keys)}`, `IdentityFile ${identity}`]),
     );

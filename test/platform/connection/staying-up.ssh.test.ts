@@ -49,9 +49,9 @@ test('a frozen server is noticed: at once after waking, and else by itself', asy
     ),
   );
   const lost: number[] = [];
-  for (const [place, { run, link }] of links.entries()) {
+  for (const [index, { run, link }] of links.entries()) {
     await run(':');
-    link.onChange = () => link.status.state === 'failed' && lost.push(place);
+    link.onChange = () => link.status.state === 'failed' && lost.push(index);
   }
   sshd.signalConnections('SIGSTOP');
   const inFlight = links.map(({ run }) => problemOf(run('sleep 1', { timeoutSeconds: 600 })));

@@ -18,13 +18,13 @@ function standIn(version: string, answer: (line: string) => unknown) {
 }
 
 /** Two hosts of 8 cores. The second has two GPUs, numbered as a level of the hierarchy. */
-const CORES = Array.from({ length: 16 }, (_, place) => ({
+const CORES = Array.from({ length: 16 }, (_, index) => ({
   type: 'default',
-  core: place + 1,
-  host: place < 8 ? 'a' : 'b',
-  network_address: place < 8 ? 'a' : 'b',
-  gpu: place < 8 ? null : Math.floor(place / 4) - 1,
-  gpu_model: place < 8 ? null : "Tesla's V100",
+  core: index + 1,
+  host: index < 8 ? 'a' : 'b',
+  network_address: index < 8 ? 'a' : 'b',
+  gpu: index < 8 ? null : Math.floor(index / 4) - 1,
+  gpu_model: index < 8 ? null : "Tesla's V100",
 }));
 const oar2 = () =>
   standIn('2.5.10 (x)', () =>
@@ -33,11 +33,11 @@ const oar2 = () =>
 
 async function plan(definition: object) {
   const scheduler = oar2();
-  const place = { directory: '/s/demo', filesFolder: '/s/demo/files', createdAt: 0 };
+  const location = { directory: '/s/demo', filesFolder: '/s/demo/files', createdAt: 0 };
   return planSweep(parseDefinition({ name: 'demo', script: 'true', ...definition }), {
     scheduler,
     rules: await scheduler.rules(),
-    place,
+    location,
   });
 }
 
@@ -111,7 +111,10 @@ describe('a request', () => {
   );
 
   test('a line with two options is not lifted into a field', () =>
-    expect(oarBatch.lift('#OAR -q default -l host=1')).toEqual({ script: '#OAR -q default -l host=1', resources: {} }));
+    expect(oarBatch.parseBatchScript('#OAR -q default -l host=1')).toEqual({
+      script: '#OAR -q default -l host=1',
+      resources: {},
+    }));
 
   test('an array in the script is refused, and opening the script turns it into a parameter', async () => {
     const script =

@@ -31,10 +31,10 @@ ights'; echo "code {n}" >&2; exit $(({n} - 1))`;
   ]);
   expect(runs.flatMap(({ nodes }) => nodes).sort()).toEqual(['w1', 'w2', 'w3']);
   expect(await workers()).toMatchObject({ w1: { sharesFolder: false } });
-  for (const [place, run] of runs.entries()) {
+  for (const [index, run] of runs.entries()) {
     const sum = execFileSync('cksum', { input: readFileSync(`${run.directory}/a b/we\nights`), encoding: 'utf8' });
     expect((await on('logs', run.jobId)).stdout).toBe(sum);
-    expect((await on('logs', run.jobId, '--stderr')).stdout).toBe(`code ${place + 1}\n`);
+    expect((await on('logs', run.jobId, '--stderr')).stdout).toBe(`code ${index + 1}\n`);
     expect(textIn(`${run.directory}/script.sh`)).not.toContain('.jobdeck/worker');
   }
   expect(await cli.json('sweep', 'results', id)).toMatchObject([{ loss: 1 }, { loss: 2 }, { loss: 3 }]);

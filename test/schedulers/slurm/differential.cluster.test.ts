@@ -39,11 +39,11 @@ async function expectTheSame(given: Case[], send = asBatchScript) {
   const lab = await openLab();
   const { root } = lab;
   writeFileSync(`${root}/probe`, PROBE, { mode: 0o755 });
-  const cases = given.map((each, place) => ({
+  const cases = given.map((each, index) => ({
     ...each,
     script: each.script.replaceAll('$PROBE', `${root}/probe`),
-    plain: `${root}/plain/${place}/project`,
-    ours: `${root}/ours/${place}/project`,
+    plain: `${root}/plain/${index}/project`,
+    ours: `${root}/ours/${index}/project`,
   }));
   onLab(cases.flatMap((each) => [layOut(each.plain, each), layOut(each.ours, each)]).join('\n'));
   const typed = cases.map(
@@ -55,13 +55,13 @@ async function expectTheSame(given: Case[], send = asBatchScript) {
   for (const each of cases) sent.push(await send(lab, each.ours, each));
   await expect.poll(() => onLab('squeue --me -h'), { interval: 2000, timeout: 200_000 }).toBe('');
 
-  for (const [place, { title, plain, ours, states = ['completed'], script }] of cases.entries()) {
-    expect.soft(sent[place].status, `${title}: ${sent[place].stderr}`).toBe(0);
-    if (sent[place].status !== 0) continue;
+  for (const [index, { title, plain, ours, states = ['completed'], script }] of cases.entries()) {
+    expect.soft(sent[index].status, `${title}: ${sent[index].stderr}`).toBe(0);
+    if (sent[index].status !== 0) continue;
     const expected = filesIn(plain, neutral);
     if (script.includes('/probe')) expect.soft(String(expected), title).toMatch(/SLURM_JOB_ID=ID.* TimeLimit=/);
     expect.soft(filesIn(ours, neutral), title).toEqual(expected);
-    expect.soft(await lab.statesOf(JSON.parse(sent[place].stdout).id), title).toEqual(states);
+    expect.soft(await lab.statesOf(JSON.parse(sent[index].stdout).id), title).toEqual(states);
   }
 }
 

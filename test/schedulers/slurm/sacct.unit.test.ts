@@ -87,7 +87,7 @@ describe.runIf(existsSync(SAMPLES))('real sites', () => {
     const inSeconds = (value: string) => (/^\d{4}-.*T/.test(value) ? String(Date.parse(`${value}Z`) / 1000) : value);
     return records
       .map((record) => record.split(delimiter))
-      .map((values) => Object.fromEntries(names.map((name, place) => [name, inSeconds(values[place])])))
+      .map((values) => Object.fromEntries(names.map((name, index) => [name, inSeconds(values[index])])))
       .filter(({ JobID }) => !JobID.includes('.'));
   }
 

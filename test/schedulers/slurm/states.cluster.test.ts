@@ -70,17 +70,17 @@ scontrol requeuehold ${id('held, after a requeue')}; scontrol requeue ${id('comp
   const states = Object.keys(cases).map((name) => name.split(',')[0]);
   const differences = async () => {
     const [ours, theirs] = [await jobs('-j', ...ids), accounted(ids)];
-    return Object.keys(cases).flatMap((name, place) => {
-      const job = ours.find((one) => one.id === ids[place]);
+    return Object.keys(cases).flatMap((name, index) => {
+      const job = ours.find((one) => one.id === ids[index]);
       if (!job) return `${name}: not listed`;
-      const { schedulerState, ...facts } = theirs[place];
+      const { schedulerState, ...facts } = theirs[index];
       // Accounting opens a job's next row only once that may start, and has no word for a hold.
       const expected =
         job.restarts > 0 && !job.ended
           ? { attempts: facts.attempts, exitCode: null, nodes: [] }
           : { ...facts, schedulerState };
       const given = { ...job, schedulerState: job.schedulerState.split(' ')[0] };
-      return Object.entries({ ...expected, state: states[place] }).flatMap(([key, value]) =>
+      return Object.entries({ ...expected, state: states[index] }).flatMap(([key, value]) =>
         String(given[key]) === String(value) ? [] : `${name}: ${key} is ${given[key]}, not ${value}`,
       );
     });

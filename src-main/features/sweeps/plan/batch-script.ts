@@ -1,4 +1,5 @@
 // Plans a batch script that goes to the scheduler as it is: a run for each task of its array.
+import { NO_CLASS } from '../../../contract/preemption/preemption';
 import { posix } from 'node:path';
 import type { Cluster } from '../../clusters/cluster';
 import { resolveFolder } from '../../../platform/connection/files';
@@ -9,7 +10,8 @@ import { MAX_RUNS, type BatchScript, type SweepDefinition } from '../../../contr
 import { fieldError } from '../../../contract/common/validation';
 import { prologueFile } from '../../../schedulers/runner/job-files';
 import type { ScriptRequest } from '../../../schedulers/batch-scripts';
-import type { RunResources, SiteRules } from '../../../schedulers/scheduler';
+import type { RunResources } from '../../../schedulers/submission';
+import type { SiteRules } from '../../../schedulers/dialect';
 import type { Batch } from './batches';
 import { parseDefinition, withOverrides } from './definition';
 import { expand, type Combination } from './expand';
@@ -96,11 +98,11 @@ async function tasksOf(
         'script',
         `names the file ${argumentFile}, which must have 1 to ${MAX_RUNS.toLocaleString('en')} lines.`,
       );
-    rows = lines.map((line, place) => ({ task: String(place + 1), arguments: line }));
+    rows = lines.map((line, index) => ({ task: String(index + 1), arguments: line }));
   }
-  const stranger = batch.only?.find((id) => !rows.some(({ task }) => task === id));
-  if (stranger !== undefined)
-    throw fieldError('batch.only', `names task ${stranger}, which the script's array does not have.`);
+  const unknown = batch.only?.find((id) => !rows.some(({ task }) => task === id));
+  if (unknown !== undefined)
+    throw fieldError('batch.only', `names task ${unknown}, which the script's array does not have.`);
   return {
     all: rows.length > 0 ? rows.map(({ task = '' }) => task) : null,
     rows: rows.filter(({ task = '' }) => batch.only?.includes(task) ?? true),
@@ -152,13 +154,13 @@ function starter(script: string, { from, fileName, args }: Located, path: string
 export async function planBatchScript(
   cluster: Cluster,
   given: SweepDefinition & { batch: BatchScript },
-  { scheduler, rules, place, choose }: PlanContext,
+  { scheduler, rules, location, choose }: PlanContext,
 ): Promise<SweepPlan> {
   requireNoSweepKeys(given);
   const { script } = given;
   const { scripts } = scheduler.batch;
   const batch = await locate(cluster, given.batch);
-  const scope = new Scope(given, place);
+  const scope = new Scope(given, location);
   const requests = new Map<string, ScriptRequest>();
   const requestOf = ({ overrides }: Pick<Combination, 'overrides'>): ScriptRequest => {
     const key = JSON.stringify(overrides ?? {});
@@ -218,7 +220,7 @@ export async function planBatchScript(
     };
   };
   return {
-    ...{ directory: place.directory, filesFolder: place.filesFolder, createdAt: place.createdAt, definition },
+    ...{ directory: location.directory, filesFolder: location.filesFolder, createdAt: location.createdAt, definition },
     runCount: runs.length,
     factors: [every.length],
     batches: [...batches.values()],
@@ -237,6 +239,6 @@ export async function planBatchScript(
       const { index, parameters, options } = prepared(at);
       return { index, parameters, script, options };
     },
-    standing: (at) => rules.standing(requestOf(runs[at] ?? {}).allOptions),
+    preemptionClass: (at) => rules.preemptionClass?.(requestOf(runs[at] ?? {}).allOptions) ?? NO_CLASS,
   };
 }

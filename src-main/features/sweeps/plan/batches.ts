@@ -3,9 +3,10 @@ import { failure } from '../../../contract/common/problem';
 import type { Cost } from '../../../contract/sweeps/sweeps';
 import { plural } from '../../../contract/common/units';
 import { scriptJobSchema } from '../../../schedulers/batch-scripts';
-import type { RunRequest, SiteRules } from '../../../schedulers/scheduler';
+import type { RunRequest } from '../../../schedulers/submission';
+import type { SiteRules } from '../../../schedulers/dialect';
 
-/** Runs that can go out as one array. `refusal` holds the scheduler's words, if it would not take them. */
+/** Runs that can be submitted as one array. `refusal` holds the scheduler's words, if it would not take them. */
 export const batchSchema = z.object({
   options: z.array(z.string()),
   runs: z.array(z.int()),
@@ -14,6 +15,8 @@ export const batchSchema = z.object({
   safePartitions: z.array(z.string()).optional(),
   /** Whether the scheduler takes the indices of its runs as those of the array. */
   keepsIndices: z.boolean().optional(),
+  /** Set for the one run of a job that is no array. */
+  isPlainJob: z.boolean().optional(),
   /** Set for a batch script that goes as it is. */
   script: scriptJobSchema.optional(),
 });
@@ -43,7 +46,7 @@ export class Batcher {
     private readonly rules: SiteRules,
     private readonly mostTasks: number,
   ) {
-    if (rules.maxArraySize < 1)
+    if (rules.maxArraySize === 0)
       throw failure('This cluster has job arrays switched off, and Jobdeck submits through them.');
   }
 
@@ -53,17 +56,22 @@ export class Batcher {
   }
 
   add(index: number, { options, demand }: RunRequest): void {
+    const { maxArraySize, safePartitions, choosesIndices } = this.rules;
     let key = this.keys.get(options);
     if (key === undefined) this.keys.set(options, (key = options.join('\0')));
     let batch = this.open.get(key);
-    if (!batch || batch.runs.length === Math.min(this.rules.maxArraySize, this.mostTasks)) {
-      const { safePartitions } = this.rules;
-      batch = { options, runs: [], ...(this.rules.isPreemptible(options) && { isPreemptible: true, safePartitions }) };
+    if (!batch || batch.runs.length === Math.min(maxArraySize ?? 1, this.mostTasks)) {
+      batch = {
+        options,
+        runs: [],
+        ...(this.rules.isPreemptible?.(options) && { isPreemptible: true, safePartitions }),
+      };
       this.open.set(key, batch);
       this.batches.push(batch);
     }
     batch.runs.push(index);
-    if (this.rules.choosesIndices) batch.keepsIndices = batch.keepsIndices !== false && index < this.rules.maxArraySize;
+    if (maxArraySize === null) batch.isPlainJob = true;
+    else if (choosesIndices) batch.keepsIndices = batch.keepsIndices !== false && index < maxArraySize;
     this.seconds.cpus += demand.cpus * (demand.seconds ?? Infinity);
     if (demand.gpus > 0) this.seconds.gpus += demand.gpus * (demand.seconds ?? Infinity);
   }
@@ -71,14 +79,14 @@ export class Batcher {
   warnings(): string[] {
     const byLimit = new Map<number, number>();
     for (const { options, runs } of this.batches) {
-      const limit = this.rules.queueLimit(options) ?? Infinity;
+      const limit = this.rules.queueLimit?.(options) ?? Infinity;
       byLimit.set(limit, (byLimit.get(limit) ?? 0) + runs.length);
     }
     return [...byLimit]
       .filter(([limit, count]) => count > limit)
       .map(
         ([limit]) =>
-          `You may have ${plural(limit, 'job')} in the queue here. The other runs will wait as unsent, and go out when there is room.`,
+          `You may have ${plural(limit, 'job')} in the queue here. The other runs are submitted as earlier ones end.`,
       );
   }
 }

@@ -1,3 +1,4 @@
+import { setsWorkdir } from '../../../schedulers/registry';
 import { NAME } from '../../../contract/sweeps/placeholders';
 import { inputError } from '../../../contract/common/problem';
 import { knownKeysAt, resultSpecSchema, sweepDefinitionSchema } from '../../../contract/sweeps/definition';
@@ -46,8 +47,6 @@ export function withOverrides({ resources }: SweepDefinition, overrides: object 
   return parseDefinition({ name: '-', script: '-', resources: { ...resources, ...overrides } }).resources;
 }
 
-const SETS_OWN_FOLDER = /^#(SBATCH\s(.*\s)?(-D|--chd)|OAR\s(.*\s)?(-d|--dir))/m;
-
 /** Whether each run starts in its own copy of the local files. */
 export const hasCheckouts = ({ files, workdir, script }: SweepDefinition): boolean =>
-  files.length > 0 && !workdir?.trim() && !SETS_OWN_FOLDER.test(script);
+  files.length > 0 && !workdir?.trim() && !setsWorkdir(script);

@@ -36,9 +36,9 @@ export function parameterNames(definition: SweepDefinition): string[] {
 
 function tableValues(definition: SweepDefinition): [string, Values][] {
   const columns = tableColumns(definition);
-  definition.table.forEach((row, place) => {
+  definition.table.forEach((row, index) => {
     if (Object.keys(row).length === columns.length && columns.every((name) => Object.hasOwn(row, name))) return;
-    throw fieldError(`table.${place}`, `must have the same names as the first row: ${columns.join(', ')}.`);
+    throw fieldError(`table.${index}`, `must have the same names as the first row: ${columns.join(', ')}.`);
   });
   return columns.map((name) => {
     if (Object.hasOwn(definition.parameters, name))
@@ -48,17 +48,17 @@ function tableValues(definition: SweepDefinition): [string, Values][] {
 }
 
 function tableWarnings({ table }: SweepDefinition): string[] {
-  for (const [place, row] of table.entries()) {
+  for (const [index, row] of table.entries()) {
     const [name, text] = Object.entries(row).find(([, cell]) => DECIMAL_COMMA.test(cell)) ?? [];
     if (text)
-      return [`Row ${place + 1} below the table's header has "${text}" in column ${name ?? ''}. It keeps its comma.`];
+      return [`Row ${index + 1} below the table's header has "${text}" in column ${name ?? ''}. It keeps its comma.`];
   }
   // A blank, or a row of units, has no number where the others have one.
   return Object.keys(table[0] ?? {}).flatMap((name) => {
-    const odd = table.flatMap((row, place) => (numberIn(row[name]) === null ? place : []));
-    const [place = 0, text = ''] = [odd[0], table[odd[0] ?? 0]?.[name]];
-    if (odd.length === 0 || odd.length * 2 >= table.length || (text !== '' && (place > 0 || odd.length > 1))) return [];
-    return `Row ${place + 1} below the table's header has ${text ? `"${text}"` : 'nothing'} in column ${name}, where the others have numbers.`;
+    const odd = table.flatMap((row, index) => (numberIn(row[name]) === null ? index : []));
+    const [index = 0, text = ''] = [odd[0], table[odd[0] ?? 0]?.[name]];
+    if (odd.length === 0 || odd.length * 2 >= table.length || (text !== '' && (index > 0 || odd.length > 1))) return [];
+    return `Row ${index + 1} below the table's header has ${text ? `"${text}"` : 'nothing'} in column ${name}, where the others have numbers.`;
   });
 }
 
@@ -75,7 +75,7 @@ function axesOf(definition: SweepDefinition, values: Map<string, Values>): Axis[
     const field = `zip.${group}`;
     const lengths = names.map((name) => requireParameter(name, values, field).length);
     if (new Set(lengths).size > 1) {
-      const counts = names.map((name, place) => `${name} has ${lengths[place] ?? 0}`).join(', ');
+      const counts = names.map((name, index) => `${name} has ${lengths[index] ?? 0}`).join(', ');
       throw fieldError(field, `pairs parameters with different numbers of values: ${counts}.`);
     }
     const axis = { length: lengths[0] ?? 0, names };
@@ -92,7 +92,7 @@ const isPlainNumber = (text: string): boolean => !/\.\d*[1-9]0+$|^0\d|^\d{16}/.t
 
 /** The values that an exclusion names. One that the parameter has in no such spelling stands for an equal number. */
 function valuesNamed(given: string[], values: Values, areCounted: boolean): Set<string> {
-  const all = Array.from({ length: values.length }, (_, place) => values.at(place) ?? '');
+  const all = Array.from({ length: values.length }, (_, index) => values.at(index) ?? '');
   const isEqual = (a: string, b: string): boolean =>
     numberIn(a) !== null && numberIn(a) === numberIn(b) && (areCounted || (isPlainNumber(a) && isPlainNumber(b)));
   return new Set(given.flatMap((text) => (all.includes(text) ? text : all.filter((value) => isEqual(text, value)))));
@@ -107,15 +107,15 @@ function requireOwnVariables(names: string[]): void {
   }
 }
 
-/** The places on an axis that are not ticked off. A value takes those that it is paired with along. */
-function placesOn(axis: Axis, definition: SweepDefinition, values: Map<string, Values>): number[] {
-  let places = Array.from({ length: axis.length }, (_, place) => place);
+/** The indices on an axis that are not ticked off. A value takes those that it is paired with along. */
+function indicesOn(axis: Axis, definition: SweepDefinition, values: Map<string, Values>): number[] {
+  let indices = Array.from({ length: axis.length }, (_, index) => index);
   for (const name of axis.names) {
     const skip = definition.parameters[name]?.skip;
-    if (skip) places = places.filter((place) => !skip.includes(values.get(name)?.at(place) ?? ''));
-    if (places.length === 0) throw fieldError(`parameters.${name}`, 'has every value ticked off.');
+    if (skip) indices = indices.filter((index) => !skip.includes(values.get(name)?.at(index) ?? ''));
+    if (indices.length === 0) throw fieldError(`parameters.${name}`, 'has every value ticked off.');
   }
-  return places;
+  return indices;
 }
 
 function requireFewEnough(factors: number[]): void {
@@ -135,15 +135,15 @@ export function expand(definition: SweepDefinition): Expansion {
   const wholeAxes = axesOf(definition, values);
   if (wholeAxes.some(({ length }) => length > MAX_RUNS * 2))
     requireFewEnough([...wholeAxes.map(({ length }) => length), repeats]);
-  const axes = wholeAxes.map((axis) => ({ names: axis.names, places: placesOn(axis, definition, values) }));
-  const lengths = axes.map(({ places }) => places.length);
+  const axes = wholeAxes.map((axis) => ({ names: axis.names, indices: indicesOn(axis, definition, values) }));
+  const lengths = axes.map(({ indices }) => indices.length);
   requireFewEnough([...lengths, repeats]);
-  const rules = definition.exclude.map((rule, place) => {
+  const rules = definition.exclude.map((rule, index) => {
     const conditions = Object.entries(rule).map(([name, given]) => {
-      const own = requireParameter(name, values, `exclude.${place}.${name}`);
+      const own = requireParameter(name, values, `exclude.${index}.${name}`);
       return { name, excluded: valuesNamed(given, own, isRange(definition, name)) };
     });
-    return { place, conditions, used: false };
+    return { number: index + 1, conditions, used: false };
   });
   requireOwnVariables([...values.keys()]);
   for (const name of definition.objective?.over ?? []) requireParameter(name, values, 'objective.over');
@@ -151,7 +151,7 @@ export function expand(definition: SweepDefinition): Expansion {
   const sizeFrom = (first: number): number => lengths.slice(first).reduce((product, length) => product * length, 1);
   const columns = [...values].map(([name, list]) => {
     const axis = axes.findIndex(({ names }) => names.includes(name));
-    return { name, texts: axes[axis]?.places.map((place) => list.at(place) ?? '') ?? [], stride: sizeFrom(axis + 1) };
+    return { name, texts: axes[axis]?.indices.map((index) => list.at(index) ?? '') ?? [], stride: sizeFrom(axis + 1) };
   });
   const combinations: Combination[] = [];
   for (let position = 0, size = sizeFrom(0); position < size; position += 1) {
@@ -168,7 +168,7 @@ export function expand(definition: SweepDefinition): Expansion {
     }
   }
   if (combinations.length === 0) throw fieldError('exclude', 'leaves no run.');
-  const unused = rules.filter(({ used }) => !used).map(({ place }) => `Exclusion ${place + 1} matches no run.`);
+  const unused = rules.filter(({ used }) => !used).map(({ number }) => `Exclusion ${number} matches no run.`);
   return {
     combinations,
     factors: [...lengths, ...(repeats > 1 ? [repeats] : [])],

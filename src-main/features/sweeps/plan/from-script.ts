@@ -1,10 +1,11 @@
+import { jobNameIn } from '../../../schedulers/registry';
 import { posix } from 'node:path';
 import { joinWords } from '../../../contract/common/command-line';
 import { languageOf, placeholdersIn, splitAtBraces } from '../../../contract/sweeps/placeholders';
 import { inputError } from '../../../contract/common/problem';
 import { sweepDefinitionSchema, type BatchScript, type SweepDefinition } from '../../../contract/sweeps/definition';
 import { BUILT_IN_NAMES } from '../../../contract/common/names';
-import type { BatchDialect } from '../../../schedulers/scheduler';
+import type { BatchDialect } from '../../../schedulers/dialect';
 
 /** Doubled braces and format specs are for `str.format`, unless the script has f-strings of its own. */
 const PYTHON_SIGNS = /\$\{\{|\{\{[^{}\n]*\}\}|(?<!\$)\{[A-Za-z_]\w*(!s|:[<>^+0-9.,]*[dfegs])\}/;
@@ -36,25 +37,24 @@ const isBuiltIn = (word: string): boolean => BUILT_IN_NAMES.some((name) => name 
 export const nameFor = (name: string): string => name.replace(/\s+/g, ' ').slice(0, 100).trim() || 'sweep';
 const withoutEnding = (fileName: string): string => fileName.replace(/\.\w+$/, '');
 
-export function batchScriptOf(text: string, fileName: string, place: Partial<BatchScript>): SweepDefinition {
+export function batchScriptOf(text: string, fileName: string, origin: Partial<BatchScript>): SweepDefinition {
   if (text.includes('\0')) throw inputError(`${fileName} is not a text file.`);
   if (text.trim() === '') throw inputError(`${fileName} is empty.`);
-  const ownName = /^#(?:SBATCH|OAR)\s(?:.*\s)?(?:-J\s*|--(?:job-)?name[= ]\s*)["']?([\w.+-]+)/m.exec(text)?.[1];
   return sweepDefinitionSchema.parse({
-    name: nameFor(ownName ?? withoutEnding(fileName)),
+    name: nameFor(jobNameIn(text) ?? withoutEnding(fileName)),
     script: text,
-    batch: { fileName, ...place },
+    batch: { fileName, ...origin },
   });
 }
 
-function lifted(
+function sweepFrom(
   script: string,
   name: string,
   syntax: SweepDefinition['syntax'],
   names: string[],
   dialect: BatchDialect,
 ): SweepDefinition {
-  const { tasks, name: ownName, ...parts } = dialect.lift(script);
+  const { tasks, name: ownName, ...parts } = dialect.parseBatchScript(script);
   const parameters = { ...Object.fromEntries(names.map((word) => [word, []])), ...(tasks && { task: tasks }) };
   return sweepDefinitionSchema.parse({ ...parts, name: nameFor(ownName ?? name), syntax, parameters });
 }
@@ -66,7 +66,7 @@ export function definitionFromScript(text: string, fileName: string, dialect: Ba
   const syntax =
     inner !== null || text.includes('${{') || (PYTHON_SIGNS.test(text) && !/\bf["']/.test(text)) ? 'python' : 'shell';
   const names = placeholdersIn(script, syntax).filter((word) => !isBuiltIn(word));
-  return lifted(script, withoutEnding(fileName), syntax, names, dialect);
+  return sweepFrom(script, withoutEnding(fileName), syntax, names, dialect);
 }
 
 /** Escapes what a sweep would take for one of its own names. */
@@ -90,7 +90,7 @@ export function convertToSweep({ batch, ...given }: SweepDefinition, dialect: Ba
     ...(batch.args.length > 0 ? [`set -- ${joinWords(batch.args)}`] : []),
   ];
   lines.splice(headerEnd < 0 ? lines.length : headerEnd, 0, ...added);
-  const sweep = lifted(withBracesKept([first, ...lines].join('\n')), given.name, 'shell', [], dialect);
+  const sweep = sweepFrom(withBracesKept([first, ...lines].join('\n')), given.name, 'shell', [], dialect);
   const from = batch.from ?? (batch.path ? posix.dirname(batch.path) : '~');
   const { task } = sweep.parameters;
   return {

@@ -28,7 +28,7 @@ export function definitionOn({ profile }: Cluster, input: unknown): SweepDefinit
 export async function planAt(
   cluster: Cluster,
   definition: SweepDefinition,
-  context: Pick<PlanContext, 'place' | 'choose' | 'isAccepted'>,
+  context: Pick<PlanContext, 'location' | 'choose' | 'isAccepted'>,
 ): Promise<SweepPlan> {
   const scheduler = await cluster.scheduler();
   const whole = { scheduler, rules: await scheduler.rules(), ...context };
@@ -48,19 +48,19 @@ export async function planNew(cluster: Cluster, input: unknown, ticket: Ticket):
   const root = await cluster.sweepRoot(definition.root);
   const directory = `${root.replace(/\/$/, '')}/${sweepId(definition.name, ticket)}`;
   return planAt(cluster, definition, {
-    place: { directory, filesFolder: filesFolder(directory), createdAt: ticket.createdAt },
+    location: { directory, filesFolder: filesFolder(directory), createdAt: ticket.createdAt },
   });
 }
 
 export function pageOf(plan: SweepPlan, { first = 0, count = Infinity } = {}): Plan {
   const { runCount, warnings } = plan;
-  const runs = Array.from({ length: Math.min(count, runCount - first) }, (_, place) => plan.shown(first + place));
+  const runs = Array.from({ length: Math.min(count, runCount - first) }, (_, position) => plan.shown(first + position));
   return { runs, runCount, submissions: plan.batches.length, warnings, ...plan.cost };
 }
 
 export function previewOf(plan: SweepPlan, ticket: Ticket, wanted: number): PlanPreview {
   const { definition, runCount, directory, factors, warnings } = plan;
-  const place = Math.min(wanted, runCount - 1);
+  const position = Math.min(wanted, runCount - 1);
   const parameters = Object.fromEntries(
     Object.entries(definition.parameters).map(([name, given]) => {
       const values = valuesOf(name, given);
@@ -77,10 +77,10 @@ export function previewOf(plan: SweepPlan, ticket: Ticket, wanted: number): Plan
     parameters,
     table: { columns, count: definition.table.length, first },
     factors,
-    run: plan.shown(place),
-    place,
-    partition: plan.run(place).partition,
-    standing: plan.standing(place),
+    run: plan.shown(position),
+    position,
+    partition: plan.run(position).partition,
+    preemptionClass: plan.preemptionClass(position),
     meaning: plan.meaning ?? null,
     submissions: plan.batches.length,
     warnings,

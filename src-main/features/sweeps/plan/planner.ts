@@ -1,18 +1,20 @@
+import { NO_CLASS, type JobClass } from '../../../contract/preemption/preemption';
 import { isAbsoluteWord, quote, quotePath } from '../../../platform/connection/quote';
-import type { Standing } from '../../../contract/preemption/preemption';
 import { failure } from '../../../contract/common/problem';
 import type { Resources, SweepDefinition } from '../../../contract/sweeps/definition';
 import type { Cost, PlannedRun } from '../../../contract/sweeps/sweeps';
 import { prologueFile, type Prologue } from '../../../schedulers/runner/job-files';
 import { checkoutFolder, runFolder } from '../../../schedulers/runner/layout';
-import type { RunRequest, Scheduler, SiteRules } from '../../../schedulers/scheduler';
+import type { RunRequest } from '../../../schedulers/submission';
+import type { Scheduler } from '../../../schedulers/scheduler';
+import type { SiteRules } from '../../../schedulers/dialect';
 import { Batcher, waveSize, type Batch } from './batches';
 import { withOverrides } from './definition';
 import { expand, type Combination } from './expand';
 import { definitionWarnings, unusedParameters } from './plan-warnings';
 import { resourceReader } from './resources';
 import { scriptWriter } from './run-script';
-import { Scope, type Filler, type SweepPlace } from './scope';
+import { Scope, type Filler, type SweepLocation } from './scope';
 
 const MAX_WARNINGS = 20;
 /** A plain change of folder, which is safe to make once more outside the script. */
@@ -29,7 +31,7 @@ export interface PreparedRun extends PlannedRun {
   prologue: string;
 }
 
-export interface SweepPlan extends SweepPlace {
+export interface SweepPlan extends SweepLocation {
   definition: SweepDefinition;
   runCount: number;
   factors: number[];
@@ -39,16 +41,16 @@ export interface SweepPlan extends SweepPlace {
   /** For a batch script: what it asks for by itself. */
   meaning?: Resources;
   /** Scripts are written out on demand, so that a preview of 100,000 runs costs one. */
-  run(place: number): PreparedRun;
+  run(index: number): PreparedRun;
   /** The same without what only sending needs. */
-  shown(place: number): PlannedRun;
-  standing(place: number): Standing;
+  shown(index: number): PlannedRun;
+  preemptionClass(index: number): JobClass;
 }
 
 export interface PlanContext {
   scheduler: Pick<Scheduler, 'info' | 'batch'>;
   rules: SiteRules;
-  place: SweepPlace;
+  location: SweepLocation;
   /** Set for a definition that was submitted before, which no later rule may refuse. */
   isAccepted?: boolean;
   /** Chooses the runs to plan, given the definition's own. */
@@ -67,12 +69,12 @@ export function withUnixLines(definition: SweepDefinition): SweepDefinition {
 /** Works out every run of a sweep and how it will be sent. It touches nothing. */
 export function planSweep(
   given: SweepDefinition,
-  { scheduler, rules, place, choose, isAccepted }: PlanContext,
+  { scheduler, rules, location, choose, isAccepted }: PlanContext,
 ): SweepPlan {
   const definition = withUnixLines(given);
   const expansion = expand(definition);
   const combinations = choose?.(expansion.combinations) ?? expansion.combinations;
-  const scope = new Scope(definition, place);
+  const scope = new Scope(definition, location);
   const { batch: dialect } = scheduler;
   const isArray = expansion.combinations.length > 1 || combinations.some(({ index }) => index > 0);
   const writeScript = scriptWriter(definition, scope, isArray && dialect.commands !== undefined);
@@ -86,7 +88,7 @@ export function planSweep(
   const makeRequest = rules.requests(definition.script, definition.onPreempt);
   const givenWorkdir = definition.workdir?.trim() ? scope.path(definition.workdir.trim(), 'workdir') : null;
   const hasFiles = definition.files.length > 0;
-  const checkoutOf = ({ index }: Combination): string => quote(checkoutFolder(runFolder(place.directory, index)));
+  const checkoutOf = ({ index }: Combination): string => quote(checkoutFolder(runFolder(location.directory, index)));
   const ownFolder = OWN_CD.exec(`${definition.setup ?? ''}\n${definition.script}`)?.[1];
   const fillOwnFolder = ownFolder ? scope.shell(ownFolder, 'script') : null;
   if (definition.results.file) scope.path(definition.results.file, 'results.file');
@@ -102,7 +104,7 @@ export function planSweep(
   const nameOf = (run: Combination, request: RunRequest): string => request.name ?? scope.valueOf('job_name', run);
   const workdirOf = (run: Combination, request: RunRequest): string => {
     const word = givenWorkdir?.(run) ?? (request.workdir ? quotePath(request.workdir) : '');
-    if (word === '') return hasFiles ? checkoutOf(run) : quote(runFolder(place.directory, run.index));
+    if (word === '') return hasFiles ? checkoutOf(run) : quote(runFolder(location.directory, run.index));
     // A relative folder is taken from home, as it is after logging in.
     return isAbsoluteWord(word) ? word : `"$HOME"/${word}`;
   };
@@ -119,7 +121,9 @@ export function planSweep(
         const isRelative = !/^'?\//.test(word);
         const isInOwnFolder = isRelative && !givenWorkdir && !request.workdir && !pattern.includes('../');
         const isOwn =
-          isInOwnFolder || pattern.startsWith(`${runFolder(place.directory, run.index)}/`) || dialect.isOwnLog(pattern);
+          isInOwnFolder ||
+          pattern.startsWith(`${runFolder(location.directory, run.index)}/`) ||
+          dialect.isOwnLog(pattern);
         return [stream, { word: isRelative ? `${workdirOf(run, request)}/${word}` : word, isOwn }];
       }),
     );
@@ -138,7 +142,7 @@ export function planSweep(
   /** What the scheduler would tell a job of this name in this folder, where that is not what the wrapper tells it. */
   const variablesOf = (run: Combination, request: RunRequest, workdir: string): Record<string, string> => {
     const isMoved = request.workdir !== undefined && !givenWorkdir;
-    const isElsewhere = workdir !== quote(runFolder(place.directory, run.index));
+    const isElsewhere = workdir !== quote(runFolder(location.directory, run.index));
     return dialect.runVariables({
       name: request.name === undefined ? undefined : quote(request.name),
       submitFolder: isMoved ? '"$HOME"' : isElsewhere ? '"$PWD"' : undefined,
@@ -165,9 +169,9 @@ export function planSweep(
     ...batcher.warnings(),
   ];
   return {
-    directory: place.directory,
-    filesFolder: place.filesFolder,
-    createdAt: place.createdAt,
+    directory: location.directory,
+    filesFolder: location.filesFolder,
+    createdAt: location.createdAt,
     definition,
     runCount: combinations.length,
     factors: expansion.factors,
@@ -175,7 +179,7 @@ export function planSweep(
     cost: batcher.cost,
     warnings: [...general, ...warnings].slice(0, MAX_WARNINGS),
     shown: (at) => write(at).shown,
-    standing: (at) => rules.standing(write(at).request.options),
+    preemptionClass: (at) => rules.preemptionClass?.(write(at).request.options) ?? NO_CLASS,
     run: (at) => {
       const { run, request, workdir, shown } = write(at);
       const isElsewhere = hasFiles || Boolean(givenWorkdir ?? request.workdir);
@@ -188,7 +192,7 @@ export function planSweep(
         partition: request.partition ?? null,
         workdir: isElsewhere ? workdir : null,
         prologue: prologueFile({
-          snapshot: isCheckedOut(run, request) ? place.filesFolder : undefined,
+          snapshot: isCheckedOut(run, request) ? location.filesFolder : undefined,
           logs: logsOf(run, request),
           openMode: request.openMode,
           folders,
@@ -199,4 +203,4 @@ export function planSweep(
 }
 
 export const allRuns = (plan: SweepPlan): PreparedRun[] =>
-  Array.from({ length: plan.runCount }, (_, place) => plan.run(place));
+  Array.from({ length: plan.runCount }, (_, index) => plan.run(index));

@@ -57,10 +57,10 @@ export function pythonFormat(name: string, value: string, format: string): strin
       : value.replace(/^[+-]/, '');
     if (grouping) text = text.replace(/^\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, grouping));
   }
-  const room = Math.max(0, Number(width) - prefix.length - text.length);
+  const padding = Math.max(0, Number(width) - prefix.length - text.length);
   const pad = (length: number): string => (fill ?? (zero ? '0' : ' ')).repeat(length);
   const side = align ?? (!isNumber ? '<' : zero ? '=' : '>');
-  if (side === '=') return prefix + pad(room) + text;
-  const before = side === '>' ? room : side === '^' ? Math.floor(room / 2) : 0;
-  return pad(before) + prefix + text + pad(room - before);
+  if (side === '=') return prefix + pad(padding) + text;
+  const before = side === '>' ? padding : side === '^' ? Math.floor(padding / 2) : 0;
+  return pad(before) + prefix + text + pad(padding - before);
 }

@@ -2,7 +2,7 @@ import type { Resources } from '../../../contract/sweeps/definition';
 import { RESOURCE_NAMES, type ResourceName } from '../../../contract/common/names';
 import { parseDuration, parseMemory } from '../../../contract/common/units';
 import { fieldError } from '../../../contract/common/validation';
-import type { RunResources } from '../../../schedulers/scheduler';
+import type { RunResources } from '../../../schedulers/submission';
 import type { Combination } from './expand';
 import type { Scope } from './scope';
 

@@ -14,7 +14,7 @@ import { TemplateParser, type Placeholder, type Template } from './template';
 export type Filler = (run: Combination) => string;
 
 /** Where and when a sweep is. */
-export interface SweepPlace {
+export interface SweepLocation {
   directory: string;
   /** Holds the latest snapshot of local files. */
   filesFolder: string;
@@ -34,7 +34,7 @@ export class Scope {
   private readonly fillers: Map<string, Filler>;
   private readonly rawNames = new Set<string>();
 
-  constructor(definition: SweepDefinition, { directory: folder, filesFolder, createdAt }: SweepPlace) {
+  constructor(definition: SweepDefinition, { directory: folder, filesFolder, createdAt }: SweepLocation) {
     const { parameters, constants } = definition;
     const names = new Set([...BUILT_IN_NAMES, ...parameterNames(definition), ...Object.keys(constants)]);
     this.parser = new TemplateParser(definition.syntax, names);
@@ -68,16 +68,16 @@ export class Scope {
 
   /** Values go in as they are. */
   text(source: string, field: string, language?: Language): Filler {
-    return this.compile(this.parser.parse(source, field, language), (_place, _name, value) => value);
+    return this.compile(this.parser.parse(source, field, language), (_index, _name, value) => value);
   }
 
   /** Gives one shell word, in which the text's own `~` and `$NAME` expand and the values do not. */
   path(source: string, field: string): Filler {
-    const template = this.parser.parse(source, field).map((part, place) => {
+    const template = this.parser.parse(source, field).map((part, index) => {
       if (typeof part !== 'string') return part;
-      return place > 0 && part.startsWith('~') ? `'~'${quotePath(part.slice(1))}` : quotePath(part);
+      return index > 0 && part.startsWith('~') ? `'~'${quotePath(part.slice(1))}` : quotePath(part);
     });
-    return this.compile(template, (_place, name, value) => (this.rawNames.has(name) ? quotePath(value) : quote(value)));
+    return this.compile(template, (_index, name, value) => (this.rawNames.has(name) ? quotePath(value) : quote(value)));
   }
 
   /** The same, and the text's own `*`, `?` and `[…]` match files. */
@@ -85,8 +85,8 @@ export class Scope {
     const spell = (text: string): string =>
       text
         .split(/([*?]|\[!?[\w.-]+\])/)
-        .map((piece, place) =>
-          place % 2 === 1
+        .map((piece, index) =>
+          index % 2 === 1
             ? piece
             : piece.startsWith('~') && !source.startsWith(piece)
               ? quote(piece)
@@ -94,15 +94,15 @@ export class Scope {
         )
         .join('');
     const template = this.parser.parse(source, field).map((part) => (typeof part === 'string' ? spell(part) : part));
-    return this.compile(template, (_place, _name, value) => quote(value));
+    return this.compile(template, (_index, _name, value) => quote(value));
   }
 
   /** Each value is quoted for the place where it stands, unless it is raw. */
   shell(source: string, field: string): Filler {
     const template = this.parser.parse(source, field, 'shell');
     const contexts = holeContexts(template.map((part) => (typeof part === 'string' ? part : HOLE)).join(''));
-    return this.compile(template, (place, name, value) => {
-      const context = contexts[place];
+    return this.compile(template, (index, name, value) => {
+      const context = contexts[index];
       if (!context) throw fieldError(field, `has {${name}} at a place where no value can stand.`);
       // Even a raw value must not break out of a comment, where it could add a directive.
       const isRaw = this.rawNames.has(name) && context.frames.at(-1)?.kind !== 'comment';
@@ -110,15 +110,15 @@ export class Scope {
     });
   }
 
-  private compile(template: Template, spell: (place: number, name: string, value: string) => string): Filler {
+  private compile(template: Template, spell: (index: number, name: string, value: string) => string): Filler {
     const holes = template.filter((part) => typeof part !== 'string');
     const fillerOf = (hole: Placeholder): Filler => {
-      const [place, value] = [holes.indexOf(hole), this.fillers.get(hole.name)];
+      const [index, value] = [holes.indexOf(hole), this.fillers.get(hole.name)];
       // All but the fastest parameters keep their value from one run to the next.
       let [last, spelled]: (string | undefined)[] = [];
       return (run) => {
         const text = value?.(run) ?? '';
-        if (text !== last) spelled = spell(place, hole.name, pythonFormat(hole.name, text, hole.format));
+        if (text !== last) spelled = spell(index, hole.name, pythonFormat(hole.name, text, hole.format));
         last = text;
         return spelled ?? '';
       };

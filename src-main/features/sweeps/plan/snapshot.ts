@@ -64,8 +64,8 @@ export async function listSnapshot(files: LocalFile[]): Promise<Snapshot> {
   const items = new Map<string, Item>();
   const skipped: string[] = [];
   const ignoredPaths: string[] = [];
-  for (const [place, { path, as }] of files.entries()) {
-    const field = `files.${place}`;
+  for (const [index, { path, as }] of files.entries()) {
+    const field = `files.${index}`;
     const name = posix.normalize(as ?? basename(path)).replace(/\/$/, '');
     if (!isAbsolute(path)) throw fieldError(field, `must be a whole path, not "${path}".`);
     if (/^(\/|\.\.(\/|$)|$)/.test(name)) throw fieldError(`${field}.as`, 'must be a path within the snapshot.');

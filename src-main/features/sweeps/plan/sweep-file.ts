@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { inputError, JobdeckError, toProblem } from '../../../contract/common/problem';
 import type { LocalFile, SweepDefinition } from '../../../contract/sweeps/definition';
-import { fieldError } from '../../../contract/common/validation';
+import { fieldError, renameField } from '../../../contract/common/validation';
 import { fromFolder, readUserFile } from '../../../platform/storage/user-file';
 import { parseDefinition } from './definition';
 
@@ -21,8 +21,8 @@ function offsetOf(document: Document, field: string): number {
     rest = rest.slice(key.length + 1);
     const pair = isMap(node) ? node.items[keys.indexOf(key)] : undefined;
     node = isSeq(node) ? node.items[Number(key)] : pair?.value;
-    const place = pair?.key ?? node;
-    if (isNode(place)) offset = place.range?.[0] ?? offset;
+    const target = pair?.key ?? node;
+    if (isNode(target)) offset = target.range?.[0] ?? offset;
   }
   return offset;
 }
@@ -108,7 +108,9 @@ export async function parseSweepFile(
   const locate = (error: unknown): unknown => {
     const problem = toProblem(error);
     if (problem.kind !== 'input' || problem.field === undefined) return error;
-    return JobdeckError.from({ ...problem, message: `${at(offsetOf(document, problem.field))}: ${problem.message}` });
+    // The user wrote the keys, but not the numbers of a list's entries.
+    const message = /\.\d+(\.|$)/.test(problem.field) ? problem.message : renameField(problem, problem.field);
+    return JobdeckError.from({ ...problem, message: `${at(offsetOf(document, problem.field))}: ${message}` });
   };
 
   try {

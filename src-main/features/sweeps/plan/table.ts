@@ -32,8 +32,8 @@ function rowsIn(text: string, delimiter: string): Row[] {
   } catch (error) {
     throw fieldError('table', `cannot be read. ${toProblem(error).message}.`);
   }
-  const rows = records.map((cells, place) => ({
-    number: place + 1,
+  const rows = records.map((cells, index) => ({
+    number: index + 1,
     width: cells.length,
     cells: cells.slice(0, cells.findLastIndex((cell) => cell.text !== '') + 1),
   }));
@@ -83,8 +83,8 @@ function columnNames(header: Row, placeholders: readonly string[]): (string | nu
 }
 
 function strayCell(row: Row, column: number, names: (string | null)[], delimiter: string): Error {
-  const isDigits = (place: number): boolean => /^[+-]?\d+$/.test(row.cells[place]?.text ?? '');
-  const split = delimiter === ',' ? row.cells.findIndex((_, place) => isDigits(place) && isDigits(place + 1)) : -1;
+  const isDigits = (index: number): boolean => /^[+-]?\d+$/.test(row.cells[index]?.text ?? '');
+  const split = delimiter === ',' ? row.cells.findIndex((_, index) => isDigits(index) && isDigits(index + 1)) : -1;
   if (split < 0 || column < names.length) {
     return fieldError('table', `has "${row.cells[column]?.text ?? ''}" in ${cellName(row, column)}, under no heading.`);
   }

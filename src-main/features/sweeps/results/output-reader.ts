@@ -1,4 +1,4 @@
-import { getDecoder } from 'iconv-lite';
+import { TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { encodingOf } from '../../../contract/common/decode-text';
 import { withoutEscapes } from '../../../contract/common/plain-text';
 import type { ResultSpec } from '../../../contract/sweeps/definition';
@@ -45,7 +45,7 @@ function formatsFor({ format, pattern, file = '' }: ResultSpec): Format[] {
 /** Reads one run's output as it grows. */
 export class OutputReader {
   private readonly readers: { format: Format; gatherer: ValueGatherer }[];
-  private decoder: ReturnType<typeof getDecoder> | undefined;
+  private decoder: InstanceType<typeof TextDecoder> | undefined;
   private unfinished = '';
   private isAfterReturn = false;
   private isInCutLine = false;
@@ -66,7 +66,7 @@ export class OutputReader {
   /** A last line without its end waits for more, unless the output `isComplete`. */
   append(bytes: Uint8Array, isComplete: boolean): void {
     // A log must read the same whether it was followed or read at its end, and a stray byte must not spoil it.
-    if (bytes.length > 0) this.decoder ??= getDecoder(encodingOf(bytes, isComplete && !isLog(this.spec.file)));
+    if (bytes.length > 0) this.decoder ??= new TextDecoder(encodingOf(bytes, isComplete && !isLog(this.spec.file)));
     for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
       let piece = this.decode(bytes.subarray(start, start + PIECE_BYTES));
       if (this.isInCutLine) [this.isInCutLine, piece] = [!piece.includes('\n'), piece.replace(/^.*\n?/, '')];
@@ -81,7 +81,7 @@ export class OutputReader {
 
   /** For an output of which only the end is read: takes the header from its start, and no values. */
   skipFrom(start: Uint8Array): void {
-    this.decoder = getDecoder(encodingOf(start, false));
+    this.decoder = new TextDecoder(encodingOf(start, false));
     const text = this.decode(start);
     for (const { format } of this.readers) {
       format.read(withoutEscapes(text.slice(0, text.lastIndexOf('\n') + 1)));
@@ -92,7 +92,7 @@ export class OutputReader {
 
   /** A progress bar redraws its line after a carriage return, so that ends a line too. */
   private decode(bytes: Uint8Array): string {
-    const text = this.decoder?.write(bytes) ?? '';
+    const text = this.decoder?.decode(bytes, { stream: true }) ?? '';
     const lines = (this.isAfterReturn ? text.replace(/^\n/, '') : text).replace(/\r\n?/g, '\n');
     if (text !== '') this.isAfterReturn = text.endsWith('\r');
     return lines;

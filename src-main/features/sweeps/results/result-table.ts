@@ -32,7 +32,7 @@ function rowsOf(values: RunValues, reduce: Reduce): Map<string, ResultCell>[] {
   if (!isReduced(values, reduce)) {
     const names = [values.kind === 'series' ? SAMPLE : null, ...values.columns.map(({ name }) => name)];
     return values.rows.map(
-      (cells) => new Map(names.flatMap((name, place) => (name === null ? [] : [[name, cells[place] ?? null]]))),
+      (cells) => new Map(names.flatMap((name, index) => (name === null ? [] : [[name, cells[index] ?? null]]))),
     );
   }
   const { columns } = values;
@@ -51,10 +51,10 @@ function rowAtExtreme({ columns, steps }: RunValues, named: Map<string, Reductio
     return [steps?.[(how === 'min' ? column.minAt : column.maxAt) ?? -1] ?? []];
   });
   return new Map(
-    columns.map((column, place) => {
+    columns.map((column, index) => {
       const how = named.get(column.name);
       if (how) return [column.name, column[how] ?? column.last];
-      return [column.name, step && !column.isOfRun ? (step[place + 1] ?? null) : column.last];
+      return [column.name, step && !column.isOfRun ? (step[index + 1] ?? null) : column.last];
     }),
   );
 }
@@ -179,16 +179,16 @@ export function resultTable(
     (run) => perRun[run.index]?.map((row) => specs.map(({ get }) => get(run, row) ?? null)) ?? [],
   );
   const taken = new Set<string>();
-  const columns = specs.map(({ get: _get, name: wanted, ...column }, place): ResultColumn => {
+  const columns = specs.map(({ get: _get, name: wanted, ...column }, index): ResultColumn => {
     let name = wanted;
     for (let suffix = 2; taken.has(name); suffix += 1) name = `${wanted}_${suffix}`;
     taken.add(name);
-    const isNumber = (row: ResultCell[]): boolean => numberIn(row[place]) !== null;
+    const isNumber = (row: ResultCell[]): boolean => numberIn(row[index]) !== null;
     // A loss that has turned into nan is still a number's column. A parameter with one word among its numbers is not.
     if (column.role !== 'parameter')
       return { ...column, name, numeric: !['revision', 'commit'].includes(column.fact ?? '') && rows.some(isNumber) };
     // On an axis of numbers, 3.1 and 3.10 would be one point.
-    const texts = [...new Set(rows.map((row) => row[place]))];
+    const texts = [...new Set(rows.map((row) => row[index]))];
     return { ...column, name, numeric: rows.every(isNumber) && new Set(texts.map(numberIn)).size === texts.length };
   });
   const repeated = new Set(

@@ -58,7 +58,7 @@ export class Results {
       path,
       text: withoutEscapes(bytes.toString().slice(0, PREVIEW.characters)),
       columns: columns.map(({ name }) => name),
-      rows: rows.slice(0, PREVIEW.rows).map((cells) => columns.map((_, place) => cells[place + 1] ?? null)),
+      rows: rows.slice(0, PREVIEW.rows).map((cells) => columns.map((_, index) => cells[index + 1] ?? null)),
       rowCount,
     };
   }

@@ -10,7 +10,7 @@ export function revisionNumbers({ revisions, sources, runs }: SweepRecord): (run
   const keys = ['', ...revisions].flatMap(
     (token) => byToken.get(token)?.map(({ commit }) => keyOf(token, commit)) ?? keyOf(token, started[0]?.commit),
   );
-  const numbers = new Map([...new Set(keys)].map((key, place) => [key, place + 1]));
+  const numbers = new Map([...new Set(keys)].map((key, index) => [key, index + 1]));
   return (run) => (run.nodes.length > 0 ? (numbers.get(keyOf(run.revision, run.commit)) ?? null) : null);
 }
 

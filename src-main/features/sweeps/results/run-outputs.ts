@@ -65,8 +65,8 @@ export async function findOutputs(
   const [found, sizes] = [[...output.matchAll(/^found (\d+) (\d+)$/gm)], output.match(/(?<=^size )\d+$/gm) ?? []];
   const outputs: (Output | null)[] = places.map(() => null);
   // A file that went between the two steps would shift the sizes. The next reading sees straight.
-  for (const [place, [, number, left]] of found.length === sizes.length ? found.entries() : []) {
-    outputs[Number(number)] = { path: places[Number(number)]?.at(-Number(left)) ?? '', size: Number(sizes[place]) };
+  for (const [index, [, number, left]] of found.length === sizes.length ? found.entries() : []) {
+    outputs[Number(number)] = { path: places[Number(number)]?.at(-Number(left)) ?? '', size: Number(sizes[index]) };
   }
   return outputs;
 }

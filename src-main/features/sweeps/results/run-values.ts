@@ -98,7 +98,7 @@ export class ValueGatherer {
     return {
       kind: this.format.kind,
       keys: this.format.keys.filter((key) => this.columns.has(key)),
-      columns: all.map(({ place: _place, companions, minStep, maxStep, ...column }) => ({
+      columns: all.map(({ place: _index, companions, minStep, maxStep, ...column }) => ({
         ...column,
         ...(minStep && maxStep && { minAt: steps.indexOf(minStep), maxAt: steps.indexOf(maxStep) }),
         ...(companions.every((name) => (this.columns.get(name)?.count ?? 0) <= 1) && { isOfRun: true as const }),
@@ -125,7 +125,7 @@ export class ValueGatherer {
     this.kept.set(key, kept);
     if (kept.rows.length >= this.maxRows) {
       if (this.format.kind === 'table') return;
-      kept.rows = kept.rows.filter((_, place) => place % 2 === 0);
+      kept.rows = kept.rows.filter((_, index) => index % 2 === 0);
       kept.stride *= 2;
     }
     if (kept.seen % kept.stride === 0) kept.rows.push(cells);
@@ -142,16 +142,16 @@ export function withSteps(values: RunValues): RunValues {
   for (const cells of values.rows)
     gatherer.add(
       new Map(
-        values.columns.flatMap(({ name }, place) =>
-          cells[place + 1] == null ? [] : [[name, cells[place + 1] ?? null]],
+        values.columns.flatMap(({ name }, index) =>
+          cells[index + 1] == null ? [] : [[name, cells[index + 1] ?? null]],
         ),
       ),
     );
   const { columns: found, steps } = gatherer.values();
-  const columns = values.columns.map((column, place) => ({
+  const columns = values.columns.map((column, index) => ({
     ...column,
-    minAt: found[place]?.min === column.min ? found[place].minAt : undefined,
-    maxAt: found[place]?.max === column.max ? found[place].maxAt : undefined,
+    minAt: found[index]?.min === column.min ? found[index].minAt : undefined,
+    maxAt: found[index]?.max === column.max ? found[index].maxAt : undefined,
     ...(column.count === 1 && { isOfRun: true as const }),
   }));
   return { ...values, columns, steps };

@@ -27,8 +27,8 @@ export class Steps {
     if (cells.some(clashes)) {
       const last = this.step;
       this.step = [];
-      for (const place of hasCounter ? [] : this.counterPlaces)
-        if (last[place] !== undefined) this.step[place] = last[place];
+      for (const index of hasCounter ? [] : this.counterPlaces)
+        if (last[index] !== undefined) this.step[index] = last[index];
     }
     for (const { place, value } of cells) this.step[place] = value;
     return this.step;

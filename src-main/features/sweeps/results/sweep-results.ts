@@ -122,8 +122,8 @@ export class SweepResults {
           run.nodes.length > 0 && !(stored[run.index]?.isFinal && stored[run.index]?.stamp === stampOf(run, spec)),
       );
       const outputs = await findOutputs(shell, due, placesOf(sweep, spec.file));
-      const queue = due.flatMap((run, place) => {
-        const output = outputs[place];
+      const queue = due.flatMap((run, index) => {
+        const output = outputs[index];
         return output
           ? { run, output, reading: this.readingOf(run, output, stampOf(run, spec), spec, sweep.runs.length) }
           : [];
@@ -205,9 +205,9 @@ async function readAll(shell: Shell, tasks: Task[], onDone: (task: Task) => void
       return { task, path: task.output.path, start: task.reading.offset, length };
     });
     const pieces = parts.some(({ length }) => length > 0) ? await readSpans(shell, parts) : [];
-    for (const [place, { task, length }] of parts.entries()) {
+    for (const [index, { task, length }] of parts.entries()) {
       const isAll = (task.reading.offset += length) === task.output.size;
-      task.reading.reader.append(pieces[place] ?? new Uint8Array(), isAll && task.run.ended);
+      task.reading.reader.append(pieces[index] ?? new Uint8Array(), isAll && task.run.ended);
       if (!isAll) continue;
       onDone(task);
       first += 1;

@@ -1,7 +1,8 @@
 import { privately, writeFileLine } from '../../../platform/connection/files';
 import { quote } from '../../../platform/connection/quote';
 import type { SubmissionReport } from '../../../contract/sweeps/sweeps';
-import type { BatchDialect, Queued } from '../../../schedulers/scheduler';
+import type { Queued } from '../../../schedulers/submission';
+import type { BatchDialect } from '../../../schedulers/dialect';
 
 // A sweep's journal is its numbered folders in `submissions`. A number is claimed with mkdir, which only one process
 // can do, so all who send or change the sweep agree on one order of events.
@@ -20,7 +21,7 @@ export interface Entry extends SubmissionReport {
   /** Of each of `runs`; null for one that was not queued. */
   jobIds: (string | null)[];
   cluster: string | undefined;
-  /** Whether the tasks have ids of their own choosing, and not their places in the array. */
+  /** Whether the tasks have ids of their own choosing, and not their positions in the array. */
   hasOwnIds: boolean;
   /** How many of those the reply itself named. */
   confirmed: number;

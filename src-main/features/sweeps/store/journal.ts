@@ -99,7 +99,7 @@ export class Journal {
     const { id, definition } = this.sweep;
     const found = await (definition.batch && this.scheduler.findScript
       ? this.scheduler.findScript(scriptToken(id, number), age, runs.length)
-      : this.scheduler.findArray(arrayName(id, number), age, runs.length));
+      : this.scheduler.findSubmission(arrayName(id, number), age, runs.length));
     const isOver = mayGiveUp && (orphaned || stale);
     // Part of an array may yet be followed by the rest.
     const counts = found && (isOver || found.jobIds.filter(Boolean).length === runs.length);

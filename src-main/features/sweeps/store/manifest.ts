@@ -21,7 +21,7 @@ const manifestSchema = z.object({
   origin: originSchema.nullable().default(null),
   definition: sweepDefinitionSchema,
   notices: z.array(z.string()),
-  /** The one run that goes out before the sweep is resumed. */
+  /** The one run that is submitted before the sweep is resumed. */
   trial: z.int().nullable(),
   batches: z.array(batchSchema),
   runs: z.array(runSchema.pick({ index: true, name: true, parameters: true, repeat: true, overrides: true })),

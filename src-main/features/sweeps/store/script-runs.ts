@@ -13,7 +13,7 @@ import {
   type News,
 } from '../../../schedulers/runner/script-files';
 import type { ScriptDialect, ScriptJob } from '../../../schedulers/batch-scripts';
-import type { BatchDialect } from '../../../schedulers/scheduler';
+import type { BatchDialect } from '../../../schedulers/dialect';
 import { runAt, type SweepRecord } from './sweep-record';
 
 /** The files of one submission of a script, by name. */

@@ -20,8 +20,8 @@ export async function gatherSecrets(names: string[], ask: Ask, has: string[] = [
     instead: `Set ${missing.join(', ')} in the environment.`,
   };
   const answer = await ask(question, new AbortController().signal).catch(() => null);
-  for (const [place, name] of missing.entries()) {
-    const value = answer?.values[place];
+  for (const [index, name] of missing.entries()) {
+    const value = answer?.values[index];
     if (!value) throw inputError(`The secret ${name} was not given, so nothing was sent.`);
     secrets.set(name, value);
   }

@@ -6,7 +6,7 @@ import { batchSchema, type Batch } from '../plan/batches';
 import type { Origin } from '../plan/snapshot-origin';
 import { runFolder } from '../../../schedulers/runner/layout';
 import { scriptJobSchema } from '../../../schedulers/batch-scripts';
-import type { BatchDialect } from '../../../schedulers/scheduler';
+import type { BatchDialect } from '../../../schedulers/dialect';
 import type { Entry } from './journal-files';
 import type { Manifest } from './manifest';
 import { sourceOf, sourceSchema } from './sources';
@@ -136,8 +136,8 @@ export function newRecord(cluster: string, manifest: Manifest, directory = manif
   );
 }
 
-/** A batch script's array cannot go out in parts, so for it a full queue is a refusal like any other. */
-export const waitsForRoom = ({ definition }: SweepRecord, remarks: string, dialect: BatchDialect): boolean =>
+/** A batch script's array cannot be submitted in parts, so for it a full queue is a refusal like any other. */
+export const waitsForQueueSlots = ({ definition }: SweepRecord, remarks: string, dialect: BatchDialect): boolean =>
   !definition.batch && dialect.isQueueLimit(remarks);
 
 /** Notes that the scheduler will not take the batch of this run as it is. */
@@ -153,7 +153,7 @@ export function withSubmission(given: SweepRecord, entry: Entry, dialect: BatchD
   const sweep = { ...given, trial: entry.runs.some((index) => index !== given.trial) ? null : given.trial };
   const lasting = sweep.holdup?.kind === 'room' ? sweep.holdup : null;
   if (entry.abandoned) return withHoldup(sweep, lasting);
-  if (arrayId === null && waitsForRoom(sweep, errors, dialect)) {
+  if (arrayId === null && waitsForQueueSlots(sweep, errors, dialect)) {
     return withHoldup(sweep, {
       kind: 'room',
       reason: `The queue takes no more of your jobs for now (${plainWords(errors)})`,

@@ -1,4 +1,4 @@
-import type { Submission } from '../../../schedulers/scheduler';
+import type { Submission } from '../../../schedulers/submission';
 import type { SweepRecord } from '../store/sweep-record';
 
 /** Naming every job of every earlier array would swamp a scheduler's database. */

@@ -1,9 +1,11 @@
-import { JOB_ID, type Job } from '../../../contract/jobs/jobs';
+import { isJobId } from '../../../schedulers/registry';
+import type { Job } from '../../../contract/jobs/jobs';
 import type { Holdup, Run } from '../../../contract/sweeps/sweeps';
 import { plural } from '../../../contract/common/units';
 import type { JobMonitor } from '../../jobs/job-monitor';
 import { findLatest } from '../../jobs/job-query';
-import type { Scheduler, Submission } from '../../../schedulers/scheduler';
+import type { Submission } from '../../../schedulers/submission';
+import type { Scheduler } from '../../../schedulers/scheduler';
 import type { SweepRecord } from '../store/sweep-record';
 import { Tracker } from '../track/tracker';
 
@@ -51,7 +53,8 @@ async function waitForSweep(given: SweepRecord, mustComplete: boolean, monitor: 
   const bad = runs.filter((run) => run.ended && run.state !== 'completed').length;
   if (bad > 0 && mustComplete)
     return blocked(`It is to wait until ${id} completes, and ${plural(bad, 'run')} of that did not`);
-  if (hasUnsent(sweep)) return { kind: 'prerequisite', reason: `It waits for ${id}, which has unsent runs` };
+  if (hasUnsent(sweep))
+    return { kind: 'prerequisite', reason: `It waits for ${id}, which has runs that are not submitted yet` };
   const open = runs.filter((run) => !run.ended);
   const jobs = new Set(open.flatMap((run) => run.jobId ?? []));
   // An array can stand for its tasks, unless one failed and was retried: that would spoil it as a condition.
@@ -73,7 +76,7 @@ async function mayBeMisjudged(runs: Run[], scheduler: Scheduler): Promise<boolea
   const [rules, jobs] = await Promise.all([scheduler.rules(), scheduler.queue({ users: 'me' })]);
   const ids = new Set(runs.map(({ jobId }) => jobId));
   const isSafe = ({ partition }: Job): boolean => rules.safePartitions?.includes(partition ?? '') ?? false;
-  return rules.isPreemptible([]) && jobs.some((job) => ids.has(job.id) && !isSafe(job));
+  return (rules.isPreemptible?.([]) ?? false) && jobs.some((job) => ids.has(job.id) && !isSafe(job));
 }
 
 /** Works out what `after` comes to now, among the cluster's other sweeps. Once a run has started, the wait is over for the whole sweep. */
@@ -92,7 +95,7 @@ export async function prerequisitesOf(
     let verdict: Verdict = blocked(
       `It is to wait for "${id}", which is neither a job nor another sweep on this cluster`,
     );
-    if (JOB_ID.test(id)) verdict = await waitForJob(id, mustComplete, monitor, others);
+    if (!other && isJobId(id)) verdict = await waitForJob(id, mustComplete, monitor, others);
     else if (other) verdict = await waitForSweep(other, mustComplete, monitor);
     if ('kind' in verdict) return { holdup: verdict };
     const checksItself =

@@ -66,7 +66,7 @@ function additionsTo(runs: Run[], combinations: Combination[], keyOf: KeyOf): Co
     return left <= 0;
   });
   if (runs.length + added.length <= MAX_RUNS)
-    return added.map((combination, place) => ({ ...combination, index: runs.length + place }));
+    return added.map((combination, index) => ({ ...combination, index: runs.length + index }));
   const [count, limit] = [runs.length + added.length, MAX_RUNS].map((number) => number.toLocaleString('en'));
   throw inputError(`The sweep would have ${count} runs, and the limit is ${limit}.`, { field: 'parameters' });
 }
@@ -126,7 +126,7 @@ export async function planRevision(cluster: Cluster, sweep: SweepRecord, revisio
   };
   const files = hasNewFiles ? filesFolder(revisionFolder(sweep.directory, revision.token)) : sweep.filesFolder;
   const plan = await planAt(cluster, definition, {
-    place: { ...sweep, filesFolder: files },
+    location: { ...sweep, filesFolder: files },
     choose,
     isAccepted: isSame('script') && isSame('resources'),
   });

@@ -5,7 +5,7 @@ const GAP_MS = { first: scaled(2000), whileActive: scaled(10_000), longest: scal
 
 const countQueued = (runs: Run[]): number => runs.filter((run) => !run.ended && run.state !== 'unsent').length;
 
-/** Says when to try unsent runs again: soon after a run has made room, and ever more seldom while nothing helps. */
+/** Says when to try unsent runs again: soon after a run has left the queue, and ever more seldom while nothing helps. */
 export class SendPacer {
   private triedAt = 0;
   private queued = 0;

@@ -8,7 +8,7 @@ import { arrayName, scriptToken, submitEntryScript, type Entry } from '../store/
 import type { Needs, Prerequisites } from './prerequisites';
 import { scriptFiles } from '../store/script-runs';
 import { joinSecretsLine } from '../store/secrets';
-import { plainWords, waitsForRoom, withHoldup, withRefusal } from '../store/sweep-record';
+import { plainWords, waitsForQueueSlots, withHoldup, withRefusal } from '../store/sweep-record';
 
 /** A scheduler that says no this often in a row will say no to the rest. */
 const MAX_REFUSALS = 3;
@@ -35,7 +35,7 @@ export class Sender {
     private readonly prerequisites: () => Promise<Prerequisites>,
   ) {}
 
-  /** Sends array after array until all are out or something is in the way, and notes in the record what that is. */
+  /** Sends array after array until all are submitted or something is in the way, and notes in the record what that is. */
   async send(): Promise<void> {
     const { journal } = this;
     let needs: Prerequisites | undefined;
@@ -46,22 +46,26 @@ export class Sender {
       if ('holdup' in needs) return this.stop(needs.holdup);
 
       const offered = batch.script ? batch.runs.length : Math.min(batch.runs.length, this.ceiling);
-      const room =
+      const free =
         journal.sweep.holdup?.kind === 'room' && offered > 0
-          ? await this.scheduler.room({ options: batch.options, tasks: offered, folder: journal.sweep.directory })
+          ? await this.scheduler.freeQueueSlots({
+              options: batch.options,
+              tasks: offered,
+              folder: journal.sweep.directory,
+            })
           : offered;
-      if (room !== null && typeof room === 'object') {
+      if (free !== null && typeof free === 'object') {
         const [first = -1] = batch.runs;
-        const refusal = `It takes none of your jobs, although you have none in the queue (${plainWords(room.refusal)})`;
+        const refusal = `It takes none of your jobs, although you have none in the queue (${plainWords(free.refusal)})`;
         journal.sweep = withRefusal(journal.sweep, first, refusal);
         this.refused.add(first);
         continue;
       }
       // Without a dry run, a queue that was full is offered one task, and then twice as many each time.
-      const tasks = room ?? (this.wasFull ? offered : Math.min(offered, (this.probe *= 2)));
+      const tasks = free ?? (this.wasFull ? offered : Math.min(offered, (this.probe *= 2)));
       if (tasks === 0) return;
       const entry = await this.submit({ ...batch, runs: batch.runs.slice(0, tasks) }, needs);
-      if (!entry || !this.goesOnAfter(entry, room !== null && room < offered)) return;
+      if (!entry || !this.goesOnAfter(entry, free !== null && free < offered)) return;
     }
   }
 
@@ -76,8 +80,8 @@ export class Sender {
         this.stop({ kind: 'doubt', reason: `The scheduler did not answer (${plainWords(errors) || 'no reply'})` });
       return this.lost < MAX_LOST;
     }
-    if (waitsForRoom(this.journal.sweep, errors, this.scheduler.batch)) {
-      // The first time, a dry run finds the room. If the queue refuses what a dry run passed, halving does.
+    if (waitsForQueueSlots(this.journal.sweep, errors, this.scheduler.batch)) {
+      // The first time, a dry run finds the free slots. If the queue refuses what a dry run passed, halving does.
       if (this.wasFull || this.probe >= 1) this.ceiling = Math.floor(runs.length / 2);
       this.wasFull = true;
       return true;
@@ -129,7 +133,8 @@ export class Sender {
     const { options, runs, isPreemptible = false, safePartitions, keepsIndices = false } = batch;
     const { sweep, nextFolder: folder } = this.journal;
     // A single run is no array.
-    const indices = keepsIndices ? (sweep.runs.length === 1 ? [] : runs) : undefined;
+    const isPlainJob = batch.isPlainJob ?? (keepsIndices && sweep.runs.length === 1);
+    const indices = isPlainJob ? [] : keepsIndices ? runs : undefined;
     const { telemetry, stopOnFailure, onPreempt, env, secrets, setup } = sweep.definition;
     const files = jobFiles({
       sweepFolder: sweep.directory,

@@ -17,10 +17,10 @@ export async function readHistories(
 /** Every start of a run. Those of one job share a folder, which a retry moves aside. */
 export async function attemptsOf(shell: Shell, sweep: SweepRecord, run: Run): Promise<RunAttempt[]> {
   const attempts = (await readHistories(shell, sweep, [run.index])).get(run.index)?.attempts ?? [];
-  return attempts.map(({ jobId, startedAt, nodes, commit, end, revision, cause, warnedAt }, place) => {
-    const retriedAfter = attempts.findIndex((later, at) => at > place && later.revision !== revision);
+  return attempts.map(({ jobId, startedAt, nodes, commit, end, revision, cause, warnedAt }, index) => {
+    const retriedAfter = attempts.findIndex((later, at) => at > index && later.revision !== revision);
     return {
-      number: place + 1,
+      number: index + 1,
       jobId,
       startedAt,
       endedAt: end?.at ?? null,

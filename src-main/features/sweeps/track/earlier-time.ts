@@ -8,8 +8,8 @@ const START_SLACK_SECONDS = 30;
 export function earlierSecondsOf({ earlier }: RunRecord, view: SchedulerView, attempts: number): number | null {
   const accounted = typeof view === 'object' ? [...view.earlierAttempts] : [];
   const recorded = earlier.map(({ startedAt, end, seenAt }) => {
-    const place = accounted.findIndex((one) => Math.abs((one.startedAt ?? 0) - startedAt) <= START_SLACK_SECONDS);
-    const [known] = place < 0 ? [] : accounted.splice(place, 1);
+    const index = accounted.findIndex((one) => Math.abs((one.startedAt ?? 0) - startedAt) <= START_SLACK_SECONDS);
+    const [known] = index < 0 ? [] : accounted.splice(index, 1);
     return (end?.at ?? known?.endedAt ?? seenAt ?? NaN) - startedAt;
   });
   // A batch script can have started and been requeued between two readings.

@@ -7,11 +7,11 @@ export const isNamedFor = (job: Job, sweepId: string): boolean =>
   job.name === sweepId || job.name.startsWith(`${sweepId}.`);
 
 /** What a job has in common with every attempt of it, and with the other parts of a heterogeneous one. */
-export const placeOfJob = ({ id, arrayId, arrayIndex }: Job): string =>
+export const keyOfJob = ({ id, arrayId, arrayIndex }: Job): string =>
   arrayId === null ? id.replace(/\+\d+$/, '') : `${arrayId}_${arrayIndex ?? ''}`;
 
 /** The same for a task of one of a sweep's arrays. */
-export const placeOfTask = (
+export const keyOfTask = (
   { arrayId, jobIds, hasOwnIds }: SweepRecord['arrays'][number],
   task: number,
   firstIndex: number,
@@ -22,7 +22,7 @@ export const isJobOf = (job: Job, { id, arrays }: SweepRecord): boolean =>
   isNamedFor(job, id) ||
   arrays.some(
     ({ script, arrayId }) =>
-      script && [job.name, ''].includes(script.name) && arrayId === (job.arrayId ?? placeOfJob(job)),
+      script && [job.name, ''].includes(script.name) && arrayId === (job.arrayId ?? keyOfJob(job)),
   );
 
 /** Gives what finds the run that a job is any attempt of, and whether a retry has replaced that job. */
@@ -30,21 +30,21 @@ export function runsOfJobs(
   sweep: SweepRecord,
   firstIndex: number,
 ): (job: Job) => { run: Run; isReplaced: boolean } | undefined {
-  const places = new Map<string, number>();
+  const runIndices = new Map<string, number>();
   const lastArrays = new Map<number, string>();
   for (const array of sweep.arrays) {
     const { arrayId, runs, jobIds } = array;
     runs.forEach((index, task) => {
-      places.set(placeOfTask(array, task, firstIndex), index);
+      runIndices.set(keyOfTask(array, task, firstIndex), index);
       if (jobIds[task]) lastArrays.set(index, arrayId);
     });
   }
   const byId = new Map(sweep.runs.flatMap((run) => (run.ended ? [] : [[run.jobId, run] as const])));
   return (job) => {
-    const index = isJobOf(job, sweep) ? places.get(placeOfJob(job)) : undefined;
+    const index = isJobOf(job, sweep) ? runIndices.get(keyOfJob(job)) : undefined;
     const run = sweep.runs[index ?? -1];
     if (run)
-      return { run, isReplaced: run.jobId === null || lastArrays.get(run.index) !== (job.arrayId ?? placeOfJob(job)) };
+      return { run, isReplaced: run.jobId === null || lastArrays.get(run.index) !== (job.arrayId ?? keyOfJob(job)) };
     // A waiting job can be given another name.
     const open = byId.get(job.id);
     return open && { run: open, isReplaced: false };

@@ -1,4 +1,4 @@
-import type { Job, State } from '../../../contract/jobs/jobs';
+import { serialOf, type Job, type State } from '../../../contract/jobs/jobs';
 import { BEING_PREEMPTED } from '../../../contract/sweeps/run-states';
 import type { Run, StopCause } from '../../../contract/sweeps/sweeps';
 import { outcomeWithoutRecord } from '../../jobs/reconcile';
@@ -53,8 +53,7 @@ function fromJob(job: Job, record: RunRecord): RunStatus {
 }
 
 /** Whether a job is a resubmission of another, given that both are the same run. */
-export const isNewer = (id: string | undefined, other: string | undefined): boolean =>
-  parseInt(id ?? '', 10) > parseInt(other ?? '', 10);
+export const isNewer = (id: string | undefined, other: string | undefined): boolean => serialOf(id) > serialOf(other);
 
 /** Whether the scheduler's word is about an earlier attempt than the one that the run has recorded. */
 function isOutdated(job: Job, attempt: Attempt): boolean {

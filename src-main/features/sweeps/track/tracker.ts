@@ -19,21 +19,21 @@ import { haltingRuns } from './cancelling';
 import { earlierSecondsOf } from './earlier-time';
 import { Journal } from '../store/journal';
 import { killedForMemory, OUT_OF_MEMORY, wasKilled } from './memory-kills';
-import { placeOfJob, placeOfTask } from './run-jobs';
+import { keyOfJob, keyOfTask } from './run-jobs';
 import { isNewer, statusOf, type SchedulerView } from './run-state';
 import { recordScriptJobs } from '../store/script-runs';
 import { requireFolderScript } from '../store/sweep-folder';
 import { withHoldup, type SweepRecord } from '../store/sweep-record';
 
-/** Jobs by their array and index. Where a resubmitted job gets a new id, the newest has the place. */
-function byPlace(jobs: Iterable<Job>): Map<string, Job> {
-  const places = new Map<string, Job>();
+/** Jobs by their array and index. Where a resubmitted job gets a new id, the newest counts. */
+function byTask(jobs: Iterable<Job>): Map<string, Job> {
+  const tasks = new Map<string, Job>();
   for (const job of jobs) {
-    const key = placeOfJob(job);
+    const key = keyOfJob(job);
     // The script of a heterogeneous job runs in its first part.
-    if (!/\+[1-9]/.test(job.id) && !isNewer(places.get(key)?.id, job.id)) places.set(key, job);
+    if (!/\+[1-9]/.test(job.id) && !isNewer(tasks.get(key)?.id, job.id)) tasks.set(key, job);
   }
-  return places;
+  return tasks;
 }
 
 /**
@@ -142,19 +142,19 @@ export class Tracker {
 
     let histories = parseRecords(output.records);
     const recordOf = (run: Run): RunRecord => recordIn(histories.get(run.index), run.revision);
-    const places = new Map(
+    const tasks = new Map(
       sweep.arrays.flatMap((array) =>
         array.runs.flatMap((index, task) =>
           array.jobIds[task]
-            ? [[index, { seenAt: array.seenAt, key: placeOfTask(array, task, scheduler.batch.firstIndex) }] as const]
+            ? [[index, { seenAt: array.seenAt, key: keyOfTask(array, task, scheduler.batch.firstIndex) }] as const]
             : [],
         ),
       ),
     );
-    const isAsked = (run: Run): boolean => (places.get(run.index)?.seenAt ?? Infinity) < polledAt;
-    const listed = byPlace(jobs.values());
+    const isAsked = (run: Run): boolean => (tasks.get(run.index)?.seenAt ?? Infinity) < polledAt;
+    const listed = byTask(jobs.values());
     const jobOf = (run: Run): Job | undefined =>
-      isAsked(run) ? listed.get(places.get(run.index)?.key ?? '') : undefined;
+      isAsked(run) ? listed.get(tasks.get(run.index)?.key ?? '') : undefined;
     /** A run that has ended stays as it is once the scheduler has forgotten it, unless it has started again. */
     const isSettled = (run: Run): boolean =>
       run.jobId === null ||
@@ -177,7 +177,7 @@ export class Tracker {
       arrayIds.length > 0 ? await this.lookUp(scheduler, arrayIds, polledAt) : {};
     const viewOf = (run: Run): SchedulerView => {
       if (!missing.has(run.index)) return jobOf(run) ?? 'unasked';
-      const job = recorded?.get(places.get(run.index)?.key ?? '');
+      const job = recorded?.get(tasks.get(run.index)?.key ?? '');
       // Accounting can go on calling a job active that the queue no longer has.
       return job && !isActive(job.state) ? job : recorded && !job ? 'absent' : 'forgotten';
     };
@@ -216,7 +216,7 @@ export class Tracker {
     const { lookup } = this;
     if (lookup?.polledAt === polledAt && ids.every((id) => lookup.ids.includes(id))) return lookup;
     const answer = await scheduler.history({ ids }).then(
-      (jobs) => ({ jobs: jobs && byPlace(jobs), problem: null }),
+      (jobs) => ({ jobs: jobs && byTask(jobs), problem: null }),
       (error: unknown) => ({ jobs: null, problem: withoutAccounting(error) }),
     );
     this.lookup = { polledAt, ids, ...answer };

@@ -32,8 +32,8 @@ export async function indexFiles(folder: DatasetFolder, { cache, loading }: Read
       folder.subfolders.map(({ name }) => name),
       FOLDERS_AT_ONCE,
     );
-    for (const [place, group] of groups.entries()) {
-      loading.report(step, place / groups.length);
+    for (const [index, group] of groups.entries()) {
+      loading.report(step, index / groups.length);
       let lines = '';
       for (const name of await cancellable(loading, () => namesIn(folder, group))) {
         const found = JOB_FILE.exec(name);

@@ -53,8 +53,8 @@ ${findScript('"$@" -maxdepth 0', false)}`;
   }
   const folders = async (names: string[]) => {
     const found = await Promise.all(names.map((name) => stat(join(path, name)).catch(() => null)));
-    return names.flatMap((name, place) =>
-      found[place]?.isDirectory() ? { name, modifiedAt: found[place].mtimeMs } : [],
+    return names.flatMap((name, index) =>
+      found[index]?.isDirectory() ? { name, modifiedAt: found[index].mtimeMs } : [],
     );
   };
   const outer = await folders(tops);

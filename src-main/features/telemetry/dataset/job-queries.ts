@@ -80,7 +80,7 @@ async function spreadOf(jobs: string, column: string): Promise<Spread> {
   const { above, quantiles } = await selectOne<{ above: (number | null)[]; quantiles: number[] | null }>(
     `SELECT [${atLeast.join()}] AS above, quantile_cont(${column}::DOUBLE, [0.5, 0.95]) AS quantiles FROM ${jobs}`,
   );
-  const counts = above.map((count, place) => (count ?? 0) - (above[place + 1] ?? 0));
+  const counts = above.map((count, index) => (count ?? 0) - (above[index + 1] ?? 0));
   return { counts, median: quantiles?.[0] ?? null, p95: quantiles?.[1] ?? null };
 }
 

@@ -59,8 +59,8 @@ class CleanParser {
     const { cells, delimiter, columns, rows, keyBounds } = this;
     let at = start;
     let bounds = 0;
-    for (let place = 0; place < cells.length; place += 1) {
-      const cell = cells[place] as CleanCell;
+    for (let index = 0; index < cells.length; index += 1) {
+      const cell = cells[index] as CleanCell;
       while (bytes[at] === BLANK) at += 1;
       let byte = bytes[at] as number;
       if (cell.target < 0 || (byte === BRACKET && cell.target > 0)) {
@@ -99,7 +99,7 @@ class CleanParser {
           if (byte !== cell.unit.charCodeAt(step)) throw new NotClean();
         (columns[cell.target] as Float64Array)[rows] = base + sign * digits * cell.scale;
       }
-      if (place < cells.length - 1 ? byte !== delimiter : byte !== NEWLINE && byte !== RETURN) throw new NotClean();
+      if (index < cells.length - 1 ? byte !== delimiter : byte !== NEWLINE && byte !== RETURN) throw new NotClean();
       at += 1;
     }
     this.keyPlaces[rows] = this.keyPlace(bytes, bounds);
@@ -125,9 +125,9 @@ class CleanParser {
     // The usual key is one digit, which needs no string.
     const isByte = bounds === 2 && this.keyBounds[1] === from + 1;
     const key = isByte ? (bytes[from] as number) : this.keyText(bytes, bounds);
-    let place = this.placeOfKey.get(key);
-    if (place === undefined) this.placeOfKey.set(key, (place = this.keys.push(this.keyText(bytes, bounds)) - 1));
-    return place;
+    let index = this.placeOfKey.get(key);
+    if (index === undefined) this.placeOfKey.set(key, (index = this.keys.push(this.keyText(bytes, bounds)) - 1));
+    return index;
   }
 
   private keyText(bytes: Buffer, bounds: number): string {
@@ -157,7 +157,7 @@ export async function scanCleanRows(
   };
   let next = readFrom(0, buffers[0]);
   try {
-    for (let [position, turn] = [0, 1]; ; turn += 1) {
+    for (let [position, round] = [0, 1]; ; round += 1) {
       const { isLast, lines } = await next;
       if (lines.length === 0) throw new NotClean();
       let start = 0;
@@ -165,7 +165,7 @@ export async function scanCleanRows(
         start = lines.indexOf(NEWLINE, start) + 1;
       position += lines.length;
       // The disk works meanwhile.
-      if (!isLast) next = readFrom(position, buffers[turn % 2 === 0 ? 0 : 1]);
+      if (!isLast) next = readFrom(position, buffers[round % 2 === 0 ? 0 : 1]);
       parser.parse(lines.subarray(start));
       if (isLast) return parser.flush();
     }

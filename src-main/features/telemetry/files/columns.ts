@@ -52,9 +52,9 @@ const PLACE_COLUMNS = {
   task: 'series task',
   gpu: 'gpuindex index gpu gpuid gpuidx idx device card uuid gpuuuid pcibusid gpubusid busid serial gpuserial',
 };
-export type PlaceName = keyof typeof PLACE_COLUMNS;
+type PlaceName = keyof typeof PLACE_COLUMNS;
 
-export interface MetricColumn {
+interface MetricColumn {
   metric: MetricName;
   place: number;
   /** What a number without a unit is worth. */
@@ -100,11 +100,11 @@ export function findColumns(names: string[], units: string[], rows: string[][]):
     const [listed, usual = 1] = METRIC_COLUMNS[metric];
     const own = metric.toLowerCase();
     const candidates = [own, ...listed.split(' '), ...(metric === mem ? ['mem'] : [])].flatMap((known) =>
-      names.flatMap((name, place) => {
+      names.flatMap((name, index) => {
         const unit = unitAfter(name, known, metric);
         if (unit === undefined || (name.includes('%') && METRICS[metric].unit !== 'percent')) return [];
-        const scale = unitsOf(metric)[unit || bareName(units[place] ?? '')] ?? (known === own ? 1 : usual);
-        return { metric, place, scale };
+        const scale = unitsOf(metric)[unit || bareName(units[index] ?? '')] ?? (known === own ? 1 : usual);
+        return { metric, place: index, scale };
       }),
     );
     const chosen =
@@ -119,12 +119,12 @@ export function findColumns(names: string[], units: string[], rows: string[][]):
   for (const [role, listed] of Object.entries(PLACE_COLUMNS) as [PlaceName, string][]) {
     const endings = role === 'time' ? ['', 's', 'sec', 'utc', 'iso', 'ms', 'ns', 'unix'] : [''];
     const known = listed.split(' ').flatMap((name) => endings.map((ending) => name + ending));
-    const isFree = (place: number): boolean => place >= 0 && !metrics.some((metric) => metric.place === place);
-    const place = known.map((name) => bare.indexOf(name)).find(isFree);
-    if (place !== undefined) places[role] = place;
+    const isFree = (index: number): boolean => index >= 0 && !metrics.some((metric) => metric.place === index);
+    const index = known.map((name) => bare.indexOf(name)).find(isFree);
+    if (index !== undefined) places[role] = index;
   }
   if (places.date === places.time || !/^\d\d?:/.test(rows[0]?.[places.time ?? -1] ?? '')) delete places.date;
-  const numbersRows = rows.length > 16 && rows.every((row, place) => row[bare.indexOf('index')] === String(place));
+  const numbersRows = rows.length > 16 && rows.every((row, index) => row[bare.indexOf('index')] === String(index));
   if (numbersRows || !metrics.some(({ metric }) => isGpuMetric(metric))) delete places.gpu;
   return { places, metrics, implausible };
 }

@@ -69,7 +69,7 @@ async function withRepairs(
     await stage(`FROM ${tolerantRows}`);
     if (clock === 'daily') await stage(acrossMidnight(staged()));
     const firstColumns = async (): Promise<number[][]> => {
-      const names = ['t', ...metrics.map((_, place) => `m${place}`)];
+      const names = ['t', ...metrics.map((_, index) => `m${index}`)];
       const first = `${samples()} AND stream = (SELECT stream FROM ${samples()} LIMIT 1) LIMIT ${ROWS_FOR_ROUNDS}`;
       const found = await connection.runAndReadAll(`SELECT ${names.join()} FROM ${first}`);
       return found.getColumns().map((cells) => cells.map((cell) => Number(cell ?? NaN)));

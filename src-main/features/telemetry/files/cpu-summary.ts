@@ -1,7 +1,8 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { inputError } from '../../../contract/common/problem';
 import { isInRange, makeTelemetry, type Telemetry, type TelemetryStream } from '../../../contract/telemetry/telemetry';
-import { bareName, findColumns, isGpuMetric, unitsOf, type Columns } from './columns';
+import { bareName } from '../../../platform/tabular/header';
+import { findColumns, isGpuMetric, unitsOf, type Columns } from './columns';
 import { findDecimalMark } from '../../../platform/tabular/numbers';
 import { numberSql } from './number-cells';
 import { byName, keySql, nameOf, namingColumns } from './stream-names';
@@ -39,7 +40,7 @@ export async function readCpuSummary(
   const stamp = layout.rows[0]?.[min.places.time ?? -1] ?? '';
   if (/^\d([.,]\d{1,8})?E/i.test(stamp)) throw roundedBySpreadsheet(name, 'times', stamp);
   const { mark } = findDecimalMark(layout.rows.flat(), layout.delimiter);
-  const number = (place: number | undefined): string => (place === undefined ? 'NULL' : numberSql(`c${place}`, mark));
+  const number = (index: number | undefined): string => (index === undefined ? 'NULL' : numberSql(`c${index}`, mark));
   const figures = avg.metrics.flatMap(({ metric }) =>
     [min, max, avg].map(({ metrics }) => {
       const column = metrics.find((each) => each.metric === metric);
@@ -51,7 +52,7 @@ export async function readCpuSummary(
     [sum.places.time, avg.places.time],
     ...sum.metrics.map(({ metric, place }) => [place, avg.metrics.find((each) => each.metric === metric)?.place]),
   ];
-  const result = await connection.runAndReadAll(`SELECT ${keySql(naming.map(([, place]) => `c${place}`))},
+  const result = await connection.runAndReadAll(`SELECT ${keySql(naming.map(([, index]) => `c${index}`))},
       c${layout.width - 1} IS NOT NULL AND coalesce(trim(overflow), '') = '', ${number(min.places.time)}, ${number(places.elapsed)},
       round(coalesce(${counts.map(([all, mean]) => `${number(all)} / nullif(${number(mean)}, 0)`).join(', ')})), ${figures.join(', ')}
     FROM ${table.relation} WHERE regexp_matches(concat(*COLUMNS(*)), '\\d')`);

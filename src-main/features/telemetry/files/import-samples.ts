@@ -26,19 +26,19 @@ export interface SampleFile {
 }
 
 /** The first cell of a column that has a value. */
-const exampleAt = ({ rows }: Layout, place: number): string =>
-  rows.map((row) => row[place] ?? '').find((cell) => !MISSING.test(cell)) ?? '';
+const exampleAt = ({ rows }: Layout, index: number): string =>
+  rows.map((row) => row[index] ?? '').find((cell) => !MISSING.test(cell)) ?? '';
 const unitIn = (cell: string): string => /\d(\D*)$/.exec(cell)?.[1] ?? '';
 
 /** What the columns of a clean file hold, if the start of this one gives hope. */
 function cleanCells({ layout, columns }: SampleFile, clock: Clock | null): CleanCell[] | null {
   const { time = -1, date } = columns.places;
   if (date !== undefined || !(clock?.perSecond || isCleanStamp(exampleAt(layout, time)))) return null;
-  const naming = namingColumns(columns).map(([, place]) => place);
+  const naming = namingColumns(columns).map(([, index]) => index);
   const width = commonest(layout.rows.map((row) => row.length));
   if (Math.max(time, ...naming, ...columns.metrics.map(({ place }) => place)) >= width) return null;
-  const cells = Array.from({ length: width }, (_, place): CleanCell => ({
-    kind: naming.includes(place) ? 'key' : 'unused',
+  const cells = Array.from({ length: width }, (_, index): CleanCell => ({
+    kind: naming.includes(index) ? 'key' : 'unused',
     target: -1,
     scale: 1,
     unit: '',
@@ -67,22 +67,22 @@ function rowsSql({ layout, columns }: SampleFile, table: TextTable, clock: Clock
   const timeCell = date === undefined ? `c${time}` : `trim(c${date}) || ' ' || trim(c${time})`;
   const seconds = clock?.sql(timeCell) ?? '0::DOUBLE';
 
-  const naming = namingColumns(columns).map(([, place]) => place);
+  const naming = namingColumns(columns).map(([, index]) => index);
   const used = [...metrics.map(({ place }) => place), ...naming];
-  const isEmpty = (place: number): string => `coalesce(c${place}, '') IN ('', ' ')`;
+  const isEmpty = (index: number): string => `coalesce(c${index}, '') IN ('', ' ')`;
   const isGap = used.map(isEmpty).join(' AND ');
   const usualWidth = commonest(layout.rows.map((row) => row.length));
   const faults = [
     'NOT isfinite(seconds)',
     ...metrics.map(({ place }, at) => `CASE WHEN m${at} IS NULL THEN NOT ${isMissingSql(`c${place}`)} END`),
-    ...naming.map((place) => `(${isEmpty(place)} AND NOT is_gap)`),
+    ...naming.map((index) => `(${isEmpty(index)} AND NOT is_gap)`),
     `trim(overflow) <> ''`,
     `(c${usualWidth - 1} IS NULL AND NOT is_gap)`,
   ];
   // Empty rows, comments and repeated headers are not rows, so they do not count as skipped.
   const first = metrics[0]?.place ?? 0;
   const isNoRow = [
-    `trim(concat(${[...used, ...(clock ? [time] : [])].map((place) => `c${place}`).join()})) = ''`,
+    `trim(concat(${[...used, ...(clock ? [time] : [])].map((index) => `c${index}`).join()})) = ''`,
     `starts_with(c0, '#') AND NOT starts_with(c0, '#N')`,
     ...[layout.header, layout.units].flatMap((names) =>
       names?.[first] ? `lower(trim(c${first})) = ${sqlText(names[first].toLowerCase())}` : [],
@@ -90,7 +90,7 @@ function rowsSql({ layout, columns }: SampleFile, table: TextTable, clock: Clock
   ];
   const isRow = `CASE WHEN ${clock ? 'seconds' : 'm0'} IS NOT NULL THEN true WHEN ${isNoRow.join(' OR ')} THEN false ELSE true END`;
   return `SELECT CASE WHEN ${faults.join(' OR ')} THEN NULL ELSE seconds END AS t,
-      CASE WHEN NOT is_gap THEN ${keySql(naming.map((place) => `c${place}`))} END AS stream,
+      CASE WHEN NOT is_gap THEN ${keySql(naming.map((index) => `c${index}`))} END AS stream,
       ${metrics.map((_, at) => `m${at}`).join(', ')}
     FROM (SELECT *, ${seconds} AS seconds, ${isGap} AS is_gap, ${values.map((value, at) => `${value} AS m${at}`).join(', ')}
       FROM ${table.relation})
@@ -111,7 +111,7 @@ export function planImport(
   const rows = [...layout.rows, ...table.lastRows];
   const numeric = [...columns.metrics.map(({ place }) => place), time ?? -1];
   const { mark, doubtful } = findDecimalMark(
-    rows.flatMap((row) => numeric.map((place) => row[place] ?? '')),
+    rows.flatMap((row) => numeric.map((index) => row[index] ?? '')),
     layout.delimiter,
   );
   const stamps = rows.map((row) => `${row[date ?? -1] ?? ''} ${row[time ?? -1] ?? ''}`.trim());
@@ -123,7 +123,7 @@ export function planImport(
     time !== undefined
   ) {
     const keys = layout.rows.map((row, at) =>
-      [stamps[at], ...namingColumns(columns).map(([, place]) => row[place])].join(),
+      [stamps[at], ...namingColumns(columns).map(([, index]) => row[index])].join(),
     );
     if (new Set(keys).size < keys.length) throw roundedBySpreadsheet(name, 'times to minutes', stamp);
   }

@@ -1,7 +1,7 @@
 import type { Point } from '../../../contract/telemetry/telemetry';
 
 /** From this limit on, two of the points are spent on the line's ends. */
-const ROOM_FOR_ENDS = 5;
+const LEAST_FOR_ENDS = 5;
 
 function joined(parts: Float64Array[]): Float64Array {
   const whole = new Float64Array(parts.reduce((sum, { length }) => sum + length, 0));
@@ -30,7 +30,7 @@ export function toPoints(
     while (first < last && isGap(first)) first += 1;
     while (last > first && isGap(last)) last -= 1;
     if (last - first < limit) return Array.from({ length: last - first + 1 }, (_, step) => first + step);
-    const ends = limit >= ROOM_FOR_ENDS ? [first, last] : [];
+    const ends = limit >= LEAST_FOR_ENDS ? [first, last] : [];
     // A sample outside the range must not hide a peak inside it.
     const [outerGaps, inner] = [
       [] as number[],
@@ -42,10 +42,10 @@ export function toPoints(
     if (ends.length > 0)
       for (const at of [inner.from - 1, inner.to + 1]) if (at > first && at < last && isGap(at)) outerGaps.push(at);
     const kept = limit - ends.length - outerGaps.length >= 2 ? [...ends, ...outerGaps] : [];
-    const room = limit - kept.length;
+    const remaining = limit - kept.length;
     let gaps = 0;
-    for (let at = inner.from; at <= inner.to && room > 2; at += 1) if (isGap(at)) gaps += 1;
-    const spans = Math.max(Math.floor(room / 3), Math.floor((room - gaps) / 2));
+    for (let at = inner.from; at <= inner.to && remaining > 2; at += 1) if (isGap(at)) gaps += 1;
+    const spans = Math.max(Math.floor(remaining / 3), Math.floor((remaining - gaps) / 2));
     const [start, width] = [timeAt(inner.from), (timeAt(inner.to) - timeAt(inner.from)) / spans];
     for (let span = 1, at = inner.from; span <= spans; span += 1) {
       const end = span === spans ? Infinity : start + span * width;
@@ -63,7 +63,7 @@ export function toPoints(
     return [...new Set(kept)].filter((at) => at >= 0).sort((a, b) => a - b);
   };
   return choose()
-    .filter((at, place, all) => !isGap(at) || (place > 0 && place < all.length - 1 && !isGap(all[place - 1] ?? 0)))
+    .filter((at, index, all) => !isGap(at) || (index > 0 && index < all.length - 1 && !isGap(all[index - 1] ?? 0)))
     .map((at) => [roundedSeconds(timeAt(at) - origin), isGap(at) ? null : valueAt(at)]);
 }
 

@@ -79,7 +79,7 @@ class Segmenter {
   skippedRows = 0;
   private readonly byKey: OpenStream[] = [];
   private readonly breaks: number[] = [];
-  private room = new Float64Array(0);
+  private buffer = new Float64Array(0);
 
   constructor(
     private readonly nameAt: (keyPlace: number) => StreamName,
@@ -92,11 +92,11 @@ class Segmenter {
     const enough = this.stride * SEGMENTS.strides;
     for (let row = 0; row < keyPlaces.length; row += 1) {
       const time = times[row] as number;
-      const place = (keyPlaces[row] as number) | 0;
+      const index = (keyPlaces[row] as number) | 0;
       if (Number.isNaN(time)) this.skippedRows += 1;
-      else if (place < 0) this.breaks.push(time);
+      else if (index < 0) this.breaks.push(time);
       else {
-        const stream = this.byKey[place] ?? this.open(place, columns.length);
+        const stream = this.byKey[index] ?? this.open(index, columns.length);
         if (time < stream.last) throw new OutOfOrder();
         if (stream.rows.length > enough && time > stream.last) this.close(stream);
         stream.rows.add(columns, row);
@@ -108,7 +108,7 @@ class Segmenter {
   close({ rows, segments }: OpenStream): void {
     // A later segment starts with the last row of the one before.
     const [start, end] = [Math.min(1, segments.length), rows.length];
-    if (this.room.length < end) this.room = new Float64Array(end * 2);
+    if (this.buffer.length < end) this.buffer = new Float64Array(end * 2);
     const run = {
       rows,
       start,
@@ -118,7 +118,7 @@ class Segmenter {
       stride: this.stride,
     };
     const digests = Array.from({ length: rows.width - 1 }, (_, at) => {
-      const found = digest(run, at + 1, this.room);
+      const found = digest(run, at + 1, this.buffer);
       return { ...found, spread: binned([found.spread]) };
     });
     const pauseEnds = run.pauses.map((row) => rows.timeAt(row));
@@ -127,8 +127,8 @@ class Segmenter {
     rows.dropBefore(end - 1);
   }
 
-  private open(place: number, width: number): OpenStream {
-    const name = this.nameAt(place);
+  private open(index: number, width: number): OpenStream {
+    const name = this.nameAt(index);
     const stream = this.streams.get(JSON.stringify(name)) ?? {
       name,
       segments: [],
@@ -136,15 +136,15 @@ class Segmenter {
       last: -Infinity,
     };
     this.streams.set(JSON.stringify(name), stream);
-    return (this.byKey[place] = stream);
+    return (this.byKey[index] = stream);
   }
 }
 
 /** Gives how many values it has made missing. The first column is the time. */
 function blankOutOfRange(metrics: MetricName[], columns: Float64Array[], rows: number): number {
   let count = 0;
-  for (const [place, metric] of metrics.entries()) {
-    const [values, [least, most]] = [columns[place + 1] as Float64Array, rangeOf(metric)];
+  for (const [index, metric] of metrics.entries()) {
+    const [values, [least, most]] = [columns[index + 1] as Float64Array, rangeOf(metric)];
     for (let row = 0; row < rows; row += 1) {
       if (!((values[row] as number) < least || (values[row] as number) > most)) continue;
       values[row] = NaN;
@@ -168,7 +168,7 @@ export async function makeOverview(
   const file = await open(path, 'w');
   try {
     const segmenter = new Segmenter(
-      (place) => nameOf(keys[place] ?? '', parts, fileName),
+      (index) => nameOf(keys[index] ?? '', parts, fileName),
       stride,
       new BlockWriter(file.fd),
     );

@@ -16,11 +16,11 @@ interface Rounds {
 
 /** Rows come in bursts, all of one size. */
 function roundsInTimes(times: number[]): Rounds | null {
-  const steps = times.slice(1).map((time, place) => time - (times[place] ?? 0));
+  const steps = times.slice(1).map((time, index) => time - (times[index] ?? 0));
   const sorted = steps.map(Math.abs).sort((a, b) => a - b);
   const pause = (sorted[Math.floor(sorted.length * 0.97)] ?? 0) / 3;
-  const ends = [...steps.flatMap((step, place) => (Math.abs(step) > pause ? place + 1 : [])), times.length];
-  const sizes = ends.map((end, place) => end - (ends[place - 1] ?? 0));
+  const ends = [...steps.flatMap((step, index) => (Math.abs(step) > pause ? index + 1 : [])), times.length];
+  const sizes = ends.map((end, index) => end - (ends[index - 1] ?? 0));
   const size = commonest(sizes);
   const isRegular = sizes.filter((each) => each === size).length >= Math.max(2, 0.9 * (sizes.length - 1));
   return size > 1 && size <= MOST_GPUS && isRegular ? { size, pause } : null;
@@ -29,9 +29,9 @@ function roundsInTimes(times: number[]): Rounds | null {
 /** Each value is much nearer to the one some rows before than to its neighbour. Gives the least such distance. */
 function periodOf(values: number[]): number {
   const change = (rows: number): number =>
-    values.slice(rows).reduce((sum, value, place) => sum + (Math.abs(value - (values[place] ?? 0)) || 0), 0) /
+    values.slice(rows).reduce((sum, value, index) => sum + (Math.abs(value - (values[index] ?? 0)) || 0), 0) /
     (values.length - rows);
-  const sizes = Array.from({ length: MOST_GPUS - 1 }, (_, place) => place + 2);
+  const sizes = Array.from({ length: MOST_GPUS - 1 }, (_, index) => index + 2);
   // Few rows can look so by chance.
   const isPeriod = (size: number): boolean =>
     values.length >= 2 * size && change(size) < change(1) * (values.length >= 20 * size ? 0.5 : 0.1);
@@ -45,16 +45,16 @@ export function findRounds(
   hasClock: boolean,
 ): Rounds | null {
   const timed = hasClock ? roundsInTimes(times) : null;
-  const telling = columns.filter((_, place) => !hasClock || LEVELS.some((name) => name === metrics[place]));
+  const telling = columns.filter((_, index) => !hasClock || LEVELS.some((name) => name === metrics[index]));
   const size = Math.max(0, ...telling.map(periodOf));
   return timed ?? (size > 0 ? { size, pause: null } : null);
 }
 
 /** With `isNamed`, the rows have streams already, such as their nodes. */
 export const byRound = (rows: string, { size, pause }: Rounds, isNamed: boolean): string => `
-  SELECT * EXCLUDE (place, turn, starts) REPLACE (${isNamed ? `stream || '${KEY_SEPARATOR}'` : 'stream'} ||
-    ((turn - max(CASE WHEN starts THEN turn ELSE 1 END) OVER own) % ${size})::VARCHAR AS stream)
-  FROM (SELECT *, row_number() OVER own AS turn, abs(t - lag(t) OVER own) > ${pause ?? 'NULL'} AS starts
+  SELECT * EXCLUDE (place, sample_number, starts) REPLACE (${isNamed ? `stream || '${KEY_SEPARATOR}'` : 'stream'} ||
+    ((sample_number - max(CASE WHEN starts THEN sample_number ELSE 1 END) OVER own) % ${size})::VARCHAR AS stream)
+  FROM (SELECT *, row_number() OVER own AS sample_number, abs(t - lag(t) OVER own) > ${pause ?? 'NULL'} AS starts
     FROM (SELECT *, row_number() OVER () AS place FROM ${rows}) WINDOW own AS (PARTITION BY stream ORDER BY place))
   WINDOW own AS (PARTITION BY stream ORDER BY place) ORDER BY place`;
 

@@ -32,21 +32,21 @@ function packColumn(
 /** Appends blocks to an open file. Parquet would be smaller, but encoding it takes as long as all the rest. */
 export class BlockWriter {
   private offset = 0;
-  private room = new ArrayBuffer(0);
+  private buffer = new ArrayBuffer(0);
 
   constructor(private readonly descriptor: number) {}
 
   write(rows: SampleRows, start: number, end: number): Block {
     const count = end - start;
-    if (this.room.byteLength < count * rows.width * 8) this.room = new ArrayBuffer(count * rows.width * 16);
+    if (this.buffer.byteLength < count * rows.width * 8) this.buffer = new ArrayBuffer(count * rows.width * 16);
     let used = 0;
     const cellBytes = Array.from({ length: rows.width }, (_, column) => {
-      const fits = (bytes: CellBytes) => packColumn(rows, column, start, new ARRAYS[bytes](this.room, used, count));
+      const fits = (bytes: CellBytes) => packColumn(rows, column, start, new ARRAYS[bytes](this.buffer, used, count));
       const bytes = ([1, 4, 8] as const).find(fits) ?? 8;
       used += padded(count * bytes);
       return bytes;
     });
-    writeFileSync(this.descriptor, new Uint8Array(this.room, 0, used));
+    writeFileSync(this.descriptor, new Uint8Array(this.buffer, 0, used));
     this.offset += used;
     return { offset: this.offset - used, rows: count, cellBytes };
   }

@@ -11,8 +11,8 @@ export const KEY_SEPARATOR = '\x1f';
 export function namingColumns({ places, metrics }: Columns): (readonly [keyof StreamName, number])[] {
   const hasSteps = places.task !== undefined && metrics.some(({ metric }) => !isGpuMetric(metric));
   return PARTS.flatMap((part) => {
-    const place = places[part];
-    return place === undefined || (part === 'step' && !hasSteps) ? [] : [[part, place] as const];
+    const index = places[part];
+    return index === undefined || (part === 'step' && !hasSteps) ? [] : [[part, index] as const];
   }).sort((a, b) => a[1] - b[1]);
 }
 

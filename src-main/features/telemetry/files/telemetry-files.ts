@@ -48,7 +48,7 @@ function columnsOf(name: string, { header, units, rows, width }: Layout, given: 
   }
   if (given && given.length !== width)
     throw inputError(`${name} has ${plural(width, 'column')}, not ${given.length}.`, asking);
-  const twice = given?.find((each, place) => each !== '-' && given.indexOf(each) < place);
+  const twice = given?.find((each, index) => each !== '-' && given.indexOf(each) < index);
   if (twice !== undefined) throw inputError(`Two columns are named ${twice}.`, asking);
   const columns = findColumns(names, units, rows);
   if (columns.metrics.length > 0) return columns;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { constants, createGunzip } from 'node:zlib';
-import { getDecoder } from 'iconv-lite';
+import { TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { errorCode, inputError, JobdeckError } from '../../../contract/common/problem';
 import { readBytes, type Layout } from '../../../platform/tabular/layout';
 import { splitLine } from '../../../platform/tabular/records';
@@ -66,11 +66,11 @@ async function writeTidyCopy(file: LocalFile, layout: Layout, target: string, lo
     return layout.delimiter === ' ' ? lines.replace(/^[ \t]+|[ \t]+$/gm, '').replace(/[ \t]+/g, ' ') : lines;
   };
   async function* convert(chunks: AsyncIterable<Buffer>) {
-    const decoder = getDecoder(layout.encoding);
+    const decoder = new TextDecoder(layout.encoding);
     let [rest, tail, toSkip] = ['', '', layout.linesBefore];
     for await (const chunk of chunks) {
       loading.report(`Preparing ${file.name}`, source.bytesRead / file.size);
-      const text = rest + decoder.write(chunk);
+      const text = rest + decoder.decode(chunk, { stream: true });
       const end = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r', text.length - 3)) + 1;
       rest = text.slice(end);
       if (rest.length > LONGEST_LINE) throw inputError(`${file.name} has a line of over 1 MiB, so it is no table.`);
@@ -96,7 +96,7 @@ async function writeTidyCopy(file: LocalFile, layout: Layout, target: string, lo
 }
 
 function relations(path: string, layout: Layout, skip: number, isParallel = true) {
-  const columns = Array.from({ length: layout.width }, (_, place) => `c${place}: 'VARCHAR'`);
+  const columns = Array.from({ length: layout.width }, (_, index) => `c${index}: 'VARCHAR'`);
   const quote = layout.hasQuotes ? `'"'` : `''`;
   const relation = `read_csv(${sqlPath(path)}, columns = {${[...columns, `overflow: 'VARCHAR'`].join(', ')}},
     auto_detect = false, header = false, skip = ${skip}, delim = ${sqlText(layout.delimiter)}, quote = ${quote},

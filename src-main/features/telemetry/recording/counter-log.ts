@@ -13,7 +13,7 @@ export function rowsAfter(lastRow: string | undefined, time: number, now: StepCo
   const last = lastRow?.split(',').map(Number) ?? [];
   const span = time - (last[0] ?? NaN);
   const totals = AMOUNTS.map((name) => now[name]);
-  const amounts = totals.map((total, place) => Math.max(0, total - (last.at(place - AMOUNTS.length) ?? 0)));
+  const amounts = totals.map((total, index) => Math.max(0, total - (last.at(index - AMOUNTS.length) ?? 0)));
   const row = (percent: string, used: (number | string)[]): string =>
     [time, percent, now.rssBytes, now.virtualBytes, ...used, ...totals].join();
   if (span <= 0) return [];

@@ -6,8 +6,8 @@ const LABELS: Record<StopCause, string> = { preempted: 'Preempted', timeout: 'Ti
 
 /** For the attempts whose samples are in one folder. */
 export function marksOfAttempts(attempts: RunAttempt[]): Telemetry['marks'] {
-  return attempts.flatMap(({ number, startedAt, endedAt, cause, warnedAt }, place) => [
-    ...(place > 0 ? [{ at: startedAt, label: `Attempt ${number}` }] : []),
+  return attempts.flatMap(({ number, startedAt, endedAt, cause, warnedAt }, index) => [
+    ...(index > 0 ? [{ at: startedAt, label: `Attempt ${number}` }] : []),
     ...(cause ? [{ at: warnedAt ?? endedAt ?? startedAt, label: LABELS[cause] }] : []),
   ]);
 }

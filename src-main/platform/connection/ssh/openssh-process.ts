@@ -96,8 +96,8 @@ export class MasterProcess {
     const parts = (this.unread + text).split(this.marker);
     // An odd number of markers means that a prompt is still arriving.
     this.unread = parts.length % 2 === 0 ? this.marker + (parts.pop() ?? '') : '';
-    parts.forEach((part, place) => {
-      if (place % 2 === 0) this.note(part.replaceAll('\r', ''));
+    parts.forEach((part, index) => {
+      if (index % 2 === 0) this.note(part.replaceAll('\r', ''));
       else
         this.respond(part).catch((error: unknown) =>
           this.stop(error instanceof Error ? error : new Error(toProblem(error).message)),

@@ -8,7 +8,7 @@ import type { HostConfig } from './host-config';
 
 /** Words a failure to connect, from its system error code. */
 export function unreachable(host: Pick<HostConfig, 'hostName' | 'port'>, code?: string, cause = ''): JobdeckError {
-  const place = `${host.hostName} port ${host.port}`;
+  const where = `${host.hostName} port ${host.port}`;
   switch (code) {
     case 'ENOTFOUND':
     case 'EAI_AGAIN':
@@ -17,14 +17,14 @@ export function unreachable(host: Pick<HostConfig, 'hostName' | 'port'>, code?: 
         'Check its spelling, and whether this site needs a VPN.',
       );
     case 'ECONNREFUSED':
-      return connectionError(`${place} refused the connection.`, 'Check the port, and that the cluster is up.');
+      return connectionError(`${where} refused the connection.`, 'Check the port, and that the cluster is up.');
     case 'ETIMEDOUT':
       return connectionError(
-        `${place} did not answer in time.`,
+        `${where} did not answer in time.`,
         'Check your network, and whether this site needs a VPN.',
       );
     default:
-      return connectionError(`${place} cannot be reached: ${cause.replace(/\.$/, '')}.`);
+      return connectionError(`${where} cannot be reached: ${cause.replace(/\.$/, '')}.`);
   }
 }
 

@@ -25,7 +25,7 @@ is_news() {
 store_news() { ! is_news "$@" || { write_whole "$1.stamp" "$2" && write_whole "$1" "$3"; }; }
 apply() { ! is_news "$@" || locked configuring store_news "$@"; }
 
-# configure TIME SLOTS [TIME ROSTER]. Unless it is given slots, a head runs a task per core, or none if it has workers.
+# configure TIME SLOTS [TIME WORKERS]. Unless it is given slots, a head runs a task per core, or none if it has workers.
 configure() {
   [ $# -lt 4 ] || apply roster "$3" "$4" || return
   slots=$2
@@ -75,8 +75,8 @@ list() {
 
 # from_waiting COMMAND [FOLDER]: applies mv or rm to the file of a task that has not started.
 from_waiting() {
-  for place in waiting offered waiting; do
-    [ ! -e "$place/$key" ] || ! "$1" "$place/$key" ${2:+"$2"} 2>/dev/null || return 0
+  for stage in waiting offered waiting; do
+    [ ! -e "$stage/$key" ] || ! "$1" "$stage/$key" ${2:+"$2"} 2>/dev/null || return 0
   done
   return 1
 }
@@ -114,7 +114,7 @@ case $verb in
   submit) submit "$@" && wake ;;
   list) list "$@" && wake ;;
   pool) recover && refresh_workers && print_pool && wake ;;
-  greet) greet "$@" && print_pool ;;
+  probe-workers) probe_workers "$@" && print_pool ;;
   pause) echo yes >paused ;;
   resume) rm -f paused && wake ;;
   hold | release | cancel | requeue)
@@ -124,7 +124,7 @@ case $verb in
     ;;
   # A run calls this one, and on a worker the head is told with the run's end.
   drop) if [ -n "$JOBDECK_POOL_WORKER" ]; then : >"tasks/$JOBDECK_POOL_KEY.$JOBDECK_POOL_RESTARTS.drop"; else drop "$1"; fi ;;
-  dispatch | supervise | turn | follow | probe | report | see | attend | keep | receive | tidy) "$verb" "$@" ;;
+  dispatch | supervise | take_task | follow | probe | report | see | attend | keep | receive | tidy) "$verb" "$@" ;;
   check-in) check_in "$1" ;;
   tidy-worker) tidy_worker "$@" ;;
   hand-over) hand_over "$@" ;;

@@ -71,12 +71,12 @@ keep_earlier_version() {
   mkdir -p "${note%/*}" && echo "$copy $(($(wc -c <"$incoming/$1")))" >"$note"
 }
 
-# place PATH: moves what has come into the sweep's folder.
-place() {
+# move_in PATH: moves what has come into the sweep's folder.
+move_in() {
   if [ -d "$incoming/$1" ] && [ ! -L "$incoming/$1" ]; then
     [ -d "$sweep/$1" ] || mkdir "$sweep/$1" || return
     for entry in "$incoming/$1"/* "$incoming/$1"/.[!.]* "$incoming/$1"/..?*; do
-      [ ! -e "$entry" ] && [ ! -L "$entry" ] || place "${entry#"$incoming"/}" || return
+      [ ! -e "$entry" ] && [ ! -L "$entry" ] || move_in "${entry#"$incoming"/}" || return
     done
     return 0
   fi
@@ -96,7 +96,7 @@ place_all() {
   if [ -f "$incoming/runs/$index/.whole" ]; then
     (cd "$sweep/runs/$index" && rm -rf work .changed .pristine .copy) && rm "$incoming/runs/$index/.whole" || return
   fi
-  place . || return
+  move_in . || return
   [ ! -f "$incoming/runs/$index/status.tsv" ] || mv -f "$incoming/runs/$index/status.tsv" "$sweep/runs/$index/"
 }
 
@@ -123,7 +123,7 @@ collect() {
 # tidy_worker WORKER MINUTES
 tidy_worker() {
   worker=$1
-  read_roster
+  read_workers
   locate_worker
   locked "$state/copying" send_tidy "$2"
 }

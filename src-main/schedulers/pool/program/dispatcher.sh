@@ -19,62 +19,62 @@ drop() (
 # is_unfinished ARRAY[_TASK]. "waiting" is looked at twice, since tasks also move back to it.
 is_unfinished() {
   case $1 in *_*) own=$((KEY_OFFSET + ${1#*_})) ;; *) own='*' ;; esac
-  for place in waiting held offered running waiting; do
+  for folder in waiting held offered running waiting; do
     # shellcheck disable=SC2086
-    count $place/$((KEY_OFFSET + ${1%_*}))_$own
+    count $folder/$((KEY_OFFSET + ${1%_*}))_$own
     [ "$count" -eq 0 ] || return 0
   done
   return 1
 }
 
-# Sets $room to how many more tasks of the array may start.
-find_room() {
-  room=0
+# Sets $allowed to how many more tasks of the array may start.
+count_allowed() {
+  allowed=0
   read_spec || return
   for earlier in $after; do ! is_unfinished "$earlier" || return; done
   for earlier in $needs; do
     has_completed "$earlier" || { drop "$id" && return; }
   done
   count offered/$((KEY_OFFSET + id))_*
-  room=$((${throttle:-$KEY_OFFSET} - count))
+  allowed=$((${throttle:-$KEY_OFFSET} - count))
   count running/$((KEY_OFFSET + id))_*
-  room=$((room - count))
+  allowed=$((allowed - count))
 }
 
-# Sets $head_room, and $head_slots to the numbers of those in use.
+# Sets $head_free, and $head_slots to the numbers of those in use.
 survey_head() {
   worker=$HEAD_NAME head_slots=' '
-  read_roster
-  head_room=${slots:-0}
-  [ "$head_room" -gt 0 ] || return 0
+  read_workers
+  head_free=${slots:-0}
+  [ "$head_free" -gt 0 ] || return 0
   for file in running/*; do
     { read -r _ worker slot <"$file"; } 2>/dev/null || continue
     [ "${worker:-$HEAD_NAME}" = "$HEAD_NAME" ] || continue
-    head_room=$((head_room - 1)) head_slots="$head_slots$slot "
+    head_free=$((head_free - 1)) head_slots="$head_slots$slot "
   done
 }
 
 start_on_head() {
-  claim "waiting/$key" "$$ $HEAD_NAME" || { head_room=0 && return 1; }
+  claim "waiting/$key" "$$ $HEAD_NAME" || { head_free=0 && return 1; }
   slot=1
   while case $head_slots in *" $slot "*) true ;; *) false ;; esac; do slot=$((slot + 1)); done
   # The file is opened first, so that a task that ends at once does not have it made again.
   { detach sh "$self" supervise "$key" $slot && echo "$! $HEAD_NAME $slot" >&4; } 4>"running/$key"
-  head_room=$((head_room - 1)) head_slots="$head_slots$slot "
+  head_free=$((head_free - 1)) head_slots="$head_slots$slot "
 }
 
 start_tasks() {
   count offered/*
-  open=$((worker_room - count)) array=''
-  [ ! -e paused ] && { [ "$head_room" -gt 0 ] || [ $open -gt 0 ]; } || return
+  open=$((worker_free - count)) array=''
+  [ ! -e paused ] && { [ "$head_free" -gt 0 ] || [ $open -gt 0 ]; } || return
   for waiting in waiting/*; do
     [ -e "$waiting" ] || return
     key=${waiting#*/}
     split_key "$key"
-    [ "$id" = "$array" ] || find_room
+    [ "$id" = "$array" ] || count_allowed
     array=$id
-    [ "$room" -gt 0 ] || continue
-    if [ "$head_room" -gt 0 ]; then
+    [ "$allowed" -gt 0 ] || continue
+    if [ "$head_free" -gt 0 ]; then
       start_on_head || continue
     elif [ $open -le 0 ]; then
       return
@@ -83,7 +83,7 @@ start_tasks() {
       mv "$waiting" offered/ || continue
       open=$((open - 1)) offers=$((offers + 1))
     fi
-    room=$((room - 1)) idle=0
+    allowed=$((allowed - 1)) idle=0
   done
 }
 
@@ -107,7 +107,7 @@ dispatch_while_owner() {
     fi
     survey_workers
     start_tasks
-    offer_turns $offers
+    feed_parallel $offers
     # Giving up the claim comes before the last look, so that no submission slips between the two.
     has_work || { rm -f dispatcher && break; }
     if [ $((idle += 1)) -lt 100 ]; then nap=05; else nap=50; fi

@@ -62,7 +62,7 @@ supervise() {
   key=$1 worker=$HEAD_NAME slot_file=''
   split_key "$key"
   read_spec
-  read_roster
+  read_workers
   choose_gpu "${2:-1}"
   count_starts
   restarts=$starts

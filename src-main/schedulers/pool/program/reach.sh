@@ -55,7 +55,7 @@ hear_from_worker() {
 # check_in WORKER [wait]: without "wait", one that is under way is enough.
 check_in() {
   worker=$1
-  read_roster
+  read_workers
   locate_worker
   mkdir -p "$state" "busy/$worker" || return
   if [ -n "$2" ]; then
@@ -65,8 +65,8 @@ check_in() {
   fi
 }
 
-# greet FOLDER WORKER...: hears from them now, and finds out whether they see the work folder.
-greet() {
+# probe_workers FOLDER WORKER...: hears from them now, and finds out whether they see the work folder.
+probe_workers() {
   probe=$1/.jobdeck-probe-$$
   mkdir -p "$1" && : >"$probe" || return
   shift
@@ -87,7 +87,7 @@ probe() {
 # While nothing is dispatched, the workers are heard from only when somebody looks.
 refresh_workers() {
   worker=$HEAD_NAME now=$(date +%s) askers=''
-  read_roster
+  read_workers
   for worker in $workers; do
     heard=0
     [ ! -s "workers/$worker/heard" ] || [ -e "workers/$worker/lost" ] || read -r heard <"workers/$worker/heard"

@@ -87,14 +87,14 @@ follow() {
   key=$1 worker=$2 slot=$3 restarts=$4 slot_file=busy/$2/$3
   split_key "$key"
   read_spec
-  read_roster
+  read_workers
   locate_worker
   call && say follow
   see_through
 }
 
-# GNU parallel does not know of tasks that were there before it, so a turn holds its place until one of those ends.
-await_room() {
+# GNU parallel does not know of tasks that were there before it, so take_task keeps its slot until one of those ends.
+await_slot() {
   until read_open_slots; count "busy/$worker"/*; [ "$count" -lt "$slots" ]; do
     [ "$slots" -gt 0 ] && is_alive dispatcher && sleep 0.5 || return
   done
@@ -132,11 +132,11 @@ prepare_worker() {
   [ "$reply" = shared ] || send_run
 }
 
-# turn WORKER: what GNU parallel runs when the worker has a free slot.
-turn() {
+# take_task WORKER: what GNU parallel runs when the worker has a free slot.
+take_task() {
   trap : PIPE
   worker=$1
-  await_room && claim_offer || return 0
+  await_slot && claim_offer || return 0
   split_key "$key"
   claim_slot || { put_back; return; }
   read_spec

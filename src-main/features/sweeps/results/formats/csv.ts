@@ -46,8 +46,8 @@ export class CsvFormat implements Format {
     this.unread = rest;
     this.layout ??= { delimiter, header: takeHeader(records), numbers: new CsvNumbers(delimiter !== ',') };
     const { header, numbers } = this.layout;
-    const nameAt = (place: number): string =>
-      header[place] && header.indexOf(header[place]) === place ? header[place] : `column_${place + 1}`;
+    const nameAt = (index: number): string =>
+      header[index] && header.indexOf(header[index]) === index ? header[index] : `column_${index + 1}`;
     this.keys = [nameAt(0)];
 
     for (const cells of records.filter((record) => isRow(record, header))) {
@@ -76,7 +76,7 @@ export class CsvFormat implements Format {
       .split('\n')
       .filter((line) => !/^(#|[\s,;]*$)/.test(line))
       .slice(0, SAMPLE_LINES);
-    const hasRow = lines.some((line, place) => /^\s*-?\d/.test(line) || (place > 0 && /[,;\t] *[^,;\s]/.test(line)));
+    const hasRow = lines.some((line, index) => /^\s*-?\d/.test(line) || (index > 0 && /[,;\t] *[^,;\s]/.test(line)));
     if (!isLast && !hasRow && lines.length < SAMPLE_LINES) return null;
     // np.savetxt separates with blanks.
     const last = lines.at(-1)?.trim().split(/ +/) ?? [];

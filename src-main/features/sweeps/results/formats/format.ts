@@ -27,5 +27,5 @@ export function cellOf(text: string): ResultCell {
 export function numbersUnder(columns: string[], fields: string[]): [string, number][] | null {
   const numbers = fields.flatMap((field) => numberIn(field) ?? []);
   const fits = numbers.length === fields.length && fields.length === columns.length;
-  return fits ? numbers.map((number, place) => [columns[place] ?? '', number]) : null;
+  return fits ? numbers.map((number, index) => [columns[index] ?? '', number]) : null;
 }

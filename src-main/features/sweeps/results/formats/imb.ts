@@ -1,5 +1,6 @@
 import type { ResultCell } from '../../../../contract/sweeps/results';
-import { columnName, numbersUnder, type Format, type Row } from './format';
+import { headerName } from '../../../../platform/tabular/header';
+import { numbersUnder, type Format, type Row } from './format';
 
 /** The tables of the Intel MPI Benchmarks. One output can hold several benchmarks and process counts. */
 export class ImbFormat implements Format {
@@ -25,7 +26,7 @@ export class ImbFormat implements Format {
     if (groups) this.context.set('processes', Number(groupSize)).set('groups', Number(groups));
     if (mode) this.context.set('mode', mode);
     const fields = line.split(/\s+/);
-    if (fields.includes('#repetitions')) this.columns = fields.map(columnName);
+    if (fields.includes('#repetitions')) this.columns = fields.map((field) => headerName(field).toLowerCase());
     if (line.includes('MPI_Finalize')) this.columns = [];
 
     const [, bytes, skipped] = /^(\d+) +(out-of-mem|time-out|int-overflow)/.exec(line) ?? [];

@@ -31,7 +31,7 @@ function rowOf(match: RegExpExecArray): Row {
   const groups: (string | undefined)[] = match.length > 1 ? match.slice(1) : [match[0]];
   const named: [string, string | undefined][] = match.groups
     ? Object.entries(match.groups)
-    : groups.map((text, place) => [groups.length > 1 ? `value_${place + 1}` : 'value', text]);
+    : groups.map((text, index) => [groups.length > 1 ? `value_${index + 1}` : 'value', text]);
   return new Map(named.flatMap(([name, text]) => (text?.trim() ? [[name, cellOf(text.trim())]] : [])));
 }
 

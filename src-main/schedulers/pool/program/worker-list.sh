@@ -2,7 +2,7 @@
 # The pool's machines: who they are, and their slots and GPUs.
 
 # Sets $workers, $lease and $ssh_config, and for $worker its $slots and $gpu_rule.
-read_roster() {
+read_workers() {
   workers='' lease=30 ssh_config='' slots=0 gpu_rule=auto
   [ "$worker" != "$HEAD_NAME" ] || read -r slots <./slots
   [ -f roster ] || return 0
@@ -21,7 +21,7 @@ read_roster() {
 
 # The same, but a worker that can take no task now has no slots.
 read_open_slots() {
-  read_roster
+  read_workers
   [ ! -e paused ] && [ -e "workers/$worker/has-$self" ] && [ ! -e "workers/$worker/lost" ] &&
     [ ! -e "workers/$worker/fault" ] || slots=0
 }
@@ -60,9 +60,9 @@ print_pool() {
   echo "now $(date +%s) $count"
   has_parallel || echo 'no parallel'
   worker=$HEAD_NAME
-  read_roster
+  read_workers
   for worker in $HEAD_NAME $workers; do
-    read_roster
+    read_workers
     choose_gpu 1
     [ -z "$gpu" ] || echo "gpus $worker"
   done
