@@ -2,33 +2,30 @@ import type { Monitors } from '../jobs/monitors';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Ask } from '../../platform/connection/sign-in';
 import type { Emit } from '../../contract/api/calls';
-import { isActive } from '../../contract/jobs/jobs';
 import { inputError, isLinkProblem, toProblem, type Problem } from '../../contract/common/problem';
 import { newToken } from '../../contract/common/names';
 import { submitsAutomatically, isInDoubt } from '../../contract/sweeps/outlook';
-import { BEING_PREEMPTED, countRuns } from '../../contract/sweeps/run-states';
+import { countRuns } from '../../contract/sweeps/run-states';
 import type { Run, Sweep, SweepSummary } from '../../contract/sweeps/sweeps';
 import type { JobMonitor } from '../jobs/job-monitor';
 import { parameterNames } from './plan/expand';
 import { cancelRuns, cancelWithoutFolder, haltAfterFailure } from './track/cancelling';
 import { Journal } from './store/journal';
-import { scaled } from './submit/pauses';
+import { scaled } from './track/pauses';
 import { prerequisitesOf } from './submit/prerequisites';
 import { commitRevision, type Revision } from './submit/revision';
 import { hasOwnName } from './track/run-jobs';
 import { SendPacer } from './submit/send-pacer';
 import { Sender, type SendMode } from './submit/sender';
 import { isFolderGone } from './store/sweep-folder';
-import { withHoldup, type SweepRecord } from './store/sweep-record';
+import { hasActiveRuns, withHoldup, type SweepRecord } from './store/sweep-record';
 import type { SweepStore } from './store/sweep-store';
+import { DEFAULT_POLL_MS, PollPacer } from './track/poll-pacer';
 import { Tracker } from './track/tracker';
 
 /** The runs' own files are read this often, and less often while nothing changes. */
 const QUICKEST_MS = scaled(2000);
 const SLOWEST_MS = scaled(30_000);
-/** The least time between two polls that a sweep asks for, to learn why a run was stopped. */
-const VERDICT_GAP_MS = scaled(5000);
-const DEFAULT_POLL_MS = 60_000;
 const STOPPING_PAUSES_MS = [300, 600, 1200];
 
 export interface SweepSurroundings {
@@ -42,6 +39,7 @@ export interface SweepSurroundings {
 export class LiveSweep {
   private readonly tracker = new Tracker();
   private readonly pacer = new SendPacer();
+  private readonly pollPacer = new PollPacer();
   private problem: Problem | null = null;
   private accountingProblem: Problem | null = null;
   private work: Promise<unknown> = Promise.resolve();
@@ -49,7 +47,6 @@ export class LiveSweep {
   private removed = false;
   private wasRead = false;
   private pauseMs = QUICKEST_MS;
-  private verdictGapMs = VERDICT_GAP_MS;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -59,7 +56,7 @@ export class LiveSweep {
   ) {}
 
   get active(): boolean {
-    return this.record.runs.some((run) => !run.ended && run.state !== 'unsent');
+    return hasActiveRuns(this.record);
   }
 
   /** Whether anything will happen to it without the user. */
@@ -139,7 +136,7 @@ export class LiveSweep {
       // The runs' own files are worth reading even while the scheduler is down.
       const pollProblem = askScheduler || isDue ? await monitor.refresh().then(() => null, toProblem) : null;
       await this.read(monitor, askScheduler, pollProblem);
-      if (!askScheduler && this.awaitsVerdict(monitor)) {
+      if (!askScheduler && this.pollPacer.isDue(this.record, monitor, this.following)) {
         await monitor.refresh();
         await this.read(monitor, true);
       }
@@ -251,26 +248,6 @@ export class LiveSweep {
     } finally {
       await this.adopt(journal.sweep);
     }
-  }
-
-  /** Whether a run has ended or was warned in a way that only the scheduler can explain, and it may be asked again. */
-  private awaitsVerdict(monitor: JobMonitor): boolean {
-    // A run that is killed at once cannot say so, nor can one without a wrapper. In a window, the regular polls are soon enough for that.
-    const { killsAtOnce = false, batchScripts = true } = monitor.cluster.summary().detected?.capabilities ?? {};
-    const mayBeDead = !this.following && (killsAtOnce || (this.record.definition.batch !== undefined && batchScripts));
-    const isUnexplained = (run: Run): boolean =>
-      run.state === 'completing' ||
-      (run.reason === BEING_PREEMPTED && !monitor.jobs.get(run.jobId ?? '')?.grace) ||
-      (mayBeDead && !run.ended && run.state !== 'unsent') ||
-      (!this.active && run.ended && isActive(monitor.jobs.get(run.jobId ?? '')?.state ?? ''));
-    if (!this.record.runs.some(isUnexplained)) {
-      this.verdictGapMs = VERDICT_GAP_MS;
-      return false;
-    }
-    const isManual = this.following && monitor.cluster.profile.pollSeconds === 0;
-    if (isManual || (this.active && Date.now() - monitor.polledAt < this.verdictGapMs)) return false;
-    this.verdictGapMs = Math.min(this.verdictGapMs * 1.5, DEFAULT_POLL_MS);
-    return true;
   }
 
   private async adopt(next: SweepRecord, problem: Problem | null = null): Promise<void> {

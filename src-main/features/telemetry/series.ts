@@ -40,7 +40,7 @@ export function withGaps(points: Point[]): Point[] {
 }
 
 /** The places of the first point in a range, and of the first after it. */
-function placesIn(points: Point[], range: TelemetryQuery['range']): [start: number, end: number] {
+function indicesIn(points: Point[], range: TelemetryQuery['range']): [start: number, end: number] {
   if (!range) return [0, points.length];
   const start = points.findLastIndex(([seconds]) => seconds < range.from) + 1;
   return [start, Math.max(start, points.findLastIndex(([seconds]) => seconds <= range.to) + 1)];
@@ -61,7 +61,7 @@ function drawn(points: Point[], start: number, end: number, limit: number): Poin
  * unevenly, so with `overTime` each counts in the mean for the time since the one before.
  */
 export function summarise(points: Point[], overTime: boolean, query: TelemetryQuery): Metric | null {
-  const [start, end] = placesIn(points, query.range);
+  const [start, end] = indicesIn(points, query.range);
   const values: number[] = [];
   let [sum, weights] = [0, 0];
   for (let index = start; index < end; index += 1) {

@@ -5,7 +5,7 @@ import { toProblem } from '../../contract/common/problem';
 import { describeStuck, submitsAutomatically, isInDoubt } from '../../contract/sweeps/outlook';
 import type { Sweep } from '../../contract/sweeps/sweeps';
 import { isoMinute } from '../../contract/common/units';
-import { scaled } from '../../features/sweeps/submit/pauses';
+import { scaled } from '../../features/sweeps/track/pauses';
 import { CLUSTER_OPTION, RUNS_OPTION } from './arguments';
 import { note, print, printTable, warn } from './output';
 import { addRepairCommands } from './repair-commands';

@@ -26,8 +26,13 @@ export function splitLine(line: string, delimiter: string): string[] {
 
 /** The first candidate that splits over half as many lines as any does. Undefined for a single column. */
 export function findDelimiter(lines: string[], candidates = DELIMITERS): string | undefined {
-  const counts = candidates.map((delimiter) => lines.filter((line) => splitLine(line, delimiter).length > 1).length);
-  return candidates[counts.findIndex((count) => count * 2 > Math.max(...counts))];
+  const widthsBy = (delimiter: string): number[] => lines.map((line) => splitLine(line, delimiter).length);
+  const counts = candidates.map((delimiter) => widthsBy(delimiter).filter((width) => width > 1).length);
+  const found = candidates[counts.findIndex((count) => count * 2 > Math.max(...counts))];
+  // A semicolon is part of a cell if commas split its rows just as they split the header above them.
+  const headerAt = found === ';' ? widthsBy(found).findIndex((width) => width > 1) - 1 : -1;
+  const [header = 1, ...rows] = headerAt < 0 ? [] : widthsBy(',').slice(headerAt);
+  return header > 1 && rows.every((width) => width === header) ? ',' : found;
 }
 
 /** The records of whole lines, and the lines at their end that are inside a quoted cell. A line that is no valid CSV is split as it is. */

@@ -4,7 +4,7 @@ import { plural } from '../../../contract/common/units';
 import { fieldError } from '../../../contract/common/validation';
 import { headerName } from '../../../platform/tabular/header';
 import { DECIMAL_COMMA } from '../../../platform/tabular/numbers';
-import { csvOptions, findDelimiter } from '../../../platform/tabular/records';
+import { csvOptions, findDelimiter, splitLine } from '../../../platform/tabular/records';
 
 /** How far down a header is looked for, below titles and notes. */
 const HEADER_ROWS = 20;
@@ -22,16 +22,18 @@ interface Row {
   width: number;
 }
 
-function rowsIn(text: string, delimiter: string): Row[] {
-  let records: Cell[][];
+function cellsIn(text: string, delimiter: string): Cell[][] {
   try {
-    records = parse(text, {
+    return parse(text, {
       ...csvOptions(delimiter),
       cast: (value, { quoting }) => ({ text: value.trim(), quoted: quoting }),
     }) as unknown as Cell[][];
   } catch (error) {
     throw fieldError('table', `cannot be read. ${toProblem(error).message}.`);
   }
+}
+
+function rowsOf(records: Cell[][]): Row[] {
   const rows = records.map((cells, index) => ({
     number: index + 1,
     width: cells.length,
@@ -122,10 +124,12 @@ function recordOf(row: Row, names: (string | null)[], delimiter: string): Record
 /** Reads a table of runs as spreadsheets save and copy it: a record per row, every value as text. */
 export function parseTable(given: string, placeholders: readonly string[]): Record<string, string>[] {
   const text = given.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
-  let delimiter = findDelimiter(text.split('\n', HEADER_ROWS * 2)) ?? '\t';
-  let rows = rowsIn(text, delimiter);
+  const lines = text.split('\n', HEADER_ROWS * 2).filter((line) => !/^(```|# |\s*$)/.test(line));
+  const found = findDelimiter(lines) ?? '\t';
+  const split = lines.map((line) => splitLine(line, found).map((cell) => ({ text: cell, quoted: false })));
   // Under a single heading, commas and semicolons are part of the values.
-  if (findHeader(rows, placeholders)?.width === 1) rows = rowsIn(text, (delimiter = '\t'));
+  const delimiter = findHeader(rowsOf(split), placeholders)?.width === 1 ? '\t' : found;
+  const rows = rowsOf(cellsIn(text, delimiter));
   const header = findHeader(rows, placeholders);
   if (!header) throw fieldError('table', 'has no header.', 'Its first row must name the parameters, as in: lr,seed');
   const names = columnNames(header, placeholders);

@@ -9,7 +9,7 @@ import { parseResultSpec } from '../plan/definition';
 import { runAt, type SweepRecord } from '../store/sweep-record';
 import { OutputReader } from './output-reader';
 import { resultTable } from './result-table';
-import { findOutputs, placesOf, readSpans } from './run-outputs';
+import { findOutputs, outputPathsOf, readSpans } from './run-outputs';
 import { SweepResults } from './sweep-results';
 
 const SWEEPS_KEPT = 4;
@@ -43,7 +43,7 @@ export class Results {
     const spec = parseResultSpec(given);
     const run = runAt(sweep, index);
     const shell = this.shellOf(sweep.cluster);
-    const [output] = await findOutputs(shell, [run], placesOf(sweep, spec.file));
+    const [output] = await findOutputs(shell, [run], outputPathsOf(sweep, spec.file));
     const path = spec.file ?? 'stdout';
     if (!output) return { path, text: null, columns: [], rows: [], rowCount: 0 };
     // The start of a long table has its header, but a part of a JSON document has nothing.
@@ -65,7 +65,7 @@ export class Results {
 
   setSpec(sweep: SweepRecord, given: unknown): Promise<void> {
     const spec = parseResultSpec(given);
-    placesOf(sweep, spec.file);
+    outputPathsOf(sweep, spec.file);
     return this.of(sweep.id).setSpec(sweep, spec);
   }
 

@@ -53,8 +53,8 @@ const LIST = `list() {
 const NOT_FETCHED = /^(attempts\/\d+\/)?\.(workdir|pristine|changed|copy|begun)(\/|$)/;
 
 /** Whether each run has a working folder outside its own that no other has. */
-function hasOwnWorkdirs({ definition, runs, ...place }: SweepRecord): boolean {
-  const scope = new Scope(definition, place);
+function hasOwnWorkdirs({ definition, runs, ...location }: SweepRecord): boolean {
+  const scope = new Scope(definition, location);
   const fill = scope.text(definition.workdir ?? '', 'workdir');
   const folders = new Set(runs.map(fill));
   return runs.length > 1 && folders.size === runs.length && !scope.parser.used.has('run_dir');

@@ -17,8 +17,8 @@ export interface Output {
 
 export const isLog = (file: string | undefined): boolean => !file || file === 'stdout' || file === 'stderr';
 
-/** Gives the places where a run's result file may be, as shell words: in its own folder, or else in its working folder. */
-export function placesOf(sweep: SweepRecord, file: string | undefined): (run: Run) => string[] {
+/** Gives the paths where a run's result file may be, as shell words: in its own folder, or else in its working folder. */
+export function outputPathsOf(sweep: SweepRecord, file: string | undefined): (run: Run) => string[] {
   // A log that other jobs write too would give their values as this run's.
   const shared = new Set(sweep.arrays.flatMap(({ script, runs }) => (script?.logOwner === 'shared' ? runs : [])));
   if (!file || isLog(file))
@@ -43,30 +43,30 @@ export function placesOf(sweep: SweepRecord, file: string | undefined): (run: Ru
   };
 }
 
-/** For each run, the first of its places that is a file of its latest attempt. It takes a few processes for any number of runs. */
+/** For each run, the first of its paths that is a file of its latest attempt. It takes a few processes for any number of runs. */
 export async function findOutputs(
   shell: Shell,
   runs: Run[],
-  placesFor: (run: Run) => string[],
+  pathsFor: (run: Run) => string[],
 ): Promise<(Output | null)[]> {
-  const places = runs.map(placesFor);
+  const paths = runs.map(pathsFor);
   const script = `pick() {
   for file; do
     [ -f "$file" ] && [ -r "$file" ] && { [ "\${file%/std???.log}" != "$file" ] || [ ! "$file" -ot "$script" ]; } && echo "found $number $#" >&3 && printf '%s\\0' "$file" && return
     shift
   done
 }
-{ { ${runs.map((run, number) => `number=${number} script=${quote(scriptPath(run.directory))}; pick ${places[number]?.join(' ') ?? ''}`).join('\n')}
+{ { ${runs.map((run, number) => `number=${number} script=${quote(scriptPath(run.directory))}; pick ${paths[number]?.join(' ') ?? ''}`).join('\n')}
 } | xargs -0 sh -c '[ $# -eq 0 ] || LC_ALL=C wc -c "$@"' sh | sed -n "s,^ *\\([0-9]*\\) ['/].*,size \\1,p"; } 3>&1`;
   const output =
     runs.length > 0
       ? await runForText(shell, { label: 'Looking for results', script, timeoutSeconds: SLOW_SECONDS })
       : '';
   const [found, sizes] = [[...output.matchAll(/^found (\d+) (\d+)$/gm)], output.match(/(?<=^size )\d+$/gm) ?? []];
-  const outputs: (Output | null)[] = places.map(() => null);
+  const outputs: (Output | null)[] = paths.map(() => null);
   // A file that went between the two steps would shift the sizes. The next reading sees straight.
   for (const [index, [, number, left]] of found.length === sizes.length ? found.entries() : []) {
-    outputs[Number(number)] = { path: places[Number(number)]?.at(-Number(left)) ?? '', size: Number(sizes[index]) };
+    outputs[Number(number)] = { path: paths[Number(number)]?.at(-Number(left)) ?? '', size: Number(sizes[index]) };
   }
   return outputs;
 }

@@ -39,7 +39,7 @@ export const runValuesSchema = z.object({
 export type RunValues = z.output<typeof runValuesSchema>;
 
 interface Column extends Pick<RunValues['columns'][number], 'name' | 'count' | 'last' | 'min' | 'max'> {
-  place: number;
+  position: number;
   /** The names of the first row that had it. */
   companions: string[];
   minStep?: Step;
@@ -74,8 +74,8 @@ export class ValueGatherer {
       const value = typeof given === 'string' ? given.slice(0, MAX_TEXT_LENGTH) : given;
       const column = this.columns.get(name) ?? this.newColumn(name, row);
       if (!column) continue;
-      cells[column.place] = value;
-      if (value !== null) filled.push({ name, place: column.place, value, column });
+      cells[column.position] = value;
+      if (value !== null) filled.push({ name, position: column.position, value, column });
     }
     const step = this.steps.stepOf(filled);
     for (const { column, value } of filled) {
@@ -98,7 +98,7 @@ export class ValueGatherer {
     return {
       kind: this.format.kind,
       keys: this.format.keys.filter((key) => this.columns.has(key)),
-      columns: all.map(({ place: _index, companions, minStep, maxStep, ...column }) => ({
+      columns: all.map(({ position: _index, companions, minStep, maxStep, ...column }) => ({
         ...column,
         ...(minStep && maxStep && { minAt: steps.indexOf(minStep), maxAt: steps.indexOf(maxStep) }),
         ...(companions.every((name) => (this.columns.get(name)?.count ?? 0) <= 1) && { isOfRun: true as const }),
@@ -114,7 +114,7 @@ export class ValueGatherer {
     this.lacksNames = this.columns.size === MAX_COLUMNS;
     if (this.lacksNames) return null;
     const companions = row.size > MAX_COLUMNS ? [name] : [...row.keys()];
-    const column = { name, count: 0, last: null, min: null, max: null, place: this.columns.size + 1, companions };
+    const column = { name, count: 0, last: null, min: null, max: null, position: this.columns.size + 1, companions };
     this.columns.set(name, column);
     return column;
   }

@@ -5,7 +5,7 @@ export type Step = ResultCell[];
 
 export interface Cell {
   name: string;
-  place: number;
+  position: number;
   value: ResultCell;
 }
 
@@ -13,24 +13,24 @@ export interface Cell {
 export class Steps {
   private step: Step = [];
   private readonly counters = new Map<string, boolean>();
-  private readonly counterPlaces = new Set<number>();
+  private readonly counterIndices = new Set<number>();
 
   stepOf(cells: Cell[]): Step {
-    const counts = ({ name, place }: Cell): boolean => {
+    const counts = ({ name, position }: Cell): boolean => {
       if (!this.counters.has(name)) this.counters.set(name, isCounter(name));
-      if (this.counters.get(name)) this.counterPlaces.add(place);
-      return this.counterPlaces.has(place);
+      if (this.counters.get(name)) this.counterIndices.add(position);
+      return this.counterIndices.has(position);
     };
     const hasCounter = cells.filter(counts).length > 0;
-    const clashes = ({ place, value }: Cell): boolean =>
-      this.step[place] !== undefined && (!this.counterPlaces.has(place) || this.step[place] !== value);
+    const clashes = ({ position, value }: Cell): boolean =>
+      this.step[position] !== undefined && (!this.counterIndices.has(position) || this.step[position] !== value);
     if (cells.some(clashes)) {
       const last = this.step;
       this.step = [];
-      for (const index of hasCounter ? [] : this.counterPlaces)
+      for (const index of hasCounter ? [] : this.counterIndices)
         if (last[index] !== undefined) this.step[index] = last[index];
     }
-    for (const { place, value } of cells) this.step[place] = value;
+    for (const { position, value } of cells) this.step[position] = value;
     return this.step;
   }
 }

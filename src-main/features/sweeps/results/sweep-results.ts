@@ -12,7 +12,7 @@ import type { Run } from '../../../contract/sweeps/sweeps';
 import { VersionedFile } from '../../../platform/storage/versioned-file';
 import type { SweepRecord } from '../store/sweep-record';
 import { OutputReader } from './output-reader';
-import { findOutputs, isLog, placesOf, readSpans, type Output } from './run-outputs';
+import { findOutputs, isLog, outputPathsOf, readSpans, type Output } from './run-outputs';
 import { runValuesSchema } from './run-values';
 
 const BYTES_PER_COMMAND = 8 * 2 ** 20;
@@ -121,7 +121,7 @@ export class SweepResults {
         (run) =>
           run.nodes.length > 0 && !(stored[run.index]?.isFinal && stored[run.index]?.stamp === stampOf(run, spec)),
       );
-      const outputs = await findOutputs(shell, due, placesOf(sweep, spec.file));
+      const outputs = await findOutputs(shell, due, outputPathsOf(sweep, spec.file));
       const queue = due.flatMap((run, index) => {
         const output = outputs[index];
         return output

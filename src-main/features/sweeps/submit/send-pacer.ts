@@ -1,5 +1,5 @@
 import type { Run } from '../../../contract/sweeps/sweeps';
-import { scaled } from './pauses';
+import { scaled } from '../track/pauses';
 
 const GAP_MS = { first: scaled(2000), whileActive: scaled(10_000), longest: scaled(60_000) };
 

@@ -27,8 +27,8 @@ export class NotClean extends Error {}
 /** Parses lines that are exactly as a tool writes them. On such lines it is several times faster than DuckDB. */
 class CleanParser {
   private readonly columns: Float64Array[];
-  private readonly keyPlaces = new Float64Array(BATCH_ROWS);
-  private readonly placeOfKey = new Map<number | string, number>();
+  private readonly keyIndices = new Float64Array(BATCH_ROWS);
+  private readonly indexOfKey = new Map<number | string, number>();
   private readonly keyBounds: number[] = [];
   private readonly minute = { text: Buffer.alloc(STAMP_BYTES), seconds: NaN };
   private rows = 0;
@@ -51,7 +51,7 @@ class CleanParser {
   }
 
   flush(): void {
-    this.take(this.columns, this.keyPlaces.subarray(0, this.rows));
+    this.take(this.columns, this.keyIndices.subarray(0, this.rows));
     this.rows = 0;
   }
 
@@ -102,7 +102,7 @@ class CleanParser {
       if (index < cells.length - 1 ? byte !== delimiter : byte !== NEWLINE && byte !== RETURN) throw new NotClean();
       at += 1;
     }
-    this.keyPlaces[rows] = this.keyPlace(bytes, bounds);
+    this.keyIndices[rows] = this.keyIndex(bytes, bounds);
     this.rows = rows + 1;
     return at;
   }
@@ -120,13 +120,13 @@ class CleanParser {
     return minute.seconds;
   }
 
-  private keyPlace(bytes: Buffer, bounds: number): number {
+  private keyIndex(bytes: Buffer, bounds: number): number {
     const from = this.keyBounds[0] ?? 0;
     // The usual key is one digit, which needs no string.
     const isByte = bounds === 2 && this.keyBounds[1] === from + 1;
     const key = isByte ? (bytes[from] as number) : this.keyText(bytes, bounds);
-    let index = this.placeOfKey.get(key);
-    if (index === undefined) this.placeOfKey.set(key, (index = this.keys.push(this.keyText(bytes, bounds)) - 1));
+    let index = this.indexOfKey.get(key);
+    if (index === undefined) this.indexOfKey.set(key, (index = this.keys.push(this.keyText(bytes, bounds)) - 1));
     return index;
   }
 

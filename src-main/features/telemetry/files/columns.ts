@@ -43,7 +43,7 @@ const METRIC_COLUMNS: Record<MetricName, [names: string, scale?: number]> = {
     'powerdraw powerdrawaverage powerdrawinstant socketpower averagesocketpower currentsocketpower averagegraphicspackagepower currentsocketgraphicspackagepower powerusage gpupower power pwr',
   ],
 };
-const PLACE_COLUMNS = {
+const KEY_COLUMNS = {
   time: 'epochtime timestamp datetime time epoch unixtime ts date elapsedtime elapsed seconds t',
   date: 'date',
   elapsed: 'elapsedtime',
@@ -52,17 +52,17 @@ const PLACE_COLUMNS = {
   task: 'series task',
   gpu: 'gpuindex index gpu gpuid gpuidx idx device card uuid gpuuuid pcibusid gpubusid busid serial gpuserial',
 };
-type PlaceName = keyof typeof PLACE_COLUMNS;
+type KeyName = keyof typeof KEY_COLUMNS;
 
 interface MetricColumn {
   metric: MetricName;
-  place: number;
+  position: number;
   /** What a number without a unit is worth. */
   scale: number;
 }
 
 export interface Columns {
-  places: Partial<Record<PlaceName, number>>;
+  keyColumns: Partial<Record<KeyName, number>>;
   metrics: MetricColumn[];
   /** The names of those that are not what they are called, by their values. */
   implausible?: string[];
@@ -87,13 +87,13 @@ export function findColumns(names: string[], units: string[], rows: string[][]):
   // Two tools call different things `mem`.
   const mem = bare.includes('sm') ? 'gpuMemoryBusyPercent' : bare.includes('hotspot') ? 'gpuMemoryCelsius' : null;
   const implausible: string[] = [];
-  const isPlausible = ({ metric, place, scale }: MetricColumn): boolean => {
+  const isPlausible = ({ metric, position, scale }: MetricColumn): boolean => {
     // A cell with a unit or a comma is read later, by other rules.
     const values = rows.flatMap((row) =>
-      /^-?\d+(\.\d{1,2}|\.\d{4,})?$/.test(row[place] ?? '') ? Number(row[place]) : [],
+      /^-?\d+(\.\d{1,2}|\.\d{4,})?$/.test(row[position] ?? '') ? Number(row[position]) : [],
     );
     const fits = values.filter((value) => !isInRange(metric, value * scale)).length * 2 <= values.length;
-    if (!fits) implausible.push(names[place] ?? '');
+    if (!fits) implausible.push(names[position] ?? '');
     return fits;
   };
   const metrics = METRIC_NAMES.flatMap((metric): MetricColumn[] => {
@@ -104,29 +104,30 @@ export function findColumns(names: string[], units: string[], rows: string[][]):
         const unit = unitAfter(name, known, metric);
         if (unit === undefined || (name.includes('%') && METRICS[metric].unit !== 'percent')) return [];
         const scale = unitsOf(metric)[unit || bareName(units[index] ?? '')] ?? (known === own ? 1 : usual);
-        return { metric, place: index, scale };
+        return { metric, position: index, scale };
       }),
     );
     const chosen =
       candidates.find(
-        (column) => rows.some((row) => /^[-+.,]*\d/.test(row[column.place] ?? '')) && isPlausible(column),
-      ) ?? candidates.find(({ place }) => rows.every((row) => MISSING.test(row[place] ?? '')));
-    if (chosen?.metric === 'cpuFrequency' && isInKilohertz(rows.map((row) => Number(row[chosen.place]))))
+        (column) => rows.some((row) => /^[-+.,]*\d/.test(row[column.position] ?? '')) && isPlausible(column),
+      ) ?? candidates.find(({ position }) => rows.every((row) => MISSING.test(row[position] ?? '')));
+    if (chosen?.metric === 'cpuFrequency' && isInKilohertz(rows.map((row) => Number(row[chosen.position]))))
       chosen.scale = 1e-3;
     return chosen ? [chosen] : [];
   });
-  const places: Columns['places'] = {};
-  for (const [role, listed] of Object.entries(PLACE_COLUMNS) as [PlaceName, string][]) {
+  const keyColumns: Columns['keyColumns'] = {};
+  for (const [role, listed] of Object.entries(KEY_COLUMNS) as [KeyName, string][]) {
     const endings = role === 'time' ? ['', 's', 'sec', 'utc', 'iso', 'ms', 'ns', 'unix'] : [''];
     const known = listed.split(' ').flatMap((name) => endings.map((ending) => name + ending));
-    const isFree = (index: number): boolean => index >= 0 && !metrics.some((metric) => metric.place === index);
+    const isFree = (index: number): boolean => index >= 0 && !metrics.some((metric) => metric.position === index);
     const index = known.map((name) => bare.indexOf(name)).find(isFree);
-    if (index !== undefined) places[role] = index;
+    if (index !== undefined) keyColumns[role] = index;
   }
-  if (places.date === places.time || !/^\d\d?:/.test(rows[0]?.[places.time ?? -1] ?? '')) delete places.date;
+  if (keyColumns.date === keyColumns.time || !/^\d\d?:/.test(rows[0]?.[keyColumns.time ?? -1] ?? ''))
+    delete keyColumns.date;
   const numbersRows = rows.length > 16 && rows.every((row, index) => row[bare.indexOf('index')] === String(index));
-  if (numbersRows || !metrics.some(({ metric }) => isGpuMetric(metric))) delete places.gpu;
-  return { places, metrics, implausible };
+  if (numbersRows || !metrics.some(({ metric }) => isGpuMetric(metric))) delete keyColumns.gpu;
+  return { keyColumns, metrics, implausible };
 }
 
 export const describeImplausible = ({ implausible = [] }: Columns): string[] =>

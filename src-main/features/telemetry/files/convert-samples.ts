@@ -32,11 +32,11 @@ function inOnePass(
   const keys: string[] = [];
   let seeksRounds = mayHideGpus(imported);
   const scan = (take: TakeRows) =>
-    scanCleanRows(table, cells, file.layout.delimiter, keys, (columns, keyPlaces) => {
-      const ofFirstStream = (column: Float64Array): number[] => [...column].filter((_, row) => keyPlaces[row] === 0);
+    scanCleanRows(table, cells, file.layout.delimiter, keys, (columns, keyIndices) => {
+      const ofFirstStream = (column: Float64Array): number[] => [...column].filter((_, row) => keyIndices[row] === 0);
       if (seeksRounds && findRounds(columns.map(ofFirstStream), imported.metrics, true)) throw new NotClean();
       seeksRounds = false;
-      take(columns, keyPlaces);
+      take(columns, keyIndices);
     });
   return makeOverview({ keys, rowCount: table.bytes / lineBytes, scan }, imported, target, loading).then(
     (overview) => (overview.streams.length > 0 ? overview : null),

@@ -15,8 +15,8 @@ function columnsOf(figure: string, { header, rows }: Layout): Columns {
   const names = (header ?? []).map((name) =>
     bareName(name).startsWith(figure) ? bareName(name).slice(figure.length) : '',
   );
-  const { places, metrics } = findColumns(names, [], rows);
-  return { places, metrics: metrics.filter(({ metric }) => !isGpuMetric(metric)) };
+  const { keyColumns, metrics } = findColumns(names, [], rows);
+  return { keyColumns, metrics: metrics.filter(({ metric }) => !isGpuMetric(metric)) };
 }
 
 export const isCpuSummary = (layout: Layout): boolean =>
@@ -35,25 +35,28 @@ export async function readCpuSummary(
     columnsOf('avg', layout),
     columnsOf('sum', layout),
   ];
-  const { places } = findColumns(layout.header ?? [], [], layout.rows);
-  const naming = namingColumns({ places, metrics: avg.metrics });
-  const stamp = layout.rows[0]?.[min.places.time ?? -1] ?? '';
+  const { keyColumns } = findColumns(layout.header ?? [], [], layout.rows);
+  const naming = namingColumns({ keyColumns, metrics: avg.metrics });
+  const stamp = layout.rows[0]?.[min.keyColumns.time ?? -1] ?? '';
   if (/^\d([.,]\d{1,8})?E/i.test(stamp)) throw roundedBySpreadsheet(name, 'times', stamp);
   const { mark } = findDecimalMark(layout.rows.flat(), layout.delimiter);
   const number = (index: number | undefined): string => (index === undefined ? 'NULL' : numberSql(`c${index}`, mark));
   const figures = avg.metrics.flatMap(({ metric }) =>
     [min, max, avg].map(({ metrics }) => {
       const column = metrics.find((each) => each.metric === metric);
-      return column ? numberSql(`c${column.place}`, mark, { scale: column.scale, units: unitsOf(metric) }) : 'NULL';
+      return column ? numberSql(`c${column.position}`, mark, { scale: column.scale, units: unitsOf(metric) }) : 'NULL';
     }),
   );
   // The count of samples is not given, but it is any sum over its mean.
   const counts = [
-    [sum.places.time, avg.places.time],
-    ...sum.metrics.map(({ metric, place }) => [place, avg.metrics.find((each) => each.metric === metric)?.place]),
+    [sum.keyColumns.time, avg.keyColumns.time],
+    ...sum.metrics.map(({ metric, position }) => [
+      position,
+      avg.metrics.find((each) => each.metric === metric)?.position,
+    ]),
   ];
   const result = await connection.runAndReadAll(`SELECT ${keySql(naming.map(([, index]) => `c${index}`))},
-      c${layout.width - 1} IS NOT NULL AND coalesce(trim(overflow), '') = '', ${number(min.places.time)}, ${number(places.elapsed)},
+      c${layout.width - 1} IS NOT NULL AND coalesce(trim(overflow), '') = '', ${number(min.keyColumns.time)}, ${number(keyColumns.elapsed)},
       round(coalesce(${counts.map(([all, mean]) => `${number(all)} / nullif(${number(mean)}, 0)`).join(', ')})), ${figures.join(', ')}
     FROM ${table.relation} WHERE regexp_matches(concat(*COLUMNS(*)), '\\d')`);
   const rows = result.getRows();
@@ -69,7 +72,7 @@ export async function readCpuSummary(
     });
     if (!isWhole || Object.keys(metrics).length === 0) return [];
     const unavailable = avg.metrics.flatMap(({ metric }) => (metric in metrics ? [] : metric));
-    const place = nameOf(
+    const streamName = nameOf(
       String(key),
       naming.map(([part]) => part),
       name,
@@ -77,7 +80,7 @@ export async function readCpuSummary(
     return [
       {
         kind: 'cpu',
-        ...place,
+        ...streamName,
         samples: samples ?? 0,
         startedAt,
         durationSeconds: seconds ?? 0,

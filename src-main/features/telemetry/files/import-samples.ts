@@ -32,11 +32,11 @@ const unitIn = (cell: string): string => /\d(\D*)$/.exec(cell)?.[1] ?? '';
 
 /** What the columns of a clean file hold, if the start of this one gives hope. */
 function cleanCells({ layout, columns }: SampleFile, clock: Clock | null): CleanCell[] | null {
-  const { time = -1, date } = columns.places;
+  const { time = -1, date } = columns.keyColumns;
   if (date !== undefined || !(clock?.perSecond || isCleanStamp(exampleAt(layout, time)))) return null;
   const naming = namingColumns(columns).map(([, index]) => index);
   const width = commonest(layout.rows.map((row) => row.length));
-  if (Math.max(time, ...naming, ...columns.metrics.map(({ place }) => place)) >= width) return null;
+  if (Math.max(time, ...naming, ...columns.metrics.map(({ position }) => position)) >= width) return null;
   const cells = Array.from({ length: width }, (_, index): CleanCell => ({
     kind: naming.includes(index) ? 'key' : 'unused',
     target: -1,
@@ -49,38 +49,42 @@ function cleanCells({ layout, columns }: SampleFile, clock: Clock | null): Clean
     scale: 1 / (clock?.perSecond ?? 1),
     unit: '',
   };
-  for (const [at, { metric, place, scale: bare }] of columns.metrics.entries()) {
-    const unit = unitIn(exampleAt(layout, place));
+  for (const [at, { metric, position, scale: bare }] of columns.metrics.entries()) {
+    const unit = unitIn(exampleAt(layout, position));
     const scale = unit === '' ? bare : unitsOf(metric)[unit.trim().toLowerCase()];
     if (typeof scale !== 'number') return null;
-    cells[place] = { kind: 'number', target: at + 1, scale, unit };
+    cells[position] = { kind: 'number', target: at + 1, scale, unit };
   }
   return cells;
 }
 
 function rowsSql({ layout, columns }: SampleFile, table: TextTable, clock: Clock | null, mark: '.' | ','): string {
-  const { places, metrics } = columns;
-  const values = metrics.map(({ metric, place, scale }) =>
-    numberSql(`c${place}`, mark, { scale, units: unitsOf(metric), usualUnit: unitIn(exampleAt(layout, place)).trim() }),
+  const { keyColumns, metrics } = columns;
+  const values = metrics.map(({ metric, position, scale }) =>
+    numberSql(`c${position}`, mark, {
+      scale,
+      units: unitsOf(metric),
+      usualUnit: unitIn(exampleAt(layout, position)).trim(),
+    }),
   );
-  const { time = -1, date } = places;
+  const { time = -1, date } = keyColumns;
   const timeCell = date === undefined ? `c${time}` : `trim(c${date}) || ' ' || trim(c${time})`;
   const seconds = clock?.sql(timeCell) ?? '0::DOUBLE';
 
   const naming = namingColumns(columns).map(([, index]) => index);
-  const used = [...metrics.map(({ place }) => place), ...naming];
+  const used = [...metrics.map(({ position }) => position), ...naming];
   const isEmpty = (index: number): string => `coalesce(c${index}, '') IN ('', ' ')`;
   const isGap = used.map(isEmpty).join(' AND ');
   const usualWidth = commonest(layout.rows.map((row) => row.length));
   const faults = [
     'NOT isfinite(seconds)',
-    ...metrics.map(({ place }, at) => `CASE WHEN m${at} IS NULL THEN NOT ${isMissingSql(`c${place}`)} END`),
+    ...metrics.map(({ position }, at) => `CASE WHEN m${at} IS NULL THEN NOT ${isMissingSql(`c${position}`)} END`),
     ...naming.map((index) => `(${isEmpty(index)} AND NOT is_gap)`),
     `trim(overflow) <> ''`,
     `(c${usualWidth - 1} IS NULL AND NOT is_gap)`,
   ];
   // Empty rows, comments and repeated headers are not rows, so they do not count as skipped.
-  const first = metrics[0]?.place ?? 0;
+  const first = metrics[0]?.position ?? 0;
   const isNoRow = [
     `trim(concat(${[...used, ...(clock ? [time] : [])].map((index) => `c${index}`).join()})) = ''`,
     `starts_with(c0, '#') AND NOT starts_with(c0, '#N')`,
@@ -107,9 +111,9 @@ export function planImport(
   table: TextTable,
 ): Imported & { cleanCells: CleanCell[] | null; tolerantRows: string } {
   const { name, layout, columns } = file;
-  const { time, date } = columns.places;
+  const { time, date } = columns.keyColumns;
   const rows = [...layout.rows, ...table.lastRows];
-  const numeric = [...columns.metrics.map(({ place }) => place), time ?? -1];
+  const numeric = [...columns.metrics.map(({ position }) => position), time ?? -1];
   const { mark, doubtful } = findDecimalMark(
     rows.flatMap((row) => numeric.map((index) => row[index] ?? '')),
     layout.delimiter,

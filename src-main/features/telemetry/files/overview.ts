@@ -82,17 +82,17 @@ class Segmenter {
   private buffer = new Float64Array(0);
 
   constructor(
-    private readonly nameAt: (keyPlace: number) => StreamName,
+    private readonly nameAt: (keyIndex: number) => StreamName,
     private readonly stride: number,
     private readonly writer: BlockWriter,
   ) {}
 
-  take(columns: Float64Array[], keyPlaces: Float64Array): void {
+  take(columns: Float64Array[], keyIndices: Float64Array): void {
     const times = columns[0] as Float64Array;
     const enough = this.stride * SEGMENTS.strides;
-    for (let row = 0; row < keyPlaces.length; row += 1) {
+    for (let row = 0; row < keyIndices.length; row += 1) {
       const time = times[row] as number;
-      const index = (keyPlaces[row] as number) | 0;
+      const index = (keyIndices[row] as number) | 0;
       if (Number.isNaN(time)) this.skippedRows += 1;
       else if (index < 0) this.breaks.push(time);
       else {
@@ -173,12 +173,12 @@ export async function makeOverview(
       new BlockWriter(file.fd),
     );
     let [done, outOfRange] = [0, 0];
-    await source.scan((columns, keyPlaces) => {
+    await source.scan((columns, keyIndices) => {
       loading.signal.throwIfAborted();
-      loading.report(`Reading ${fileName}`, Math.min(1, (done += keyPlaces.length) / rowCount));
+      loading.report(`Reading ${fileName}`, Math.min(1, (done += keyIndices.length) / rowCount));
       if (keys.length > MOST_STREAMS) throw tooMany(fileName);
-      outOfRange += blankOutOfRange(metrics, columns, keyPlaces.length);
-      segmenter.take(columns, keyPlaces);
+      outOfRange += blankOutOfRange(metrics, columns, keyIndices.length);
+      segmenter.take(columns, keyIndices);
     });
     for (const stream of segmenter.streams.values()) segmenter.close(stream);
     const streams = [...segmenter.streams.values()].map(({ name, segments }) => ({ name, segments }));

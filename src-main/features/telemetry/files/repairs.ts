@@ -52,16 +52,16 @@ export function findRounds(
 
 /** With `isNamed`, the rows have streams already, such as their nodes. */
 export const byRound = (rows: string, { size, pause }: Rounds, isNamed: boolean): string => `
-  SELECT * EXCLUDE (place, sample_number, starts) REPLACE (${isNamed ? `stream || '${KEY_SEPARATOR}'` : 'stream'} ||
+  SELECT * EXCLUDE (row_index, sample_number, starts) REPLACE (${isNamed ? `stream || '${KEY_SEPARATOR}'` : 'stream'} ||
     ((sample_number - max(CASE WHEN starts THEN sample_number ELSE 1 END) OVER own) % ${size})::VARCHAR AS stream)
   FROM (SELECT *, row_number() OVER own AS sample_number, abs(t - lag(t) OVER own) > ${pause ?? 'NULL'} AS starts
-    FROM (SELECT *, row_number() OVER () AS place FROM ${rows}) WINDOW own AS (PARTITION BY stream ORDER BY place))
-  WINDOW own AS (PARTITION BY stream ORDER BY place) ORDER BY place`;
+    FROM (SELECT *, row_number() OVER () AS row_index FROM ${rows}) WINDOW own AS (PARTITION BY stream ORDER BY row_index))
+  WINDOW own AS (PARTITION BY stream ORDER BY row_index) ORDER BY row_index`;
 
 /** Without a clock, each sample is a second after the last of its stream. */
 export const byPosition = (rows: string): string => `
-  SELECT * EXCLUDE (place) REPLACE (t + count(t) OVER (PARTITION BY stream ORDER BY place) - 1 AS t)
-  FROM (SELECT *, row_number() OVER () AS place FROM ${rows}) ORDER BY place`;
+  SELECT * EXCLUDE (row_index) REPLACE (t + count(t) OVER (PARTITION BY stream ORDER BY row_index) - 1 AS t)
+  FROM (SELECT *, row_number() OVER () AS row_index FROM ${rows}) ORDER BY row_index`;
 
 export const acrossMidnight = (rows: string): string => `
   SELECT * EXCLUDE (is_midnight) REPLACE (t + 86400 * count(CASE WHEN is_midnight THEN 1 END) ${SO_FAR} AS t)

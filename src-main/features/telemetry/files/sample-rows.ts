@@ -44,7 +44,7 @@ export class SampleRows {
 }
 
 /** Gets rows in order, some thousands at a time: times and metrics by column, and each row's place among the keys, or -1. */
-export type TakeRows = (columns: Float64Array[], keyPlaces: Float64Array) => void;
+export type TakeRows = (columns: Float64Array[], keyIndices: Float64Array) => void;
 
 /** `keys` are all the values of the relation's `stream`. A scan that is given up leaves its connection unusable, so it has its own. */
 export function scanRelation(rows: string, keys: string[], metricCount: number, take: TakeRows): Promise<void> {
@@ -65,11 +65,11 @@ export function scanRelation(rows: string, keys: string[], metricCount: number, 
         if (vector instanceof DuckDBDoubleVector) return vector['items'] as Float64Array;
         throw new Error('A column of samples does not hold numbers.');
       };
-      const keyPlaces = column(names.length);
-      isWhole = keyPlaces.at(-1) === END;
+      const keyIndices = column(names.length);
+      isWhole = keyIndices.at(-1) === END;
       take(
         names.map((_, at) => column(at)),
-        isWhole ? keyPlaces.subarray(0, -1) : keyPlaces,
+        isWhole ? keyIndices.subarray(0, -1) : keyIndices,
       );
     }
     if (!isWhole) throw new Error('Reading the samples stopped before their end.');

@@ -8,10 +8,10 @@ const PARTS = ['step', 'node', 'task', 'gpu'] as const;
 export const KEY_SEPARATOR = '\x1f';
 
 /** The columns that tell a file's streams apart. A script's `step` beside GPU figures alone counts its own progress. */
-export function namingColumns({ places, metrics }: Columns): (readonly [keyof StreamName, number])[] {
-  const hasSteps = places.task !== undefined && metrics.some(({ metric }) => !isGpuMetric(metric));
+export function namingColumns({ keyColumns, metrics }: Columns): (readonly [keyof StreamName, number])[] {
+  const hasSteps = keyColumns.task !== undefined && metrics.some(({ metric }) => !isGpuMetric(metric));
   return PARTS.flatMap((part) => {
-    const index = places[part];
+    const index = keyColumns[part];
     return index === undefined || (part === 'step' && !hasSteps) ? [] : [[part, index] as const];
   }).sort((a, b) => a[1] - b[1]);
 }

@@ -18,15 +18,15 @@ interface Rows {
   samples: number;
 }
 
-type Place = Pick<TelemetryStream, 'kind' | 'node' | 'step' | 'task' | 'gpu'>;
+type Origin = Pick<TelemetryStream, 'kind' | 'node' | 'step' | 'task' | 'gpu'>;
 
 const numberIn = (cell = ''): number => (cell !== '' && Number.isFinite(Number(cell)) ? Number(cell) : NaN);
 
-function streamOf(place: Place, { times, columns, samples }: Rows, query: TelemetryQuery): TelemetryStream {
+function streamOf(origin: Origin, { times, columns, samples }: Rows, query: TelemetryQuery): TelemetryStream {
   const startedAt = times[0] ?? 0;
   const since = (time: number): number => Math.round((time - startedAt) * 100) / 100;
   const range = query.range && { from: since(query.range.from), to: since(query.range.to) };
-  const whole = { ...place, samples, startedAt, durationSeconds: since(times.at(-1) ?? 0) };
+  const whole = { ...origin, samples, startedAt, durationSeconds: since(times.at(-1) ?? 0) };
   const stream: TelemetryStream = { ...whole, metrics: {}, unavailable: [], energyJoules: null };
   for (const [name, values] of columns) {
     if (values.every(Number.isNaN)) {
@@ -49,7 +49,7 @@ export class SamplerFile {
   private header: string[] = [];
   /** By GPU; the others have only the key ''. */
   private readonly rows = new Map<string, Rows>();
-  private readonly place: Place;
+  private readonly origin: Origin;
   private withoutProcesses: string[] | null = null;
   /** A live chart asks more often than samples come. */
   private latest: { key: string; streams: TelemetryStream[] } | null = null;
@@ -57,7 +57,7 @@ export class SamplerFile {
   constructor(name: string) {
     const [, prefix, label = null] = /^(\w+)-(.*)\.csv$/.exec(name) ?? [];
     const [node, step] = prefix === 'step' ? [null, label] : [label, null];
-    this.place = { kind: prefix === 'gpu' ? 'gpu' : 'cpu', node, step, task: null, gpu: null };
+    this.origin = { kind: prefix === 'gpu' ? 'gpu' : 'cpu', node, step, task: null, gpu: null };
   }
 
   /** Takes the bytes from `bytesRead` on. A last line that is still being written is left for the next time. */
@@ -78,7 +78,7 @@ export class SamplerFile {
     const key = JSON.stringify([this.bytesRead, query.points, query.range]);
     if (this.latest?.key !== key) {
       const sampled = [...this.rows].filter(([, rows]) => rows.samples > 0);
-      const streams = sampled.map(([gpu, rows]) => streamOf({ ...this.place, gpu: gpu || null }, rows, query));
+      const streams = sampled.map(([gpu, rows]) => streamOf({ ...this.origin, gpu: gpu || null }, rows, query));
       this.latest = { key, streams };
     }
     return this.latest.streams;
@@ -96,7 +96,7 @@ export class SamplerFile {
     const { header } = this;
     const gpu = cells[header.indexOf('gpu')] ?? '';
     // A row that names no GPU is a gap in them all.
-    const targets = this.place.kind === 'gpu' && gpu === '' ? this.rows.values() : [this.rowsOf(gpu)];
+    const targets = this.origin.kind === 'gpu' && gpu === '' ? this.rows.values() : [this.rowsOf(gpu)];
     for (const rows of targets) {
       rows.times.push(Math.max(Number(cells[0]), rows.times.at(-1) ?? 0));
       let hasValue = false;
