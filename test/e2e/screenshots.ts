@@ -1,5 +1,6 @@
 // Makes the pictures in docs/images from real jobs on the lab cluster: npm run screenshots
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import type { Page } from '@playwright/test';
 import { placeNvidiaSmi } from '../lab/gpu-tools';
 import { onLab } from '../lab/slurm';
 import { gpuLog } from '../support/gpu-log';
@@ -32,14 +33,16 @@ const FITTING = `awk -v rate={rate} -v width={width} -v seed={index} 'BEGIN {
   }
 }'`;
 
+async function screenshot(page: Page, name: string) {
+  await page.mouse.move(0, 0);
+  await page.waitForTimeout(400);
+  await page.screenshot({ path: `${FOLDER}/${name}.png`, caret: 'hide' });
+}
+
 test('screenshots', async ({ deck, cli, lab }) => {
   test.setTimeout(400_000);
   const { page } = deck;
-  const shoot = async (name: string) => {
-    await page.mouse.move(0, 0);
-    await page.waitForTimeout(400);
-    await page.screenshot({ path: `${FOLDER}/${name}.png`, caret: 'hide' });
-  };
+  const shoot = (name: string) => screenshot(page, name);
   onLab(`cd "$(mktemp -d -p "$HOME")"
     sbatch -J preprocess -t 30 --wrap 'echo "read 48 shards"'
     sbatch -J tokenizer-eval -t 10 --wrap 'echo "vocab.json: no such file" >&2; exit 2'
@@ -160,4 +163,27 @@ test('a batch script', async ({ deck, cli, lab }) => {
   await deck.field('Memory per node').fill('16G');
   await expect(deck.preview()).toContainText('--mem=16G');
   await deck.page.screenshot({ path: `${FOLDER}/batch-script.png`, caret: 'hide' });
+});
+
+test('getting started', async ({ deck, cli, lab }) => {
+  const text = readFileSync(`${ROOT}docs/getting-started.md`, 'utf8');
+  for (const [, name, content] of text.matchAll(/\sas\s`([\w.]+)`:\n\n```\w+\n(.*?)```/gs))
+    writeFileSync(`${cli.home}/${name}`, content);
+  await cli.json('cluster', 'add', 'hpc', '--ssh', lab.host, '--ssh-config', lab.sshConfig);
+  const { id } = await cli.json('sweep', 'submit', `${cli.home}/rates.yaml`, '-c', 'hpc');
+  await cli.run('sweep', 'wait', id);
+  await deck.page.setViewportSize({ width: 1360, height: 720 });
+  await deck.go('hpc', 'Sweeps');
+  await deck.rows('Sweeps').click();
+  await deck.rows('Runs').nth(1).click();
+  await expect(await deck.tab('Errors')).toContainText('needs 160 MB');
+  await screenshot(deck.page, 'start-failed');
+
+  await cli.json('sweep', 'retry', id, '--memory', '200M');
+  await cli.json('sweep', 'wait', id);
+  await expect(deck.progress()).toHaveAccessibleName('6 completed');
+  await deck.page.setViewportSize({ width: 1360, height: 860 });
+  await deck.view('Results');
+  await expect(deck.page.getByRole('figure')).toContainText('Best');
+  await screenshot(deck.page, 'start-results');
 });
