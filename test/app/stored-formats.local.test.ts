@@ -1,11 +1,9 @@
-import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { quote } from '../../src-main/platform/connection/quote';
 import { resultRecords } from '../../src-main/contract/sweeps/results';
-import { Cli } from '../support/cli';
-import { openApp, scratch, writeIn } from '../support/fixtures';
+import { openApp, scratch } from '../support/fixtures';
 import { ROOT } from '../support/paths';
 
 /** A data folder as the release with these format versions wrote it. Never edit one: add another. */
@@ -96,30 +94,4 @@ test('a data folder with workers and a queue of version 2 opens whole, and its w
     await expect.poll(async () => (await api.refreshSweep({ sweep })).counts.completed).toBe(1);
     expect((await api.readLog({ subject: { sweep, run: 0 }, stream: 'stdout' })).text).toBe('loss=0.25\n');
   }
-});
-
-test('a queue of version 1 is taken over while it runs, and each task runs once', async () => {
-  const cli = new Cli(scratch());
-  const queue = `${cli.home}/queue`;
-  for (const name of ['arrays', 'waiting', 'held', 'running', 'stop'])
-    mkdirSync(`${queue}/${name}`, { recursive: true });
-  writeIn(queue, 'version', '1\n');
-  writeIn(queue, 'slots', '1\n');
-  cpSync(`${ROOT}test/fixtures/queue-1/pool.sh`, `${queue}/pool-0123456789ab.sh`);
-  writeIn(cli.home, 'job.sh', 'echo $JOBDECK_POOL_JOB >>../started; until [ -e ../go ]; do sleep 0.1; done');
-  const log = writeIn(cli.home, 'started', '');
-  const started = () => readFileSync(log, 'utf8');
-  const submit = ['pool-0123456789ab.sh', 'submit', '4', 'name=old', `folder=${cli.home}`];
-  execFileSync('sh', submit, { cwd: queue, stdio: 'ignore' });
-  await expect.poll(started).toBe('1_0\n');
-  const oldDispatcher = readFileSync(`${queue}/dispatcher`, 'utf8');
-
-  writeIn(cli.home, 'profiles.json', readFileSync(`${ROOT}test/fixtures/data-folder-1/profiles.json`));
-  const states = async () => (await cli.json('jobs', '-c', 'local', '-a', '1', '--expand')).map(({ state }) => state);
-  await expect.poll(states).toEqual(['running', 'running', 'pending', 'pending']);
-  expect(readFileSync(`${queue}/dispatcher`, 'utf8')).not.toBe(oldDispatcher);
-  expect(await cli.json('nodes', '-c', 'local')).toMatchObject([{ cpus: { total: 2, used: 2 } }]);
-  writeIn(cli.home, 'go', '');
-  await expect.poll(states).toEqual(Array(4).fill('completed'));
-  expect(started().split('\n').sort()).toEqual(['', '1_0', '1_1', '1_2', '1_3']);
 });

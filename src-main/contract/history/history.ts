@@ -1,3 +1,4 @@
+import { groupBy } from '../common/lists';
 import { serialOf, isActive, type Attempt, type Job, type State } from '../jobs/jobs';
 import { latestAttempts, summarise } from '../jobs/arrays';
 
@@ -135,11 +136,7 @@ export function entryOf(job: Job, tasks: Job[] = []): HistoryEntry {
 
 /** An entry per job or array, at the place of its first task. */
 export function foldHistory(jobs: readonly Job[]): HistoryEntry[] {
-  const groups = new Map<string, [Job, ...Job[]]>();
-  for (const job of jobs) {
-    const key = job.arrayId === null ? job.id : `array ${job.arrayId}`;
-    if (!groups.get(key)?.push(job)) groups.set(key, [job]);
-  }
+  const groups = groupBy(jobs, (job) => (job.arrayId === null ? job.id : `array ${job.arrayId}`));
   return [...groups.values()].map((tasks) =>
     tasks.length === 1 ? entryOf(tasks[0]) : entryOf(summarise(tasks[0].arrayId ?? '', tasks[0], tasks), tasks),
   );

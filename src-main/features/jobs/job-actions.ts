@@ -30,10 +30,7 @@ function indexByName(scheduler: Scheduler, jobs: Job[]): Map<string, Job[]> {
   const index = new Map<string, Job[]>();
   for (const job of jobs) {
     for (const id of new Set([job.id, scheduler.baseId(job.id), job.arrayId, job.rawId])) {
-      if (id === null) continue;
-      const named = index.get(id) ?? [];
-      named.push(job);
-      index.set(id, named);
+      if (id !== null && !index.get(id)?.push(job)) index.set(id, [job]);
     }
   }
   return index;

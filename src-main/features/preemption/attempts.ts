@@ -1,3 +1,4 @@
+import { groupBy } from '../../contract/common/lists';
 import { endOf, startsOf } from '../../contract/history/history';
 import { isActive, isRunning, type Job, type State } from '../../contract/jobs/jobs';
 import { lostSecondsIn, type PreemptionShare, type TimedAttempt } from '../../contract/preemption/preemption';
@@ -41,17 +42,10 @@ export function mergedAttempts(recorded: Attempt[], jobs: Job[]): TimedAttempt[]
   });
 }
 
-/** A job with those that took over from it. */
-function byTask(jobs: Job[]): Map<string, Job[]> {
-  const tasks = new Map<string, Job[]>();
-  for (const job of jobs) if (!tasks.get(taskKeyOf(job))?.push(job)) tasks.set(taskKeyOf(job), [job]);
-  return tasks;
-}
-
 /** `runOf` finds the run that a job is, whose records tell of the preemptions that accounting calls requeues. */
 export function sharesOf(jobs: Job[], runOf: (job: Job) => Run | undefined): PreemptionShare[] {
   const shares = new Map<string, PreemptionShare>();
-  for (const chain of byTask(jobs).values()) {
+  for (const chain of groupBy(jobs, taskKeyOf).values()) {
     const [attempts, last] = [scheduledAttempts(chain), chain.at(-1)];
     if (attempts.length === 0 || !last?.partition) continue;
     const recorded = runOf(last)?.preempted ?? [];

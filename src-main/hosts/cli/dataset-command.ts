@@ -1,3 +1,4 @@
+import { subcommand } from './command';
 import { Option, type Command } from 'commander';
 import { countsInWords } from '../../contract/jobs/arrays';
 import { LOCAL_CLUSTER } from '../../contract/clusters/clusters';
@@ -129,9 +130,7 @@ async function printDataset(session: Session, folder: string, options: Options):
 
 export function addDatasetCommand(program: Command): void {
   const ofJobs = ['jobs', 'gpu', 'withFiles', 'state', 'label', 'search'];
-  program
-    .command('dataset <folder>')
-    .description('count or list the jobs and nodes of a folder of the MIT Supercloud Dataset')
+  subcommand(program, 'dataset <folder>', 'count or list the jobs and nodes of a folder of the MIT Supercloud Dataset')
     .option('-c, --cluster <name>', 'the cluster that the folder is on', LOCAL_CLUSTER)
     .option('--jobs', 'list its jobs, as each of the next five options does')
     .option('--gpu', 'those that requested a GPU')

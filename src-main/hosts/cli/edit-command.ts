@@ -1,14 +1,12 @@
+import { clusterCommand } from './command';
 import type { Command } from 'commander';
 import { plural } from '../../contract/common/units';
-import { CLUSTER_OPTION, jobIds } from './arguments';
+import { jobIds } from './arguments';
 import { print } from './output';
 import { withSession } from './session';
 
 export function addEditCommand(program: Command): void {
-  program
-    .command('edit')
-    .description('change the time limit, partition or name of waiting jobs')
-    .requiredOption(...CLUSTER_OPTION)
+  clusterCommand(program, 'edit', 'change the time limit, partition or name of waiting jobs')
     .argument('<id...>', 'jobs, arrays, or tasks such as 80_2', jobIds)
     .option('--time <limit>', 'such as 30m or 2:00:00')
     .option('--partition <name>', 'one, or several separated by commas')

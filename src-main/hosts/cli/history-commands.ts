@@ -1,3 +1,4 @@
+import { clusterCommand } from './command';
 import type { Command } from 'commander';
 import { countsInWords, countStates } from '../../contract/jobs/arrays';
 import { entryOf, foldHistory, jobsSince, mergeInto, type HistoryEntry } from '../../contract/history/history';
@@ -8,7 +9,7 @@ import { formatHours, weeksOf, type Week } from '../../contract/history/weeks';
 import type { Job } from '../../contract/jobs/jobs';
 import { inputError, JobdeckError, toProblem } from '../../contract/common/problem';
 import { epochSeconds, formatDuration, isoMinute } from '../../contract/common/units';
-import { CLUSTER_OPTION, span } from './arguments';
+import { span } from './arguments';
 import { print, printTable, warn, type Cell } from './output';
 import { withSession, type Session } from './session';
 
@@ -80,10 +81,7 @@ async function showHistory(session: Session, options: HistoryOptions): Promise<v
 }
 
 export function addHistoryCommands(program: Command): void {
-  program
-    .command('history')
-    .description('list the jobs that you have run, with their attempts and hours')
-    .requiredOption(...CLUSTER_OPTION)
+  clusterCommand(program, 'history', 'list the jobs that you have run, with their attempts and hours')
     .option('--since <span>', 'how far back, such as 7d (default: 30d)', span)
     .option('--weeks', 'core-hours and GPU-hours by week')
     .option('--expand', 'a row for each task of an array')

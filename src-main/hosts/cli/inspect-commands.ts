@@ -1,10 +1,10 @@
+import { clusterCommand } from './command';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { describeSuggestion, efficiencyFacts } from '../../contract/details/explanation';
 import type { LogChunk } from '../../contract/jobs/jobs';
 import { withoutEscapes } from '../../contract/common/plain-text';
 import { failure } from '../../contract/common/problem';
-import { CLUSTER_OPTION } from './arguments';
 import { note, print, printJson } from './output';
 import { withSession, type Session } from './session';
 
@@ -72,18 +72,15 @@ async function explain(session: Session, name: string, job: string): Promise<voi
 }
 
 export function addInspectCommands(program: Command): void {
-  program
-    .command('explain <id>')
-    .description('say why a job waits or has failed, and how much of its request it used')
-    .requiredOption(...CLUSTER_OPTION)
-    .action((id: string, { cluster }: { cluster: string }) =>
-      withSession(program, (session) => explain(session, cluster, id)),
-    );
+  clusterCommand(
+    program,
+    'explain <id>',
+    'say why a job waits or has failed, and how much of its request it used',
+  ).action((id: string, { cluster }: { cluster: string }) =>
+    withSession(program, (session) => explain(session, cluster, id)),
+  );
 
-  program
-    .command('logs <id>')
-    .description("print a job's output")
-    .requiredOption(...CLUSTER_OPTION)
+  clusterCommand(program, 'logs <id>', "print a job's output")
     .option('--stderr', 'its errors instead')
     .option('-f, --follow', 'go on until the job ends')
     .option('--raw', 'keep terminal escapes, such as colours')

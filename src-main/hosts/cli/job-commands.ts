@@ -1,9 +1,10 @@
+import { clusterCommand } from './command';
 import { serialOf, JOB_ACTIONS, type JobAction } from '../../contract/jobs/jobs';
 import type { Command } from 'commander';
 import { countsInWords, countStates, foldArrays, type FoldedJob } from '../../contract/jobs/arrays';
 import { signalName } from '../../contract/common/signals';
 import { formatDuration, isoMinute, plural } from '../../contract/common/units';
-import { CLUSTER_OPTION, jobIds, listed, span } from './arguments';
+import { jobIds, listed, span } from './arguments';
 import { print, printTable, shortList, warn, type Cell } from './output';
 import { withSession, type Session } from './session';
 
@@ -111,10 +112,7 @@ async function act(
 }
 
 export function addJobCommands(program: Command): void {
-  program
-    .command('jobs')
-    .description('list your unfinished jobs, or those that the options name')
-    .requiredOption(...CLUSTER_OPTION)
+  clusterCommand(program, 'jobs', 'list your unfinished jobs, or those that the options name')
     .option('-u, --user <user...>', 'jobs of these users', listed)
     .option('-j, --job <id...>', 'these jobs, finished or not', jobIds)
     .option('-a, --array <id...>', 'these arrays, finished or not', jobIds)
@@ -129,10 +127,7 @@ export function addJobCommands(program: Command): void {
     .action((options: JobsOptions) => withSession(program, (session) => listJobs(session, options)));
 
   for (const action of JOB_ACTIONS) {
-    program
-      .command(action)
-      .description(ACTIONS[action].description)
-      .requiredOption(...CLUSTER_OPTION)
+    clusterCommand(program, action, ACTIONS[action].description)
       .argument('<id...>', 'jobs, arrays, or tasks such as 80_2', jobIds)
       .aliases(action === 'release' ? ['resume'] : [])
       .option('--array', "the whole array, where its id is also its first job's")

@@ -1,3 +1,4 @@
+import { clusterCommand } from './command';
 import { InvalidArgumentError, type Command } from 'commander';
 import { currentValue } from '../../contract/common/reading';
 import { fitOf, hasProperty, freeResourcesIn, type NodeRequest } from '../../contract/nodes/free-resources';
@@ -5,7 +6,7 @@ import { describeGpus, type ClusterNode } from '../../contract/nodes/nodes';
 import { inputError } from '../../contract/common/problem';
 import { formatBytes, formatDuration, parseMemory } from '../../contract/common/units';
 import { didYouMean } from '../../contract/common/validation';
-import { CLUSTER_OPTION, listed, wholeNumber } from './arguments';
+import { listed, wholeNumber } from './arguments';
 import { print, printTable } from './output';
 import { addPolicyCommands } from './policy-commands';
 import { withSession, type Session } from './session';
@@ -104,10 +105,7 @@ async function listJobsOn(session: Session, name: string, node: string): Promise
 }
 
 export function addNodeCommands(program: Command): void {
-  program
-    .command('nodes')
-    .description('list the nodes, with their states and what is in use')
-    .requiredOption(...CLUSTER_OPTION)
+  clusterCommand(program, 'nodes', 'list the nodes, with their states and what is in use')
     .option('-p, --property <name...>', 'add a column; --json has them all', listed)
     .option('--partition <name>', 'only those in this partition')
     .option('--feature <name...>', 'only those with all these features', listed)

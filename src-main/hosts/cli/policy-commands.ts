@@ -1,8 +1,8 @@
+import { clusterCommand } from './command';
 import type { Command } from 'commander';
 import { currentValue } from '../../contract/common/reading';
 import { describeLimit, type Limit } from '../../contract/nodes/site-policy';
 import { formatDuration, isoMinute } from '../../contract/common/units';
-import { CLUSTER_OPTION } from './arguments';
 import { note, print, printTable, shortList } from './output';
 import { withSession, type Session } from './session';
 
@@ -62,13 +62,9 @@ async function listLimits(session: Session, cluster: string): Promise<void> {
 
 export function addPolicyCommands(program: Command): void {
   const add = (name: string, description: string, list: (session: Session, cluster: string) => Promise<void>) =>
-    program
-      .command(name)
-      .description(description)
-      .requiredOption(...CLUSTER_OPTION)
-      .action(({ cluster }: { cluster: string }) =>
-        withSession(program, async (session) => list(session, await session.connect(cluster))),
-      );
+    clusterCommand(program, name, description).action(({ cluster }: { cluster: string }) =>
+      withSession(program, async (session) => list(session, await session.connect(cluster))),
+    );
   add('partitions', 'list the partitions or queues, with their limits', listPartitions);
   add('reservations', 'list reservations and coming maintenance', listReservations);
   add('limits', 'show your accounts, QOS limits and fair share', listLimits);

@@ -1,3 +1,4 @@
+import { clusterCommand } from './command';
 import { InvalidArgumentError, type Command } from 'commander';
 import { currentValue } from '../../contract/common/reading';
 import { inputError, JobdeckError } from '../../contract/common/problem';
@@ -97,11 +98,7 @@ export function addPoolCommands(program: Command): void {
     });
 
   const pool = program.command('pool').description('run plain machines as one cluster');
-  const command = (usage: string, description: string): Command =>
-    pool
-      .command(usage)
-      .description(description)
-      .requiredOption(...CLUSTER_OPTION);
+  const command = (usage: string, description: string): Command => clusterCommand(pool, usage, description);
   const showing = ({ cluster }: Options, work: (session: Session, cluster: string) => Promise<PoolStatus>) =>
     withSession(program, async (session) => showPool(session, await work(session, await session.connect(cluster))));
 

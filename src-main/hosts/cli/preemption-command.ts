@@ -1,3 +1,4 @@
+import { subcommand } from './command';
 import type { Command } from 'commander';
 import type { Job } from '../../contract/jobs/jobs';
 import { currentValue } from '../../contract/common/reading';
@@ -114,9 +115,7 @@ async function run(session: Session, job: string | undefined, options: Options):
 }
 
 export function addPreemptionCommand(program: Command): void {
-  program
-    .command('preemption')
-    .description("show who preempts whom, or a job's risk and attempts")
+  subcommand(program, 'preemption', "show who preempts whom, or a job's risk and attempts")
     .argument('[job]', 'the id of a job')
     .requiredOption(...CLUSTER_OPTION)
     .option('--by <job>', 'tell whether that job can preempt this one')

@@ -1,3 +1,4 @@
+import { clusterCommand } from './command';
 import { createInterface } from 'node:readline/promises';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { STATES } from '../../contract/jobs/jobs';
@@ -7,7 +8,7 @@ import { describeIndices, FILES_HAVE_CHANGED } from '../../contract/sweeps/outlo
 import { deservesRetry } from '../../contract/sweeps/sweeps';
 import { formatBytes, plural } from '../../contract/common/units';
 import { readUserFile } from '../../platform/storage/user-file';
-import { CLUSTER_OPTION, listed, RUNS_OPTION } from './arguments';
+import { listed, RUNS_OPTION } from './arguments';
 import { note, print, warn } from './output';
 import { withSession, type Session } from './session';
 import { resumably } from './submitting';
@@ -129,10 +130,7 @@ export function addRepairCommands(group: Command): void {
     .addOption(new Option('--fresh-files', 'take a new snapshot of the local files').conflicts('sameFiles'))
     .option('--same-files', "use the sweep's snapshot, although the local files have changed");
 
-  const adopt = group
-    .command('adopt <folder>')
-    .description('take in a sweep from its folder on the cluster')
-    .requiredOption(...CLUSTER_OPTION);
+  const adopt = clusterCommand(group, 'adopt <folder>', 'take in a sweep from its folder on the cluster');
   adopt.action((folder: string, { cluster }: { cluster: string }) =>
     withSession(adopt, async (session) =>
       showSweep(session, await session.api.adoptSweep({ cluster: await session.connect(cluster), folder })),

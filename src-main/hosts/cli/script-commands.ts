@@ -1,8 +1,9 @@
+import { clusterCommand } from './command';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { inputError } from '../../contract/common/problem';
 import type { Sweep } from '../../contract/sweeps/sweeps';
-import { CLUSTER_OPTION, jobIds } from './arguments';
+import { jobIds } from './arguments';
 import { warn } from './output';
 import { withSession, type Session } from './session';
 import { AGAIN_OPTION, resumably, submitOnce } from './submitting';
@@ -55,10 +56,7 @@ async function resubmit(session: Session, text: string, { cluster: name, again }
 }
 
 export function addScriptCommands(program: Command): void {
-  program
-    .command('submit <script> [arg...]')
-    .description('send a batch script as it is; its own arguments follow --')
-    .requiredOption(...CLUSTER_OPTION)
+  clusterCommand(program, 'submit <script> [arg...]', 'send a batch script as it is; its own arguments follow --')
     .option('--remote', 'the script is on the cluster')
     .option('--from <folder>', "the folder to submit from (default: the script's own with --remote, else home)")
     .option('--option <option>', "one option for the scheduler's command line; can be repeated", schedulerOption)
@@ -66,10 +64,7 @@ export function addScriptCommands(program: Command): void {
     .action((path: string, args: string[], options: SubmitOptions) =>
       withSession(program, (session) => submit(session, path, args, options)),
     );
-  program
-    .command('resubmit <id>')
-    .description('send a job, a task or an array again as it was')
-    .requiredOption(...CLUSTER_OPTION)
+  clusterCommand(program, 'resubmit <id>', 'send a job, a task or an array again as it was')
     .option(...AGAIN_OPTION)
     .action((id: string, options: SubmitOptions) => withSession(program, (session) => resubmit(session, id, options)));
 }

@@ -1,3 +1,4 @@
+import { clusterCommand, subcommand } from './command';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { countsInWords } from '../../contract/jobs/arrays';
@@ -6,7 +7,7 @@ import { describeStuck, submitsAutomatically, isInDoubt } from '../../contract/s
 import type { Sweep } from '../../contract/sweeps/sweeps';
 import { isoMinute } from '../../contract/common/units';
 import { scaled } from '../../features/sweeps/track/pauses';
-import { CLUSTER_OPTION, RUNS_OPTION } from './arguments';
+import { RUNS_OPTION } from './arguments';
 import { note, print, printTable, warn } from './output';
 import { addRepairCommands } from './repair-commands';
 import { addResultCommands } from './result-commands';
@@ -94,11 +95,9 @@ export function addSweepCommands(program: Command): void {
     description: string,
     work: (session: Session, path: string, options: FileOptions) => Promise<void>,
   ) =>
-    group
-      .command(`${name} <file>`)
-      .description(description)
-      .requiredOption(...CLUSTER_OPTION)
-      .action((path: string, options: FileOptions) => withSession(program, (session) => work(session, path, options)));
+    clusterCommand(group, `${name} <file>`, description).action((path: string, options: FileOptions) =>
+      withSession(program, (session) => work(session, path, options)),
+    );
   const withSweep = (
     name: string,
     description: string,
@@ -125,10 +124,7 @@ export function addSweepCommands(program: Command): void {
   )
     .option('--trial', 'send only the first run, and the rest on resume')
     .option(...AGAIN_OPTION);
-  group
-    .command('list')
-    .description('list your sweeps, newest first')
-    .action(() => withSession(program, list));
+  subcommand(group, 'list', 'list your sweeps, newest first').action(() => withSession(program, list));
   withSweep('status', 'show every run of a sweep', ({ api }, sweep) => api.refreshSweep({ sweep }));
   sweepCommand(
     group,

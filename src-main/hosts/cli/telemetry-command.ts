@@ -1,3 +1,4 @@
+import { clusterCommand, subcommand } from './command';
 import type { Command } from 'commander';
 import { LOCAL_CLUSTER } from '../../contract/clusters/clusters';
 import { findingsIn } from '../../contract/telemetry/findings';
@@ -6,7 +7,7 @@ import { METRIC_NAMES, type Telemetry } from '../../contract/telemetry/telemetry
 import type { TelemetrySource } from '../../contract/api/telemetry';
 import { formatEnergy, formatMetric, streamNames } from '../../contract/telemetry/wording';
 import { plural } from '../../contract/common/units';
-import { CLUSTER_OPTION, listed, wholeNumber } from './arguments';
+import { listed, wholeNumber } from './arguments';
 import { print, printTable, warn } from './output';
 import { withSession, type Session } from './session';
 
@@ -85,9 +86,7 @@ async function printTelemetry(session: Session, typed: string | undefined, optio
 }
 
 export function addTelemetryCommand(program: Command): void {
-  program
-    .command('telemetry')
-    .description('show the CPU, memory and GPU use of a job, or in a file')
+  subcommand(program, 'telemetry', 'show the CPU, memory and GPU use of a job, or in a file')
     .argument('[path]', "a file of samples, or with --job a dataset's folder")
     .option('-c, --cluster <name>', 'the cluster of the job, or of the path')
     .option('--job <id>', 'a job of that cluster or dataset')
@@ -97,14 +96,11 @@ export function addTelemetryCommand(program: Command): void {
       withSession(program, (session) => printTelemetry(session, path, options)),
     );
 
-  program
-    .command('record <id>')
-    .description('begin to sample a running job that Jobdeck did not submit')
-    .requiredOption(...CLUSTER_OPTION)
-    .action((job: string, { cluster }: { cluster: string }) =>
+  clusterCommand(program, 'record <id>', 'begin to sample a running job that Jobdeck did not submit').action(
+    (job: string, { cluster }: { cluster: string }) =>
       withSession(program, async (session) => {
         const message = await session.api.startRecording({ cluster: await session.connect(cluster), job });
         session.show({ id: job, message }, () => print(message));
       }),
-    );
+  );
 }

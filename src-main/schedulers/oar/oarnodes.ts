@@ -1,7 +1,7 @@
+import { groupBy, chunks } from '../../contract/common/lists';
 import type { Shell } from '../../platform/connection/shell';
 import { compareNaturally } from '../../contract/jobs/jobs';
 import { takesJobs, type ClusterNode, type NodeCondition } from '../../contract/nodes/nodes';
-import { chunks } from '../../contract/common/lists';
 import { isObject, numberOf, runForJson, sqlAmong, textOf } from './command';
 
 /** One of OAR's resources, as a rule a core, with every property as text. */
@@ -51,15 +51,7 @@ export function gpusIn(resources: Resource[]): Map<string, string | null> {
   );
 }
 
-export function byHost(resources: Resource[]): Map<string, Resource[]> {
-  const hosts = new Map<string, Resource[]>();
-  for (const resource of resources.filter(hostOf)) {
-    const own = hosts.get(hostOf(resource)) ?? [];
-    own.push(resource);
-    hosts.set(hostOf(resource), own);
-  }
-  return hosts;
-}
+export const byHost = (resources: Resource[]): Map<string, Resource[]> => groupBy(resources.filter(hostOf), hostOf);
 
 /** A node that is switched off to save power comes back when a job needs it. */
 const isAsleep = (core: Resource): boolean =>

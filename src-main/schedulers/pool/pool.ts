@@ -180,7 +180,7 @@ class Pool extends Scheduler {
       throttle: maxConcurrent ?? '',
       after: [...after, ...afterSuccess].join(' '),
       needs: afterSuccess.join(' '),
-      // What went into a queue of version 1 has a wrapper that cannot be copied to a worker.
+      // A released dispatcher that still runs keeps the task on the head without it.
       portable: 'yes',
     };
     const lines = Object.entries(spec).map(([field, value]) => `${field}=${value}`);

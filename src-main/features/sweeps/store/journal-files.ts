@@ -1,3 +1,4 @@
+import { groupBy } from '../../../contract/common/lists';
 import { privately, writeFileLine } from '../../../platform/connection/files';
 import { quote } from '../../../platform/connection/quote';
 import type { SubmissionReport } from '../../../contract/sweeps/sweeps';
@@ -63,17 +64,13 @@ export function readEntriesScript(sweepFolder: string, first: number): string {
 const isOwnFailure = (status: number): boolean => status > 0 && (status <= 128 || status > 192);
 
 export function parseEntries(output: string, dialect: BatchDialect): JournalTail {
-  const files = new Map<string, string[]>();
-  for (const [, path = '', line = ''] of output.matchAll(/^(\d+\/\w+):(.*)$/gm)) {
-    const lines = files.get(path) ?? [];
-    lines.push(line);
-    files.set(path, lines);
-  }
+  const files = groupBy(output.matchAll(/^(\d+\/\w+):(.*)$/gm), ([, path]) => path);
   const entries = (output.match(/(?<=^entry )\d+$/gm) ?? []).map((name): Entry => {
-    const text = (file: string): string => files.get(`${name}/${file}`)?.join('\n').trim() ?? '';
+    const linesOf = (file: string) => files.get(`${name}/${file}`)?.map(([, , line = '']) => line);
+    const text = (file: string): string => linesOf(file)?.join('\n').trim() ?? '';
     const abandoned = text('abandoned') !== '';
-    const runs = files.get(`${name}/runs`)?.map(Number) ?? [];
-    const endings = files.get(`${name}/tasks`);
+    const runs = linesOf('runs')?.map(Number) ?? [];
+    const endings = linesOf('tasks');
     const replied = dialect.queuedIn(text('reply'), runs.length, text('receipt') === '0');
     const [foundId, ...foundJobs] = text('found').split('\n');
     const found = foundId && { arrayId: foundId, jobIds: foundJobs.map((id) => (id === '-' ? null : id)) };

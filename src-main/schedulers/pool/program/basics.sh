@@ -20,7 +20,7 @@ count() { if [ -e "$1" ]; then count=$#; else count=0; fi; }
 count_starts() { starts=$(grep -c "^$task start " "arrays/$id/journal"); }
 
 read_spec() {
-  needs='' portable=''
+  needs=''
   while IFS='=' read -r field value; do
     case $field in
       folder) folder=$value sweep=${value%/submissions/*} ;;
@@ -28,7 +28,6 @@ read_spec() {
       throttle) throttle=$value ;;
       after) after=$value ;;
       needs) needs=$value ;;
-      portable) portable=$value ;;
     esac
   done <"arrays/$id/spec"
 }

@@ -1,17 +1,10 @@
 # shellcheck shell=sh disable=SC2154,SC2034
 # What Jobdeck asks of the queue, and the program's verbs.
 
-# set_up VERSION. A queue of version 1 has no workers, and its dispatcher must not count their tasks as its own.
+# set_up VERSION
 set_up() {
   mkdir -p arrays waiting held offered running stop busy "workers/$HEAD_NAME" || return
   [ -s id ] || write_whole id "$(od -An -N4 -tx1 /dev/urandom | tr -d ' \n')" || return
-  if [ "$(cat version 2>/dev/null)" = 1 ]; then
-    # Its supervisors start the program by its old name.
-    for old in pool-*.sh; do
-      [ "$old" = "$self" ] || { cp "$self" new.$$ && mv new.$$ "$old"; } || return
-    done
-    ! is_alive dispatcher || kill "$pid"
-  fi
   write_whole version "$1"
 }
 

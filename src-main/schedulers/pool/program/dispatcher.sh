@@ -79,7 +79,6 @@ start_tasks() {
     elif [ $open -le 0 ]; then
       return
     else
-      [ -n "$portable" ] || continue
       mv "$waiting" offered/ || continue
       open=$((open - 1)) offers=$((offers + 1))
     fi
