@@ -99,6 +99,15 @@ const CASES: [string, object, string, object[]][] = [
     `{'loss': '2.3', 'python': '3.10',}`,
     [{ loss: 2.3, python: '3.10' }],
   ],
+  [
+    'CSV with semicolons in a cell',
+    { file: 'a.csv' },
+    'n,gpus\n1,0;1\n2,0;1\n',
+    [
+      { n: 1, gpus: '0;1' },
+      { n: 2, gpus: '0;1' },
+    ],
+  ],
   ['CSV with a list', { file: 'a.csv' }, 'sizes,t\n"128,256",1\n', [{ sizes: '128,256', t: 1 }]],
   [
     'Keras',

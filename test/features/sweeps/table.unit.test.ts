@@ -65,6 +65,19 @@ test('rows are crossed with parameters, exclusions apply, and a value that is ti
   ]);
 });
 
+test.each([
+  [
+    'My runs\nlr,note\n1,a;b\n2,c;d\n',
+    [
+      { lr: '1', note: 'a;b' },
+      { lr: '2', note: 'c;d' },
+    ],
+  ],
+  ['note\nf(1, "x")\na; b\n', [{ note: 'f(1, "x")' }, { note: 'a; b' }]],
+])('what does not split the header of %j is part of a value', async (table, runs) => {
+  expect(await runsOf(table, 'x {note}')).toEqual(runs);
+});
+
 test('a row of units is warned about', () => {
   expect(plan({ script: 'x {t}', table: 't\nms\n1\n2\n' }).warnings).toEqual([
     expect.stringContaining('"ms" in column t'),
