@@ -25,7 +25,7 @@ test.each([
   [['jobs', '-c', 'local', '--since', 'lately'], /span such as/],
   [['jobs', '-c', 'local', '-p', 'hots'], /no property "hots"[^]*host/],
   [['cancel', '-c', 'local', '1;id'], /must be a job id/],
-  [['cluster', 'add', 'a', '--ssh', '-oProxyCommand=id'], /ssh.host must be/],
+  [['cluster', 'add', 'a', '--ssh', '-oProxyCommand=id'], /The host must be/],
   [['cluster', 'add', 'local', '--ssh', 'a'], /already a cluster named "local"/],
   [['cluster', 'remove', 'local'], /cannot be removed/],
   [['sweep', 'plan', 'missing.yaml', '-c', 'local'], /missing.yaml cannot be read: it does not exist/],

@@ -8,7 +8,7 @@ const settings = (name: string) => profileSettingsSchema.parse({ name, ssh: { ho
 
 test('writers that do not know of each other lose nothing', async () => {
   const home = scratch();
-  const names = Array.from({ length: 12 }, (_, place) => `c${place}`);
+  const names = Array.from({ length: 12 }, (_, index) => `c${index}`);
   await Promise.all(names.map((name) => new ProfileStore(home).save(settings(name))));
   expect((await new ProfileStore(home).list()).map(({ name }) => name).sort()).toEqual([...names, 'local'].sort());
   expect(JSON.parse(readFileSync(`${home}/profiles.json`, 'utf8')).version).toBe(1);
@@ -31,7 +31,7 @@ test.each([
   [
     'of the wrong shape',
     '{"version": 1, "profiles": [{"id": "a", "name": "a", "ssh": {"host": 5}}]}',
-    /damaged: profiles.0.ssh.host/,
+    /damaged: The host of profile 1/,
   ],
   ['from a later release', '{"version": 99, "clusters": {}}', /newer Jobdeck \(format 99\)/],
 ])('a profiles file that is %s is reported and left untouched', async (_, content, message) => {
