@@ -20,3 +20,11 @@ test('a result file in Windows-1252 keeps its accents and its euro sign', () => 
   reader.append(Buffer.from('durée;prix\r\n0,5;3 \x80\r\n', 'latin1'), true);
   expect(reader.values()).toMatchObject({ columns: [{ name: 'durée' }, { name: 'prix' }], rows: [[1, 0.5, '3 €']] });
 });
+
+test.each([
+  ['latin1', 'BMI;âge\n21;30\n'],
+  ['latin1', 'MZ;µ\n1;2\n'],
+  ['utf16le', 'lr,seed\n0.1,1\n'],
+] as const)('%s without a mark is read, whatever it starts with: %j', (encoding, text) => {
+  expect(decodeText(Buffer.from(text, encoding))).toBe(text);
+});
