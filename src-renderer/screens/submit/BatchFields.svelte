@@ -1,10 +1,9 @@
 <script lang="ts">
-  import type { Site } from '$contract/clusters/clusters';
-  import { parentPath } from '$contract/files/files';
-  import type { SweepDraft } from '$contract/preferences/preferences';
-  import type { Problem } from '$contract/common/problem';
-  import type { ResourceName } from '$contract/common/names';
-  import type { PlanPreview } from '$contract/sweeps/sweeps';
+  import type { Site } from '$contract/clusters';
+  import { parentPath } from '$contract/files';
+  import type { SweepDraft } from '$contract/preferences';
+  import type { Problem, ResourceName } from '$contract/common';
+  import type { PlanPreview } from '$contract/sweeps';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
@@ -49,7 +48,7 @@
   }
 </script>
 
-<FormSection title="Batch script" help="It is sent as it is, with its own directives, name, array and logs.">
+<FormSection title="Batch script" help="It is submitted as it is, with its own directives, name, array and logs.">
   <TextField label="Name in Jobdeck" disabled={!onconvert} bind:value={draft.name} error={errorAt(problem, 'name')} />
   <ScriptBox bind:value={draft.script} error={errorAt(problem, 'script')} />
   {#if onconvert}

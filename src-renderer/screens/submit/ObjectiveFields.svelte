@@ -1,17 +1,14 @@
 <script lang="ts">
-  import type { SweepDraft } from '$contract/preferences/preferences';
-  import type { Problem } from '$contract/common/problem';
+  import type { SweepDraft } from '$contract/preferences';
+  import type { Problem } from '$contract/common';
+  import { choicesOf } from '../../ui/choices';
   import { errorAt } from '../../ui/field-errors';
   import SelectField from '../../ui/SelectField.svelte';
   import TextField from '../../ui/TextField.svelte';
 
   let { objective = $bindable(), problem }: { objective: SweepDraft['objective']; problem: Problem | null } = $props();
 
-  const GOALS = [
-    { value: '', label: 'None' },
-    { value: 'minimize', label: 'Minimize' },
-    { value: 'maximize', label: 'Maximize' },
-  ];
+  const GOALS = choicesOf({ '': 'None', minimize: 'Minimize', maximize: 'Maximize' });
 </script>
 
 <div class="grid">

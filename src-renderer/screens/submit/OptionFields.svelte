@@ -1,8 +1,9 @@
 <script lang="ts">
-  import type { SweepDraft } from '$contract/preferences/preferences';
-  import type { Problem } from '$contract/common/problem';
+  import type { SweepDraft } from '$contract/preferences';
+  import type { Problem } from '$contract/common';
   import { api } from '../../state/core';
   import { sweeps } from '../../state/sweeps.svelte';
+  import { choicesOf } from '../../ui/choices';
   import { errorAt } from '../../ui/field-errors';
   import SelectField from '../../ui/SelectField.svelte';
   import TextField from '../../ui/TextField.svelte';
@@ -17,10 +18,7 @@
   let { cluster, draft = $bindable(), problem, isChange }: Props = $props();
 
   const id = $props.id();
-  const UNTIL = [
-    { value: 'completed', label: 'It has completed' },
-    { value: 'ended', label: 'It has ended anyhow' },
-  ];
+  const UNTIL = choicesOf({ completed: 'It has completed', ended: 'It has ended anyhow' });
 </script>
 
 <div class="grid">

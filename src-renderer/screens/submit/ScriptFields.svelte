@@ -1,6 +1,7 @@
 <script lang="ts">
-  import type { SweepDraft } from '$contract/preferences/preferences';
-  import type { Problem } from '$contract/common/problem';
+  import type { SweepDraft } from '$contract/preferences';
+  import type { Problem } from '$contract/common';
+  import { choicesOf } from '../../ui/choices';
   import { errorAt } from '../../ui/field-errors';
   import SelectField from '../../ui/SelectField.svelte';
   import TextField from '../../ui/TextField.svelte';
@@ -14,10 +15,7 @@
   }
   let { draft = $bindable(), names, problem, isChange }: Props = $props();
 
-  const SYNTAXES = [
-    { value: 'shell', label: 'Shell: ${HOME} stays' },
-    { value: 'python', label: 'Python: ${{HOME}}, {n:03d}' },
-  ];
+  const SYNTAXES = choicesOf({ shell: 'Shell: ${HOME} stays', python: 'Python: ${{HOME}}, {n:03d}' });
   let editor: { insert(text: string): void };
   const insertable = $derived(
     new Set([
