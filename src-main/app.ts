@@ -1,7 +1,7 @@
 import type { Bridge } from './contract/api/bridge';
 import type { AppEvent, Handlers } from './contract/api/calls';
 import { dispatchTo } from './contract/api/dispatch';
-import { packJobs } from './contract/jobs/packed-jobs';
+import { packJobs } from './contract/jobs';
 import { Diagnostics } from './features/clusters/diagnostics';
 import { clusterHandlers } from './features/clusters/handlers';
 import { Prompts } from './features/clusters/prompts';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Problem } from '$contract/common/problem';
+  import type { Problem } from '$contract/common';
   import ClusterDialog from './screens/clusters/ClusterDialog.svelte';
   import PromptDialog from './screens/clusters/PromptDialog.svelte';
   import PickerDialog from './screens/files/PickerDialog.svelte';
@@ -45,7 +45,7 @@
 
 <div class="app">
   <Sidebar />
-  <main>
+  <main class="column">
     {#if coreLoss}<Notice banner problem={coreLoss} />{/if}
     {#if clusters.problem}
       <Notice banner problem={clusters.problem}><Button onclick={setProfilesAside}>Move it aside</Button></Notice>
@@ -73,9 +73,7 @@
     height: 100%;
   }
   main {
-    display: flex;
     flex: 1;
-    flex-direction: column;
     min-width: 0;
   }
 </style>

@@ -1,7 +1,7 @@
 // What a scheduler offers for sending a user's own batch script as it is, without the wrapper.
 import { z } from 'zod';
-import type { Job, LogStream } from '../contract/jobs/jobs';
-import type { BatchScript, Resources } from '../contract/sweeps/definition';
+import type { Job, LogStream } from '../contract/jobs';
+import type { BatchScript, Resources } from '../contract/sweeps';
 import type { RunRequest, RunResources } from './submission';
 
 /** What a script and its command line come to. It is stored with the sweep, since no wrapper records it. */

@@ -1,7 +1,7 @@
 // How a scheduler takes work. Nothing here touches the cluster.
 import { quote } from '../platform/connection/quote';
-import type { JobClass } from '../contract/preemption/preemption';
-import type { OnPreempt, Resources, SweepDefinition } from '../contract/sweeps/definition';
+import type { JobClass } from '../contract/preemption';
+import type { OnPreempt, Resources, SweepDefinition } from '../contract/sweeps';
 import type { SamplerHooks } from './runner/sampler-files';
 import type { ScriptDialect, ScriptReader } from './batch-scripts';
 import type { ParsedScript, Queued, RequestMaker, Submission } from './submission';

@@ -1,4 +1,4 @@
-import { failure, inputError } from '../contract/common/problem';
+import { failure, inputError } from '../contract/common';
 import { quote } from '../platform/connection/quote';
 import { runSections, type Shell } from '../platform/connection/shell';
 import { OAR } from './oar/oar';

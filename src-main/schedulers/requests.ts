@@ -1,5 +1,5 @@
-import { inputError } from '../contract/common/problem';
-import type { SweepDefinition } from '../contract/sweeps/definition';
+import { inputError } from '../contract/common';
+import type { SweepDefinition } from '../contract/sweeps';
 import type { RequestMaker, RunRequest, RunResources } from './submission';
 
 /** An option of a submit command. Its value may still hold placeholders. */

@@ -1,21 +1,12 @@
-import type { Profile } from '../contract/clusters/profiles';
-import {
-  isRunning,
-  type Job,
-  type JobAction,
-  type JobChanges,
-  type JobFields,
-  type LogStream,
-} from '../contract/jobs/jobs';
-import { makePolicy, type PreemptionPolicy } from '../contract/preemption/preemption';
+import type { Profile, SchedulerInfo, Site } from '../contract/clusters';
+import { isRunning, type Job, type JobAction, type JobChanges, type JobFields, type LogStream } from '../contract/jobs';
+import { makePolicy, type PreemptionPolicy } from '../contract/preemption';
 import type { Shell } from '../platform/connection/shell';
 import type { BatchDialect, SiteRules } from './dialect';
 import type { Queued, FreeQueueSlots, Submission } from './submission';
 import type { WorkerPool } from './worker-pool';
-import type { SchedulerInfo, Site } from '../contract/clusters/clusters';
-import type { Explanation } from '../contract/details/explanation';
-import type { ClusterNode, Properties } from '../contract/nodes/nodes';
-import type { Allowance, Partitions, Reservation } from '../contract/nodes/site-policy';
+import type { Explanation } from '../contract/details';
+import type { Allowance, ClusterNode, Partitions, Properties, Reservation } from '../contract/nodes';
 import type { Original } from './batch-scripts';
 
 export const ACTION_LABELS: Record<JobAction, string> = {

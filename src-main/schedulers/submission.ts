@@ -1,6 +1,6 @@
 // What the planner and a scheduler exchange about runs that are to be submitted.
-import type { LogStream } from '../contract/jobs/jobs';
-import type { Resources } from '../contract/sweeps/definition';
+import type { LogStream } from '../contract/jobs';
+import type { Resources } from '../contract/sweeps';
 
 /** A run's resources with placeholders filled in and amounts checked. */
 export interface RunResources {

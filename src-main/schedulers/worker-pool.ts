@@ -1,6 +1,5 @@
-import type { PoolChanges, WorkerSettings } from '../contract/clusters/profiles';
-import type { Problem } from '../contract/common/problem';
-import type { PoolStatus, Worker } from '../contract/clusters/workers';
+import type { PoolChanges, PoolStatus, Worker, WorkerSettings } from '../contract/clusters';
+import type { Problem } from '../contract/common';
 
 /** What the head of a pool knows. */
 export interface PoolReport {

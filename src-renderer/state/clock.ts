@@ -1,5 +1,5 @@
 import { createSubscriber } from 'svelte/reactivity';
-import { epochSeconds } from '$contract/common/units';
+import { epochSeconds } from '$contract/common';
 
 const subscribe = createSubscriber((update) => {
   const timer = setInterval(() => document.hidden || update(), 1000);

@@ -1,4 +1,4 @@
-import type { Profile } from '$contract/clusters/profiles';
+import type { Profile } from '$contract/clusters';
 import { api } from './core';
 import { BLANK_FORM, formOf, type ProfileForm } from './profile-form';
 

@@ -1,10 +1,5 @@
-import {
-  LOCAL_CLUSTER,
-  type ClusterList,
-  type ClusterSummary,
-  type SchedulerChoice,
-} from '$contract/clusters/clusters';
-import type { Problem } from '$contract/common/problem';
+import { LOCAL_CLUSTER, type ClusterList, type ClusterSummary, type SchedulerChoice } from '$contract/clusters';
+import type { Problem } from '$contract/common';
 import { clusterTitles } from './cluster-titles';
 import { api, onEvent } from './core';
 import { JobBoardState } from './job-board.svelte';

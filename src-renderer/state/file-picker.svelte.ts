@@ -1,5 +1,5 @@
 import type { DesktopBridge } from '$contract/api/bridge';
-import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
+import { LOCAL_CLUSTER } from '$contract/clusters';
 
 export interface PickRequest {
   cluster: string;

@@ -1,7 +1,6 @@
-import type { BoardStatus, JobBoardUpdate } from '$contract/jobs/board';
-import { isWaiting, type Job } from '$contract/jobs/jobs';
-import { unpackJobs, type PackedJobs } from '$contract/jobs/packed-jobs';
-import { toProblem } from '$contract/common/problem';
+import { isWaiting, unpackJobs } from '$contract/jobs';
+import type { BoardStatus, Job, JobBoardUpdate, PackedJobs } from '$contract/jobs';
+import { toProblem } from '$contract/common';
 import { api } from './core';
 import { graceNews, jobNews } from './news';
 import { isFresh, notify } from './notifications';

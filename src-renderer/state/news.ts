@@ -1,9 +1,7 @@
-import { countsInWords, countStates } from '$contract/jobs/arrays';
-import { isFailure, type Job } from '$contract/jobs/jobs';
-import { groupBy } from '$contract/common/lists';
-import { describeCountdown } from '$contract/preemption/wording';
-import type { SweepSummary } from '$contract/sweeps/sweeps';
-import { plural } from '$contract/common/units';
+import { countsInWords, countStates, isFailure, type Job } from '$contract/jobs';
+import { groupBy, plural } from '$contract/common';
+import { describeCountdown } from '$contract/preemption';
+import type { SweepSummary } from '$contract/sweeps';
 
 const MOST_AT_ONCE = 3;
 

@@ -1,5 +1,5 @@
-import type { Route } from '$contract/preferences/preferences';
-import { epochSeconds } from '$contract/common/units';
+import type { Route } from '$contract/preferences';
+import { epochSeconds } from '$contract/common';
 import { clusterTitles } from './cluster-titles';
 import { preferences } from './preferences.svelte';
 import { toasts } from './toasts.svelte';

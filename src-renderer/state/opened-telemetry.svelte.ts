@@ -1,8 +1,8 @@
 import type { TelemetrySource } from '$contract/api/telemetry';
-import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
-import { baseName } from '$contract/files/files';
-import type { TelemetryFile } from '$contract/telemetry/telemetry';
-import { plural } from '$contract/common/units';
+import { LOCAL_CLUSTER } from '$contract/clusters';
+import { baseName } from '$contract/files';
+import type { TelemetryFile } from '$contract/telemetry';
+import { plural } from '$contract/common';
 import { api } from './core';
 import { preferences } from './preferences.svelte';
 import { toasts } from './toasts.svelte';

@@ -1,12 +1,5 @@
-import {
-  graceLeft,
-  riskOf,
-  type Risk,
-  type JobClass,
-  type WarnedJob,
-  type SeenPolicy,
-} from '$contract/preemption/preemption';
-import { epochSeconds } from '$contract/common/units';
+import { graceLeft, riskOf, type JobClass, type Risk, type SeenPolicy, type WarnedJob } from '$contract/preemption';
+import { epochSeconds } from '$contract/common';
 import { now } from './clock';
 import { api } from './core';
 import { isFresh, notify } from './notifications';

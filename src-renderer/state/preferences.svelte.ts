@@ -1,4 +1,4 @@
-import type { JobTableChoice, Preferences, Route } from '$contract/preferences/preferences';
+import type { JobTableChoice, Preferences, Route } from '$contract/preferences';
 import { api } from './core';
 import { toasts } from './toasts.svelte';
 

@@ -1,4 +1,4 @@
-import type { Profile, ProfileSettings, TransportName } from '$contract/clusters/profiles';
+import type { Profile, ProfileSettings, TransportName } from '$contract/clusters';
 import { numberIn } from '../ui/format';
 
 export const BLANK_FORM = {

@@ -1,6 +1,4 @@
-import type { Reading } from '$contract/common/reading';
-import { toProblem } from '$contract/common/problem';
-import { epochSeconds } from '$contract/common/units';
+import { epochSeconds, toProblem, type Reading } from '$contract/common';
 
 /** The window's copy of one of the core's readings. */
 export class Remote<Value> {

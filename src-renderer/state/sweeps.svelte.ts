@@ -1,5 +1,5 @@
-import type { Problem } from '$contract/common/problem';
-import type { SweepSummary } from '$contract/sweeps/sweeps';
+import type { Problem } from '$contract/common';
+import type { SweepSummary } from '$contract/sweeps';
 import { api, onEvent } from './core';
 import { sweepNews } from './news';
 import { isFresh, notify } from './notifications';

@@ -1,4 +1,4 @@
-import { toProblem, type Problem } from '$contract/common/problem';
+import { toProblem, type Problem } from '$contract/common';
 
 const SHOWN_MS = 4000;
 

@@ -1,4 +1,4 @@
-import type { Transfer } from '$contract/files/files';
+import type { Transfer } from '$contract/files';
 import { api, onEvent } from './core';
 
 class TransferState {

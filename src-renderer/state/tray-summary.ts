@@ -1,5 +1,4 @@
-import { latestAttempts } from '$contract/jobs/arrays';
-import { isFailure, isRunning, isWaiting, type Job } from '$contract/jobs/jobs';
+import { isFailure, isRunning, isWaiting, latestAttempts, type Job } from '$contract/jobs';
 
 /** One cluster's line in the tray. */
 export function traySummary(title: string, jobs: Job[], isOnline: boolean): string {

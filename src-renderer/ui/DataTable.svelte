@@ -140,7 +140,7 @@
 </script>
 
 <div
-  class="table"
+  class="table tabular"
   role="grid"
   tabindex="0"
   aria-label={label}
@@ -235,7 +235,6 @@
     background: var(--surface);
     will-change: scroll-position;
     overflow-anchor: none;
-    font-variant-numeric: tabular-nums;
     user-select: none;
   }
   .body,

@@ -32,7 +32,7 @@
   }
 </script>
 
-<section bind:this={pane} aria-label={label} style:height="{memory.share * 100}%">
+<section class="column fixed" bind:this={pane} aria-label={label} style:height="{memory.share * 100}%">
   <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
   <div
     class="grip"
@@ -45,7 +45,7 @@
     onkeydown={({ key }) => resize(memory.share + 0.05 * (Number(key === 'ArrowUp') - Number(key === 'ArrowDown')))}
   ></div>
   <Tabs.Root class="split" bind:value={() => tab, (name) => (memory.tab = name)}>
-    <header class="row">
+    <header class="row fixed">
       <div class="row grow heading">{@render heading()}</div>
       <Tabs.List hidden={tabs.length === 1}>
         {#each tabs as name (name)}<Tabs.Trigger value={name} {@attach offeringItself(label)}>
@@ -61,9 +61,6 @@
 <style>
   section {
     position: relative;
-    display: flex;
-    flex: none;
-    flex-direction: column;
     border-top: 1px solid var(--border-strong);
   }
   .grip {
@@ -78,7 +75,6 @@
     background: linear-gradient(transparent 2px, var(--accent) 2px 5px, transparent 5px);
   }
   header {
-    flex: none;
     height: 40px;
     padding: 0 10px 0 var(--gutter);
     border-bottom: 1px solid var(--border);

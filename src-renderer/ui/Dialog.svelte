@@ -22,8 +22,8 @@
 </script>
 
 <Modal {onclose} style="width: {width}px" aria-labelledby={id} interactOutsideBehavior="ignore">
-  <form novalidate onsubmit={submit} {oninput}>
-    <h2 {id}>{title}</h2>
+  <form class="column" novalidate onsubmit={submit} {oninput}>
+    <h2 class="wrap" {id}>{title}</h2>
     <div class="body stack">{@render children()}</div>
     <footer class="row">{@render buttons()}</footer>
   </form>
@@ -31,14 +31,11 @@
 
 <style>
   form {
-    display: flex;
-    flex-direction: column;
     max-height: calc(100vh - 40px);
   }
   h2 {
     padding: 18px var(--gutter) 8px;
     font-size: 15px;
-    overflow-wrap: anywhere;
   }
   .body {
     padding: 4px var(--gutter) 18px;

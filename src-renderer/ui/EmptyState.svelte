@@ -14,8 +14,8 @@
   const { icon: Icon, title, text, children }: Props = $props();
 </script>
 
-<div class="empty" role="status">
-  <span class="icon">
+<div class="empty column" role="status">
+  <span class="icon fixed">
     {#if Icon}<Icon size={20} aria-hidden="true" />{:else}<LoaderCircle
         size={20}
         class="spin"
@@ -23,15 +23,13 @@
       />{/if}
   </span>
   <p class="title">{title}</p>
-  {#if text}<p class="soft text">{text}</p>{/if}
+  {#if text}<p class="soft text wrap">{text}</p>{/if}
   {#if children}<div class="row actions">{@render children()}</div>{/if}
 </div>
 
 <style>
   .empty {
-    display: flex;
     flex: 1;
-    flex-direction: column;
     align-items: center;
     justify-content: center;
     gap: 4px;
@@ -42,7 +40,6 @@
   }
   .icon {
     display: grid;
-    flex: none;
     place-items: center;
     width: 42px;
     height: 42px;
@@ -57,7 +54,6 @@
   }
   .text {
     max-width: 420px;
-    overflow-wrap: anywhere;
   }
   .actions {
     margin-top: 10px;

@@ -20,21 +20,18 @@
   const note = $derived(error ?? help);
 </script>
 
-<div class="field">
-  <label for={id}>{label}</label>
+<div class="field column">
+  <label class="small" for={id}>{label}</label>
   {@render children({ id, 'aria-invalid': error !== undefined, 'aria-describedby': note && `${id}-note` })}
   {#if note}<p id="{id}-note" class={{ error }}>{note}</p>{/if}
 </div>
 
 <style>
   .field {
-    display: flex;
-    flex-direction: column;
     gap: 4px;
     min-width: 0;
   }
   label {
-    font-size: 12px;
     font-weight: 560;
     white-space: pre-wrap;
   }

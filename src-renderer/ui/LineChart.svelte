@@ -25,27 +25,16 @@
   onDestroy(() => chart?.destroy());
 </script>
 
-<figure aria-label={title}>
+<figure class="column tabular" aria-label={title}>
   <figcaption class="row"><strong>{title}</strong><span class="soft clip">{summary}</span></figcaption>
-  <div><canvas bind:this={canvas}></canvas></div>
+  <div class="canvas-box"><canvas bind:this={canvas}></canvas></div>
 </figure>
 
 <style>
   figure {
-    display: flex;
     flex: 1;
-    flex-direction: column;
     gap: 8px;
     min-width: 0;
-    font-variant-numeric: tabular-nums;
-  }
-  strong {
-    font-weight: 620;
-  }
-  div {
-    position: relative;
-    flex: 1;
-    min-height: 0;
   }
   canvas {
     position: absolute;

@@ -7,7 +7,7 @@
   const { used, closed = 0 }: Props = $props();
 </script>
 
-<span class="meter" aria-hidden="true">
+<span class="meter fixed" aria-hidden="true">
   <span class="used" style:flex-grow={used}></span>
   <span class="closed" style:flex-grow={closed}></span>
   <span class="free" style:flex-grow={Math.max(0, 1 - used - closed)}></span>
@@ -16,7 +16,6 @@
 <style>
   .meter {
     display: flex;
-    flex: none;
     width: var(--meter-width, 56px);
     height: 6px;
     overflow: hidden;

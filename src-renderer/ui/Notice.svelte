@@ -2,7 +2,7 @@
   import CircleAlert from '@lucide/svelte/icons/circle-alert';
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
   import type { Snippet } from 'svelte';
-  import type { Problem } from '$contract/common/problem';
+  import type { Problem } from '$contract/common';
 
   interface Props {
     problem: Omit<Problem, 'kind'>;
@@ -23,7 +23,7 @@
   style:background="var(--{tone}-surface)"
 >
   <Icon size={16} aria-hidden="true" />
-  <div class="words">
+  <div class="words wrap">
     <p>{problem.message}</p>
     {#if problem.hint}<p class="soft">{problem.hint}</p>{/if}
     {#if problem.command ?? problem.output}
@@ -34,7 +34,7 @@
       </details>
     {/if}
   </div>
-  {#if children}<div class="row buttons">{@render children()}</div>{/if}
+  {#if children}<div class="row buttons fixed">{@render children()}</div>{/if}
 </div>
 
 <style>
@@ -59,13 +59,11 @@
   .words {
     flex: 1;
     min-width: 0;
-    overflow-wrap: anywhere;
   }
   p {
     white-space: pre-line;
   }
   .buttons {
-    flex: none;
     align-self: center;
     margin-block: -4px;
   }

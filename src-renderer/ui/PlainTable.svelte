@@ -11,10 +11,10 @@
   const { label, headings, rows, cells }: Props = $props();
 </script>
 
-<table aria-label={label}>
+<table class="tabular" aria-label={label}>
   <thead>
     <tr>
-      {#each headings as heading (heading)}<th>{heading}</th>{/each}
+      {#each headings as heading (heading)}<th class="small">{heading}</th>{/each}
     </tr>
   </thead>
   <tbody>
@@ -26,12 +26,10 @@
   table {
     width: 100%;
     border-collapse: collapse;
-    font-variant-numeric: tabular-nums;
   }
   th {
     background: var(--surface-sunken);
     color: var(--text-soft);
-    font-size: 12px;
     font-weight: 560;
     text-align: left;
     white-space: nowrap;

@@ -11,7 +11,7 @@
   let { label, value = $bindable(), options }: Props = $props();
 </script>
 
-<div class="segmented" role="group" aria-label={label}>
+<div class="segmented fixed" role="group" aria-label={label}>
   {#each options as option (option.value)}
     <button
       type="button"
@@ -22,7 +22,7 @@
       {@attach offeringItself(label)}
     >
       {#if option.icon}<option.icon size={14} aria-hidden="true" />{:else}{option.label}{/if}
-      {#if option.count !== undefined}<span class="count">{option.count.toLocaleString('en')}</span>{/if}
+      {#if option.count !== undefined}<span class="count tabular">{option.count.toLocaleString('en')}</span>{/if}
     </button>
   {/each}
 </div>
@@ -30,7 +30,6 @@
 <style>
   .segmented {
     display: inline-flex;
-    flex: none;
     height: var(--control-height);
     padding: 2px;
     border-radius: 7px;
@@ -53,6 +52,5 @@
   .count {
     color: var(--text-soft);
     font-size: 11.5px;
-    font-variant-numeric: tabular-nums;
   }
 </style>

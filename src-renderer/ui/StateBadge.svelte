@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { RunState } from '$contract/sweeps/run-states';
+  import type { RunState } from '$contract/sweeps';
   import { STATE_LOOKS } from './states';
 
   interface Props {
@@ -11,14 +11,13 @@
   const look = $derived(STATE_LOOKS[state]);
 </script>
 
-<span class="badge" style:color="var(--{look.tone})">
+<span class="badge fixed" style:color="var(--{look.tone})">
   <look.icon size={14} strokeWidth={2.2} aria-hidden="true" />{text ?? look.label}
 </span>
 
 <style>
   .badge {
     display: inline-flex;
-    flex: none;
     align-items: center;
     gap: 5px;
     font-weight: 520;

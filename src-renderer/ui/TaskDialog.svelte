@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { toProblem, type Problem } from '$contract/common/problem';
+  import { toProblem, type Problem } from '$contract/common';
   import Button from './Button.svelte';
   import Dialog from './Dialog.svelte';
   import Notice from './Notice.svelte';

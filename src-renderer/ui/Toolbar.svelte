@@ -4,11 +4,10 @@
   const { children }: { children: Snippet } = $props();
 </script>
 
-<div class="row">{@render children()}</div>
+<div class="row fixed">{@render children()}</div>
 
 <style>
   div {
-    flex: none;
     padding: 9px var(--gutter);
     border-bottom: 1px solid var(--border);
   }

@@ -4,7 +4,7 @@ import { shell } from '@codemirror/legacy-modes/mode/shell';
 import { EditorState, type Extension } from '@codemirror/state';
 import { Decoration, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
-import { isPlaceholder, languageOf, splitAtBraces } from '$contract/sweeps/placeholders';
+import { isPlaceholder, languageOf, splitAtBraces } from '$contract/sweeps';
 
 const colours = HighlightStyle.define([
   { tag: [tags.comment, tags.meta], color: 'var(--quiet)' },

@@ -1,5 +1,4 @@
-import type { Problem } from '$contract/common/problem';
-import { renameField } from '$contract/common/validation';
+import { renameField, type Problem } from '$contract/common';
 import { capitalise } from './format';
 
 /** What to show under a field if the problem is about it or a part of it. */

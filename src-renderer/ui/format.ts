@@ -1,4 +1,4 @@
-import { formatDuration } from '$contract/common/units';
+import { formatDuration } from '$contract/common';
 
 export function formatAge(seconds: number): string {
   if (seconds < 5) return 'just now';

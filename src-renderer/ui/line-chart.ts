@@ -8,8 +8,8 @@ import {
   Tooltip,
   type ChartOptions,
 } from 'chart.js';
-import type { Point } from '$contract/telemetry/telemetry';
-import { formatDuration } from '$contract/common/units';
+import type { Point } from '$contract/telemetry';
+import { formatDuration } from '$contract/common';
 import { themeToken } from './theme-token';
 
 Chart.register(LineController, LineElement, PointElement, LinearScale, Tooltip, Filler);

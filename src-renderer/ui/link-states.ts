@@ -3,7 +3,7 @@ import KeyRound from '@lucide/svelte/icons/key-round';
 import LoaderCircle from '@lucide/svelte/icons/loader-circle';
 import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
 import Unplug from '@lucide/svelte/icons/unplug';
-import type { LinkStatus } from '$contract/clusters/clusters';
+import type { LinkStatus } from '$contract/clusters';
 import type { Tone } from './states';
 
 /** How a link that is not up is shown beside its cluster's name. */

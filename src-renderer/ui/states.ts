@@ -13,7 +13,7 @@ import Play from '@lucide/svelte/icons/play';
 import ServerCrash from '@lucide/svelte/icons/server-crash';
 import TimerOff from '@lucide/svelte/icons/timer-off';
 import Zap from '@lucide/svelte/icons/zap';
-import type { RunState } from '$contract/sweeps/run-states';
+import type { RunState } from '$contract/sweeps';
 
 export type Tone = 'running' | 'waiting' | 'good' | 'bad' | 'quiet' | 'odd';
 

@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { quote } from '../../src-main/platform/connection/quote';
-import { resultRecords } from '../../src-main/contract/sweeps/results';
+import { resultRecords } from '../../src-main/contract/sweeps';
 import { openApp, scratch } from '../support/fixtures';
 import { ROOT } from '../support/paths';
 

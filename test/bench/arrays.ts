@@ -1,7 +1,7 @@
 // A poll of 50,000 waiting tasks, which from Slurm 23.02 squeue has to list one by one. SLURM_LAB_ROOT picks the release.
 import { quote } from '../../src-main/platform/connection/quote';
 import { SshLink } from '../../src-main/platform/connection/ssh-link';
-import { sshSettingsSchema } from '../../src-main/contract/clusters/profiles';
+import { sshSettingsSchema } from '../../src-main/contract/clusters';
 import { FORMAT, QueueReader } from '../../src-main/schedulers/slurm/squeue';
 import { SecretStore } from '../../src-main/platform/storage/secret-store';
 import startLab, { cancelEverything, LAB, onLab, slurmRelease } from '../lab/slurm';

@@ -6,7 +6,7 @@ import { closeSync, openSync, statSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { SshLink } from '../../src-main/platform/connection/ssh-link';
-import { sshSettingsSchema, TRANSPORTS } from '../../src-main/contract/clusters/profiles';
+import { sshSettingsSchema, TRANSPORTS } from '../../src-main/contract/clusters';
 import { copy } from '../../src-main/features/files/copy';
 import { LocalSink } from '../../src-main/features/files/local-side';
 import { RemoteSource } from '../../src-main/features/files/remote-side';

@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { CALLS } from '../../src-main/contract/api/calls';
-import { toProblem } from '../../src-main/contract/common/problem';
-import { validate } from '../../src-main/contract/common/validation';
-import { sweepDefinitionSchema } from '../../src-main/contract/sweeps/definition';
+import { toProblem, validate } from '../../src-main/contract/common';
+import { sweepDefinitionSchema } from '../../src-main/contract/sweeps';
 
 const WRONG = [undefined, null, '', '-12x;\n', -1, 1.5, 1e15, true, [], {}];
 /** `a.b`, `ids.0`, `camelCase`, or the words of the schema library. */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { makeJob } from '../../src-main/contract/jobs/jobs';
-import { RESOURCE_NAMES } from '../../src-main/contract/common/names';
+import { makeJob } from '../../src-main/contract/jobs';
+import { RESOURCE_NAMES } from '../../src-main/contract/common';
 import { parseDefinition } from '../../src-main/features/sweeps/plan/definition';
 import { ALL, setUpChart } from '../../src-renderer/screens/results/chart-choices';
 import { chartModel } from '../../src-renderer/screens/results/chart-model';

@@ -4,8 +4,8 @@ import { onTestFinished } from 'vitest';
 import { createApp } from '../../src-main/app';
 import type { AppEvent } from '../../src-main/contract/api/calls';
 import { apiOver } from '../../src-main/contract/api/bridge';
-import type { Question } from '../../src-main/contract/clusters/clusters';
-import { toProblem } from '../../src-main/contract/common/problem';
+import type { Question } from '../../src-main/contract/clusters';
+import { toProblem } from '../../src-main/contract/common';
 import { newFolder, removeFolder } from './scratch';
 
 /** A folder that goes away with the test. */

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import type { TelemetryStream } from '../../src-main/contract/telemetry/telemetry';
+import type { TelemetryStream } from '../../src-main/contract/telemetry';
 import { cpuSecondsIn } from './workloads';
 
 const MIB = 2 ** 20;

@@ -1,4 +1,4 @@
-import { makeJob, type Job, type State } from '../../src-main/contract/jobs/jobs';
+import { makeJob, type Job, type State } from '../../src-main/contract/jobs';
 
 /** A job that ran for so many seconds from a start. */
 export function ran(id: string, startedAt: number, seconds: number, fields: Partial<Job> = {}): Job {

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, onTestFinished } from 'vitest';
 import { LINK_WAITS, SshLink, type LinkWaits } from '../../src-main/platform/connection/ssh-link';
-import { sshSettingsSchema, type TransportName } from '../../src-main/contract/clusters/profiles';
+import { sshSettingsSchema, type TransportName } from '../../src-main/contract/clusters';
 import { SecretStore } from '../../src-main/platform/storage/secret-store';
 import { Sshd } from '../lab/sshd';
 import { openApp, scratch } from './fixtures';

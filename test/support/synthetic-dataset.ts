@@ -1,7 +1,7 @@
 // Synthetic data in the layout of the MIT Supercloud Dataset, which cannot be redistributed. No value comes from it.
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { State } from '../../src-main/contract/jobs/jobs';
+import type { State } from '../../src-main/contract/jobs';
 
 const LOG_HEADER =
   'id_job,id_array_job,id_array_task,id_user,kill_requid,nodes_alloc,nodelist,cpus_req,derived_ec,exit_code,gres_used,array_max_tasks,array_task_pending,constraints,flags,mem_req,partition,priority,state,timelimit,time_submit,time_eligible,time_start,time_end,time_suspended,track_steps,tres_alloc,tres_req,job_type';

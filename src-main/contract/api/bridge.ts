@@ -1,6 +1,6 @@
 import type { Api, AppEvent } from './calls';
-import type { CommandName } from '../preferences/commands';
-import { JobdeckError, type Problem } from '../common/problem';
+import type { CommandName } from '../preferences';
+import { JobdeckError, type Problem } from '../common';
 
 export type Reply = { ok: true; value: unknown } | { ok: false; problem: Problem };
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { isNot } from '../common/validation';
-import { JOB_ID } from '../jobs/jobs';
+import { isNot } from '../common';
+import { JOB_ID } from '../jobs';
 
 interface Call<Input extends z.ZodType, Output> {
   input: Input;

@@ -2,18 +2,17 @@ import { DETAIL_CALLS } from './details';
 import { PREFERENCE_CALLS } from './preferences';
 import type { z } from 'zod';
 import { CLUSTER_CALLS } from './clusters';
-import type { CheckResult, ClusterList, Prompt } from '../clusters/clusters';
+import type { CheckResult, ClusterList, Prompt } from '../clusters';
 import { TELEMETRY_CALLS } from './telemetry';
 import { FILE_CALLS } from './files';
-import type { Transfer } from '../files/files';
+import type { Transfer } from '../files';
 import { JOB_CALLS } from './jobs';
-import type { JobBoardUpdate } from '../jobs/board';
+import type { JobBoardUpdate, PackedJobs } from '../jobs';
 import { NODE_CALLS } from './nodes';
-import type { PackedJobs } from '../jobs/packed-jobs';
 import { PREEMPTION_CALLS } from './preemption';
-import type { Problem } from '../common/problem';
+import type { Problem } from '../common';
 import { SWEEP_CALLS } from './sweeps';
-import type { SnapshotSize, SweepSummary } from '../sweeps/sweeps';
+import type { SnapshotSize, SweepSummary } from '../sweeps';
 
 /** Every call, declared once. Each host is a thin adapter over this table. */
 export const CALLS = {

@@ -1,17 +1,20 @@
+import { profileSettingsSchema } from '../clusters';
 import type {
-  SchedulerChoice,
   About,
-  Environments,
+  ActivityEntry,
   CheckResult,
   ClusterList,
+  Environments,
+  Profile,
+  ProfileExport,
+  ProfileSettings,
   Prompt,
+  SchedulerChoice,
   SchedulerInfo,
   Site,
-} from '../clusters/clusters';
+} from '../clusters';
 import { z } from 'zod';
-import type { ActivityEntry } from '../clusters/activity';
 import { cluster, takes } from './call';
-import { profileSettingsSchema, type Profile, type ProfileExport, type ProfileSettings } from '../clusters/profiles';
 
 export const CLUSTER_CALLS = {
   listClusters: takes({}).gives<ClusterList>(),

@@ -1,8 +1,8 @@
 import { oneLine, cluster, takes, jobId, subject, run, runSubject, sweep } from './call';
 import { z } from 'zod';
-import type { Efficiency, Explanation, SweepEfficiency } from '../details/explanation';
-import type { JobFields, LogChunk, LogMatch } from '../jobs/jobs';
-import type { RunAttempt, Resubmission } from '../sweeps/sweeps';
+import type { Efficiency, Explanation, SweepEfficiency } from '../details';
+import type { JobFields, LogChunk, LogMatch } from '../jobs';
+import type { Resubmission, RunAttempt } from '../sweeps';
 
 const stream = z.enum(['stdout', 'stderr']);
 

@@ -1,5 +1,4 @@
-import { inputError, toProblem, type Problem } from '../common/problem';
-import { validate } from '../common/validation';
+import { inputError, toProblem, validate, type Problem } from '../common';
 import type { Bridge } from './bridge';
 import { CALLS, type CallName, type Handlers } from './calls';
 

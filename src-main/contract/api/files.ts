@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { cluster, takes } from './call';
-import type { Folder, TextFile, Transfer, TransferStart } from '../files/files';
+import type { Folder, TextFile, Transfer, TransferStart } from '../files';
 
 const absolutePath = z.string().startsWith('/', 'must be absolute');
 

@@ -1,12 +1,8 @@
-import type { BoardStatus } from '../jobs/board';
+import { JOB_ACTIONS, userName, whose, type BoardStatus, type Job, type PackedJobs } from '../jobs';
 import { oneLine, cluster, takes, jobId } from './call';
 import { z } from 'zod';
-import type { Problem } from '../common/problem';
-import { userName, whose } from '../jobs/users';
-import type { PropertyNames } from '../nodes/job-properties';
-import { JOB_ACTIONS, type Job } from '../jobs/jobs';
-import type { Properties } from '../nodes/nodes';
-import type { PackedJobs } from '../jobs/packed-jobs';
+import type { Problem } from '../common';
+import type { Properties, PropertyNames } from '../nodes';
 
 export const LONGEST_SPAN_SECONDS = 3660 * 86400;
 

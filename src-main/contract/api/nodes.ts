@@ -1,12 +1,9 @@
-import type { Reading } from '../common/reading';
+import { isNot, type Reading } from '../common';
 import { z } from 'zod';
-import { isNot } from '../common/validation';
 import { cluster, takes } from './call';
-import { lostAfter, slotCount, workerHost } from '../clusters/profiles';
-import type { WorkerProbe, PoolStatus } from '../clusters/workers';
-import type { Job } from '../jobs/jobs';
-import type { ClusterNode } from '../nodes/nodes';
-import type { Allowance, Partitions, Reservation } from '../nodes/site-policy';
+import { lostAfter, slotCount, workerHost, type PoolStatus, type WorkerProbe } from '../clusters';
+import type { Job } from '../jobs';
+import type { Allowance, ClusterNode, Partitions, Reservation } from '../nodes';
 
 export interface NodeJobs {
   jobs: Job[];

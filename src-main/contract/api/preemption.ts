@@ -1,14 +1,14 @@
 import type {
-  SeenPolicy,
   JobPreemption,
-  PreemptionShare,
   PreemptionCandidates,
+  PreemptionShare,
+  SeenPolicy,
   SweepPreemption,
   Verdict,
-} from '../preemption/preemption';
+} from '../preemption';
 import { z } from 'zod';
 import { cluster, jobId, sweep, takes } from './call';
-import type { Reading } from '../common/reading';
+import type { Reading } from '../common';
 
 export const PREEMPTION_CALLS = {
   /** Without `fresh`, a recent answer is given again. */

@@ -1,12 +1,6 @@
 import { cluster, takes } from './call';
-import {
-  preferencesSchema,
-  profileDraftSchema,
-  sweepDraftSchema,
-  type Preferences,
-  type ProfileDraft,
-  type SweepDraft,
-} from '../preferences/preferences';
+import { preferencesSchema, profileDraftSchema, sweepDraftSchema } from '../preferences';
+import type { Preferences, ProfileDraft, SweepDraft } from '../preferences';
 
 export const PREFERENCE_CALLS = {
   getPreferences: takes({}).gives<Preferences>(),

@@ -1,20 +1,20 @@
 import { z } from 'zod';
 import { cluster, run, sweep, takes } from './call';
-import type { TransferStart } from '../files/files';
-import { templateSchema, type Template } from '../preferences/preferences';
-import type { ResultPreview, ResultTable } from '../sweeps/results';
-import { objectiveSchema, type SweepDefinition } from '../sweeps/definition';
-import { REDUCTIONS } from '../common/names';
-import {
-  changeSchema,
-  ticketSchema,
-  type Plan,
-  type PlanPreview,
-  type SnapshotSize,
-  type SubmissionReport,
-  type Sweep,
-  type SweepList,
-} from '../sweeps/sweeps';
+import type { TransferStart } from '../files';
+import { templateSchema, type Template } from '../preferences';
+import { changeSchema, objectiveSchema, ticketSchema } from '../sweeps';
+import type {
+  Plan,
+  PlanPreview,
+  ResultPreview,
+  ResultTable,
+  SnapshotSize,
+  SubmissionReport,
+  Sweep,
+  SweepDefinition,
+  SweepList,
+} from '../sweeps';
+import { REDUCTIONS } from '../common';
 
 const definition = z.unknown();
 const files = z.array(z.object({ path: z.string(), as: z.string().optional() }));

@@ -1,16 +1,18 @@
 import { z } from 'zod';
 import { cluster, takes, jobId, subject } from './call';
-import {
-  DATASET_SORTS,
-  type Dataset,
-  type DatasetFigures,
-  type DatasetJob,
-  type DatasetNode,
-  type NodeData,
-} from '../telemetry/dataset';
-import { STATES } from '../jobs/jobs';
-import { type TelemetryStream, telemetryFile, type ColumnPreview, type SeenTelemetry } from '../telemetry/telemetry';
-import { ticketSchema } from '../sweeps/sweeps';
+import { DATASET_SORTS, telemetryFile } from '../telemetry';
+import type {
+  ColumnPreview,
+  Dataset,
+  DatasetFigures,
+  DatasetJob,
+  DatasetNode,
+  NodeData,
+  SeenTelemetry,
+  TelemetryStream,
+} from '../telemetry';
+import { STATES } from '../jobs';
+import { ticketSchema } from '../sweeps';
 
 const path = z.string().trim().min(1, 'is required');
 const datasetJob = z.object({ cluster, dataset: path, datasetJob: z.string() });

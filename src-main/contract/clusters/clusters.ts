@@ -1,7 +1,6 @@
-import type { JobAction } from '../jobs/jobs';
-import type { Problem } from '../common/problem';
+import type { JobAction } from '../jobs';
+import type { Problem, ResourceName } from '../common';
 import type { Profile } from './profiles';
-import type { ResourceName } from '../common/names';
 
 export const LOCAL_CLUSTER = 'local';
 

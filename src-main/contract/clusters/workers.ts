@@ -1,5 +1,4 @@
-import type { Problem } from '../common/problem';
-import { formatBytes, plural } from '../common/units';
+import { formatBytes, plural, type Problem } from '../common';
 
 /** What a machine says of itself. */
 export interface Machine {

@@ -1,8 +1,8 @@
 import { entryOf, type HistoryEntry } from './history';
 import type { Week } from './weeks';
-import type { Job } from '../jobs/jobs';
-import { withoutEscapes } from '../common/plain-text';
-import { resultCsv, type ResultCell } from '../sweeps/results';
+import type { Job } from '../jobs';
+import { withoutEscapes } from '../common';
+import { resultCsv, type ResultCell } from '../sweeps';
 
 type Columns<Row> = Record<string, (row: Row) => ResultCell>;
 

@@ -1,6 +1,5 @@
-import { groupBy } from '../common/lists';
-import { serialOf, isActive, type Attempt, type Job, type State } from '../jobs/jobs';
-import { latestAttempts, summarise } from '../jobs/arrays';
+import { groupBy } from '../common';
+import { isActive, latestAttempts, serialOf, summarise, type Attempt, type Job, type State } from '../jobs';
 
 /** Whether a job belongs in the history: one that still waits for its first start has none. */
 export const hasHistory = (job: Job): boolean => job.ended || job.attempts > 0;

@@ -1,4 +1,4 @@
-import { makeJob, STATES, type Attempt, type Job } from '../jobs/jobs';
+import { makeJob, STATES, type Attempt, type Job } from '../jobs';
 
 /** Numbers stand for themselves, and a text for its index in `texts`. */
 export type Row = (number | null)[];

@@ -1,5 +1,5 @@
 import { coresOf, endOf, startsOf } from './history';
-import type { Job } from '../jobs/jobs';
+import type { Job } from '../jobs';
 
 export interface Week {
   /** Monday at midnight, in this computer's time zone. */

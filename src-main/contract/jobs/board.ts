@@ -1,4 +1,4 @@
-import type { Problem } from '../common/problem';
+import type { Problem } from '../common';
 import type { Job } from './jobs';
 
 /** How up to date the user's own jobs on one cluster are. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isNot } from '../common/validation';
+import { isNot } from '../common';
 import { USER_NAME } from './jobs';
 
 export const userName = z.string().regex(USER_NAME, isNot('a user name'));

@@ -1,4 +1,4 @@
-import { compareNaturally } from '../jobs/jobs';
+import { compareNaturally } from '../jobs';
 import type { ClusterNode } from './nodes';
 
 /** What a job needs on each of its nodes. */

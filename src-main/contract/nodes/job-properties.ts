@@ -1,4 +1,4 @@
-import { makeJob, type Job } from '../jobs/jobs';
+import { makeJob, type Job } from '../jobs';
 import type { Properties } from './nodes';
 
 /** What can be shown beside a job: the properties of its nodes, and its own fields. */

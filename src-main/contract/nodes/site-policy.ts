@@ -1,4 +1,4 @@
-import { formatBytes, formatDuration, plural } from '../common/units';
+import { formatBytes, formatDuration, plural } from '../common';
 
 export interface Limit {
   /** `time` in seconds, `memory` in bytes, or a thing that is counted: `CPU`, `a100 GPU`, `running job`. */

@@ -1,4 +1,4 @@
-import { isWaiting, type Job, type State } from '../jobs/jobs';
+import { isWaiting, type Job, type State } from '../jobs';
 
 export type PreemptMode = 'off' | 'requeue' | 'cancel' | 'suspend';
 

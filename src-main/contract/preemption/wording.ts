@@ -1,5 +1,5 @@
 import type { ClassKind, PreemptionPolicy, Risk, SweepPreemption, Verdict } from './preemption';
-import { formatDuration, plural, spellSeconds } from '../common/units';
+import { formatDuration, plural, spellSeconds } from '../common';
 
 export const KIND_WORDS: Record<ClassKind, string> = { partition: 'partition', qos: 'QOS', queue: 'queue' };
 export const MODE_WORDS = { off: 'never preempted', requeue: 'requeued', cancel: 'cancelled', suspend: 'suspended' };

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { whose } from '../jobs/users';
+import { whose } from '../jobs';
 import { SCREENS } from './commands';
-import { resultSpecSchema } from '../sweeps/definition';
-import { telemetryFile } from '../telemetry/telemetry';
+import { resultSpecSchema } from '../sweeps';
+import { telemetryFile } from '../telemetry';
 
 const routeSchema = z.object({
   cluster: z.string(),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { NAME } from './placeholders';
-import { REDUCTIONS, RESULT_FORMATS, WARNING_SIGNALS, type ResourceName } from '../common/names';
+import { REDUCTIONS, RESULT_FORMATS, WARNING_SIGNALS, type ResourceName } from '../common';
 
 export const MAX_RUNS = 100_000;
 

@@ -1,6 +1,6 @@
-import { countsInWords } from '../jobs/arrays';
+import { countsInWords } from '../jobs';
 import type { Cost, Holdup, SnapshotSize, Sweep, SweepSummary } from './sweeps';
-import { formatBytes, plural } from '../common/units';
+import { formatBytes, plural } from '../common';
 
 // What the window and the command line both say about a sweep before and after it is sent.
 
@@ -32,7 +32,7 @@ export function describeSnapshot({ files, bytes, ignored, ignoredPaths }: Snapsh
 export const describeUnfinished = ({ id, counts }: SweepSummary): string =>
   `The same sweep was submitted as ${id}, and that was interrupted. It has ${countsInWords(counts)}.`;
 
-export const FILES_HAVE_CHANGED = 'The local files have changed since this sweep was sent.';
+export const FILES_HAVE_CHANGED = 'The local files have changed since this sweep was submitted.';
 
 /** `0-3, 7` for ascending numbers. */
 export function describeIndices(indices: readonly number[]): string {

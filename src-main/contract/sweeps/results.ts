@@ -1,4 +1,4 @@
-import type { Problem } from '../common/problem';
+import type { Problem } from '../common';
 import type { Objective, ResultSpec } from './definition';
 
 export type ResultCell = string | number | null;

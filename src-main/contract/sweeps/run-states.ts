@@ -1,4 +1,4 @@
-import { STATES } from '../jobs/jobs';
+import { STATES } from '../jobs';
 
 export const RUN_STATES = [...STATES, 'unsent'] as const;
 export type RunState = (typeof RUN_STATES)[number];

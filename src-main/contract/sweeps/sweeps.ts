@@ -1,8 +1,8 @@
-import { isFailure } from '../jobs/jobs';
+import { isFailure } from '../jobs';
 import { NOT_STARTED, RUN_STATES, type RunCounts } from './run-states';
 import { z } from 'zod';
-import type { JobClass } from '../preemption/preemption';
-import type { Problem } from '../common/problem';
+import type { JobClass } from '../preemption';
+import type { Problem } from '../common';
 import type { Resources, SweepDefinition } from './definition';
 
 /** Fixes a sweep's id and time stamp, so that the previewed script is the one sent and a second click sends nothing. */

@@ -1,4 +1,4 @@
-import type { State } from '../jobs/jobs';
+import type { State } from '../jobs';
 import type { Point } from './telemetry';
 
 /** A folder in the layout of the MIT Supercloud Dataset, as a whole. */

@@ -1,6 +1,6 @@
 import type { MetricName, Point, Telemetry, TelemetryStream } from './telemetry';
 import { formatMetric, streamNames } from './wording';
-import { formatBytes, formatDuration, plural } from '../common/units';
+import { formatBytes, formatDuration, plural } from '../common';
 
 /** Something in a job's samples that its owner should know. */
 export interface Finding {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Problem } from '../common/problem';
+import type { Problem } from '../common';
 
 /** Every metric, in the order of its chart. */
 export const METRICS = {

@@ -1,5 +1,5 @@
 import { METRICS, type MetricName, type TelemetryStream } from './telemetry';
-import { formatBytes } from '../common/units';
+import { formatBytes } from '../common';
 
 const figure = (value: number): string =>
   value.toLocaleString(

@@ -1,9 +1,8 @@
 import { quote } from '../../platform/connection/quote';
 import { runForText } from '../../platform/connection/shell';
 import type { Ask } from '../../platform/connection/sign-in';
-import { CHECK_STEPS, type CheckResult, type CheckStep } from '../../contract/clusters/clusters';
-import { failure, toProblem, type Problem } from '../../contract/common/problem';
-import { describeProbe } from '../../contract/clusters/workers';
+import { CHECK_STEPS, describeProbe, type CheckResult, type CheckStep } from '../../contract/clusters';
+import { failure, toProblem, type Problem } from '../../contract/common';
 import type { Cluster } from './cluster';
 import { probeAll } from './worker-probes';
 

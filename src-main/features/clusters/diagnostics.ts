@@ -1,9 +1,8 @@
 import { arch, homedir, release, type } from 'node:os';
 import manifest from '../../../package.json';
-import type { About, ClusterList, ClusterSummary } from '../../contract/clusters/clusters';
+import type { About, ClusterList, ClusterSummary } from '../../contract/clusters';
 import type { AppEvent } from '../../contract/api/calls';
-import type { Problem } from '../../contract/common/problem';
-import { plural } from '../../contract/common/units';
+import { plural, type Problem } from '../../contract/common';
 import { LogFile } from '../../platform/storage/log-file';
 
 const LOG_LINES_COPIED = 60;

@@ -1,7 +1,7 @@
 import { quote } from '../../platform/connection/quote';
 import { runSections, type Shell } from '../../platform/connection/shell';
-import type { Environments } from '../../contract/clusters/clusters';
-import { compareNaturally } from '../../contract/jobs/jobs';
+import type { Environments } from '../../contract/clusters';
+import { compareNaturally } from '../../contract/jobs';
 
 /** `module` is a shell function, which only a login shell has. Both kinds of it list on stderr. */
 const MODULES = `bash -lc 'command -v module >/dev/null || exit; echo "<modules>"; LMOD_PAGER=cat MODULES_PAGER=cat module -t avail' 2>&1 || :`;

@@ -1,15 +1,9 @@
 import { homedir } from 'node:os';
 import { sep } from 'node:path';
 import { z } from 'zod';
-import {
-  profileSettingsSchema,
-  type Profile,
-  type ProfileExport,
-  type ProfileSettings,
-} from '../../contract/clusters/profiles';
-import { inputError, toProblem } from '../../contract/common/problem';
-import { withoutSecretValues } from '../../contract/sweeps/secret-values';
-import { validate } from '../../contract/common/validation';
+import { profileSettingsSchema, type Profile, type ProfileExport, type ProfileSettings } from '../../contract/clusters';
+import { inputError, toProblem, validate } from '../../contract/common';
+import { withoutSecretValues } from '../../contract/sweeps';
 
 const VERSION = 1;
 

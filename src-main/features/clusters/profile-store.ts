@@ -2,10 +2,8 @@ import { schedulerType } from '../../schedulers/registry';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { LOCAL_CLUSTER } from '../../contract/clusters/clusters';
-import { profileSchema, type Profile, type ProfileSettings } from '../../contract/clusters/profiles';
-import { inputError } from '../../contract/common/problem';
-import { fieldError, validate } from '../../contract/common/validation';
+import { LOCAL_CLUSTER, profileSchema, type Profile, type ProfileSettings } from '../../contract/clusters';
+import { fieldError, inputError, validate } from '../../contract/common';
 import { slug } from '../../platform/storage/slug';
 import { VersionedFile } from '../../platform/storage/versioned-file';
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Ask } from '../../platform/connection/sign-in';
 import { CANCELLED, signInError } from '../../platform/connection/transport';
 import type { Emit } from '../../contract/api/calls';
-import type { Answer, Prompt } from '../../contract/clusters/clusters';
+import type { Answer, Prompt } from '../../contract/clusters';
 
 /** Carries the questions of a sign-in to whichever host shows them, and the answers back. */
 export class Prompts {

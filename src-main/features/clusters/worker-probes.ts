@@ -1,5 +1,5 @@
-import { inputError } from '../../contract/common/problem';
-import { proposeSlots, type WorkerProbe } from '../../contract/clusters/workers';
+import { inputError } from '../../contract/common';
+import { proposeSlots, type WorkerProbe } from '../../contract/clusters';
 import type { WorkerPool } from '../../schedulers/worker-pool';
 import type { Cluster } from './cluster';
 

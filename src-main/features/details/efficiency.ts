@@ -1,7 +1,7 @@
-import type { Efficiency } from '../../contract/details/explanation';
-import type { Job } from '../../contract/jobs/jobs';
-import type { RunState } from '../../contract/sweeps/run-states';
-import { formatDuration } from '../../contract/common/units';
+import type { Efficiency } from '../../contract/details';
+import type { Job } from '../../contract/jobs';
+import type { RunState } from '../../contract/sweeps';
+import { formatDuration } from '../../contract/common';
 import type { Usage } from '../../schedulers/scheduler';
 
 /** A request is called too large only if less than this share of it was used. */

@@ -1,10 +1,9 @@
 import type { Cluster } from '../clusters/cluster';
 import { quote } from '../../platform/connection/quote';
-import { joinWords } from '../../contract/common/command-line';
-import type { Efficiency, Explanation } from '../../contract/details/explanation';
-import { parentPath } from '../../contract/files/files';
-import { isFailure } from '../../contract/jobs/jobs';
-import { withoutEscapes } from '../../contract/common/plain-text';
+import { joinWords, withoutEscapes } from '../../contract/common';
+import type { Efficiency, Explanation } from '../../contract/details';
+import { parentPath } from '../../contract/files';
+import { isFailure } from '../../contract/jobs';
 import { bestUsage, efficiencyOf } from './efficiency';
 import { explainFailure } from './failures';
 import type { Inspector } from './inspector';

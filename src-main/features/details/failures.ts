@@ -1,6 +1,6 @@
-import type { Explanation } from '../../contract/details/explanation';
-import type { Job } from '../../contract/jobs/jobs';
-import { formatBytes, formatDuration } from '../../contract/common/units';
+import type { Explanation } from '../../contract/details';
+import type { Job } from '../../contract/jobs';
+import { formatBytes, formatDuration } from '../../contract/common';
 
 type Words = [summary: string, advice: string | null];
 
@@ -42,8 +42,8 @@ function wordsFor(job: Job, errors: string, missingFolder: string | null): Words
   if (state === 'out-of-memory')
     return [`It needed more than its ${memoryBytes ? `${formatBytes(memoryBytes)} of ` : ''}memory.`, 'Ask for more.'];
   if (state === 'preempted')
-    return ['It was stopped to free resources for another job.', 'It did nothing wrong, and can be sent again.'];
-  if (state === 'node-failed') return ['Its node failed.', 'It did nothing wrong, and can be sent again.'];
+    return ['It was stopped to free resources for another job.', 'It did nothing wrong, and can be submitted again.'];
+  if (state === 'node-failed') return ['Its node failed.', 'It did nothing wrong, and can be submitted again.'];
   if (missingFolder !== null)
     return [
       `The folder for its output, ${missingFolder}, does not exist.`,

@@ -1,7 +1,7 @@
 import { quote } from '../../platform/connection/quote';
 import { runForText, type Shell } from '../../platform/connection/shell';
-import { MOST_LOG_MATCHES, type LogMatch } from '../../contract/jobs/jobs';
-import { withoutEscapes } from '../../contract/common/plain-text';
+import { MOST_LOG_MATCHES, type LogMatch } from '../../contract/jobs';
+import { withoutEscapes } from '../../contract/common';
 
 /** Searches a log where it is, for plain text in any case. A progress bar's redrawings count as lines. */
 export async function searchLog(shell: Shell, path: string, text: string): Promise<LogMatch[]> {

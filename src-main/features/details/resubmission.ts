@@ -1,9 +1,7 @@
 import type { Cluster } from '../clusters/cluster';
-import { compareNaturally, type Job } from '../../contract/jobs/jobs';
-import { failure } from '../../contract/common/problem';
-import type { Resources, SweepDefinition } from '../../contract/sweeps/definition';
-import type { Resubmission } from '../../contract/sweeps/sweeps';
-import { formatDuration, parseDuration } from '../../contract/common/units';
+import { compareNaturally, type Job } from '../../contract/jobs';
+import { failure, formatDuration, parseDuration } from '../../contract/common';
+import type { Resources, Resubmission, SweepDefinition } from '../../contract/sweeps';
 import { findByIds } from '../jobs/job-query';
 import { parseDefinition, withOverrides } from '../sweeps/plan/definition';
 import { nameFor } from '../sweeps/plan/from-script';

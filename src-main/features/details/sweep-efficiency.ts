@@ -1,8 +1,7 @@
 import type { Cluster } from '../clusters/cluster';
-import { joinWords } from '../../contract/common/command-line';
-import type { Efficiency, SweepEfficiency } from '../../contract/details/explanation';
-import type { Resources } from '../../contract/sweeps/definition';
-import { parseDuration, parseMemory } from '../../contract/common/units';
+import { joinWords, parseDuration, parseMemory } from '../../contract/common';
+import type { Efficiency, SweepEfficiency } from '../../contract/details';
+import type { Resources } from '../../contract/sweeps';
 import { withOverrides } from '../sweeps/plan/definition';
 import type { SweepRecord } from '../sweeps/store/sweep-record';
 import { bestUsage, efficiencyOf } from './efficiency';

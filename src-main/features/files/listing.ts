@@ -1,7 +1,7 @@
 import { resolveFolder } from '../../platform/connection/files';
 import { quote } from '../../platform/connection/quote';
 import { commandFailure, runForText, type Shell } from '../../platform/connection/shell';
-import type { FileEntry, Folder } from '../../contract/files/files';
+import type { FileEntry, Folder } from '../../contract/files';
 
 export interface FoundEntry extends FileEntry {
   mode: number;

@@ -14,7 +14,7 @@ import {
   stat,
 } from 'node:fs/promises';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { failure } from '../../contract/common/problem';
+import { failure } from '../../contract/common';
 import { isLastPiece, type Item, type Piece, type Sink, type Source } from './copy';
 
 /** Files on this computer, to be uploaded. */

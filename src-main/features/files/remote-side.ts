@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { quote, words } from '../../platform/connection/quote';
 import { commandFailure, runForBytes, runForText, type Shell } from '../../platform/connection/shell';
-import { baseName, childPath, parentPath } from '../../contract/files/files';
-import { failure } from '../../contract/common/problem';
+import { baseName, childPath, parentPath } from '../../contract/files';
+import { failure } from '../../contract/common';
 import { BLOCK_BYTES, isLastPiece, type Item, type Piece, type Sink, type Source } from './copy';
 import { findScript, parseEntries, type FoundEntry } from './listing';
 

@@ -1,8 +1,7 @@
 import { quote } from '../../platform/connection/quote';
 import { commandFailure, runForBytes, type Shell } from '../../platform/connection/shell';
-import type { TextFile } from '../../contract/files/files';
-import { inputError } from '../../contract/common/problem';
-import { formatBytes } from '../../contract/common/units';
+import type { TextFile } from '../../contract/files';
+import { formatBytes, inputError } from '../../contract/common';
 
 const MAX_EDIT_BYTES = 2 * 2 ** 20;
 const CHANGED = 9;

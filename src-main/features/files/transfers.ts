@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Shell } from '../../platform/connection/shell';
 import type { Emit } from '../../contract/api/calls';
-import type { Transfer, TransferStart } from '../../contract/files/files';
-import { failure, toProblem } from '../../contract/common/problem';
-import { plural } from '../../contract/common/units';
+import type { Transfer, TransferStart } from '../../contract/files';
+import { failure, plural, toProblem } from '../../contract/common';
 import { copy, type Sink, type Source } from './copy';
 import { LocalSink, LocalSource } from './local-side';
 import { RemoteSink, RemoteSource } from './remote-side';

@@ -1,7 +1,7 @@
 import type { Handlers } from '../../contract/api/calls';
 import type { JOB_CALLS } from '../../contract/api/jobs';
 import type { ClusterRegistry } from '../clusters/registry';
-import { packJobs } from '../../contract/jobs/packed-jobs';
+import { packJobs } from '../../contract/jobs';
 import type { Histories } from './history/histories';
 import { actOnJobs } from './job-actions';
 import { editJobs } from './job-edits';

@@ -1,7 +1,5 @@
-import { countsInWords, countStates, latestAttempts } from '../../contract/jobs/arrays';
-import { canApply, type Job, type JobAction } from '../../contract/jobs/jobs';
-import { failure, inputError } from '../../contract/common/problem';
-import { plural } from '../../contract/common/units';
+import { canApply, countsInWords, countStates, latestAttempts, type Job, type JobAction } from '../../contract/jobs';
+import { failure, inputError, plural } from '../../contract/common';
 import type { Scheduler } from '../../schedulers/scheduler';
 import { checkJobIds, unknownJobs } from './job-query';
 import { taskKeyOf, successorsAmong } from './successors';

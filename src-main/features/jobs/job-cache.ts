@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Job } from '../../contract/jobs/jobs';
-import { fromDeltas, toDeltas, type JobDelta } from '../../contract/jobs/packed-jobs';
+import { fromDeltas, toDeltas, type Job, type JobDelta } from '../../contract/jobs';
 import { VersionedFile } from '../../platform/storage/versioned-file';
 
 /** Lets the window draw first, and joins polls that follow each other closely. */

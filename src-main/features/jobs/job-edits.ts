@@ -1,6 +1,5 @@
-import { isWaiting, type JobChanges } from '../../contract/jobs/jobs';
-import { failure, inputError } from '../../contract/common/problem';
-import { parseDuration } from '../../contract/common/units';
+import { isWaiting, type JobChanges } from '../../contract/jobs';
+import { failure, inputError, parseDuration } from '../../contract/common';
 import type { Scheduler } from '../../schedulers/scheduler';
 import { checkJobIds, isNamedBy } from './job-query';
 

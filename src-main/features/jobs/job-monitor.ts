@@ -1,11 +1,7 @@
 import type { Cluster } from '../clusters/cluster';
-import { LOCAL_CLUSTER } from '../../contract/clusters/clusters';
-import type { BoardStatus, JobBoardUpdate } from '../../contract/jobs/board';
-import type { Job } from '../../contract/jobs/jobs';
-import { changesBetween } from '../../contract/jobs/packed-jobs';
-import { toProblem } from '../../contract/common/problem';
-import { jobSourceOf } from '../../contract/clusters/profiles';
-import { epochSeconds } from '../../contract/common/units';
+import { jobSourceOf, LOCAL_CLUSTER } from '../../contract/clusters';
+import { changesBetween, type BoardStatus, type Job, type JobBoardUpdate } from '../../contract/jobs';
+import { epochSeconds, toProblem } from '../../contract/common';
 import type { Scheduler } from '../../schedulers/scheduler';
 import { JobCache } from './job-cache';
 import { KEEP_ENDED_SECONDS, lookupIds, reconcile } from './reconcile';

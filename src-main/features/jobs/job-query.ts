@@ -1,9 +1,7 @@
 import { schedulerType } from '../../schedulers/registry';
-import { JOB_KEYS, propertyOf } from '../../contract/nodes/job-properties';
-import { compareNaturally, placementOf, type Job } from '../../contract/jobs/jobs';
-import type { Properties } from '../../contract/nodes/nodes';
-import { failure, inputError, isLinkProblem, toProblem } from '../../contract/common/problem';
-import { didYouMean } from '../../contract/common/validation';
+import { JOB_KEYS, propertyOf, type Properties } from '../../contract/nodes';
+import { compareNaturally, placementOf, type Job } from '../../contract/jobs';
+import { didYouMean, failure, inputError, isLinkProblem, toProblem } from '../../contract/common';
 import type { JobSelection, Scheduler } from '../../schedulers/scheduler';
 import { withoutEmptiedArrays } from './reconcile';
 import { successorsAmong } from './successors';

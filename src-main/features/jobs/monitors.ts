@@ -1,7 +1,7 @@
 import type { ClusterRegistry } from '../clusters/registry';
 import type { Cluster } from '../clusters/cluster';
-import type { JobBoardUpdate } from '../../contract/jobs/board';
-import type { ClusterList } from '../../contract/clusters/clusters';
+import type { JobBoardUpdate } from '../../contract/jobs';
+import type { ClusterList } from '../../contract/clusters';
 import { JobMonitor } from './job-monitor';
 
 /** One monitor per cluster, made on first use. */

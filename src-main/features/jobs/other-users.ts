@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Cluster } from '../clusters/cluster';
 import type { CallOutput } from '../../contract/api/calls';
-import type { Job, Whose } from '../../contract/jobs/jobs';
-import { changesBetween, packJobs } from '../../contract/jobs/packed-jobs';
+import { changesBetween, packJobs, type Job, type Whose } from '../../contract/jobs';
 
 /** The queue of named users or of everyone. The last listing is kept, so that the next can be given as its changes. */
 export class OtherUsers {

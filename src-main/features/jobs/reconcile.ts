@@ -1,4 +1,4 @@
-import type { Job } from '../../contract/jobs/jobs';
+import type { Job } from '../../contract/jobs';
 
 /** How long an ended job stays on the board. */
 export const KEEP_ENDED_SECONDS = 86400;

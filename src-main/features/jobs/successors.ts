@@ -1,4 +1,4 @@
-import { compareNaturally, type Job } from '../../contract/jobs/jobs';
+import { compareNaturally, type Job } from '../../contract/jobs';
 
 /** A job's array and index, which a resubmission under a new id keeps. */
 export const taskKeyOf = ({ id, arrayId, arrayIndex }: Pick<Job, 'id' | 'arrayId' | 'arrayIndex'>): string =>

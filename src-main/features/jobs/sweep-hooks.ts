@@ -1,4 +1,4 @@
-import type { Job } from '../../contract/jobs/jobs';
+import type { Job } from '../../contract/jobs';
 import type { Cluster } from '../clusters/cluster';
 import type { BeforeAction, RequeueCheck } from './job-actions';
 

@@ -3,12 +3,11 @@ import { probe, poolOf } from '../clusters/worker-probes';
 import type { ClusterRegistry } from '../clusters/registry';
 import type { Handlers } from '../../contract/api/calls';
 import type { NODE_CALLS } from '../../contract/api/nodes';
-import { failure } from '../../contract/common/problem';
-import type { PoolStatus } from '../../contract/clusters/workers';
+import { currentValue, failure } from '../../contract/common';
+import type { PoolStatus } from '../../contract/clusters';
 import { Readings } from './readings';
 import { adding, changing, removing, withChange, type WorkerChange } from './worker-changes';
-import { compareNaturally } from '../../contract/jobs/jobs';
-import { currentValue } from '../../contract/common/reading';
+import { compareNaturally } from '../../contract/jobs';
 import type { Scheduler } from '../../schedulers/scheduler';
 
 /** For how many seconds an answer is given again, so that going from screen to screen costs the scheduler nothing. */

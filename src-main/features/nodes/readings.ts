@@ -1,6 +1,4 @@
-import type { Reading } from '../../contract/common/reading';
-import { toProblem } from '../../contract/common/problem';
-import { epochSeconds } from '../../contract/common/units';
+import { epochSeconds, toProblem, type Reading } from '../../contract/common';
 
 /** Answers by key. It asks once for callers that overlap, and a failure leaves the last answer in place. */
 export class Readings<Value> {

@@ -1,7 +1,5 @@
-import type { Profile, WorkerSettings } from '../../contract/clusters/profiles';
-import { inputError } from '../../contract/common/problem';
-import { didYouMean } from '../../contract/common/validation';
-import type { PoolStatus, Worker } from '../../contract/clusters/workers';
+import type { PoolStatus, Profile, Worker, WorkerSettings } from '../../contract/clusters';
+import { didYouMean, inputError } from '../../contract/common';
 import type { PoolReport } from '../../schedulers/worker-pool';
 
 type Member = WorkerSettings['workers'][number];

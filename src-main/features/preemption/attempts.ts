@@ -1,8 +1,8 @@
-import { groupBy } from '../../contract/common/lists';
-import { endOf, startsOf } from '../../contract/history/history';
-import { isActive, isRunning, type Job, type State } from '../../contract/jobs/jobs';
-import { lostSecondsIn, type PreemptionShare, type TimedAttempt } from '../../contract/preemption/preemption';
-import type { Run } from '../../contract/sweeps/sweeps';
+import { groupBy } from '../../contract/common';
+import { endOf, startsOf } from '../../contract/history';
+import { isActive, isRunning, type Job, type State } from '../../contract/jobs';
+import { lostSecondsIn, type PreemptionShare, type TimedAttempt } from '../../contract/preemption';
+import type { Run } from '../../contract/sweeps';
 import { taskKeyOf } from '../jobs/successors';
 import type { Attempt } from '../../schedulers/runner/run-records';
 

@@ -1,11 +1,5 @@
-import { foldArrays } from '../../contract/jobs/arrays';
-import { isWaiting, type Job } from '../../contract/jobs/jobs';
-import {
-  canPreempt,
-  riskOf,
-  type PreemptionPolicy,
-  type PreemptionCandidates,
-} from '../../contract/preemption/preemption';
+import { foldArrays, isWaiting, type Job } from '../../contract/jobs';
+import { canPreempt, riskOf, type PreemptionCandidates, type PreemptionPolicy } from '../../contract/preemption';
 
 const MOST_LISTED = 100;
 

@@ -2,21 +2,13 @@ import { Readings } from '../nodes/readings';
 import type { Cluster } from '../clusters/cluster';
 import type { ClusterRegistry } from '../clusters/registry';
 import type { Handlers } from '../../contract/api/calls';
-import { mergeInto } from '../../contract/history/history';
-import type { Job } from '../../contract/jobs/jobs';
-import { currentValue } from '../../contract/common/reading';
-import {
-  canPreempt,
-  graceEnd,
-  graceLeft,
-  lostSecondsIn,
-  riskOf,
-  SHARE_DAYS,
-  type JobPreemption,
-  type SeenPolicy,
-} from '../../contract/preemption/preemption';
+import { mergeInto } from '../../contract/history';
+import type { Job } from '../../contract/jobs';
+import { currentValue } from '../../contract/common';
+import { canPreempt, graceEnd, graceLeft, lostSecondsIn, riskOf, SHARE_DAYS } from '../../contract/preemption';
+import type { JobPreemption, SeenPolicy } from '../../contract/preemption';
 import type { PREEMPTION_CALLS } from '../../contract/api/preemption';
-import type { Run } from '../../contract/sweeps/sweeps';
+import type { Run } from '../../contract/sweeps';
 import type { Histories } from '../jobs/history/histories';
 import type { Inspector } from '../details/inspector';
 import { findLatest } from '../jobs/job-query';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Cluster } from '../clusters/cluster';
-import type { PreemptionPolicy, PolicyChange, SeenPolicy } from '../../contract/preemption/preemption';
-import { describePolicy, describeRisk, KIND_WORDS } from '../../contract/preemption/wording';
-import { epochSeconds } from '../../contract/common/units';
+import { describePolicy, describeRisk, KIND_WORDS } from '../../contract/preemption';
+import type { PolicyChange, PreemptionPolicy, SeenPolicy } from '../../contract/preemption';
+import { epochSeconds } from '../../contract/common';
 import { VersionedFile } from '../../platform/storage/versioned-file';
 
 const CHANGE_SHOWN_SECONDS = 14 * 86_400;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { preferencesSchema, profileDraftSchema, sweepDraftSchema } from '../../contract/preferences/preferences';
-import type { Preferences, ProfileDraft, SweepDraft } from '../../contract/preferences/preferences';
+import { preferencesSchema, profileDraftSchema, sweepDraftSchema } from '../../contract/preferences';
+import type { Preferences, ProfileDraft, SweepDraft } from '../../contract/preferences';
 import { VersionedFile } from '../../platform/storage/versioned-file';
 
 const draftsSchema = z.object({

@@ -1,5 +1,5 @@
 import { poolOf } from '../clusters/worker-probes';
-import { submitsAutomatically } from '../../contract/sweeps/outlook';
+import { submitsAutomatically } from '../../contract/sweeps';
 import { applyAction } from '../jobs/job-actions';
 import type { JobMonitor } from '../jobs/job-monitor';
 import { markActions } from './requeueing';

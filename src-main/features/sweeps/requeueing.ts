@@ -1,7 +1,6 @@
 import type { Cluster } from '../clusters/cluster';
-import type { Job } from '../../contract/jobs/jobs';
-import { NOT_STARTED } from '../../contract/sweeps/run-states';
-import type { Run } from '../../contract/sweeps/sweeps';
+import type { Job } from '../../contract/jobs';
+import { NOT_STARTED, type Run } from '../../contract/sweeps';
 import type { BeforeAction, RequeueCheck } from '../jobs/job-actions';
 import { allowRestartScript, markCancelledScript } from '../../schedulers/runner/run-records';
 import type { BatchDialect } from '../../schedulers/dialect';

@@ -2,13 +2,11 @@ import { watchFolder } from '../../platform/storage/watch-folder';
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../clusters/cluster';
 import { resolveFolder } from '../../platform/connection/files';
-import type { JobBoardUpdate } from '../../contract/jobs/board';
-import { baseName, childPath } from '../../contract/files/files';
-import type { Job } from '../../contract/jobs/jobs';
-import { failure, inputError, JobdeckError, toProblem, type Problem } from '../../contract/common/problem';
-import { isInDoubt } from '../../contract/sweeps/outlook';
-import type { Sweep, SweepList, Ticket } from '../../contract/sweeps/sweeps';
-import { didYouMean, fieldError } from '../../contract/common/validation';
+import type { Job, JobBoardUpdate } from '../../contract/jobs';
+import { baseName, childPath } from '../../contract/files';
+import { didYouMean, failure, fieldError, inputError, JobdeckError, toProblem } from '../../contract/common';
+import type { Problem } from '../../contract/common';
+import { isInDoubt, type Sweep, type SweepList, type Ticket } from '../../contract/sweeps';
 import { parseDefinition } from './plan/definition';
 import { newTicket, planNew } from './plan/plan-on-cluster';
 import { allRuns, type SweepPlan } from './plan/planner';
@@ -26,7 +24,7 @@ import { newRecord, type SweepRecord } from './store/sweep-record';
 const withResumeHint = (error: unknown, id: string): JobdeckError =>
   JobdeckError.from({
     ...toProblem(error),
-    hint: `The sweep is saved as ${id}. Resume it to send what is missing; nothing is sent twice.`,
+    hint: `The sweep is saved as ${id}. Resume it to submit what is missing; nothing is submitted twice.`,
   });
 
 /** All sweeps of this computer: submitting new ones, and finding those that exist. */

@@ -1,7 +1,7 @@
 import type { TELEMETRY_CALLS } from '../../contract/api/telemetry';
 import type { ClusterRegistry } from '../clusters/registry';
 import type { Handlers } from '../../contract/api/calls';
-import { epochSeconds } from '../../contract/common/units';
+import { epochSeconds } from '../../contract/common';
 import { Datasets } from './dataset/datasets';
 import type { JobTelemetry } from './recording/job-telemetry';
 import { receiveDropped } from './files/dropped-files';

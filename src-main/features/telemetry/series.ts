@@ -1,4 +1,4 @@
-import type { Metric, Point, TelemetryQuery } from '../../contract/telemetry/telemetry';
+import type { Metric, Point, TelemetryQuery } from '../../contract/telemetry';
 
 /** A step this many times longer than those beside it, and at least this long, is a gap. */
 const GAP = { factor: 4, seconds: 10 };

@@ -6,7 +6,7 @@ import { WebSocketServer, type WebSocket } from 'ws';
 import { z } from 'zod';
 import type { Bridge } from '../../contract/api/bridge';
 import { answerCall, type CoreMessage } from '../../contract/api/messages';
-import { errorCode, failure } from '../../contract/common/problem';
+import { errorCode, failure } from '../../contract/common';
 import { rendererFile } from '../renderer-files';
 
 /** Any port will do, since an SSH tunnel may bring the app to another one. */

@@ -1,6 +1,6 @@
 import { isJobId } from '../../schedulers/registry';
 import { InvalidArgumentError } from 'commander';
-import { parseSpan } from '../../contract/common/units';
+import { parseSpan } from '../../contract/common';
 
 export const CLUSTER_OPTION = ['-c, --cluster <name>', 'a saved cluster, or "local"'] as const;
 

@@ -1,19 +1,11 @@
 import { subcommand } from './command';
 import { Option, type Command } from 'commander';
-import { countsInWords } from '../../contract/jobs/arrays';
-import { LOCAL_CLUSTER } from '../../contract/clusters/clusters';
-import {
-  DATASET_SORTS,
-  NODE_METRIC_NAMES,
-  type Dataset,
-  type DatasetSort,
-  type Spread,
-} from '../../contract/telemetry/dataset';
+import { countsInWords, STATES } from '../../contract/jobs';
+import { LOCAL_CLUSTER } from '../../contract/clusters';
+import { DATASET_SORTS, NODE_METRIC_NAMES } from '../../contract/telemetry';
+import type { Dataset, DatasetSort, Spread } from '../../contract/telemetry';
 import type { DatasetFilter } from '../../contract/api/telemetry';
-import { STATES } from '../../contract/jobs/jobs';
-import { inputError } from '../../contract/common/problem';
-import { formatBytes, formatDuration, plural } from '../../contract/common/units';
-import { didYouMean } from '../../contract/common/validation';
+import { didYouMean, formatBytes, formatDuration, inputError, plural } from '../../contract/common';
 import { wholeNumber } from './arguments';
 import { note, print, printTable, shortList, warn } from './output';
 import { withSession, type Session } from './session';

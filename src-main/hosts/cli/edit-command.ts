@@ -1,6 +1,6 @@
 import { clusterCommand } from './command';
 import type { Command } from 'commander';
-import { plural } from '../../contract/common/units';
+import { plural } from '../../contract/common';
 import { jobIds } from './arguments';
 import { print } from './output';
 import { withSession } from './session';

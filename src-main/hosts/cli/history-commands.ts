@@ -1,14 +1,21 @@
 import { clusterCommand } from './command';
 import type { Command } from 'commander';
-import { countsInWords, countStates } from '../../contract/jobs/arrays';
-import { entryOf, foldHistory, jobsSince, mergeInto, type HistoryEntry } from '../../contract/history/history';
+import { countsInWords, countStates, type Job } from '../../contract/jobs';
+import {
+  dayOf,
+  decodeJobs,
+  entryOf,
+  foldHistory,
+  formatHours,
+  jobsCsv,
+  jobsSince,
+  mergeInto,
+  weeksCsv,
+  weeksOf,
+} from '../../contract/history';
+import type { HistoryEntry, Week } from '../../contract/history';
 import { LONGEST_SPAN_SECONDS } from '../../contract/api/jobs';
-import { decodeJobs } from '../../contract/history/packing';
-import { dayOf, jobsCsv, weeksCsv } from '../../contract/history/csv';
-import { formatHours, weeksOf, type Week } from '../../contract/history/weeks';
-import type { Job } from '../../contract/jobs/jobs';
-import { inputError, JobdeckError, toProblem } from '../../contract/common/problem';
-import { epochSeconds, formatDuration, isoMinute } from '../../contract/common/units';
+import { epochSeconds, formatDuration, inputError, isoMinute, JobdeckError, toProblem } from '../../contract/common';
 import { span } from './arguments';
 import { print, printTable, warn, type Cell } from './output';
 import { withSession, type Session } from './session';

@@ -1,10 +1,9 @@
 import { clusterCommand } from './command';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { describeSuggestion, efficiencyFacts } from '../../contract/details/explanation';
-import type { LogChunk } from '../../contract/jobs/jobs';
-import { withoutEscapes } from '../../contract/common/plain-text';
-import { failure } from '../../contract/common/problem';
+import { describeSuggestion, efficiencyFacts } from '../../contract/details';
+import type { LogChunk } from '../../contract/jobs';
+import { failure, withoutEscapes } from '../../contract/common';
 import { note, print, printJson } from './output';
 import { withSession, type Session } from './session';
 

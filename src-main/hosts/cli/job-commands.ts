@@ -1,9 +1,8 @@
 import { clusterCommand } from './command';
-import { serialOf, JOB_ACTIONS, type JobAction } from '../../contract/jobs/jobs';
+import { countsInWords, countStates, foldArrays, JOB_ACTIONS, serialOf } from '../../contract/jobs';
+import type { FoldedJob, JobAction } from '../../contract/jobs';
 import type { Command } from 'commander';
-import { countsInWords, countStates, foldArrays, type FoldedJob } from '../../contract/jobs/arrays';
-import { signalName } from '../../contract/common/signals';
-import { formatDuration, isoMinute, plural } from '../../contract/common/units';
+import { formatDuration, isoMinute, plural, signalName } from '../../contract/common';
 import { jobIds, listed, span } from './arguments';
 import { print, printTable, shortList, warn, type Cell } from './output';
 import { withSession, type Session } from './session';

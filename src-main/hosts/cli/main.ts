@@ -1,4 +1,4 @@
-import { errorCode } from '../../contract/common/problem';
+import { errorCode } from '../../contract/common';
 import { EXIT_FAILED, runCli } from './program';
 
 // A reader such as "head" may close the pipe early.

@@ -1,11 +1,8 @@
 import { clusterCommand } from './command';
 import { InvalidArgumentError, type Command } from 'commander';
-import { currentValue } from '../../contract/common/reading';
-import { fitOf, hasProperty, freeResourcesIn, type NodeRequest } from '../../contract/nodes/free-resources';
-import { describeGpus, type ClusterNode } from '../../contract/nodes/nodes';
-import { inputError } from '../../contract/common/problem';
-import { formatBytes, formatDuration, parseMemory } from '../../contract/common/units';
-import { didYouMean } from '../../contract/common/validation';
+import { currentValue, didYouMean, formatBytes, formatDuration, inputError, parseMemory } from '../../contract/common';
+import { describeGpus, fitOf, freeResourcesIn, hasProperty } from '../../contract/nodes';
+import type { ClusterNode, NodeRequest } from '../../contract/nodes';
 import { listed, wholeNumber } from './arguments';
 import { print, printTable } from './output';
 import { addPolicyCommands } from './policy-commands';

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
-import { oneLine, withoutEscapes } from '../../contract/common/plain-text';
-import type { Problem } from '../../contract/common/problem';
+import { oneLine, withoutEscapes, type Problem } from '../../contract/common';
 
 export type Cell = string | number | null;
 

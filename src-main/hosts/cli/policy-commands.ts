@@ -1,8 +1,7 @@
 import { clusterCommand } from './command';
 import type { Command } from 'commander';
-import { currentValue } from '../../contract/common/reading';
-import { describeLimit, type Limit } from '../../contract/nodes/site-policy';
-import { formatDuration, isoMinute } from '../../contract/common/units';
+import { currentValue, formatDuration, isoMinute } from '../../contract/common';
+import { describeLimit, type Limit } from '../../contract/nodes';
 import { note, print, printTable, shortList } from './output';
 import { withSession, type Session } from './session';
 

@@ -1,9 +1,7 @@
 import { clusterCommand } from './command';
 import { InvalidArgumentError, type Command } from 'commander';
-import { currentValue } from '../../contract/common/reading';
-import { inputError, JobdeckError } from '../../contract/common/problem';
-import { formatBytes, formatDuration, plural } from '../../contract/common/units';
-import { describeProbe, describeModels, type PoolStatus, type Worker } from '../../contract/clusters/workers';
+import { currentValue, formatBytes, formatDuration, inputError, JobdeckError, plural } from '../../contract/common';
+import { describeModels, describeProbe, type PoolStatus, type Worker } from '../../contract/clusters';
 import { CLUSTER_OPTION, span, wholeNumber } from './arguments';
 import { print, printTable, warn, type Cell } from './output';
 import { withSession, type Session } from './session';

@@ -1,11 +1,9 @@
 import { subcommand } from './command';
 import type { Command } from 'commander';
-import type { Job } from '../../contract/jobs/jobs';
-import { currentValue } from '../../contract/common/reading';
-import { SHARE_DAYS, type PreemptionCandidates } from '../../contract/preemption/preemption';
+import type { Job } from '../../contract/jobs';
+import { currentValue, formatDuration, inputError, isoSecond, spellSeconds } from '../../contract/common';
+import { SHARE_DAYS, type PreemptionCandidates } from '../../contract/preemption';
 import * as words from '../../contract/preemption/wording';
-import { inputError } from '../../contract/common/problem';
-import { formatDuration, isoSecond, spellSeconds } from '../../contract/common/units';
 import { CLUSTER_OPTION } from './arguments';
 import { note, print, printTable, shortList, warn } from './output';
 import { withSession, type Session } from './session';

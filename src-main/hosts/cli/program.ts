@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json';
 import type { AppOptions } from '../../app';
-import { toProblem } from '../../contract/common/problem';
+import { toProblem } from '../../contract/common';
 import { addAppCommands } from './app-commands';
 import { addClusterCommands } from './cluster-commands';
 import { addDatasetCommand } from './dataset-command';

@@ -1,12 +1,9 @@
 import { clusterCommand } from './command';
 import { createInterface } from 'node:readline/promises';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { STATES } from '../../contract/jobs/jobs';
-import { inputError } from '../../contract/common/problem';
-import type { SweepDefinition } from '../../contract/sweeps/definition';
-import { describeIndices, FILES_HAVE_CHANGED } from '../../contract/sweeps/outlook';
-import { deservesRetry } from '../../contract/sweeps/sweeps';
-import { formatBytes, plural } from '../../contract/common/units';
+import { STATES } from '../../contract/jobs';
+import { formatBytes, inputError, plural } from '../../contract/common';
+import { describeIndices, deservesRetry, FILES_HAVE_CHANGED, type SweepDefinition } from '../../contract/sweeps';
 import { readUserFile } from '../../platform/storage/user-file';
 import { listed, RUNS_OPTION } from './arguments';
 import { note, print, warn } from './output';
@@ -49,7 +46,7 @@ async function retry(session: Session, id: string, options: RetryOptions): Promi
       options.runs?.filter((index) => !state || fitting.some((run) => run.index === index)) ??
       fitting.map((run) => run.index);
     if (runs.length === 0) {
-      note(`No run of ${id} ${state ? `is ${state.join(' or ')}` : 'has failed'}, so nothing was sent.`);
+      note(`No run of ${id} ${state ? `is ${state.join(' or ')}` : 'has failed'}, so nothing was submitted.`);
       return before;
     }
     const overrides = { ...options.set, ...(time && { time }), ...(memory && { memory }) };

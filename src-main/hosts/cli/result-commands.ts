@@ -1,10 +1,17 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Option, type Command } from 'commander';
-import { describeSuggestion, sharesOf } from '../../contract/details/explanation';
-import { inputError, JobdeckError, toProblem } from '../../contract/common/problem';
-import { resultCsv, resultRecords } from '../../contract/sweeps/results';
-import { REDUCTIONS, type Reduction, type ResultFormat, RESULT_FORMATS } from '../../contract/common/names';
-import { formatBytes, plural } from '../../contract/common/units';
+import { describeSuggestion, sharesOf } from '../../contract/details';
+import {
+  formatBytes,
+  inputError,
+  JobdeckError,
+  plural,
+  REDUCTIONS,
+  RESULT_FORMATS,
+  toProblem,
+} from '../../contract/common';
+import type { Reduction, ResultFormat } from '../../contract/common';
+import { resultCsv, resultRecords } from '../../contract/sweeps';
 import { fromFolder } from '../../platform/storage/user-file';
 import { RUNS_OPTION } from './arguments';
 import { print, printTable, warn } from './output';

@@ -1,8 +1,8 @@
 import { clusterCommand } from './command';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { inputError } from '../../contract/common/problem';
-import type { Sweep } from '../../contract/sweeps/sweeps';
+import { inputError } from '../../contract/common';
+import type { Sweep } from '../../contract/sweeps';
 import { jobIds } from './arguments';
 import { warn } from './output';
 import { withSession, type Session } from './session';

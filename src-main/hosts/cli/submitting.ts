@@ -1,7 +1,5 @@
 import { constants } from 'node:os';
-import type { SweepDefinition } from '../../contract/sweeps/definition';
-import { describeUnfinished } from '../../contract/sweeps/outlook';
-import type { Sweep } from '../../contract/sweeps/sweeps';
+import { describeUnfinished, type Sweep, type SweepDefinition } from '../../contract/sweeps';
 import { newTicket, sweepId } from '../../features/sweeps/plan/plan-on-cluster';
 import { note } from './output';
 import type { Session } from './session';
@@ -17,8 +15,8 @@ export async function resumably<T>({ api }: Session, id: string, work: () => Pro
     const isSaved = await api.getSweep({ sweep: id }).then(Boolean, () => false);
     note(
       isSaved
-        ? `Interrupted. Runs of ${id} that are queued go on.\nSend the rest with: jobdeck sweep resume ${id}`
-        : 'Interrupted. Nothing was sent.',
+        ? `Interrupted. Runs of ${id} that are queued go on.\nSubmit the rest with: jobdeck sweep resume ${id}`
+        : 'Interrupted. Nothing was submitted.',
     );
     process.exit(128 + constants.signals[signal]);
   };

@@ -1,11 +1,9 @@
 import { clusterCommand, subcommand } from './command';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { countsInWords } from '../../contract/jobs/arrays';
-import { toProblem } from '../../contract/common/problem';
-import { describeStuck, submitsAutomatically, isInDoubt } from '../../contract/sweeps/outlook';
-import type { Sweep } from '../../contract/sweeps/sweeps';
-import { isoMinute } from '../../contract/common/units';
+import { countsInWords } from '../../contract/jobs';
+import { isoMinute, toProblem } from '../../contract/common';
+import { describeStuck, isInDoubt, submitsAutomatically, type Sweep } from '../../contract/sweeps';
 import { scaled } from '../../features/sweeps/track/pauses';
 import { RUNS_OPTION } from './arguments';
 import { note, print, printTable, warn } from './output';

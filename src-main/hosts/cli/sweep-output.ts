@@ -1,9 +1,7 @@
-import { countsInWords } from '../../contract/jobs/arrays';
-import { describeCost, describeStuck, submitsAutomatically } from '../../contract/sweeps/outlook';
-import type { SweepDefinition } from '../../contract/sweeps/definition';
-import { newToken } from '../../contract/common/names';
-import type { Sweep } from '../../contract/sweeps/sweeps';
-import { formatDuration, plural } from '../../contract/common/units';
+import { countsInWords } from '../../contract/jobs';
+import { describeCost, describeStuck, submitsAutomatically } from '../../contract/sweeps';
+import type { Sweep, SweepDefinition } from '../../contract/sweeps';
+import { formatDuration, newToken, plural } from '../../contract/common';
 import { print, printJsonWithRuns, printTable, shortList, warn } from './output';
 import type { Session } from './session';
 

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { SweepDefinition } from '../../contract/sweeps/definition';
-import { describeSnapshot } from '../../contract/sweeps/outlook';
+import { describeSnapshot, type SweepDefinition } from '../../contract/sweeps';
 import { readSweepFile } from '../../features/sweeps/plan/sweep-file';
 import { note, warn } from './output';
 import { withSession, type Session } from './session';
@@ -20,7 +19,7 @@ export async function withSweepFile<T>(
   try {
     if (files.length > 0) {
       const size = await api.measureFiles({ files });
-      note(`Local files to go along: ${describeSnapshot(size)}`);
+      note(`Local files to upload: ${describeSnapshot(size)}`);
       warn(size.skipped.map((why) => `Left out: ${why}`));
     }
     return await work(file.definition);

@@ -1,12 +1,10 @@
 import { clusterCommand, subcommand } from './command';
 import type { Command } from 'commander';
-import { LOCAL_CLUSTER } from '../../contract/clusters/clusters';
-import { findingsIn } from '../../contract/telemetry/findings';
-import { inputError, JobdeckError, toProblem } from '../../contract/common/problem';
-import { METRIC_NAMES, type Telemetry } from '../../contract/telemetry/telemetry';
+import { LOCAL_CLUSTER } from '../../contract/clusters';
+import { findingsIn, formatEnergy, formatMetric, METRIC_NAMES, streamNames } from '../../contract/telemetry';
+import type { Telemetry } from '../../contract/telemetry';
+import { inputError, JobdeckError, plural, toProblem } from '../../contract/common';
 import type { TelemetrySource } from '../../contract/api/telemetry';
-import { formatEnergy, formatMetric, streamNames } from '../../contract/telemetry/wording';
-import { plural } from '../../contract/common/units';
 import { listed, wholeNumber } from './arguments';
 import { print, printTable, warn } from './output';
 import { withSession, type Session } from './session';

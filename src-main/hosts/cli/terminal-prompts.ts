@@ -1,8 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
-import type { Question } from '../../contract/clusters/clusters';
-import { withoutEscapes } from '../../contract/common/plain-text';
-import { inputError, JobdeckError } from '../../contract/common/problem';
+import type { Question } from '../../contract/clusters';
+import { inputError, JobdeckError, withoutEscapes } from '../../contract/common';
 import { note } from './output';
 
 /** Null if the user presses Ctrl-C or Ctrl-D. */
@@ -65,5 +64,5 @@ export async function choose(question: string, answers: Record<string, string>, 
   const typed = await readLine(`${question}\n${offer.join(', ')}?`, true, new AbortController().signal);
   const letter = typed?.trim().charAt(0).toLowerCase() ?? '';
   if (Object.hasOwn(answers, letter)) return letter;
-  throw inputError('Nothing was sent.', { hint: instead });
+  throw inputError('Nothing was submitted.', { hint: instead });
 }

@@ -1,6 +1,6 @@
 import { app, dialog, safeStorage, type BrowserWindow } from 'electron';
 import type { Reply } from '../../contract/api/bridge';
-import { toProblem } from '../../contract/common/problem';
+import { toProblem } from '../../contract/common';
 import type { KeychainCall } from './channels';
 
 /** Older Electrons have only the calls that block, which newer ones have deprecated. */

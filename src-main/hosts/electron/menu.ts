@@ -1,5 +1,5 @@
 import { Menu, shell, type BrowserWindow, type MenuItemConstructorOptions as Item } from 'electron';
-import { commandList, type Command } from '../../contract/preferences/commands';
+import { commandList, type Command } from '../../contract/preferences';
 import { COMMAND_CHANNEL } from './channels';
 
 const SEPARATOR: Item = { type: 'separator' };

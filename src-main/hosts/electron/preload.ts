@@ -1,7 +1,7 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron';
 import type { AppEvent } from '../../contract/api/calls';
 import type { DesktopBridge, Reply } from '../../contract/api/bridge';
-import type { CommandName } from '../../contract/preferences/commands';
+import type { CommandName } from '../../contract/preferences';
 import { CALL_CHANNEL, COMMAND_CHANNEL, EVENT_CHANNEL, PICK_CHANNEL, TRAY_CHANNEL } from './channels';
 
 const bridge: DesktopBridge = {

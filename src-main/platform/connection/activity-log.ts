@@ -1,5 +1,5 @@
-import type { ActivityEntry } from '../../contract/clusters/activity';
-import { toProblem } from '../../contract/common/problem';
+import type { ActivityEntry } from '../../contract/clusters';
+import { toProblem } from '../../contract/common';
 import { abridged, shownScript, type Command, type Outcome } from './shell';
 
 const ENTRIES_KEPT = 1000;

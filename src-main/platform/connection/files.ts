@@ -1,4 +1,4 @@
-import type { LogChunk } from '../../contract/jobs/jobs';
+import type { LogChunk } from '../../contract/jobs';
 import { quote, quotePath, words } from './quote';
 import { runForBytes, runForText, type Shell } from './shell';
 

@@ -1,4 +1,4 @@
-import type { LinkStatus } from '../../contract/clusters/clusters';
+import type { LinkStatus } from '../../contract/clusters';
 import { ActivityLog } from './activity-log';
 import { LocalShell } from './local-shell';
 import type { Command, Outcome, Shell } from './shell';

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { homedir } from 'node:os';
-import { errorCode, failure } from '../../contract/common/problem';
+import { errorCode, failure } from '../../contract/common';
 import { enclosed, secondsFor, timeoutFailure, type Command, type Outcome, type Shell } from './shell';
 
 /** Runs each script in a fresh `sh` on this computer. */

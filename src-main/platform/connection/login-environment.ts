@@ -1,5 +1,5 @@
-import { inputError } from '../../contract/common/problem';
-import { withoutSecretValues } from '../../contract/sweeps/secret-values';
+import { inputError } from '../../contract/common';
+import { withoutSecretValues } from '../../contract/sweeps';
 import type { ActivityLog } from './activity-log';
 import type { ShellChannel } from './shell-channel';
 import { quote } from './quote';

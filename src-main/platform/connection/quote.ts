@@ -1,4 +1,4 @@
-import { inputError } from '../../contract/common/problem';
+import { inputError } from '../../contract/common';
 
 /** One shell word that means exactly `text`. Every command is built with this. */
 export function quote(text: string): string {

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { failure, type JobdeckError } from '../../contract/common/problem';
+import { failure, type JobdeckError } from '../../contract/common';
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
 /** What `timeout` exits with after TERM, and after KILL. */

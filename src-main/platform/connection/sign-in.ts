@@ -1,4 +1,4 @@
-import type { Answer, Question } from '../../contract/clusters/clusters';
+import type { Answer, Question } from '../../contract/clusters';
 import type { Vault } from '../storage/secret-store';
 import { signInError } from './transport';
 

@@ -1,6 +1,5 @@
-import type { LinkStatus } from '../../contract/clusters/clusters';
-import type { SshSettings } from '../../contract/clusters/profiles';
-import { JobdeckError, toProblem, type Problem } from '../../contract/common/problem';
+import type { LinkStatus, SshSettings } from '../../contract/clusters';
+import { JobdeckError, toProblem, type Problem } from '../../contract/common';
 import type { Vault } from '../storage/secret-store';
 import { ActivityLog } from './activity-log';
 import type { Link } from './link';

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
-import { JobdeckError } from '../../contract/common/problem';
+import { JobdeckError } from '../../contract/common';
 
 /** Long enough to find a phone and approve a push. */
 export const SIGN_IN_SILENCE_SECONDS = 120;

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { failure } from '../../contract/common/problem';
+import { failure } from '../../contract/common';
 import { isTimedOut, secondsFor, timeoutFailure, type Command, type Outcome } from './shell';
 
 const PAUSES_MS = { first: 100, last: 1000 };

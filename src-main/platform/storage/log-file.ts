@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { appendFile, mkdir, readFile, rename, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
-import { oneLine } from '../../contract/common/plain-text';
+import { oneLine } from '../../contract/common';
 
 const MOST_BYTES = 2 ** 20;
 const LONGEST_LINE = 2000;

@@ -1,8 +1,8 @@
 import { readFile, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { errorCode, inputError, toProblem } from '../../contract/common/problem';
-import { decodeText } from '../../contract/common/decode-text';
+import { errorCode, inputError, toProblem } from '../../contract/common';
+import { decodeText } from '../../contract/decode-text';
 
 const MAX_FILE_BYTES = 16 * 2 ** 20;
 

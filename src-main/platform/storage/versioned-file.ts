@@ -3,8 +3,7 @@ import { dirname } from 'node:path';
 import pLimit from 'p-limit';
 import { lock } from 'proper-lockfile';
 import { z } from 'zod';
-import { errorCode, failure, JobdeckError, toProblem } from '../../contract/common/problem';
-import { validate } from '../../contract/common/validation';
+import { errorCode, failure, JobdeckError, toProblem, validate } from '../../contract/common';
 import { replaceFile } from './replace-file';
 
 export interface Format<T> {

@@ -1,8 +1,8 @@
 import { open } from 'node:fs/promises';
 import { constants, gunzipSync } from 'node:zlib';
 import { TextDecoder } from '@exodus/bytes/encoding-lite.js';
-import { encodingOf } from '../../contract/common/decode-text';
-import { inputError } from '../../contract/common/problem';
+import { encodingOf } from '../../contract/decode-text';
+import { inputError } from '../../contract/common';
 import { DELIMITERS, findDelimiter, splitLine } from './records';
 
 export const HEAD_BYTES = 256 * 1024;

@@ -1,9 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { abridged, allOf, type Shell } from '../../platform/connection/shell';
-import type { Job, JobAction } from '../../contract/jobs/jobs';
+import type { Job, JobAction } from '../../contract/jobs';
 import { ACTION_LABELS } from '../scheduler';
-import { chunks } from '../../contract/common/lists';
-import { JobdeckError, failure, toProblem } from '../../contract/common/problem';
+import { chunks, failure, JobdeckError, toProblem } from '../../contract/common';
 import { runForJson, runOar, sqlAmong } from './command';
 
 const IDS_PER_COMMAND = 500;

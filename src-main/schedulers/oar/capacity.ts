@@ -1,8 +1,8 @@
 import { quote } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import { compareNaturally, type Job } from '../../contract/jobs/jobs';
-import type { AccountUsage, Allowance, Reservation } from '../../contract/nodes/site-policy';
-import { epochSeconds } from '../../contract/common/units';
+import { compareNaturally, type Job } from '../../contract/jobs';
+import type { AccountUsage, Allowance, Reservation } from '../../contract/nodes';
+import { epochSeconds } from '../../contract/common';
 import { orNote } from '../notes';
 import type { Capacity } from '../scheduler';
 import { isObject, runForJson, runOar, sqlText, textOf, type JsonObject } from './command';

@@ -1,5 +1,5 @@
 import { abridged, commandFailure, type Command, type Shell } from '../../platform/connection/shell';
-import { failure } from '../../contract/common/problem';
+import { failure } from '../../contract/common';
 
 export type JsonObject = Record<string, unknown>;
 

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { quote } from '../../platform/connection/quote';
 import { runSections, type Shell } from '../../platform/connection/shell';
-import { splitWords } from '../../contract/common/command-line';
-import type { Job } from '../../contract/jobs/jobs';
+import { splitWords } from '../../contract/common';
+import type { Job } from '../../contract/jobs';
 import type { Original } from '../batch-scripts';
 import { printFirstScript } from '../script-file';
 
@@ -53,7 +53,7 @@ export async function originalOf(shell: Shell, job: Job): Promise<Original | nul
   const isTask = job.arrayIndex !== null && (job.arrayIndex !== '1' || /--array/.test(fields.initial_request ?? ''));
   const unknown = [
     ...(path && Number(modified) > (startedAt ?? submittedAt ?? 0)
-      ? [`${path} has changed since the job ran. It is sent as it is now.`]
+      ? [`${path} has changed since the job ran. It is submitted as it is now.`]
       : []),
     ...(fields.dependencies ? [`Left out, since their time has passed: -a ${fields.dependencies}`] : []),
   ];

@@ -1,4 +1,4 @@
-import { compareNaturally, isActive, makeJob, type Job, type JobEvent, type State } from '../../contract/jobs/jobs';
+import { compareNaturally, isActive, makeJob, type Job, type JobEvent, type State } from '../../contract/jobs';
 import { isObject, listOf, numberOf, rangesOf, textOf, type JsonObject } from './command';
 import { graceOf, isPreemptionWarning } from './preemption';
 

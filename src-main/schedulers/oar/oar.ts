@@ -9,20 +9,12 @@ import {
 } from '../scheduler';
 import { posix } from 'node:path';
 import { runForText, type Shell } from '../../platform/connection/shell';
-import type { SchedulerInfo, Site } from '../../contract/clusters/clusters';
-import {
-  compareNaturally,
-  JOB_ACTIONS,
-  placementOf,
-  type Job,
-  type JobAction,
-  type JobFields,
-  type LogStream,
-} from '../../contract/jobs/jobs';
-import type { ClusterNode } from '../../contract/nodes/nodes';
-import type { PreemptionPolicy } from '../../contract/preemption/preemption';
-import { RESOURCE_NAMES } from '../../contract/common/names';
-import { epochSeconds } from '../../contract/common/units';
+import type { SchedulerInfo, Site } from '../../contract/clusters';
+import { compareNaturally, JOB_ACTIONS, placementOf } from '../../contract/jobs';
+import type { Job, JobAction, JobFields, LogStream } from '../../contract/jobs';
+import type { ClusterNode } from '../../contract/nodes';
+import type { PreemptionPolicy } from '../../contract/preemption';
+import { epochSeconds, RESOURCE_NAMES } from '../../contract/common';
 import type { Queued } from '../submission';
 import type { SiteRules } from '../dialect';
 import type { Original } from '../batch-scripts';

@@ -1,7 +1,7 @@
-import { groupBy, chunks } from '../../contract/common/lists';
+import { chunks, groupBy } from '../../contract/common';
 import type { Shell } from '../../platform/connection/shell';
-import { compareNaturally } from '../../contract/jobs/jobs';
-import { takesJobs, type ClusterNode, type NodeCondition } from '../../contract/nodes/nodes';
+import { compareNaturally } from '../../contract/jobs';
+import { takesJobs, type ClusterNode, type NodeCondition } from '../../contract/nodes';
 import { isObject, numberOf, runForJson, sqlAmong, textOf } from './command';
 
 /** One of OAR's resources, as a rule a core, with every property as text. */

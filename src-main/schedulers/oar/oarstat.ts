@@ -1,8 +1,7 @@
 import { quote } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import { failure } from '../../contract/common/problem';
+import { chunks, failure } from '../../contract/common';
 import type { JobSelection } from '../scheduler';
-import { chunks } from '../../contract/common/lists';
 import { isObject, listOf, numberOf, runForJson, sqlAmong, sqlText, type JsonObject } from './command';
 
 /**

@@ -1,5 +1,5 @@
-import type { Job, JobEvent } from '../../contract/jobs/jobs';
-import { makePolicy, SAFE, type PreemptionPolicy, type JobClass } from '../../contract/preemption/preemption';
+import type { Job, JobEvent } from '../../contract/jobs';
+import { makePolicy, SAFE, type JobClass, type PreemptionPolicy } from '../../contract/preemption';
 import { valuesOf } from './directives';
 
 const BEST_EFFORT = 'besteffort';

@@ -1,6 +1,5 @@
-import type { OnPreempt } from '../../contract/sweeps/definition';
-import { plural } from '../../contract/common/units';
-import { didYouMean, fieldError } from '../../contract/common/validation';
+import type { OnPreempt } from '../../contract/sweeps';
+import { didYouMean, fieldError, plural } from '../../contract/common';
 import { sharingRequests, type Option } from '../requests';
 import type { RequestMaker, RunResources } from '../submission';
 import { sqlText } from './command';

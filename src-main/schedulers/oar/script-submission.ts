@@ -2,8 +2,8 @@
 // would make a changed -l a second choice of resources.
 import { posix } from 'node:path';
 import { quote, words } from '../../platform/connection/quote';
-import { inputError } from '../../contract/common/problem';
-import { MAX_RUNS } from '../../contract/sweeps/definition';
+import { inputError } from '../../contract/common';
+import { MAX_RUNS } from '../../contract/sweeps';
 import type { ScriptDialect, ScriptReader } from '../batch-scripts';
 import type { Option } from '../requests';
 import { optionsIn, readDirectives, valuesOf } from './directives';

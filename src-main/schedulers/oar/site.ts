@@ -1,5 +1,5 @@
-import type { Site } from '../../contract/clusters/clusters';
-import { compareNaturally } from '../../contract/jobs/jobs';
+import type { Site } from '../../contract/clusters';
+import { compareNaturally } from '../../contract/jobs';
 import { sqlText, textOf, type JsonObject } from './command';
 import { byHost, distinct, gpuLevel, gpuModelProperty, isCore, propertyNames, type Resource } from './oarnodes';
 

@@ -1,4 +1,4 @@
-import type { Job } from '../../contract/jobs/jobs';
+import type { Job } from '../../contract/jobs';
 import type { WaitExplanation } from '../scheduler';
 
 function wordsFor({ state, reason, fields, predictedStartAt }: Job): [summary: string, advice: string | null] {

@@ -1,4 +1,4 @@
-import { makeJob, type Attempt, type Job, type State } from '../../contract/jobs/jobs';
+import { makeJob, type Attempt, type Job, type State } from '../../contract/jobs';
 
 /** What the queue's program adds to the numbers in file names, and what it calls the head. */
 const BASE = 10_000_000;

@@ -1,6 +1,6 @@
-import type { ClusterNode, NodeCondition } from '../../contract/nodes/nodes';
-import { DEFAULT_LOST_AFTER_SECONDS, type WorkerSettings } from '../../contract/clusters/profiles';
-import { countModels, type Machine, type Worker, type WorkerState } from '../../contract/clusters/workers';
+import type { ClusterNode, NodeCondition } from '../../contract/nodes';
+import { countModels, DEFAULT_LOST_AFTER_SECONDS } from '../../contract/clusters';
+import type { Machine, Worker, WorkerSettings, WorkerState } from '../../contract/clusters';
 import type { PoolReport } from '../worker-pool';
 import { HEAD } from './listing';
 import { faulty, lacksParallel, parallelFailed, unreachable } from './worker-problems';

@@ -8,9 +8,9 @@ import {
 import { batchDialect, type SiteRules } from '../dialect';
 import { words } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import type { SchedulerInfo } from '../../contract/clusters/clusters';
-import { JOB_ACTIONS, type Job, type JobAction, type LogStream } from '../../contract/jobs/jobs';
-import type { ClusterNode } from '../../contract/nodes/nodes';
+import type { SchedulerInfo } from '../../contract/clusters';
+import { JOB_ACTIONS, type Job, type JobAction, type LogStream } from '../../contract/jobs';
+import type { ClusterNode } from '../../contract/nodes';
 import { numberedTasks, type Queued, type Submission } from '../submission';
 import type { WorkerPool } from '../worker-pool';
 import { jobsIn, parseListing, type Listing } from './listing';

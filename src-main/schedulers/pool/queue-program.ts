@@ -2,7 +2,7 @@ import type { SchedulerSettings } from '../scheduler';
 import { createHash } from 'node:crypto';
 import { quote, quotePath } from '../../platform/connection/quote';
 import { commandFailure, runForText, type Command, type Shell } from '../../platform/connection/shell';
-import type { WorkerSettings } from '../../contract/clusters/profiles';
+import type { WorkerSettings } from '../../contract/clusters';
 import basics from './program/basics.sh?raw';
 import commands from './program/commands.sh?raw';
 import copies from './program/copies.sh?raw';

@@ -1,4 +1,4 @@
-import type { Problem } from '../../contract/common/problem';
+import type { Problem } from '../../contract/common';
 
 /** `ssh` takes a port as an option. */
 const sshArguments = (worker: string): string => worker.replace(/^(.*):(\d+)$/, '-p $2 $1');

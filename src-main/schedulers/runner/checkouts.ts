@@ -1,6 +1,6 @@
 import { quote } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import type { Run } from '../../contract/sweeps/sweeps';
+import type { Run } from '../../contract/sweeps';
 import checkout from './checkout.sh?raw';
 
 export const CHECKOUT_FUNCTIONS: string = checkout;

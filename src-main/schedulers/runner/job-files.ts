@@ -1,6 +1,6 @@
 import { quote } from '../../platform/connection/quote';
-import type { LogStream } from '../../contract/jobs/jobs';
-import type { OnPreempt } from '../../contract/sweeps/definition';
+import type { LogStream } from '../../contract/jobs';
+import type { OnPreempt } from '../../contract/sweeps';
 import { CHECKOUT_FUNCTIONS } from './checkouts';
 import defaultHooks from './hooks.sh?raw';
 import { haltMarker, revisionFolder } from './layout';

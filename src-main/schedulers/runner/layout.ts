@@ -1,4 +1,4 @@
-import type { LogStream } from '../../contract/jobs/jobs';
+import type { LogStream } from '../../contract/jobs';
 
 /** The version of a sweep's folder and of every file in it. `docs/reference/formats.md` describes them. */
 export const SWEEP_FOLDER_VERSION = 2;

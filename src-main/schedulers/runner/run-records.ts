@@ -1,5 +1,5 @@
 import { quote } from '../../platform/connection/quote';
-import type { Run, RunAttempt, StopCause } from '../../contract/sweeps/sweeps';
+import type { Run, RunAttempt, StopCause } from '../../contract/sweeps';
 import { haltMarker, revisionFolder } from './layout';
 
 /** One start of a run, as its wrapper recorded it. */

@@ -1,6 +1,6 @@
 // What stands in for the wrapper where a batch script goes to the scheduler as it is.
 import { quote } from '../../platform/connection/quote';
-import type { Job, LogStream } from '../../contract/jobs/jobs';
+import type { Job, LogStream } from '../../contract/jobs';
 import { revisionFolder } from './layout';
 
 /** A log that is written this long after its job ended is another job's by now. */

@@ -1,6 +1,6 @@
 import type { Shell } from '../../platform/connection/shell';
-import type { Allowance, Limit } from '../../contract/nodes/site-policy';
-import { parseMemory } from '../../contract/common/units';
+import type { Allowance, Limit } from '../../contract/nodes';
+import { parseMemory } from '../../contract/common';
 import { runSlurm } from './command';
 import { rowsOf } from './records';
 import { numberOf, secondsOf } from './values';

@@ -1,7 +1,7 @@
 import { quote, words } from '../../platform/connection/quote';
 import { allOf, type Shell } from '../../platform/connection/shell';
-import { chunks } from '../../contract/common/lists';
-import type { Job, JobAction, JobChanges } from '../../contract/jobs/jobs';
+import { chunks } from '../../contract/common';
+import type { Job, JobAction, JobChanges } from '../../contract/jobs';
 import { ACTION_LABELS } from '../scheduler';
 import { runSlurm } from './command';
 

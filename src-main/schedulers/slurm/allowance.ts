@@ -1,6 +1,6 @@
 import { quote } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import type { AccountUsage, Allowance } from '../../contract/nodes/site-policy';
+import type { AccountUsage, Allowance } from '../../contract/nodes';
 import { orNote } from '../notes';
 import { ACCOUNT_LIMITS, limitsIn, readQos, sacctmgr, USER_LIMITS } from './accounting-limits';
 import { runSlurm } from './command';

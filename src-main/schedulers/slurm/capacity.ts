@@ -1,8 +1,8 @@
 import { quote } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import type { Job } from '../../contract/jobs/jobs';
-import type { Allowance, Limit, PartitionPolicy, Partitions, Reservation } from '../../contract/nodes/site-policy';
-import { formatBytes, parseMemory, plural } from '../../contract/common/units';
+import type { Job } from '../../contract/jobs';
+import type { Allowance, Limit, PartitionPolicy, Partitions, Reservation } from '../../contract/nodes';
+import { formatBytes, parseMemory, plural } from '../../contract/common';
 import { orNote } from '../notes';
 import type { Capacity } from '../scheduler';
 import { readQos } from './accounting-limits';

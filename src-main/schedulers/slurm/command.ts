@@ -1,5 +1,5 @@
 import { abridged, commandFailure, type Command, type Shell } from '../../platform/connection/shell';
-import { failure } from '../../contract/common/problem';
+import { failure } from '../../contract/common';
 
 /** Parts fields. Nothing is escaped in Slurm's output, and names can hold any printable character. */
 export const SEPARATOR = '\x1f';

@@ -1,4 +1,4 @@
-import { parseDuration, parseMemory } from '../../contract/common/units';
+import { parseDuration, parseMemory } from '../../contract/common';
 import type { Options } from './directives';
 import { gpusInGres } from './values';
 

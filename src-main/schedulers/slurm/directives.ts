@@ -1,4 +1,4 @@
-import { inputError } from '../../contract/common/problem';
+import { inputError } from '../../contract/common';
 import type { Option } from '../requests';
 import { fullName, LONG_NAMES } from './option-names';
 

@@ -1,7 +1,7 @@
 // What the login's variables and the profile say about where Slurm's commands go, and with which defaults.
 import { quote } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import { inputError } from '../../contract/common/problem';
+import { inputError } from '../../contract/common';
 import type { Options } from './directives';
 
 /** With these, sbatch would not return, would fail in a way of its own, or would move the wrapper's streams or make it an array. */

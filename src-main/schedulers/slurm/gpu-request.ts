@@ -1,5 +1,5 @@
-import type { Site } from '../../contract/clusters/clusters';
-import { fieldError } from '../../contract/common/validation';
+import type { Site } from '../../contract/clusters';
+import { fieldError } from '../../contract/common';
 import type { RunResources } from '../submission';
 import type { Options } from './directives';
 import { GPU_OPTIONS } from './option-names';

@@ -1,7 +1,7 @@
 import { quote } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import type { Job, JobFields, LogStream } from '../../contract/jobs/jobs';
-import { failure } from '../../contract/common/problem';
+import type { Job, JobFields, LogStream } from '../../contract/jobs';
+import { failure } from '../../contract/common';
 import { directivesIn } from './directives';
 import { tracesOf } from './job-script';
 import { logPathsAt, logPathsIn } from './log-paths';

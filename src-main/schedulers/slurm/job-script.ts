@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import { quote, words } from '../../platform/connection/quote';
 import { runSections, type Shell } from '../../platform/connection/shell';
-import type { Job, JobFields } from '../../contract/jobs/jobs';
-import { parseDuration, parseMemory } from '../../contract/common/units';
+import type { Job, JobFields } from '../../contract/jobs';
+import { parseDuration, parseMemory } from '../../contract/common';
 import type { Original } from '../batch-scripts';
 import type { Option } from '../requests';
 import { printFirstScript } from '../script-file';
@@ -120,7 +120,8 @@ function unknownsOf({ hasChanged, hasLine, args, options, path }: Traces, asked:
   const bare = exported.filter((item) => !item.includes('=') && !/^(ALL|NONE|NIL)$/i.test(item));
   const dropped = options.filter(({ name }) => OF_THE_TIME.includes(name)).map(spellOption);
   return [
-    hasChanged && `The script as it ran is gone, and ${path ?? 'its file'} has changed since. It is sent as it is now.`,
+    hasChanged &&
+      `The script as it ran is gone, and ${path ?? 'its file'} has changed since. It is submitted as it is now.`,
     !hasLine && 'The command line of sbatch is not recorded, so its options and arguments are not known.',
     args.length > 1 &&
       `Slurm keeps arguments without their quotes. They are sent as ${args.length} words: ${args.join(' ')}`,

@@ -1,4 +1,4 @@
-import { parseMemory } from '../../contract/common/units';
+import { parseMemory } from '../../contract/common';
 import type { NodeSize } from './demand';
 import type { Caps, Limits, PartitionLimits } from './limits';
 import { rowsOf, settingOf, settingsIn } from './records';

@@ -1,6 +1,5 @@
-import type { JobClass } from '../../contract/preemption/preemption';
-import { formatBytes, formatDuration, plural } from '../../contract/common/units';
-import { didYouMean } from '../../contract/common/validation';
+import type { JobClass } from '../../contract/preemption';
+import { didYouMean, formatBytes, formatDuration, plural } from '../../contract/common';
 import type { Demand, NodeSize } from './demand';
 import type { Options } from './directives';
 

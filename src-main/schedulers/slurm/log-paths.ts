@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { quote } from '../../platform/connection/quote';
-import type { Job, JobFields, LogStream } from '../../contract/jobs/jobs';
-import { failure } from '../../contract/common/problem';
+import type { Job, JobFields, LogStream } from '../../contract/jobs';
+import { failure } from '../../contract/common';
 import { settingsOfJob } from './records';
 
 const NOT_AN_ARRAY_TASK = '4294967294';

@@ -1,5 +1,5 @@
 import type { Shell } from '../../platform/connection/shell';
-import { takesJobs, type ClusterNode, type NodeCondition } from '../../contract/nodes/nodes';
+import { takesJobs, type ClusterNode, type NodeCondition } from '../../contract/nodes';
 import { rowReader, runSlurm, SEPARATOR, unreadableOutput, type Row } from './command';
 import { gpusInGres, numberOf, textOf } from './values';
 

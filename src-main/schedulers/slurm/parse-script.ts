@@ -1,5 +1,5 @@
-import type { Resources } from '../../contract/sweeps/definition';
-import { formatDuration, parseDuration } from '../../contract/common/units';
+import type { Resources } from '../../contract/sweeps';
+import { formatDuration, parseDuration } from '../../contract/common';
 import type { Option } from '../requests';
 import type { ParsedScript } from '../submission';
 import {

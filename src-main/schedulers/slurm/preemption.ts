@@ -1,7 +1,7 @@
 import type { Shell } from '../../platform/connection/shell';
-import { compareNaturally } from '../../contract/jobs/jobs';
-import { makePolicy, SAFE, UNKNOWN_RISK } from '../../contract/preemption/preemption';
-import type { PreemptionClass, PreemptionPolicy, PreemptMode, Risk } from '../../contract/preemption/preemption';
+import { compareNaturally } from '../../contract/jobs';
+import { makePolicy, SAFE, UNKNOWN_RISK } from '../../contract/preemption';
+import type { PreemptionClass, PreemptionPolicy, PreemptMode, Risk } from '../../contract/preemption';
 import { orNote } from '../notes';
 import { sacctmgr } from './accounting-limits';
 import { runSlurm } from './command';

@@ -1,6 +1,6 @@
 import { quote } from '../../platform/connection/quote';
 import { runForText, type Shell } from '../../platform/connection/shell';
-import type { Job } from '../../contract/jobs/jobs';
+import type { Job } from '../../contract/jobs';
 import { rawIdOf } from './sampling';
 
 /** Writes the time series of a job's HDF5 profile to `path`, unless it is there. Without -S, the merge deletes its sources. */

@@ -1,5 +1,5 @@
 // The shapes in which Slurm's commands print a record.
-import type { JobFields } from '../../contract/jobs/jobs';
+import type { JobFields } from '../../contract/jobs';
 
 export const rowsOf = (text: string): string[][] =>
   text.split('\n').flatMap((line) => (line.includes('|') ? [line.split('|')] : []));

@@ -1,6 +1,6 @@
-import type { Site } from '../../contract/clusters/clusters';
-import type { OnPreempt } from '../../contract/sweeps/definition';
-import { formatDuration } from '../../contract/common/units';
+import type { Site } from '../../contract/clusters';
+import type { OnPreempt } from '../../contract/sweeps';
+import { formatDuration } from '../../contract/common';
 import { sharingRequests, type Option } from '../requests';
 import type { RequestMaker, RunResources } from '../submission';
 import { demandOf } from './demand';

@@ -1,6 +1,5 @@
 import type { Shell } from '../../platform/connection/shell';
-import { failure, toProblem } from '../../contract/common/problem';
-import { plural } from '../../contract/common/units';
+import { failure, plural, toProblem } from '../../contract/common';
 
 export const DAY = 86400;
 /** What slurmdbd answers beyond its MaxQueryTimeRange, which users cannot read. */

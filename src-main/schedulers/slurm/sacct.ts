@@ -1,7 +1,7 @@
 import { words } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import { attemptIn, startsOf } from '../../contract/history/history';
-import { isActive, makeJob, type Job, type JobFields } from '../../contract/jobs/jobs';
+import { attemptIn, startsOf } from '../../contract/history';
+import { isActive, makeJob, type Job, type JobFields } from '../../contract/jobs';
 import type { JobSelection } from '../scheduler';
 import { rowReader, runSlurm, SEPARATOR, type Row } from './command';
 import { DAY, readInWindows } from './sacct-windows';

@@ -1,6 +1,6 @@
 import { quote, words } from '../../platform/connection/quote';
 import { runForText, type Shell } from '../../platform/connection/shell';
-import type { Job } from '../../contract/jobs/jobs';
+import type { Job } from '../../contract/jobs';
 import type { SamplerHooks } from '../runner/sampler-files';
 import type { Attachment } from '../scheduler';
 import samplerStepAlone from './sampler-step.sh?raw';

@@ -1,6 +1,6 @@
 import { quote } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import type { Job, JobFields } from '../../contract/jobs/jobs';
+import type { Job, JobFields } from '../../contract/jobs';
 import { runSlurm } from './command';
 
 /** These stand alone on a line and may hold anything, `Name=value` and line breaks included. */

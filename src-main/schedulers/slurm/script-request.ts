@@ -1,9 +1,8 @@
 // Reads what a batch script and its command line ask for, and changes none of it.
 import { posix } from 'node:path';
-import type { Site } from '../../contract/clusters/clusters';
-import { inputError } from '../../contract/common/problem';
-import { MAX_RUNS } from '../../contract/sweeps/definition';
-import { fieldError } from '../../contract/common/validation';
+import type { Site } from '../../contract/clusters';
+import { fieldError, inputError } from '../../contract/common';
+import { MAX_RUNS } from '../../contract/sweeps';
 import type { ScriptJob, ScriptReader } from '../batch-scripts';
 import type { Option } from '../requests';
 import { demandOf } from './demand';

@@ -1,7 +1,7 @@
 import { runSections, type Shell } from '../../platform/connection/shell';
-import type { Partition, Site } from '../../contract/clusters/clusters';
-import { compareNaturally } from '../../contract/jobs/jobs';
-import { riskOf, type PreemptionPolicy } from '../../contract/preemption/preemption';
+import type { Partition, Site } from '../../contract/clusters';
+import { compareNaturally } from '../../contract/jobs';
+import { riskOf, type PreemptionPolicy } from '../../contract/preemption';
 import type { SiteRules } from '../dialect';
 import { PREAMBLE } from './command';
 import type { Options } from './directives';

@@ -10,18 +10,12 @@ import {
   type WaitExplanation,
 } from '../scheduler';
 import type { Shell } from '../../platform/connection/shell';
-import type { SchedulerInfo, Site } from '../../contract/clusters/clusters';
-import {
-  JOB_ACTIONS,
-  type Job,
-  type JobAction,
-  type JobChanges,
-  type JobFields,
-  type LogStream,
-} from '../../contract/jobs/jobs';
-import type { ClusterNode } from '../../contract/nodes/nodes';
-import type { PreemptionPolicy } from '../../contract/preemption/preemption';
-import { RESOURCE_NAMES } from '../../contract/common/names';
+import type { SchedulerInfo, Site } from '../../contract/clusters';
+import { JOB_ACTIONS } from '../../contract/jobs';
+import type { Job, JobAction, JobChanges, JobFields, LogStream } from '../../contract/jobs';
+import type { ClusterNode } from '../../contract/nodes';
+import type { PreemptionPolicy } from '../../contract/preemption';
+import { RESOURCE_NAMES } from '../../contract/common';
 import type { Original } from '../batch-scripts';
 import { numberedTasks, type Queued, type FreeQueueSlots, type Submission } from '../submission';
 import type { BatchDialect, SiteRules } from '../dialect';

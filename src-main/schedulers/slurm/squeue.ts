@@ -1,6 +1,6 @@
 import { quote, words } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import { isActive, makeJob, type Job, type State } from '../../contract/jobs/jobs';
+import { isActive, makeJob, type Job, type State } from '../../contract/jobs';
 import type { JobSelection } from '../scheduler';
 import { rowReader, runSlurmForBytes, SEPARATOR, unreadableOutput, type Row } from './command';
 import foldTasks from './fold-tasks.awk?raw';

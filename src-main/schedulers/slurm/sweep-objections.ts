@@ -1,6 +1,6 @@
 // What a script can do as a plain job, and cannot as a run of a sweep, whose job is the wrapper.
-import { inputError } from '../../contract/common/problem';
-import type { SweepDefinition } from '../../contract/sweeps/definition';
+import { inputError } from '../../contract/common';
+import type { SweepDefinition } from '../../contract/sweeps';
 import { requireOwnIndex, type Option } from '../requests';
 import { directivesIn, lineName, splitOptions } from './directives';
 

@@ -1,6 +1,6 @@
 import { quote } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import type { Job } from '../../contract/jobs/jobs';
+import type { Job } from '../../contract/jobs';
 import type { Usage } from '../scheduler';
 import { runSlurm } from './command';
 import { NO_ACCOUNTING } from './sacct';

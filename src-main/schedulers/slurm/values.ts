@@ -1,6 +1,6 @@
-import type { Job, State } from '../../contract/jobs/jobs';
-import { describeIndices } from '../../contract/sweeps/outlook';
-import { parseDuration, parseMemory } from '../../contract/common/units';
+import type { Job, State } from '../../contract/jobs';
+import { describeIndices } from '../../contract/sweeps';
+import { parseDuration, parseMemory } from '../../contract/common';
 
 const NO_VALUE = new Set(['', 'N/A', 'n/a', '(null)', 'None', 'NONE', 'Unknown', 'None assigned']);
 

@@ -1,6 +1,6 @@
 import { quote } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import type { Job } from '../../contract/jobs/jobs';
+import type { Job } from '../../contract/jobs';
 import type { WaitExplanation } from '../scheduler';
 import { PREAMBLE } from './command';
 

@@ -1,8 +1,8 @@
 <script lang="ts">
   import ScrollText from '@lucide/svelte/icons/scroll-text';
   import { untrack } from 'svelte';
-  import type { ActivityEntry } from '$contract/clusters/activity';
-  import { plural } from '$contract/common/units';
+  import type { ActivityEntry } from '$contract/clusters';
+  import { plural } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';
@@ -96,7 +96,7 @@
       {#snippet heading()}<h2 class="clip">{entry.label}</h2>{/snippet}
       {#snippet children(tab)}
         <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-        <pre tabindex="0">{readable(tab === 'Command' ? entry.command : entry.output)}</pre>
+        <pre class="wrap" tabindex="0">{readable(tab === 'Command' ? entry.command : entry.output)}</pre>
       {/snippet}
     </DetailPane>
   {/each}
@@ -108,7 +108,6 @@
     padding: 10px var(--gutter);
     overflow: auto;
     background: var(--surface-sunken);
-    overflow-wrap: anywhere;
     white-space: pre-wrap;
   }
 </style>

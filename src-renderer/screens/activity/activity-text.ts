@@ -1,5 +1,5 @@
-import type { ActivityEntry } from '$contract/clusters/activity';
-import { withoutEscapes } from '$contract/common/plain-text';
+import type { ActivityEntry } from '$contract/clusters';
+import { withoutEscapes } from '$contract/common';
 
 export function statusOf({ status, exitCode }: ActivityEntry): string {
   if (status === 'exited') return exitCode === 0 ? 'Done' : `Exit ${exitCode ?? ''}`;

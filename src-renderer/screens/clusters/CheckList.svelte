@@ -4,7 +4,7 @@
   import LoaderCircle from '@lucide/svelte/icons/loader-circle';
   import OctagonX from '@lucide/svelte/icons/octagon-x';
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
-  import { CHECK_LABELS, CHECK_STEPS, type CheckResult } from '$contract/clusters/clusters';
+  import { CHECK_LABELS, CHECK_STEPS, type CheckResult } from '$contract/clusters';
   import Notice from '../../ui/Notice.svelte';
 
   const { results }: { results: CheckResult[] } = $props();

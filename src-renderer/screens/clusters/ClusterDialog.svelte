@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { LOCAL_CLUSTER, type CheckResult } from '$contract/clusters/clusters';
-  import { toProblem, type Problem } from '$contract/common/problem';
+  import { LOCAL_CLUSTER, type CheckResult } from '$contract/clusters';
+  import { toProblem, type Problem } from '$contract/common';
   import { autosave } from '../../state/autosave.svelte';
   import { clusters } from '../../state/clusters.svelte';
   import { api, onEvent } from '../../state/core';
@@ -242,11 +242,6 @@
 {/if}
 
 <style>
-  .pair {
-    display: grid;
-    grid-template-columns: 1fr 1fr;
-    gap: 12px;
-  }
   summary {
     width: fit-content;
     cursor: pointer;

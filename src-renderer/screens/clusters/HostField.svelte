@@ -35,7 +35,7 @@
     data-initial-focus
   />
   {#if matching.length > 0}
-    <div class="row aliases" role="group" aria-label="From your SSH config">
+    <div class="row aliases small" role="group" aria-label="From your SSH config">
       <span class="soft">From your SSH config:</span>
       {#each matching.slice(0, SHOWN) as alias (alias)}
         <button type="button" aria-pressed={alias === host} onclick={() => (host = alias)}>{alias}</button>
@@ -50,7 +50,6 @@
     flex-wrap: wrap;
     gap: 5px;
     margin-top: 7px;
-    font-size: 12px;
   }
   button {
     padding: 3px 9px;

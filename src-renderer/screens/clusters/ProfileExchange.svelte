@@ -1,8 +1,8 @@
 <script lang="ts">
   import FileDown from '@lucide/svelte/icons/file-down';
   import FileUp from '@lucide/svelte/icons/file-up';
-  import type { ProfileSettings } from '$contract/clusters/profiles';
-  import { plural } from '$contract/common/units';
+  import type { ProfileSettings } from '$contract/clusters';
+  import { plural } from '$contract/common';
   import { clusters } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';
@@ -23,7 +23,7 @@
     const bytes = await input.files?.[0]?.arrayBuffer();
     input.value = '';
     if (!bytes) return;
-    const { decodeText } = await import('$contract/common/decode-text');
+    const { decodeText } = await import('$contract/decode-text');
     const text = decodeText(new Uint8Array(bytes));
     const profiles = await api.importProfiles({ text, save: false });
     if (profiles.length > 0) offer = { text, profiles };
@@ -56,7 +56,7 @@
     <p>Jobdeck will connect to each as you, and run its set-up line there.</p>
     <ul class="stack">
       {#each profiles as { name, ssh } (name)}
-        <li>
+        <li class="wrap">
           <strong>{name}</strong>
           <span class="soft">
             {ssh?.host}{ssh?.jump ? `, through ${ssh.jump}` : ''}{ssh?.configFile ? `, from ${ssh.configFile}` : ''}
@@ -71,9 +71,3 @@
     {/snippet}
   </Dialog>
 {/each}
-
-<style>
-  li {
-    overflow-wrap: anywhere;
-  }
-</style>

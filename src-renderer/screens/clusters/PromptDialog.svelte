@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { Prompt } from '$contract/clusters/clusters';
-  import { withoutEscapes } from '$contract/common/plain-text';
+  import type { Prompt } from '$contract/clusters';
+  import { withoutEscapes } from '$contract/common';
   import { api, onEvent } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
@@ -36,15 +36,15 @@
     onsubmit={() => answer([...typed])}
   >
     {#if question.kind === 'host-key'}
-      <p>
+      <p class="wrap">
         This is your first connection to <strong>{question.host}</strong>. Its {question.keyType} key has this fingerprint:
       </p>
-      <pre class="fingerprint">{question.fingerprint}</pre>
-      <p class="soft">
+      <pre class="fingerprint wrap">{question.fingerprint}</pre>
+      <p class="soft wrap">
         Compare it with the one that your site publishes. If you trust it, it is added to {question.file}.
       </p>
     {:else}
-      {#if question.instructions}<pre>{withoutEscapes(question.instructions)}</pre>{/if}
+      {#if question.instructions}<pre class="wrap">{withoutEscapes(question.instructions)}</pre>{/if}
       {#each question.fields as { label, echo }, index (index)}
         <TextField
           label={withoutEscapes(label).trim()}
@@ -70,14 +70,10 @@
 {/each}
 
 <style>
-  p {
-    overflow-wrap: anywhere;
-  }
   pre {
     padding: 10px 12px;
     border-radius: var(--radius);
     background: var(--surface-sunken);
-    overflow-wrap: anywhere;
     white-space: pre-wrap;
   }
   .fingerprint {

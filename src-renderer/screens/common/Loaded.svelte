@@ -1,6 +1,6 @@
 <script lang="ts" generics="Value">
   import type { Snippet } from 'svelte';
-  import { isLinkProblem, toProblem, type Problem } from '$contract/common/problem';
+  import { isLinkProblem, toProblem, type Problem } from '$contract/common';
   import { repeat } from '../../state/repeat';
   import EmptyState from '../../ui/EmptyState.svelte';
   import Notice from '../../ui/Notice.svelte';

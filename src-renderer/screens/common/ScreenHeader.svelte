@@ -1,7 +1,7 @@
 <script lang="ts">
   import Settings from '@lucide/svelte/icons/settings';
   import type { Snippet } from 'svelte';
-  import { isLinkProblem, type Problem } from '$contract/common/problem';
+  import { isLinkProblem, type Problem } from '$contract/common';
   import { clusterEditor } from '../../state/cluster-editor.svelte';
   import { clusters, type ClusterView } from '../../state/clusters.svelte';
   import Button from '../../ui/Button.svelte';
@@ -22,7 +22,7 @@
   const signIn = (): void => clusters.signIn(cluster.id);
 </script>
 
-<header class="row">
+<header class="row fixed">
   {@render lead?.()}
   <h1 class="clip">{title}</h1>
   <span class="soft clip grow">
@@ -48,7 +48,6 @@
 
 <style>
   header {
-    flex: none;
     height: 52px;
     padding: 0 10px 0 var(--gutter);
     border-bottom: 1px solid var(--border);

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Dataset } from '$contract/telemetry/dataset';
+  import type { Dataset } from '$contract/telemetry';
   import { formatCount, formatUtc } from './words';
 
   const { dataset }: { dataset: Dataset } = $props();

@@ -3,9 +3,9 @@
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import ChevronsLeft from '@lucide/svelte/icons/chevrons-left';
   import ChevronsRight from '@lucide/svelte/icons/chevrons-right';
-  import type { Dataset } from '$contract/telemetry/dataset';
-  import { STATES } from '$contract/jobs/jobs';
-  import { plural } from '$contract/common/units';
+  import type { Dataset } from '$contract/telemetry';
+  import { STATES } from '$contract/jobs';
+  import { plural } from '$contract/common';
   import Button from '../../ui/Button.svelte';
   import { anyOr } from '../../ui/choices';
   import SearchBox from '../../ui/SearchBox.svelte';
@@ -52,7 +52,7 @@
     <label class="row"><input type="checkbox" bind:checked={browser.withFiles} />Has telemetry</label>
   </div>
   {#if matching !== null}
-    <span class="soft range" role="status">
+    <span class="soft tabular fixed" role="status">
       {#if last > 0}{formatCount(offset + 1)}–{formatCount(Math.min(matching, offset + PAGE_ROWS))} of{/if}
       {plural(matching, 'job')}
     </span>
@@ -73,10 +73,6 @@
   label {
     gap: 6px;
     margin-left: 6px;
-  }
-  .range {
-    flex: none;
-    font-variant-numeric: tabular-nums;
   }
   .pager {
     display: flex;

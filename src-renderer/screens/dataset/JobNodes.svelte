@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { DatasetJob } from '$contract/telemetry/dataset';
+  import type { DatasetJob } from '$contract/telemetry';
   import { toChoice } from '../../ui/choices';
   import Select from '../../ui/Select.svelte';
   import Toolbar from '../../ui/Toolbar.svelte';

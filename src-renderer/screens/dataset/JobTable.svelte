@@ -1,6 +1,6 @@
 <script lang="ts">
   import { MediaQuery } from 'svelte/reactivity';
-  import type { Dataset } from '$contract/telemetry/dataset';
+  import type { Dataset } from '$contract/telemetry';
   import DataTable from '../../ui/DataTable.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';
   import type { DatasetBrowser, JobRow } from './dataset-browser.svelte';

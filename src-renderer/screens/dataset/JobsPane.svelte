@@ -2,8 +2,8 @@
   import ChartLine from '@lucide/svelte/icons/chart-line';
   import Maximize2 from '@lucide/svelte/icons/maximize-2';
   import Minimize2 from '@lucide/svelte/icons/minimize-2';
-  import type { Dataset } from '$contract/telemetry/dataset';
-  import { plural } from '$contract/common/units';
+  import type { Dataset } from '$contract/telemetry';
+  import { plural } from '$contract/common';
   import Button from '../../ui/Button.svelte';
   import DetailPane from '../../ui/DetailPane.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
@@ -70,7 +70,7 @@
   {#snippet children(tab)}
     {#if job && tab === 'Details'}
       <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-      <div tabindex="0"><FactList title="From the scheduler log" facts={factsOf(job)} /></div>
+      <div class="scroll" tabindex="0"><FactList title="From the scheduler log" facts={factsOf(job)} /></div>
     {:else if job && tab === 'Steps'}
       {#key job.id}<StepTable {source} job={job.id} />{/key}
     {:else if job && tab === 'Node data'}
@@ -82,9 +82,3 @@
     {/if}
   {/snippet}
 </DetailPane>
-
-<style>
-  div {
-    overflow: auto;
-  }
-</style>

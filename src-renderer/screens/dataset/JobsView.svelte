@@ -1,7 +1,7 @@
 <script lang="ts">
   import SearchX from '@lucide/svelte/icons/search-x';
   import { untrack } from 'svelte';
-  import type { Dataset } from '$contract/telemetry/dataset';
+  import type { Dataset } from '$contract/telemetry';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
@@ -63,7 +63,7 @@
   {#if browser.chosen.length > 0}
     <JobsPane {source} {dataset} jobs={browser.chosen} bind:isFull onclose={() => browser.selection.set([])} />
   {:else if figures.value && dataset.log}
-    <div class="charts">
+    <div class="charts tabular fixed">
       <SpreadBars title="Wait time" spread={figures.value.wait} colour="--fill-waiting" />
       <SpreadBars title="Run time" spread={figures.value.run} colour="--fill-running" />
       <OutcomeBars states={figures.value.states} bind:chosen={browser.state} />
@@ -82,11 +82,9 @@
   }
   .charts {
     display: grid;
-    flex: none;
     grid-template-columns: repeat(3, minmax(0, 1fr));
     height: 190px;
     border-top: 1px solid var(--border-strong);
-    font-variant-numeric: tabular-nums;
   }
   .charts > :global(figure) {
     display: flex;

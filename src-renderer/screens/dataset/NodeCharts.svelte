@@ -1,7 +1,7 @@
 <script lang="ts">
   import ChartLine from '@lucide/svelte/icons/chart-line';
-  import { NODE_METRIC_NAMES, NODE_METRICS } from '$contract/telemetry/dataset';
-  import { plural } from '$contract/common/units';
+  import { NODE_METRIC_NAMES, NODE_METRICS } from '$contract/telemetry';
+  import { plural } from '$contract/common';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
   import Button from '../../ui/Button.svelte';
@@ -56,7 +56,7 @@
       {/if}
     {/each}
   </div>
-  <p class="soft">
+  <p class="soft small">
     {plural(data.samples, 'sample')}; time counts from {formatUtc(data.startedAt)} UTC. The dataset gives no sure unit for
     free memory or latency.
     {#if data.skippedRows > 0}Skipped {plural(data.skippedRows, 'row')} of the file that could not be read.{/if}
@@ -84,6 +84,5 @@
   }
   p {
     padding: 6px var(--gutter);
-    font-size: 12px;
   }
 </style>

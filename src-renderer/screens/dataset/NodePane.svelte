@@ -1,7 +1,7 @@
 <script lang="ts">
   import ChartLine from '@lucide/svelte/icons/chart-line';
-  import type { Dataset, DatasetNode } from '$contract/telemetry/dataset';
-  import { plural } from '$contract/common/units';
+  import type { Dataset, DatasetNode } from '$contract/telemetry';
+  import { plural } from '$contract/common';
   import DetailPane from '../../ui/DetailPane.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import Segmented from '../../ui/Segmented.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import SearchX from '@lucide/svelte/icons/search-x';
-  import type { Dataset, DatasetNode } from '$contract/telemetry/dataset';
-  import { plural } from '$contract/common/units';
+  import type { Dataset, DatasetNode } from '$contract/telemetry';
+  import { plural } from '$contract/common';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
   import DataTable from '../../ui/DataTable.svelte';

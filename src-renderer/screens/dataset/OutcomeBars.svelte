@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { STATES, type State } from '$contract/jobs/jobs';
+  import { STATES, type State } from '$contract/jobs';
   import StateBadge from '../../ui/StateBadge.svelte';
   import { STATE_LOOKS } from '../../ui/states';
   import { formatCount, formatShare } from './words';
@@ -15,7 +15,12 @@
   <figcaption><h2>Outcome</h2></figcaption>
   <div>
     {#each present as state (state)}
-      <button type="button" aria-pressed={state === chosen} onclick={() => (chosen = state === chosen ? '' : state)}>
+      <button
+        class="hoverable"
+        type="button"
+        aria-pressed={state === chosen}
+        onclick={() => (chosen = state === chosen ? '' : state)}
+      >
         <StateBadge {state} />
         <span
           class="bar"
@@ -45,9 +50,6 @@
     border-radius: 4px;
     text-align: right;
     white-space: nowrap;
-  }
-  button:hover {
-    background: var(--surface-hover);
   }
   [aria-pressed='true'] {
     background: var(--surface-selected);

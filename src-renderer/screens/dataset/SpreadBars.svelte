@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { SPREAD_EDGES, type Spread } from '$contract/telemetry/dataset';
-  import { formatDuration, plural } from '$contract/common/units';
+  import { SPREAD_EDGES, type Spread } from '$contract/telemetry';
+  import { formatDuration, plural } from '$contract/common';
   import { formatCount, formatShare } from './words';
 
   /** `colour` is a theme token. */
@@ -30,12 +30,12 @@
 
 <figure aria-label={title}>
   <figcaption class="row">
-    <h2>{title}</h2>
+    <h2 class="fixed">{title}</h2>
     <span class="soft clip">{bars[hovered ?? -1]?.words ?? summary}</span>
   </figcaption>
   <ul onpointerleave={() => (hovered = null)}>
     {#each bars as { edge, count, words }, index (edge)}
-      <li aria-label={words} onpointerenter={() => (hovered = index)}>
+      <li class="hoverable" aria-label={words} onpointerenter={() => (hovered = index)}>
         {#if count > 0}
           <span class="bar" style:height="{(count / most) * 100}%" style:background="var({colour})">
             {#if index === spread.counts.indexOf(most)}<span class="soft peak">{formatCount(count)}</span>{/if}
@@ -48,9 +48,6 @@
 </figure>
 
 <style>
-  h2 {
-    flex: none;
-  }
   ul {
     display: flex;
     flex: 1;
@@ -64,9 +61,6 @@
     flex: 1;
     align-items: flex-end;
     padding: 16px 1px 0;
-  }
-  li:hover {
-    background: var(--surface-hover);
   }
   .bar {
     position: relative;

@@ -1,8 +1,7 @@
 <script lang="ts">
   import ListX from '@lucide/svelte/icons/list-x';
-  import type { MetricName, TelemetryStream } from '$contract/telemetry/telemetry';
-  import { formatMetric } from '$contract/telemetry/wording';
-  import { formatDuration } from '$contract/common/units';
+  import { formatMetric, type MetricName, type TelemetryStream } from '$contract/telemetry';
+  import { formatDuration } from '$contract/common';
   import { api } from '../../state/core';
   import EmptyState from '../../ui/EmptyState.svelte';
   import PlainTable from '../../ui/PlainTable.svelte';
@@ -35,15 +34,9 @@
   {#snippet children(rows)}
     {#if rows.length > 0}
       <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-      <div tabindex="0"><PlainTable label="Summary by step" {headings} {rows} {cells} /></div>
+      <div class="scroll" tabindex="0"><PlainTable label="Summary by step" {headings} {rows} {cells} /></div>
     {:else}
       <EmptyState icon={ListX} title="No steps" text="The CPU files of this job hold no rows." />
     {/if}
   {/snippet}
 </Loaded>
-
-<style>
-  div {
-    overflow: auto;
-  }
-</style>

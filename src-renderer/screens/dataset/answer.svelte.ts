@@ -1,5 +1,5 @@
 import { onDestroy, untrack } from 'svelte';
-import { toProblem, type Problem } from '$contract/common/problem';
+import { toProblem, type Problem } from '$contract/common';
 import { Load } from '../metrics/load.svelte';
 
 /**

@@ -1,6 +1,6 @@
-import type { DatasetJob } from '$contract/telemetry/dataset';
+import type { DatasetJob } from '$contract/telemetry';
 import type { DatasetFilter, DatasetPage } from '$contract/api/telemetry';
-import type { State } from '$contract/jobs/jobs';
+import type { State } from '$contract/jobs';
 import { Selection } from '../../ui/selection.svelte';
 import type { Sort } from '../../ui/table';
 import { JOB_COLUMNS } from './job-columns';

@@ -1,5 +1,5 @@
-import type { DatasetJob, DatasetSort } from '$contract/telemetry/dataset';
-import { formatBytes } from '$contract/common/units';
+import type { DatasetJob, DatasetSort } from '$contract/telemetry';
+import { formatBytes } from '$contract/common';
 import { formatSpan } from '../../ui/format';
 import type { Column } from '../../ui/table';
 import { formatUtc } from './words';

@@ -1,6 +1,5 @@
-import type { DatasetJob } from '$contract/telemetry/dataset';
-import { signalName } from '$contract/common/signals';
-import { formatBytes } from '$contract/common/units';
+import type { DatasetJob } from '$contract/telemetry';
+import { formatBytes, signalName } from '$contract/common';
 import { formatSpan } from '../../ui/format';
 
 const LENGTHS = { day: 10, minute: 16, second: 19 };

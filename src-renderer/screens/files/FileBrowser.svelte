@@ -8,9 +8,8 @@
   import Link from '@lucide/svelte/icons/link';
   import RefreshCw from '@lucide/svelte/icons/refresh-cw';
   import SearchX from '@lucide/svelte/icons/search-x';
-  import { childPath, parentPath, type FileEntry } from '$contract/files/files';
-  import { isLinkProblem } from '$contract/common/problem';
-  import { formatBytes } from '$contract/common/units';
+  import { childPath, parentPath, type FileEntry } from '$contract/files';
+  import { formatBytes, isLinkProblem } from '$contract/common';
   import Button from '../../ui/Button.svelte';
   import DataTable from '../../ui/DataTable.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { TextFile } from '$contract/files/files';
-  import { toProblem, type Problem } from '$contract/common/problem';
+  import type { TextFile } from '$contract/files';
+  import { toProblem, type Problem } from '$contract/common';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
   import Notice from '../../ui/Notice.svelte';
@@ -78,7 +78,7 @@
   <ScriptEditor label="Text of the file" value={savedText} readonly />
 {:else}
   <ScriptEditor label="Text of the file" bind:value={() => edit?.text ?? savedText, onEdit} startsAtEnd={false} />
-  <footer class="row">
+  <footer class="row fixed">
     <span class="soft grow" role="status">{edit ? 'Not saved' : 'Saved'}</span>
     <Button disabled={busy} onclick={() => attempt(reload)}>{edit ? 'Discard changes' : 'Read again'}</Button>
     <Button kind="primary" {busy} disabled={!edit} onclick={() => attempt(() => save(false))}>Save</Button>
@@ -88,7 +88,6 @@
 <style>
   footer {
     --control-height: 26px;
-    flex: none;
     padding: 6px var(--gutter);
     border-top: 1px solid var(--border);
   }

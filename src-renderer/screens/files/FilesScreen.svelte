@@ -5,8 +5,8 @@
   import Upload from '@lucide/svelte/icons/upload';
   import { untrack } from 'svelte';
   import type { CallInput } from '$contract/api/calls';
-  import { baseName } from '$contract/files/files';
-  import { plural } from '$contract/common/units';
+  import { baseName } from '$contract/files';
+  import { plural } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { picker } from '../../state/file-picker.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import FolderOpen from '@lucide/svelte/icons/folder-open';
-  import { toProblem, type Problem } from '$contract/common/problem';
+  import { toProblem, type Problem } from '$contract/common';
   import { picker } from '../../state/file-picker.svelte';
   import Button from '../../ui/Button.svelte';
   import Field from '../../ui/Field.svelte';
@@ -37,16 +37,10 @@
 
 <Field {label} {help} {error}>
   {#snippet children(attributes)}
-    <div class="row">
+    <div class="row tight">
       <input autocomplete="off" spellcheck="false" {placeholder} bind:value {...attributes} />
       <Button icon={FolderOpen} label="Browse for a folder" {busy} onclick={browse} />
     </div>
     {#if failure}<Notice problem={failure} />{/if}
   {/snippet}
 </Field>
-
-<style>
-  div {
-    gap: 4px;
-  }
-</style>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { childPath } from '$contract/files/files';
+  import { childPath } from '$contract/files';
   import { api } from '../../state/core';
   import TaskDialog from '../../ui/TaskDialog.svelte';
   import TextField from '../../ui/TextField.svelte';

@@ -23,7 +23,7 @@
 </script>
 
 <Dialog {title} width={760} onclose={() => settle([])} onsubmit={() => settle(chosen)}>
-  <div class="browser"><FileBrowser {view} multiple={what === 'files'} /></div>
+  <div class="browser column"><FileBrowser {view} multiple={what === 'files'} /></div>
   {#snippet buttons()}
     <Button onclick={() => settle([])}>Close</Button>
     <Button kind="primary" type="submit" disabled={chosen.length === 0}>
@@ -34,8 +34,6 @@
 
 <style>
   .browser {
-    display: flex;
-    flex-direction: column;
     height: min(440px, 100vh - 170px);
     margin: -4px calc(-1 * var(--gutter)) -18px;
   }

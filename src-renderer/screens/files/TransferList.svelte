@@ -2,8 +2,8 @@
   import Download from '@lucide/svelte/icons/download';
   import Upload from '@lucide/svelte/icons/upload';
   import X from '@lucide/svelte/icons/x';
-  import type { Transfer } from '$contract/files/files';
-  import { formatBytes, plural } from '$contract/common/units';
+  import type { Transfer } from '$contract/files';
+  import { formatBytes, plural } from '$contract/common';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
@@ -23,7 +23,7 @@
 </script>
 
 {#if transfers.length > 0}
-  <ul aria-label="Transfers">
+  <ul class="fixed" aria-label="Transfers">
     {#each transfers as transfer (transfer.id)}
       {const Icon = $derived(transfer.direction === 'upload' ? Upload : Download)}
       {const stop = () => api.stopTransfer({ id: transfer.id }).catch(toasts.report)}
@@ -62,7 +62,6 @@
 <style>
   ul {
     --control-height: 26px;
-    flex: none;
     max-height: 150px;
     padding: 4px var(--gutter);
     overflow-y: auto;

@@ -1,5 +1,5 @@
-import { childPath, type FileEntry, type Folder } from '$contract/files/files';
-import { toProblem, type Problem } from '$contract/common/problem';
+import { childPath, type FileEntry, type Folder } from '$contract/files';
+import { toProblem, type Problem } from '$contract/common';
 import { api } from '../../state/core';
 import { Selection } from '../../ui/selection.svelte';
 

@@ -1,5 +1,5 @@
 import { SvelteMap } from 'svelte/reactivity';
-import type { TextFile } from '$contract/files/files';
+import type { TextFile } from '$contract/files';
 
 export interface Edit {
   cluster: string;

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { weeksOf } from '$contract/history/weeks';
-  import type { Job } from '$contract/jobs/jobs';
+  import { weeksOf } from '$contract/history';
+  import type { Job } from '$contract/jobs';
   import type { Range } from './timeline-layout';
   import Timeline from './Timeline.svelte';
   import WeekBars from './WeekBars.svelte';
@@ -22,7 +22,7 @@
 <div class={['charts', { low: selected !== undefined }]}>
   <!-- Another span ends the zoom. -->
   {#key seconds}<Timeline {jobs} {span} {selected} {onpick} />{/key}
-  <div class="weeks">
+  <div class="weeks column fixed">
     <WeekBars title="Core-hours" {weeks} amount="coreHours" hasAxis={!hasGpus} bind:hovered />
     {#if hasGpus}<WeekBars title="GPU-hours" {weeks} amount="gpuHours" hasAxis bind:hovered />{/if}
   </div>
@@ -39,9 +39,6 @@
     height: 170px;
   }
   .weeks {
-    display: flex;
-    flex: none;
-    flex-direction: column;
     gap: 10px;
     width: clamp(250px, 30%, 420px);
     padding: 10px var(--gutter) 26px;

@@ -4,11 +4,9 @@
   import History from '@lucide/svelte/icons/history';
   import SearchX from '@lucide/svelte/icons/search-x';
   import { untrack } from 'svelte';
-  import { countStates } from '$contract/jobs/arrays';
-  import { jobsCsv, weeksCsv } from '$contract/history/csv';
-  import { weeksOf } from '$contract/history/weeks';
-  import { unpackJobs } from '$contract/jobs/packed-jobs';
-  import { isLinkProblem } from '$contract/common/problem';
+  import { countStates, unpackJobs } from '$contract/jobs';
+  import { jobsCsv, weeksCsv, weeksOf } from '$contract/history';
+  import { isLinkProblem } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { onEvent } from '../../state/core';
   import Button from '../../ui/Button.svelte';
@@ -67,7 +65,7 @@
 
 <ScreenHeader {cluster} title="History" {problem}>
   {#if past.step === 'fetching' && past.jobs.length > 0}
-    <span class="soft asking" role="status">Asking for what is new…</span>
+    <span class="soft fixed small" role="status">Asking for what is new…</span>
   {/if}
   <Freshness
     updatedAt={past.step === 'done' ? updatedAt : null}
@@ -105,10 +103,6 @@
 </div>
 
 <style>
-  .asking {
-    flex: none;
-    font-size: 12px;
-  }
   .counts :global([role='img']) {
     justify-content: flex-end;
   }

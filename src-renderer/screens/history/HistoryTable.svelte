@@ -2,12 +2,10 @@
   import ChevronDown from '@lucide/svelte/icons/chevron-down';
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import { MediaQuery } from 'svelte/reactivity';
-  import { countStates } from '$contract/jobs/arrays';
-  import type { SchedulerInfo } from '$contract/clusters/clusters';
-  import { foldHistory } from '$contract/history/history';
-  import { formatHours } from '$contract/history/weeks';
-  import type { Job } from '$contract/jobs/jobs';
-  import { formatDuration } from '$contract/common/units';
+  import { countStates, type Job } from '$contract/jobs';
+  import type { SchedulerInfo } from '$contract/clusters';
+  import { foldHistory, formatHours } from '$contract/history';
+  import { formatDuration } from '$contract/common';
   import DataTable from '../../ui/DataTable.svelte';
   import { formatInstant } from '../../ui/format';
   import StateBadge from '../../ui/StateBadge.svelte';
@@ -45,7 +43,7 @@
 {#snippet cell(row: HistoryRow, column: string)}
   {const job = $derived(row.job)}
   {#if column === 'id'}
-    <span class="soft arrow" style:width="{row.isTask ? 20 : 12}px">
+    <span class="soft arrow fixed" style:width="{row.isTask ? 20 : 12}px">
       {#if row.tasks.length > 0 && view.unfolded.has(keyOf(row))}
         <ChevronDown size={14} role="img" aria-label="Unfolded" />
       {:else if row.tasks.length > 0}
@@ -55,7 +53,7 @@
     <span class="clip" title={job.id}>{job.id}</span>
   {:else if column === 'name'}
     <span class={['clip', 'words', { soft: row.isTask }]} title={job.name}>{job.runName ?? job.name}</span>
-    {#if job.tasks > 1}<span class="soft chip">×{job.tasks.toLocaleString('en')}</span>{/if}
+    {#if job.tasks > 1}<span class="soft pill">×{job.tasks.toLocaleString('en')}</span>{/if}
   {:else if column === 'state' && job.tasks > 1}
     <StateCounts counts={countStates(row.tasks)} fitted />
   {:else if column === 'state'}
@@ -94,18 +92,10 @@
 <style>
   .arrow {
     display: flex;
-    flex: none;
     margin-left: -8px;
   }
   .words {
     font-variant-numeric: normal;
-  }
-  .chip {
-    flex: none;
-    padding-inline: 5px;
-    border: 1px solid var(--border);
-    border-radius: 9px;
-    font-size: 11px;
   }
   .again {
     color: var(--waiting);

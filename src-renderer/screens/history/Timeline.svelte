@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { isRequeued } from '$contract/history/history';
-  import type { Job } from '$contract/jobs/jobs';
-  import { plural } from '$contract/common/units';
+  import { isRequeued } from '$contract/history';
+  import type { Job } from '$contract/jobs';
+  import { plural } from '$contract/common';
   import { preferences } from '../../state/preferences.svelte';
   import { formatSpan } from '../../ui/format';
   import StateBadge from '../../ui/StateBadge.svelte';
@@ -88,8 +88,8 @@
   ></span>
 {/snippet}
 
-<figure aria-label="Timeline">
-  <figcaption class="row">
+<figure class="column" aria-label="Timeline">
+  <figcaption class="row small">
     <strong>Timeline</strong>
     <ZoomButtons span={range} isZoomed={zoom !== null} onzoom={zoomTo} />
     {#if zoom}
@@ -99,7 +99,7 @@
     {/if}
     <ul class="row soft">
       {#each OUTCOMES.filter(([tone]) => tones.has(tone)) as [tone, label] (tone)}
-        <li class="row">
+        <li class="row fixed">
           <span class="swatch" style:background="var(--fill-{tone})"></span>
           {label}{tone === 'quiet' && hasUnknown ? ' or unknown' : ''}
         </li>
@@ -107,7 +107,7 @@
     </ul>
   </figcaption>
   <div
-    class="plot"
+    class="plot tabular"
     role="img"
     aria-label="{plural(layout.bars.length, 'attempt')} from {formatMoment(range.from)} to {formatMoment(range.to)}"
     bind:clientWidth={width}
@@ -142,21 +142,17 @@
 
 <style>
   figure {
-    display: flex;
     flex: 1;
-    flex-direction: column;
     gap: 8px;
     min-width: 0;
     padding: 10px var(--gutter) 26px;
   }
   figcaption {
     --control-height: 20px;
-    font-size: 12px;
     white-space: nowrap;
   }
   strong {
     font-size: 13px;
-    font-weight: 620;
   }
   figcaption > .clip {
     flex: 1 1 0;
@@ -172,7 +168,6 @@
     overflow: hidden;
   }
   li {
-    flex: none;
     gap: 5px;
   }
   .swatch {
@@ -185,7 +180,6 @@
     flex: 1;
     min-height: 0;
     box-shadow: 0 1px var(--border-strong);
-    font-variant-numeric: tabular-nums;
     user-select: none;
   }
   .plot > * {

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { formatHours, type Week } from '$contract/history/weeks';
+  import { formatHours, type Week } from '$contract/history';
   import { formatDay } from './dates';
 
   interface Props {
@@ -60,7 +60,6 @@
   }
   strong {
     font-size: 13px;
-    font-weight: 620;
   }
   ul {
     display: flex;

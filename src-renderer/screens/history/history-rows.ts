@@ -1,6 +1,6 @@
-import type { SchedulerInfo } from '$contract/clusters/clusters';
-import { entryOf, lastActiveAt, rankOf, type HistoryEntry } from '$contract/history/history';
-import type { Job } from '$contract/jobs/jobs';
+import type { SchedulerInfo } from '$contract/clusters';
+import { entryOf, lastActiveAt, rankOf, type HistoryEntry } from '$contract/history';
+import type { Job } from '$contract/jobs';
 import { sortRows, widthFor, type Column, type Sort } from '../../ui/table';
 import { gpusOf } from '../jobs/job-words';
 

@@ -1,9 +1,7 @@
-import { hasHistory, jobsSince, mergeInto } from '$contract/history/history';
+import { decodeJobs, hasHistory, jobsSince, mergeInto } from '$contract/history';
 import type { HistoryReply } from '$contract/api/jobs';
-import { decodeJobs } from '$contract/history/packing';
-import type { Job } from '$contract/jobs/jobs';
-import { toProblem } from '$contract/common/problem';
-import { epochSeconds } from '$contract/common/units';
+import type { Job } from '$contract/jobs';
+import { epochSeconds, toProblem } from '$contract/common';
 import { api } from '../../state/core';
 
 /** The window's copy of one cluster's history, for as long as the screen is open. */

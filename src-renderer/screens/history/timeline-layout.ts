@@ -1,5 +1,5 @@
-import { endOf, isRequeued, startsOf, type StartedAttempt } from '$contract/history/history';
-import type { Job, State } from '$contract/jobs/jobs';
+import { endOf, isRequeued, startsOf, type StartedAttempt } from '$contract/history';
+import type { Job, State } from '$contract/jobs';
 import { STATE_LOOKS, type Tone } from '../../ui/states';
 
 export interface Bar {

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { describeSuggestion, efficiencyFacts, type Efficiency } from '$contract/details/explanation';
+  import { describeSuggestion, efficiencyFacts, type Efficiency } from '$contract/details';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
   import FactList from '../../ui/FactList.svelte';

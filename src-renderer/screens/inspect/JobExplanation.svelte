@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { Explanation } from '$contract/details/explanation';
-  import { isFailure } from '$contract/jobs/jobs';
+  import type { Explanation } from '$contract/details';
+  import { isFailure } from '$contract/jobs';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';
   import { formatInstant } from '../../ui/format';
@@ -37,6 +37,7 @@
 
 {#if shown}
   <section
+    class="fixed"
     aria-label={failed ? 'What went wrong' : 'Why it waits'}
     style:background="var(--{failed || shown.isStuck ? 'bad' : 'waiting'}-surface)"
   >
@@ -61,11 +62,7 @@
 
 <style>
   section {
-    flex: none;
     padding: 7px var(--gutter);
     border-bottom: 1px solid var(--border);
-  }
-  strong {
-    font-weight: 600;
   }
 </style>

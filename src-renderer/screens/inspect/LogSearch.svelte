@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Subject } from '$contract/api/call';
-  import { MOST_LOG_MATCHES, type LogMatch, type LogStream } from '$contract/jobs/jobs';
-  import { plural } from '$contract/common/units';
+  import { MOST_LOG_MATCHES, type LogMatch, type LogStream } from '$contract/jobs';
+  import { plural } from '$contract/common';
   import { api } from '../../state/core';
   import TaskDialog from '../../ui/TaskDialog.svelte';
   import TextField from '../../ui/TextField.svelte';
@@ -40,7 +40,7 @@
     </p>
     <div>
       {#each search.matches as { offset, line } (offset)}
-        <button type="button" class="code clip" onclick={() => pick(offset)}>{line}</button>
+        <button type="button" class="code clip hoverable" onclick={() => pick(offset)}>{line}</button>
       {/each}
     </div>
   {/if}
@@ -55,8 +55,5 @@
     display: block;
     width: 100%;
     text-align: left;
-  }
-  button:hover {
-    background: var(--surface-hover);
   }
 </style>

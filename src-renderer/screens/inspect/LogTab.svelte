@@ -6,9 +6,8 @@
   import Search from '@lucide/svelte/icons/search';
   import { tick } from 'svelte';
   import type { Subject } from '$contract/api/call';
-  import type { LogChunk, LogMatch, LogStream } from '$contract/jobs/jobs';
-  import { isLinkProblem, toProblem, type Problem } from '$contract/common/problem';
-  import { formatBytes } from '$contract/common/units';
+  import type { LogChunk, LogMatch, LogStream } from '$contract/jobs';
+  import { formatBytes, isLinkProblem, toProblem, type Problem } from '$contract/common';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';
   import { toasts } from '../../state/toasts.svelte';
@@ -141,11 +140,11 @@
   <EmptyState title="Reading the log…" />
 {/if}
 {#if log?.exists}
-  <footer class="row soft">
+  <footer class="row soft fixed">
     <span class="clip" title={log.path}>{log.path}</span>
     <CopyButton text={log.path} label="Copy the path" />
     <span class="grow"></span>
-    <span class="facts">
+    <span class="fixed">
       {page ? `${formatBytes(page.start)} into ` : log.isCut ? 'The end of ' : ''}{formatBytes(log.size)}{live &&
       atEnd &&
       !page
@@ -193,13 +192,9 @@
   }
   footer {
     --control-height: 24px;
-    flex: none;
     gap: 2px;
     padding: 1px var(--gutter);
     border-top: 1px solid var(--border);
     font-size: 11.5px;
-  }
-  .facts {
-    flex: none;
   }
 </style>

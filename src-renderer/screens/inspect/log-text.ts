@@ -1,6 +1,6 @@
 /* eslint-disable no-control-regex -- a terminal's codes are the subject here */
 import Anser from 'anser';
-import { withoutEscapes } from '$contract/common/plain-text';
+import { withoutEscapes } from '$contract/common';
 
 export interface Span {
   text: string;

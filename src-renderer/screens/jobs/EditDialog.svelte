@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { Job } from '$contract/jobs/jobs';
-  import { plural } from '$contract/common/units';
+  import type { Job } from '$contract/jobs';
+  import { plural } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Job } from '$contract/jobs/jobs';
+  import type { Job } from '$contract/jobs';
   import { formatSpan } from '../../ui/format';
   import { elapsedNow } from './elapsed-now';
 

@@ -4,9 +4,9 @@
   import Play from '@lucide/svelte/icons/play';
   import RotateCcw from '@lucide/svelte/icons/rotate-ccw';
   import Save from '@lucide/svelte/icons/save';
-  import { canApply, type JobAction } from '$contract/jobs/jobs';
-  import { countRuns, type RunState } from '$contract/sweeps/run-states';
-  import { plural } from '$contract/common/units';
+  import { canApply, type JobAction } from '$contract/jobs';
+  import { countRuns, type RunState } from '$contract/sweeps';
+  import { plural } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';
@@ -83,7 +83,7 @@
   }
 </script>
 
-<div class="row" role="group" aria-label="Actions on the selection">
+<div class="row fixed snug" role="group" aria-label="Actions on the selection">
   {#each offered as entry (entry.action)}
     {const targets = $derived(jobs.filter((job) => canApply(entry.action, job)))}
     <Button
@@ -118,10 +118,6 @@
 {/each}
 
 <style>
-  div {
-    flex: none;
-    gap: 6px;
-  }
   @media (max-width: 1180px) {
     .label {
       position: absolute;

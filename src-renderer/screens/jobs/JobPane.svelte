@@ -1,9 +1,9 @@
 <script lang="ts">
   import Repeat from '@lucide/svelte/icons/repeat';
-  import { isRequeued } from '$contract/history/history';
-  import { isFailure, type Job } from '$contract/jobs/jobs';
-  import type { Resources } from '$contract/sweeps/definition';
-  import { formatBytes, isoSecond } from '$contract/common/units';
+  import { isRequeued } from '$contract/history';
+  import { isFailure, type Job } from '$contract/jobs';
+  import type { Resources } from '$contract/sweeps';
+  import { formatBytes, isoSecond } from '$contract/common';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';

@@ -7,8 +7,8 @@
   import SearchX from '@lucide/svelte/icons/search-x';
   import Users from '@lucide/svelte/icons/users';
   import { untrack } from 'svelte';
-  import { isWaiting, type Job, type Whose } from '$contract/jobs/jobs';
-  import { plural } from '$contract/common/units';
+  import { isWaiting, type Job, type Whose } from '$contract/jobs';
+  import { plural } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { USER_NAME } from '$contract/jobs/jobs';
+  import { USER_NAME } from '$contract/jobs';
   import { preferences } from '../../state/preferences.svelte';
   import TaskDialog from '../../ui/TaskDialog.svelte';
   import TextField from '../../ui/TextField.svelte';

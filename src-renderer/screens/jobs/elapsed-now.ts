@@ -1,4 +1,4 @@
-import type { Job } from '$contract/jobs/jobs';
+import type { Job } from '$contract/jobs';
 import { now } from '../../state/clock';
 
 /** The scheduler's own count, ticking on from when it was seen, so that a wrong clock here does no harm. */

@@ -1,7 +1,7 @@
-import type { SchedulerInfo } from '$contract/clusters/clusters';
-import { rankOf } from '$contract/history/history';
-import type { Job } from '$contract/jobs/jobs';
-import { formatBytes } from '$contract/common/units';
+import type { SchedulerInfo } from '$contract/clusters';
+import { rankOf } from '$contract/history';
+import type { Job } from '$contract/jobs';
+import { formatBytes } from '$contract/common';
 import { formatInstant, formatNames, formatSpan } from '../../ui/format';
 import { widthFor, type Column } from '../../ui/table';
 import type { JobRow } from './job-rows';

@@ -1,4 +1,4 @@
-import type { Job } from '$contract/jobs/jobs';
+import type { Job } from '$contract/jobs';
 import { STATE_LOOKS } from '../../ui/states';
 
 type Occurs = (text: string | null) => boolean;

@@ -1,6 +1,6 @@
-import { countStates, latestAttempts, summarise } from '$contract/jobs/arrays';
-import { rankOf } from '$contract/history/history';
-import { isRunning, isWaiting, NONE, type Job, type State } from '$contract/jobs/jobs';
+import { countStates, isRunning, isWaiting, latestAttempts, NONE, summarise } from '$contract/jobs';
+import type { Job, State } from '$contract/jobs';
+import { rankOf } from '$contract/history';
 import { sortRows, type Column, type Sort } from '../../ui/table';
 import { jobFilter } from './job-filter';
 

@@ -1,6 +1,6 @@
 import { SvelteSet } from 'svelte/reactivity';
-import type { Job, Whose } from '$contract/jobs/jobs';
-import { epochSeconds } from '$contract/common/units';
+import type { Job, Whose } from '$contract/jobs';
+import { epochSeconds } from '$contract/common';
 import { clusters } from '../../state/clusters.svelte';
 import { api } from '../../state/core';
 import { preferences } from '../../state/preferences.svelte';

@@ -1,4 +1,4 @@
-import type { Job } from '$contract/jobs/jobs';
+import type { Job } from '$contract/jobs';
 import { formatInstant } from '../../ui/format';
 
 export const gpusOf = (job: Job): string =>

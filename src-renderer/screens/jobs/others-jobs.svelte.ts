@@ -1,7 +1,5 @@
-import type { Job, Whose } from '$contract/jobs/jobs';
-import { unpackJobs } from '$contract/jobs/packed-jobs';
-import { toProblem, type Problem } from '$contract/common/problem';
-import { epochSeconds } from '$contract/common/units';
+import { unpackJobs, type Job, type Whose } from '$contract/jobs';
+import { epochSeconds, toProblem, type Problem } from '$contract/common';
 import { api } from '../../state/core';
 
 /** The jobs of named users or everyone, kept up to date from what changed. */

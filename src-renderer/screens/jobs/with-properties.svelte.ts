@@ -1,7 +1,6 @@
-import { propertyOf } from '$contract/nodes/job-properties';
-import { placementOf, type Job } from '$contract/jobs/jobs';
-import type { Properties } from '$contract/nodes/nodes';
-import { isLinkProblem, toProblem } from '$contract/common/problem';
+import { propertyOf, type Properties } from '$contract/nodes';
+import { placementOf, type Job } from '$contract/jobs';
+import { isLinkProblem, toProblem } from '$contract/common';
 import { api } from '../../state/core';
 import { repeat } from '../../state/repeat';
 import { toasts } from '../../state/toasts.svelte';

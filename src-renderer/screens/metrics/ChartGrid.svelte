@@ -1,9 +1,8 @@
 <script lang="ts">
   import Download from '@lucide/svelte/icons/download';
   import type { Snippet } from 'svelte';
-  import type { SeenTelemetry } from '$contract/telemetry/telemetry';
-  import { formatEnergy } from '$contract/telemetry/wording';
-  import { plural } from '$contract/common/units';
+  import { formatEnergy, type SeenTelemetry } from '$contract/telemetry';
+  import { plural } from '$contract/common';
   import { toasts } from '../../state/toasts.svelte';
   import Menu from '../../ui/Menu.svelte';
   import { saveCsv, saveFile } from '../../ui/save-file';
@@ -110,7 +109,7 @@
   ]);
 </script>
 
-<div class="row tools">
+<div class="row tools fixed small">
   <LineKey {keys} isOn={(key) => on.has(key)} onchange={(now) => (chosen = now)} />
   <div class="row controls">
     {#if hasCurves}
@@ -168,7 +167,7 @@
     {/each}
   </div>
 {/if}
-<footer class="row soft">
+<footer class="row soft tabular fixed">
   <span class="clip grow">
     {@render status()}
     {plural(
@@ -194,11 +193,9 @@
 <style>
   .tools {
     --control-height: 26px;
-    flex: none;
     flex-wrap: wrap;
     row-gap: 4px;
     padding: 6px var(--gutter) 6px calc(var(--gutter) - 4px);
-    font-size: 12px;
   }
   .controls {
     margin-left: auto;
@@ -223,11 +220,9 @@
     --least-share: 45%;
   }
   footer {
-    flex: none;
     padding: 4px var(--gutter);
     border-top: 1px solid var(--border);
     font-size: 11.5px;
-    font-variant-numeric: tabular-nums;
   }
   strong {
     color: var(--text);

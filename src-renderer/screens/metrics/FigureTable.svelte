@@ -1,6 +1,5 @@
 <script lang="ts">
-  import { METRICS } from '$contract/telemetry/telemetry';
-  import { formatEnergy, formatMetric } from '$contract/telemetry/wording';
+  import { formatEnergy, formatMetric, METRICS } from '$contract/telemetry';
   import SampleTable from '../../ui/SampleTable.svelte';
   import type { Panel } from './lines';
 
@@ -18,7 +17,7 @@
   );
 </script>
 
-<div>
+<div class="column">
   <SampleTable
     label="Figures of the range in view"
     columns={['Metric', 'Line', 'Min', 'Mean', '95th percentile', 'Max', 'Energy']}
@@ -29,9 +28,7 @@
 
 <style>
   div {
-    display: flex;
     flex: 1;
-    flex-direction: column;
     min-height: 0;
     padding: 4px var(--gutter);
   }

@@ -17,7 +17,7 @@
   }
 </script>
 
-<div class="row" role="group" aria-label="Lines">
+<div class="row small" role="group" aria-label="Lines">
   {#each keys as line (line.key)}
     <button
       type="button"
@@ -27,7 +27,7 @@
       style:--colour={colourOf(line.colour)}
       onclick={({ shiftKey }) => toggle(line, shiftKey)}
     >
-      <i></i><span class="clip">{line.keyLabel}</span>
+      <i class="fixed"></i><span class="clip">{line.keyLabel}</span>
     </button>
   {/each}
   {#if keys.some(({ key }) => !isOn(key))}
@@ -42,7 +42,6 @@
     gap: 3px 4px;
     max-height: 78px;
     overflow-y: auto;
-    font-size: 12px;
   }
   button {
     gap: 5px;
@@ -58,7 +57,6 @@
     background: var(--surface-hover);
   }
   i {
-    flex: none;
     width: 9px;
     height: 9px;
     border: 1.5px solid var(--colour);

@@ -6,7 +6,7 @@
 </script>
 
 {#each load.progress ? [load.progress] : [] as { step, share }, index (index)}
-  <div class="row band">
+  <div class="row band tabular">
     <span class="clip">{step}…</span>
     {#if share === null}
       <progress aria-label={step}></progress>
@@ -23,7 +23,6 @@
   div {
     --control-height: 24px;
     gap: 12px;
-    font-variant-numeric: tabular-nums;
   }
   progress {
     flex: 0 1 280px;

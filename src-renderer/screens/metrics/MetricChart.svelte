@@ -8,8 +8,7 @@
 
 <script lang="ts">
   import { onDestroy } from 'svelte';
-  import { METRICS, type Telemetry } from '$contract/telemetry/telemetry';
-  import { formatMetric } from '$contract/telemetry/wording';
+  import { formatMetric, METRICS, type Telemetry } from '$contract/telemetry';
   import { preferences } from '../../state/preferences.svelte';
   import { colourOf } from './line-style';
   import { valueAt, type Panel, type Span } from './lines';
@@ -102,9 +101,9 @@
   }
 </script>
 
-<figure aria-label={METRICS[panel.name].label}>
+<figure class="column tabular" aria-label={METRICS[panel.name].label}>
   <figcaption class="row">
-    <strong>{METRICS[panel.name].label}</strong>
+    <strong class="fixed">{METRICS[panel.name].label}</strong>
     <span class="soft clip" title={panel.figures}>{panel.figures}</span>
   </figcaption>
   <div class="frame">
@@ -139,8 +138,8 @@
           {#if values.length > 0 && cursor.dragFrom === null}
             <ul class={{ flipped: share > 0.5 }} style:left="{100 * share}%">
               {#each values as { line, value } (line)}
-                <li class="row">
-                  {#if panel.curves.length > 1}<i style:background={colourOf(line.colour)}></i><span
+                <li class="row snug">
+                  {#if panel.curves.length > 1}<i class="fixed" style:background={colourOf(line.colour)}></i><span
                       class="soft clip grow"
                     >
                       {line.label}
@@ -158,15 +157,8 @@
 
 <style>
   figure {
-    display: flex;
-    flex-direction: column;
     gap: 4px;
     min-width: 0;
-    font-variant-numeric: tabular-nums;
-  }
-  strong {
-    flex: none;
-    font-weight: 620;
   }
   figcaption span {
     font-size: 11.5px;
@@ -214,11 +206,7 @@
   .flipped {
     translate: calc(-100% - 8px);
   }
-  li {
-    gap: 6px;
-  }
   i {
-    flex: none;
     width: 8px;
     height: 8px;
     border-radius: 50%;

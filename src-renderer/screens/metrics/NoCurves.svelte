@@ -1,7 +1,7 @@
 <script lang="ts">
   import ChartLine from '@lucide/svelte/icons/chart-line';
   import CircleDot from '@lucide/svelte/icons/circle-dot';
-  import type { Telemetry } from '$contract/telemetry/telemetry';
+  import type { Telemetry } from '$contract/telemetry';
   import type { TelemetrySource } from '$contract/api/telemetry';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';

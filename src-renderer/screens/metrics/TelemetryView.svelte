@@ -1,9 +1,8 @@
 <script lang="ts">
   import Lightbulb from '@lucide/svelte/icons/lightbulb';
   import { untrack, type Snippet } from 'svelte';
-  import { findingsIn } from '$contract/telemetry/findings';
-  import { isLinkProblem } from '$contract/common/problem';
-  import { plural } from '$contract/common/units';
+  import { findingsIn } from '$contract/telemetry';
+  import { isLinkProblem, plural } from '$contract/common';
   import { now } from '../../state/clock';
   import type { Shown } from '../../state/opened-telemetry.svelte';
   import { repeat } from '../../state/repeat';
@@ -106,13 +105,13 @@
 {#if read.some(({ whole }) => whole.streams.length > 0)}
   {#if findings.length + notes.length > 0}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-    <section aria-label="Findings" tabindex="0">
+    <section class="fixed" aria-label="Findings" tabindex="0">
       {#each findings as { summary, evidence }, index (index)}
         <p class="finding">
           <Lightbulb size={14} aria-hidden="true" /><span><strong>{summary}</strong> {evidence}</span>
         </p>
       {/each}
-      {#if notes.length > 0}<p class="soft">{notes.join(' ')}</p>{/if}
+      {#if notes.length > 0}<p class="soft small">{notes.join(' ')}</p>{/if}
     </section>
   {/if}
   {#key wanted}
@@ -137,7 +136,6 @@
 
 <style>
   section {
-    flex: none;
     max-height: 22%;
     overflow-y: auto;
     border-bottom: 1px solid var(--border);
@@ -145,9 +143,6 @@
   }
   p {
     padding: 4px var(--gutter);
-  }
-  .soft {
-    font-size: 12px;
   }
   .finding {
     display: flex;
@@ -157,9 +152,6 @@
   .finding > :global(svg) {
     margin-top: 2px;
     color: var(--waiting);
-  }
-  strong {
-    font-weight: 600;
   }
   .stale {
     color: var(--waiting);

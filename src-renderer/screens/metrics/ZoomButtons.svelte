@@ -15,7 +15,7 @@
   }
 </script>
 
-<span class="row" role="group" aria-label="Zoom">
+<span class="row fixed" role="group" aria-label="Zoom">
   <Button kind="ghost" icon={ChevronLeft} label="Earlier" disabled={!isZoomed} onclick={() => pan(-0.5)} />
   <Button kind="ghost" icon={ZoomOut} label="Zoom out" disabled={!isZoomed} onclick={() => onzoom(scaled(span, 3))} />
   <Button kind="ghost" icon={ZoomIn} label="Zoom in" onclick={() => onzoom(scaled(span, 1 / 3))} />
@@ -24,7 +24,6 @@
 
 <style>
   span {
-    flex: none;
     gap: 0;
   }
 </style>

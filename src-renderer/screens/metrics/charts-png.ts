@@ -1,4 +1,4 @@
-import { METRICS } from '$contract/telemetry/telemetry';
+import { METRICS } from '$contract/telemetry';
 import { themeToken } from '../../ui/theme-token';
 import { colourOf } from './line-style';
 import { type Line, type Panel } from './lines';

@@ -1,12 +1,6 @@
-import { groupBy } from '$contract/common/lists';
-import {
-  METRIC_NAMES,
-  type Metric,
-  type MetricName,
-  type Telemetry,
-  type TelemetryStream,
-} from '$contract/telemetry/telemetry';
-import { formatMetric, streamNames } from '$contract/telemetry/wording';
+import { groupBy } from '$contract/common';
+import { formatMetric, METRIC_NAMES, streamNames } from '$contract/telemetry';
+import type { Metric, MetricName, Telemetry, TelemetryStream } from '$contract/telemetry';
 
 /** Seconds since the start of each source, so that overlaid jobs begin together. */
 export interface Span {

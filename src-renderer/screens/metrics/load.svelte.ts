@@ -1,5 +1,5 @@
 /* eslint-disable svelte/prefer-svelte-reactivity -- only `progress` is watched */
-import { newToken } from '$contract/common/names';
+import { newToken } from '$contract/common';
 import { api, onEvent } from '../../state/core';
 
 /** Calls that can take long: how far they are, and the way to cancel them. */

@@ -1,6 +1,5 @@
 import { Chart, Filler, LinearScale, LineController, LineElement, PointElement, type ChartDataset } from 'chart.js';
-import { METRICS, type Telemetry } from '$contract/telemetry/telemetry';
-import { formatMetric } from '$contract/telemetry/wording';
+import { formatMetric, METRICS, type Telemetry } from '$contract/telemetry';
 import { themeToken } from '../../ui/theme-token';
 import { colourOf, dashOf } from './line-style';
 import type { Panel, Span } from './lines';

@@ -1,5 +1,5 @@
-import { isLinkProblem, toProblem, type Problem } from '$contract/common/problem';
-import type { SeenTelemetry } from '$contract/telemetry/telemetry';
+import { isLinkProblem, toProblem, type Problem } from '$contract/common';
+import type { SeenTelemetry } from '$contract/telemetry';
 import type { TelemetrySource } from '$contract/api/telemetry';
 import { api } from '../../state/core';
 import { originOf, type Span } from './lines';

@@ -1,5 +1,5 @@
-import { resultCsv, type ResultCell } from '$contract/sweeps/results';
-import { METRIC_NAMES, type Telemetry } from '$contract/telemetry/telemetry';
+import { resultCsv, type ResultCell } from '$contract/sweeps';
+import { METRIC_NAMES, type Telemetry } from '$contract/telemetry';
 import { originOf, type Span } from './lines';
 
 /** A row per stream and time, with a column per metric. An empty cell is a missing sample. */

@@ -1,4 +1,4 @@
-import { formatDuration } from '$contract/common/units';
+import { formatDuration } from '$contract/common';
 import type { Span } from './lines';
 
 /** A file's stamps have no zone, so they are shown as they were written. */

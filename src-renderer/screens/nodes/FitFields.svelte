@@ -1,6 +1,5 @@
 <script lang="ts">
-  import { freeResourcesIn } from '$contract/nodes/free-resources';
-  import type { ClusterNode } from '$contract/nodes/nodes';
+  import { freeResourcesIn, type ClusterNode } from '$contract/nodes';
   import { anyOr } from '../../ui/choices';
   import Segmented from '../../ui/Segmented.svelte';
   import Select from '../../ui/Select.svelte';
@@ -22,7 +21,7 @@
 </script>
 
 {#snippet amount(field: 'cpus' | 'memory' | 'gpus', label: string, placeholder: string)}
-  <label class="row">
+  <label class="row snug">
     <span class="soft">{label}</span>
     <input
       class={field}
@@ -59,7 +58,7 @@
     />
   {/if}
   {#if invalid.length > 0}
-    <span {id} class="error">
+    <span {id} class="bad">
       {invalid.includes('memory') ? 'Write memory as 500M or 64G.' : 'Write a whole number.'}
     </span>
   {/if}
@@ -74,16 +73,10 @@
   strong {
     font-weight: 560;
   }
-  label {
-    gap: 6px;
-  }
   label input {
     width: 54px;
   }
   label .memory {
     width: 80px;
-  }
-  .error {
-    color: var(--bad);
   }
 </style>

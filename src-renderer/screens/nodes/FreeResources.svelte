@@ -1,7 +1,6 @@
 <script lang="ts">
-  import { freeResourcesIn, type Supply } from '$contract/nodes/free-resources';
-  import type { ClusterNode } from '$contract/nodes/nodes';
-  import { formatBytes } from '$contract/common/units';
+  import { freeResourcesIn, type ClusterNode, type Supply } from '$contract/nodes';
+  import { formatBytes } from '$contract/common';
   import Meter from '../../ui/Meter.svelte';
 
   const { nodes, units }: { nodes: ClusterNode[]; units: string } = $props();
@@ -18,7 +17,7 @@
   </li>
 {/snippet}
 
-<ul aria-label="Free in these nodes">
+<ul class="tabular fixed small" aria-label="Free in these nodes">
   {@render figure('Nodes taking jobs', totals.nodes)}
   {@render figure(`Free ${units}`, totals.cpus)}
   {#if totals.memory.total > 0}{@render figure('Free memory', totals.memory, formatBytes)}{/if}
@@ -29,13 +28,10 @@
   ul {
     --meter-width: 100%;
     display: flex;
-    flex: none;
     flex-wrap: wrap;
     gap: 8px 20px;
     padding: 10px var(--gutter) 13px;
     border-bottom: 1px solid var(--border);
-    font-size: 12px;
-    font-variant-numeric: tabular-nums;
   }
   li {
     flex: 1 0 136px;
@@ -44,7 +40,6 @@
   }
   strong {
     font-size: 17px;
-    font-weight: 620;
     line-height: 1.6;
   }
 </style>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { describeLimit, type AccountUsage, type Allowance } from '$contract/nodes/site-policy';
+  import { describeLimit, type AccountUsage, type Allowance } from '$contract/nodes';
   import Lines from './Lines.svelte';
   import Page from '../../ui/Page.svelte';
   import PlainTable from '../../ui/PlainTable.svelte';
@@ -72,9 +72,6 @@
 </Page>
 
 <style>
-  strong {
-    font-weight: 600;
-  }
   .apart {
     margin-top: 28px;
     border-top: 1px solid var(--border);

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { Reservation } from '$contract/nodes/site-policy';
-  import { plural } from '$contract/common/units';
+  import type { Reservation } from '$contract/nodes';
+  import { plural } from '$contract/common';
   import { now } from '../../state/clock';
   import Button from '../../ui/Button.svelte';
   import Notice from '../../ui/Notice.svelte';

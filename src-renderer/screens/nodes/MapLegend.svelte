@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { ClusterNode } from '$contract/nodes/nodes';
+  import type { ClusterNode } from '$contract/nodes';
   import { capitalise } from '../../ui/format';
   import Segmented from '../../ui/Segmented.svelte';
   import { canvasScale } from './canvas-scale';
@@ -42,7 +42,7 @@
   );
 </script>
 
-<div class="row legend">
+<div class="row legend fixed small">
   <ul class="row" aria-label="Legend">
     {#each entries as { label, isFaded = false, ...swatch } (label)}
       <li class="row">
@@ -55,19 +55,17 @@
       </li>
     {/each}
   </ul>
-  <p class="clip grow" aria-live="polite">{@render children()}</p>
+  <p class="clip grow right" aria-live="polite">{@render children()}</p>
   {#if !isOfCards}<Segmented label="Fill the tiles by" options={measures} bind:value={measure} />{/if}
 </div>
 
 <style>
   .legend {
-    flex: none;
     gap: 16px;
     min-height: 40px;
     padding: 4px var(--gutter);
     border-top: 1px solid var(--border);
     color: var(--text-soft);
-    font-size: 12px;
   }
   ul {
     flex-wrap: wrap;
@@ -75,8 +73,5 @@
   }
   li {
     gap: 5px;
-  }
-  p {
-    text-align: right;
   }
 </style>

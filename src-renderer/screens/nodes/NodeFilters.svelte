@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ClusterNode } from '$contract/nodes/nodes';
+  import type { ClusterNode } from '$contract/nodes';
   import { anyOr } from '../../ui/choices';
   import SearchBox from '../../ui/SearchBox.svelte';
   import Select from '../../ui/Select.svelte';

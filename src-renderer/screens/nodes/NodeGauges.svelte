@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ClusterNode } from '$contract/nodes/nodes';
+  import type { ClusterNode } from '$contract/nodes';
   import Meter from '../../ui/Meter.svelte';
   import { gaugesOf } from './node-looks';
 

@@ -1,9 +1,8 @@
 <script lang="ts">
-  import type { Job } from '$contract/jobs/jobs';
+  import type { Job } from '$contract/jobs';
   import type { NodeJobs } from '$contract/api/nodes';
-  import type { Reading } from '$contract/common/reading';
-  import type { ClusterNode } from '$contract/nodes/nodes';
-  import { formatBytes } from '$contract/common/units';
+  import { formatBytes, type Reading } from '$contract/common';
+  import type { ClusterNode } from '$contract/nodes';
   import { now } from '../../state/clock';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Attachment } from 'svelte/attachments';
-  import type { ClusterNode } from '$contract/nodes/nodes';
-  import { plural } from '$contract/common/units';
+  import type { ClusterNode } from '$contract/nodes';
+  import { plural } from '$contract/common';
   import { canvasScale } from './canvas-scale';
   import { drawTiles } from './draw-tiles';
   import { groupNodes, tileFor, TileGrid } from './map-layout';
@@ -122,7 +122,7 @@
 >
   {#each width > 0 ? groups : [] as group (group.key)}
     <figure>
-      <figcaption class="clip">
+      <figcaption class="clip small">
         <strong>{group.title}</strong>
         {#if group.nodes.length > 1}<span class="soft">{plural(group.nodes.length, 'node')}</span>{/if}
       </figcaption>
@@ -169,11 +169,9 @@
   }
   figcaption {
     margin-bottom: 6px;
-    font-size: 12px;
   }
   strong {
     margin-right: 4px;
-    font-weight: 600;
   }
   .tiles {
     position: relative;

@@ -1,7 +1,6 @@
 <script lang="ts">
-  import type { ClusterNode } from '$contract/nodes/nodes';
-  import type { Reservation } from '$contract/nodes/site-policy';
-  import { formatBytes } from '$contract/common/units';
+  import type { ClusterNode, Reservation } from '$contract/nodes';
+  import { formatBytes } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import DetailPane from '../../ui/DetailPane.svelte';
@@ -57,17 +56,17 @@
   {#snippet heading()}
     <h2>{name}</h2>
     <span style:color={tone}>{node.state}</span>
-    <span class="row gauges"><NodeGauges {node} unit={units} /></span>
+    <span class="row gauges small"><NodeGauges {node} unit={units} /></span>
   {/snippet}
   {#snippet children(tab)}
     {#if node.reason}
-      <p>
+      <p class="fixed">
         <span style:color={tone}>{node.reason}</span>
         <span class="soft">{node.reasonAt && `since ${formatInstant(node.reasonAt)}`}</span>
       </p>
     {/if}
     {#each booked.slice(0, 2) as reservation (reservation.name)}
-      <p>
+      <p class="fixed">
         {reservation.isMaintenance ? 'Maintenance' : 'Reserved'}: {reservation.name}
         <span class="soft">{describePeriod(reservation)}</span>
       </p>
@@ -84,14 +83,12 @@
   .gauges {
     --meter-width: 40px;
     gap: 6px;
-    font-size: 12px;
   }
   .gauges > :global(.soft) {
     flex: none;
     margin-left: 12px;
   }
   p {
-    flex: none;
     padding: 6px var(--gutter);
     border-bottom: 1px solid var(--border);
   }

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { describeGpus, type ClusterNode } from '$contract/nodes/nodes';
-  import { formatBytes } from '$contract/common/units';
+  import { describeGpus, type ClusterNode } from '$contract/nodes';
+  import { formatBytes } from '$contract/common';
   import DataTable from '../../ui/DataTable.svelte';
   import { capitalise } from '../../ui/format';
   import Meter from '../../ui/Meter.svelte';

@@ -1,7 +1,6 @@
 <script lang="ts">
   import { innerHeight, innerWidth } from 'svelte/reactivity/window';
-  import type { Fit } from '$contract/nodes/free-resources';
-  import type { ClusterNode } from '$contract/nodes/nodes';
+  import type { ClusterNode, Fit } from '$contract/nodes';
   import { CONDITION_LOOKS, FIT_WORDS } from './node-looks';
   import NodeGauges from './NodeGauges.svelte';
 
@@ -12,7 +11,7 @@
     at > limit - 300 ? `calc(${at - 12}px - 100%)` : `${at + 14}px`;
 </script>
 
-<div role="tooltip" style:translate="{beside(x, innerWidth.current)} {beside(y, innerHeight.current)}">
+<div class="small" role="tooltip" style:translate="{beside(x, innerWidth.current)} {beside(y, innerHeight.current)}">
   <p class="row">
     <strong class="clip grow">{node.name}</strong>
     <span style:color="var(--{CONDITION_LOOKS[node.condition].tone})">{node.state}</span>
@@ -38,15 +37,11 @@
     border-radius: 8px;
     background: var(--surface-raised);
     box-shadow: var(--shadow);
-    font-size: 12px;
     pointer-events: none;
     will-change: translate;
   }
   p {
     grid-column: 1 / -1;
     overflow-wrap: anywhere;
-  }
-  strong {
-    font-weight: 620;
   }
 </style>

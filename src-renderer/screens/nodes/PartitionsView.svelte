@@ -1,8 +1,6 @@
 <script lang="ts">
-  import { hasProperty, freeResourcesIn } from '$contract/nodes/free-resources';
-  import type { ClusterNode } from '$contract/nodes/nodes';
-  import { describeLimit, type Partitions } from '$contract/nodes/site-policy';
-  import { plural } from '$contract/common/units';
+  import { describeLimit, freeResourcesIn, hasProperty, type ClusterNode, type Partitions } from '$contract/nodes';
+  import { plural } from '$contract/common';
   import { formatSpan } from '../../ui/format';
   import Meter from '../../ui/Meter.svelte';
   import Page from '../../ui/Page.svelte';
@@ -58,9 +56,6 @@
 </Page>
 
 <style>
-  strong {
-    font-weight: 600;
-  }
   .whole {
     white-space: nowrap;
   }

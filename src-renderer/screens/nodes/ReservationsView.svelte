@@ -1,8 +1,8 @@
 <script lang="ts">
   import CalendarCheck from '@lucide/svelte/icons/calendar-check';
   import Wrench from '@lucide/svelte/icons/wrench';
-  import type { Reservation } from '$contract/nodes/site-policy';
-  import { plural } from '$contract/common/units';
+  import type { Reservation } from '$contract/nodes';
+  import { plural } from '$contract/common';
   import { now } from '../../state/clock';
   import EmptyState from '../../ui/EmptyState.svelte';
   import { capitalise, formatInstant } from '../../ui/format';
@@ -31,7 +31,9 @@
         <td>
           <span class="row">
             <strong>{name}</strong>
-            {#if isMaintenance}<span class="row tag"><Wrench size={12} aria-hidden="true" />Maintenance</span>{/if}
+            {#if isMaintenance}<span class="row tag fixed small">
+                <Wrench size={12} aria-hidden="true" />Maintenance
+              </span>{/if}
           </span>
         </td>
         <td>{isOver(reservation, now()) ? 'Over' : capitalise(describeStart(reservation, now()))}</td>
@@ -48,17 +50,12 @@
 {/if}
 
 <style>
-  strong {
-    font-weight: 600;
-  }
   .tag {
-    flex: none;
     gap: 4px;
     padding: 0 8px;
     border-radius: 9px;
     background: var(--waiting-surface);
     color: var(--waiting);
-    font-size: 12px;
     font-weight: 560;
   }
 </style>

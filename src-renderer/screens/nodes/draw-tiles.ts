@@ -1,4 +1,4 @@
-import type { ClusterNode } from '$contract/nodes/nodes';
+import type { ClusterNode } from '$contract/nodes';
 import { themeToken } from '../../ui/theme-token';
 import { CARD, type Tile, type TileGrid } from './map-layout';
 import { CONDITION_LOOKS, describeState, fullness, gaugesOf, type Mark, type Measure } from './node-looks';

@@ -1,5 +1,5 @@
-import type { ClusterNode } from '$contract/nodes/nodes';
-import { formatBytes, plural } from '$contract/common/units';
+import type { ClusterNode } from '$contract/nodes';
+import { formatBytes, plural } from '$contract/common';
 
 export interface Tile {
   width: number;

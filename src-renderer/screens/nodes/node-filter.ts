@@ -1,8 +1,6 @@
-import { compareNaturally } from '$contract/jobs/jobs';
-import { fitOf, hasProperty, type Fit, type NodeRequest } from '$contract/nodes/free-resources';
-import type { ClusterNode } from '$contract/nodes/nodes';
-import type { Reservation } from '$contract/nodes/site-policy';
-import { parseMemory } from '$contract/common/units';
+import { compareNaturally } from '$contract/jobs';
+import { fitOf, hasProperty, type ClusterNode, type Fit, type NodeRequest, type Reservation } from '$contract/nodes';
+import { parseMemory } from '$contract/common';
 import { matcher } from '../../ui/table';
 
 /** As it was typed. `feature` is `property=value`. */

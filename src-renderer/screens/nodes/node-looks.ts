@@ -1,6 +1,5 @@
-import type { Fit } from '$contract/nodes/free-resources';
-import type { ClusterNode, NodeCondition } from '$contract/nodes/nodes';
-import { formatBytes } from '$contract/common/units';
+import type { ClusterNode, Fit, NodeCondition } from '$contract/nodes';
+import { formatBytes } from '$contract/common';
 import { capitalise } from '../../ui/format';
 
 export type Mark = 'dot' | 'bar' | 'slash' | 'cross' | 'ring';

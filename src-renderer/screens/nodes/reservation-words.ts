@@ -1,4 +1,4 @@
-import type { Reservation } from '$contract/nodes/site-policy';
+import type { Reservation } from '$contract/nodes';
 import { formatInstant } from '../../ui/format';
 
 export const isOver = ({ endsAt }: Reservation, now: number): boolean => endsAt !== null && endsAt <= now;

@@ -1,10 +1,8 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { foldArrays, latestAttempts } from '$contract/jobs/arrays';
-  import { isFailure } from '$contract/jobs/jobs';
-  import { freeResourcesIn } from '$contract/nodes/free-resources';
-  import type { ClusterNode } from '$contract/nodes/nodes';
-  import type { Route } from '$contract/preferences/preferences';
+  import { foldArrays, isFailure, latestAttempts } from '$contract/jobs';
+  import { freeResourcesIn, type ClusterNode } from '$contract/nodes';
+  import type { Route } from '$contract/preferences';
   import { now } from '../../state/clock';
   import { clusters, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
@@ -54,7 +52,7 @@
   </button>
 {/snippet}
 
-<section class="stack" aria-label={cluster.title}>
+<section class="stack card" aria-label={cluster.title}>
   <div class="row">
     <h2 class="clip grow">{cluster.title}</h2>
     {#if cluster.link.state !== 'online'}<span class="soft">{LINK_LOOKS[cluster.link.state].label}</span>{/if}
@@ -101,9 +99,6 @@
 <style>
   section {
     gap: 8px;
-    padding: 14px 16px;
-    border: 1px solid var(--border);
-    border-radius: 10px;
   }
   h2 {
     font-size: 14px;
@@ -118,7 +113,6 @@
   strong {
     display: block;
     font-size: 24px;
-    font-weight: 620;
   }
   .line {
     display: grid;

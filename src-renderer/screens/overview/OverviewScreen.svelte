@@ -5,7 +5,7 @@
   import ClusterCard from './ClusterCard.svelte';
 </script>
 
-<header class="row">
+<header class="row title-bar">
   <h1 class="grow">Overview</h1>
   <label class="row">
     <input
@@ -22,12 +22,6 @@
 </div>
 
 <style>
-  header {
-    flex: none;
-    height: 52px;
-    padding: 0 var(--gutter);
-    border-bottom: 1px solid var(--border);
-  }
   div {
     display: grid;
     grid-template-columns: repeat(auto-fill, minmax(380px, 1fr));

@@ -1,6 +1,5 @@
-import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
-import { commandList, type CommandName } from '$contract/preferences/commands';
-import type { Route } from '$contract/preferences/preferences';
+import { LOCAL_CLUSTER } from '$contract/clusters';
+import { commandList, type CommandName, type Route } from '$contract/preferences';
 import { clusterEditor } from '../../state/cluster-editor.svelte';
 import { clusters } from '../../state/clusters.svelte';
 import { api } from '../../state/core';

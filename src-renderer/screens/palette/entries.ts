@@ -1,4 +1,4 @@
-import { commandList, COMMANDS, SCREENS } from '$contract/preferences/commands';
+import { commandList, COMMANDS, SCREENS } from '$contract/preferences';
 import { clusters, mayPreempt, type ClusterView } from '../../state/clusters.svelte';
 import { api } from '../../state/core';
 import { preferences } from '../../state/preferences.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { isRequeued } from '$contract/history/history';
-  import { lostSecondsIn, type TimedAttempt } from '$contract/preemption/preemption';
-  import { plural } from '$contract/common/units';
+  import { isRequeued } from '$contract/history';
+  import { lostSecondsIn, type TimedAttempt } from '$contract/preemption';
+  import { plural } from '$contract/common';
   import { formatInstant, formatSpan } from '../../ui/format';
   import { STATE_LOOKS } from '../../ui/states';
 
@@ -15,7 +15,7 @@
   const preempted = $derived(attempts.filter(({ state }) => state === 'preempted').length);
 </script>
 
-<ol aria-label="Timeline of attempts">
+<ol class="tabular" aria-label="Timeline of attempts">
   {#each attempts as attempt, index (index)}
     {const { label, tone } = $derived(STATE_LOOKS[attempt.state])}
     {const seconds = $derived(endOf(attempt) - attempt.start)}
@@ -29,7 +29,7 @@
           style:background="var(--fill-{tone})"
         ></span>
       </span>
-      <span class="time">{formatSpan(seconds)}</span>
+      <span class="right">{formatSpan(seconds)}</span>
       <span class="soft">{formatInstant(attempt.start)}</span>
     </li>
   {/each}
@@ -45,7 +45,6 @@
     align-items: center;
     gap: 3px 12px;
     padding: 0;
-    font-variant-numeric: tabular-nums;
   }
   li {
     display: contents;
@@ -61,9 +60,6 @@
     inset-block: 0;
     min-width: 2px;
     border-radius: 3px;
-  }
-  .time {
-    text-align: right;
   }
   p {
     margin-top: 6px;

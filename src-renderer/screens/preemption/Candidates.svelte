@@ -1,7 +1,7 @@
 <script lang="ts">
-  import type { Job } from '$contract/jobs/jobs';
-  import type { PreemptionCandidates } from '$contract/preemption/preemption';
-  import { toProblem, type Problem } from '$contract/common/problem';
+  import type { Job } from '$contract/jobs';
+  import type { PreemptionCandidates } from '$contract/preemption';
+  import { toProblem, type Problem } from '$contract/common';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
   import { formatInstant, formatNames } from '../../ui/format';

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { Job } from '$contract/jobs/jobs';
-  import { describeCountdown } from '$contract/preemption/wording';
+  import type { Job } from '$contract/jobs';
+  import { describeCountdown } from '$contract/preemption';
   import type { PreemptionState } from '../../state/preemption.svelte';
 
   const { preemption, job }: { preemption: PreemptionState; job: Job | undefined } = $props();
@@ -8,18 +8,15 @@
 </script>
 
 {#if left !== null}
-  <p role="timer"><strong>Being preempted: {describeCountdown(left)}.</strong> Another job needs its resources.</p>
+  <p class="tabular fixed" role="timer">
+    <strong>Being preempted: {describeCountdown(left)}.</strong> Another job needs its resources.
+  </p>
 {/if}
 
 <style>
   p {
-    flex: none;
     padding: 7px var(--gutter);
     border-bottom: 1px solid var(--border);
     background: var(--waiting-surface);
-    font-variant-numeric: tabular-nums;
-  }
-  strong {
-    font-weight: 600;
   }
 </style>

@@ -1,9 +1,9 @@
 <script lang="ts">
   import ShieldQuestionMark from '@lucide/svelte/icons/shield-question-mark';
   import Zap from '@lucide/svelte/icons/zap';
-  import type { Job } from '$contract/jobs/jobs';
-  import { describeCountdown, describeRisk } from '$contract/preemption/wording';
-  import type { RunState } from '$contract/sweeps/run-states';
+  import type { Job } from '$contract/jobs';
+  import { describeCountdown, describeRisk } from '$contract/preemption';
+  import type { RunState } from '$contract/sweeps';
   import type { PreemptionState } from '../../state/preemption.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';
 
@@ -20,7 +20,7 @@
 </script>
 
 {#if left !== null}
-  <span role="timer" aria-label="Being preempted" title="Being preempted">
+  <span class="tabular fixed" role="timer" aria-label="Being preempted" title="Being preempted">
     <StateBadge state="preempted" text={left > 0 ? describeCountdown(left) : 'Preempting'} />
   </span>
 {:else}
@@ -28,7 +28,7 @@
   {#if risk && risk.preemptible !== false}
     {const Icon = $derived(risk.preemptible ? Zap : ShieldQuestionMark)}
     <span
-      class="risk"
+      class="risk tabular fixed"
       role="img"
       aria-label={risk.preemptible ? 'Preemptible' : 'Risk unknown'}
       title={describeRisk(risk, preemption.policy?.kind ?? null)}
@@ -41,8 +41,6 @@
 <style>
   span {
     display: inline-flex;
-    flex: none;
-    font-variant-numeric: tabular-nums;
   }
   .risk {
     padding: 2px;

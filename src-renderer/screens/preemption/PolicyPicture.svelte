@@ -1,7 +1,6 @@
 <script lang="ts">
-  import type { PreemptionClass } from '$contract/preemption/preemption';
-  import { MODE_WORDS } from '$contract/preemption/wording';
-  import { spellSeconds } from '$contract/common/units';
+  import { MODE_WORDS, type PreemptionClass } from '$contract/preemption';
+  import { spellSeconds } from '$contract/common';
   import { graphOf, type Box } from './policy-graph';
 
   const { classes }: { classes: PreemptionClass[] } = $props();
@@ -65,12 +64,12 @@
       >
         <title>{box.names.join(', ')}</title>
         <rect x={-SIZE.width / 2} width={SIZE.width} height={SIZE.height} rx="8" />
-        <text y="23" class="name">{titleOf(box)}</text>
-        <text y="42">{fateOf(box)}</text>
+        <text y="23" class="name small">{titleOf(box)}</text>
+        <text class="small" y="42">{fateOf(box)}</text>
       </g>
     {/each}
   </svg>
-  <p class="soft">
+  <p class="soft small">
     An arrow points from jobs that may preempt to those that give way.
     {#if apart.length > 0}Not involved: {apart.join(', ')}.{/if}
   </p>
@@ -82,7 +81,6 @@
     width: 100%;
   }
   p {
-    font-size: 12px;
     text-align: center;
   }
   marker path {
@@ -106,7 +104,6 @@
   }
   text {
     fill: var(--text-soft);
-    font-size: 12px;
     text-anchor: middle;
   }
   .name {

@@ -1,9 +1,8 @@
 <script lang="ts">
   import CloudOff from '@lucide/svelte/icons/cloud-off';
   import { untrack } from 'svelte';
-  import { SHARE_DAYS } from '$contract/preemption/preemption';
-  import { describePolicy, KIND_WORDS, MODE_WORDS } from '$contract/preemption/wording';
-  import { spellSeconds } from '$contract/common/units';
+  import { describePolicy, KIND_WORDS, MODE_WORDS, SHARE_DAYS } from '$contract/preemption';
+  import { spellSeconds } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import EmptyState from '../../ui/EmptyState.svelte';
@@ -125,9 +124,6 @@
   }
   h2 {
     font-size: 14px;
-  }
-  strong {
-    font-weight: 600;
   }
   p {
     margin: 8px var(--gutter);

@@ -1,8 +1,7 @@
 <script lang="ts">
-  import { isWaiting, JOB_ID, type Job } from '$contract/jobs/jobs';
-  import { describeRisk, describeVerdict } from '$contract/preemption/wording';
-  import { toProblem } from '$contract/common/problem';
-  import { epochSeconds } from '$contract/common/units';
+  import { isWaiting, JOB_ID, type Job } from '$contract/jobs';
+  import { describeRisk, describeVerdict } from '$contract/preemption';
+  import { epochSeconds, toProblem } from '$contract/common';
   import { api } from '../../state/core';
   import type { PreemptionState } from '../../state/preemption.svelte';
   import Button from '../../ui/Button.svelte';
@@ -48,7 +47,9 @@
         {#if found.attempts.length > 0}<div><AttemptTimeline attempts={found.attempts} {until} /></div>{/if}
         {#if job && isOpen && found.preemptible !== false}
           <form class="row" onsubmit={judge}>
-            <label class="row">Can job <input type="text" bind:value={other} placeholder="its id" /> preempt it?</label>
+            <label class="row fixed">
+              Can job <input type="text" bind:value={other} placeholder="its id" /> preempt it?
+            </label>
             <Button type="submit" disabled={!JOB_ID.test(other.trim())}>Check</Button>
             <span role="status">{verdict}</span>
           </form>
@@ -73,9 +74,6 @@
   }
   .body {
     padding: 12px var(--gutter);
-  }
-  label {
-    flex: none;
   }
   input {
     width: 110px;

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { describeSweepLoss } from '$contract/preemption/wording';
-  import type { Sweep } from '$contract/sweeps/sweeps';
+  import { describeSweepLoss } from '$contract/preemption';
+  import type { Sweep } from '$contract/sweeps';
   import { untrack } from 'svelte';
   import { api } from '../../state/core';
   import Notice from '../../ui/Notice.svelte';

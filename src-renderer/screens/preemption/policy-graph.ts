@@ -1,5 +1,5 @@
-import { compareNaturally } from '$contract/jobs/jobs';
-import type { PreemptionClass } from '$contract/preemption/preemption';
+import { compareNaturally } from '$contract/jobs';
+import type { PreemptionClass } from '$contract/preemption';
 
 /** Classes that have the same rules share a box, so that 40 partitions still make a small picture. */
 export interface Box {

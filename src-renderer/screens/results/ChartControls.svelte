@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { plural } from '$contract/common/units';
-  import { toChoice, type Choice } from '../../ui/choices';
+  import { plural } from '$contract/common';
+  import { choicesOf, toChoice, type Choice } from '../../ui/choices';
   import Segmented from '../../ui/Segmented.svelte';
   import SelectField from '../../ui/SelectField.svelte';
   import { ALL, type ChartChoices, type ChartSetup, type Variable } from './chart-choices';
@@ -20,11 +20,7 @@
     { value: '', label: 'One line' },
     ...(setup.options.series.length > 1 ? [{ value: ALL, label: 'Every combination' }] : []),
   ]);
-  const BEST = [
-    { value: '', label: 'Not chosen' },
-    { value: 'lowest', label: 'Lowest' },
-    { value: 'highest', label: 'Highest' },
-  ];
+  const BEST = choicesOf({ '': 'Not chosen', lowest: 'Lowest', highest: 'Highest' });
 
   /** The scale that suited another value says nothing about this one. */
   function chooseValue(y: string): void {
@@ -67,7 +63,7 @@
     />
   {/each}
   <SelectField label="Best is" choices={BEST} bind:value={() => setup.best ?? '', onobjective} />
-  <div class="stack checks">
+  <div class="stack snug">
     {#if !isHeat && setup.x.numeric}
       <label class="row">
         <input type="checkbox" bind:checked={() => setup.logX, (log) => (choices.logX = log)} />Log scale across
@@ -97,8 +93,5 @@
     padding: 12px var(--gutter);
     overflow-y: auto;
     border-left: 1px solid var(--border);
-  }
-  .checks {
-    gap: 6px;
   }
 </style>

@@ -1,10 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { toProblem, type Problem } from '$contract/common/problem';
-  import type { ResultPreview } from '$contract/sweeps/results';
-  import type { ResultSpec } from '$contract/sweeps/definition';
-  import type { Sweep } from '$contract/sweeps/sweeps';
-  import { plural } from '$contract/common/units';
+  import { plural, toProblem, type Problem } from '$contract/common';
+  import type { ResultPreview, ResultSpec, Sweep } from '$contract/sweeps';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';
   import { describeParameters } from '../../ui/format';
@@ -61,11 +58,11 @@
     bind:value={run}
   />
   {#if problem && !problem.field}<Notice {problem} />{/if}
-  <div class="preview">
+  <div class="preview fixed">
     <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
     <pre role="group" aria-label="The run's output" tabindex="0">{preview &&
         (preview.text ?? `This run has no ${preview.path}.`)}</pre>
-    <div class="stack">
+    <div class="stack tight">
       <p role="status">{preview && !problem ? `${plural(preview.rowCount, 'row')} found` : ''}</p>
       {#if preview?.rowCount && !problem}<SampleTable
           label="Values found"
@@ -79,12 +76,8 @@
 <style>
   .preview {
     display: grid;
-    flex: none;
     grid-template: 280px / 1fr 1fr;
     gap: 12px;
-  }
-  .stack {
-    gap: 4px;
   }
   pre {
     padding: 8px 10px;

@@ -1,7 +1,6 @@
 <script lang="ts">
-  import type { Problem } from '$contract/common/problem';
-  import type { ResultSpec } from '$contract/sweeps/definition';
-  import { RESULT_FORMATS, type ResultFormat } from '$contract/common/names';
+  import { RESULT_FORMATS, type Problem, type ResultFormat } from '$contract/common';
+  import type { ResultSpec } from '$contract/sweeps';
   import { errorAt } from '../../ui/field-errors';
   import SelectField from '../../ui/SelectField.svelte';
   import TextField from '../../ui/TextField.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { onDestroy } from 'svelte';
-  import type { Run } from '$contract/sweeps/sweeps';
+  import type { Run } from '$contract/sweeps';
   import { preferences } from '../../state/preferences.svelte';
   import { offering, type Action } from '../../ui/actions';
   import { describeParameters } from '../../ui/format';
@@ -39,9 +39,9 @@
     }));
 </script>
 
-<figure aria-label={model.title} {@attach offering(togglesOfLines)}>
-  <div><canvas bind:this={canvas}></canvas></div>
-  <figcaption class="row">
+<figure class="column" aria-label={model.title} {@attach offering(togglesOfLines)}>
+  <div class="canvas-box"><canvas bind:this={canvas}></canvas></div>
+  <figcaption class="row small">
     {#each best ? [best] : [] as { run, y, parameters }, index (index)}
       <span>
         {model.setup.kind === 'heat' ? '★' : '◯'} Best:
@@ -56,16 +56,9 @@
 
 <style>
   figure {
-    display: flex;
     flex: 1;
-    flex-direction: column;
     min-width: 0;
     padding: 6px 12px 10px;
-  }
-  div {
-    position: relative;
-    flex: 1;
-    min-height: 0;
   }
   canvas {
     position: absolute;
@@ -75,6 +68,5 @@
     justify-content: space-between;
     gap: 2px 16px;
     padding: 4px 8px 0;
-    font-size: 12px;
   }
 </style>

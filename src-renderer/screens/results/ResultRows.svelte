@@ -1,7 +1,6 @@
 <script lang="ts">
-  import { numberIn, type ResultCell, type ResultTable } from '$contract/sweeps/results';
-  import type { RunState } from '$contract/sweeps/run-states';
-  import { formatBytes, formatDuration } from '$contract/common/units';
+  import { numberIn, type ResultCell, type ResultTable, type RunState } from '$contract/sweeps';
+  import { formatBytes, formatDuration } from '$contract/common';
   import DataTable from '../../ui/DataTable.svelte';
   import { Selection } from '../../ui/selection.svelte';
   import StateBadge from '../../ui/StateBadge.svelte';

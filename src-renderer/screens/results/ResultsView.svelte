@@ -1,8 +1,8 @@
 <script lang="ts" module>
-  import type { Reduction } from '$contract/common/names';
+  import { isLinkProblem, toProblem, type Problem, type Reduction } from '$contract/common';
   import { choicesOf } from '../../ui/choices';
   import Select from '../../ui/Select.svelte';
-  import type { ChartChoices } from './chart-choices';
+  import { setUpChart, type ChartChoices } from './chart-choices';
 
   interface Settings {
     shape: 'chart' | 'rows';
@@ -21,9 +21,7 @@
   import ScanText from '@lucide/svelte/icons/scan-text';
   import Table2 from '@lucide/svelte/icons/table-2';
   import { untrack, type Snippet } from 'svelte';
-  import { isLinkProblem, toProblem, type Problem } from '$contract/common/problem';
-  import { resultCsv, resultRecords, type ResultTable } from '$contract/sweeps/results';
-  import type { Sweep } from '$contract/sweeps/sweeps';
+  import { resultCsv, resultRecords, type ResultTable, type Sweep } from '$contract/sweeps';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';
   import { toasts } from '../../state/toasts.svelte';
@@ -35,7 +33,6 @@
   import SearchBox from '../../ui/SearchBox.svelte';
   import Segmented from '../../ui/Segmented.svelte';
   import Toolbar from '../../ui/Toolbar.svelte';
-  import { setUpChart } from './chart-choices';
   import { chartModel } from './chart-model';
   import ChartControls from './ChartControls.svelte';
   import ReadingDialog from './ReadingDialog.svelte';

@@ -1,5 +1,5 @@
-import { compareNaturally } from '$contract/jobs/jobs';
-import { isCounter, numberIn, type ResultCell, type ResultColumn, type ResultTable } from '$contract/sweeps/results';
+import { compareNaturally } from '$contract/jobs';
+import { isCounter, numberIn, type ResultCell, type ResultColumn, type ResultTable } from '$contract/sweeps';
 
 export type Row = ResultCell[];
 /** A column together with its index in each row. */

@@ -1,7 +1,5 @@
-import { groupBy } from '$contract/common/lists';
-import { numberIn } from '$contract/sweeps/results';
-import { describeIndices } from '$contract/sweeps/outlook';
-import { formatBytes, formatDuration, plural } from '$contract/common/units';
+import { formatBytes, formatDuration, groupBy, plural } from '$contract/common';
+import { describeIndices, numberIn } from '$contract/sweeps';
 import { ALL, textOf, valuesOf, type ChartSetup, type Row, type Variable } from './chart-choices';
 
 const MOST_LINES = 60;

@@ -1,5 +1,5 @@
 import type { Plugin } from 'chart.js';
-import { plural } from '$contract/common/units';
+import { plural } from '$contract/common';
 import { themeToken } from '../../ui/theme-token';
 import type { Variable } from './chart-choices';
 import { formatValue, type ChartModel, type ChartPoint } from './chart-model';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { About } from '$contract/clusters/clusters';
+  import type { About } from '$contract/clusters';
   import logo from '../../../assets/icon.svg';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';
@@ -21,7 +21,7 @@
       <p class="soft">{about?.runtime}</p>
     </div>
   </div>
-  <dl>
+  <dl class="wrap">
     <dt class="soft">Data folder</dt>
     <dd class="code">{about?.dataFolder}</dd>
     <dt class="soft">Log file</dt>
@@ -43,7 +43,6 @@
     display: grid;
     grid-template-columns: auto 1fr;
     gap: 4px 12px;
-    overflow-wrap: anywhere;
   }
   dt {
     white-space: nowrap;

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Route } from '$contract/preferences/preferences';
+  import type { Route } from '$contract/preferences';
   import type { ClusterView } from '../../state/clusters.svelte';
   import ActivityScreen from '../activity/ActivityScreen.svelte';
   import FilesScreen from '../files/FilesScreen.svelte';

@@ -7,8 +7,8 @@
   import Plus from '@lucide/svelte/icons/plus';
   import Search from '@lucide/svelte/icons/search';
   import Sun from '@lucide/svelte/icons/sun';
-  import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
-  import { COMMANDS } from '$contract/preferences/commands';
+  import { LOCAL_CLUSTER } from '$contract/clusters';
+  import { COMMANDS } from '$contract/preferences';
   import logo from '../../../assets/icon.svg';
   import { clusterEditor } from '../../state/cluster-editor.svelte';
   import { clusters } from '../../state/clusters.svelte';
@@ -25,17 +25,22 @@
   ] as const;
 </script>
 
-<nav aria-label="Clusters">
-  <button type="button" class="row brand" onclick={() => preferences.go(null)}>
+<nav class="column fixed" aria-label="Clusters">
+  <button type="button" class="row brand fixed" onclick={() => preferences.go(null)}>
     <img src={logo} alt="" width="22" height="22" />Jobdeck
   </button>
-  <button type="button" class="row across" aria-label="Go to anything" onclick={() => runCommand('palette')}>
+  <button
+    type="button"
+    class="row across hoverable fixed"
+    aria-label="Go to anything"
+    onclick={() => runCommand('palette')}
+  >
     <Search size={16} aria-hidden="true" />Go to<kbd class="soft">{shortcutFor(COMMANDS.palette.key)}</kbd>
   </button>
   {#each ACROSS_CLUSTERS as { screen, label, icon: Icon } (screen)}
     <button
       type="button"
-      class="row across"
+      class="row across hoverable fixed"
       aria-current={preferences.route?.screen === screen ? 'page' : undefined}
       onclick={() => preferences.go({ cluster: LOCAL_CLUSTER, screen })}
     >
@@ -66,16 +71,12 @@
 
 <style>
   nav {
-    display: flex;
-    flex: none;
-    flex-direction: column;
     width: clamp(172px, 15vw, 232px);
     padding: 0 8px;
     border-right: 1px solid var(--border);
     background: var(--surface-sunken);
   }
   .brand {
-    flex: none;
     height: 52px;
     padding: 0 6px;
     font-size: 15px;
@@ -83,14 +84,10 @@
     letter-spacing: -0.01em;
   }
   .across {
-    flex: none;
     height: 30px;
     padding: 0 8px;
     border-radius: var(--radius);
     font-weight: 560;
-  }
-  .across:hover {
-    background: var(--surface-hover);
   }
   .across[aria-current] {
     background: var(--surface-selected);

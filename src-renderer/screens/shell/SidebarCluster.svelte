@@ -9,7 +9,7 @@
   import Send from '@lucide/svelte/icons/send';
   import Server from '@lucide/svelte/icons/server';
   import Zap from '@lucide/svelte/icons/zap';
-  import type { Route } from '$contract/preferences/preferences';
+  import type { Route } from '$contract/preferences';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { preferences } from '../../state/preferences.svelte';
   import { sweeps } from '../../state/sweeps.svelte';
@@ -48,13 +48,19 @@
 </script>
 
 {#snippet badge(count: number)}
-  {#if count > 0}<span class="count" title="{count} not finished" aria-hidden="true">
+  {#if count > 0}<span class="count tabular" title="{count} not finished" aria-hidden="true">
       {count.toLocaleString('en')}
     </span>{/if}
 {/snippet}
 
 <li>
-  <button type="button" class="item cluster" aria-label={cluster.title} aria-expanded={isOpen} onclick={go('jobs')}>
+  <button
+    type="button"
+    class="item hoverable cluster"
+    aria-label={cluster.title}
+    aria-expanded={isOpen}
+    onclick={go('jobs')}
+  >
     <Icon size={16} aria-hidden="true" />
     <span class="clip grow">{cluster.title}</span>
     {#if trouble}
@@ -71,7 +77,7 @@
         <li>
           <button
             type="button"
-            class="item"
+            class="item hoverable"
             aria-current={preferences.route?.screen === screen ? 'page' : undefined}
             onclick={go(screen)}
           >
@@ -101,9 +107,6 @@
     color: var(--text);
     font-weight: 560;
   }
-  .item:hover {
-    background: var(--surface-hover);
-  }
   .item[aria-current] {
     background: var(--surface-selected);
     color: var(--accent-text);
@@ -117,6 +120,5 @@
   .count {
     font-size: 11.5px;
     font-weight: 560;
-    font-variant-numeric: tabular-nums;
   }
 </style>

@@ -5,11 +5,11 @@
   import Notice from '../../ui/Notice.svelte';
 </script>
 
-<div class="toasts" aria-live="polite">
+<div class="toasts column" aria-live="polite">
   {#each toasts.items as { id, content } (id)}
     <div class="toast">
       {#if typeof content === 'string'}
-        <p>{content}</p>
+        <p class="wrap">{content}</p>
       {:else}
         <Notice problem={content}>
           <Button kind="ghost" icon={X} label="Dismiss" onclick={() => toasts.dismiss(id)} />
@@ -25,8 +25,6 @@
     right: 16px;
     bottom: 16px;
     z-index: 10;
-    display: flex;
-    flex-direction: column;
     align-items: flex-end;
     gap: 8px;
     max-width: 460px;
@@ -39,6 +37,5 @@
   }
   p {
     padding: 10px 14px;
-    overflow-wrap: anywhere;
   }
 </style>

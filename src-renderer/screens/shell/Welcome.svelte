@@ -23,13 +23,14 @@
   ];
 </script>
 
-<div class="welcome">
+<div class="welcome column">
   <img src={logo} alt="" width="56" height="56" />
   <h1>Welcome to Jobdeck</h1>
   <p class="soft">Submit parameter sweeps, watch your jobs, and see what they used.</p>
   <div class="choices">
     {#each choices as { title, text, icon: Icon, choose }, index (title)}
       <button
+        class="column"
         type="button"
         aria-label={title}
         aria-describedby="{id}-{index}"
@@ -46,9 +47,7 @@
 
 <style>
   .welcome {
-    display: flex;
     flex: 1;
-    flex-direction: column;
     align-items: center;
     justify-content: center;
     padding: 0 var(--gutter) 8vh;
@@ -68,8 +67,6 @@
     margin-top: 32px;
   }
   button {
-    display: flex;
-    flex-direction: column;
     gap: 6px;
     padding: 20px;
     border: 1px solid var(--border-strong);

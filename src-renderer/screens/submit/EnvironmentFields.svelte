@@ -1,8 +1,8 @@
 <script lang="ts">
   import Package from '@lucide/svelte/icons/package';
   import Plus from '@lucide/svelte/icons/plus';
-  import type { SweepDraft } from '$contract/preferences/preferences';
-  import type { Problem } from '$contract/common/problem';
+  import type { SweepDraft } from '$contract/preferences';
+  import type { Problem } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
-  import type { SweepDraft } from '$contract/preferences/preferences';
+  import type { SweepDraft } from '$contract/preferences';
   import Button from '../../ui/Button.svelte';
 
   let {

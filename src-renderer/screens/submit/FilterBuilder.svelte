@@ -1,6 +1,6 @@
 <script lang="ts">
   import ListFilter from '@lucide/svelte/icons/list-filter';
-  import type { Site } from '$contract/clusters/clusters';
+  import type { Site } from '$contract/clusters';
   import Button from '../../ui/Button.svelte';
   import SelectField from '../../ui/SelectField.svelte';
   import TaskDialog from '../../ui/TaskDialog.svelte';

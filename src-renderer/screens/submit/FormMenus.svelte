@@ -2,10 +2,10 @@
   import FolderOpen from '@lucide/svelte/icons/folder-open';
   import Save from '@lucide/svelte/icons/save';
   import Trash2 from '@lucide/svelte/icons/trash-2';
-  import { baseName } from '$contract/files/files';
-  import type { SweepDraft, Template } from '$contract/preferences/preferences';
-  import type { SweepDefinition } from '$contract/sweeps/definition';
-  import { RESOURCE_NAMES } from '$contract/common/names';
+  import { baseName } from '$contract/files';
+  import type { SweepDraft, Template } from '$contract/preferences';
+  import type { SweepDefinition } from '$contract/sweeps';
+  import { RESOURCE_NAMES } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { picker } from '../../state/file-picker.svelte';

@@ -7,7 +7,7 @@
 <section class="stack" aria-label={title}>
   <header>
     <h2>{title}</h2>
-    <p class="soft">{help}</p>
+    <p class="soft small">{help}</p>
   </header>
   {@render children()}
 </section>
@@ -23,9 +23,6 @@
   }
   h2 {
     font-size: 14px;
-  }
-  p {
-    font-size: 12px;
   }
   section :global(.grid) {
     display: grid;

@@ -2,9 +2,9 @@
   import FilePlus from '@lucide/svelte/icons/file-plus';
   import FolderPlus from '@lucide/svelte/icons/folder-plus';
   import X from '@lucide/svelte/icons/x';
-  import type { SweepDraft } from '$contract/preferences/preferences';
-  import { toProblem } from '$contract/common/problem';
-  import { describeSnapshot } from '$contract/sweeps/outlook';
+  import type { SweepDraft } from '$contract/preferences';
+  import { toProblem } from '$contract/common';
+  import { describeSnapshot } from '$contract/sweeps';
   import { api } from '../../state/core';
   import { picker } from '../../state/file-picker.svelte';
   import Button from '../../ui/Button.svelte';

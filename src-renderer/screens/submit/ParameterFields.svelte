@@ -1,11 +1,9 @@
 <script lang="ts">
   import Plus from '@lucide/svelte/icons/plus';
   import { tick } from 'svelte';
-  import { placeholdersIn } from '$contract/sweeps/placeholders';
-  import type { ParameterDraft, SweepDraft } from '$contract/preferences/preferences';
-  import type { Problem } from '$contract/common/problem';
-  import { BUILT_IN_NAMES, newToken } from '$contract/common/names';
-  import type { PlanPreview } from '$contract/sweeps/sweeps';
+  import { placeholdersIn, type PlanPreview } from '$contract/sweeps';
+  import type { ParameterDraft, SweepDraft } from '$contract/preferences';
+  import { BUILT_IN_NAMES, newToken, type Problem } from '$contract/common';
   import Button from '../../ui/Button.svelte';
   import { errorAt } from '../../ui/field-errors';
   import { newParameter } from './draft';

@@ -1,8 +1,8 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
-  import type { ParameterDraft } from '$contract/preferences/preferences';
-  import type { PlanPreview } from '$contract/sweeps/sweeps';
-  import { plural } from '$contract/common/units';
+  import type { ParameterDraft } from '$contract/preferences';
+  import type { PlanPreview } from '$contract/sweeps';
+  import { plural } from '$contract/common';
   import Button from '../../ui/Button.svelte';
   import { choicesOf } from '../../ui/choices';
   import Select from '../../ui/Select.svelte';
@@ -56,7 +56,7 @@
     {#if parameter.kind === 'list'}
       <input {...common} aria-label="Values" placeholder="0.1, 0.01, 0.001" bind:value={parameter.values} />
     {:else}
-      <div class="row range">
+      <div class="row snug">
         <input {...common} aria-label="From" placeholder="first" bind:value={parameter.from} />
         <span class="soft">to</span>
         <input {...common} aria-label="To" placeholder="last" bind:value={parameter.to} />
@@ -71,7 +71,7 @@
     {/if}
     <Button kind="ghost" icon={X} label="Remove the parameter" onclick={onremove} />
   </div>
-  <div class="row note">
+  <div class="row note small">
     <div class="row grow values">
       {#if shown.length > 0}
         <span class="soft">{tickedOff > 0 ? `${count - tickedOff} of ` : ''}{plural(count, 'value')}:</span>
@@ -99,7 +99,7 @@
       />
     {/if}
     {#if parameter.kind === 'list'}
-      <label class="row soft" title="Lets the shell split a value into words, as several flags need">
+      <label class="row soft fixed" title="Lets the shell split a value into words, as several flags need">
         <input type="checkbox" bind:checked={parameter.raw} />Unquoted
       </label>
     {/if}
@@ -112,17 +112,12 @@
     grid-template-columns: minmax(80px, 1fr) 104px minmax(150px, 2.6fr) auto;
     gap: 6px;
   }
-  .range {
-    gap: 6px;
-  }
   .note {
     align-items: flex-start;
     min-height: 20px;
     margin: 4px 36px 0 0;
-    font-size: 12px;
   }
   label {
-    flex: none;
     gap: 5px;
   }
   .values {

@@ -1,8 +1,7 @@
 <script lang="ts">
-  import type { JobClass } from '$contract/preemption/preemption';
-  import type { SweepDraft } from '$contract/preferences/preferences';
-  import type { Problem } from '$contract/common/problem';
-  import { WARNING_SIGNALS } from '$contract/common/names';
+  import type { JobClass } from '$contract/preemption';
+  import type { SweepDraft } from '$contract/preferences';
+  import { WARNING_SIGNALS, type Problem } from '$contract/common';
   import { errorAt } from '../../ui/field-errors';
   import SelectField from '../../ui/SelectField.svelte';
   import TextField from '../../ui/TextField.svelte';
@@ -42,14 +41,8 @@
   <label class="row">
     <input type="checkbox" bind:checked={settings.requeue} />Then bring the run back, in the same folder
   </label>
-  <p class="soft">
+  <p class="soft small">
     The program must handle the signal, save and exit. It finds the number of the attempt in $JOBDECK_ATTEMPT.
     {#if script.includes('srun')}Under srun, Slurm's own SIGTERM comes first, so the program must survive that.{/if}
   </p>
 {/if}
-
-<style>
-  p {
-    font-size: 12px;
-  }
-</style>

@@ -2,10 +2,8 @@
   import ChevronLeft from '@lucide/svelte/icons/chevron-left';
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import type { Snippet } from 'svelte';
-  import { asTyped } from '$contract/common/command-line';
-  import { describeCost } from '$contract/sweeps/outlook';
-  import type { PlanPreview } from '$contract/sweeps/sweeps';
-  import { plural } from '$contract/common/units';
+  import { asTyped, plural } from '$contract/common';
+  import { describeCost, type PlanPreview } from '$contract/sweeps';
   import Button from '../../ui/Button.svelte';
   import { describeParameters } from '../../ui/format';
   import Notice from '../../ui/Notice.svelte';
@@ -34,7 +32,7 @@
   });
 </script>
 
-<aside aria-label="Preview">
+<aside class="column" aria-label="Preview">
   {#if preview}
     {const index = $derived(preview.position)}
     {const last = $derived(preview.runCount - 1)}
@@ -44,7 +42,7 @@
       <span class="soft cost">{describeCost(preview)}</span>
     </header>
     {#if last > 0}
-      <div class="row picker">
+      <div class="row picker tight">
         <Button icon={ChevronLeft} label="Previous run" disabled={index === 0} onclick={() => (run = index - 1)} />
         <input
           type="number"
@@ -59,17 +57,17 @@
         <span class="code clip" title={describeParameters(preview.run)}>{describeParameters(preview.run)}</span>
       </div>
     {/if}
-    <div class="script">
+    <div class="script column">
       <p class="soft caption">
         {preview.meaning ? 'The script, as it is submitted' : `The exact script of run ${preview.run.index}`}
       </p>
       <ScriptEditor label="Script of the previewed run" value={preview.run.script.trimEnd()} readonly />
-      {#if preview.run.options.length > 0}<p class="code soft options">
+      {#if preview.run.options.length > 0}<p class="code soft options wrap">
           {#each preview.run.options as option, position (position)}<span>{`${asTyped(option)} `}</span>{/each}
         </p>{/if}
     </div>
     {#if preview.warnings.length > 0}
-      <div class="warnings"><Notice tone="waiting" problem={{ message: preview.warnings.join('\n') }} /></div>
+      <div class="warnings fixed"><Notice tone="waiting" problem={{ message: preview.warnings.join('\n') }} /></div>
     {/if}
   {:else}
     {@render placeholder()}
@@ -79,9 +77,7 @@
 
 <style>
   aside {
-    display: flex;
     flex: 0 0 clamp(320px, 42%, 720px);
-    flex-direction: column;
     gap: 10px;
     min-width: 0;
     padding: 16px var(--gutter);
@@ -101,9 +97,6 @@
   .cost {
     flex-basis: 100%;
   }
-  .picker {
-    gap: 4px;
-  }
   .picker input {
     flex: none;
     width: 64px;
@@ -116,9 +109,7 @@
     margin-left: 6px;
   }
   .script {
-    display: flex;
     flex: 1;
-    flex-direction: column;
     min-height: 90px;
     overflow: hidden;
     border: 1px solid var(--border);
@@ -135,7 +126,6 @@
   }
   .options {
     border-top: 1px solid var(--border);
-    overflow-wrap: anywhere;
   }
   /* A line would otherwise break after an option's dashes. */
   .options span {
@@ -143,7 +133,6 @@
     white-space: pre-wrap;
   }
   .warnings {
-    flex: none;
     max-height: 30%;
     overflow-y: auto;
   }

@@ -1,9 +1,7 @@
 <script lang="ts">
-  import type { SchedulerInfo, Site } from '$contract/clusters/clusters';
-  import type { Problem } from '$contract/common/problem';
-  import type { Resources } from '$contract/sweeps/definition';
-  import type { ResourceName } from '$contract/common/names';
-  import { formatDuration } from '$contract/common/units';
+  import type { SchedulerInfo, Site } from '$contract/clusters';
+  import { formatDuration, type Problem, type ResourceName } from '$contract/common';
+  import type { Resources } from '$contract/sweeps';
   import { toChoice, type Choice } from '../../ui/choices';
   import { errorAt } from '../../ui/field-errors';
   import SelectField from '../../ui/SelectField.svelte';

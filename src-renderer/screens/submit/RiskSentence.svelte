@@ -1,8 +1,7 @@
 <script lang="ts">
   import ShieldCheck from '@lucide/svelte/icons/shield-check';
   import Zap from '@lucide/svelte/icons/zap';
-  import type { JobClass } from '$contract/preemption/preemption';
-  import { describeRisk } from '$contract/preemption/wording';
+  import { describeRisk, type JobClass } from '$contract/preemption';
   import type { PreemptionState } from '../../state/preemption.svelte';
 
   interface Props {

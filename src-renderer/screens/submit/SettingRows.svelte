@@ -1,7 +1,7 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
-  import type { SettingDraft } from '$contract/preferences/preferences';
-  import type { Problem } from '$contract/common/problem';
+  import type { SettingDraft } from '$contract/preferences';
+  import type { Problem } from '$contract/common';
   import Button from '../../ui/Button.svelte';
   import { errorAt } from '../../ui/field-errors';
 
@@ -22,7 +22,7 @@
     spellcheck: false,
     'aria-invalid': error !== undefined,
   } as const)}
-  <div class="row" role="group" aria-label="{noun} {index + 1}">
+  <div class="row snug" role="group" aria-label="{noun} {index + 1}">
     <input
       {...common}
       class="code name"
@@ -38,7 +38,7 @@
       bind:value={row.value}
     />
     {#if section === 'constants'}
-      <label class="row soft" title="Lets the shell split the value into words, and expand its variables">
+      <label class="row soft fixed small" title="Lets the shell split the value into words, and expand its variables">
         <input type="checkbox" bind:checked={row.raw} />Unquoted
       </label>
     {/if}
@@ -48,15 +48,10 @@
 {/each}
 
 <style>
-  div {
-    gap: 6px;
-  }
   .name {
     flex: 0 0 30%;
   }
   label {
-    flex: none;
     gap: 5px;
-    font-size: 12px;
   }
 </style>

@@ -1,6 +1,6 @@
 <script lang="ts">
   import Trash2 from '@lucide/svelte/icons/trash-2';
-  import type { Environments } from '$contract/clusters/clusters';
+  import type { Environments } from '$contract/clusters';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';
@@ -61,12 +61,12 @@
     </div>
   {/each}
   <div class="row"><SearchBox label="Filter the list" bind:value={filter} /></div>
-  <div class="choices">
+  <div class="choices fixed">
     <Loaded title="Asking for modules and environments…" load={() => api.listEnvironments({ cluster: cluster.id })}>
       {#snippet children(environments)}
         {const choices = $derived(choicesIn(environments))}
         {#each choices.slice(0, MOST_SHOWN) as { name: own, line, kind } (line)}
-          <label class="row" title={line}>
+          <label class="row hoverable" title={line}>
             <input type="checkbox" checked={chosen.includes(line)} onchange={() => toggle(line)} />
             <span class="code clip grow">{own}</span><span class="soft">{kind}</span>
           </label>
@@ -90,7 +90,6 @@
 
 <style>
   .choices {
-    flex: none;
     height: 200px;
     overflow-y: auto;
     border: 1px solid var(--border);
@@ -99,9 +98,6 @@
   label,
   p {
     padding: 3px 10px;
-  }
-  label:hover {
-    background: var(--surface-hover);
   }
   pre {
     white-space: pre-wrap;

@@ -1,8 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { SweepDraft } from '$contract/preferences/preferences';
-  import { RESOURCE_NAMES } from '$contract/common/names';
-  import { plural } from '$contract/common/units';
+  import type { SweepDraft } from '$contract/preferences';
+  import { plural, RESOURCE_NAMES } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';

@@ -1,9 +1,8 @@
 <script lang="ts">
-  import type { Site } from '$contract/clusters/clusters';
-  import type { SweepDraft } from '$contract/preferences/preferences';
-  import type { Problem } from '$contract/common/problem';
-  import type { ResourceName } from '$contract/common/names';
-  import type { PlanPreview } from '$contract/sweeps/sweeps';
+  import type { Site } from '$contract/clusters';
+  import type { SweepDraft } from '$contract/preferences';
+  import type { Problem, ResourceName } from '$contract/common';
+  import type { PlanPreview } from '$contract/sweeps';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import ReadingFields from '../results/ReadingFields.svelte';
   import EnvironmentFields from './EnvironmentFields.svelte';

@@ -3,13 +3,10 @@
   import PencilLine from '@lucide/svelte/icons/pencil-line';
   import Send from '@lucide/svelte/icons/send';
   import { untrack } from 'svelte';
-  import type { Site } from '$contract/clusters/clusters';
-  import type { SweepDraft } from '$contract/preferences/preferences';
-  import { toProblem, type Problem } from '$contract/common/problem';
-  import { newToken, RESOURCE_NAMES } from '$contract/common/names';
-  import { describeUnfinished } from '$contract/sweeps/outlook';
-  import type { Change, PlanPreview, Sweep } from '$contract/sweeps/sweeps';
-  import { formatBytes, plural } from '$contract/common/units';
+  import type { Site } from '$contract/clusters';
+  import type { SweepDraft } from '$contract/preferences';
+  import { formatBytes, newToken, plural, RESOURCE_NAMES, toProblem, type Problem } from '$contract/common';
+  import { describeUnfinished, type Change, type PlanPreview, type Sweep } from '$contract/sweeps';
   import { autosave } from '../../state/autosave.svelte';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api, onEvent } from '../../state/core';

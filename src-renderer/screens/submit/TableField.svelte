@@ -1,7 +1,7 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
-  import type { PlanPreview } from '$contract/sweeps/sweeps';
-  import { plural } from '$contract/common/units';
+  import type { PlanPreview } from '$contract/sweeps';
+  import { plural } from '$contract/common';
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import Field from '../../ui/Field.svelte';
@@ -21,7 +21,7 @@
     const bytes = await input.files?.[0]?.arrayBuffer();
     input.value = '';
     // The detector is large, so it is loaded when needed.
-    const { decodeText } = await import('$contract/common/decode-text');
+    const { decodeText } = await import('$contract/decode-text');
     if (bytes) text = decodeText(new Uint8Array(bytes));
   }
 </script>

@@ -1,8 +1,6 @@
-import { joinWords, splitWords } from '$contract/common/command-line';
-import type { ParameterDraft, SettingDraft, SweepDraft } from '$contract/preferences/preferences';
-import type { Problem } from '$contract/common/problem';
-import type { Parameter, SweepDefinition } from '$contract/sweeps/definition';
-import type { ResourceName } from '$contract/common/names';
+import { joinWords, splitWords, type Problem, type ResourceName } from '$contract/common';
+import type { ParameterDraft, SettingDraft, SweepDraft } from '$contract/preferences';
+import type { Parameter, SweepDefinition } from '$contract/sweeps';
 
 export function newDraft(): SweepDraft {
   return {

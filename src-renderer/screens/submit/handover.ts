@@ -1,7 +1,6 @@
 import { SvelteMap } from 'svelte/reactivity';
-import type { SweepDraft } from '$contract/preferences/preferences';
-import type { SweepDefinition } from '$contract/sweeps/definition';
-import type { Change } from '$contract/sweeps/sweeps';
+import type { SweepDraft } from '$contract/preferences';
+import type { Change, SweepDefinition } from '$contract/sweeps';
 import { preferences } from '../../state/preferences.svelte';
 import { draftOf } from './draft';
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { baseName } from '$contract/files/files';
+  import { baseName } from '$contract/files';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
   import Button from '../../ui/Button.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { Sweep } from '$contract/sweeps/sweeps';
-  import { formatBytes, plural } from '$contract/common/units';
+  import type { Sweep } from '$contract/sweeps';
+  import { formatBytes, plural } from '$contract/common';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
   import TaskDialog from '../../ui/TaskDialog.svelte';
@@ -28,20 +28,14 @@
   task={remove}
   {onclose}
 >
-  <p>
+  <p class="wrap">
     Its {plural(sweep.runs.length, 'run')} and their results leave this computer{keepFolder
       ? ', and this folder stays'
       : ', and this folder is deleted for good'}.
     {#await size then words}{words}{/await}
   </p>
-  <p class="code soft">{sweep.directory}</p>
+  <p class="code soft wrap">{sweep.directory}</p>
   <label class="row">
     <input type="checkbox" bind:checked={keepFolder} />Keep the folder, so that it can be adopted again
   </label>
 </TaskDialog>
-
-<style>
-  p {
-    overflow-wrap: anywhere;
-  }
-</style>

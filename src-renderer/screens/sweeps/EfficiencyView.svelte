@@ -1,9 +1,8 @@
 <script lang="ts">
   import Gauge from '@lucide/svelte/icons/gauge';
-  import { describeSuggestion, sharesOf, type SweepEfficiency } from '$contract/details/explanation';
-  import type { Resources } from '$contract/sweeps/definition';
-  import type { Sweep } from '$contract/sweeps/sweeps';
-  import { plural } from '$contract/common/units';
+  import { describeSuggestion, sharesOf, type SweepEfficiency } from '$contract/details';
+  import type { Resources, Sweep } from '$contract/sweeps';
+  import { plural } from '$contract/common';
   import { api } from '../../state/core';
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
@@ -44,7 +43,7 @@
   <div class="cards">
     {#each sharesOf(found) as { name, shares, least, median, most, isEstimate } (name)}
       {const counts = $derived(histogram(shares))}
-      <section class="stack" aria-label={name}>
+      <section class="stack card" aria-label={name}>
         <h3>{name}</h3>
         {#if least && most}
           <p><strong>{isEstimate ? '≈ ' : ''}{percent(median)}</strong> {MEANINGS[name]} in the median run</p>
@@ -106,14 +105,10 @@
   }
   section {
     gap: 8px;
-    padding: 14px 16px;
-    border: 1px solid var(--border);
-    border-radius: 10px;
   }
   strong {
     display: block;
     font-size: 24px;
-    font-weight: 620;
   }
   .bars {
     display: flex;

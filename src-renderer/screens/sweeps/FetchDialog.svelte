@@ -5,8 +5,8 @@
 <script lang="ts">
   import FolderOpen from '@lucide/svelte/icons/folder-open';
   import { untrack } from 'svelte';
-  import type { Sweep } from '$contract/sweeps/sweeps';
-  import { plural } from '$contract/common/units';
+  import type { Sweep } from '$contract/sweeps';
+  import { plural } from '$contract/common';
   import { api } from '../../state/core';
   import { picker } from '../../state/file-picker.svelte';
   import Button from '../../ui/Button.svelte';

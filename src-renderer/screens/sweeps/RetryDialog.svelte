@@ -1,12 +1,9 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { SweepDefinition } from '$contract/sweeps/definition';
-  import { newToken } from '$contract/common/names';
-  import { describeCost } from '$contract/sweeps/outlook';
-  import { deservesRetry, type Run } from '$contract/sweeps/sweeps';
-  import { countRuns, type RunState } from '$contract/sweeps/run-states';
-  import { toProblem, type Problem } from '$contract/common/problem';
-  import { formatDuration, parseDuration, parseMemory, plural } from '$contract/common/units';
+  import { countRuns, describeCost, deservesRetry } from '$contract/sweeps';
+  import type { Run, RunState, SweepDefinition } from '$contract/sweeps';
+  import { formatDuration, newToken, parseDuration, parseMemory, plural, toProblem } from '$contract/common';
+  import type { Problem } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { repeat } from '../../state/repeat';
@@ -106,7 +103,7 @@
       </label>
     {/each}
   </div>
-  <div class="fields">
+  <div class="pair">
     <TextField
       label={cluster.detected?.words.time ?? 'Time limit'}
       placeholder="As before{before.resources.time ? `: ${before.resources.time}` : ''}"
@@ -140,10 +137,5 @@
   .states {
     flex-wrap: wrap;
     gap: 6px 18px;
-  }
-  .fields {
-    display: grid;
-    grid-template-columns: 1fr 1fr;
-    gap: 12px;
   }
 </style>

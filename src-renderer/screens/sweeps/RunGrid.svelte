@@ -1,7 +1,7 @@
 <script lang="ts">
   import ChevronLeft from '@lucide/svelte/icons/chevron-left';
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
-  import type { Run } from '$contract/sweeps/sweeps';
+  import type { Run } from '$contract/sweeps';
   import Button from '../../ui/Button.svelte';
   import { describeParameters } from '../../ui/format';
   import type { Selection } from '../../ui/selection.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { isFailure } from '$contract/jobs/jobs';
-  import type { Run, RunAttempt } from '$contract/sweeps/sweeps';
+  import { isFailure } from '$contract/jobs';
+  import type { Run, RunAttempt } from '$contract/sweeps';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import DetailPane from '../../ui/DetailPane.svelte';
@@ -74,7 +74,7 @@
         </Loaded>
       {:else if tab === 'Attempts'}
         <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-        <div class="attempts" tabindex="0">
+        <div class="scroll" tabindex="0">
           <Loaded
             title="Reading the attempts…"
             load={() => api.listAttempts({ sweep, run: run.index })}
@@ -107,9 +107,6 @@
 </DetailPane>
 
 <style>
-  .attempts {
-    overflow-y: auto;
-  }
   p {
     padding: 12px var(--gutter);
   }

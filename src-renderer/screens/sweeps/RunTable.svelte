@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Run, Sweep } from '$contract/sweeps/sweeps';
+  import type { Run, Sweep } from '$contract/sweeps';
   import { now } from '../../state/clock';
   import type { JobBoardState } from '../../state/job-board.svelte';
   import DataTable from '../../ui/DataTable.svelte';

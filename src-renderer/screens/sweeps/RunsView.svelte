@@ -3,7 +3,7 @@
   import Repeat from '@lucide/svelte/icons/repeat';
   import SearchX from '@lucide/svelte/icons/search-x';
   import type { Snippet } from 'svelte';
-  import type { Run, Sweep } from '$contract/sweeps/sweeps';
+  import type { Run, Sweep } from '$contract/sweeps';
   import type { ClusterView } from '../../state/clusters.svelte';
   import type { Shown } from '../../state/opened-telemetry.svelte';
   import Button from '../../ui/Button.svelte';
@@ -53,7 +53,7 @@
 <Toolbar>
   {@render views()}
   <SearchBox label="Filter runs" bind:value={filter} />
-  <span class="grow soft clip selected">
+  <span class="grow soft clip right">
     {selected.length > 1 ? `${selected.length.toLocaleString('en')} selected` : ''}
   </span>
   <CompareButton shown={selected.length > 1 ? selected.filter((run) => run.attempts > 0).map(shownRun) : []} />
@@ -75,9 +75,3 @@
     <RunPane view={cluster} sweep={sweep.id} {run} onclose={() => selection.set([])} />
   {/each}
 </div>
-
-<style>
-  .selected {
-    text-align: right;
-  }
-</style>

@@ -1,7 +1,6 @@
 <script lang="ts">
-  import { describeIndices } from '$contract/sweeps/outlook';
-  import type { Sweep } from '$contract/sweeps/sweeps';
-  import { plural } from '$contract/common/units';
+  import { describeIndices, type Sweep } from '$contract/sweeps';
+  import { plural } from '$contract/common';
   import { api } from '../../state/core';
   import Loaded from '../common/Loaded.svelte';
 
@@ -27,8 +26,8 @@
             <h3 class={outcome}>{OUTCOMES[outcome]}{arrayId === null ? '' : ` as ${arrayId}`}</h3>
             <span class="soft clip">{plural(runs.length, 'run')}: {describeIndices(runs)}</span>
           </div>
-          <pre class="soft">$ {command.split('\n').at(-1)}</pre>
-          <pre>{[reply, errors].filter(Boolean).join('\n') || 'No reply'}</pre>
+          <pre class="soft wrap">$ {command.split('\n').at(-1)}</pre>
+          <pre class="wrap">{[reply, errors].filter(Boolean).join('\n') || 'No reply'}</pre>
         </section>
       {:else}
         <section class="soft">Nothing was submitted yet.</section>
@@ -57,7 +56,6 @@
   }
   pre {
     margin-top: 4px;
-    overflow-wrap: anywhere;
     white-space: pre-wrap;
   }
 </style>

@@ -2,7 +2,7 @@
   import Grid3x3 from '@lucide/svelte/icons/grid-3x3';
   import Plus from '@lucide/svelte/icons/plus';
   import SearchX from '@lucide/svelte/icons/search-x';
-  import type { SweepSummary } from '$contract/sweeps/sweeps';
+  import type { SweepSummary } from '$contract/sweeps';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { preferences } from '../../state/preferences.svelte';
   import { sweeps } from '../../state/sweeps.svelte';

@@ -8,10 +8,9 @@
 <script lang="ts">
   import Repeat from '@lucide/svelte/icons/repeat';
   import { untrack, type Snippet } from 'svelte';
-  import { isFailure } from '$contract/jobs/jobs';
-  import type { Resources, SweepDefinition } from '$contract/sweeps/definition';
-  import type { Run, Sweep } from '$contract/sweeps/sweeps';
-  import { plural } from '$contract/common/units';
+  import { isFailure } from '$contract/jobs';
+  import type { Resources, Run, Sweep, SweepDefinition } from '$contract/sweeps';
+  import { plural } from '$contract/common';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';

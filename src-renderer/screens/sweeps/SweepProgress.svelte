@@ -1,8 +1,7 @@
 <script lang="ts">
   import FolderOpen from '@lucide/svelte/icons/folder-open';
-  import { describeStuck, submitsAutomatically } from '$contract/sweeps/outlook';
-  import type { Sweep } from '$contract/sweeps/sweeps';
-  import { formatBytes, plural } from '$contract/common/units';
+  import { describeStuck, submitsAutomatically, type Sweep } from '$contract/sweeps';
+  import { formatBytes, plural } from '$contract/common';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
   import { toasts } from '../../state/toasts.svelte';
@@ -66,7 +65,7 @@
     <Button kind="ghost" onclick={() => (showsNotices = false)}>Hide</Button>
   </Notice>
 {/if}
-<section aria-label="Progress">
+<section class="column fixed" aria-label="Progress">
   <div class="row">
     <span class="fixed"><StateCounts counts={sweep.counts} /></span>
     <span class="grow"></span>
@@ -88,16 +87,7 @@
 <style>
   section {
     --control-height: 26px;
-    display: flex;
-    flex: none;
-    flex-direction: column;
     gap: 4px;
     padding: 8px var(--gutter) 3px;
-  }
-  .fixed {
-    flex: none;
-  }
-  .small {
-    font-size: 12px;
   }
 </style>

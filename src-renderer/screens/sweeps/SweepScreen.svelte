@@ -1,8 +1,8 @@
 <script lang="ts">
   import ArrowLeft from '@lucide/svelte/icons/arrow-left';
   import { untrack } from 'svelte';
-  import { toProblem, type Problem } from '$contract/common/problem';
-  import type { Sweep } from '$contract/sweeps/sweeps';
+  import { toProblem, type Problem } from '$contract/common';
+  import type { Sweep } from '$contract/sweeps';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api, onEvent } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
@@ -35,7 +35,7 @@
 </script>
 
 {#snippet lead()}
-  <span class="row back"><Button kind="ghost" icon={ArrowLeft} label="All sweeps" onclick={back} /></span>
+  <span class="row back fixed"><Button kind="ghost" icon={ArrowLeft} label="All sweeps" onclick={back} /></span>
 {/snippet}
 
 {#if sweep}
@@ -47,7 +47,6 @@
 
 <style>
   .back {
-    flex: none;
     margin-left: -8px;
   }
 </style>

@@ -1,4 +1,4 @@
-import type { Run, Sweep } from '$contract/sweeps/sweeps';
+import type { Run, Sweep } from '$contract/sweeps';
 import { describeParameters } from '../../ui/format';
 import { STATE_LOOKS } from '../../ui/states';
 import { widthFor, type Column } from '../../ui/table';

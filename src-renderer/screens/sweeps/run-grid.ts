@@ -1,4 +1,4 @@
-import type { Run } from '$contract/sweeps/sweeps';
+import type { Run } from '$contract/sweeps';
 import { describeParameters } from '../../ui/format';
 
 const MOST_COLUMNS = 40;

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { baseName } from '$contract/files/files';
-  import { COLUMN_NAMES, type ColumnPreview, type TelemetryFile } from '$contract/telemetry/telemetry';
+  import { baseName } from '$contract/files';
+  import { COLUMN_NAMES, type ColumnPreview, type TelemetryFile } from '$contract/telemetry';
   import { api } from '../../state/core';
   import { choicesOf } from '../../ui/choices';
   import Select from '../../ui/Select.svelte';

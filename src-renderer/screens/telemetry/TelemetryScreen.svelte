@@ -3,10 +3,10 @@
   import FolderOpen from '@lucide/svelte/icons/folder-open';
   import Plus from '@lucide/svelte/icons/plus';
   import X from '@lucide/svelte/icons/x';
-  import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
-  import { baseName } from '$contract/files/files';
-  import { toProblem, type Problem } from '$contract/common/problem';
-  import type { TelemetryFile } from '$contract/telemetry/telemetry';
+  import { LOCAL_CLUSTER } from '$contract/clusters';
+  import { baseName } from '$contract/files';
+  import { toProblem, type Problem } from '$contract/common';
+  import type { TelemetryFile } from '$contract/telemetry';
   import { clusters } from '../../state/clusters.svelte';
   import { picker } from '../../state/file-picker.svelte';
   import { opened } from '../../state/opened-telemetry.svelte';
@@ -76,7 +76,7 @@
   <Button icon={FolderOpen} onclick={() => choose('folder')}>Open a dataset</Button>
 {/snippet}
 
-<header class="row">
+<header class="row title-bar">
   <h1>Telemetry</h1>
   <span class="soft clip" title={subject}>{subject}</span>
   {#if subject}<Button kind="ghost" icon={X} label="Close it" onclick={() => opened.show([])} />{/if}
@@ -118,12 +118,6 @@
 {/each}
 
 <style>
-  header {
-    flex: none;
-    height: 52px;
-    padding: 0 var(--gutter);
-    border-bottom: 1px solid var(--border);
-  }
   header input {
     flex: 0 3 280px;
     min-width: 140px;

@@ -1,8 +1,8 @@
 <script lang="ts">
   import FileChartLine from '@lucide/svelte/icons/file-chart-line';
   import type { Snippet } from 'svelte';
-  import { LOCAL_CLUSTER } from '$contract/clusters/clusters';
-  import { baseName, parentPath } from '$contract/files/files';
+  import { LOCAL_CLUSTER } from '$contract/clusters';
+  import { baseName, parentPath } from '$contract/files';
   import { clusters } from '../../state/clusters.svelte';
   import { preferences } from '../../state/preferences.svelte';
   import { offeringItself } from '../../ui/actions';
@@ -26,7 +26,7 @@
       <h2>Recent</h2>
       {#each recent as { cluster, path } (cluster + path)}
         <button type="button" class="row" onclick={() => onopen(cluster, path)} {@attach offeringItself('Recent')}>
-          <span class="link">{baseName(path)}</span>
+          <span class="link fixed">{baseName(path)}</span>
           <span class="soft clip">
             {cluster === LOCAL_CLUSTER ? '' : `${clusters.find(cluster)?.title}: `}{parentPath(path)}
           </span>
@@ -57,8 +57,5 @@
   section button {
     width: 100%;
     height: 26px;
-  }
-  .link {
-    flex: none;
   }
 </style>

@@ -1,5 +1,4 @@
-import { inputError } from '$contract/common/problem';
-import { newToken } from '$contract/common/names';
+import { inputError, newToken } from '$contract/common';
 import { api } from '../../state/core';
 
 const PIECE_BYTES = 4 * 2 ** 20;

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { JobdeckError } from '$contract/common/problem';
-  import { describeFolder, describeMachine, type WorkerProbe, type PoolStatus } from '$contract/clusters/workers';
+  import { JobdeckError } from '$contract/common';
+  import { describeFolder, describeMachine, type PoolStatus, type WorkerProbe } from '$contract/clusters';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { numberIn } from '../../ui/format';

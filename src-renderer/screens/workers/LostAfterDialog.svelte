@@ -1,6 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { PoolStatus } from '$contract/clusters/workers';
+  import type { PoolStatus } from '$contract/clusters';
   import { api } from '../../state/core';
   import { numberIn } from '../../ui/format';
   import TaskDialog from '../../ui/TaskDialog.svelte';

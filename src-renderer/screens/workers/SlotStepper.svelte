@@ -32,7 +32,7 @@
   }
 </script>
 
-<div class="row">
+<div class="row tight">
   <Button icon={Minus} label="Fewer slots on {name}" onclick={() => step(-1)} />
   <input
     aria-label="Slots on {name}"
@@ -45,9 +45,6 @@
 </div>
 
 <style>
-  div {
-    gap: 4px;
-  }
   div > input {
     flex: none;
     width: 48px;

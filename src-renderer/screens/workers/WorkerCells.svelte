@@ -5,7 +5,7 @@
   import OctagonX from '@lucide/svelte/icons/octagon-x';
   import Trash from '@lucide/svelte/icons/trash-2';
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
-  import { describeHardware, type Worker } from '$contract/clusters/workers';
+  import { describeHardware, type Worker } from '$contract/clusters';
   import { now } from '../../state/clock';
   import Button from '../../ui/Button.svelte';
   import { formatAge } from '../../ui/format';
@@ -93,7 +93,6 @@
   }
   .small {
     gap: 6px;
-    font-size: 12px;
   }
   .name + .small {
     margin-top: -5px;

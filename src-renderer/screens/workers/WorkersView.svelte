@@ -3,9 +3,8 @@
   import Play from '@lucide/svelte/icons/play';
   import Plus from '@lucide/svelte/icons/plus';
   import type { Snippet } from 'svelte';
-  import type { Reading } from '$contract/common/reading';
-  import { plural, spellSeconds } from '$contract/common/units';
-  import type { PoolStatus, Worker } from '$contract/clusters/workers';
+  import { plural, spellSeconds, type Reading } from '$contract/common';
+  import type { PoolStatus, Worker } from '$contract/clusters';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { toasts } from '../../state/toasts.svelte';

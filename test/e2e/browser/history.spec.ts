@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { mergeInto } from '../../../src-main/contract/history/history';
-import { epochSeconds } from '../../../src-main/contract/common/units';
+import { mergeInto } from '../../../src-main/contract/history';
+import { epochSeconds } from '../../../src-main/contract/common';
 import { historyPath, HistoryStore, noRecords } from '../../../src-main/features/jobs/history/history-store';
 import { monthsOfJobs } from '../../support/past-jobs';
 import { audit } from '../audit';

@@ -6,7 +6,7 @@ import { expect, test } from '../fixtures';
 
 const QUIET = '-o /dev/null --wrap true';
 
-test('a job that cannot start is flagged and mended, and the table keeps its place and its choices', async ({
+test('a job that cannot start is flagged and mended, and the table keeps its position and its choices', async ({
   deck,
   cli,
   lab,
@@ -36,10 +36,10 @@ test('a job that cannot start is flagged and mended, and the table keeps its pla
   const row = deck.rows('Jobs', 'filler-45');
   await row.click();
   await expect(page.getByRole('region', { name: 'Why it waits' })).toBeVisible();
-  const place = await row.boundingBox();
+  const box = await row.boundingBox();
   onLab(`for n in 1 2 3; do sbatch -H ${QUIET}; done`);
   await expect(deck.grid('Jobs')).toHaveAttribute('aria-rowcount', '84');
-  expect(await row.boundingBox()).toEqual(place);
+  expect(await row.boundingBox()).toEqual(box);
   await expect(row).toHaveAttribute('aria-selected', 'true');
   await expect(deck.grid('Jobs')).toBeFocused();
 
@@ -109,8 +109,8 @@ test('an idle window asks each scheduler at most three things a minute', async (
   await expect(deck.page.getByText('following')).toBeVisible();
   const before = sites.map(({ shims }) => shims.calls().length);
   await deck.page.waitForTimeout(61_000);
-  for (const [place, { name, shims }] of sites.entries()) {
-    const calls = shims.calls().slice(before[place]);
+  for (const [index, { name, shims }] of sites.entries()) {
+    const calls = shims.calls().slice(before[index]);
     shims.remove();
     expect(calls.length, `${name}: ${calls}`).toBeGreaterThan(0);
     expect(calls.length, `${name}: ${calls}`).toBeLessThanOrEqual(3);

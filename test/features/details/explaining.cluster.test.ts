@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Job } from '../../../src-main/contract/jobs/jobs';
-import { unpackJobs } from '../../../src-main/contract/jobs/packed-jobs';
+import { unpackJobs, type Job } from '../../../src-main/contract/jobs';
 import { onLab, slurmRelease } from '../../lab/slurm';
 import { openApp } from '../../support/fixtures';
 import { openLab, openWatchedLab } from '../../support/slurm-profile';

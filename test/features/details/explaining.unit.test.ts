@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { makeJob } from '../../../src-main/contract/jobs/jobs';
+import { makeJob } from '../../../src-main/contract/jobs';
 import { efficiencyOf } from '../../../src-main/features/details/efficiency';
 import { explainFailure } from '../../../src-main/features/details/failures';
 import { suggestionForAll } from '../../../src-main/features/details/sweep-efficiency';

@@ -1,19 +1,20 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import type { Profile } from '../../../src-main/contract/clusters/profiles';
+import type { Profile } from '../../../src-main/contract/clusters';
 import {
   attemptIn,
   entryOf,
   foldHistory,
+  jobsCsv,
   jobsSince,
   mergeInto,
   mergeJob,
-} from '../../../src-main/contract/history/history';
-import { jobsCsv } from '../../../src-main/contract/history/csv';
-import { weeksOf } from '../../../src-main/contract/history/weeks';
-import { makeJob, type Job } from '../../../src-main/contract/jobs/jobs';
-import { packHistory, unpackHistory } from '../../../src-main/contract/history/packing';
-import { epochSeconds } from '../../../src-main/contract/common/units';
+  packHistory,
+  unpackHistory,
+  weeksOf,
+} from '../../../src-main/contract/history';
+import { makeJob, type Job } from '../../../src-main/contract/jobs';
+import { epochSeconds } from '../../../src-main/contract/common';
 import { ClusterHistory } from '../../../src-main/features/jobs/history/cluster-history';
 import { historyPath, HistoryStore, noRecords } from '../../../src-main/features/jobs/history/history-store';
 import { jobsIn, parseListing } from '../../../src-main/schedulers/pool/listing';

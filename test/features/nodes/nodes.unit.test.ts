@@ -1,8 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Readings } from '../../../src-main/features/nodes/readings';
-import { fitOf, freeResourcesIn } from '../../../src-main/contract/nodes/free-resources';
-import { describeLimit } from '../../../src-main/contract/nodes/site-policy';
+import { describeLimit, fitOf, freeResourcesIn } from '../../../src-main/contract/nodes';
 import { usageIn } from '../../../src-main/schedulers/oar/capacity';
 import { nodesOf } from '../../../src-main/schedulers/oar/oarnodes';
 import { conditionOf, parseNodes } from '../../../src-main/schedulers/slurm/nodes';

@@ -1,8 +1,7 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { ClusterClock } from '../../../src-main/features/clusters/cluster-clock';
-import { makeJob } from '../../../src-main/contract/jobs/jobs';
-import { canPreempt, graceLeft, riskOf } from '../../../src-main/contract/preemption/preemption';
-import { describeRisk } from '../../../src-main/contract/preemption/wording';
+import { makeJob } from '../../../src-main/contract/jobs';
+import { canPreempt, describeRisk, graceLeft, riskOf } from '../../../src-main/contract/preemption';
 import { parseDefinition } from '../../../src-main/features/sweeps/plan/definition';
 import { sharesOf } from '../../../src-main/features/preemption/attempts';
 import { candidatesOf } from '../../../src-main/features/preemption/candidates';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { joinWords, splitWords } from '../../../src-main/contract/common/command-line';
+import { joinWords, splitWords } from '../../../src-main/contract/common';
 import { parseDefinition } from '../../../src-main/features/sweeps/plan/definition';
 import { batchScriptOf, convertToSweep, isTemplate } from '../../../src-main/features/sweeps/plan/from-script';
 import { meaningOf } from '../../../src-main/schedulers/slurm/parse-script';

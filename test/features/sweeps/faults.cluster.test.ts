@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { unpackJobs } from '../../../src-main/contract/jobs/packed-jobs';
+import { unpackJobs } from '../../../src-main/contract/jobs';
 import { onLab } from '../../lab/slurm';
 import { openApp, problemOf } from '../../support/fixtures';
 import { openLab, openWatchedLab } from '../../support/slurm-profile';

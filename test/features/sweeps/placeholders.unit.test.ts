@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { placeholdersIn } from '../../../src-main/contract/sweeps/placeholders';
-import { withoutSecretValues } from '../../../src-main/contract/sweeps/secret-values';
+import { placeholdersIn, withoutSecretValues } from '../../../src-main/contract/sweeps';
 import { problemOf, scratch } from '../../support/fixtures';
 import { plan } from '../../support/planning';
 

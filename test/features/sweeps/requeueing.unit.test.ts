@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { makeJob } from '../../../src-main/contract/jobs/jobs';
+import { makeJob } from '../../../src-main/contract/jobs';
 import { actOnJobs } from '../../../src-main/features/jobs/job-actions';
 import { findLatest } from '../../../src-main/features/jobs/job-query';
 import { jobFiles } from '../../../src-main/schedulers/runner/job-files';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { resultCsv, resultRecords } from '../../../src-main/contract/sweeps/results';
+import { resultCsv, resultRecords } from '../../../src-main/contract/sweeps';
 import { parseResultSpec } from '../../../src-main/features/sweeps/plan/definition';
 import { OutputReader } from '../../../src-main/features/sweeps/results/output-reader';
 import { resultTable } from '../../../src-main/features/sweeps/results/result-table';

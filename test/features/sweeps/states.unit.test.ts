@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { foldArrays } from '../../../src-main/contract/jobs/arrays';
-import { makeJob } from '../../../src-main/contract/jobs/jobs';
+import { foldArrays, makeJob } from '../../../src-main/contract/jobs';
 import { reconcile } from '../../../src-main/features/jobs/reconcile';
 import { singleFlight } from '../../../src-main/features/jobs/single-flight';
 import { parseRecords, recordIn } from '../../../src-main/schedulers/runner/run-records';

@@ -2,9 +2,9 @@ import { appendFileSync, readdirSync, readFileSync, renameSync, rmSync, statSync
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { SPREAD_EDGES } from '../../../src-main/contract/telemetry/dataset';
+import { SPREAD_EDGES } from '../../../src-main/contract/telemetry';
 import type { DatasetFilter, DatasetPage } from '../../../src-main/contract/api/telemetry';
-import { STATES } from '../../../src-main/contract/jobs/jobs';
+import { STATES } from '../../../src-main/contract/jobs';
 import { clockOffset } from '../../../src-main/features/telemetry/dataset/clock-offset';
 import { Cli } from '../../support/cli';
 import { openApp, problemOf, scratch, writeIn } from '../../support/fixtures';

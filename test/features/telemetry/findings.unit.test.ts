@@ -1,7 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { findingsIn } from '../../../src-main/contract/telemetry/findings';
-import { makeTelemetry } from '../../../src-main/contract/telemetry/telemetry';
-import { streamNames } from '../../../src-main/contract/telemetry/wording';
+import { findingsIn, makeTelemetry, streamNames } from '../../../src-main/contract/telemetry';
 import { samplesCsv } from '../../../src-renderer/screens/metrics/samples-csv';
 import { linesOf, panelsOf, valueAt } from '../../../src-renderer/screens/metrics/lines';
 import { ticksIn, within } from '../../../src-renderer/screens/metrics/time-axis';

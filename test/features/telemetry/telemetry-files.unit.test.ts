@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync, truncateSync, utimesSync, writeFileS
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import type { TelemetryQuery } from '../../../src-main/contract/telemetry/telemetry';
+import type { TelemetryQuery } from '../../../src-main/contract/telemetry';
 import { FileCache } from '../../../src-main/features/telemetry/files/file-cache';
 import { openApp, problemOf, scratch, writeIn } from '../../support/fixtures';
 import { writeGpuLog } from '../../support/big-gpu-log';

@@ -7,7 +7,7 @@ import { LINK_WAITS } from '../../../src-main/platform/connection/ssh-link';
 import { needOfOpenSsh } from '../../../src-main/platform/connection/ssh/choose-transport';
 import { resolveHost } from '../../../src-main/platform/connection/ssh/host-config';
 import { connectWithOneSession } from '../../../src-main/platform/connection/ssh/openssh-transport';
-import { sshSettingsSchema } from '../../../src-main/contract/clusters/profiles';
+import { sshSettingsSchema } from '../../../src-main/contract/clusters';
 import { SecretStore } from '../../../src-main/platform/storage/secret-store';
 import { PASSWORD } from '../../lab/sshd';
 import { Cli } from '../../support/cli';

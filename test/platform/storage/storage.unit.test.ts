@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { profileSettingsSchema } from '../../../src-main/contract/clusters/profiles';
+import { profileSettingsSchema } from '../../../src-main/contract/clusters';
 import { ProfileStore } from '../../../src-main/features/clusters/profile-store';
 import { openApp, problemOf, scratch, writeIn } from '../../support/fixtures';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeText } from '../../../src-main/contract/common/decode-text';
+import { decodeText } from '../../../src-main/contract/decode-text';
 import { OutputReader } from '../../../src-main/features/sweeps/results/output-reader';
 import { SEEDED } from '../../support/arbitraries';
 

@@ -1,5 +1,5 @@
 // The least that a scheduler can be: ids such as 12.head, no arrays, no accounting. Its queue is a folder per job.
-import { makeJob } from '../../../src-main/contract/jobs/jobs';
+import { makeJob } from '../../../src-main/contract/jobs';
 import { quote, words } from '../../../src-main/platform/connection/quote';
 import { runForText } from '../../../src-main/platform/connection/shell';
 import { batchDialect } from '../../../src-main/schedulers/dialect';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { foldArrays } from '../../../src-main/contract/jobs/arrays';
+import { foldArrays } from '../../../src-main/contract/jobs';
 import { parseDefinition } from '../../../src-main/features/sweeps/plan/definition';
 import { definitionFromScript } from '../../../src-main/features/sweeps/plan/from-script';
 import { planSweep } from '../../../src-main/features/sweeps/plan/planner';

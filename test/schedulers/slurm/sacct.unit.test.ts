@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { entryOf } from '../../../src-main/contract/history/history';
+import { entryOf } from '../../../src-main/contract/history';
 import { sacct } from '../../../src-main/schedulers/slurm/sacct';
 import { problemOf } from '../../support/fixtures';
 import { ROOT } from '../../support/paths';

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { which } from '../../../scripts/tools.js';
 import { LocalShell } from '../../../src-main/platform/connection/local-shell';
 import { quote } from '../../../src-main/platform/connection/quote';
-import { makeJob } from '../../../src-main/contract/jobs/jobs';
+import { makeJob } from '../../../src-main/contract/jobs';
 import { logPathsIn } from '../../../src-main/schedulers/slurm/log-paths';
 import { parseHistory } from '../../../src-main/schedulers/slurm/sacct';
 import { parseJobFields } from '../../../src-main/schedulers/slurm/scontrol';

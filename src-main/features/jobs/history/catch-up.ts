@@ -1,6 +1,6 @@
-import { hasHistory, mergeInto } from '../../../contract/history/history';
-import type { Job } from '../../../contract/jobs/jobs';
-import { epochSeconds } from '../../../contract/common/units';
+import { hasHistory, mergeInto } from '../../../contract/history';
+import type { Job } from '../../../contract/jobs';
+import { epochSeconds } from '../../../contract/common';
 import { lookupIds, outcomeWithoutRecord } from '../reconcile';
 import type { Scheduler } from '../../../schedulers/scheduler';
 import { gapsIn, type Period } from './coverage';

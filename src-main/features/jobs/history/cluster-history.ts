@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
-import { hasHistory, mergeInto } from '../../../contract/history/history';
-import type { Job } from '../../../contract/jobs/jobs';
-import { toProblem, type Problem } from '../../../contract/common/problem';
+import { hasHistory, mergeInto } from '../../../contract/history';
+import type { Job } from '../../../contract/jobs';
+import { toProblem, type Problem } from '../../../contract/common';
 import type { Scheduler } from '../../../schedulers/scheduler';
 import { catchUp } from './catch-up';
 import { combined, noRecords, type HistoryStore, type Records } from './history-store';

@@ -1,12 +1,10 @@
 import type { SweepHooks } from '../sweep-hooks';
 import type { Cluster } from '../../clusters/cluster';
 import type { ClusterRegistry } from '../../clusters/registry';
-import { jobsSince, lastActiveAt } from '../../../contract/history/history';
+import { encodeJobs, jobsSince, lastActiveAt } from '../../../contract/history';
 import type { HistoryReply } from '../../../contract/api/jobs';
-import { encodeJobs } from '../../../contract/history/packing';
-import type { Job } from '../../../contract/jobs/jobs';
-import type { Problem } from '../../../contract/common/problem';
-import { epochSeconds } from '../../../contract/common/units';
+import type { Job } from '../../../contract/jobs';
+import { epochSeconds, type Problem } from '../../../contract/common';
 import { ClusterHistory } from './cluster-history';
 import { historyPath, HistoryStore, LIMITS, type Records } from './history-store';
 

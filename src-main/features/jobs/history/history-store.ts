@@ -2,10 +2,9 @@ import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { jobSourceOf, type Profile } from '../../../contract/clusters/profiles';
-import { lastActiveAt, mergeInto } from '../../../contract/history/history';
-import type { Job } from '../../../contract/jobs/jobs';
-import { packHistory, unpackHistory, type Row } from '../../../contract/history/packing';
+import { jobSourceOf, type Profile } from '../../../contract/clusters';
+import { lastActiveAt, mergeInto, packHistory, unpackHistory, type Row } from '../../../contract/history';
+import type { Job } from '../../../contract/jobs';
 import { VersionedFile } from '../../../platform/storage/versioned-file';
 import { joined } from './coverage';
 

@@ -1,13 +1,12 @@
 // Plans a batch script that goes to the scheduler as it is: a run for each task of its array.
-import { NO_CLASS } from '../../../contract/preemption/preemption';
+import { NO_CLASS } from '../../../contract/preemption';
 import { posix } from 'node:path';
 import type { Cluster } from '../../clusters/cluster';
 import { resolveFolder } from '../../../platform/connection/files';
 import { quote, words } from '../../../platform/connection/quote';
-import { decodeText } from '../../../contract/common/decode-text';
-import { inputError } from '../../../contract/common/problem';
-import { MAX_RUNS, type BatchScript, type SweepDefinition } from '../../../contract/sweeps/definition';
-import { fieldError } from '../../../contract/common/validation';
+import { decodeText } from '../../../contract/decode-text';
+import { fieldError, inputError } from '../../../contract/common';
+import { MAX_RUNS, type BatchScript, type SweepDefinition } from '../../../contract/sweeps';
 import { prologueFile } from '../../../schedulers/runner/job-files';
 import type { ScriptRequest } from '../../../schedulers/batch-scripts';
 import type { RunResources } from '../../../schedulers/submission';

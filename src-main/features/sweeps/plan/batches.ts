@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { failure } from '../../../contract/common/problem';
-import type { Cost } from '../../../contract/sweeps/sweeps';
-import { plural } from '../../../contract/common/units';
+import { failure, plural } from '../../../contract/common';
+import type { Cost } from '../../../contract/sweeps';
 import { scriptJobSchema } from '../../../schedulers/batch-scripts';
 import type { RunRequest } from '../../../schedulers/submission';
 import type { SiteRules } from '../../../schedulers/dialect';

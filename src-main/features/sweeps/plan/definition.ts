@@ -1,9 +1,7 @@
 import { setsWorkdir } from '../../../schedulers/registry';
-import { NAME } from '../../../contract/sweeps/placeholders';
-import { inputError } from '../../../contract/common/problem';
-import { knownKeysAt, resultSpecSchema, sweepDefinitionSchema } from '../../../contract/sweeps/definition';
-import type { Resources, ResultSpec, SweepDefinition } from '../../../contract/sweeps/definition';
-import { fieldError, validate } from '../../../contract/common/validation';
+import { knownKeysAt, NAME, resultSpecSchema, sweepDefinitionSchema } from '../../../contract/sweeps';
+import type { Resources, ResultSpec, SweepDefinition } from '../../../contract/sweeps';
+import { fieldError, inputError, validate } from '../../../contract/common';
 import { z } from 'zod';
 import { parseTable } from './table';
 

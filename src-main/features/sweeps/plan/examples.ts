@@ -2,7 +2,7 @@ import checkpointing from '../../../../assets/examples/checkpointing.yaml?raw';
 import pi from '../../../../assets/examples/estimate-pi.yaml?raw';
 import training from '../../../../assets/examples/gpu-training.yaml?raw';
 import collectives from '../../../../assets/examples/mpi-collectives.yaml?raw';
-import type { SweepDefinition } from '../../../contract/sweeps/definition';
+import type { SweepDefinition } from '../../../contract/sweeps';
 import { parseSweepFile } from './sweep-file';
 
 const TEXTS = {

@@ -1,9 +1,5 @@
-import { groupBy } from '../../../contract/common/lists';
-import { inputError } from '../../../contract/common/problem';
-import { numberIn } from '../../../contract/sweeps/results';
-import { MAX_RUNS, type SweepDefinition } from '../../../contract/sweeps/definition';
-import { variableOf } from '../../../contract/common/names';
-import { didYouMean, fieldError } from '../../../contract/common/validation';
+import { didYouMean, fieldError, groupBy, inputError, variableOf } from '../../../contract/common';
+import { MAX_RUNS, numberIn, type SweepDefinition } from '../../../contract/sweeps';
 import { DECIMAL_COMMA } from '../../../platform/tabular/numbers';
 import { valuesOf, type Values } from './ranges';
 

@@ -1,10 +1,8 @@
 import { jobNameIn } from '../../../schedulers/registry';
 import { posix } from 'node:path';
-import { joinWords } from '../../../contract/common/command-line';
-import { languageOf, placeholdersIn, splitAtBraces } from '../../../contract/sweeps/placeholders';
-import { inputError } from '../../../contract/common/problem';
-import { sweepDefinitionSchema, type BatchScript, type SweepDefinition } from '../../../contract/sweeps/definition';
-import { BUILT_IN_NAMES } from '../../../contract/common/names';
+import { BUILT_IN_NAMES, inputError, joinWords } from '../../../contract/common';
+import { languageOf, placeholdersIn, splitAtBraces, sweepDefinitionSchema } from '../../../contract/sweeps';
+import type { BatchScript, SweepDefinition } from '../../../contract/sweeps';
 import type { BatchDialect } from '../../../schedulers/dialect';
 
 /** Doubled braces and format specs are for `str.format`, unless the script has f-strings of its own. */

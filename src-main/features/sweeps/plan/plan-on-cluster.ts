@@ -1,8 +1,6 @@
 import type { Cluster } from '../../clusters/cluster';
-import type { SweepDefinition } from '../../../contract/sweeps/definition';
-import { newToken } from '../../../contract/common/names';
-import type { Plan, PlanPreview, Ticket } from '../../../contract/sweeps/sweeps';
-import { epochSeconds } from '../../../contract/common/units';
+import type { Plan, PlanPreview, SweepDefinition, Ticket } from '../../../contract/sweeps';
+import { epochSeconds, newToken } from '../../../contract/common';
 import { filesFolder } from '../../../schedulers/runner/layout';
 import { slug } from '../../../platform/storage/slug';
 import { planBatchScript } from './batch-script';

@@ -1,6 +1,5 @@
-import { placeholdersIn } from '../../../contract/sweeps/placeholders';
-import type { SweepDefinition } from '../../../contract/sweeps/definition';
-import { RESOURCE_NAMES, variableOf } from '../../../contract/common/names';
+import { placeholdersIn, type SweepDefinition } from '../../../contract/sweeps';
+import { RESOURCE_NAMES, variableOf } from '../../../contract/common';
 import type { Scheduler } from '../../../schedulers/scheduler';
 import { parameterNames } from './expand';
 import type { Scope } from './scope';

@@ -1,8 +1,7 @@
-import { NO_CLASS, type JobClass } from '../../../contract/preemption/preemption';
+import { NO_CLASS, type JobClass } from '../../../contract/preemption';
 import { isAbsoluteWord, quote, quotePath } from '../../../platform/connection/quote';
-import { failure } from '../../../contract/common/problem';
-import type { Resources, SweepDefinition } from '../../../contract/sweeps/definition';
-import type { Cost, PlannedRun } from '../../../contract/sweeps/sweeps';
+import { failure } from '../../../contract/common';
+import type { Cost, PlannedRun, Resources, SweepDefinition } from '../../../contract/sweeps';
 import { prologueFile, type Prologue } from '../../../schedulers/runner/job-files';
 import { checkoutFolder, runFolder } from '../../../schedulers/runner/layout';
 import type { RunRequest } from '../../../schedulers/submission';

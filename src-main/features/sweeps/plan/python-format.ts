@@ -1,4 +1,4 @@
-import { inputError } from '../../../contract/common/problem';
+import { inputError } from '../../../contract/common';
 
 const SPEC = /^(?:(.)?([<>^=]))?([+ -])?(0)?(\d{1,4})?([,_])?(?:\.(\d{1,2}))?([sdfFeEgGxX%])?$/;
 

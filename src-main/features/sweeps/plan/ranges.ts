@@ -1,5 +1,5 @@
-import type { Parameter } from '../../../contract/sweeps/definition';
-import { fieldError } from '../../../contract/common/validation';
+import type { Parameter } from '../../../contract/sweeps';
+import { fieldError } from '../../../contract/common';
 
 /** A parameter's values, counted without being made, so that a huge range is refused at once. */
 export interface Values {

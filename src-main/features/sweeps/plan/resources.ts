@@ -1,7 +1,5 @@
-import type { Resources } from '../../../contract/sweeps/definition';
-import { RESOURCE_NAMES, type ResourceName } from '../../../contract/common/names';
-import { parseDuration, parseMemory } from '../../../contract/common/units';
-import { fieldError } from '../../../contract/common/validation';
+import type { Resources } from '../../../contract/sweeps';
+import { fieldError, parseDuration, parseMemory, RESOURCE_NAMES, type ResourceName } from '../../../contract/common';
 import type { RunResources } from '../../../schedulers/submission';
 import type { Combination } from './expand';
 import type { Scope } from './scope';

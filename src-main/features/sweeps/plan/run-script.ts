@@ -1,7 +1,6 @@
 import { quote } from '../../../platform/connection/quote';
-import { languageOf } from '../../../contract/sweeps/placeholders';
-import type { SweepDefinition } from '../../../contract/sweeps/definition';
-import { variableOf } from '../../../contract/common/names';
+import { languageOf, type SweepDefinition } from '../../../contract/sweeps';
+import { variableOf } from '../../../contract/common';
 import { parameterNames, type Combination } from './expand';
 import type { Filler, Scope } from './scope';
 

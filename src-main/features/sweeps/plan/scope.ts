@@ -1,9 +1,6 @@
 import { quote, quotePath } from '../../../platform/connection/quote';
-import type { Language } from '../../../contract/sweeps/placeholders';
-import { HOLE, holeContexts } from '../../../contract/sweeps/shell-context';
-import type { SweepDefinition } from '../../../contract/sweeps/definition';
-import { BUILT_IN_NAMES, type BuiltInName } from '../../../contract/common/names';
-import { fieldError } from '../../../contract/common/validation';
+import { HOLE, holeContexts, type Language, type SweepDefinition } from '../../../contract/sweeps';
+import { BUILT_IN_NAMES, fieldError, type BuiltInName } from '../../../contract/common';
 import { runFolder, sharedFolders } from '../../../schedulers/runner/layout';
 import { parameterNames, type Combination } from './expand';
 import { pythonFormat } from './python-format';

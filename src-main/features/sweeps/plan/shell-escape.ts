@@ -1,6 +1,6 @@
 import { quote } from '../../../platform/connection/quote';
-import { inputError } from '../../../contract/common/problem';
-import { isDoubleQuoted, type Frame, type HoleContext } from '../../../contract/sweeps/shell-context';
+import { inputError } from '../../../contract/common';
+import { isDoubleQuoted, type Frame, type HoleContext } from '../../../contract/sweeps';
 
 const forDoubleQuotes = (value: string): string => value.replace(/[\\$`"]/g, '\\$&');
 const forExpandingText = (value: string): string => value.replace(/[\\$`]/g, '\\$&');

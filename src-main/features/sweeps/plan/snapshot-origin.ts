@@ -6,7 +6,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { z } from 'zod';
-import type { LocalFile } from '../../../contract/sweeps/definition';
+import type { LocalFile } from '../../../contract/sweeps';
 import type { Item } from '../../files/copy';
 import type { Snapshot } from './snapshot';
 

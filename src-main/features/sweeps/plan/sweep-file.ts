@@ -1,9 +1,8 @@
 import { dirname, isAbsolute, normalize, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
-import { inputError, JobdeckError, toProblem } from '../../../contract/common/problem';
-import type { LocalFile, SweepDefinition } from '../../../contract/sweeps/definition';
-import { fieldError, renameField } from '../../../contract/common/validation';
+import { fieldError, inputError, JobdeckError, renameField, toProblem } from '../../../contract/common';
+import type { LocalFile, SweepDefinition } from '../../../contract/sweeps';
 import { fromFolder, readUserFile } from '../../../platform/storage/user-file';
 import { parseDefinition } from './definition';
 

@@ -1,7 +1,5 @@
 import { parse } from 'csv-parse/sync';
-import { toProblem } from '../../../contract/common/problem';
-import { plural } from '../../../contract/common/units';
-import { fieldError } from '../../../contract/common/validation';
+import { fieldError, plural, toProblem } from '../../../contract/common';
 import { headerName } from '../../../platform/tabular/header';
 import { DECIMAL_COMMA } from '../../../platform/tabular/numbers';
 import { csvOptions, findDelimiter, splitLine } from '../../../platform/tabular/records';

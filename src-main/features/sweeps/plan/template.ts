@@ -1,5 +1,5 @@
-import { splitAtBraces, type Braces, type Language, type Syntax } from '../../../contract/sweeps/placeholders';
-import { didYouMean, fieldError } from '../../../contract/common/validation';
+import { splitAtBraces, type Braces, type Language, type Syntax } from '../../../contract/sweeps';
+import { didYouMean, fieldError } from '../../../contract/common';
 
 export type Placeholder = Pick<Braces, 'name' | 'format'>;
 

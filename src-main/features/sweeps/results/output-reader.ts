@@ -1,7 +1,7 @@
 import { TextDecoder } from '@exodus/bytes/encoding-lite.js';
-import { encodingOf } from '../../../contract/common/decode-text';
-import { withoutEscapes } from '../../../contract/common/plain-text';
-import type { ResultSpec } from '../../../contract/sweeps/definition';
+import { encodingOf } from '../../../contract/decode-text';
+import { withoutEscapes } from '../../../contract/common';
+import type { ResultSpec } from '../../../contract/sweeps';
 import { CsvFormat } from './formats/csv';
 import type { Format } from './formats/format';
 import { ImbFormat } from './formats/imb';

@@ -1,15 +1,6 @@
-import {
-  isCounter,
-  numberIn,
-  type ResultCell,
-  type ResultColumn,
-  type ResultTable,
-} from '../../../contract/sweeps/results';
-import type { ResultSpec } from '../../../contract/sweeps/definition';
-import { describeIndices } from '../../../contract/sweeps/outlook';
-import type { Reduction } from '../../../contract/common/names';
-import type { Run } from '../../../contract/sweeps/sweeps';
-import { formatBytes } from '../../../contract/common/units';
+import { describeIndices, isCounter, numberIn } from '../../../contract/sweeps';
+import type { ResultCell, ResultColumn, ResultSpec, ResultTable, Run } from '../../../contract/sweeps';
+import { formatBytes, type Reduction } from '../../../contract/common';
 import { parameterNames } from '../plan/expand';
 import type { SweepRecord } from '../store/sweep-record';
 import { MAX_COLUMNS } from './formats/format';

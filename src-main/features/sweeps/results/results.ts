@@ -1,10 +1,6 @@
 import type { Shell } from '../../../platform/connection/shell';
-import { keepRecent } from '../../../contract/common/lists';
-import { withoutEscapes } from '../../../contract/common/plain-text';
-import { toProblem, type Problem } from '../../../contract/common/problem';
-import type { ResultPreview, ResultTable } from '../../../contract/sweeps/results';
-import type { Objective, SweepDefinition } from '../../../contract/sweeps/definition';
-import type { Reduction } from '../../../contract/common/names';
+import { keepRecent, toProblem, withoutEscapes, type Problem, type Reduction } from '../../../contract/common';
+import type { Objective, ResultPreview, ResultTable, SweepDefinition } from '../../../contract/sweeps';
 import { parseResultSpec } from '../plan/definition';
 import { runAt, type SweepRecord } from '../store/sweep-record';
 import { OutputReader } from './output-reader';

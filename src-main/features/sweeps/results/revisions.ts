@@ -1,5 +1,5 @@
-import { groupBy } from '../../../contract/common/lists';
-import type { Run } from '../../../contract/sweeps/sweeps';
+import { groupBy } from '../../../contract/common';
+import type { Run } from '../../../contract/sweeps';
 import type { SweepRecord } from '../store/sweep-record';
 
 /** Numbers the versions of a sweep's code from 1, in the order of their use. A retry of the same code has the same number. */

@@ -1,8 +1,8 @@
 import { isAbsoluteWord, quote } from '../../../platform/connection/quote';
 import { runForText, type Shell } from '../../../platform/connection/shell';
-import { baseName } from '../../../contract/files/files';
-import { failure } from '../../../contract/common/problem';
-import type { Run } from '../../../contract/sweeps/sweeps';
+import { baseName } from '../../../contract/files';
+import { failure } from '../../../contract/common';
+import type { Run } from '../../../contract/sweeps';
 import type { Item, Source } from '../../files/copy';
 import { findScript, parseEntries } from '../../files/listing';
 import { RemoteSource, toItems } from '../../files/remote-side';

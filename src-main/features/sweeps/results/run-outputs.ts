@@ -1,6 +1,6 @@
 import { isAbsoluteWord, quote } from '../../../platform/connection/quote';
 import { newMarker, runForBytes, runForText, type Shell } from '../../../platform/connection/shell';
-import type { Run } from '../../../contract/sweeps/sweeps';
+import type { Run } from '../../../contract/sweeps';
 import { hasCheckouts } from '../plan/definition';
 import { Scope } from '../plan/scope';
 import { checkoutFolder, logPath, scriptPath, workdirLink } from '../../../schedulers/runner/layout';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { ResultCell } from '../../../contract/sweeps/results';
+import type { ResultCell } from '../../../contract/sweeps';
 import { MAX_COLUMNS, type Format, type Row } from './formats/format';
 import { Steps, type Cell, type Step } from './steps';
 

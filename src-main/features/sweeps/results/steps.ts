@@ -1,4 +1,4 @@
-import { isCounter, type ResultCell } from '../../../contract/sweeps/results';
+import { isCounter, type ResultCell } from '../../../contract/sweeps';
 
 /** The values of one step, by the places of their columns. They may have been printed on several lines. */
 export type Step = ResultCell[];

@@ -2,13 +2,7 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { Shell } from '../../../platform/connection/shell';
-import {
-  objectiveSchema,
-  resultSpecSchema,
-  type Objective,
-  type ResultSpec,
-} from '../../../contract/sweeps/definition';
-import type { Run } from '../../../contract/sweeps/sweeps';
+import { objectiveSchema, resultSpecSchema, type Objective, type ResultSpec, type Run } from '../../../contract/sweeps';
 import { VersionedFile } from '../../../platform/storage/versioned-file';
 import type { SweepRecord } from '../store/sweep-record';
 import { OutputReader } from './output-reader';

@@ -1,7 +1,7 @@
-import { groupBy } from '../../../contract/common/lists';
+import { groupBy } from '../../../contract/common';
 import { privately, writeFileLine } from '../../../platform/connection/files';
 import { quote } from '../../../platform/connection/quote';
-import type { SubmissionReport } from '../../../contract/sweeps/sweeps';
+import type { SubmissionReport } from '../../../contract/sweeps';
 import type { Queued } from '../../../schedulers/submission';
 import type { BatchDialect } from '../../../schedulers/dialect';
 

@@ -1,6 +1,6 @@
 import { runForText, type Shell } from '../../../platform/connection/shell';
-import type { SubmissionReport } from '../../../contract/sweeps/sweeps';
-import { epochSeconds } from '../../../contract/common/units';
+import type { SubmissionReport } from '../../../contract/sweeps';
+import { epochSeconds } from '../../../contract/common';
 import { revisionFolder, submissionFolder } from '../../../schedulers/runner/layout';
 import type { Scheduler } from '../../../schedulers/scheduler';
 import {

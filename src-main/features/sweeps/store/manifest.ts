@@ -1,10 +1,8 @@
 import { z } from 'zod';
 import { quote } from '../../../platform/connection/quote';
 import { runForText, type Shell } from '../../../platform/connection/shell';
-import { failure, toProblem } from '../../../contract/common/problem';
-import { sweepDefinitionSchema } from '../../../contract/sweeps/definition';
-import { runSchema } from '../../../contract/sweeps/sweeps';
-import { validate } from '../../../contract/common/validation';
+import { failure, toProblem, validate } from '../../../contract/common';
+import { runSchema, sweepDefinitionSchema } from '../../../contract/sweeps';
 import { batchSchema } from '../plan/batches';
 import type { PreparedRun, SweepPlan } from '../plan/planner';
 import { originSchema, type Origin } from '../plan/snapshot-origin';

@@ -1,4 +1,4 @@
-import type { Job, State } from '../../../contract/jobs/jobs';
+import type { Job, State } from '../../../contract/jobs';
 import type { SweepRecord } from './sweep-record';
 
 const CLOCK_SLACK_SECONDS = 1;

@@ -1,7 +1,7 @@
 // The runs of a batch script have no wrapper, so Jobdeck writes their records from what the scheduler says.
 import { runForText, type Shell } from '../../../platform/connection/shell';
-import { isWaiting, type Job } from '../../../contract/jobs/jobs';
-import type { Run } from '../../../contract/sweeps/sweeps';
+import { isWaiting, type Job } from '../../../contract/jobs';
+import type { Run } from '../../../contract/sweeps';
 import type { Batch } from '../plan/batches';
 import type { RunRecord } from '../../../schedulers/runner/run-records';
 import { samplerFiles } from '../../../schedulers/runner/sampler-files';

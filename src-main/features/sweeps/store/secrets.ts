@@ -1,7 +1,7 @@
 import { privately, writeFileLine } from '../../../platform/connection/files';
 import { quote, words } from '../../../platform/connection/quote';
 import type { Ask } from '../../../platform/connection/sign-in';
-import { inputError } from '../../../contract/common/problem';
+import { inputError } from '../../../contract/common';
 import { secretsFolder } from '../../../schedulers/runner/layout';
 
 export type Secrets = Map<string, string>;
@@ -22,7 +22,7 @@ export async function gatherSecrets(names: string[], ask: Ask, has: string[] = [
   const answer = await ask(question, new AbortController().signal).catch(() => null);
   for (const [index, name] of missing.entries()) {
     const value = answer?.values[index];
-    if (!value) throw inputError(`The secret ${name} was not given, so nothing was sent.`);
+    if (!value) throw inputError(`The secret ${name} was not given, so nothing was submitted.`);
     secrets.set(name, value);
   }
   return secrets;

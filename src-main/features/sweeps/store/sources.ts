@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { z } from 'zod';
-import type { LocalFile, SweepDefinition } from '../../../contract/sweeps/definition';
+import type { LocalFile, SweepDefinition } from '../../../contract/sweeps';
 import { listSnapshot } from '../plan/snapshot';
 import { codeIn, digestOf, originSchema, type Origin } from '../plan/snapshot-origin';
 

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { inputError } from '../../../contract/common/problem';
-import { sweepDefinitionSchema } from '../../../contract/sweeps/definition';
-import { holdupSchema, runSchema, type Holdup, type Run } from '../../../contract/sweeps/sweeps';
+import { inputError } from '../../../contract/common';
+import { holdupSchema, runSchema, sweepDefinitionSchema, type Holdup, type Run } from '../../../contract/sweeps';
 import { batchSchema, type Batch } from '../plan/batches';
 import type { Origin } from '../plan/snapshot-origin';
 import { runFolder } from '../../../schedulers/runner/layout';

@@ -1,7 +1,7 @@
 import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { errorCode, failure, inputError, toProblem, type Problem } from '../../../contract/common/problem';
+import { errorCode, failure, inputError, toProblem, type Problem } from '../../../contract/common';
 import { VersionedFile } from '../../../platform/storage/versioned-file';
 import { sweepRecordSchema, type SweepRecord } from './sweep-record';
 import { withUpgradedDefinition } from './upgrade';

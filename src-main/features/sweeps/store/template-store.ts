@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { compareNaturally } from '../../../contract/jobs/jobs';
-import { templateSchema, type Template } from '../../../contract/preferences/preferences';
+import { compareNaturally } from '../../../contract/jobs';
+import { templateSchema, type Template } from '../../../contract/preferences';
 import { VersionedFile } from '../../../platform/storage/versioned-file';
 
 /** Forms that the user saved under a name. They serve every cluster. */

@@ -1,8 +1,6 @@
 // From format 1 to 2. A stored definition is spelled anew, so that it goes on meaning what it did.
-import { NAME, splitAtBraces, languageOf } from '../../../contract/sweeps/placeholders';
-import { isRecord } from '../../../contract/common/lists';
-import { sweepDefinitionSchema, type SweepDefinition } from '../../../contract/sweeps/definition';
-import { BUILT_IN_NAMES } from '../../../contract/common/names';
+import { languageOf, NAME, splitAtBraces, sweepDefinitionSchema, type SweepDefinition } from '../../../contract/sweeps';
+import { BUILT_IN_NAMES, isRecord } from '../../../contract/common';
 import { hasCheckouts } from '../plan/definition';
 import { parameterNames } from '../plan/expand';
 

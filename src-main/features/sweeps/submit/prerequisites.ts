@@ -1,7 +1,7 @@
 import { isJobId } from '../../../schedulers/registry';
-import type { Job } from '../../../contract/jobs/jobs';
-import type { Holdup, Run } from '../../../contract/sweeps/sweeps';
-import { plural } from '../../../contract/common/units';
+import type { Job } from '../../../contract/jobs';
+import type { Holdup, Run } from '../../../contract/sweeps';
+import { plural } from '../../../contract/common';
 import type { JobMonitor } from '../../jobs/job-monitor';
 import { findLatest } from '../../jobs/job-query';
 import type { Submission } from '../../../schedulers/submission';

@@ -2,12 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../../clusters/cluster';
 import type { Ask } from '../../../platform/connection/sign-in';
 import type { Emit } from '../../../contract/api/calls';
-import { failure, inputError } from '../../../contract/common/problem';
-import { numberIn } from '../../../contract/sweeps/results';
-import { MAX_RUNS, type LocalFile, type SweepDefinition } from '../../../contract/sweeps/definition';
-import { describeIndices } from '../../../contract/sweeps/outlook';
-import type { Change, Run } from '../../../contract/sweeps/sweeps';
-import { fieldError } from '../../../contract/common/validation';
+import { failure, fieldError, inputError } from '../../../contract/common';
+import { describeIndices, MAX_RUNS, numberIn } from '../../../contract/sweeps';
+import type { Change, LocalFile, Run, SweepDefinition } from '../../../contract/sweeps';
 import { expand, isRange, parameterNames, type Combination } from '../plan/expand';
 import { definitionOn, planAt } from '../plan/plan-on-cluster';
 import { allRuns, type SweepPlan } from '../plan/planner';
@@ -121,7 +118,7 @@ export async function planRevision(cluster: Cluster, sweep: SweepRecord, revisio
       throw inputError(`Line ${sharing + 1} of the script goes by the number of runs, which more runs would change.`, {
         field: 'script',
       });
-    if (chosen.length === 0) throw inputError('There is nothing to send: no run is to go again, and no value is new.');
+    if (chosen.length === 0) throw inputError('There is nothing to submit: no run needs a retry, and no value is new.');
     return chosen;
   };
   const files = hasNewFiles ? filesFolder(revisionFolder(sweep.directory, revision.token)) : sweep.filesFolder;
@@ -130,7 +127,7 @@ export async function planRevision(cluster: Cluster, sweep: SweepRecord, revisio
     choose,
     isAccepted: isSame('script') && isSame('resources'),
   });
-  const warning = `Not sent again, since the sweep no longer has their values: runs ${describeIndices(withdrawn)}.`;
+  const warning = `Not submitted again, since the sweep no longer has their values: runs ${describeIndices(withdrawn)}.`;
   return withdrawn.length > 0 ? { ...plan, warnings: [warning, ...plan.warnings] } : plan;
 }
 

@@ -1,4 +1,4 @@
-import type { Run } from '../../../contract/sweeps/sweeps';
+import type { Run } from '../../../contract/sweeps';
 import { scaled } from '../track/pauses';
 
 const GAP_MS = { first: scaled(2000), whileActive: scaled(10_000), longest: scaled(60_000) };

@@ -1,4 +1,4 @@
-import type { Holdup } from '../../../contract/sweeps/sweeps';
+import type { Holdup } from '../../../contract/sweeps';
 import type { Batch } from '../plan/batches';
 import { jobFiles } from '../../../schedulers/runner/job-files';
 import type { Scheduler } from '../../../schedulers/scheduler';

@@ -1,5 +1,5 @@
 import { runForText, type Shell } from '../../../platform/connection/shell';
-import type { Run, RunAttempt } from '../../../contract/sweeps/sweeps';
+import type { Run, RunAttempt } from '../../../contract/sweeps';
 import { archiveFolder } from '../../../schedulers/runner/layout';
 import { parseRecords, readRecordsScript, type RunHistory } from '../../../schedulers/runner/run-records';
 import { requireFolderScript } from '../store/sweep-folder';

@@ -1,8 +1,8 @@
 import type { Cluster } from '../../clusters/cluster';
 import { quote } from '../../../platform/connection/quote';
 import { runForText } from '../../../platform/connection/shell';
-import { isFailure, isWaiting, type Job } from '../../../contract/jobs/jobs';
-import type { Run } from '../../../contract/sweeps/sweeps';
+import { isFailure, isWaiting, type Job } from '../../../contract/jobs';
+import type { Run } from '../../../contract/sweeps';
 import { applyAction } from '../../jobs/job-actions';
 import { haltMarker, revisionFolder } from '../../../schedulers/runner/layout';
 import { markCancelledScript } from '../../../schedulers/runner/run-records';

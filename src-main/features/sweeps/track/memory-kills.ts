@@ -1,6 +1,6 @@
 import { quote } from '../../../platform/connection/quote';
 import { runForText, type Shell } from '../../../platform/connection/shell';
-import type { Run } from '../../../contract/sweeps/sweeps';
+import type { Run } from '../../../contract/sweeps';
 import { logPath, submissionFolder } from '../../../schedulers/runner/layout';
 import type { RunRecord } from '../../../schedulers/runner/run-records';
 import type { SweepRecord } from '../store/sweep-record';

@@ -1,6 +1,5 @@
-import { isActive } from '../../../contract/jobs/jobs';
-import { BEING_PREEMPTED } from '../../../contract/sweeps/run-states';
-import type { Run } from '../../../contract/sweeps/sweeps';
+import { isActive } from '../../../contract/jobs';
+import { BEING_PREEMPTED, type Run } from '../../../contract/sweeps';
 import type { JobMonitor } from '../../jobs/job-monitor';
 import { hasActiveRuns, type SweepRecord } from '../store/sweep-record';
 import { scaled } from './pauses';

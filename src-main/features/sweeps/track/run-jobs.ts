@@ -1,5 +1,5 @@
-import type { Job } from '../../../contract/jobs/jobs';
-import type { Run } from '../../../contract/sweeps/sweeps';
+import type { Job } from '../../../contract/jobs';
+import type { Run } from '../../../contract/sweeps';
 import type { SweepRecord } from '../store/sweep-record';
 
 /** Schedulers reuse ids, so it takes the name of an array to tell whose it is. */

@@ -1,6 +1,5 @@
-import { serialOf, type Job, type State } from '../../../contract/jobs/jobs';
-import { BEING_PREEMPTED } from '../../../contract/sweeps/run-states';
-import type { Run, StopCause } from '../../../contract/sweeps/sweeps';
+import { serialOf, type Job, type State } from '../../../contract/jobs';
+import { BEING_PREEMPTED, type Run, type StopCause } from '../../../contract/sweeps';
 import { outcomeWithoutRecord } from '../../jobs/reconcile';
 import type { Attempt, RunRecord } from '../../../schedulers/runner/run-records';
 

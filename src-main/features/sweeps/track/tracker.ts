@@ -1,9 +1,7 @@
 import { runSections } from '../../../platform/connection/shell';
-import { isActive, type Job } from '../../../contract/jobs/jobs';
-import { failure, isLinkProblem, toProblem, type Problem } from '../../../contract/common/problem';
-import { NOT_STARTED } from '../../../contract/sweeps/run-states';
-import type { Run } from '../../../contract/sweeps/sweeps';
-import { epochSeconds } from '../../../contract/common/units';
+import { isActive, type Job } from '../../../contract/jobs';
+import { epochSeconds, failure, isLinkProblem, toProblem, type Problem } from '../../../contract/common';
+import { NOT_STARTED, type Run } from '../../../contract/sweeps';
 import type { JobMonitor } from '../../jobs/job-monitor';
 import { tidyCheckouts } from '../../../schedulers/runner/checkouts';
 import {

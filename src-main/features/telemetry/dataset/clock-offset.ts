@@ -1,4 +1,4 @@
-import type { TelemetryStream } from '../../../contract/telemetry/telemetry';
+import type { TelemetryStream } from '../../../contract/telemetry';
 
 export interface Span {
   from: number;

@@ -1,9 +1,16 @@
 import type { CallOutput } from '../../../contract/api/calls';
 import type { DatasetFilter, DatasetPage, DatasetJobSource } from '../../../contract/api/telemetry';
-import type { Dataset, DatasetFigures, DatasetJob, NodeData } from '../../../contract/telemetry/dataset';
-import type { TelemetryStream, Telemetry, TelemetryQuery } from '../../../contract/telemetry/telemetry';
+import type {
+  Dataset,
+  DatasetFigures,
+  DatasetJob,
+  NodeData,
+  Telemetry,
+  TelemetryQuery,
+  TelemetryStream,
+} from '../../../contract/telemetry';
 import type { ClusterRegistry } from '../../clusters/registry';
-import { inputError, JobdeckError, toProblem } from '../../../contract/common/problem';
+import { inputError, JobdeckError, toProblem } from '../../../contract/common';
 import type { TelemetryFiles } from '../files/telemetry-files';
 import type { Loading, Loadings } from '../loading';
 import { fileIndexKey, filesOfJob, indexFiles, type JobFile } from './file-index';

@@ -1,6 +1,6 @@
 import { appendFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { chunks } from '../../../contract/common/lists';
+import { chunks } from '../../../contract/common';
 import { cancellable, sqlPath, sqlText } from '../files/database';
 import { namesIn, pathIn, type DatasetFolder } from './folder';
 import { parquetIn, saveParquet, select, type Reader } from './tables';

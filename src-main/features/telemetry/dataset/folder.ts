@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import type { Cluster } from '../../clusters/cluster';
 import { quote, words } from '../../../platform/connection/quote';
 import { runForText } from '../../../platform/connection/shell';
-import { childPath } from '../../../contract/files/files';
-import { inputError } from '../../../contract/common/problem';
+import { childPath } from '../../../contract/files';
+import { inputError } from '../../../contract/common';
 import { findScript, parseEntries } from '../../files/listing';
 import { findPath, type FoundPath } from '../files/local-file';
 

@@ -1,8 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Dataset } from '../../../contract/telemetry/dataset';
-import { inputError, toProblem } from '../../../contract/common/problem';
-import { plural } from '../../../contract/common/units';
+import type { Dataset } from '../../../contract/telemetry';
+import { inputError, plural, toProblem } from '../../../contract/common';
 import type { FoundPath } from '../files/local-file';
 import { fileIndexKey, indexFiles } from './file-index';
 import type { DatasetFolder } from './folder';

@@ -1,12 +1,7 @@
-import {
-  SPREAD_EDGES,
-  type DatasetFigures,
-  type DatasetJob,
-  type DatasetSort,
-  type Spread,
-} from '../../../contract/telemetry/dataset';
+import { SPREAD_EDGES } from '../../../contract/telemetry';
+import type { DatasetFigures, DatasetJob, DatasetSort, Spread } from '../../../contract/telemetry';
 import type { DatasetFilter, DatasetPage } from '../../../contract/api/telemetry';
-import { STATES, type State } from '../../../contract/jobs/jobs';
+import { STATES, type State } from '../../../contract/jobs';
 import { sqlText } from '../files/database';
 import { decodeExit, stateWords } from './job-states';
 import { NODES_SQL } from './log-rows';

@@ -1,15 +1,8 @@
 import pLimit from 'p-limit';
-import type { DatasetJob } from '../../../contract/telemetry/dataset';
-import { compareNaturally } from '../../../contract/jobs/jobs';
-import { toProblem } from '../../../contract/common/problem';
-import {
-  makeTelemetry,
-  type Allocation,
-  type Telemetry,
-  type TelemetryQuery,
-  type TelemetryStream,
-} from '../../../contract/telemetry/telemetry';
-import { plural } from '../../../contract/common/units';
+import { makeTelemetry } from '../../../contract/telemetry';
+import type { Allocation, DatasetJob, Telemetry, TelemetryQuery, TelemetryStream } from '../../../contract/telemetry';
+import { compareNaturally } from '../../../contract/jobs';
+import { plural, toProblem } from '../../../contract/common';
 import { clockOffset, spanOf, type Span } from './clock-offset';
 import type { JobFile } from './file-index';
 

@@ -1,5 +1,5 @@
-import type { DatasetJob } from '../../../contract/telemetry/dataset';
-import type { State } from '../../../contract/jobs/jobs';
+import type { DatasetJob } from '../../../contract/telemetry';
+import type { State } from '../../../contract/jobs';
 
 /** By Slurm's number for the state, which is the low byte of the log's. */
 const BASE_STATES: [word: string, State][] = [

@@ -1,12 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import {
-  NODE_METRIC_NAMES,
-  type DatasetNode,
-  type NodeData,
-  type NodeMetricName,
-} from '../../../contract/telemetry/dataset';
-import type { Point, TelemetryQuery } from '../../../contract/telemetry/telemetry';
+import { NODE_METRIC_NAMES } from '../../../contract/telemetry';
+import type { DatasetNode, NodeData, NodeMetricName, Point, TelemetryQuery } from '../../../contract/telemetry';
 import { sqlText } from '../files/database';
 import type { FoundPath } from '../files/local-file';
 import { thin } from '../series';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Cluster } from '../../clusters/cluster';
-import { inputError } from '../../../contract/common/problem';
+import { inputError } from '../../../contract/common';
 import { bareName } from '../../../platform/tabular/header';
 import { sqlPath, sqlText, withDatabase } from '../files/database';
 import type { FileCache } from '../files/file-cache';

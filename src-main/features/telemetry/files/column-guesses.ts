@@ -1,4 +1,4 @@
-import type { ColumnPreview } from '../../../contract/telemetry/telemetry';
+import type { ColumnPreview } from '../../../contract/telemetry';
 import { looksLikeTime } from './time-cells';
 
 type Guess = ColumnPreview['guesses'][number];

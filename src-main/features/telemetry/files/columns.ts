@@ -1,5 +1,5 @@
-import { inputError } from '../../../contract/common/problem';
-import { isInRange, METRIC_NAMES, METRICS, type MetricName } from '../../../contract/telemetry/telemetry';
+import { inputError } from '../../../contract/common';
+import { isInRange, METRIC_NAMES, METRICS, type MetricName } from '../../../contract/telemetry';
 import { bareName } from '../../../platform/tabular/header';
 import { MISSING } from './number-cells';
 

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import type { DuckDBConnection } from '@duckdb/node-api';
-import { inputError } from '../../../contract/common/problem';
+import { inputError } from '../../../contract/common';
 import type { Loading } from '../loading';
 import { NotClean, scanCleanRows, type CleanCell } from './clean-rows';
 import { isGpuMetric } from './columns';

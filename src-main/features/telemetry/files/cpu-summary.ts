@@ -1,6 +1,6 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
-import { inputError } from '../../../contract/common/problem';
-import { isInRange, makeTelemetry, type Telemetry, type TelemetryStream } from '../../../contract/telemetry/telemetry';
+import { inputError } from '../../../contract/common';
+import { isInRange, makeTelemetry, type Telemetry, type TelemetryStream } from '../../../contract/telemetry';
 import { bareName } from '../../../platform/tabular/header';
 import { findColumns, isGpuMetric, unitsOf, type Columns } from './columns';
 import { findDecimalMark } from '../../../platform/tabular/numbers';

@@ -1,7 +1,7 @@
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
-import { failure } from '../../../contract/common/problem';
+import { failure } from '../../../contract/common';
 import type { Loading } from '../loading';
 
 const PROGRESS_MS = 200;

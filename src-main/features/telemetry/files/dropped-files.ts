@@ -1,6 +1,6 @@
 import { appendFile, mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { errorCode, failure, toProblem } from '../../../contract/common/problem';
+import { errorCode, failure, toProblem } from '../../../contract/common';
 
 const KEPT_MS = 86_400_000;
 

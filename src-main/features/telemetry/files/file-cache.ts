@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdir, mkdtemp, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
-import { errorCode } from '../../../contract/common/problem';
+import { errorCode } from '../../../contract/common';
 
 const DEFAULT_LIMIT_BYTES = 4 * 2 ** 30;
 const UNFINISHED = 'unfinished-';

@@ -1,5 +1,5 @@
-import { inputError } from '../../../contract/common/problem';
-import type { MetricName } from '../../../contract/telemetry/telemetry';
+import { inputError } from '../../../contract/common';
+import type { MetricName } from '../../../contract/telemetry';
 import { isCleanStamp, type CleanCell } from './clean-rows';
 import { describeImplausible, unitsOf, type Columns } from './columns';
 import { sqlText } from './database';

@@ -1,4 +1,4 @@
-import type { Point } from '../../../contract/telemetry/telemetry';
+import type { Point } from '../../../contract/telemetry';
 
 /** From this limit on, two of the points are spent on the line's ends. */
 const LEAST_FOR_ENDS = 5;

@@ -1,7 +1,6 @@
 import { open } from 'node:fs/promises';
-import { inputError } from '../../../contract/common/problem';
-import { rangeOf, type MetricName } from '../../../contract/telemetry/telemetry';
-import { plural } from '../../../contract/common/units';
+import { inputError, plural } from '../../../contract/common';
+import { rangeOf, type MetricName } from '../../../contract/telemetry';
 import type { Loading } from '../loading';
 import { digest, type Digest } from './digest';
 import type { Imported } from './import-samples';

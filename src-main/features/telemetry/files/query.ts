@@ -1,10 +1,5 @@
-import {
-  makeTelemetry,
-  type Metric,
-  type Telemetry,
-  type TelemetryQuery,
-  type TelemetryStream,
-} from '../../../contract/telemetry/telemetry';
+import { makeTelemetry } from '../../../contract/telemetry';
+import type { Metric, Telemetry, TelemetryQuery, TelemetryStream } from '../../../contract/telemetry';
 import { isGpuMetric } from './columns';
 import { digest, type Digest } from './digest';
 import { roundedSeconds, toPoints } from './outline';

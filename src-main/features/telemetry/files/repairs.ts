@@ -1,5 +1,5 @@
 // Queries that give rows of samples what their file leaves out. Each takes a relation with `t` and `stream`.
-import type { MetricName } from '../../../contract/telemetry/telemetry';
+import type { MetricName } from '../../../contract/telemetry';
 import { KEY_SEPARATOR } from './stream-names';
 import { commonest } from '../../../platform/tabular/layout';
 

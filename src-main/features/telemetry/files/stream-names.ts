@@ -1,5 +1,5 @@
-import { compareNaturally } from '../../../contract/jobs/jobs';
-import type { TelemetryStream } from '../../../contract/telemetry/telemetry';
+import { compareNaturally } from '../../../contract/jobs';
+import type { TelemetryStream } from '../../../contract/telemetry';
 import { isGpuMetric, type Columns } from './columns';
 
 export type StreamName = Pick<TelemetryStream, 'node' | 'step' | 'task' | 'gpu'>;

@@ -2,16 +2,9 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import type { ClusterRegistry } from '../../clusters/registry';
-import { keepRecent } from '../../../contract/common/lists';
-import { inputError, JobdeckError } from '../../../contract/common/problem';
-import {
-  COLUMN_NAMES,
-  type ColumnPreview,
-  type Telemetry,
-  type TelemetryQuery,
-  type TelemetryFile,
-} from '../../../contract/telemetry/telemetry';
-import { plural } from '../../../contract/common/units';
+import { inputError, JobdeckError, keepRecent, plural } from '../../../contract/common';
+import { COLUMN_NAMES } from '../../../contract/telemetry';
+import type { ColumnPreview, Telemetry, TelemetryFile, TelemetryQuery } from '../../../contract/telemetry';
 import type { Loading } from '../loading';
 import { guessColumns } from './column-guesses';
 import { describeImplausible, findColumns, notTelemetry, type Columns } from './columns';

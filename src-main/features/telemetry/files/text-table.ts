@@ -5,7 +5,7 @@ import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { constants, createGunzip } from 'node:zlib';
 import { TextDecoder } from '@exodus/bytes/encoding-lite.js';
-import { errorCode, inputError, JobdeckError } from '../../../contract/common/problem';
+import { errorCode, inputError, JobdeckError } from '../../../contract/common';
 import { readBytes, type Layout } from '../../../platform/tabular/layout';
 import { splitLine } from '../../../platform/tabular/records';
 import type { Loading } from '../loading';

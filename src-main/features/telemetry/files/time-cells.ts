@@ -1,4 +1,4 @@
-import { inputError } from '../../../contract/common/problem';
+import { inputError } from '../../../contract/common';
 import { sqlText } from './database';
 import { numberSql, trimmedSql } from './number-cells';
 

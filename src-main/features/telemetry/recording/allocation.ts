@@ -1,6 +1,6 @@
-import type { Job } from '../../../contract/jobs/jobs';
-import type { Run } from '../../../contract/sweeps/sweeps';
-import type { Allocation } from '../../../contract/telemetry/telemetry';
+import type { Job } from '../../../contract/jobs';
+import type { Run } from '../../../contract/sweeps';
+import type { Allocation } from '../../../contract/telemetry';
 
 /** The scheduler may have forgotten a run's job, and the run may know of its end first. */
 export function allocationOf(job: Job | null, run: Run | null): Allocation {

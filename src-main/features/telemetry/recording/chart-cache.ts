@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { SeenTelemetry, TelemetryStream } from '../../../contract/telemetry/telemetry';
+import type { SeenTelemetry, TelemetryStream } from '../../../contract/telemetry';
 import { VersionedFile } from '../../../platform/storage/versioned-file';
 
 const CHARTS_KEPT = 300;

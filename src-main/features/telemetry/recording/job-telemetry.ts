@@ -1,15 +1,9 @@
 import type { Cluster } from '../../clusters/cluster';
 import type { Subject } from '../../../contract/api/call';
-import { isWaiting, type Job } from '../../../contract/jobs/jobs';
-import { failure } from '../../../contract/common/problem';
-import type { Run, RunAttempt } from '../../../contract/sweeps/sweeps';
-import {
-  makeTelemetry,
-  type SeenTelemetry,
-  type Telemetry,
-  type TelemetryQuery,
-} from '../../../contract/telemetry/telemetry';
-import { epochSeconds } from '../../../contract/common/units';
+import { isWaiting, type Job } from '../../../contract/jobs';
+import { epochSeconds, failure } from '../../../contract/common';
+import type { Run, RunAttempt } from '../../../contract/sweeps';
+import { makeTelemetry, type SeenTelemetry, type Telemetry, type TelemetryQuery } from '../../../contract/telemetry';
 import { profilePath, telemetryFolder } from '../../../schedulers/runner/layout';
 import type { TelemetryFiles } from '../files/telemetry-files';
 import type { Loading } from '../loading';

@@ -1,6 +1,6 @@
-import type { Job } from '../../../contract/jobs/jobs';
-import type { RunAttempt, StopCause } from '../../../contract/sweeps/sweeps';
-import type { Telemetry } from '../../../contract/telemetry/telemetry';
+import type { Job } from '../../../contract/jobs';
+import type { RunAttempt, StopCause } from '../../../contract/sweeps';
+import type { Telemetry } from '../../../contract/telemetry';
 
 const LABELS: Record<StopCause, string> = { preempted: 'Preempted', timeout: 'Time limit' };
 

@@ -1,11 +1,9 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { quote } from '../../../platform/connection/quote';
 import { newMarker, runForBytes, type Shell } from '../../../platform/connection/shell';
-import { compareNaturally } from '../../../contract/jobs/jobs';
-import { keepRecent } from '../../../contract/common/lists';
-import { toProblem } from '../../../contract/common/problem';
-import type { SeenTelemetry, TelemetryQuery } from '../../../contract/telemetry/telemetry';
-import { epochSeconds } from '../../../contract/common/units';
+import { compareNaturally } from '../../../contract/jobs';
+import { epochSeconds, keepRecent, toProblem } from '../../../contract/common';
+import type { SeenTelemetry, TelemetryQuery } from '../../../contract/telemetry';
 import { ChartCache } from './chart-cache';
 import { SamplerFile } from './sampler-file';
 

@@ -1,11 +1,5 @@
-import {
-  isInRange,
-  METRIC_NAMES,
-  type MetricName,
-  type Point,
-  type TelemetryQuery,
-  type TelemetryStream,
-} from '../../../contract/telemetry/telemetry';
+import { isInRange, METRIC_NAMES } from '../../../contract/telemetry';
+import type { MetricName, Point, TelemetryQuery, TelemetryStream } from '../../../contract/telemetry';
 import { integrate, summarise, withGaps } from '../series';
 
 /** These are amounts per sample, where the others are levels and rates. */

@@ -1,6 +1,6 @@
-import type { Job } from '../../../contract/jobs/jobs';
-import type { Allocation, Telemetry, TelemetryStream } from '../../../contract/telemetry/telemetry';
-import { formatBytes, formatDuration } from '../../../contract/common/units';
+import type { Job } from '../../../contract/jobs';
+import type { Allocation, Telemetry, TelemetryStream } from '../../../contract/telemetry';
+import { formatBytes, formatDuration } from '../../../contract/common';
 import type { Usage } from '../../../schedulers/scheduler';
 import { bestUsage, efficiencyOf } from '../../details/efficiency';
 
@@ -26,7 +26,7 @@ export function whyNoSamples({ isOwn, isRun, isBatchScript, hasStarted, hasBegun
   if (hasBegun) return isLive ? 'The first sample is on its way.' : 'It ended before the first sample.';
   if (isRun) return isLive ? 'It has no samples yet, or its sweep has telemetry off.' : 'It was run without telemetry.';
   if (isBatchScript)
-    return `It was sent as it is, without a sampler, so ${isLive ? 'nothing records it yet' : 'nothing recorded it'}.`;
+    return `It was submitted as it is, without a sampler, so ${isLive ? 'nothing records it yet' : 'nothing recorded it'}.`;
   return `Jobdeck did not submit this job, so ${isLive ? 'nothing records it' : 'nothing recorded it'}.`;
 }
 

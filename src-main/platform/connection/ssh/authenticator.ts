@@ -1,6 +1,6 @@
 import ssh2 from 'ssh2';
 import type { AnyAuthMethod, IdentityCallback, ParsedKey, SignCallback, SigningRequestOptions } from 'ssh2';
-import type { JobdeckError } from '../../../contract/common/problem';
+import type { JobdeckError } from '../../../contract/common';
 import type { SignIn } from '../sign-in';
 import { signInError } from '../transport';
 import type { HostConfig } from './host-config';

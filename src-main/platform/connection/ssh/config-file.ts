@@ -1,7 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { decodeText } from '../../../contract/common/decode-text';
+import { decodeText } from '../../../contract/decode-text';
 
 /** OpenSSH's own limit. */
 const MAX_INCLUDE_DEPTH = 16;

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { homedir, hostname, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { SshSettings } from '../../../contract/clusters/profiles';
-import { errorCode, inputError } from '../../../contract/common/problem';
+import type { SshSettings } from '../../../contract/clusters';
+import { errorCode, inputError } from '../../../contract/common';
 import { defaultConfigFile, expandHome, matchesPatterns, readConfigLines } from './config-file';
 
 /** How to reach one host, as `ssh` would. */

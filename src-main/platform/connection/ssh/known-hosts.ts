@@ -1,7 +1,7 @@
 import { createHash, createHmac, randomBytes } from 'node:crypto';
 import { appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { decodeText } from '../../../contract/common/decode-text';
+import { decodeText } from '../../../contract/decode-text';
 import { quote } from '../quote';
 import type { SignIn } from '../sign-in';
 import { signInError } from '../transport';

@@ -1,5 +1,5 @@
-import type { SshSettings } from '../../../contract/clusters/profiles';
-import { inputError, toProblem } from '../../../contract/common/problem';
+import type { SshSettings } from '../../../contract/clusters';
+import { inputError, toProblem } from '../../../contract/common';
 import type { SignIn } from '../sign-in';
 import type { Keepalive, Transport } from '../transport';
 import { hasLiveMaster, needOfOpenSsh } from './choose-transport';

@@ -1,5 +1,5 @@
 // What the system's ssh says, and what it means. It marks neither the kind of a prompt nor that of a failure.
-import type { JobdeckError } from '../../../contract/common/problem';
+import type { JobdeckError } from '../../../contract/common';
 import type { SignIn } from '../sign-in';
 import { connectionError, signInError } from '../transport';
 import type { HostConfig } from './host-config';

@@ -2,7 +2,7 @@ import { execFileSync, spawn, type ChildProcessWithoutNullStreams } from 'node:c
 import { closeSync, constants, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { toProblem } from '../../../contract/common/problem';
+import { toProblem } from '../../../contract/common';
 import { newMarker } from '../shell';
 import type { SignIn } from '../sign-in';
 import { CANCELLED, signInError } from '../transport';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { connect } from 'node:net';
 import { Duplex } from 'node:stream';
 import type { Client } from 'ssh2';
-import type { JobdeckError } from '../../../contract/common/problem';
+import type { JobdeckError } from '../../../contract/common';
 import { connectionError } from '../transport';
 import type { HostConfig } from './host-config';
 

@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 import ssh2, { type Client, type ServerHostKeyAlgorithm } from 'ssh2';
-import { errorCode, toProblem } from '../../../contract/common/problem';
+import { errorCode, toProblem } from '../../../contract/common';
 import type { SignIn } from '../sign-in';
 import { CANCELLED, connectionError, SIGN_IN_SILENCE_SECONDS, signInError, type Keepalive } from '../transport';
 import { Authenticator } from './authenticator';

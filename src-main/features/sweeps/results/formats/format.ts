@@ -1,4 +1,4 @@
-import { numberIn, type ResultCell } from '../../../../contract/sweeps/results';
+import { numberIn, type ResultCell } from '../../../../contract/sweeps';
 
 export const MAX_COLUMNS = 200;
 

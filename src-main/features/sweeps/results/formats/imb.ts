@@ -1,4 +1,4 @@
-import type { ResultCell } from '../../../../contract/sweeps/results';
+import type { ResultCell } from '../../../../contract/sweeps';
 import { headerName } from '../../../../platform/tabular/header';
 import { numbersUnder, type Format, type Row } from './format';
 

@@ -1,4 +1,4 @@
-import { isRecord } from '../../../../contract/common/lists';
+import { isRecord } from '../../../../contract/common';
 import { cellOf, MAX_COLUMNS, type Format, type Row } from './format';
 
 const PYTHON_TOKEN =

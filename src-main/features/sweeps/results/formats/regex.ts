@@ -1,6 +1,5 @@
 import { createContext, Script } from 'node:vm';
-import { errorCode } from '../../../../contract/common/problem';
-import { fieldError } from '../../../../contract/common/validation';
+import { errorCode, fieldError } from '../../../../contract/common';
 import { compilePattern } from '../../plan/definition';
 import { cellOf, type Format, type Row } from './format';
 

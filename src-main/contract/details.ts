@@ -1,6 +1,5 @@
-import type { Resources } from '../sweeps/definition';
-import type { RunState } from '../sweeps/run-states';
-import { formatBytes, formatDuration, parseDuration, spellSeconds } from '../common/units';
+import type { Resources, RunState } from './sweeps';
+import { formatBytes, formatDuration, parseDuration, spellSeconds } from './common';
 
 /** Why a job waits, or what went wrong with it, in plain words. */
 export interface Explanation {

@@ -1,4 +1,4 @@
-import type { Problem } from '../common/problem';
+import type { Problem } from './common';
 
 export interface FileEntry {
   name: string;

@@ -1,0 +1,4 @@
+export * from './activity';
+export * from './clusters';
+export * from './profiles';
+export * from './workers';

@@ -1,0 +1,2 @@
+export * from './preemption';
+export * from './wording';

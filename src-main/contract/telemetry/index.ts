@@ -1,0 +1,4 @@
+export * from './dataset';
+export * from './findings';
+export * from './telemetry';
+export * from './wording';
