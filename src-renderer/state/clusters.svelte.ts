@@ -1,4 +1,4 @@
-import { LOCAL_CLUSTER, type ClusterList, type ClusterSummary, type SchedulerChoice } from '$contract/clusters';
+import { titleOf, type ClusterList, type ClusterSummary, type SchedulerChoice } from '$contract/clusters';
 import type { Problem } from '$contract/common';
 import { clusterTitles } from './cluster-titles';
 import { api, onEvent } from './core';
@@ -46,7 +46,7 @@ class ClusterState {
     this.problem = problem;
     this.all = clusters.map((cluster) => ({
       ...cluster,
-      title: cluster.id === LOCAL_CLUSTER ? 'This computer' : cluster.name,
+      title: titleOf(cluster),
       wasOnline: cluster.link.state === 'online' || (this.find(cluster.id)?.wasOnline ?? false),
       board: this.all.find((known) => machineOf(known) === machineOf(cluster))?.board ?? new JobBoardState(cluster.id),
     }));

@@ -26,8 +26,8 @@ function fieldsOf(isMig: boolean): [string, string][] {
   const real = linesOf(`nvidia-smi-query/${isMig ? 'h100-mig' : 'h200'}-all-fields.csv`);
   const [headings, cells] = (
     real ?? [
-      'index, uuid, utilization.gpu [%], utilization.memory [%], memory.used [MiB], memory.free [MiB], temperature.gpu, temperature.memory, power.draw [W]',
-      `0, GPU-0, ${isMig ? '[N/A], [N/A]' : '90 %, 10 %'}, 30000 MiB, 50000 MiB, 50, 45, 500.00 W`,
+      'index, uuid, name, utilization.gpu [%], utilization.memory [%], memory.used [MiB], memory.free [MiB], temperature.gpu, temperature.memory, power.draw [W]',
+      `0, GPU-0, NVIDIA H100, ${isMig ? '[N/A], [N/A]' : '90 %, 10 %'}, 30000 MiB, 50000 MiB, 50, 45, 500.00 W`,
     ]
   ).map((line) => line.split(', '));
   return headings.map((heading, index) => [heading, cells[index]]);

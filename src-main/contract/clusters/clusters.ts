@@ -3,6 +3,7 @@ import type { Problem, ResourceName } from '../common';
 import type { Profile } from './profiles';
 
 export const LOCAL_CLUSTER = 'local';
+export const titleOf = ({ id, name }: Profile): string => (id === LOCAL_CLUSTER ? 'This computer' : name);
 
 export type LinkStatus =
   | { state: 'offline' }

@@ -1,9 +1,9 @@
+import { titleOf, type ClusterSummary, type Profile, type SchedulerInfo } from '../../contract/clusters';
 import { join } from 'node:path';
 import { resolveFolder } from '../../platform/connection/files';
 import type { Link } from '../../platform/connection/link';
 import { quote } from '../../platform/connection/quote';
 import { runForText } from '../../platform/connection/shell';
-import type { ClusterSummary, Profile, SchedulerInfo } from '../../contract/clusters';
 import { openScheduler } from '../../schedulers/registry';
 import type { Scheduler } from '../../schedulers/scheduler';
 import { ClusterClock } from './cluster-clock';
@@ -31,6 +31,11 @@ export class Cluster {
 
   get id(): string {
     return this.profile.id;
+  }
+
+  /** Its name in messages. */
+  get title(): string {
+    return titleOf(this.profile);
   }
 
   summary(): ClusterSummary {

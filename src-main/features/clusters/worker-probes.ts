@@ -5,7 +5,7 @@ import type { Cluster } from './cluster';
 
 export async function poolOf(cluster: Cluster): Promise<WorkerPool> {
   const { pool, info } = await cluster.scheduler();
-  if (!pool) throw inputError(`${info.label} decides how many jobs run on ${cluster.profile.name}.`);
+  if (!pool) throw inputError(`${info.label} decides how many jobs run on ${cluster.title}.`);
   return pool;
 }
 

@@ -154,7 +154,7 @@ export class Inspector {
     const seen = this.monitors.of(cluster).polled(id);
     if (seen) return seen;
     try {
-      return await findJob(await cluster.scheduler(), id, cluster.profile.name);
+      return await findJob(await cluster.scheduler(), id, cluster.title);
     } catch (error) {
       return (await this.histories.find(cluster, id)) ?? Promise.reject(error as Error);
     }
@@ -168,7 +168,7 @@ export class Inspector {
       const list = async () => findByIds(await cluster.scheduler(), [], [arrayId]);
       const tasks = await this.arrays.get(`${cluster.id} ${arrayId}`, paceOf(cluster), list);
       const task = tasks.find((job) => job.id === id) ?? (await this.histories.find(cluster, id));
-      if (!task) throw unknownJobs([id], cluster.profile.name);
+      if (!task) throw unknownJobs([id], cluster.title);
       return task;
     }
     return this.jobs.get(`${cluster.id} ${id}`, paceOf(cluster), () => this.jobOn(cluster, id));

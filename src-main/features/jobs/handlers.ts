@@ -18,7 +18,7 @@ export function jobHandlers(
 ): Handlers<typeof JOB_CALLS> {
   const otherUsers = new OtherUsers();
   const schedulerOf = (cluster: string) => clusters.get(cluster).scheduler();
-  const nameOf = (cluster: string) => clusters.get(cluster).profile.name;
+  const nameOf = (cluster: string) => clusters.get(cluster).title;
   return {
     watchJobs: async ({ cluster }) => {
       await sweeps.load();

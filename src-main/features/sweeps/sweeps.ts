@@ -214,7 +214,7 @@ export class Sweeps {
     this.forget(id);
     await this.around.store.remove(id);
     await removeSweepFolder(cluster.link, plan.directory, id);
-    throw failure(`${cluster.profile.name} refused the submission: ${holdup.reason}`, {
+    throw failure(`${cluster.title} refused the submission: ${holdup.reason}`, {
       hint: 'Nothing was queued. Change the resources and submit again.',
       command: batches.find(({ refusal }) => refusal)?.options.join(' '),
     });

@@ -31,10 +31,14 @@ export interface Traces extends SubmitLine {
   hasLine: boolean;
 }
 
-/** Where only accounting has the command line, it may have to be waited for: it learns of a job some seconds late. */
+/**
+ * Where only accounting has the command line, it may have to be waited for: it learns of a job some seconds late, and
+ * of a short one's end before its command line.
+ */
 const submitLinesScript = (job: Job): string => `for pause in 0 1 2 4 8; do
   sleep $pause
-  rows=$(sacct -nPXD --jobs=${quote(job.arrayId ?? job.id)} --format=JobIDRaw,SubmitLine 2>/dev/null) && [ -z "$rows" ] || break
+  rows=$(sacct -nPXD --jobs=${quote(job.arrayId ?? job.id)} --format=JobIDRaw,SubmitLine 2>/dev/null) || break
+  case $rows in '') ;; *'|'[![:space:]]*) break ;; *) [ $(($(date +%s) - ${job.submittedAt ?? 0})) -lt 120 ] || break ;; esac
 done
 printf '%s\\n' "$rows"`;
 

@@ -15,21 +15,21 @@ test('plain machines become a pool, which is resized, paused and emptied from th
   await deck.select('Scheduler', 'pool');
   await deck.field('Jobs at a time').fill('0');
   await deck.button('Save').click();
-  const greet = async (host: string) => {
+  const check = async (host: string) => {
     await deck.field('Host').fill(host);
     await deck.button('Check connection').click();
   };
   await deck.button('Add a worker').click();
-  await greet('w3');
+  await check('w3');
   await expect(deck.dialog().getByRole('alert')).toContainText('ssh-copy-id w3');
   await audit(page, 'worker refused');
-  await greet('w1');
+  await check('w1');
   await expect(deck.dialog().getByRole('status')).toContainText('2 × NVIDIA RTX A6000');
   await expect(deck.field('Slots')).toHaveValue('2');
-  await audit(page, 'worker greeted');
+  await audit(page, 'worker checked');
   await deck.button('Add').click();
   await deck.button('Add a worker').click();
-  await greet('w2');
+  await check('w2');
   await deck.field('Slots').fill('1');
   await deck.button('Add').click();
   await expect(row('w1').getByRole('checkbox')).toBeChecked();

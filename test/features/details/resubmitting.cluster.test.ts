@@ -46,6 +46,17 @@ test.each([false, true])(
   },
 );
 
+test('a job keeps its arguments although accounting has its end before its command line', async () => {
+  const { root, place, ran, fault, resubmit, wait, textOf } = await open();
+  place('#!/bin/sh\necho "$1" >>seen\n');
+  const id = await ran('job.sh 0.01');
+  fault('scontrol', 'real "$@" | grep -v SubmitLine=');
+  const once = `mkdir ${root}/asked 2>/dev/null && echo '${id}|' && exit`;
+  fault('sacct', `case "$*" in *JobIDRaw,SubmitLine) ${once} ;; esac; real "$@"`);
+  await wait((await resubmit(id)).id);
+  expect(textOf('seen')).toBe('0.01\n0.01\n');
+});
+
 test('task 12 of an array goes again as task 12, with the script as it ran, and from a sweep too', async () => {
   const { place, ran, resubmit, wait, textOf } = await open();
   place('#!/bin/sh\n#SBATCH --array=10-13\necho $SLURM_ARRAY_TASK_ID/$SLURM_ARRAY_TASK_COUNT >>seen\n');

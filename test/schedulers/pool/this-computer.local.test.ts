@@ -144,3 +144,8 @@ time.sleep(5.5)'`;
     expect(metrics.rssBytes.points.at(-1)[0]).toBeGreaterThan(4);
   },
 );
+
+test('messages call it "This computer"', async () => {
+  const { on } = await open();
+  expect((await on('explain', '99')).stderr).toContain('This computer knows no job 99');
+});

@@ -60,7 +60,7 @@ async function locate(cluster: Cluster, batch: BatchScript): Promise<Located> {
   const typed = batch.from?.trim() || (batch.path ? posix.dirname(batch.path) : '~');
   const from = await resolveFolder(cluster.link, typed);
   if (await cluster.hasFolder(quote(from))) return { ...batch, from };
-  throw fieldError('batch.from', `must be a folder on ${cluster.profile.name}, and ${from} is none.`);
+  throw fieldError('batch.from', `must be a folder on ${cluster.title}, and ${from} is none.`);
 }
 
 /** The script's own file, if that is what would be sent anyway. sbatch refuses Windows line ends, and OAR a file that it cannot execute. */

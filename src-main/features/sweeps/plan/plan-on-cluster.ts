@@ -37,7 +37,7 @@ export async function planAt(
   // Only a warning, since a folder may exist on the compute nodes alone. The sweep's own do not exist yet.
   const isOwn = workdir?.includes(plan.directory.slice(plan.directory.lastIndexOf('/')));
   const isMissing = workdir !== null && !isOwn && !(await cluster.hasFolder(workdir));
-  const warning = `The working folder ${definition.workdir ?? workdir} does not exist on ${cluster.profile.name}, so runs may fail at once.`;
+  const warning = `The working folder ${definition.workdir ?? workdir} does not exist on ${cluster.title}, so runs may fail at once.`;
   return isMissing ? { ...plan, warnings: [warning, ...plan.warnings] } : plan;
 }
 
