@@ -39,7 +39,7 @@ module.exports = {
     rule(
       'only-its-host-imports-electron',
       { pathNot: '^src-main/hosts/electron/' },
-      { path: '^(node_modules/)?electron(/|$)' },
+      { path: '(^|node_modules/)electron(/|$)' },
     ),
     rule(
       'the-renderer-imports-the-contract',
