@@ -110,6 +110,7 @@ test('screenshots', async ({ deck, cli, lab }) => {
   await expect(await deck.tab('Attempts')).toContainText('Exit code');
   await shoot('grid');
   await deck.view('Results');
+  await deck.select('Best is', 'Lowest');
   await expect(page.getByRole('figure')).toContainText('Best');
   await shoot('results');
 
