@@ -15,10 +15,11 @@ function indented(bytes: Uint8Array): Uint8Array {
 }
 
 /** The detector names no encoding for what it takes to be binary, such as a log full of control characters. */
-export const encodingOf = (bytes: Uint8Array, isWhole: boolean): string =>
-  getBOMEncoding(bytes) ??
-  chardet.detect(indented(bytes), isWhole ? WHOLE : START).encoding?.replace('16-', '16') ??
-  'utf-8';
+export function encodingOf(bytes: Uint8Array, isWhole: boolean): string {
+  const options = isWhole ? WHOLE : START;
+  const sample = bytes.subarray(0, options.maxBytes);
+  return getBOMEncoding(bytes) ?? chardet.detect(indented(sample), options).encoding?.replace('16-', '16') ?? 'utf-8';
+}
 
 /** The text of a user's file, as editors and spreadsheets save it, with Unix line ends. */
 export const decodeText = (bytes: Uint8Array): string =>

@@ -16,7 +16,7 @@ import { hasOwnName } from './track/run-jobs';
 import { SendPacer } from './submit/send-pacer';
 import { Sender, type SendMode } from './submit/sender';
 import { isFolderGone } from './store/sweep-folder';
-import { hasActiveRuns, withHoldup, type SweepRecord } from './store/sweep-record';
+import { isQueued, withHoldup, type SweepRecord } from './store/sweep-record';
 import type { SweepStore } from './store/sweep-store';
 import { DEFAULT_POLL_MS, PollPacer } from './track/poll-pacer';
 import { Tracker } from './track/tracker';
@@ -54,7 +54,7 @@ export class LiveSweep {
   ) {}
 
   get active(): boolean {
-    return hasActiveRuns(this.record);
+    return this.record.runs.some(isQueued);
   }
 
   /** Whether anything will happen to it without the user. */

@@ -1,4 +1,3 @@
-import { subcommand } from './command';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
@@ -32,15 +31,18 @@ async function serveUntilStopped(program: Command, port: number, opensBrowser: b
 }
 
 export function addAppCommands(program: Command): void {
-  subcommand(program, 'open', 'open the app: a window, or the browser where none can open (the default)').action(
-    async () => {
+  program
+    .command('open')
+    .description('open the app: a window, or the browser where none can open (the default)')
+    .action(async () => {
       const obstacle = await launchWindow(join(__dirname, '..'));
       if (obstacle === null) return;
       note(`${obstacle}, so Jobdeck is served to your browser instead. Ctrl-C stops it.`);
       await serveUntilStopped(program, 0, hasDisplay());
-    },
-  );
-  subcommand(program, 'serve', 'serve the app on loopback, and print its address')
+    });
+  program
+    .command('serve')
+    .description('serve the app on loopback, and print its address')
     .option('--port <number>', 'a free one by default', portNumber)
     .action((options: { port?: number }) => serveUntilStopped(program, options.port ?? 0, false));
 }

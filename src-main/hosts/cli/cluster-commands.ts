@@ -1,4 +1,3 @@
-import { subcommand } from './command';
 import { SCHEDULERS } from '../../schedulers/registry';
 import { resolve } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
@@ -116,7 +115,9 @@ async function importProfiles(session: Session, path: string): Promise<void> {
 
 export function addClusterCommands(program: Command): void {
   const cluster = program.command('cluster').description('keep profiles of clusters');
-  subcommand(cluster, 'add <name>', 'save a cluster')
+  cluster
+    .command('add <name>')
+    .description('save a cluster')
     .requiredOption('--ssh <host>', 'an alias from the SSH config, or [user@]host[:port]')
     .option('--ssh-config <file>', 'an SSH config other than ~/.ssh/config')
     .option('--identity <file>', 'a private key, if the SSH config names none')
@@ -133,19 +134,24 @@ export function addClusterCommands(program: Command): void {
       wholeNumber,
     )
     .action((name: string, options: AddOptions) => withSession(program, (session) => add(session, name, options)));
-  subcommand(cluster, 'list', 'list the saved clusters').action(() => withSession(program, list));
-  subcommand(cluster, 'check <name>', 'try everything that Jobdeck needs from a cluster').action((name: string) =>
-    withSession(program, (session) => check(session, name)),
-  );
-  subcommand(cluster, 'remove <name>', 'forget a cluster').action((name: string) =>
-    withSession(program, (session) => remove(session, name)),
-  );
-  subcommand(
-    cluster,
-    'export [name...]',
-    'print profiles as a file to pass on; it holds your set-up lines, but no password or key',
-  ).action((names: string[]) => withSession(program, (session) => exportProfiles(session, names)));
-  subcommand(cluster, 'import <file>', 'add the profiles of such a file').action((path: string) =>
-    withSession(program, (session) => importProfiles(session, path)),
-  );
+  cluster
+    .command('list')
+    .description('list the saved clusters')
+    .action(() => withSession(program, list));
+  cluster
+    .command('check <name>')
+    .description('try everything that Jobdeck needs from a cluster')
+    .action((name: string) => withSession(program, (session) => check(session, name)));
+  cluster
+    .command('remove <name>')
+    .description('forget a cluster')
+    .action((name: string) => withSession(program, (session) => remove(session, name)));
+  cluster
+    .command('export [name...]')
+    .description('print profiles as a file to pass on; it holds your set-up lines, but no password or key')
+    .action((names: string[]) => withSession(program, (session) => exportProfiles(session, names)));
+  cluster
+    .command('import <file>')
+    .description('add the profiles of such a file')
+    .action((path: string) => withSession(program, (session) => importProfiles(session, path)));
 }

@@ -1,9 +1,13 @@
-import { subcommand } from './command';
 import { Option, type Command } from 'commander';
 import { countsInWords, STATES } from '../../contract/jobs';
 import { LOCAL_CLUSTER } from '../../contract/clusters';
-import { DATASET_SORTS, NODE_METRIC_NAMES } from '../../contract/telemetry';
-import type { Dataset, DatasetSort, Spread } from '../../contract/telemetry';
+import {
+  DATASET_SORTS,
+  NODE_METRIC_NAMES,
+  type Dataset,
+  type DatasetSort,
+  type Spread,
+} from '../../contract/telemetry';
 import type { DatasetFilter } from '../../contract/api/telemetry';
 import { didYouMean, formatBytes, formatDuration, inputError, plural } from '../../contract/common';
 import { wholeNumber } from './arguments';
@@ -122,7 +126,9 @@ async function printDataset(session: Session, folder: string, options: Options):
 
 export function addDatasetCommand(program: Command): void {
   const ofJobs = ['jobs', 'gpu', 'withFiles', 'state', 'label', 'search'];
-  subcommand(program, 'dataset <folder>', 'count or list the jobs and nodes of a folder of the MIT Supercloud Dataset')
+  program
+    .command('dataset <folder>')
+    .description('count or list the jobs and nodes of a folder of the MIT Supercloud Dataset')
     .option('-c, --cluster <name>', 'the cluster that the folder is on', LOCAL_CLUSTER)
     .option('--jobs', 'list its jobs, as each of the next five options does')
     .option('--gpu', 'those that requested a GPU')

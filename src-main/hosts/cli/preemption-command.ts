@@ -1,4 +1,3 @@
-import { subcommand } from './command';
 import type { Command } from 'commander';
 import type { Job } from '../../contract/jobs';
 import { currentValue, formatDuration, inputError, isoSecond, spellSeconds } from '../../contract/common';
@@ -113,7 +112,9 @@ async function run(session: Session, job: string | undefined, options: Options):
 }
 
 export function addPreemptionCommand(program: Command): void {
-  subcommand(program, 'preemption', "show who preempts whom, or a job's risk and attempts")
+  program
+    .command('preemption')
+    .description("show who preempts whom, or a job's risk and attempts")
     .argument('[job]', 'the id of a job')
     .requiredOption(...CLUSTER_OPTION)
     .option('--by <job>', 'tell whether that job can preempt this one')

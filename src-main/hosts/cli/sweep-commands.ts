@@ -1,4 +1,4 @@
-import { clusterCommand, subcommand } from './command';
+import { clusterCommand } from './command';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { countsInWords } from '../../contract/jobs';
@@ -122,7 +122,10 @@ export function addSweepCommands(program: Command): void {
   )
     .option('--trial', 'send only the first run, and the rest on resume')
     .option(...AGAIN_OPTION);
-  subcommand(group, 'list', 'list your sweeps, newest first').action(() => withSession(program, list));
+  group
+    .command('list')
+    .description('list your sweeps, newest first')
+    .action(() => withSession(program, list));
   withSweep('status', 'show every run of a sweep', ({ api }, sweep) => api.refreshSweep({ sweep }));
   sweepCommand(
     group,

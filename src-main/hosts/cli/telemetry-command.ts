@@ -1,8 +1,14 @@
-import { clusterCommand, subcommand } from './command';
+import { clusterCommand } from './command';
 import type { Command } from 'commander';
 import { LOCAL_CLUSTER } from '../../contract/clusters';
-import { findingsIn, formatEnergy, formatMetric, METRIC_NAMES, streamNames } from '../../contract/telemetry';
-import type { Telemetry } from '../../contract/telemetry';
+import {
+  findingsIn,
+  formatEnergy,
+  formatMetric,
+  METRIC_NAMES,
+  streamNames,
+  type Telemetry,
+} from '../../contract/telemetry';
 import { inputError, JobdeckError, plural, toProblem } from '../../contract/common';
 import type { TelemetrySource } from '../../contract/api/telemetry';
 import { listed, wholeNumber } from './arguments';
@@ -84,7 +90,9 @@ async function printTelemetry(session: Session, typed: string | undefined, optio
 }
 
 export function addTelemetryCommand(program: Command): void {
-  subcommand(program, 'telemetry', 'show the CPU, memory and GPU use of a job, or in a file')
+  program
+    .command('telemetry')
+    .description('show the CPU, memory and GPU use of a job, or in a file')
     .argument('[path]', "a file of samples, or with --job a dataset's folder")
     .option('-c, --cluster <name>', 'the cluster of the job, or of the path')
     .option('--job <id>', 'a job of that cluster or dataset')

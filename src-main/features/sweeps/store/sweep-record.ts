@@ -58,8 +58,7 @@ const TRIAL: Holdup = { kind: 'trial', reason: 'One run is being tried first' };
 /** A scheduler's complaint on one line, without the name of its command. */
 export const plainWords = (errors: string): string => errors.replace(/^\w+: (error: )?/gm, '').replaceAll('\n', '; ');
 
-export const hasActiveRuns = ({ runs }: SweepRecord): boolean =>
-  runs.some((run) => !run.ended && run.state !== 'unsent');
+export const isQueued = (run: Run): boolean => !run.ended && run.state !== 'unsent';
 
 /** Says why runs are unsent, for the sweep and for each of them. Null leaves it to be worked out. */
 export function withHoldup(sweep: SweepRecord, given: Holdup | null): SweepRecord {

@@ -1,9 +1,10 @@
 import type { Run } from '../../../contract/sweeps';
+import { isQueued } from '../store/sweep-record';
 import { scaled } from '../track/pauses';
 
 const GAP_MS = { first: scaled(2000), whileActive: scaled(10_000), longest: scaled(60_000) };
 
-const countQueued = (runs: Run[]): number => runs.filter((run) => !run.ended && run.state !== 'unsent').length;
+const countQueued = (runs: Run[]): number => runs.filter(isQueued).length;
 
 /** Says when to try unsent runs again: soon after a run has left the queue, and ever more seldom while nothing helps. */
 export class SendPacer {

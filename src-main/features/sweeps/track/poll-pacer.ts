@@ -1,7 +1,7 @@
 import { isActive } from '../../../contract/jobs';
 import { BEING_PREEMPTED, type Run } from '../../../contract/sweeps';
 import type { JobMonitor } from '../../jobs/job-monitor';
-import { hasActiveRuns, type SweepRecord } from '../store/sweep-record';
+import { isQueued, type SweepRecord } from '../store/sweep-record';
 import { scaled } from './pauses';
 
 export const DEFAULT_POLL_MS = 60_000;
@@ -16,11 +16,11 @@ export class PollPacer {
     // A run that is killed at once cannot say so, nor can one without a wrapper. In a window, the regular polls are soon enough for that.
     const { killsAtOnce = false, batchScripts = true } = monitor.cluster.summary().detected?.capabilities ?? {};
     const mayBeDead = !isInWindow && (killsAtOnce || (sweep.definition.batch !== undefined && batchScripts));
-    const active = hasActiveRuns(sweep);
+    const active = sweep.runs.some(isQueued);
     const isUnexplained = (run: Run): boolean =>
       run.state === 'completing' ||
       (run.reason === BEING_PREEMPTED && !monitor.jobs.get(run.jobId ?? '')?.grace) ||
-      (mayBeDead && !run.ended && run.state !== 'unsent') ||
+      (mayBeDead && isQueued(run)) ||
       (!active && run.ended && isActive(monitor.jobs.get(run.jobId ?? '')?.state ?? ''));
     if (!sweep.runs.some(isUnexplained)) {
       this.gapMs = LEAST_GAP_MS;

@@ -55,8 +55,8 @@ export async function withNamedTable<T>(
   const file = await makeLocal(cluster, found, cache, loading);
   const layout = await readLayout(file);
   const names = layout.header?.map(bareName) ?? [];
-  const taskKeyOf = (column: string): number => names.indexOf(bareName(column));
-  const lacking = needs.filter((column) => taskKeyOf(column) < 0);
+  const indexOf = (column: string): number => names.indexOf(bareName(column));
+  const lacking = needs.filter((column) => indexOf(column) < 0);
   if (lacking.length > 0) {
     const cause = layout.header ? `it has no column ${lacking.join(' or ')}` : 'it has no header';
     throw inputError(`${file.name} is not ${kind}: ${cause}.`, {
@@ -64,11 +64,11 @@ export async function withNamedTable<T>(
     });
   }
   const { mark } = findDecimalMark(layout.rows.flat(), layout.delimiter);
-  const cell = (column: string): string => (taskKeyOf(column) < 0 ? NO_TEXT : `c${taskKeyOf(column)}`);
+  const cell = (column: string): string => (indexOf(column) < 0 ? NO_TEXT : `c${indexOf(column)}`);
   const number = (column: string): string =>
     `CASE WHEN ${cell(column)} <> '' THEN ${numberSql(cell(column), mark)} END`;
   const time = (column: string): string => {
-    const cells = layout.rows.map((row) => row[taskKeyOf(column)] ?? '').filter((text) => /[1-9]\d/.test(text));
+    const cells = layout.rows.map((row) => row[indexOf(column)] ?? '').filter((text) => /[1-9]\d/.test(text));
     if (cells.every((text) => /^\d{1,10}$/.test(text))) return number(column);
     if (cells.every((text) => /^\d{13}$/.test(text))) return `${number(column)} / 1000`;
     return findClock(cells, mark, file.name).sql(cell(column));
@@ -82,7 +82,7 @@ export async function withNamedTable<T>(
   return withTextTable(file, layout, cache, loading, ({ relation, cutRows }) =>
     work({
       rows: `(FROM ${relation} WHERE ${isRow})`,
-      has: (column) => taskKeyOf(column) >= 0,
+      has: (column) => indexOf(column) >= 0,
       cell,
       text: (column) => {
         const text = cell(column);
