@@ -29,6 +29,8 @@ export class Deck {
   }
 
   close() {
+    // A page that is closing fails to load whatever it had just asked for.
+    this.page.removeAllListeners('pageerror').removeAllListeners('console');
     return this.host.close(this.page);
   }
 
