@@ -24,6 +24,8 @@ const PACKAGES = [
   'git',
   'python3',
   'parallel',
+  'rsync',
+  'iproute2',
 ];
 
 /** @param {string} name */

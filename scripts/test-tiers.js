@@ -16,8 +16,8 @@ const NEEDS = {
     remedy: 'the release workflow tries the other systems',
   },
   sshd: {
-    met: () => canIsolateSshd() && ['tcsh', 'zsh', 'fish', 'oathtool', 'parallel'].every(which),
-    lack: 'root, sshd and GNU parallel',
+    met: () => canIsolateSshd() && ['tcsh', 'zsh', 'fish', 'oathtool', 'parallel', 'rsync', 'ip'].every(which),
+    lack: 'root, sshd, GNU parallel and rsync',
     remedy: AS_ROOT,
   },
   slurm: { met: hasSlurm, lack: 'Slurm', remedy: 'sudo test/lab/slurm-lab install' },

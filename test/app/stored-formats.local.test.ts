@@ -1,4 +1,5 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { quote } from '../../src-main/platform/connection/quote';
@@ -16,6 +17,8 @@ function restore(name: string) {
   }
   return home;
 }
+
+const versionIn = (home: string) => readFileSync(`${home}/queue/version`, 'utf8');
 
 test('what format 1 stored opens whole', async () => {
   const { api } = await openApp({ home: restore('data-folder-1') });
@@ -75,7 +78,7 @@ test('a sweep of format 1 goes on sharing its files, filling its f-strings and l
 });
 
 test('a data folder with workers and a queue of version 2 opens whole, and its waiting run goes on', async () => {
-  const { api } = await openApp({ home: restore('data-folder-2') });
+  const { api, home } = await openApp({ home: restore('data-folder-2') });
   const cluster = 'local';
   expect((await api.listClusters({})).clusters[1].roster.workers).toMatchObject([
     { host: 'gpu1', slots: 4 },
@@ -84,9 +87,9 @@ test('a data folder with workers and a queue of version 2 opens whole, and its w
   expect((await api.readPool({ cluster })).value).toMatchObject({
     paused: true,
     waiting: 1,
-    lostAfterSeconds: 600,
     workers: [{ slots: 1 }],
   });
+  expect(versionIn(home)).toBe('3\n');
   await api.pausePool({ cluster, paused: false });
   const { sweeps } = await api.listSweeps({});
   expect(sweeps).toHaveLength(2);
@@ -94,4 +97,26 @@ test('a data folder with workers and a queue of version 2 opens whole, and its w
     await expect.poll(async () => (await api.refreshSweep({ sweep })).counts.completed).toBe(1);
     expect((await api.readLog({ subject: { sweep, run: 0 }, stream: 'stdout' })).text).toBe('loss=0.25\n');
   }
+});
+
+test('a queue of version 2 in which something runs is left to its own program, and is migrated once it is idle', async () => {
+  const home = restore('data-folder-2');
+  const programs = `${ROOT}test/fixtures/queue-program-2`;
+  cpSync(programs, `${home}/queue`, { recursive: true });
+  appendFileSync(`${home}/runs/paused-uwrbe7/runs/0/script.sh`, 'until [ -e go ]; do sleep 0.2; done\n');
+  for (const verb of ['set-up 2', 'resume'])
+    execFileSync('sh', [`${home}/queue/${readdirSync(programs)[0]}`, ...verb.split(' ')]);
+  await expect.poll(() => readdirSync(`${home}/queue/running`)).toHaveLength(1);
+
+  const { api } = await openApp({ home });
+  const { id } = await api.submitSweep({ cluster: 'local', definition: { name: 'later', script: 'true' } });
+  expect((await api.readPool({ cluster: 'local' })).value).toMatchObject({ waiting: 1, workers: [{ running: 1 }] });
+  expect([versionIn(home), readFileSync(`${home}/queue/roster`, 'utf8')]).toEqual(['2\n', 'lease 600\nhead auto\n']);
+
+  writeFileSync(`${home}/runs/paused-uwrbe7/runs/0/go`, '');
+  for (const sweep of ['paused-uwrbe7', id])
+    await expect
+      .poll(async () => (await api.refreshSweep({ sweep })).runs)
+      .toMatchObject([{ state: 'completed', attempts: 1 }]);
+  await expect.poll(() => api.readPool({ cluster: 'local' }).then(() => versionIn(home))).toBe('3\n');
 });

@@ -84,7 +84,8 @@ export function placeAmdSmi(folder: string) {
     ...rows.map((row, card) => `${row},16384,${card * 1024},${16384 - card * 1024}`),
   ].map((line) => `${line.slice(line.indexOf(',') + 1)}\r\n`);
   writeFileSync(`${folder}/amd-cards`, `${lines.join('')}\n`);
-  writeFileSync(`${folder}/amd-smi`, '#!/bin/sh\n[ "$1" != metric ] || cat "$(dirname "$0")/amd-cards"\n', {
-    mode: 0o755,
-  });
+  const names = rows.map((_, card) => `${card},AMD Instinct MI300X,0x1002\r\n`);
+  writeFileSync(`${folder}/amd-static`, `gpu,market_name,vendor_id\r\n${names.join('')}\n`);
+  const script = 'case $1 in metric) cat "${0%/*}/amd-cards" ;; static) cat "${0%/*}/amd-static" ;; esac';
+  writeFileSync(`${folder}/amd-smi`, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
 }

@@ -92,6 +92,7 @@ function freeze(list: () => number[]) {
 export class Sshd {
   readonly folder = mkdtempSync('/tmp/jobdeck-sshd-');
   readonly knownHosts = this.path('known_hosts');
+  address = '127.0.0.1';
   port = 0;
   log = '';
   /** Folders that look empty from inside this server, as on a machine with a disk of its own. */
@@ -158,7 +159,7 @@ export class Sshd {
 
   /** Makes the named host key the only one on file. */
   trust(name = 'host_key') {
-    this.write('known_hosts', `[127.0.0.1]:${this.port} ${this.publicKey(name)}`);
+    this.write('known_hosts', `[${this.address}]:${this.port} ${this.publicKey(name)}`);
   }
 
   /** The Host block of an alias for this server. `lines` come first, and so win. */
@@ -166,7 +167,7 @@ export class Sshd {
     const identity = lines.some((line) => line.startsWith('IdentityFile')) ? [] : [`IdentityFile ${this.path('key')}`];
     const defaults = [
       'User bash',
-      'HostName 127.0.0.1',
+      `HostName ${this.address}`,
       `Port ${this.port}`,
       `UserKnownHostsFile ${this.knownHosts}`,
       'IdentityAgent none',
@@ -189,7 +190,7 @@ export class Sshd {
       [...auth, 'account required pam_permit.so', 'session required pam_permit.so', ''].join('\n'),
     );
     const defaults = [
-      `ListenAddress 127.0.0.1:${this.port}`,
+      `ListenAddress ${this.address}:${this.port}`,
       `HostKey ${this.path('host_key')}`,
       `AuthorizedKeysFile ${this.path('authorized_keys')}`,
       `AllowUsers ${SHELLS.join(' ')}`,
@@ -298,10 +299,9 @@ export class Sshd {
     return this.shutDown(() => this.descendants(), 'SIGKILL');
   }
 
-  /** Takes it off the network, while its commands go on. Its connections break, or stay frozen until `thaw`. */
-  async cutOff(connections: 'break' | 'freeze') {
-    const pids = await this.shutDown(() => this.connectionServers(), connections === 'break' ? 'SIGKILL' : 'SIGSTOP');
-    if (connections === 'freeze') this.frozen.push(...pids);
+  /** Halts all that its accounts run until `thaw`, as when a laptop sleeps. */
+  sleep() {
+    this.frozen.push(...freeze(() => this.processesLike(/^/)));
   }
 
   thaw() {

@@ -7,10 +7,22 @@ import { sweepTools } from './scheduler-suite';
 
 export const textIn = (path: string) => (existsSync(path) ? readFileSync(path, 'utf8') : '');
 
+export const lives = (pid: string) => /^State:\s+[^Z]/m.test(textIn(`/proc/${pid.trim()}/status`));
+export const runsOf = (events: { run: string }[]) => events.map(({ run }) => run).sort();
+export const namesOf = ({ runs }) => runs.map(({ name }) => name).sort();
+
+export const BOTH_FOLDERS = [
+  { shared: true, folder: 'a shared folder' },
+  { shared: false, folder: 'copies' },
+];
+
 /** The saved cluster "lab", whose first workers have these slots. */
 export async function openPool(slots = [1, 1, 1], setup: PoolSetup = {}) {
   const lab = new PoolLab();
-  onTestFinished(() => lab.remove());
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') console.error(lab.describe());
+    await lab.remove();
+  });
   await lab.start(setup);
   const cli = new InProcessCli(scratch());
   await cli.json('cluster', 'add', 'lab', ...lab.options(slots));
@@ -34,7 +46,7 @@ export async function openPool(slots = [1, 1, 1], setup: PoolSetup = {}) {
     /** A script that puts its start and its end on the board, with `work` between them. */
     logged: (work: string) => {
       const say = (event: string) =>
-        `echo "${event} {job_name} $JOBDECK_POOL_WORKER $(date +%s.%N) $CUDA_VISIBLE_DEVICES" >>${lab.board}/events`;
+        `echo "${event} {job_name} $JOBDECK_POOL_WORKER $(date +%s.%N) $CUDA_VISIBLE_DEVICES$ROCR_VISIBLE_DEVICES" >>${lab.board}/events`;
       return `#!/bin/sh\n${say('start')}\n${work}\n${say('end')}`;
     },
     /** Shell that waits for `open`. */

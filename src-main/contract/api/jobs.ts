@@ -60,6 +60,8 @@ export const JOB_CALLS = {
     count: number;
     warnings: string[];
   }>(),
+  /** Requeues those of these jobs or arrays of which there is still no news, and gives their number. */
+  runElsewhere: takes({ cluster, ids: z.array(jobId).min(1) }).gives<number>(),
   /** Changes those that wait, and gives their number. */
   editJobs: takes({
     cluster,

@@ -1,7 +1,7 @@
 import { isNot, type Reading } from '../common';
 import { z } from 'zod';
 import { cluster, takes } from './call';
-import { lostAfter, slotCount, workerHost, type PoolStatus, type WorkerProbe } from '../clusters';
+import { slotCount, workerHost, type PoolStatus, type WorkerProbe } from '../clusters';
 import type { Job } from '../jobs';
 import type { Allowance, ClusterNode, Partitions, Reservation } from '../nodes';
 
@@ -35,10 +35,10 @@ export const NODE_CALLS = {
     worker: z.string().optional(),
     slots: slotCount.optional(),
     assignsGpus,
+    paused: z.boolean().optional(),
   }).gives<PoolStatus>(),
   /** Its runs finish first. */
   removeWorker: takes({ cluster, worker: z.string() }).gives<PoolStatus>(),
-  setLostAfter: takes({ cluster, seconds: lostAfter }).gives<PoolStatus>(),
   /** While it is paused nothing starts, and what runs goes on. */
   pausePool: takes({ cluster, paused: z.boolean() }).gives<PoolStatus>(),
 };

@@ -1,8 +1,6 @@
 // What is saved of a cluster.
 import { z } from 'zod';
 
-export const DEFAULT_LOST_AFTER_SECONDS = 30;
-
 export const slotCount = z.int('must be a whole number').min(0, 'cannot be negative').max(4096, 'can be at most 4,096');
 
 export const workerHost = z
@@ -10,23 +8,20 @@ export const workerHost = z
   .trim()
   .regex(/^\w[\w.@-]{0,63}(:\d{1,5})?$/, "must be an alias from the head's SSH config, or [user@]host[:port]");
 
-export const lostAfter = z
-  .int('must be a whole number of seconds')
-  .min(5, 'must be at least 5 seconds')
-  .max(7 * 86400, 'can be at most a week');
-
 /** Whether each run is given one GPU; null to go by the number of slots. */
 const assignsGpus = z.boolean().nullable().default(null);
+
+/** A paused machine starts no runs, and keeps its number of slots. */
+const paused = z.boolean().optional();
 
 /** The machines of a pool. The head's slots are those of the profile. */
 const workerSettingsSchema = z.object({
   workers: z
-    .array(z.object({ host: workerHost, slots: slotCount, assignsGpus }))
+    .array(z.object({ host: workerHost, slots: slotCount, assignsGpus, paused }))
     .max(100, 'can be at most 100')
     .refine((workers) => new Set(workers.map(({ host }) => host)).size === workers.length, 'name one host twice'),
   headAssignsGpus: assignsGpus,
-  /** For how long runs go on without word from the head, before they are ended and sent to another worker. */
-  lostAfterSeconds: lostAfter.default(DEFAULT_LOST_AFTER_SECONDS),
+  headPaused: paused,
 });
 export type WorkerSettings = z.output<typeof workerSettingsSchema>;
 

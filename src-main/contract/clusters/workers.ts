@@ -11,15 +11,18 @@ export interface Machine {
 }
 
 /** One that is `new` has not answered yet, and one that is `leaving` was removed while it had runs. */
-export type WorkerState = 'up' | 'draining' | 'drained' | 'leaving' | 'new' | 'faulty' | 'lost';
+export type WorkerState = 'up' | 'draining' | 'drained' | 'paused' | 'leaving' | 'new' | 'faulty' | 'lost';
 
 export interface Worker {
   /** As it was added. The head has its host name. */
   name: string;
   isHead: boolean;
   state: WorkerState;
+  paused: boolean;
   slots: number;
   running: number;
+  /** The ids of those that it runs. */
+  jobs: string[];
   assignsGpus: boolean;
   /** By the head's clock. */
   heardAt: number | null;
@@ -34,7 +37,6 @@ export interface PoolStatus {
   now: number;
   paused: boolean;
   waiting: number;
-  lostAfterSeconds: number;
   /** The head is the first. */
   workers: Worker[];
   /** Why no worker can be used. */

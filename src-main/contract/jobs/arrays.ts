@@ -61,6 +61,7 @@ export function summarise(arrayId: string, first: Job, all: Job[]): Job {
   // Some schedulers make every job an array, whose first task has the array's id.
   const isPlain = tasks.length === 1 && all.some((task) => task.id === arrayId || task.resubmitOf !== null);
   const ended = tasks.every((task) => task.ended);
+  const silent = tasks.find((task) => task.noNewsSince !== null);
   return {
     ...typical,
     id: isPlain ? typical.id : arrayId,
@@ -70,6 +71,8 @@ export function summarise(arrayId: string, first: Job, all: Job[]): Job {
     ended,
     grace: tasks.find((task) => task.grace)?.grace ?? null,
     isStuck: tasks.some((task) => task.isStuck),
+    noNewsSince: silent?.noNewsSince ?? null,
+    reason: (silent ?? typical).reason,
     tasks: tasks.reduce((sum, task) => sum + task.tasks, 0),
     nodes: distinct(tasks, (task) => task.nodes),
     gpuModels: distinct(tasks, (task) => task.gpuModels),

@@ -68,6 +68,8 @@ export interface Job {
   reason: string | null;
   /** Whether it waits for something that will not happen unless it is changed. */
   isStuck: boolean;
+  /** Set while its worker does not answer: it may still run, or have ended. By the cluster's clock. */
+  noNewsSince: number | null;
   exitCode: number | null;
   signal: number | null;
   /** How often it started. */
@@ -184,6 +186,7 @@ export function makeJob(fields: Partial<Job> & Pick<Job, 'id' | 'name' | 'state'
     grace: null,
     reason: null,
     isStuck: false,
+    noNewsSince: null,
     exitCode: null,
     signal: null,
     attempts: 0,

@@ -52,3 +52,9 @@ export function describeStuck({ runs, holdup }: Sweep): { message: string; hint:
     hint: 'Cancel the sweep, and retry it with other resources.',
   };
 }
+
+/** Says that the worker of so many runs does not answer. `since` is a time in words. */
+export const describeSilence = (count: number, since: string): { message: string; hint: string } => ({
+  message: `No news of ${plural(count, 'run')} since ${since}.`,
+  hint: `${count === 1 ? 'It may still be running, and is' : 'They may still be running, and are'} collected when the worker answers again.`,
+});

@@ -93,6 +93,8 @@ export const runSchema = z.object({
   reason: z.string().nullable(),
   /** Set while it waits for something that will not happen unless it is changed. */
   isStuck: z.literal(true).optional(),
+  /** Set while its worker does not answer. */
+  noNewsSince: z.number().optional(),
   /** Set while its end is known from its own record alone, and the scheduler may yet give another cause. */
   isUnconfirmed: z.literal(true).optional(),
   jobId: z.string().nullable(),

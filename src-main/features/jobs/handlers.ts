@@ -1,9 +1,9 @@
 import type { Handlers } from '../../contract/api/calls';
 import type { JOB_CALLS } from '../../contract/api/jobs';
 import type { ClusterRegistry } from '../clusters/registry';
-import { packJobs } from '../../contract/jobs';
+import { packJobs, type JobAction } from '../../contract/jobs';
 import type { Histories } from './history/histories';
-import { actOnJobs } from './job-actions';
+import { actOnJobs, withoutNews } from './job-actions';
 import { editJobs } from './job-edits';
 import { queryJobs, readProperties } from './job-query';
 import type { Monitors } from './monitors';
@@ -19,6 +19,16 @@ export function jobHandlers(
   const otherUsers = new OtherUsers();
   const schedulerOf = (cluster: string) => clusters.get(cluster).scheduler();
   const nameOf = (cluster: string) => clusters.get(cluster).title;
+  const act = async (cluster: string, action: JobAction, ids: string[], asArrays = false) =>
+    actOnJobs(
+      await schedulerOf(cluster),
+      action,
+      ids,
+      nameOf(cluster),
+      asArrays,
+      sweeps.checkRequeue(cluster),
+      sweeps.beforeAction(clusters.get(cluster)),
+    ).finally(() => monitors.hurry(cluster));
   return {
     watchJobs: async ({ cluster }) => {
       await sweeps.load();
@@ -34,16 +44,9 @@ export function jobHandlers(
     },
     readProperties: async ({ cluster, names, placements }) =>
       readProperties(await schedulerOf(cluster), names, placements),
-    actOnJobs: async ({ cluster, action, ids, asArrays }) =>
-      actOnJobs(
-        await schedulerOf(cluster),
-        action,
-        ids,
-        nameOf(cluster),
-        asArrays,
-        sweeps.checkRequeue(cluster),
-        sweeps.beforeAction(clusters.get(cluster)),
-      ).finally(() => monitors.hurry(cluster)),
+    actOnJobs: ({ cluster, action, ids, asArrays }) => act(cluster, action, ids, asArrays),
+    runElsewhere: async ({ cluster, ids }) =>
+      (await act(cluster, 'requeue', await withoutNews(await schedulerOf(cluster), ids, nameOf(cluster)))).count,
     editJobs: async ({ cluster, ...edit }) =>
       editJobs(await schedulerOf(cluster), edit, nameOf(cluster), (id) => sweeps.runOf(cluster, id)).finally(() =>
         monitors.hurry(cluster),

@@ -107,3 +107,13 @@ export async function actOnJobs(
   await applyAction(scheduler, action, [...targets], queued);
   return { count: targets.size, warnings };
 }
+
+/** Those that these ids name of which there is no news. It is asked afresh, since a worker may have come back. */
+export async function withoutNews(scheduler: Scheduler, ids: string[], clusterName: string): Promise<string[]> {
+  checkJobIds(scheduler, ids);
+  const jobs = await scheduler.queue({ ids });
+  if (jobs.length === 0) throw unknownJobs(ids, clusterName);
+  const silent = jobs.filter((job) => job.noNewsSince !== null).map((job) => job.id);
+  if (silent.length > 0) return silent;
+  throw failure(`${describe(ids.join(', '), jobs)}, and only a job of which there is no news can be run elsewhere.`);
+}

@@ -41,7 +41,16 @@ export function reconcile(
         ? job.endedAt === null
           ? { ...job, endedAt: now }
           : job
-        : { ...job, ...outcome, schedulerState: null, isStuck: false, grace: null, ended: true, endedAt: now },
+        : {
+            ...job,
+            ...outcome,
+            schedulerState: null,
+            isStuck: false,
+            noNewsSince: null,
+            grace: null,
+            ended: true,
+            endedAt: now,
+          },
     );
   }
   for (const job of records.values()) {

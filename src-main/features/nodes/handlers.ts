@@ -67,8 +67,6 @@ export function nodeHandlers(
     addWorker: ({ cluster, host, slots, assignsGpus = null }) => change(cluster, adding({ host, slots, assignsGpus })),
     changeWorker: ({ cluster, ...wanted }) => change(cluster, changing(wanted)),
     removeWorker: ({ cluster, worker }) => change(cluster, removing(worker)),
-    setLostAfter: ({ cluster, seconds }) =>
-      change(cluster, ({ roster }) => ({ roster: { ...roster, lostAfterSeconds: seconds } })),
     pausePool: async ({ cluster, paused }) => {
       await (await poolOf(clusters.get(cluster))).setPaused(paused);
       return statusOf(clusters.get(cluster)).finally(() => onChange(cluster));

@@ -48,19 +48,29 @@ export const removing =
   };
 
 export const changing =
-  (wanted: { worker?: string; slots?: number; assignsGpus?: boolean }): WorkerChange =>
+  (wanted: { worker?: string; slots?: number; assignsGpus?: boolean; paused?: boolean }): WorkerChange =>
   ({ roster }, status) => {
     const worker = wanted.worker === undefined ? status.workers[0] : findWorker(status, wanted.worker);
     // Runs that each have a GPU go on having one, whatever the new number of slots.
     const assignsGpus = wanted.assignsGpus ?? (worker?.assignsGpus || undefined);
+    const { slots, paused } = wanted;
     if (!worker || worker.isHead) {
+      const head = {
+        ...(assignsGpus !== undefined && { headAssignsGpus: assignsGpus }),
+        ...(paused !== undefined && { headPaused: paused }),
+      };
       return {
-        ...(wanted.slots !== undefined && { slots: wanted.slots }),
-        ...(assignsGpus !== undefined && { roster: { ...roster, headAssignsGpus: assignsGpus } }),
+        ...(slots !== undefined && { slots }),
+        ...(Object.keys(head).length > 0 && { roster: { ...roster, ...head } }),
       };
     }
     const member = memberFor(roster, worker);
-    const changed = { ...member, slots: wanted.slots ?? member.slots, assignsGpus: assignsGpus ?? member.assignsGpus };
+    const changed = {
+      ...member,
+      ...(slots !== undefined && { slots }),
+      ...(assignsGpus !== undefined && { assignsGpus }),
+      ...(paused !== undefined && { paused }),
+    };
     return { roster: { ...roster, workers: roster.workers.map((other) => (other === member ? changed : other)) } };
   };
 

@@ -28,7 +28,11 @@ const ACTIONS: Record<JobAction, { description: string; done: string }> = {
 
 function cellsOf({ job, tasks }: FoldedJob, withIndex: boolean): Cell[] {
   const time = (seconds: number | null): string => (seconds === null ? '-' : formatDuration(seconds));
-  const detail = job.grace ? 'being preempted' : job.state === 'unknown' && job.schedulerState;
+  const detail = job.grace
+    ? 'being preempted'
+    : job.noNewsSince !== null
+      ? 'no news'
+      : job.state === 'unknown' && job.schedulerState;
   const state = detail ? `${job.state} (${detail})` : job.state;
   // In any other state, the signal is only the scheduler's means.
   const cause = job.state === 'failed' && job.signal ? signalName(job.signal) : job.exitCode;

@@ -2,7 +2,7 @@ import { clusterCommand } from './command';
 import { InvalidArgumentError, type Command } from 'commander';
 import { currentValue, formatBytes, formatDuration, inputError, JobdeckError, plural } from '../../contract/common';
 import { describeModels, describeProbe, type PoolStatus, type Worker } from '../../contract/clusters';
-import { CLUSTER_OPTION, span, wholeNumber } from './arguments';
+import { CLUSTER_OPTION, wholeNumber } from './arguments';
 import { print, printTable, warn, type Cell } from './output';
 import { withSession, type Session } from './session';
 
@@ -112,17 +112,21 @@ export function addPoolCommands(program: Command): void {
   command('remove <worker>', 'remove a worker; its runs finish first').action((worker: string, options: Options) =>
     showing(options, ({ api }, cluster) => api.removeWorker({ cluster, worker })),
   );
-  command('pause', 'start no more runs; those that run go on').action((options: Options) =>
-    showing(options, ({ api }, cluster) => api.pausePool({ cluster, paused: true })),
-  );
-  command('resume', 'start runs again').action((options: Options) =>
-    showing(options, ({ api }, cluster) => api.pausePool({ cluster, paused: false })),
-  );
-  command('lost-after', 'set how long a silent worker keeps its runs (default: 30s)')
-    .argument('<span>', 'such as 30s or 10m', span)
-    .action((seconds: number, options: Options) =>
-      showing(options, ({ api }, cluster) => api.setLostAfter({ cluster, seconds })),
+  const pausing = (paused: boolean) => (worker: string | undefined, options: Options) =>
+    showing(options, ({ api }, cluster) =>
+      worker === undefined ? api.pausePool({ cluster, paused }) : api.changeWorker({ cluster, worker, paused }),
     );
+  command('pause [worker]', 'start no more runs, in the pool or on one worker; those that run go on').action(
+    pausing(true),
+  );
+  command('resume [worker]', 'start runs again').action(pausing(false));
+  command('run-elsewhere <ids...>', 'give up jobs of which there is no news, and start them again').action(
+    (ids: string[], options: Options) =>
+      withSession(program, async (session) => {
+        const count = await session.api.runElsewhere({ cluster: await session.connect(options.cluster), ids });
+        session.show({ count }, () => print(`Put ${plural(count, 'job')} back in the queue.`));
+      }),
+  );
   command('cancel', 'cancel every waiting and running job').action((options: Options) =>
     withSession(program, async (session) => {
       const count = await session.api.cancelEverything({ cluster: await session.connect(options.cluster) });

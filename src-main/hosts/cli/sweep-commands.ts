@@ -11,7 +11,7 @@ import { addRepairCommands } from './repair-commands';
 import { addResultCommands } from './result-commands';
 import { ReportedFailure, withSession, type Session } from './session';
 import { AGAIN_OPTION, resumably, submitOnce } from './submitting';
-import { holdupWarning, showPlan, showSweep } from './sweep-output';
+import { holdupWarning, showPlan, showSweep, silenceWarning } from './sweep-output';
 import { connectFor, sweepCommand, withSweepFile } from './sweep-session';
 
 const WAIT_PAUSES_MS = { first: scaled(1000), last: scaled(5000) };
@@ -65,10 +65,13 @@ async function waitFor(session: Session, id: string): Promise<Sweep> {
   const { api } = session;
   let sweep = await api.refreshSweep({ sweep: id, send: true });
   if (sweep.holdup?.kind === 'interrupted') sweep = await api.resumeSweep({ sweep: id });
-  let [said, hasWarned] = ['', false];
+  let [said, hasWarned, wasSilent] = ['', false, false];
   for (let pause = WAIT_PAUSES_MS.first; ; pause = Math.min(pause * 1.1, WAIT_PAUSES_MS.last)) {
     if (!sweep.active && !submitsAutomatically(sweep.holdup)) return confirmed(session, sweep);
     if (!hasWarned && (hasWarned = describeStuck(sweep) !== null)) warn(holdupWarning(sweep));
+    const silence = silenceWarning(sweep);
+    if (!wasSilent) warn(silence);
+    wasSilent = silence.length > 0;
     await delay(pause);
     let news: string;
     try {

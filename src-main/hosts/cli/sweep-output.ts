@@ -1,12 +1,23 @@
 import { countsInWords } from '../../contract/jobs';
-import { describeCost, describeStuck, submitsAutomatically } from '../../contract/sweeps';
+import { describeCost, describeSilence, describeStuck, submitsAutomatically } from '../../contract/sweeps';
 import type { Sweep, SweepDefinition } from '../../contract/sweeps';
-import { formatDuration, newToken, plural } from '../../contract/common';
+import { formatDuration, isoMinute, newToken, plural } from '../../contract/common';
 import { print, printJsonWithRuns, printTable, shortList, warn } from './output';
 import type { Session } from './session';
 
 const PLANNED_ROWS = 1000;
 const RUNS_PER_PAGE = 200;
+
+export function silenceWarning({ runs }: Sweep): string[] {
+  const silent = runs.filter((run) => run.noNewsSince !== undefined);
+  if (silent.length === 0) return [];
+  const { message, hint } = describeSilence(
+    silent.length,
+    isoMinute(Math.min(...silent.flatMap((run) => run.noNewsSince ?? []))),
+  );
+  const ids = silent.map((run) => run.jobId).join(' ');
+  return [`${message} ${hint} If it is gone for good: jobdeck pool run-elsewhere -c NAME ${ids}`];
+}
 
 /** Why runs are not moving. */
 export function holdupWarning(sweep: Sweep): string[] {
@@ -52,7 +63,7 @@ export function showSweep(session: Session, sweep: Sweep): void {
     if (sweep.counts.timeout > 0)
       print(`\nTo give those that timed out more time: jobdeck sweep retry ${sweep.id} --state timeout --time TIME`);
   });
-  warn([...(sweep.problem ? [sweep.problem.message] : []), ...holdupWarning(sweep)]);
+  warn([...(sweep.problem ? [sweep.problem.message] : []), ...silenceWarning(sweep), ...holdupWarning(sweep)]);
 }
 
 export async function showPlan(session: Session, cluster: string, definition: SweepDefinition): Promise<void> {

@@ -1,8 +1,18 @@
+import { isoMinute } from '../../contract/common';
 import { makeJob, type Attempt, type Job, type State } from '../../contract/jobs';
 
 /** What the queue's program adds to the numbers in file names, and what it calls the head. */
 const BASE = 10_000_000;
 export const HEAD = ':';
+
+/** A worker is heard from every 10 s while it has tasks, unless the head was asleep. */
+const LONGEST_SILENCE_SECONDS = 60;
+
+export const jobIdOf = (key: string): string =>
+  key
+    .split('_')
+    .map((number) => Number(number) - BASE)
+    .join('_');
 
 const VERDICTS: Record<string, State> = { cancelled: 'cancelled', timeout: 'timeout', lost: 'node-failed' };
 
@@ -19,14 +29,21 @@ export interface Listing {
   /** The folder that each held or running task is in, by job id. */
   stages: Map<string, string>;
   arrays: Map<string, PoolArray>;
+  /** When each worker last answered. */
+  heard: Map<string, number>;
+  lost: Set<string>;
 }
 
 export function parseListing(output: string): Listing {
   const [, now = '', host = ''] = /^now (\d+) (.*)$/m.exec(output) ?? [];
   const paused = /^paused$/m.test(output);
-  const listing: Listing = { now: Number(now), host, paused, stages: new Map(), arrays: new Map() };
-  for (const [, stage = '', array, task] of output.matchAll(/^(held|running|stop)\/(\d+)_(\d+)$/gm)) {
-    const id = `${Number(array) - BASE}_${Number(task) - BASE}`;
+  const heard = new Map(
+    [...output.matchAll(/^workers\/(.+)\/heard:(\d+)$/gm)].map(([, name = '', at]) => [name, Number(at)]),
+  );
+  const lost = new Set([...output.matchAll(/^workers\/(.+)\/lost$/gm)].map(([, name = '']) => name));
+  const listing: Listing = { now: Number(now), host, paused, stages: new Map(), arrays: new Map(), heard, lost };
+  for (const [, stage = '', key = ''] of output.matchAll(/^(held|running|stop)\/(\d+_\d+)$/gm)) {
+    const id = jobIdOf(key);
     if (stage !== 'stop' || listing.stages.get(id) === 'running') listing.stages.set(id, stage);
   }
   for (const [, id = '', file, line = ''] of output.matchAll(/^arrays\/(\d+)\/(spec|journal):(.*)$/gm)) {
@@ -64,6 +81,13 @@ function earlierAttemptsIn(events: string[][], host: string): Attempt[] {
   });
 }
 
+/** When the worker of a task that has started was last heard from, if it is silent now. */
+function noNewsSince({ heard, lost, now }: Listing, worker: string, startedAt: number): number | null {
+  if (!heard.has(worker)) return null;
+  const since = Math.max(heard.get(worker) ?? 0, startedAt);
+  return lost.has(worker) || now - since > LONGEST_SILENCE_SECONDS ? since : null;
+}
+
 function taskOf(listing: Listing, arrayId: string, { spec, journal }: PoolArray, task: number): Job {
   const id = `${arrayId}_${task}`;
   const events = journal.get(task) ?? [];
@@ -74,18 +98,21 @@ function taskOf(listing: Listing, arrayId: string, { spec, journal }: PoolArray,
   const isOnHead = workerOf(start, HEAD) === HEAD;
   const endedAt = last[0] === 'end' ? Number(last[1]) : null;
   const attempts = events.filter(([event]) => event === 'start').length;
+  const silence =
+    startedAt !== null && endedAt === null ? noNewsSince(listing, workerOf(start, HEAD), startedAt) : null;
   const reasons: Partial<Record<State, string>> = {
     pending: listing.paused ? 'The pool is paused' : 'Waiting for a free slot',
     'node-failed': isOnHead
       ? 'The machine restarted, or the job was killed from outside'
-      : 'Its worker was lost again and again',
+      : 'It died with its worker again and again',
   };
   return makeJob({
     id,
     name: spec.get('name') ?? '',
     user: spec.get('user') ?? null,
     state,
-    reason: reasons[state] ?? null,
+    reason: silence === null ? (reasons[state] ?? null) : `No news since ${isoMinute(silence)}`,
+    noNewsSince: silence,
     exitCode: last[3] === 'exited' ? Number(last[2]) : null,
     attempts,
     restarts: attempts - Number(startedAt !== null),

@@ -1,9 +1,10 @@
 import type { ClusterNode, NodeCondition } from '../../contract/nodes';
-import { countModels, DEFAULT_LOST_AFTER_SECONDS } from '../../contract/clusters';
+import { countModels } from '../../contract/clusters';
 import type { Machine, Worker, WorkerSettings, WorkerState } from '../../contract/clusters';
+import type { Problem } from '../../contract/common';
 import type { PoolReport } from '../worker-pool';
-import { HEAD } from './listing';
-import { faulty, lacksParallel, parallelFailed, unreachable } from './worker-problems';
+import { HEAD, jobIdOf } from './listing';
+import { faulty, lacksParallel, lacksTool, parallelFailed, unreachable } from './worker-problems';
 
 const GPU_RULES: Record<string, boolean | undefined> = { yes: true, no: false };
 
@@ -11,6 +12,7 @@ const CONDITIONS: Record<WorkerState, [NodeCondition, reason: string | null]> = 
   up: ['up', null],
   draining: ['draining', 'Its settings give it no slots'],
   drained: ['draining', 'Its settings give it no slots'],
+  paused: ['draining', 'It is paused'],
   leaving: ['draining', 'It was removed, and leaves once its runs have ended'],
   new: ['unknown', 'It has not answered yet'],
   faulty: ['down', null],
@@ -30,13 +32,21 @@ function machineIn(facts: string[]): Machine | null {
 }
 
 function workerSettingsIn(lines: string[]): WorkerSettings {
+  const pausedSlots = new Map(valuesOf(lines, 'paused').map((line) => [line.split(' ')[0], line.split(' ')[1]]));
   return {
     workers: valuesOf(lines, 'worker').map((line) => {
       const [host = '', slots, rule = ''] = line.split(' ');
-      return { host, slots: Number(slots), assignsGpus: GPU_RULES[rule] ?? null };
+      const remembered = pausedSlots.get(host);
+      const assignsGpus = GPU_RULES[rule] ?? null;
+      return {
+        host,
+        slots: Number(remembered ?? slots),
+        assignsGpus,
+        ...(remembered !== undefined && { paused: true }),
+      };
     }),
     headAssignsGpus: GPU_RULES[valuesOf(lines, 'head').join()] ?? null,
-    lostAfterSeconds: Number(valuesOf(lines, 'lease')[0] ?? DEFAULT_LOST_AFTER_SECONDS),
+    ...(pausedSlots.has(HEAD) && { headPaused: true }),
   };
 }
 
@@ -48,27 +58,40 @@ export function parsePoolReport(output: string): PoolReport {
   const [now = 0, waiting = 0] = valuesOf(lines, 'now').join().split(' ').map(Number);
   const roster = workerSettingsIn(file('roster'));
   const head = machineIn(file(`workers/${HEAD}/facts`))?.hostName ?? 'the head';
-  const placed = [...output.matchAll(/^running\/\w+:\d+(?: (\S+))?/gm)].map(([, worker = HEAD]) => worker);
+  const tasks = [...output.matchAll(/^running\/(\w+):\d+ (\S+)/gm)];
+  const placed = tasks.map(([, , worker = HEAD]) => worker);
+  const lacks = (host: string, tool: string): boolean => file(`workers/${host}/facts`).includes(`lacks ${tool}`);
+
+  function missingTool(host: string, isApart: boolean): Problem | null {
+    if (host === HEAD) return null;
+    if (lacks(host, 'perl')) return lacksTool(host, 'perl');
+    if (isApart && lacks(HEAD, 'rsync')) return lacksTool(head, 'rsync');
+    return isApart && lacks(host, 'rsync') ? lacksTool(host, 'rsync') : null;
+  }
 
   function workerOf(host: string, slots: number | null): Worker {
     const own = (name: string): string[] => file(`workers/${host}/${name}`);
     const [isHead, machine, fault] = [host === HEAD, machineIn(own('facts')), own('fault').join(' ')];
     const isLost = own('lost').length > 0;
-    const running = placed.filter((worker) => worker === host).length;
-    const unwell = isLost ? 'lost' : fault ? 'faulty' : machine ? null : 'new';
-    const idle = slots === null ? 'leaving' : running > 0 ? 'draining' : 'drained';
+    const jobs = tasks.flatMap(([, key = '', worker]) => (worker === host ? jobIdOf(key) : []));
+    const paused = (isHead ? roster.headPaused : roster.workers.find((one) => one.host === host)?.paused) ?? false;
     const [folder] = own('folder');
+    const obstacle = missingTool(host, folder === 'apart') ?? (fault ? faulty(host, fault) : null);
+    const unwell = isLost ? 'lost' : obstacle ? 'faulty' : machine ? null : 'new';
+    const idle = slots === null ? 'leaving' : jobs.length > 0 ? 'draining' : 'drained';
     return {
       name: isHead ? head : host,
       isHead,
-      state: unwell ?? (slots ? 'up' : idle),
+      state: unwell ?? (paused ? 'paused' : slots ? 'up' : idle),
+      paused,
       slots: slots ?? 0,
-      running,
+      running: jobs.length,
+      jobs,
       assignsGpus: valuesOf(lines, 'gpus').includes(host),
       heardAt: isHead ? now : (own('heard').map(Number)[0] ?? null),
       machine,
       sharesFolder: isHead || (folder === undefined ? null : folder === 'shared'),
-      problem: isLost ? unreachable(host, own('lost'), head) : fault ? faulty(host, fault) : null,
+      problem: isLost ? unreachable(host, own('lost'), head) : obstacle,
     };
   }
 
@@ -87,7 +110,6 @@ export function parsePoolReport(output: string): PoolReport {
       now,
       paused: file('paused').length > 0,
       waiting,
-      lostAfterSeconds: roster.lostAfterSeconds,
       workers,
       problem: roster.workers.length > 0 ? headProblem : null,
     },

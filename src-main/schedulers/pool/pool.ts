@@ -180,7 +180,7 @@ class Pool extends Scheduler {
       throttle: maxConcurrent ?? '',
       after: [...after, ...afterSuccess].join(' '),
       needs: afterSuccess.join(' '),
-      // A released dispatcher that still runs keeps the task on the head without it.
+      // The program of a version 2 queue, which serves it until it is idle, keeps a task on the head without this.
       portable: 'yes',
     };
     const lines = Object.entries(spec).map(([field, value]) => `${field}=${value}`);

@@ -7,33 +7,35 @@ import basics from './program/basics.sh?raw';
 import commands from './program/commands.sh?raw';
 import copies from './program/copies.sh?raw';
 import dispatcher from './program/dispatcher.sh?raw';
+import machines from './program/machines.sh?raw';
 import mirror from './program/mirror.sh?raw';
 import outcomes from './program/outcomes.sh?raw';
 import parallel from './program/parallel.sh?raw';
 import reach from './program/reach.sh?raw';
-import workerList from './program/worker-list.sh?raw';
+import relay from './program/relay.sh?raw';
+import sharedFiles from './program/shared-files.sh?raw';
 import task from './program/task.sh?raw';
-import supervisor from './program/supervisor.sh?raw';
 import worker from './program/worker.sh?raw';
+import { HEAD } from './listing';
 
-const QUEUE_VERSION = 2;
-const HEAD_PARTS = [outcomes, workerList, reach, dispatcher, parallel, supervisor, copies];
-const PROGRAM = [basics, task, ...HEAD_PARTS, worker, mirror, commands].join('\n');
+const QUEUE_VERSION = 3;
+const HEAD_PARTS = [outcomes, dispatcher, parallel, reach, relay, copies, sharedFiles];
+const PROGRAM = [basics, task, mirror, worker, machines, ...HEAD_PARTS, commands].join('\n');
 /** Named by its content, so that a new release never changes a script that is running. */
 const PROGRAM_FILE = `pool-${createHash('sha256').update(PROGRAM).digest('hex').slice(0, 12)}.sh`;
 const NOT_SET_UP = 93;
 
 const gpuRule = (assigns: boolean | null): string => (assigns === null ? 'auto' : assigns ? 'yes' : 'no');
 
-/** The text of the queue's `roster`, as a shell word. */
-function workerListWord(
-  { workers, headAssignsGpus, lostAfterSeconds }: WorkerSettings,
-  sshConfig: string | null,
-): string {
+/** The text of the queue's `roster`, as a shell word. A paused worker has no slots, and a line that remembers them. */
+function workerListWord({ workers, headAssignsGpus, headPaused }: WorkerSettings, sshConfig: string | null): string {
   const lines = [
-    `lease ${lostAfterSeconds}`,
     `head ${gpuRule(headAssignsGpus)}`,
-    ...workers.map(({ host, slots, assignsGpus }) => `worker ${host} ${slots} ${gpuRule(assignsGpus)}`),
+    ...(headPaused ? [`paused ${HEAD}`] : []),
+    ...workers.flatMap(({ host, slots, assignsGpus, paused }) => [
+      `worker ${host} ${paused ? 0 : slots} ${gpuRule(assignsGpus)}`,
+      ...(paused ? [`paused ${host} ${slots}`] : []),
+    ]),
   ];
   return quote(lines.join('\n')) + (sshConfig?.match(/^[^$]+$/) ? `'\nconfig '${quotePath(sshConfig)}` : '');
 }
@@ -56,23 +58,26 @@ export class QueueProgram {
 
   /** A script that brings the program along. */
   wholeScript(words: string, lines?: string): string {
-    const setUp = `printf %s ${quote(PROGRAM)} >new.$$ && mv new.$$ ${PROGRAM_FILE} && sh ${PROGRAM_FILE} set-up ${QUEUE_VERSION}`;
+    const setUp = `printf %s ${quote(PROGRAM)} >new.$$ && mv new.$$ $program && program=$(sh $program set-up ${QUEUE_VERSION})`;
     return this.script(words, setUp, lines);
   }
 
+  /** Until a version 2 queue is idle, `set-up` names its own program, which needs the line `lease` to stay. */
   private script(words: string, ifNotSetUp: string, lines?: string): string {
     const { slots, roster, changedAt, ssh } = this.settings.profile();
     const settings = [
       `${changedAt?.slots ?? 0} '${slots ?? ''}'`,
-      ...(roster ? [`${changedAt?.roster ?? 0} ${workerListWord(roster, ssh?.configFile ?? null)}`] : []),
+      ...(roster ? [`${changedAt?.roster ?? 0} "$lease"${workerListWord(roster, ssh?.configFile ?? null)}`] : []),
     ];
-    return `queue=${this.settings.queueFolder} version=
+    return `queue=${this.settings.queueFolder} program=${PROGRAM_FILE} version=
 [ -d "$queue" ] || mkdir -p "$queue" || exit
 cd "$queue" || exit
 [ ! -s version ] || read -r version <version
 [ "\${version:-0}" -le ${QUEUE_VERSION} ] || { echo "the queue in $queue belongs to a newer Jobdeck" >&2; exit 1; }
-[ -f ${PROGRAM_FILE} ] && [ "$version" = ${QUEUE_VERSION} ] || { ${ifNotSetUp}; } || exit
-sh ${PROGRAM_FILE} configure ${settings.join(' ')} || exit
-${lines ? `${lines} | ` : ''}sh ${PROGRAM_FILE} ${words}`;
+[ -f $program ] && [ "$version" = ${QUEUE_VERSION} ] || { ${ifNotSetUp}; } || exit
+[ "$program" = ${PROGRAM_FILE} ] && lease= || lease="$(grep '^lease ' roster)
+"
+sh "$program" configure ${settings.join(' ')} || exit
+${lines ? `${lines} | ` : ''}sh "$program" ${words}`;
   }
 }

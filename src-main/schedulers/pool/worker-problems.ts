@@ -36,6 +36,17 @@ export const faulty = (worker: string, fault: string): Problem => ({
   hint: 'Look for a full disk, on it or on the head. It is tried again after a minute.',
 });
 
+const TOOL_USES = {
+  perl: 'GNU parallel needs it to start runs there',
+  rsync: 'It copies runs to and from a worker that does not see the work folder',
+};
+
+export const lacksTool = (machine: string, tool: keyof typeof TOOL_USES): Problem => ({
+  kind: 'failed',
+  message: `${tool} is not on the PATH of ${machine}. ${TOOL_USES[tool]}.`,
+  hint: `Install it there: "apt install ${tool}" or "dnf install ${tool}", or without admin rights "conda install -c conda-forge ${tool}".`,
+});
+
 export const lacksParallel = (head: string): Problem => ({
   kind: 'failed',
   message: `GNU parallel, which hands runs to workers, is not on the PATH of ${head}.`,

@@ -51,7 +51,9 @@ jd_finish_mirrors() {
 
 # The scheduler explains a time limit or a kill in its own log. That belongs with the run's errors.
 jd_collect_messages() {
-  [ ! -f "$jd_scheduler_log" ] || sed '/^The output of this job is in /d' "$jd_scheduler_log" >>"$jd_run/stderr.log"
+  [ ! -s "$jd_scheduler_log" ] || while IFS= read -r jd_message || [ -n "$jd_message" ]; do
+    case $jd_message in 'The output of this job is in '*) ;; *) printf '%s\n' "$jd_message" ;; esac
+  done <"$jd_scheduler_log" >>"$jd_run/stderr.log"
   printf 'The output of this job is in %s\n' "$jd_run" >"$jd_scheduler_log"
 }
 
@@ -59,7 +61,7 @@ jd_collect_messages() {
 jd_divert_login() {
   # shellcheck disable=SC2016
   export JOBDECK_OPEN_LOGS='exec >>"$JOBDECK_RUN_DIR/stdout.log" 2>>"$JOBDECK_RUN_DIR/stderr.log"; true >"$JOBDECK_RUN_DIR/.begun"; unset JOBDECK_OPEN_LOGS'
-  (umask 077 && true >login.log) && rm -f .begun && exec >>login.log 2>&1
+  (umask 077 && true >login.log) && { [ ! -e .begun ] || rm .begun; } && exec >>login.log 2>&1
 }
 
 # Fails if the shell never got to the script, as when a profile ends in "exec zsh".

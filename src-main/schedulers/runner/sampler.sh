@@ -11,12 +11,12 @@
 # node_mark (NAME=VALUE, or empty), job_lives, and gpus: numbers or UUIDs with commas, empty for none, or "used" where
 # nothing allocates them.
 
-proc=${JOBDECK_PROC:-/proc} wrapper='' stopping='' sleeper='' gpu_reader='' watcher=''
+proc=${JOBDECK_PROC:-/proc} wrapper='' ticks='' stopping='' sleeper='' gpu_reader='' watcher=''
 export LC_ALL=C proc mark node_mark
 # An exported variable of the user's with one of these names would grow too large for any command to start.
 unset state next
 PATH=$PATH:/opt/rocm/bin
-mkdir -p "$folder" && cd "$folder" || exit 0
+{ [ -d "$folder" ] || mkdir -p "$folder"; } && cd "$folder" || exit 0
 
 trap 'stopping=yes' TERM ALRM
 trap '' HUP INT QUIT USR1 USR2
@@ -36,8 +36,6 @@ case $until in
 esac
 exec </dev/null >/dev/null 2>&1 3<&-
 
-ticks=$(getconf CLK_TCK) page=$(getconf PAGESIZE)
-
 if [ -r "$proc/uptime" ]; then
   read_clock() { read -r clock _ <"$proc/uptime"; }
   list_processes() { printf '%s\n' "$proc"/[0-9]*; }
@@ -51,6 +49,9 @@ print_state() { printf '%s\n' "$state"; }
 # sample_cpu FILE
 sample_cpu() {
   read_clock
+  # A run that has ended within half a second gives no sample, and is spared the cost of one.
+  case $until:$first in [0-9]*:*.??) [ $((1${clock%.*}${clock#*.} - 1${first%.*}${first#*.})) -ge 50 ] || return 0 ;; esac
+  [ -n "$ticks" ] || { ticks=$(getconf CLK_TCK) && page=$(getconf PAGESIZE); }
   next=$({ print_state && list_processes; } | file=$1 awk -v wrapper="$wrapper" -v sampler=$$ -v peer="$peer" \
     -v ticks="${ticks:-100}" -v page="${page:-4096}" -v started="$started" -v first="$first" -v clock="$clock" \
     "$cpu_program") && state=$next
@@ -111,7 +112,7 @@ list_offspring() {
 
 command -v nvidia-smi || command -v amd-smi || gpus=
 cpu_file=cpu-$node.csv gpu_file=gpu-$node.csv fields_file=.fields-$node used_file=.used-$node
-rm -f "$fields_file" "$used_file"
+[ -z "$gpus" ] || rm -f "$fields_file" "$used_file"
 started=$(date +%s)
 read_clock
 first=$clock state="clock $clock"
@@ -131,7 +132,7 @@ pause=1 elapsed=0
 while [ -z "$stopping" ] && job_lives; do
   sleep $pause &
   sleeper=$!
-  if [ -n "$stopping" ] || ! wait $sleeper; then kill -s KILL $sleeper; fi
+  if [ -n "$stopping" ] || ! wait $sleeper; then kill -s KILL $sleeper && wait $sleeper; fi
   # A job that has ended meanwhile would read as using nothing.
   [ -n "$stopping" ] || job_lives || break
   sample_cpu "$cpu_file"

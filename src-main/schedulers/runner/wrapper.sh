@@ -20,8 +20,11 @@ jd_not_ready=74
 cd "$jd_run" || exit
 
 # Whether this job, or one that it was resubmitted from, has started before.
-jd_again=
-! grep -qs "^start.*[[:space:]]$jd_revision\$" status.tsv || jd_again=yes
+jd_again='' jd_starts=0
+if [ -f status.tsv ]; then
+  jd_starts=$(grep -c '^start' status.tsv)
+  ! grep -q "^start.*[[:space:]]$jd_revision\$" status.tsv || jd_again=yes
+fi
 
 # Where the scheduler cannot wait for success, "needs" lists the status files of the runs that had to complete.
 jd_may_start() {
@@ -36,8 +39,9 @@ if [ -z "$jd_again" ] && ! jd_may_start; then
   exit 0
 fi
 
+# jd_record EVENT A B [TIME]
 jd_record() {
-  printf '%s\t%s\t%s\t%s\t%s\t%s\n' "$1" "$(date +%s)" "$jd_job" "$2" "$3" "$jd_revision" >>"$jd_run/status.tsv"
+  printf '%s\t%s\t%s\t%s\t%s\t%s\n' "$1" "${4:-$(date +%s)}" "$jd_job" "$2" "$3" "$jd_revision" >>"$jd_run/status.tsv"
 }
 
 if [ -n "$jd_again" ] && jd_status=$(jd_earlier_status) && [ -n "$jd_status" ]; then
@@ -71,8 +75,7 @@ jd_archive() {
 }
 
 if [ "$jd_revision" != - ] && [ -z "$jd_again" ]; then
-  jd_starts=$(grep -cs '^start' status.tsv)
-  [ "${jd_starts:-0}" -eq 0 ] || jd_archive "attempts/$jd_starts" || exit
+  [ "$jd_starts" -eq 0 ] || jd_archive "attempts/$jd_starts" || exit
   rm -f prologue.sh script.sh
   cp "$jd_sweep/revisions/$jd_revision/runs/$jd_index"/* . || exit
 fi
@@ -94,7 +97,7 @@ jd_note_workdir() {
 }
 
 jd_began=$(date +%s)
-jd_record start "$jd_restarts" "${jd_nodes:-$jd_node}"
+jd_record start "$jd_restarts" "${jd_nodes:-$jd_node}" "$jd_began"
 [ -z "$jd_private" ] || (umask 077 && true >>stdout.log 2>>stderr.log)
 # shellcheck disable=SC1091
 [ ! -f prologue.sh ] || (. ./prologue.sh)
@@ -145,19 +148,21 @@ fi
 
 # A shell ignores INT and QUIT in what it starts in the background, and not every one can undo that.
 jd_launcher=
-if env --default-signal=INT true 2>/dev/null; then jd_launcher='env --default-signal=INT,QUIT'; fi
+if env --default-signal=INT --version >/dev/null 2>&1; then jd_launcher='env --default-signal=INT,QUIT'; fi
 
 # The #! line is read here, since scratch is often mounted so that nothing on it can be executed.
-read -r jd_interpreter <script.sh
+{ read -r jd_interpreter && read -r jd_line; } <script.sh
 (
   trap - INT QUIT
-  JOBDECK_ATTEMPT=$(grep -c '^start' status.tsv)
+  JOBDECK_ATTEMPT=$((jd_starts + 1))
   export JOBDECK_RUN_DIR="$jd_run" JOBDECK_RUN_INDEX="$jd_index" JOBDECK_MARK="$jd_mark" JOBDECK_ATTEMPT
   export PYTHONUNBUFFERED="${PYTHONUNBUFFERED-1}"
   [ ! -f "$jd_submission/secrets.sh" ] || export JOBDECK_SECRETS="$jd_submission/secrets.sh"
   jd_export_variables
   [ $jd_prepared -ne $jd_not_ready ] || exit $jd_not_ready
-  ! grep -q '^eval .*JOBDECK_OPEN_LOGS' script.sh || jd_divert_login || exit $jd_not_ready
+  if case $jd_line in eval*JOBDECK_OPEN_LOGS*) ;; *) grep -q '^eval .*JOBDECK_OPEN_LOGS' script.sh ;; esac; then
+    jd_divert_login || exit $jd_not_ready
+  fi
   set -f
   # shellcheck disable=SC2086
   exec $jd_launcher ${jd_interpreter#??} "$jd_run/script.sh"
@@ -176,6 +181,8 @@ while [ -n "$jd_signalled" ]; do
   jd_later=$?
   [ $jd_later -eq 127 ] && [ -n "$jd_status" ] || jd_status=$jd_later
 done
+# A pool has given this attempt up, and the run's folder may be another's by now.
+[ ! -e "$jd_submission/abandoned-$jd_task.$jd_restarts" ] || exit $jd_cut_short
 [ "$jd_status" -ne 142 ] || jd_status=${jd_saved_status:-142}
 jd_check_login || [ "$jd_status" -ne 0 ] || jd_status=$jd_not_ready
 jd_settle_cause
@@ -190,7 +197,9 @@ while [ -z "$jd_overdue" ] && jd_any_lives $jd_spreader $jd_announcer; do
   [ $((jd_tries += 1)) -lt 30 ] || { kill -s KILL $jd_spreader $jd_announcer 2>/dev/null; break; }
   sleep 0.1 2>/dev/null || sleep 1
 done
-if [ -n "$jd_sampler" ]; then
+# A short run has only the header and the opening row.
+jd_has_samples() { [ -n "$jd_spreader" ] || { read -r _ && read -r _ && read -r _; } <"telemetry/cpu-$jd_node.csv"; }
+if [ -n "$jd_sampler" ] && jd_has_samples 2>/dev/null; then
   # The sum of each node's peak since the row that opened this attempt.
   jd_peak=$(echo "${jd_nodes:-$jd_node}" | awk -F, '{
     for (node = 1; node <= NF; node++) {
@@ -213,11 +222,12 @@ if [ -n "$jd_cause" ]; then
   case $jd_status in 0 | 99) exit $jd_cut_short ;; *) exit "$jd_status" ;; esac
 fi
 # Whether such an end is a failure is for the scheduler to say.
-! jd_may_come_back "$jd_status" $(($(date +%s) - jd_began)) || jd_stopped=stopped
+jd_ended=$(date +%s)
+! jd_may_come_back "$jd_status" $((jd_ended - jd_began)) || jd_stopped=stopped
 # A script can go on and exit 0 after one of its programs was killed for memory.
 case $jd_stopped:$(jd_memory_kills 2>/dev/null) in -:*[1-9]*) jd_stopped=memory ;; esac
 jd_prune
-jd_record end "$jd_status" $jd_stopped
+jd_record end "$jd_status" $jd_stopped "$jd_ended"
 jd_finish
 # An end by TERM is the doing of the user or the scheduler, and no failure of the run.
 case ${jd_halt:+$jd_stopped:$jd_status} in

@@ -23,6 +23,7 @@
   import JobState from '../preemption/JobState.svelte';
   import PreemptionTab from '../preemption/PreemptionTab.svelte';
   import { cloneInForm, reviseInForm } from '../submit/handover';
+  import NoNewsNotice from '../workers/NoNewsNotice.svelte';
   import { reasonOf } from './job-words';
 
   const { view, job, onclose }: { view: ClusterView; job: Job; onclose: () => void } = $props();
@@ -82,6 +83,7 @@
   {/snippet}
   {#snippet children(tab)}
     <GraceNotice {preemption} {job} />
+    <NoNewsNotice {cluster} jobs={[job]} />
     <JobExplanation
       {cluster}
       job={job.id}

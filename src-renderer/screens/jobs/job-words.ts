@@ -13,13 +13,16 @@ export function reasonOf({
   attempts,
   predictedStartAt,
   grace,
+  noNewsSince,
 }: Pick<Job, 'reason' | 'exitCode' | 'attempts'> & {
   signal?: number | null;
   predictedStartAt?: number | null;
   grace?: Job['grace'];
+  noNewsSince?: number | null;
   state: string;
 }): string {
   if (grace) return 'Being preempted';
+  if (noNewsSince) return `No news since ${formatInstant(noNewsSince)}`;
   if (predictedStartAt) return [reason, `Starts about ${formatInstant(predictedStartAt)}`].filter(Boolean).join('. ');
   if (state === 'pending' && attempts > 0) return `Requeued${reason ? `, ${reason}` : ''}`;
   if (state === 'failed' && signal) return `Killed by signal ${signal}`;

@@ -23,6 +23,8 @@
   <span class="tabular fixed" role="timer" aria-label="Being preempted" title="Being preempted">
     <StateBadge state="preempted" text={left > 0 ? describeCountdown(left) : 'Preempting'} />
   </span>
+{:else if state === 'running' && job?.noNewsSince}
+  <StateBadge state="unknown" text="No news" />
 {:else}
   {#if state}<StateBadge {state} />{/if}
   {#if risk && risk.preemptible !== false}

@@ -12,6 +12,7 @@
   import StateBar from '../../ui/StateBar.svelte';
   import StateCounts from '../../ui/StateCounts.svelte';
   import { lastFolders } from '../files/last-folders';
+  import NoNewsNotice from '../workers/NoNewsNotice.svelte';
 
   const { sweep }: { sweep: Sweep } = $props();
 
@@ -23,6 +24,9 @@
   const id = $derived(sweep.id);
   const isMeasurable = $derived(!sweep.active && sweep.runs.length <= MEASURED_RUNS);
   const stuck = $derived(describeStuck(sweep));
+  const silent = $derived(
+    sweep.runs.flatMap(({ jobId, noNewsSince }) => (noNewsSince ? { id: jobId, noNewsSince } : [])),
+  );
   const unsent = $derived(plural(sweep.counts.unsent, 'run'));
 
   async function measure(): Promise<void> {
@@ -46,6 +50,7 @@
   }
 </script>
 
+<NoNewsNotice cluster={sweep.cluster} jobs={silent} />
 {#if stuck}<Notice banner problem={stuck} />{/if}
 {#if sweep.holdup && !(stuck && sweep.holdup.kind === 'room')}
   {const isTrial = $derived(sweep.holdup.kind === 'trial')}

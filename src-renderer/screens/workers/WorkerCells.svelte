@@ -3,6 +3,8 @@
   import CircleDashed from '@lucide/svelte/icons/circle-dashed';
   import CirclePause from '@lucide/svelte/icons/circle-pause';
   import OctagonX from '@lucide/svelte/icons/octagon-x';
+  import Pause from '@lucide/svelte/icons/pause';
+  import Play from '@lucide/svelte/icons/play';
   import Trash from '@lucide/svelte/icons/trash-2';
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
   import { describeHardware, type Worker } from '$contract/clusters';
@@ -17,7 +19,7 @@
     isAlone: boolean;
     /** How far the head's clock is ahead of this one. */
     clockOffset: number;
-    onchange: (change: { slots?: number; assignsGpus?: boolean }) => Promise<void>;
+    onchange: (change: { slots?: number; assignsGpus?: boolean; paused?: boolean }) => Promise<void>;
     onremove: () => void;
   }
   const { worker, isAlone, clockOffset, onchange, onremove }: Props = $props();
@@ -26,12 +28,13 @@
     up: { label: 'Up', icon: CircleCheck, tone: 'good' },
     draining: { label: 'Draining', icon: CirclePause, tone: 'waiting' },
     drained: { label: 'Takes no runs', icon: CirclePause, tone: 'quiet' },
+    paused: { label: 'Paused', icon: CirclePause, tone: 'waiting' },
     leaving: { label: 'Leaving', icon: CirclePause, tone: 'waiting' },
     new: { label: 'Not reached yet', icon: CircleDashed, tone: 'quiet' },
     faulty: { label: 'Passed over', icon: TriangleAlert, tone: 'bad' },
     lost: { label: 'Lost', icon: OctagonX, tone: 'bad' },
   };
-  const { name, isHead, state, running, slots, machine, heardAt, sharesFolder } = $derived(worker);
+  const { name, isHead, state, paused, running, slots, machine, heardAt, sharesFolder } = $derived(worker);
   const { label, icon: Icon, tone } = $derived(LOOKS[state]);
   const share = $derived(Math.min(1, running / (slots || 1)));
   const remarks = $derived([
@@ -71,6 +74,14 @@
 <td>
   <div class="line row">
     <span class="grow">{isHead ? '–' : heardAt === null ? 'Never' : formatAge(now() + clockOffset - heardAt)}</span>
+    {#if paused || (!isAlone && slots > 0)}
+      <Button
+        kind="ghost"
+        icon={paused ? Play : Pause}
+        label="{paused ? 'Resume' : 'Pause'} {name}"
+        onclick={() => onchange({ paused: !paused })}
+      />
+    {/if}
     {#if !isHead && state !== 'leaving'}<Button
         kind="ghost"
         icon={Trash}

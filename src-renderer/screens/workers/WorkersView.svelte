@@ -3,7 +3,7 @@
   import Play from '@lucide/svelte/icons/play';
   import Plus from '@lucide/svelte/icons/plus';
   import type { Snippet } from 'svelte';
-  import { plural, spellSeconds, type Reading } from '$contract/common';
+  import { plural, type Reading } from '$contract/common';
   import type { PoolStatus, Worker } from '$contract/clusters';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
@@ -16,7 +16,7 @@
   import PlainTable from '../../ui/PlainTable.svelte';
   import Toolbar from '../../ui/Toolbar.svelte';
   import AddWorkerDialog from './AddWorkerDialog.svelte';
-  import LostAfterDialog from './LostAfterDialog.svelte';
+  import NoNewsNotice from './NoNewsNotice.svelte';
   import WorkerCells from './WorkerCells.svelte';
 
   interface Props {
@@ -28,16 +28,21 @@
   }
   const { cluster, status, updatedAt, tabs, onchange }: Props = $props();
 
-  let dialog = $state<'add' | 'cancel' | 'lost-after' | null>(null);
+  let dialog = $state<'add' | 'cancel' | null>(null);
   let removing = $state.raw<Worker | null>(null);
   const id = $derived(cluster.id);
   const running = $derived(status.workers.reduce((sum, worker) => sum + worker.running, 0));
   const slots = $derived(status.workers.reduce((sum, worker) => sum + (worker.state === 'up' ? worker.slots : 0), 0));
   const hasWorkers = $derived(status.workers.length > 1);
   const problems = $derived([status.problem, ...status.workers.map(({ problem }) => problem)].filter((one) => !!one));
+  const silent = $derived(
+    status.workers.flatMap(({ state, jobs, heardAt }) =>
+      state === 'lost' ? jobs.map((job) => ({ id: job, noNewsSince: heardAt })) : [],
+    ),
+  );
   const notes = $derived([
     hasWorkers
-      ? `A worker that is silent for ${spellSeconds(status.lostAfterSeconds)} ends its runs, and they start again on another.`
+      ? 'Runs go on while a worker is out of reach, or the head sleeps. They are collected when it is back.'
       : 'Add machines that this one reaches over SSH, and sweeps spread over them all. They need no scheduler.',
   ]);
 
@@ -58,13 +63,7 @@
   </span>
   {#if !status.paused}<Button icon={Pause} onclick={setPaused(true)}>Pause</Button>{/if}
   <Button icon={Plus} onclick={() => (dialog = 'add')}>Add a worker</Button>
-  <Menu
-    label="More"
-    items={[
-      { label: 'When a worker is lost…', disabled: !hasWorkers, run: () => (dialog = 'lost-after') },
-      { label: 'Cancel everything…', group: '', run: () => (dialog = 'cancel') },
-    ]}
-  />
+  <Menu label="More" items={[{ label: 'Cancel everything…', run: () => (dialog = 'cancel') }]} />
 </Toolbar>
 {#if status.paused}
   <Notice banner tone="waiting" problem={{ message: 'The pool is paused. Nothing starts, and what runs goes on.' }}>
@@ -91,13 +90,12 @@
       {/key}
     {/snippet}
   </PlainTable>
+  <NoNewsNotice cluster={id} jobs={silent} />
   {#each problems as problem, index (index)}<Notice banner {problem} />{/each}
 </Page>
 
 {#if dialog === 'add'}
   <AddWorkerDialog {cluster} head={status.workers[0]?.name ?? ''} {onchange} onclose={() => (dialog = null)} />
-{:else if dialog === 'lost-after'}
-  <LostAfterDialog cluster={id} seconds={status.lostAfterSeconds} {onchange} onclose={() => (dialog = null)} />
 {:else if dialog === 'cancel'}
   <Confirm
     title="Cancel everything on {cluster.title}?"

@@ -56,10 +56,11 @@ test('plain machines become a pool, which is resized, paused and emptied from th
 
   await deck.restart();
   await expect(deck.page.getByText('5 running on 5 slots, 3 waiting')).toBeVisible();
-  await deck.choose('More', 'When a worker is lost');
-  await deck.field('Seconds that it goes on').fill('6');
-  await deck.button('Save').click();
-  await expect(deck.dialog()).toHaveCount(0);
+  await deck.button('Pause w2').click();
+  await expect(row('w2')).toContainText('Paused');
+  await expect(deck.field('Slots on w2')).toHaveValue('3');
+  await deck.button('Resume w2').click();
+  await expect(row('w2')).toContainText('Up');
   await deck.field('Slots on w1').fill('0');
   await deck.field('Slots on w1').press('Enter');
   await expect(row('w1')).toContainText('Draining');
@@ -74,4 +75,26 @@ test('plain machines become a pool, which is resized, paused and emptied from th
   await deck.button('Remove w2').click();
   await deck.button('Remove').click();
   await expect(row('w2')).toHaveCount(0);
+});
+
+test('a run of which there is no news says so, and is run elsewhere from the window', async ({ deck, cli, pool }) => {
+  const { page } = deck;
+  await cli.json('cluster', 'add', 'lab', ...pool.options([1, 0]));
+  await deck.go('lab', 'Submit');
+  await deck.script().fill('echo "on $JOBDECK_POOL_WORKER"; [ $JOBDECK_POOL_WORKER = w2 ] || sleep 999');
+  await deck.button(/^Submit 1 run/).click();
+  await expect(page.getByRole('log')).toContainText('on w1');
+  pool.cables[0].unplug();
+  await cli.json('resize', '-c', 'lab', 'w2', '1');
+  await expect(page.getByRole('grid', { name: 'Runs' })).toContainText(/No news.*No news since/);
+  await audit(page, 'run without news');
+  await deck.go('lab', 'Nodes');
+  await expect(page.getByText(/^No news of 1 run since/)).toBeVisible();
+  await audit(page, 'worker without news');
+  await deck.button('Run it elsewhere').click();
+  await audit(page, 'run it elsewhere');
+  await deck.dialog().getByRole('button', { name: 'Run it elsewhere' }).click();
+  await expect(page.getByText(/^No news of/)).toHaveCount(0);
+  await deck.go('lab', 'Sweeps');
+  await expect(page.getByText('1 completed')).toBeVisible();
 });

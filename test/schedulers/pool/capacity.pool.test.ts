@@ -1,6 +1,6 @@
-import { symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { placeNvidiaSmi } from '../../lab/gpu-tools';
+import { placeAmdSmi, placeNvidiaSmi } from '../../lab/gpu-tools';
 import { Cli } from '../../support/cli';
 import { scratch, writeIn } from '../../support/fixtures';
 import { sweepTools } from '../../support/scheduler-suite';
@@ -109,6 +109,67 @@ test('with a slot per GPU each run has its own, also after a resize, and is samp
   expect([events().at(-1).gpu, (await pool('status')).workers[2].assignsGpus]).toEqual(['', false]);
 });
 
+test('AMD GPUs are assigned in the same way', async () => {
+  const { cli, lab, submit, events, logged, gate, open, started, wait } = await openPool([0]);
+  placeAmdSmi(lab.workers[1].folder);
+  lab.workers[1].write('bash/.bashrc', `PATH=${lab.workers[1].folder}:$PATH\nexport HIP_VISIBLE_DEVICES=2,5\n`);
+  expect((await cli.run('pool', 'add', '-c', 'lab', 'w2')).stdout).toMatch(
+    /2 × AMD Instinct MI300X\..*\nIt has 2 slots/,
+  );
+  const { id } = await submit({
+    script: logged(`${gate()}; [ -z "\${HIP_VISIBLE_DEVICES+set}" ] || exit 1`),
+    repeats: 2,
+  });
+  await started(2);
+  open();
+  expect([
+    (await wait(id)).status,
+    ...events('start')
+      .map(({ gpu }) => gpu)
+      .sort(),
+  ]).toEqual([0, '2', '5']);
+});
+
+test('a paused worker starts nothing, and has its slots again when it is resumed from anywhere', async () => {
+  const { lab, submit, on, pool, events, logged, gate, open, started, until, wait, workers } = await openPool([2]);
+  await on('resize', 'head', '1');
+  const { id } = await submit({ script: logged(gate('go-{index}')), repeats: 6 });
+  await started(3);
+  await pool('pause', 'w1');
+  expect((await pool('pause', 'head')).workers).toMatchObject([
+    { state: 'paused', slots: 1, running: 1 },
+    { state: 'paused', slots: 2, running: 2 },
+  ]);
+  for (const run of [0, 1, 2]) open(`go-${run}`);
+  await until(id, [...Array(3).fill('completed'), ...Array(3).fill('pending')]);
+  expect(events('start')).toHaveLength(3);
+
+  const other = new Cli(scratch());
+  await other.json('cluster', 'add', 'lab', ...lab.options([]));
+  await other.json('pool', 'resume', '-c', 'lab', 'w1');
+  await started(5);
+  expect(await workers()).toMatchObject({ w1: { state: 'up', slots: 2, running: 2 } });
+  await pool('resume', 'head');
+  await started(6);
+  for (const run of [3, 4, 5]) open(`go-${run}`);
+  expect((await wait(id)).status).toBe(0);
+});
+
+test('the check names a worker that lacks Perl, or rsync for its copies', async () => {
+  const { cli, lab } = await openPool([1, 1, 1], { shared: [true, false, true] });
+  for (const [index, tool] of ['perl', 'rsync', 'rsync'].entries()) {
+    const folder = lab.workers[index].path('bin');
+    mkdirSync(folder);
+    for (const name of readdirSync('/usr/bin')) if (name !== tool) symlinkSync(`/usr/bin/${name}`, `${folder}/${name}`);
+    lab.workers[index].write('bash/.bashrc', `PATH=${folder}\n`);
+  }
+  expect(JSON.parse((await cli.run('cluster', 'check', 'lab', '--json')).stdout).steps.slice(6)).toMatchObject([
+    { outcome: 'failed', detail: expect.stringContaining('perl is not on the PATH of w1') },
+    { outcome: 'failed', detail: expect.stringContaining('rsync is not on the PATH of w2') },
+    { outcome: 'passed' },
+  ]);
+});
+
 test('the check says how to fix what keeps a worker out', async () => {
   const { cli, lab } = await openPool();
   lab.workers[1].write('authorized_keys', '');
@@ -150,7 +211,7 @@ test('wrong input is refused by name', async () => {
     [() => pool('add', 'w1'), 'in the pool already'],
     [() => pool('add', 'a;b'), 'must be an alias'],
     [() => pool('remove', 'head'), 'head cannot be removed'],
-    [() => pool('lost-after', '1s'), 'at least 5 seconds'],
+    [() => pool('pause', 'w9'), 'no worker "w9"'],
   ] as const)
     expect(await command()).toMatchObject({ status: 2, stderr: expect.stringContaining(words) });
 });

@@ -63,7 +63,13 @@ const isStillOpen = (view: SchedulerView, { latest }: RunRecord): boolean =>
   view === 'unasked' || (typeof view === 'object' && !view.ended && view.restarts === latest?.restarts);
 
 function updatedRun(run: Run, record: RunRecord, view: SchedulerView, awaitsWord: boolean, wrapped: boolean): Run {
-  const { isStuck: _isStuck, isUnconfirmed: _isUnconfirmed, commit: _commit, ...lasting } = run;
+  const {
+    isStuck: _isStuck,
+    noNewsSince: _noNewsSince,
+    isUnconfirmed: _isUnconfirmed,
+    commit: _commit,
+    ...lasting
+  } = run;
   const { commit } = record.latest ?? {};
   const ids = [record.latest?.jobId, typeof view === 'object' ? view.id : undefined];
   const jobId = ids.reduce((newest, id) => (isNewer(id, newest) ? id : newest), run.jobId ?? undefined) ?? null;
@@ -75,6 +81,9 @@ function updatedRun(run: Run, record: RunRecord, view: SchedulerView, awaitsWord
     ...lasting,
     ...status,
     jobId,
+    ...(!status.ended &&
+      typeof view === 'object' &&
+      view.noNewsSince !== null && { noNewsSince: view.noNewsSince, reason: view.reason }),
     ...(commit && { commit: commit.hash + (commit.dirty ? '-dirty' : '') }),
     ...(status.attempts > 1 && { earlierSeconds: earlierSecondsOf(record, view, status.attempts) }),
     ...(preempted.length > 0 && { preempted }),

@@ -1,102 +1,50 @@
 # shellcheck shell=sh disable=SC2154,SC2034
-# A worker's copy of a sweep whose folder it does not see. REVISION ("." or a retry's folder) and FILES (the snapshot)
-# are paths in the sweep.
+# The worker's part where it does not see the sweep's folder, and works in a copy: $mirror.
 
-locate_mirror() { mirror=$PWD/sweeps/${sweep##*/}; }
+split_copy() { index=${copy%% *} files=${copy##* } revision=${copy#* } && revision=${revision% *}; }
 
-# open_mirror 'INDEX REVISION FILES': names the parts that it lacks. Those that runs share are sent once.
-open_mirror() {
-  index=${1%% *} files=${1##* } revision=${1#* }
-  revision=${revision% *} lacking=runs/$index
-  locate_mirror
-  # It takes the place of the head's path in scripts, whatever quotes that stands in.
-  case $mirror in *[!A-Za-z0-9_./@+=,-]*) echo "the path $mirror has a space or a special character" >&2 && exit 1 ;; esac
-  rm -rf "${mirror:?}/runs/$index"
-  [ -s "$mirror/.copy" ] ||
-    { mkdir -p "$mirror/output" "$mirror/err" "$mirror/data" && echo "${PWD##*/}-${id}_$task.$restarts" >"$mirror/.copy"; } || exit
-  [ "$revision" = . ] || lacking="$lacking $revision/runs/$index"
-  for part in "${folder#"$sweep"/}" "$files"; do
-    grep -qsxF "$part" "$mirror/.parts" || lacking="$lacking $part"
-  done
-  echo "$1" >"$record.copy" && echo "lacks $lacking"
+# Its path takes the place of the head's in scripts, whatever quotes that stands in.
+can_hold_copy() {
+  case $PWD in *[!A-Za-z0-9_./@+=,-]*) echo "the path $PWD has a space or a special character" >&2 && false ;; esac
 }
 
-receive() { tar -C "sweeps/$1" -xof -; }
+# make_room SWEEP INDEX. .copy names this copy, of which the head keeps notes.
+make_room() {
+  mkdir -p "sweeps/$1" && cd "sweeps/$1" && rm -rf "runs/$2" && mkdir -p output err data || return
+  [ -s .copy ] || echo "${OLDPWD##*/}-$(date +%s)" >.copy
+}
 
 # Points the scripts to the copy. In them, any special character of the head's path may be escaped.
-adapt_parts() {
+adapt() { (umask 077 && LC_ALL=C sed "s|$pattern|$mirror|g" "$1" >"$record.new") && mv "$record.new" "$2"; }
+adapt_copy() {
   pattern=$(printf '%s\n' "$sweep" | LC_ALL=C sed "s|[^A-Za-z0-9_/-]|[\\\\\\\\']*.|g")
-  for part in $1; do
-    case $part in */files) scripts='' ;; submissions/*) scripts=job.sh ;; *) scripts='script.sh prologue.sh' ;; esac
-    for script in $scripts; do
-      [ ! -f "$mirror/$part/$script" ] ||
-        { (umask 077 && LC_ALL=C sed "s|$pattern|$mirror|g" "$mirror/$part/$script" >"$record.new") && mv "$record.new" "$mirror/$part/$script"; } || exit
-    done
-    case $part in *runs/*) ;; *) echo "$part" >>"$mirror/.parts" ;; esac
+  folder=$mirror${folder#"$sweep"} job=$PWD/$record.job
+  set -- "$mirror/runs/$index" && { [ "$revision" = . ] || set -- "$1" "$mirror/$revision/runs/$index"; }
+  for run; do
+    for file in "$run/script.sh" "$run/prologue.sh"; do [ ! -f "$file" ] || adapt "$file" "$file" || return; done
   done
-  touch "$record.copy" "$mirror/.copy" && echo ready
+  adapt "$folder/job.sh" "$job"
 }
 
-# Sends what the logs, the samples and the record have gained. The record of the end waits for the run's files.
-stream_files() {
-  # shellcheck disable=SC2046
-  set -- $(cd "$mirror" && wc -c "runs/$index"/std[oe][ur][tr].log "runs/$index"/telemetry/[cg]pu-*.csv "runs/$index/status.tsv" 2>/dev/null)
-  known=$streamed streamed=' '
-  while [ $# -ge 2 ] && [ "$2" != total ]; do
-    size=$1 file=$2
-    shift 2
-    case $known in *" $file=$size "*) streamed="$streamed$file=$size " && continue ;; esac
-    case $file in */status.tsv) ! tail -n 1 "$mirror/$file" | grep -Eq '^(end|final)' || continue ;; esac
-    echo "has $file $size"
-    read -r have length || exit
-    streamed="$streamed$file=$((have + length)) "
-    [ "$length" -gt 0 ] || continue
-    # The head waits for just so many bytes, even if the file has shrunk meanwhile.
-    { tail -c +$((have + 1)) "$mirror/$file" && cat /dev/zero; } 2>/dev/null | head -c "$length"
-    read -r _ || exit
-  done
+# list_open FOLDER: keeps rsync from the files there that are being written, which may be half a checkpoint. Text passes,
+# since a log is open all along. It fails while the run's copy of the snapshot is being made or removed.
+list_open() {
+  cd -P "$1" && [ ! -e .copy ] || return
+  find /proc/[0-9]*/fd -perm -u+w -lname "$PWD/*" -printf '%l\n' 2>/dev/null | while IFS= read -r file; do
+    [ ! -f "$file" ] || grep -Iq . "$file" || printf -- '- %s\n' "${file#"$PWD"}"
+  done | sed '/[[*?]/s/[[*?\\]/\\&/g' >.open
 }
 
-# hand_over KEY RESTARTS: prints an archive of what has changed since the start, in the run's folder and the shared ones.
-hand_over() {
-  open_task "$1" "$2"
-  since=$PWD/$record.copy link=runs/$index/.workdir
-  cd "$mirror" || exit
+# Readies the run's folder to be collected, and lists the shared files that have changed since it started.
+list_changes() (
+  since=$PWD/$record.job run=runs/$index && exec >"$record.changes" && cd "$mirror" || exit
   # A working folder outside the sweep is not copied, and the head's folder of that name is another one.
-  if workdir=$(readlink "$link"); then
-    case $workdir in "$mirror"/*) ln -sfn "$sweep${workdir#"$mirror"}" "$link" ;; "$sweep"/*) ;; *) rm "$link" ;; esac
-  fi
-  run=./runs/$index
-  ! grep -qs '^jd_check_out' "$run/prologue.sh" || : >"$run/.whole"
-  printf '\njobdeck\n'
-  {
-    find "$run" ./output ./err ./data "$files" "$revision/halted" -path "$run/work" -prune -o ! -type d -cnewer "$since" \
-      ! -path "$run/script.sh" ! -path "$run/prologue.sh" ! -path "$run/.changed" ! -path "$run/.pristine" ! -path "$run/.whole" -print0
-    find "$run/work" "$run/.changed" "$run/.pristine" "$run/.whole" -prune -print0
-  } 2>/dev/null | pack --null -T -
-  # A file that vanishes or cannot be read must not keep the rest here.
-  return 0
-}
-
-# tidy MINUTES: removes what the head no longer asks for. The input is the tasks that it has here.
-tidy() {
-  wanted=" $(tr '\n' ' ')" now=$(date +%s) used=' '
-  for file in tasks/*.lease tasks/*.copy; do
-    [ -e "$file" ] || continue
-    record=${file%.*}
-    key=${record#*/}
-    open_task "${key%.*}" "${key#*.}"
-    expiry=0
-    [ ! -s "$record.lease" ] || read -r expiry <"$record.lease"
-    case $wanted in *" $key "*) expiry=$now ;; esac
-    if [ "${expiry:-$now}" -ge "$now" ] || is_alive "$record.pid"; then used="$used${sweep##*/} "; else rm -f "$record".*; fi
-  done
-  for mirror in sweeps/*; do
-    case $used in *" ${mirror#*/} "*) continue ;; esac
-    [ "$1" -eq 0 ] || [ -z "$(find "$mirror/.copy" -mmin "-$1")" ] || continue
-    chmod -R u+w "$mirror"
-    rm -rf "$mirror"
-  done 2>/dev/null
-  count sweeps/*
-  printf '\ncopies %s\n' "$count"
-}
+  ! workdir=$(readlink "$run/.workdir") || case $workdir in
+    "$mirror"/*) ln -sfn "$sweep${workdir#"$mirror"}" "$run/.workdir" ;;
+    "$sweep"/*) ;;
+    *) rm "$run/.workdir" ;;
+  esac
+  chmod -R u+rwX "$run"
+  cp "$run/status.tsv" "$run/.status"
+  find ./output ./err ./data "$files" "$revision/halted" ! -type d -cnewer "$since" -perm -u+r -print0
+) 2>/dev/null

@@ -1,82 +1,64 @@
 # shellcheck shell=sh disable=SC2154,SC2034
-# Running one task on this machine, be it the head or a worker.
+# Running one task on this machine, be it the head or a worker. $name names its file in "stop", and marks its processes.
 
 KILL_WAIT_SECONDS=5
 
-# with_task [LAUNCHER]: runs the task's job.sh. The mark is what its processes are known by.
-with_task() {
-  "$@" env JOBDECK_POOL_JOB="${id}_$task" JOBDECK_POOL_RESTARTS="$restarts" JOBDECK_POOL_KEY="$key" \
-    JOBDECK_POOL_PROGRAM="$PWD/$self" JOBDECK_POOL_MARK="$PWD/$key;" JOBDECK_POOL_WORKER="$node" JOBDECK_POOL_GPU="$gpu" \
-    ${gpu:+CUDA_DEVICE_ORDER=PCI_BUS_ID} ${gpu:+"CUDA_VISIBLE_DEVICES=$gpu"} sh "$folder/job.sh"
+# exec_task JOB_SCRIPT. amd-smi may number the cards otherwise than ROCm does, so the sampler is left to find the one in use.
+exec_task() {
+  export JOBDECK_POOL_JOB="${id}_$task" JOBDECK_POOL_RESTARTS="$restarts" JOBDECK_POOL_KEY="$name" JOBDECK_POOL_GPU="$gpu" \
+    JOBDECK_POOL_PROGRAM="$PWD/$self" JOBDECK_POOL_MARK="$PWD/$name;" JOBDECK_POOL_WORKER="$node"
+  if [ -n "$gpu" ] && grep -qs '^gpu,' gpus; then
+    unset HIP_VISIBLE_DEVICES CUDA_VISIBLE_DEVICES && export ROCR_VISIBLE_DEVICES="$gpu" JOBDECK_POOL_GPU=''
+  elif [ -n "$gpu" ]; then
+    export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES="$gpu"
+  fi
+  exec $setsid sh "$1"
 }
 
 # Sets $strays to the task's processes that have left its group, as those of "setsid" and "timeout" do.
 find_strays() {
-  marked=$(grep -lsaF "JOBDECK_POOL_MARK=$PWD/$key;" /proc/[0-9]*/environ | cut -d/ -f3 | tr '\n' ' ')
+  marked=$(grep -lsaF "JOBDECK_POOL_MARK=$PWD/$name;" /proc/[0-9]*/environ | cut -d/ -f3 | tr '\n' ' ')
   strays=$(ps -A -o pid= -o ppid= -o pgid= | awk -v group="$group" -v known="$strays $marked" '
     { parent[$1] = $2; if ($3 == group) { member[$1]; ours[$1] } }
-    END {
-      for (i = split(known, pids, " "); i > 0; i--) ours[pids[i]]
+    END { for (i = split(known, pids, " "); i > 0; i--) ours[pids[i]]
       do { more = 0; for (pid in parent) if (!(pid in ours) && (parent[pid] in ours)) { ours[pid]; more = 1 } } while (more)
-      for (pid in ours) if (!(pid in member)) printf "%s ", pid
-    }')
+      for (pid in ours) if (!(pid in member)) printf "%s ", pid }')
 }
 
 # Succeeds if any of the task's processes was there.
 signal_tree() {
   reached=1
-  for pid in ${group:+"-$group"} $strays; do ! kill -s "$1" -- "$pid" || reached=0; done
+  for pid in ${group:+"-$group"} $strays; do ! kill -s "$1" -- "$pid" || reached=0; done 2>/dev/null
   return $reached
-} 2>/dev/null
-
-kill_tree() {
-  find_strays
-  signal_tree KILL
 }
+kill_tree() { find_strays; signal_tree KILL; }
+kill_orphans() { group='' strays='' && kill_tree; }
 
-# Ends what is left of a task whose supervisor is gone.
-kill_orphans() {
-  group='' strays=''
-  kill_tree
-}
-
-end_tree() {
-  find_strays
-  signal_tree TERM || return
-  waited=0
-  while [ $((waited += 1)) -le $((KILL_WAIT_SECONDS * 10)) ] && signal_tree 0; do sleep 0.1; done
-  kill_tree
-}
-
-# On a worker, a task whose lease has run out is killed at once, since the head is about to start it elsewhere.
+# A task that the head has given up is killed at once, since it may be running elsewhere. A shared folder can bring word
+# of that when the link does not.
 watch_task() {
-  deadline=${limit:+$(($(date +%s) + limit))} strays=''
-  until [ -s "stop/$key" ]; do
-    sleep 1
+  deadline=${limit:+$(($(date +%s) + limit))} waited=0
+  trap 'kill -s KILL $!; wait; exit' TERM
+  until [ -s "stop/$name" ]; do
+    sleep 1 &
+    wait $!
     kill -0 $$ || { kill_tree; return; }
-    [ -n "$limit$lease_file" ] || continue
-    now=$(date +%s)
-    [ "$now" -le "${deadline:-$now}" ] || echo timeout >"stop/$key"
-    [ -z "$lease_file" ] || ! read -r expiry <"$lease_file" || [ "$now" -le "$expiry" ] || echo lost >"stop/$key"
+    [ -z "$deadline" ] || [ "$(date +%s)" -le "$deadline" ] || echo timeout >"stop/$name"
+    [ ! -e "$folder/abandoned-$task.$restarts" ] || echo lost >"stop/$name"
   done
-  read -r verdict <"stop/$key"
-  if [ "$verdict" = lost ]; then kill_tree; else end_tree; fi
+  if ! grep -qx lost "stop/$name" && find_strays && signal_tree TERM; then
+    while [ $((waited += 1)) -le $((KILL_WAIT_SECONDS * 10)) ] && signal_tree 0; do sleep 0.1; done
+  fi
+  kill_tree
 }
 
-# run_task NODE LEASE_FILE, both empty on the head. Sets $status.
+# run_task JOB_SCRIPT: sets $status. As on a cluster, nothing that the task left in its group outlives it.
 run_task() {
-  node=$1 lease_file=$2
-  with_task detach >>"$folder/task-$task.log" 2>&1
-  group=$!
-  watch_task &
-  watcher=$!
+  detach exec_task "$1" >>"$folder/task-$task.log" 2>&1
+  group=$! strays=''
+  watch_task 2>/dev/null &
   wait $group
   status=$?
-  if [ -s "stop/$key" ]; then
-    wait $watcher
-  else
-    # As on a cluster, nothing that the task left in its group outlives it.
-    kill $watcher
-    kill -s KILL -- "-$group"
-  fi
+  [ -s "stop/$name" ] || { kill $!; signal_tree KILL; }
+  wait $!
 }

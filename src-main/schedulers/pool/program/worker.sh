@@ -1,122 +1,68 @@
 # shellcheck shell=sh disable=SC2154,SC2034
-# What runs on a worker. A task has a keeper, which outlives connections, and files tasks/KEY.RESTARTS.*:
-#
-#   pid     the keeper                  lease   when the task is killed, unless the head is heard from
-#   end     STATUS VERDICT              bell    the process that tells the head
-#   drop    the rest of its array is to be cancelled
-#   copy    INDEX REVISION FILES, if it works in a copy of the sweep. Its time is that of the start.
+# What runs on a worker. An attempt's record is tasks/KEY.RESTARTS: its keeper's process id, and then STATUS VERDICT.
 
+# report KEY.RESTARTS=VERDICT...: a task that was given up is gone before the head hears that the worker is back.
 report() {
   mkdir -p arrays stop tasks sweeps || exit
-  echo
-  describe_machine
+  for order; do
+    name=${order%=*} && echo "${order#*=}" >"stop/$name" || exit
+    [ "${order#*=}" != lost ] || while is_alive "tasks/$name" "keep.$name"; do sleep 0.2; done
+  done
+  echo && describe_machine
 }
 
 # Whether this machine can write to the head's file, whose name is the input.
-see() {
-  IFS= read -r probe
-  if [ -w "$probe" ]; then printf '\nshared\n'; else printf '\napart\n'; fi
+see() { if IFS= read -r file && [ -w "$file" ]; then printf '\nshared\n'; else printf '\napart\n'; fi; }
+
+# open_record KEY.RESTARTS COPY. COPY is empty in a shared folder, and else INDEX REVISION FILES.
+open_record() {
+  name=$1 record=tasks/$1 restarts=${1#*.} copy=$2
+  split_key "${1%.*}" && read_spec && split_copy
+  mirror=$PWD/sweeps/${sweep##*/}
 }
 
-# open_task KEY RESTARTS
-open_task() {
-  key=$1 restarts=$2 record=tasks/$1.$2 index='' revision=''
-  split_key "$key"
-  [ -f "arrays/$id/spec" ] || return 0
-  read_spec
-  [ ! -s "$record.copy" ] || { read -r index revision files <"$record.copy" && locate_mirror; }
-}
-
-# keep KEY RESTARTS WORKER [GPU]
+# keep KEY.RESTARTS COPY WORKER GPU: runs the task, unless that has been done. It outlives every connection.
 keep() {
-  open_task "$1" "$2"
-  gpu=$4 verdict=exited
-  [ -z "$index" ] || folder=$mirror${folder#"$sweep"}
-  run_task "$3" "$record.lease"
-  [ ! -s "stop/$key" ] || read -r verdict <"stop/$key"
-  echo "$status $verdict" >"$record.end"
-  # Any other process that has that id by now ignores this signal.
-  read -r pid <"$record.bell" && kill -s URG "$pid"
+  open_record "$1" "$2"
+  node=$3 gpu=$4 verdict=exited job=$folder/job.sh
+  set -C && echo $$ >"$record" && set +C && { [ -z "$copy" ] || adapt_copy; } && [ -f "$job" ] || exit
+  run_task "$job"
+  [ ! -s "stop/$name" ] || read -r verdict <"stop/$name"
+  echo "$status $verdict" >>"$record"
 }
 
-forget_task() {
-  rm -f "tasks/$key".* "stop/$key"
-  [ -z "$index" ] || rm -rf "$mirror/runs/$index"
-}
+has_ended() { { read -r _ && read -r status verdict; } 2>/dev/null <"$record"; }
+has_keeper() { is_alive "$record" "keep.$name"; }
 
-# An earlier attempt may have been frozen with its machine, or left behind.
-clear_earlier_attempts() {
-  count "tasks/$key".*
-  [ "$count" -gt 0 ] || [ -e "stop/$key" ] || return 0
-  for file in "tasks/$key".*.pid; do
-    while is_alive "$file"; do echo lost >"stop/$key" && sleep 0.2; done
-  done
-  kill_orphans
-  forget_task
-  index=''
-}
-
-# The lease counts from the question, so it ends before the head's patience does.
-check_with_head() {
-  asked=$(date +%s)
-  echo alive
-  read -r order || exit
-  echo $((asked + lease)) >"$record.lease"
-  [ "$order" = - ] || echo "$order" >"stop/$key"
-}
-
-tell_progress() {
-  echo $$ >"$record.bell"
-  streamed=''
-  until [ -s "$record.end" ] || ! kill -0 "$keeper" 2>/dev/null; do
-    sleep 1 >/dev/null &
-    # Only here, since the bell would also end a "read".
-    trap : URG
-    [ -s "$record.end" ] || wait $!
-    trap - URG
-    kill $! 2>/dev/null
-    [ ! -s "$record.end" ] || break
-    check_with_head
-    [ -z "$index" ] || stream_files
-  done
-  if [ -s "$record.end" ]; then read -r ending <"$record.end"; else kill_orphans; ending='- lost'; fi
-  if [ -e "$record.drop" ]; then ending="$ending drop"; else ending="$ending -"; fi
-  echo "end $ending${index:+ $index $revision $(cat "$mirror/.copy")}"
-}
-
-start_keeper() {
-  echo $(($(date +%s) + lease)) >"$record.lease" || exit
-  in_background keep "$key" "$restarts" "$node" "$1"
-  keeper=$!
-  echo $keeper >"$record.pid"
-}
-
-look_for_sweep() {
-  [ -f "arrays/$id/spec" ] || { mkdir -p "arrays/$id" && write_whole "arrays/$id/spec" "$spec"; } || exit
+# attach KEY: starts the task detached if it has not started, waits for its end, and prints that.
+attach() {
+  printf '\njobdeck-pool %s\n' "$1"
+  split_key "$1" && key=$1 && set --
+  while IFS= read -r line && [ -n "$line" ]; do set -- "$@" "$line"; done
+  read -r restarts node gpu || exit 0
+  [ -f "arrays/$id/spec" ] || { mkdir -p "arrays/$id" && write_whole "arrays/$id/spec" "$(printf '%s\n' "$@")"; } || exit
   read_spec
-  clear_earlier_attempts
-  if [ -f "$folder/job.sh" ] && [ -w "$folder" ]; then echo shared; else echo apart; fi
+  if [ -f "$folder/job.sh" ] && [ -w "$folder" ]; then echo shared; else can_hold_copy && echo apart || exit; fi
+  read -r copy && open_record "$key.$restarts" "$copy" || exit 0
+  in_background keep "$name" "$copy" "$node" "$gpu"
+  wait $!
+  until has_ended; do
+    sleep 1
+    has_keeper || has_ended || { kill_orphans; status=- verdict=lost && break; }
+  done
+  if [ -e "$record.drop" ]; then drops=drop; else drops=-; fi
+  if [ -z "$copy" ] || [ ! -d "$mirror/runs/$index" ]; then echo "$status $verdict $drops" && return; fi
+  list_changes
+  if [ -s "$record.changes" ]; then changes=changes; else changes=''; fi
+  read -r copy_name <"$mirror/.copy"
+  echo "$status $verdict $drops ${copy_name:-unnamed} $changes" && read -r _ && rm -rf "${mirror:?}/runs/$index"
 }
 
-# attend KEY RESTARTS WORKER LEASE: serves the task's supervisor on the head.
-attend() {
-  open_task "$1" "$2"
-  node=$3 lease=$4 spec=''
-  printf '\njobdeck\n'
-  while read -r request detail; do
-    case $request in
-      spec) spec="$spec$detail
-" ;;
-      look) look_for_sweep ;;
-      mirror) open_mirror "$detail" ;;
-      unpacked) adapt_parts "$detail" ;;
-      run) start_keeper "$detail" && tell_progress ;;
-      follow)
-        keeper=''
-        ! is_alive "$record.pid" || { keeper=$pid && check_with_head; }
-        tell_progress
-        ;;
-      collected) forget_task && return ;;
-    esac
-  done
+# tidy NAME...: removes the copies of sweeps but for these, and the records of tasks but for these and the recent ones.
+tidy() {
+  for mirror in sweeps/*; do case "$* " in *" ${mirror#*/} "*) ;; *) chmod -R u+w "$mirror"; rm -rf "$mirror" ;; esac; done
+  find tasks stop -type f -mmin +10 | grep -vF "$(printf '/%s.\n' "$@")" | xargs rm -f
 }
+
+# These two run for every task, and need not read the rest of the program.
+case $1 in attach | keep) "$@"; exit ;; esac
