@@ -20,6 +20,7 @@ export class Cable {
     ip(`link add ${name} up type veth peer name eth0 netns ${name}`);
     ip(`address add ${addressOf(1)}/30 dev ${name}`);
     ip(`-n ${name} address add ${this.address}/30 dev eth0`);
+    ip(`-n ${name} link set lo up`);
     this.plug();
   }
 

@@ -66,3 +66,9 @@ export function overlap(events: { event: string; at: number }[], from = 0) {
   }
   return most;
 }
+
+/** Its workers see nothing of the head's, and each has another login shell. */
+export const openCopyingPool = (slots?: number[]) =>
+  openPool(slots, { shared: false, accounts: ['bash', 'tcsh', 'fish'] });
+
+export const linesIn = (path: string) => textIn(path).trim().split('\n').sort();

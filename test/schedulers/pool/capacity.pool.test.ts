@@ -4,7 +4,7 @@ import { placeAmdSmi, placeNvidiaSmi } from '../../lab/gpu-tools';
 import { Cli } from '../../support/cli';
 import { scratch, writeIn } from '../../support/fixtures';
 import { sweepTools } from '../../support/scheduler-suite';
-import { which } from '../../../scripts/tools.js';
+import { CONDA_PREFIX, hasCondaPrograms, which } from '../../../scripts/tools.js';
 import { openPool, overlap, textIn } from '../../support/pool-harness';
 
 const now = () => Date.now() / 1000;
@@ -243,4 +243,18 @@ test('more slots than sshd takes sessions or logins at once all fill, and cost n
   expect(await workers()).toMatchObject({ w1: { state: 'up', running: 14, sharesFolder: true } });
   open();
   expect((await wait(id)).runs).toMatchObject(Array(14).fill({ state: 'completed', attempts: 1 }));
+});
+
+test.runIf(hasCondaPrograms())("today's GNU parallel runs the work too", async () => {
+  const { lab, submit, logged, gate, open, started, wait } = await openPool([11, 1], { shared: [true, false] });
+  mkdirSync(lab.head.path('tools'));
+  symlinkSync(`${CONDA_PREFIX}/bin/parallel`, lab.head.path('tools/parallel'));
+  lab.head.write('bash/.profile', `PATH=${lab.head.path('tools')}:$PATH\n`);
+  const { id } = await submit({ script: logged(gate()), repeats: 13, telemetry: false });
+  await started(12);
+  open();
+  expect([(await wait(id)).status, textIn(`${lab.queue}/parallel-path`)]).toEqual([
+    0,
+    `${lab.head.path('tools/parallel')}\n`,
+  ]);
 });

@@ -1,12 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync, readdirSync, renameSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { signalAll } from '../../lab/sshd';
 import { writeIn } from '../../support/fixtures';
-import { openPool, textIn } from '../../support/pool-harness';
+import { linesIn, openCopyingPool as apart, textIn } from '../../support/pool-harness';
 
-const apart = (slots?: number[]) => openPool(slots, { shared: false, accounts: ['bash', 'tcsh', 'fish'] });
-const linesIn = (path: string) => textIn(path).trim().split('\n').sort();
 const filesUnder = (folder: string) =>
   execFileSync('find', [folder, '-path', '*/sweeps/*'], { encoding: 'utf8' }).split('\n').filter(Boolean);
 
@@ -115,44 +113,27 @@ test('a worker with a full disk is passed over and says why, and costs no attemp
   });
 });
 
-test('lines that workers append to a shared file are joined, and files that they each write whole are not', async () => {
-  const { cli, submit, gate, open, logged, started, wait } = await apart([2, 1, 1]);
-  writeIn(cli.home, 'src/tally.txt', 'start\n');
-  writeIn(
-    cli.home,
-    'src/note.py',
-    `import os, sys
-n, data, files = sys.argv[1:]
-is_new = not os.path.exists(data + 'all.csv')
-print('n,loss\\n' * is_new + n + ',0.5', file=open(data + 'all.csv', 'a'))
-print(n, file=open(files + '/src/tally.txt', 'a'))
-print('cat\\ndog', file=open(data + 'words.txt', 'w'))
-print('{"n": %s}' % n, file=open(data + 'last.json', 'w'))`,
-  );
-  const work = `${gate()}; flock {data_dir} python3 src/note.py {n} {data_dir} {files_dir}
-echo done >>{data_dir}same.txt; echo {n} >{data_dir}last.txt`;
-  const numbers = Array.from({ length: 12 }, (_, n) => `${n + 10}`);
-  const { id } = await submit({ script: logged(work), parameters: { n: numbers }, files: ['src'] });
-  await started(4);
-  open();
-  const { status, directory } = await wait(id);
-  const data = `${directory}/data`;
-  expect([status, textIn(`${data}/all.csv`).slice(0, 7)]).toEqual([0, 'n,loss\n']);
-  expect(linesIn(`${data}/all.csv`)).toEqual([...numbers.map((n) => `${n},0.5`), 'n,loss']);
-  expect(linesIn(`${directory}/files/src/tally.txt`)).toEqual([...numbers, 'start']);
-  expect([textIn(`${data}/same.txt`), textIn(`${data}/words.txt`)]).toEqual(['done\n'.repeat(12), 'cat\ndog\n']);
-  const versions = readdirSync(data).filter((name) => name.startsWith('last.'));
-  expect(versions).toContainEqual(expect.stringMatching(/^last\.json\.from-w\d-1_\d+/));
-  for (const name of versions) expect(linesIn(`${data}/${name}`), name).toHaveLength(1);
-});
-
-test("a retry's file replaces that of its first attempt, and is not taken for more lines", async () => {
+test('links to checkpoints hold on the next worker, and a folder that is moved comes back whole', async () => {
   const { cli, submit, on, wait } = await apart([1, 0]);
-  const script = `python3 -c 'import sys; print(sys.argv[1], file=open(sys.argv[2], "w"))' $JOBDECK_ATTEMPT {output_dir}loss.txt; false`;
+  const script = `if [ ! -d saved ]; then mkdir saved; echo one >saved/1.pt; ln -s {run_dir}/saved/1.pt last.pt; exit 1; fi
+cat last.pt && mv saved {output_dir}final && ln -s {output_dir}final/1.pt {output_dir}best.pt`;
   const { id, directory } = await wait((await submit({ script })).id);
   await on('resize', 'w1', '0');
   await on('resize', 'w2', '1');
   await cli.json('sweep', 'retry', id);
-  await wait(id);
-  expect(textIn(`${directory}/output/loss.txt`)).toBe('2\n');
+  expect((await wait(id)).runs).toMatchObject([{ state: 'completed', nodes: ['w2'] }]);
+  expect([textIn(`${directory}/output/final/1.pt`), textIn(`${directory}/output/best.pt`)]).toEqual(['one\n', 'one\n']);
+});
+
+test("a run that ends while the sweep's folder is away is collected once that is back", async () => {
+  const { submit, logged, gate, open, started, wait, workers } = await apart([1]);
+  const { id, directory } = await submit({ script: logged(`${gate()}; echo result >{output_dir}r`) });
+  await started(1);
+  renameSync(directory, `${directory}.away`);
+  open();
+  await expect
+    .poll(workers)
+    .toMatchObject({ w1: { running: 1, problem: { message: expect.stringContaining('back from it failed') } } });
+  renameSync(`${directory}.away`, directory);
+  expect([(await wait(id)).status, textIn(`${directory}/output/r`)]).toEqual([0, 'result\n']);
 });

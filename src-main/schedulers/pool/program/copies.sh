@@ -23,10 +23,11 @@ push_run() {
   files=$(grep -hos '/revisions/[A-Za-z0-9]*/files' "$run/prologue.sh" "$run/script.sh" | head -n 1)
   status='' copy="$prepared .${files:-/files}" && split_copy
   [ ! -s "$run/status.tsv" ] || echo >"$state/$key.repeats"
-  (cd "$run" && find . | sed 's/^./R /') >"$state/$key.copied" && echo "${sweep##*/}" >"$state/$key.sweep" || return
-  locked "$state/copying" transfer -R --ignore-existing --exclude='/submissions/*/task-*' \
+  (cd "$run" && find . | sed 's/^./R /') >"$state/$key.copied" && echo "${sweep##*/}" >"$state/$key.sweep" &&
+    mkdir -p "$sweep/.copies" || return
+  locked "$state/copying" transfer -R --ignore-existing --exclude='/submissions/*/task-*' --out-format='%l %n' \
     --rsync-path="sh $self make_room ${sweep##*/} $index && rsync" "$sweep/./runs/$index" "$sweep/$revision/runs/$index" \
-    "$sweep/$files" "$sweep/.${folder#"$sweep"}" "worker:sweeps/${sweep##*/}/" ||
+    "$sweep/$files" "$sweep/.${folder#"$sweep"}" "worker:sweeps/${sweep##*/}/" >>"$sweep/.copies/$worker.sent" ||
     note_copy_fault 'Copying a run to it failed'
 }
 
@@ -57,7 +58,7 @@ pull_run() {
 
 pull_checkpoint() {
   read -r index sweep <"$state/$key.live" || return
-  pull_run --rsync-path="sh $self list_open sweeps/${sweep##*/}/runs/$index && rsync" --filter='dir-merge .open' \
+  pull_run --rsync-path="sh $self list_open ${sweep##*/} $index && rsync" --filter='dir-merge .open' \
     --exclude=/stdout.log --exclude=/stderr.log --exclude=/telemetry --exclude=/.workdir --delay-updates
 }
 pull_checkpoints() {
@@ -66,18 +67,18 @@ pull_checkpoints() {
   rm -f "scratch/$$".*
 }
 
+# One at a time for each worker, or else an older state of a file could be placed after a newer one.
 pull_shared_files() {
   incoming=$sweep/.incoming-$key && rm -rf "$incoming"
-  transfer --from0 --files-from=":tasks/$key.$restarts.changes" "worker:sweeps/${sweep##*/}/" "$incoming/" &&
-    locked placing place_all . 2>"scratch/$$.copying" && rm -rf "$incoming"
+  transfer --chmod=Du+rwx --from0 --files-from=":tasks/$key.$restarts.changes" "worker:sweeps/${sweep##*/}/" \
+    "$incoming/" && locked placing place_all . 2>"scratch/$$.copying" && rm -rf "$incoming"
 }
 
 # Times cannot tell two versions of one second apart, so checksums do. The record of the run's end comes last, so that
 # whoever sees it finds everything else.
 collect() {
   split_copy && stop_pulling && run=$sweep/runs/$index
-  [ -d "$sweep" ] || return 0
-  pull_run --checksum && { [ -z "$changes" ] || pull_shared_files; } &&
+  pull_run --checksum && { [ -z "$changes" ] || locked "$state/sharing" pull_shared_files; } &&
     { [ ! -s "$run/.status" ] || mv -f "$run/.status" "$run/status.tsv"; } && { say collected || :; } ||
     note_copy_fault 'Copying a run back from it failed' || { sleep 3 && false; }
 }

@@ -8,9 +8,10 @@ can_hold_copy() {
   case $PWD in *[!A-Za-z0-9_./@+=,-]*) echo "the path $PWD has a space or a special character" >&2 && false ;; esac
 }
 
-# make_room SWEEP INDEX. .copy names this copy, of which the head keeps notes.
+# make_room SWEEP INDEX. .copy names this copy, of which the head keeps notes. What a run moves into a shared folder
+# may be as old as .sent-INDEX.
 make_room() {
-  mkdir -p "sweeps/$1" && cd "sweeps/$1" && rm -rf "runs/$2" && mkdir -p output err data || return
+  mkdir -p "sweeps/$1" && cd "sweeps/$1" && rm -rf "runs/$2" && mkdir -p output err data && : >".sent-$2" || return
   [ -s .copy ] || echo "${OLDPWD##*/}-$(date +%s)" >.copy
 }
 
@@ -26,10 +27,18 @@ adapt_copy() {
   adapt "$folder/job.sh" "$job"
 }
 
-# list_open FOLDER: keeps rsync from the files there that are being written, which may be half a checkpoint. Text passes,
+# relink FOLDER...: a link that names the copy would lead nowhere on the head, or on the next worker.
+relink() {
+  find "$@" -type l ! -name .workdir | while IFS= read -r link; do
+    path=$(readlink "$link") && up=$(printf %s "${link%/*}" | sed 's,[^/][^/]*,..,g')
+    case $path in "$mirror"/*) ln -sfn "$up${path#"$mirror"}" "$link" ;; esac
+  done
+}
+
+# list_open SWEEP INDEX: keeps rsync from the files there that are being written, which may be half a checkpoint. Text passes,
 # since a log is open all along. It fails while the run's copy of the snapshot is being made or removed.
 list_open() {
-  cd -P "$1" && [ ! -e .copy ] || return
+  mirror=$PWD/sweeps/$1 && cd "$mirror" && relink "runs/$2" && cd -P "runs/$2" && [ ! -e .copy ] || return
   find /proc/[0-9]*/fd -perm -u+w -lname "$PWD/*" -printf '%l\n' 2>/dev/null | while IFS= read -r file; do
     [ ! -f "$file" ] || grep -Iq . "$file" || printf -- '- %s\n' "${file#"$PWD"}"
   done | sed '/[[*?]/s/[[*?\\]/\\&/g' >.open
@@ -45,6 +54,8 @@ list_changes() (
     *) rm "$run/.workdir" ;;
   esac
   chmod -R u+rwX "$run"
+  relink "$run" output err data
   cp "$run/status.tsv" "$run/.status"
-  find ./output ./err ./data "$files" "$revision/halted" ! -type d -cnewer "$since" -perm -u+r -print0
+  find ./output ./err ./data ! -type d -cnewer ".sent-$index" -perm -u+r -print0
+  find "$files" "$revision/halted" ! -type d -cnewer "$since" -perm -u+r -print0
 ) 2>/dev/null

@@ -9,6 +9,8 @@ open_link() {
   reach "cd ~/$base && $*" <"scratch/$$.to" >"scratch/$$.from" 2>"scratch/$$.errors" &
   link=$!
   exec 5>"scratch/$$.to" 6<"scratch/$$.from"
+  # Newer releases of GNU parallel give their program as input, and not in the command.
+  case $* in 'exec perl - '*) cat >&5 ;; esac
   skip_login_output <&6
 }
 
@@ -32,11 +34,11 @@ describe_task() {
   say '' "$restarts $worker $gpu" && read -r reply <&6
 }
 
-# Sets $status and $outcome once the task has ended and all that it made is here. A stop need not wait for that.
+# Sets $status and $outcome once the task has ended and all that it made is here. A stop need not wait out a fault.
 await_end() {
   say "$copy" && read -r status outcome drops copy_name changes <&6 || return
   [ "$drops" = - ] || drop "$id"
-  [ -z "$copy_name" ] || collect || [ -s "stop/$key" ]
+  [ -z "$copy_name" ] || collect || { [ -s "stop/$key" ] && [ -e "$state/fault" ]; }
 }
 
 # Attaches again for as long as it takes. Only the user's word, a cancel or a requeue, gives a task up.

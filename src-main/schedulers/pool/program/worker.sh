@@ -55,7 +55,9 @@ attach() {
   list_changes
   if [ -s "$record.changes" ]; then changes=changes; else changes=''; fi
   read -r copy_name <"$mirror/.copy"
-  echo "$status $verdict $drops ${copy_name:-unnamed} $changes" && read -r _ && rm -rf "${mirror:?}/runs/$index"
+  echo "$status $verdict $drops ${copy_name:-unnamed} $changes" && read -r _ || return
+  # In one step, or else the head could take half of it for all.
+  mv "$mirror/runs/$index" "$record.old" && rm -rf "$record.old"
 }
 
 # tidy NAME...: removes the copies of sweeps but for these, and the records of tasks but for these and the recent ones.
