@@ -11,12 +11,14 @@ files:
   - dist
   - '!dist/cli.cjs'
   - '!node_modules/@duckdb/node-bindings-!(${platform}-${arch})/**'
+  - '!node_modules/@lydell/node-pty-!(${platform}-${arch})/**'
   # ssh2 works without these, and they would need a compiler.
   - '!node_modules/{cpu-features,nan,buildcheck}/**'
   - '!node_modules/ssh2/lib/protocol/crypto/{src,build}/**'
 npmRebuild: false
 asarUnpack:
   - node_modules/@duckdb/node-bindings-*/**
+  - node_modules/@lydell/**
 afterPack: scripts/check-package.js
 extraResources:
   - LICENSE

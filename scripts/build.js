@@ -23,8 +23,8 @@ function buildForNode(entries, listsLicences) {
     configFile: false,
     root: ROOT,
     logLevel: 'warn',
-    // ssh2 and DuckDB look for native parts beside their own files, so they stay packages.
-    ssr: { noExternal: true, external: ['ssh2', '@duckdb/node-api', 'electron'] },
+    // ssh2, DuckDB and node-pty look for native parts beside their own files, so they stay packages.
+    ssr: { noExternal: true, external: ['ssh2', '@duckdb/node-api', '@lydell/node-pty', 'electron'] },
     build: {
       ssr: true,
       target: TARGETS.node,

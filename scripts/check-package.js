@@ -3,14 +3,23 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Arch } from 'electron-builder';
 
+/** The packages with a native part, up to the name of the platform. */
+export const NATIVE_PACKAGES = {
+  '@duckdb/node-api': '@duckdb/node-bindings-',
+  '@lydell/node-pty': '@lydell/node-pty-',
+};
+
 /**
- * npm installs only the DuckDB of the machine that it runs on, and an app without its own would fail at the first chart.
+ * npm installs only those of the machine that it runs on, and an app without its own would fail at the first chart or terminal.
  * @param {import('electron-builder').AfterPackContext} context
  */
 export default function checkPackage({ appOutDir, arch, electronPlatformName, packager }) {
-  const folder = join(packager.getResourcesDir(appOutDir), 'app.asar.unpacked/node_modules/@duckdb');
-  const found = (existsSync(folder) ? readdirSync(folder) : []).filter((name) => name.startsWith('node-bindings-'));
-  const wanted = `node-bindings-${electronPlatformName}-${Arch[arch]}`;
-  if (found.join() !== wanted)
-    throw new Error(`The app must hold just @duckdb/${wanted}, and holds ${found.join(', ') || 'none'}.`);
+  for (const name of Object.values(NATIVE_PACKAGES)) {
+    const [scope = '', prefix = ''] = name.split('/');
+    const folder = join(packager.getResourcesDir(appOutDir), 'app.asar.unpacked/node_modules', scope);
+    const found = (existsSync(folder) ? readdirSync(folder) : []).filter((one) => one.startsWith(prefix));
+    const wanted = `${prefix}${electronPlatformName}-${Arch[arch]}`;
+    if (found.join() !== wanted)
+      throw new Error(`The app must hold just ${scope}/${wanted}, and holds ${found.join(', ') || 'none'}.`);
+  }
 }

@@ -8,11 +8,19 @@ import { ensureBuilt, ROOT, run } from './setup.js';
 const FILE_FUSE_SINCE = 29;
 
 /** A Mac builds for both architectures. */
-function installDuckDbForMacs() {
-  const version = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).dependencies['@duckdb/node-api'];
-  const names = ['arm64', 'x64'].map((arch) => `@duckdb/node-bindings-darwin-${arch}`);
-  if (names.every((name) => existsSync(join(ROOT, 'node_modules', name)))) return;
-  run('npm', ['install', '--no-save', '--force', '--ignore-scripts', ...names.map((name) => `${name}@${version}`)]);
+function installNativePartsForMacs() {
+  const { dependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  const parts = Object.entries(NATIVE_PACKAGES).flatMap(([owner, prefix]) =>
+    ['arm64', 'x64'].map((arch) => ({ name: `${prefix}darwin-${arch}`, version: dependencies[owner] })),
+  );
+  if (parts.every(({ name }) => existsSync(join(ROOT, 'node_modules', name)))) return;
+  run('npm', [
+    'install',
+    '--no-save',
+    '--force',
+    '--ignore-scripts',
+    ...parts.map(({ name, version }) => `${name}@${version}`),
+  ]);
 }
 
 /**
@@ -35,7 +43,8 @@ function configFor(runtime) {
 
 ensureBuilt();
 const { parse } = await import('yaml');
-if (process.platform === 'darwin') installDuckDbForMacs();
+const { NATIVE_PACKAGES } = await import('./check-package.js');
+if (process.platform === 'darwin') installNativePartsForMacs();
 const runtime = process.env.ELECTRON_OVERRIDE_DIST_PATH;
 const options = ['--publish=never', ...(runtime ? ['--config', configFor(runtime)] : []), ...process.argv.slice(2)];
 process.exitCode = run(process.execPath, ['node_modules/electron-builder/cli.js', ...options]) ? 0 : 1;

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { run } from './setup.js';
-import { isRoot } from './tools.js';
+import { CONDA_PREFIX, hasCondaPrograms, isRoot, which } from './tools.js';
 
 /** The labs install their own. Chromium brings the libraries that Electron needs. */
 const PACKAGES = [
@@ -40,6 +40,18 @@ export function installMissingPackages() {
   // A failure shows later, as a skipped tier.
   for (const lab of ['slurm-lab', 'oar-lab']) run(`test/lab/${lab}`, ['install']);
   installPackages(PACKAGES);
+  // Debian 12 has no JupyterLab, and a GNU parallel that calls ssh otherwise than today's.
+  if (!hasCondaPrograms() && which('micromamba'))
+    run('micromamba', [
+      'create',
+      '-yq',
+      '--prefix',
+      CONDA_PREFIX,
+      '--channel',
+      'conda-forge',
+      'jupyterlab',
+      'parallel',
+    ]);
 }
 
 /**

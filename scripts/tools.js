@@ -45,3 +45,8 @@ export function hasSlurm() {
   if (isRoot && !canIsolateSshd()) return false;
   return ['munged', 'mariadbd', 'slurmdbd', 'slurmctld', 'slurmd', 'sshd', 'tcsh'].every(which);
 }
+
+/** Where the tests' programs from conda-forge are installed. */
+export const CONDA_PREFIX = '/var/tmp/jobdeck-conda';
+export const hasCondaPrograms = () =>
+  ['jupyter-lab', 'parallel'].every((name) => existsSync(`${CONDA_PREFIX}/bin/${name}`));

@@ -10,6 +10,8 @@ import { detailHandlers } from './features/details/handlers';
 import { Inspector } from './features/details/inspector';
 import { fileHandlers } from './features/files/handlers';
 import { Transfers } from './features/files/transfers';
+import { interactiveHandlers } from './features/interactive/handlers';
+import { Interactive } from './features/interactive/interactive';
 import { jobHandlers } from './features/jobs/handlers';
 import { Histories } from './features/jobs/history/histories';
 import { Monitors } from './features/jobs/monitors';
@@ -27,7 +29,7 @@ import { JobTelemetry } from './features/telemetry/recording/job-telemetry';
 import { SecretStore, type Keychain } from './platform/storage/secret-store';
 
 /** Closing finishes pending writes and signs out. Jobs go on. */
-export type App = Bridge & { close(): Promise<void> };
+export type App = Bridge & { interactive: Interactive; close(): Promise<void> };
 
 export interface AppOptions {
   home: string;
@@ -51,14 +53,14 @@ export async function createApp({ home, resident, keychain, openLink = newLink }
     const changed = sweeps.withRunNames(update.cluster, update.changed);
     if (listeners.size > 0) emit({ type: 'jobs', update: { ...update, changed: packJobs(changed) } });
     sweeps.onPoll(update);
+    interactive.onPoll(update);
     histories.note(update.cluster, changed);
   });
-  const sweeps = new Sweeps(
-    { store: new SweepStore(home), emit, monitors, ask: prompts.askFor('the sweep') },
-    resident,
-  );
+  const [store, ask] = [new SweepStore(home), prompts.askFor('the sweep')];
+  const sweeps = new Sweeps({ store, emit, monitors, ask }, resident);
   const histories = new Histories(home, clusters, hooksOf(sweeps));
   const inspector = new Inspector(clusters, monitors, sweeps, histories);
+  const interactive = new Interactive({ home, clusters, monitors, inspector, prompts, emit }, resident);
   const jobTelemetry = new JobTelemetry(home, inspector);
   const [loadings, transfers, preferences] = [new Loadings(emit), new Transfers(emit), new PreferenceStore(home)];
   await clusters.start(resident);
@@ -73,11 +75,13 @@ export async function createApp({ home, resident, keychain, openLink = newLink }
     ...preemptionHandlers({ home, clusters, sweeps, inspector, histories }),
     ...telemetryHandlers({ home, clusters, jobs: jobTelemetry, loadings }),
     ...fileHandlers(clusters, transfers),
+    ...interactiveHandlers(interactive),
     ...preferenceHandlers(preferences),
   };
 
   return {
     call: dispatchTo(handlers, (name, problem) => diagnostics.noteFailure(name, problem)),
+    interactive,
     subscribe(listener) {
       listeners.add(listener);
       return () => listeners.delete(listener);
@@ -85,13 +89,8 @@ export async function createApp({ home, resident, keychain, openLink = newLink }
     async close() {
       loadings.cancelAll();
       jobTelemetry.close();
-      await Promise.all([
-        sweeps.close(),
-        monitors.close(),
-        histories.close(),
-        transfers.close(),
-        preferences.settled(),
-      ]);
+      const closing = [interactive, sweeps, monitors, histories, transfers].map((feature) => feature.close());
+      await Promise.all([...closing, preferences.settled()]);
       clusters.close();
       await diagnostics.settled();
     },

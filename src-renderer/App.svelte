@@ -3,6 +3,7 @@
   import ClusterDialog from './screens/clusters/ClusterDialog.svelte';
   import PromptDialog from './screens/clusters/PromptDialog.svelte';
   import PickerDialog from './screens/files/PickerDialog.svelte';
+  import SecondSignIn from './screens/interactive/SecondSignIn.svelte';
   import JobsScreen from './screens/jobs/JobsScreen.svelte';
   import { onShortcut, overlay, runCommand } from './screens/palette/commands.svelte';
   import Palette from './screens/palette/Palette.svelte';
@@ -16,6 +17,7 @@
   import { api, onEvent } from './state/core';
   import { picker } from './state/file-picker.svelte';
   import { preferences } from './state/preferences.svelte';
+  import { terminals } from './state/terminals.svelte';
   import { toasts } from './state/toasts.svelte';
   import { traySummary } from './state/tray-summary';
   import Button from './ui/Button.svelte';
@@ -50,12 +52,18 @@
     {#if clusters.problem}
       <Notice banner problem={clusters.problem}><Button onclick={setProfilesAside}>Move it aside</Button></Notice>
     {/if}
-    {#if !route || !cluster}
-      <Welcome />
-    {:else if route.screen === 'jobs'}
-      {#key route.cluster}<JobsScreen {cluster} />{/key}
-    {:else if laterScreens.component}
-      <laterScreens.component {route} {cluster} />
+    <div class="screen column">
+      {#if !route || !cluster}
+        <Welcome />
+      {:else if route.screen === 'jobs'}
+        {#key route.cluster}<JobsScreen {cluster} />{/key}
+      {:else if laterScreens.component}
+        <laterScreens.component {route} {cluster} />
+      {/if}
+    </div>
+    {#if terminals.all.length > 0}
+      {#await import('./screens/terminal/TerminalPanel.svelte') then { default: TerminalPanel }}<TerminalPanel
+        />{/await}
     {/if}
   </main>
 </div>
@@ -64,6 +72,7 @@
 {#each picker.open ? [picker.open] : [] as request (request)}<PickerDialog {...request} />{/each}
 {#if overlay.open === 'palette'}<Palette onclose={() => (overlay.open = null)} />{/if}
 {#if overlay.open === 'about'}<AboutDialog onclose={() => (overlay.open = null)} />{/if}
+<SecondSignIn />
 <PromptDialog />
 <ToastStack />
 
@@ -75,5 +84,10 @@
   main {
     flex: 1;
     min-width: 0;
+  }
+  .screen {
+    flex: 1;
+    min-height: 0;
+    overflow: hidden;
   }
 </style>

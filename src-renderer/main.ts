@@ -8,8 +8,10 @@ import App from './App.svelte';
 import { laterScreens } from './screens/shell/later-screens.svelte';
 import { clusters } from './state/clusters.svelte';
 import { api } from './state/core';
+import { interactive } from './state/interactive.svelte';
 import { preferences } from './state/preferences.svelte';
 import { sweeps } from './state/sweeps.svelte';
+import { terminals } from './state/terminals.svelte';
 import { transfers } from './state/transfers.svelte';
 
 function reportVisibility(): void {
@@ -24,6 +26,7 @@ async function start(): Promise<void> {
   if (preferences.route?.screen !== 'jobs') await laterScreens.load();
   mount(App, { target: document.body });
   requestAnimationFrame(() => setTimeout(() => void laterScreens.load()));
+  void Promise.allSettled([terminals.load(), interactive.load(clusters.all.map(({ id }) => id))]);
   document.addEventListener('visibilitychange', reportVisibility);
   reportVisibility();
   window.addEventListener('online', () => void api.wake({}).catch(() => undefined));

@@ -17,7 +17,7 @@ export interface RendererFile {
 
 /**
  * A file of the built renderer under a strict CSP, for whichever host serves it; null if there is none.
- * The nonce admits the style sheet that the script editor makes.
+ * The nonce admits the style sheets that the script editor and the terminal make.
  */
 export async function rendererFile(
   folder: string,

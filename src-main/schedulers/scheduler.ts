@@ -1,6 +1,7 @@
 import type { Profile, SchedulerInfo, Site } from '../contract/clusters';
 import { isRunning, type Job, type JobAction, type JobChanges, type JobFields, type LogStream } from '../contract/jobs';
 import { makePolicy, type PreemptionPolicy } from '../contract/preemption';
+import type { Hop } from '../platform/connection/program';
 import type { Shell } from '../platform/connection/shell';
 import type { BatchDialect, SiteRules } from './dialect';
 import type { Queued, FreeQueueSlots, Submission } from './submission';
@@ -43,6 +44,22 @@ export interface Attachment {
   sampler: string;
   folder: string;
   seconds: number;
+}
+
+/** The way into a running job. */
+export interface JobEntry {
+  /** To its first node; none if that is the login node. */
+  hop: Hop | undefined;
+  /** The account there, if it may have another name than on the login node. */
+  user?: string | undefined;
+  /** Extended regular expressions without blanks. Each matches a NAME=VALUE in the environment of the job's script. */
+  marks: string[];
+  /** A variable that only the job's other processes have, such as the ranks of a step. */
+  strangers?: string;
+  /** Matches the start of the variables that the hop sets, and that the script's own replace. */
+  ownVariables?: string;
+  /** Set if what is started there neither depends on the job nor ends with it. */
+  isUnconfined?: boolean;
 }
 
 /** One step of a running job, summed over its tasks: its memory now, and the rest since it began. */
@@ -155,6 +172,7 @@ export abstract class Scheduler extends SchedulerCore {
   edit?(jobs: Job[], changes: JobChanges): Promise<void>;
   /** Starts the sampler on the nodes of a running job, and leaves nothing on the login node. Fails if none begins. */
   attach?(job: Job, attachment: Attachment): Promise<void>;
+  enter?(job: Job): Promise<JobEntry>;
   /** What it has itself measured of a running job. */
   counters?(job: Job): Promise<StepCounters[]>;
   /** Writes the curves that it recorded of an ended job to a file on the cluster. False if it has none. */

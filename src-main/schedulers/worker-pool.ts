@@ -1,5 +1,6 @@
 import type { PoolChanges, PoolStatus, Worker, WorkerSettings } from '../contract/clusters';
 import type { Problem } from '../contract/common';
+import type { Hop } from '../platform/connection/program';
 
 /** What the head of a pool knows. */
 export interface PoolReport {
@@ -17,5 +18,6 @@ export interface WorkerPool {
   report(): Promise<PoolReport>;
   /** Reaches these machines now, and finds out whether they see the folder. */
   probe(hosts: string[], folder: string): Promise<PoolReport>;
+  hopTo(worker: string): Hop;
   setPaused(paused: boolean): Promise<void>;
 }

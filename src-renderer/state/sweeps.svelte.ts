@@ -14,7 +14,7 @@ class SweepState {
     onEvent('sweep', ({ sweep }) => {
       const before = this.all.find(({ id }) => id === sweep.id);
       this.all = [...others(sweep.id), sweep];
-      if (isFresh(before?.updatedAt))
+      if (isFresh(before?.updatedAt) && !sweep.isInteractive)
         notify(sweepNews(before, sweep), { cluster: sweep.cluster, screen: 'sweeps', sweep: sweep.id });
     });
     onEvent('sweep-removed', ({ id }) => (this.all = others(id)));
@@ -22,13 +22,13 @@ class SweepState {
   }
 
   idsOn(cluster: string): ReadonlySet<string> {
-    return new Set(this.on(cluster).map(({ id }) => id));
+    return new Set(this.all.filter((sweep) => sweep.cluster === cluster).map(({ id }) => id));
   }
 
   /** Newest first. */
   on(cluster: string): SweepSummary[] {
     return this.all
-      .filter((sweep) => sweep.cluster === cluster)
+      .filter((sweep) => sweep.cluster === cluster && !sweep.isInteractive)
       .sort((a, b) => b.createdAt - a.createdAt || a.id.localeCompare(b.id));
   }
 }

@@ -9,6 +9,7 @@
   import type { Snippet } from 'svelte';
   import { offeringItself } from './actions';
   import Button from './Button.svelte';
+  import Grip from './Grip.svelte';
 
   interface Props {
     label: string;
@@ -19,31 +20,10 @@
   }
   const { label, tabs, onclose, heading, children }: Props = $props();
   const tab = $derived(tabs.find((name) => name === memory.tab) ?? tabs[0]);
-  let pane: HTMLElement;
-
-  function resize(share: number): void {
-    memory.share = Math.max(0.2, Math.min(0.8, share));
-  }
-
-  function drag(event: PointerEvent & { currentTarget: HTMLElement }): void {
-    const frame = pane.parentElement?.getBoundingClientRect();
-    if (frame && event.currentTarget.hasPointerCapture(event.pointerId))
-      resize((frame.bottom - event.clientY) / frame.height);
-  }
 </script>
 
-<section class="column fixed" bind:this={pane} aria-label={label} style:height="{memory.share * 100}%">
-  <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
-  <div
-    class="grip"
-    role="separator"
-    tabindex="0"
-    aria-label="Height of the pane"
-    aria-valuenow={Math.round(memory.share * 100)}
-    onpointerdown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
-    onpointermove={drag}
-    onkeydown={({ key }) => resize(memory.share + 0.05 * (Number(key === 'ArrowUp') - Number(key === 'ArrowDown')))}
-  ></div>
+<section class="column fixed" aria-label={label} style:height="{memory.share * 100}%">
+  <Grip label="Height of the pane" bind:share={memory.share} />
   <Tabs.Root class="split" bind:value={() => tab, (name) => (memory.tab = name)}>
     <header class="row fixed">
       <div class="row grow heading">{@render heading()}</div>
@@ -62,17 +42,6 @@
   section {
     position: relative;
     border-top: 1px solid var(--border-strong);
-  }
-  .grip {
-    position: absolute;
-    inset: -4px 0 auto;
-    z-index: 2;
-    height: 7px;
-    cursor: row-resize;
-    touch-action: none;
-  }
-  .grip:hover {
-    background: linear-gradient(transparent 2px, var(--accent) 2px 5px, transparent 5px);
   }
   header {
     height: 40px;

@@ -5,6 +5,7 @@ import { EditorState, type Extension } from '@codemirror/state';
 import { Decoration, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { isPlaceholder, languageOf, splitAtBraces } from '$contract/sweeps';
+import { styleNonce } from './style-nonce';
 
 const colours = HighlightStyle.define([
   { tag: [tags.comment, tags.meta], color: 'var(--quiet)' },
@@ -43,7 +44,7 @@ const markPlaceholders = EditorView.decorations.compute(['doc'], ({ doc }) => {
 /** A shell script editor. Without `onEdit` it only shows the script. */
 export function editorSetup(label: string, onEdit?: (text: string) => void): Extension[] {
   const common = [
-    EditorView.cspNonce.of(document.querySelector<HTMLMetaElement>('meta[name=style-nonce]')?.content ?? ''),
+    EditorView.cspNonce.of(styleNonce()),
     EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
     EditorView.lineWrapping,
     StreamLanguage.define(shell),

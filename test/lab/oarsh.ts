@@ -3,6 +3,7 @@ import { onOar } from './oar';
 
 /** As the real one, it starts the command apart from its caller, with only the job's variables, and waits for it. */
 const OARSH = `#!/bin/sh
+[ "$1" != -T ] || shift
 host=$1 nodes=/var/lib/oar/$OAR_JOB_ID
 shift
 grep -qx "$host" "$nodes" || exit 5

@@ -6,6 +6,8 @@ import type { CheckResult, ClusterList, Prompt } from '../clusters';
 import { TELEMETRY_CALLS } from './telemetry';
 import { FILE_CALLS } from './files';
 import type { Transfer } from '../files';
+import { INTERACTIVE_CALLS } from './interactive';
+import type { Forward, Terminal } from '../interactive';
 import { JOB_CALLS } from './jobs';
 import type { JobBoardUpdate, PackedJobs } from '../jobs';
 import { NODE_CALLS } from './nodes';
@@ -24,6 +26,7 @@ export const CALLS = {
   ...PREEMPTION_CALLS,
   ...SWEEP_CALLS,
   ...FILE_CALLS,
+  ...INTERACTIVE_CALLS,
   ...PREFERENCE_CALLS,
 };
 
@@ -51,6 +54,9 @@ export type AppEvent =
   | { type: 'snapshot'; token: string; size: SnapshotSize; doneBytes: number }
   | { type: 'loading'; token: string; step: string; share: number | null }
   | { type: 'transfers'; transfers: Transfer[] }
+  | { type: 'terminals'; terminals: Terminal[] }
+  | { type: 'terminal-output'; id: string; text: string; end: number }
+  | { type: 'forwards'; forwards: Forward[] }
   | { type: 'core-lost'; problem: Problem };
 
 export type Emit = (event: AppEvent) => void;

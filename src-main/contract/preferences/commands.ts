@@ -11,6 +11,7 @@ export const COMMANDS = {
   addCluster: { label: 'Add a cluster…', menu: 'File' },
   settings: { label: 'Cluster settings…', menu: 'File', key: ',' },
   example: { label: 'Run an example here', menu: 'File' },
+  terminal: { label: 'Terminal', menu: 'Go', key: '`' },
   palette: { label: 'Go to anything…', menu: 'Go', key: 'K' },
   overview: { label: 'Overview', menu: 'Go' },
   telemetry: { label: 'Telemetry', menu: 'Go' },
@@ -22,6 +23,7 @@ export const COMMANDS = {
   preemption: { label: 'Preemption', menu: 'Go', key: '6' },
   files: { label: 'Files', menu: 'Go', key: '7' },
   activity: { label: 'Activity', menu: 'Go', key: '8' },
+  interactive: { label: 'Interactive', menu: 'Go', key: '9' },
   systemTheme: { label: 'System theme', menu: 'View' },
   lightTheme: { label: 'Light theme', menu: 'View' },
   darkTheme: { label: 'Dark theme', menu: 'View' },
@@ -43,4 +45,5 @@ export const SCREENS = [
   'preemption',
   'files',
   'activity',
+  'interactive',
 ] as const;

@@ -197,6 +197,8 @@ export const sweepDefinitionSchema = z.strictObject({
   onPreempt: optionalOnPreempt.optional(),
   results: resultSpecSchema.default({ format: 'auto' }),
   objective: objectiveSchema.optional(),
+  /** Set by Jobdeck for an interactive job, which is a sweep of one run. */
+  interactive: z.enum(['shell', 'jupyter', 'command', 'debug']).optional(),
 });
 export type SweepDefinition = z.output<typeof sweepDefinitionSchema>;
 

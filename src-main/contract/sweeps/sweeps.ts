@@ -165,6 +165,8 @@ export interface SweepSummary {
   /** Whether any run still waits or runs. */
   active: boolean;
   holdup: Holdup | null;
+  /** Set for an interactive job, which is listed apart. */
+  isInteractive?: true;
   /** When the cluster was last read. */
   updatedAt: number;
   /** Why the latest read failed, in whole or in part; the runs are then as of `updatedAt`. */

@@ -76,6 +76,7 @@ export class LiveSweep {
       active,
       holdup,
       problem,
+      ...(definition.interactive && { isInteractive: true }),
     };
   }
 

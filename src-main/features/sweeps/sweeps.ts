@@ -18,7 +18,14 @@ import { prerequisitesOf } from './submit/prerequisites';
 import { withRecordedResults } from './store/recorded-results';
 import { findRun, keyOfJob, withOwnNames, type RunOfJob } from './track/run-jobs';
 import { gatherSecrets } from './store/secrets';
-import { listSweepFolders, measureFolder, removeStaged, removeSweepFolder, stage } from './store/sweep-folder';
+import {
+  listSweepFolders,
+  measureFolder,
+  removeStaged,
+  removeSweepFolder,
+  stage,
+  type Original,
+} from './store/sweep-folder';
 import { newRecord, type SweepRecord } from './store/sweep-record';
 
 const withResumeHint = (error: unknown, id: string): JobdeckError =>
@@ -58,6 +65,12 @@ export class Sweeps {
       this.submitPlan(cluster, plan, ticket, trial).finally(() => this.submitting.delete(id));
     this.submitting.set(id, submission);
     return submission;
+  }
+
+  /** Submits a sweep that has the files and the secrets of another on the cluster, in place of this computer's. */
+  async submitCopy(cluster: Cluster, input: unknown, original: Original): Promise<Sweep> {
+    const ticket = newTicket();
+    return this.submitPlan(cluster, await planNew(cluster, input, ticket), ticket, null, original);
   }
 
   /** Sends what is unsent. A sweep whose folder was never finished is written anew. */
@@ -196,14 +209,22 @@ export class Sweeps {
     await this.around.store.settled();
   }
 
-  private async submitPlan(cluster: Cluster, plan: SweepPlan, ticket: Ticket, trial: number | null): Promise<Sweep> {
+  private async submitPlan(
+    cluster: Cluster,
+    plan: SweepPlan,
+    ticket: Ticket,
+    trial: number | null,
+    original?: Original,
+  ): Promise<Sweep> {
     const id = baseName(plan.directory);
     const known = await this.find(id);
     if (known && JSON.stringify(known.record.definition) !== JSON.stringify(plan.definition)) {
       throw inputError(`Another sweep was already submitted as ${id}.`);
     }
     const sweep =
-      known && known.record.submitting !== 'staging' ? known : await this.create(cluster, plan, ticket, trial);
+      known && known.record.submitting !== 'staging'
+        ? known
+        : await this.create(cluster, plan, ticket, trial, original);
     await sweep.sendFirst().catch((error: unknown) => {
       throw withResumeHint(error, id);
     });
@@ -221,16 +242,22 @@ export class Sweeps {
   }
 
   /** The record is saved first, so that the folder of a killed submission can be found. */
-  private async create(cluster: Cluster, plan: SweepPlan, { token }: Ticket, trial: number | null): Promise<LiveSweep> {
+  private async create(
+    cluster: Cluster,
+    plan: SweepPlan,
+    { token }: Ticket,
+    trial: number | null,
+    original?: Original,
+  ): Promise<LiveSweep> {
     const { store, emit, ask } = this.around;
     const [id, runs, { files }] = [baseName(plan.directory), allRuns(plan), plan.definition];
-    const snapshot = files.length > 0 ? await listSnapshot(files) : null;
+    const snapshot = files.length > 0 && !original ? await listSnapshot(files) : null;
     const manifest = manifestOf(id, plan, runs, snapshot && (await originOf(files, snapshot)), trial);
     const record = newRecord(cluster.id, manifest);
     const needs = await prerequisitesOf(record, this.around.monitors.on(cluster.id), this.sweepsOn);
     if ('holdup' in needs && needs.holdup.kind === 'refused')
       throw fieldError('after', `cannot be met. ${needs.holdup.reason}.`);
-    const secrets = await gatherSecrets(plan.definition.secrets, ask);
+    const secrets = await gatherSecrets(original ? [] : plan.definition.secrets, ask);
 
     const staged = await store.whileStaging(id, async (): Promise<SweepRecord> => {
       const saved = await store.read(id);
@@ -238,7 +265,7 @@ export class Sweeps {
       if (saved) await removeStaged(cluster.link, plan.directory);
       await store.save({ ...record, submitting: 'staging' });
       try {
-        await stage(cluster.link, { manifest, runs, snapshot, secrets, token, isRevision: false }, emit);
+        await stage(cluster.link, { manifest, runs, snapshot, secrets, token, isRevision: false, original }, emit);
       } catch (error) {
         const isRemoved = await removeStaged(cluster.link, plan.directory).then(
           () => true,

@@ -1,17 +1,12 @@
-import { once } from 'node:events';
 import { join } from 'node:path';
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { createApp } from '../../app';
 import { dataFolder } from '../../platform/storage/data-folder';
-import { openBrowser } from '../browser/open-browser';
-import { wholeNumber } from './arguments';
+import { openBrowser } from '../../platform/open-address';
+import { portNumber } from './arguments';
 import { hasDisplay, launchWindow } from './launch-window';
 import { note, print, printJson } from './output';
-
-function portNumber(text: string): number {
-  if (wholeNumber(text) > 65535) throw new InvalidArgumentError('A port is at most 65535.');
-  return Number(text);
-}
+import { interrupted } from './session';
 
 async function serveUntilStopped(program: Command, port: number, opensBrowser: boolean): Promise<void> {
   const home = dataFolder();
@@ -19,7 +14,7 @@ async function serveUntilStopped(program: Command, port: number, opensBrowser: b
   const app = await createApp({ home, resident: true });
   try {
     const host = await serve(app, join(__dirname, 'renderer'), port);
-    const stopped = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
+    const stopped = interrupted();
     if (program.opts<{ json?: boolean }>().json) printJson({ url: host.url });
     else print(host.url);
     if (opensBrowser) await openBrowser(host.url, home);

@@ -9,6 +9,17 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+export function portNumber(text: string): number {
+  if (wholeNumber(text) > 65535) throw new InvalidArgumentError('A port is at most 65535.');
+  return Number(text);
+}
+
+export function resourceSetting(text: string, earlier?: Record<string, string>): Record<string, string> {
+  const [, name, value = ''] = /^(\w+)=(.*)$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('Write a resource and its value, as in cpus=8.');
+  return { ...earlier, [name]: value };
+}
+
 export function span(text: string): number {
   const seconds = parseSpan(text);
   if (!seconds) throw new InvalidArgumentError('Write a span such as 30m, 12h or 7d.');

@@ -2,19 +2,21 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json';
 import type { AppOptions } from '../../app';
 import { toProblem } from '../../contract/common';
+import { addAccessCommands } from './access-commands';
 import { addAppCommands } from './app-commands';
 import { addClusterCommands } from './cluster-commands';
 import { addDatasetCommand } from './dataset-command';
 import { addEditCommand } from './edit-command';
 import { addHistoryCommands } from './history-commands';
 import { addInspectCommands } from './inspect-commands';
+import { addInteractiveCommands } from './interactive-commands';
 import { addJobCommands } from './job-commands';
 import { addNodeCommands } from './node-commands';
 import { printProblem } from './output';
 import { addPoolCommands } from './pool-commands';
 import { addPreemptionCommand } from './preemption-command';
 import { addScriptCommands } from './script-commands';
-import { ReportedFailure } from './session';
+import { ExitStatus, ReportedFailure } from './session';
 import { addSweepCommands } from './sweep-commands';
 import { addTelemetryCommand } from './telemetry-command';
 
@@ -35,6 +37,8 @@ const COMMAND_GROUPS = [
   addTelemetryCommand,
   addDatasetCommand,
   addSweepCommands,
+  addAccessCommands,
+  addInteractiveCommands,
 ];
 
 /** Runs one command line, and gives its exit status. `appOptions` replace those that its core would have. */
@@ -53,6 +57,7 @@ export async function runCli(args: string[], appOptions: Partial<AppOptions> = {
     return 0;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_WRONG_INPUT;
+    if (error instanceof ExitStatus) return error.status;
     if (error instanceof ReportedFailure) return EXIT_FAILED;
     const problem = toProblem(error);
     printProblem(problem, program.opts<{ verbose?: boolean }>().verbose);

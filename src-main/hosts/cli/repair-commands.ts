@@ -5,7 +5,7 @@ import { STATES } from '../../contract/jobs';
 import { formatBytes, inputError, plural } from '../../contract/common';
 import { describeIndices, deservesRetry, FILES_HAVE_CHANGED, type SweepDefinition } from '../../contract/sweeps';
 import { readUserFile } from '../../platform/storage/user-file';
-import { listed, RUNS_OPTION } from './arguments';
+import { listed, resourceSetting, RUNS_OPTION } from './arguments';
 import { note, print, warn } from './output';
 import { withSession, type Session } from './session';
 import { resumably } from './submitting';
@@ -27,12 +27,6 @@ function states(text: string, earlier?: string[]): string[] {
   const all = listed(text, earlier);
   if (all.every((state) => (STATES as readonly string[]).includes(state))) return all;
   throw new InvalidArgumentError('It must be a state, such as failed, timeout, out-of-memory or cancelled.');
-}
-
-function setting(text: string, earlier?: Record<string, string>): Record<string, string> {
-  const [, name, value = ''] = /^(\w+)=(.*)$/.exec(text) ?? [];
-  if (!name) throw new InvalidArgumentError('Write a resource and its value, as in cpus=8.');
-  return { ...earlier, [name]: value };
 }
 
 async function retry(session: Session, id: string, options: RetryOptions): Promise<void> {
@@ -114,7 +108,7 @@ export function addRepairCommands(group: Command): void {
     .option('--state <states>', 'the runs in these states, such as timeout,cancelled', states)
     .option('--time <limit>', 'a new time limit')
     .option('--memory <amount>', 'a new amount of memory')
-    .option('--set <resource=value>', 'any other resource; can be repeated', setting)
+    .option('--set <resource=value>', 'any other resource; can be repeated', resourceSetting)
     .option('--file <file>', 'a corrected batch script, or sweep file, whose local files go along anew')
     .option('--fresh-files', 'take a new snapshot of the local files');
 

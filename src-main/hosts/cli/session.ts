@@ -1,15 +1,27 @@
+import { once } from 'node:events';
 import type { Command } from 'commander';
 import { createApp, type AppOptions } from '../../app';
 import type { Api } from '../../contract/api/calls';
 import { apiOver } from '../../contract/api/bridge';
 import type { ClusterSummary, Prompt } from '../../contract/clusters';
 import { didYouMean, inputError, JobdeckError } from '../../contract/common';
+import type { Interactive } from '../../features/interactive/interactive';
 import { dataFolder } from '../../platform/storage/data-folder';
 import { printJson } from './output';
 import { askOnTerminal, noTerminalError } from './terminal-prompts';
 
 /** Ends a command with status 1, once it has printed why. */
 export class ReportedFailure extends Error {}
+
+/** Ends a command with the status of the program that it ran. */
+export class ExitStatus extends Error {
+  constructor(readonly status: number) {
+    super();
+  }
+}
+
+export const interrupted = (): Promise<unknown> =>
+  Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
 
 /** What one command works with: the core, the terminal for its prompts, and the chosen kind of output. */
 export class Session {
@@ -19,6 +31,7 @@ export class Session {
 
   constructor(
     readonly api: Api,
+    readonly interactive: Interactive,
     readonly json: boolean,
   ) {}
 
@@ -61,7 +74,7 @@ export class Session {
 export async function withSession(command: Command, work: (session: Session) => Promise<void>): Promise<void> {
   const { json = false, appOptions } = command.optsWithGlobals<{ json?: boolean; appOptions: Partial<AppOptions> }>();
   const app = await createApp({ home: dataFolder(), resident: false, ...appOptions });
-  const session = new Session(apiOver(app), json);
+  const session = new Session(apiOver(app), app.interactive, json);
   app.subscribe((event) => {
     if (event.type === 'prompts') void session.onPrompts(event.prompts);
   });

@@ -6,6 +6,7 @@ import { isoMinute, toProblem } from '../../contract/common';
 import { describeStuck, isInDoubt, submitsAutomatically, type Sweep } from '../../contract/sweeps';
 import { scaled } from '../../features/sweeps/track/pauses';
 import { RUNS_OPTION } from './arguments';
+import { addDebugCommand } from './interactive-commands';
 import { note, print, printTable, warn } from './output';
 import { addRepairCommands } from './repair-commands';
 import { addResultCommands } from './result-commands';
@@ -25,7 +26,8 @@ interface FileOptions {
 
 async function list(session: Session): Promise<void> {
   const { api } = session;
-  const { sweeps: summaries, problems } = await api.listSweeps({});
+  const { sweeps: all, problems } = await api.listSweeps({});
+  const summaries = all.filter(({ isInteractive }) => !isInteractive);
   warn(problems.map(({ message }) => message));
   const sweeps = await Promise.all(
     summaries.map(({ id: sweep, active, holdup }) =>
@@ -151,4 +153,5 @@ export function addSweepCommands(program: Command): void {
   ).option(...RUNS_OPTION);
   addResultCommands(group);
   addRepairCommands(group);
+  addDebugCommand(group);
 }

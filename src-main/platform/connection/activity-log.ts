@@ -1,5 +1,6 @@
 import type { ActivityEntry } from '../../contract/clusters';
 import { toProblem } from '../../contract/common';
+import type { Process, Program } from './program';
 import { abridged, shownScript, type Command, type Outcome } from './shell';
 
 const ENTRIES_KEPT = 1000;
@@ -48,6 +49,16 @@ export class ActivityLog {
       settle({ status: 'lost', output: toProblem(error).message });
       throw error;
     }
+  }
+
+  /** Notes how a program is reached, and nothing of what it is given or prints. */
+  async recordStart({ label, hop, terminal }: Program, start: () => Promise<Process>): Promise<Process> {
+    const starting = start();
+    const script = hop?.('sh', terminal !== undefined) ?? 'sh';
+    await this.record({ label, script }, () =>
+      starting.then(() => ({ stdout: Buffer.alloc(0), stderr: '', exitCode: 0 })),
+    );
+    return starting;
   }
 
   /** A followed log or a long transfer makes room among its own entries, and leaves the rest of the story. */

@@ -1,6 +1,8 @@
 import type { LinkStatus } from '../../contract/clusters';
 import { ActivityLog } from './activity-log';
 import { LocalShell } from './local-shell';
+import { spawnLocally } from './local-process';
+import { startProgram, type Process, type Program } from './program';
 import type { Command, Outcome, Shell } from './shell';
 import type { Ask } from './sign-in';
 
@@ -12,6 +14,8 @@ export interface Link extends Shell {
   onChange: () => void;
   /** Connects because the user asked, so it may prompt. Gives whom it is signed in as, and how. */
   connect(ask: Ask): Promise<string>;
+  /** With `ask`, it signs in a second time for this program if the connection has no session left. */
+  start(program: Program, ask?: Ask): Promise<Process>;
   /** Ends the connection, and stays offline until the next `connect`. */
   disconnect(): void;
   /** The computer has woken, or the network has changed: finds out at once whether the link still works. */
@@ -28,6 +32,11 @@ export class LocalLink implements Link {
 
   run(command: Command): Promise<Outcome> {
     return this.activity.record(command, () => this.shell.run(command));
+  }
+
+  start(program: Program): Promise<Process> {
+    const spawn = (line: string) => spawnLocally('sh', ['-c', `exec ${line}`], program.terminal);
+    return this.activity.recordStart(program, () => startProgram(spawn, program));
   }
 
   connect(): Promise<string> {

@@ -16,15 +16,16 @@ interface Request {
 
 /** Runs scripts over one connection, on a few long-lived shells, so that a slow command never holds up the rest. */
 export class RemoteShell implements Shell {
+  /** The lines that give a shell the login's environment. */
+  exports = '';
   private readonly channels = new Set<ShellChannel>();
   private readonly busy = new Set<ShellChannel>();
   private readonly waiting: Request[] = [];
   private channelLimit = CHANNELS.most;
   private widening = false;
   private loss: Error | null = null;
-  private exports = '';
 
-  private constructor(private readonly transport: Transport) {
+  private constructor(readonly transport: Transport) {
     void transport.closed.then((cause) => this.abandon(connectionError(`The connection was lost: ${cause}.`)));
   }
 

@@ -1,14 +1,16 @@
 import type { LinkStatus, SshSettings } from '../../contract/clusters';
 import { JobdeckError, toProblem, type Problem } from '../../contract/common';
+import { SIGNS_IN_AGAIN } from '../../contract/interactive';
 import type { Vault } from '../storage/secret-store';
 import { ActivityLog } from './activity-log';
 import type { Link } from './link';
 import { readLoginEnvironment } from './login-environment';
+import { startProgram, type Process, type Program } from './program';
 import { RemoteShell } from './remote-shell';
 import type { Command, Outcome } from './shell';
 import { SignIn, type Ask } from './sign-in';
 import { openTransport, type OpenedTransport } from './ssh/open-transport';
-import { CANCELLED, connectionError, signInError, type Keepalive } from './transport';
+import { CANCELLED, connectionError, signInError, type Keepalive, type Transport } from './transport';
 
 /** How long a link waits before it counts as dead, and before it is tried again. */
 export interface LinkWaits {
@@ -27,6 +29,8 @@ export const LINK_WAITS: LinkWaits = {
   wakePatienceMs: 8000,
   retrySeconds: [1, 2, 5, 10, 20, 40, 60, 120, 300],
 };
+
+const LAST_WORDS_MS = 5000;
 
 const PING: Command = { label: 'Checking the link', script: ':', bulk: true };
 
@@ -56,17 +60,40 @@ export class SshLink implements Link {
   ) {}
 
   async run(command: Command): Promise<Outcome> {
-    if (!this.current && 'problem' in this.status) throw JobdeckError.from(this.status.problem);
-    if (!this.current && this.signedOut) throw signInError('You are signed out of this cluster.');
-    const { shell } = await (this.current ?? this.start(null)).ready;
+    const shell = await this.shell();
     return this.activity.record(command, () => shell.run(command));
+  }
+
+  async start(program: Program, ask?: Ask): Promise<Process> {
+    const { transport, exports } = await this.shell();
+    const startOn = ({ spawn }: Transport) =>
+      this.activity.recordStart(program, () => startProgram(spawn, program, exports));
+    try {
+      return await startOn(transport);
+    } catch (error) {
+      if (!ask || toProblem(error).field !== SIGNS_IN_AGAIN) throw error;
+    }
+    const abort = new AbortController();
+    const end = (): void => abort.abort();
+    void transport.closed.then(end);
+    program.signal?.addEventListener('abort', end);
+    try {
+      const second = await this.signIn(new SignIn(ask, this.vault, abort.signal, () => undefined), true);
+      const process = await startOn(second.transport);
+      // What it has printed last may still be on its way.
+      void process.ended.then(() => setTimeout(end, LAST_WORDS_MS).unref());
+      return process;
+    } catch (error) {
+      end();
+      throw error;
+    }
   }
 
   async connect(ask: Ask): Promise<string> {
     this.signedOut = false;
     // An attempt that may not prompt can fail where this one would not.
     if (this.current?.attended === false) await this.current.ready.catch(() => undefined);
-    return (await (this.current ?? this.start(ask)).ready).description;
+    return (await (this.current ?? this.attempt(ask)).ready).description;
   }
 
   disconnect(): void {
@@ -77,10 +104,16 @@ export class SshLink implements Link {
   wake(): void {
     this.failures = 0;
     if (this.status.state === 'online') this.ping(this.waits.wakePatienceMs);
-    else if (this.status.state === 'failed' && this.status.problem.kind === 'connection') this.start(null);
+    else if (this.status.state === 'failed' && this.status.problem.kind === 'connection') this.attempt(null);
   }
 
-  private start(ask: Ask | null): Attempt {
+  private async shell(): Promise<RemoteShell> {
+    if (!this.current && 'problem' in this.status) throw JobdeckError.from(this.status.problem);
+    if (!this.current && this.signedOut) throw signInError('You are signed out of this cluster.');
+    return (await (this.current ?? this.attempt(null)).ready).shell;
+  }
+
+  private attempt(ask: Ask | null): Attempt {
     clearTimeout(this.timer);
     const abort = new AbortController();
     const attempt = { ready: this.open(ask, abort.signal), abort, attended: ask !== null };
@@ -108,8 +141,8 @@ export class SshLink implements Link {
     return { shell, description };
   }
 
-  private async signIn(signIn: SignIn): Promise<OpenedTransport> {
-    const opening = openTransport(this.settings, signIn, this.waits.keepalive);
+  private async signIn(signIn: SignIn, isSecond = false): Promise<OpenedTransport> {
+    const opening = openTransport(this.settings, signIn, this.waits.keepalive, !isSecond);
     const noted = opening.then(({ description }) => ({
       stdout: Buffer.from(`${signIn.banner}${description}\n`),
       stderr: '',
@@ -122,7 +155,7 @@ export class SshLink implements Link {
     const outcome = problem === null ? 'accepted' : wasRefused ? 'refused' : 'interrupted';
     // A keychain that fails only means being asked again.
     const { needsUser } = await signIn.finish(outcome).catch(() => ({ needsUser: true }));
-    this.needsUser = needsUser || (this.needsUser && problem !== null);
+    if (!isSecond) this.needsUser = needsUser || (this.needsUser && problem !== null);
     return opening;
   }
 
@@ -146,7 +179,7 @@ export class SshLink implements Link {
     if (needsUser || problem.kind !== 'connection') return;
     const { retrySeconds } = this.waits;
     const seconds = retrySeconds[Math.min(this.failures++, retrySeconds.length - 1)] ?? 0;
-    this.timer = setTimeout(() => this.start(null), seconds * 1000).unref();
+    this.timer = setTimeout(() => this.attempt(null), seconds * 1000).unref();
   }
 
   private end(status: LinkStatus): void {

@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import { JobdeckError } from '../../contract/common';
+import type { Spawn } from './program';
 
 /** Long enough to find a phone and approve a push. */
 export const SIGN_IN_SILENCE_SECONDS = 120;
@@ -22,6 +23,8 @@ export interface Channel {
 export interface Transport {
   /** Starts another `sh`. Servers may refuse all but the first. */
   open(): Promise<Channel>;
+  /** Starts a command line in a session of its own. */
+  spawn: Spawn;
   /** Resolves with the cause once the connection is gone. */
   closed: Promise<string>;
   close(): void;

@@ -5,7 +5,7 @@ import { open, realpath, rename, rm } from 'node:fs/promises';
  * Replaces a private file in one step, or not at all. A link to it stays a link.
  * Not write-file-atomic: on a nearly full disk it takes a short write for success, and puts half a file in place.
  */
-export async function replaceFile(path: string, text: string): Promise<void> {
+export async function replaceFile(path: string, text: string | Buffer): Promise<void> {
   const target = await realpath(path).catch(() => path);
   const part = `${target}.${randomBytes(4).toString('hex')}.part`;
   try {

@@ -4,6 +4,7 @@ import {
   type SchedulerType,
   type Attachment,
   type Capacity,
+  type JobEntry,
   type JobSelection,
   type WaitExplanation,
 } from '../scheduler';
@@ -29,6 +30,7 @@ import { oarstat2, oarstat3, RECENT_SECONDS, type Oarstat } from './oarstat';
 import { oarBatch } from './oarsub';
 import { isPreemptible, policyOf, preemptionClassOf } from './preemption';
 import { requests } from './request';
+import { entryTo } from './job-entry';
 import { attach } from './sampling';
 import { hardwareOf, MAX_ARRAY_SIZE, queuesIn, siteOf } from './site';
 import { explainWait } from './waiting';
@@ -184,6 +186,10 @@ export class Oar extends Scheduler {
         ...placement.split(',').flatMap((host) => hosts?.get(host) ?? []),
       ],
     };
+  }
+
+  override enter(job: Job): Promise<JobEntry> {
+    return Promise.resolve(entryTo(job));
   }
 
   override attach(job: Job, attachment: Attachment): Promise<void> {

@@ -2,17 +2,19 @@ import {
   Scheduler,
   type SchedulerSettings,
   type SchedulerType,
+  type JobEntry,
   type JobSelection,
   type WaitExplanation,
 } from '../scheduler';
 import { batchDialect, type SiteRules } from '../dialect';
 import { words } from '../../platform/connection/quote';
-import type { Shell } from '../../platform/connection/shell';
+import { runForText, type Shell } from '../../platform/connection/shell';
 import type { SchedulerInfo } from '../../contract/clusters';
 import { JOB_ACTIONS, type Job, type JobAction, type LogStream } from '../../contract/jobs';
 import type { ClusterNode } from '../../contract/nodes';
 import { numberedTasks, type Queued, type Submission } from '../submission';
 import type { WorkerPool } from '../worker-pool';
+import { entryTo, hopTo } from './job-entry';
 import { jobsIn, parseListing, type Listing } from './listing';
 import { nodesAmong, parsePoolReport } from './pool-report';
 import preemptionHooks from './preemption-hooks.sh?raw';
@@ -75,6 +77,7 @@ class Pool extends Scheduler {
       parsePoolReport(
         await this.program.run({ label: 'Probing workers' }, `probe-workers ${words([folder, ...hosts])}`),
       ),
+    hopTo: (worker) => hopTo(worker, this.settings.profile().ssh?.configFile ?? null),
     setPaused: async (paused) => {
       await this.program.run({ label: paused ? 'Pausing the pool' : 'Resuming the pool' }, paused ? 'pause' : 'resume');
     },
@@ -82,7 +85,10 @@ class Pool extends Scheduler {
 
   private readonly program: QueueProgram;
 
-  constructor(shell: Shell, settings: SchedulerSettings) {
+  constructor(
+    private readonly shell: Shell,
+    private readonly settings: SchedulerSettings,
+  ) {
     super();
     this.program = new QueueProgram(shell, settings);
   }
@@ -149,6 +155,14 @@ class Pool extends Scheduler {
       'The Nodes screen says how many slots there are.',
       usable.length === 0,
     );
+  }
+
+  override async enter(job: Job): Promise<JobEntry> {
+    const worker = (await this.pool.report()).status.workers.find(({ jobs }) => jobs.includes(job.id));
+    if (!worker || worker.isHead) return entryTo(job, undefined);
+    const hop = this.pool.hopTo(worker.name);
+    const said = await runForText(this.shell, { label: `Reaching ${worker.name}`, script: hop('id -un', false) });
+    return { ...entryTo(job, hop), user: said.trimEnd().split('\n').at(-1) };
   }
 
   logPaths(job: Job): Promise<Record<LogStream, string>> {

@@ -7,7 +7,7 @@ import samplerStepAlone from './sampler-step.sh?raw';
 import sideSteps from './side-steps.sh?raw';
 
 /** Whether a step is one that Jobdeck runs beside the job's own. */
-export const isSideStep = (name = ''): boolean => name === 'jobdeck-sampler' || name === 'jobdeck-watch';
+export const isSideStep = (name = ''): boolean => /^jobdeck-(sampler|watch|terminal)$/.test(name);
 const samplerStep = `${sideSteps}\n${samplerStepAlone}`;
 const START_SECONDS = 20;
 

@@ -4,6 +4,7 @@ import {
   type SchedulerType,
   type Attachment,
   type Capacity,
+  type JobEntry,
   type JobSelection,
   type StepCounters,
   type Usage,
@@ -28,6 +29,7 @@ import { readNodes } from './nodes';
 import { readPolicy } from './preemption';
 import { extractProfile } from './profile';
 import { sacct, sacctFields } from './sacct';
+import { entryTo } from './job-entry';
 import { attach } from './sampling';
 import { freeQueueSlots, slurmBatch } from './sbatch';
 import { showJob } from './scontrol';
@@ -175,6 +177,10 @@ export class Slurm extends Scheduler {
 
   override edit(jobs: Job[], changes: JobChanges): Promise<void> {
     return edit(this.shell, jobs, changes);
+  }
+
+  override enter(job: Job): Promise<JobEntry> {
+    return Promise.resolve(entryTo(job, this.environment.cluster));
   }
 
   override attach(job: Job, attachment: Attachment): Promise<void> {

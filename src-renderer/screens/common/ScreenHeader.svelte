@@ -1,9 +1,11 @@
 <script lang="ts">
   import Settings from '@lucide/svelte/icons/settings';
+  import SquareTerminal from '@lucide/svelte/icons/square-terminal';
   import type { Snippet } from 'svelte';
   import { isLinkProblem, type Problem } from '$contract/common';
   import { clusterEditor } from '../../state/cluster-editor.svelte';
   import { clusters, type ClusterView } from '../../state/clusters.svelte';
+  import { terminals } from '../../state/terminals.svelte';
   import Button from '../../ui/Button.svelte';
   import Notice from '../../ui/Notice.svelte';
 
@@ -12,11 +14,13 @@
     title: string;
     /** What went wrong on this screen. A link that is down is shown in its place, being the cause. */
     problem?: Problem | null;
+    /** Where its terminal starts, if not at home. */
+    folder?: string;
     /** Shown before the title. */
     lead?: Snippet;
     children?: Snippet;
   }
-  const { cluster, title, problem = null, lead, children }: Props = $props();
+  const { cluster, title, problem = null, folder, lead, children }: Props = $props();
   const link = $derived(cluster.link);
   const scheduler = $derived([cluster.detected?.label, cluster.detected?.version].filter(Boolean).join(' '));
   const signIn = (): void => clusters.signIn(cluster.id);
@@ -29,6 +33,12 @@
     {[cluster.title, link.state === 'connecting' ? `${link.step}…` : scheduler].filter(Boolean).join(' · ')}
   </span>
   {@render children?.()}
+  <Button
+    kind="ghost"
+    icon={SquareTerminal}
+    label={folder ? 'Open a terminal in this folder' : 'Open a terminal'}
+    onclick={() => terminals.open({ cluster: cluster.id, folder })}
+  />
   <Button kind="ghost" icon={Settings} label="Cluster settings" onclick={() => clusterEditor.edit(cluster)} />
 </header>
 

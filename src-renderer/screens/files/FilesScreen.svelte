@@ -80,7 +80,7 @@
   }
 </script>
 
-<ScreenHeader {cluster} title="Files">
+<ScreenHeader {cluster} title="Files" folder={view.folder?.path}>
   <Button
     icon={ChartLine}
     label="Open as telemetry"

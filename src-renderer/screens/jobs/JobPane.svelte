@@ -19,6 +19,8 @@
   import JobExplanation from '../inspect/JobExplanation.svelte';
   import LogTab from '../inspect/LogTab.svelte';
   import UsageTab from '../inspect/UsageTab.svelte';
+  import ConnectMenu from '../interactive/ConnectMenu.svelte';
+  import ServedPages from '../interactive/ServedPages.svelte';
   import GraceNotice from '../preemption/GraceNotice.svelte';
   import JobState from '../preemption/JobState.svelte';
   import PreemptionTab from '../preemption/PreemptionTab.svelte';
@@ -30,6 +32,8 @@
   const cluster = $derived(view.id);
   const { preemption } = $derived(view.board);
   const subject = $derived({ cluster, job: job.id });
+  /** The board has the user's own jobs. */
+  const canConnect = $derived(view.board.find(job.id)?.state === 'running');
   const run = $derived(api.findRun(subject).catch(() => null));
 
   /** Fills the form, where it can be looked over before it is sent. */
@@ -79,10 +83,12 @@
         </button>
       {/if}
     {/await}
+    {#if canConnect}<ConnectMenu {cluster} job={job.id} />{/if}
     <Button icon={Repeat} onclick={() => resubmit().catch(toasts.report)}>Resubmit</Button>
   {/snippet}
   {#snippet children(tab)}
     <GraceNotice {preemption} {job} />
+    {#if canConnect}<ServedPages {cluster} job={job.id} nodes={job.nodes} />{/if}
     <NoNewsNotice {cluster} jobs={[job]} />
     <JobExplanation
       {cluster}

@@ -5,6 +5,7 @@ import { clusters } from '../../state/clusters.svelte';
 import { api } from '../../state/core';
 import { example } from '../../state/example.svelte';
 import { preferences } from '../../state/preferences.svelte';
+import { terminals } from '../../state/terminals.svelte';
 import { toasts } from '../../state/toasts.svelte';
 
 const isMac = navigator.userAgent.includes('Macintosh');
@@ -30,6 +31,10 @@ const RUNNERS: Record<CommandName, () => unknown> = {
     if (cluster) clusterEditor.edit(cluster);
   },
   example: () => example.run(),
+  terminal: () => {
+    if (terminals.all.length === 0) terminals.open({ cluster: currentCluster()?.id ?? LOCAL_CLUSTER });
+    else terminals.isShown = !terminals.isShown;
+  },
   palette: () => (overlay.open = 'palette'),
   overview: show('overview'),
   telemetry: show('telemetry'),
@@ -41,6 +46,7 @@ const RUNNERS: Record<CommandName, () => unknown> = {
   preemption: show('preemption'),
   files: show('files'),
   activity: show('activity'),
+  interactive: show('interactive'),
   systemTheme: () => preferences.setTheme('system'),
   lightTheme: () => preferences.setTheme('light'),
   darkTheme: () => preferences.setTheme('dark'),
@@ -56,7 +62,7 @@ export function runCommand(name: CommandName): void {
 /** Digits go by key position, since some keyboards have them shifted. */
 export function onShortcut(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.altKey || event.shiftKey || !(isMac ? event.metaKey : event.ctrlKey)) return;
-  const pressed = /^Digit(\d)$/.exec(event.code)?.[1] ?? event.key.toUpperCase();
+  const pressed = /^Digit(\d)$/.exec(event.code)?.[1] ?? (event.code === 'Backquote' ? '`' : event.key.toUpperCase());
   const [name] = commandList.find(([, { key }]) => key === pressed) ?? [];
   if (!name) return;
   event.preventDefault();

@@ -4,6 +4,7 @@
   import ActivityScreen from '../activity/ActivityScreen.svelte';
   import FilesScreen from '../files/FilesScreen.svelte';
   import HistoryScreen from '../history/HistoryScreen.svelte';
+  import InteractiveScreen from '../interactive/InteractiveScreen.svelte';
   import NodesScreen from '../nodes/NodesScreen.svelte';
   import OverviewScreen from '../overview/OverviewScreen.svelte';
   import PreemptionScreen from '../preemption/PreemptionScreen.svelte';
@@ -25,6 +26,8 @@
       <HistoryScreen {cluster} />
     {:else if route.screen === 'submit'}
       <SubmitScreen {cluster} />
+    {:else if route.screen === 'interactive'}
+      <InteractiveScreen {cluster} />
     {:else if route.screen === 'nodes'}
       <NodesScreen {cluster} />
     {:else if route.screen === 'preemption'}

@@ -5,12 +5,14 @@
   import History from '@lucide/svelte/icons/history';
   import Laptop from '@lucide/svelte/icons/laptop';
   import List from '@lucide/svelte/icons/list';
+  import NotebookPen from '@lucide/svelte/icons/notebook-pen';
   import ScrollText from '@lucide/svelte/icons/scroll-text';
   import Send from '@lucide/svelte/icons/send';
   import Server from '@lucide/svelte/icons/server';
   import Zap from '@lucide/svelte/icons/zap';
   import type { Route } from '$contract/preferences';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
+  import { interactive } from '../../state/interactive.svelte';
   import { preferences } from '../../state/preferences.svelte';
   import { sweeps } from '../../state/sweeps.svelte';
   import { transfers } from '../../state/transfers.svelte';
@@ -42,6 +44,12 @@
       count: transfers.on(cluster.id).filter(({ state }) => state === 'running').length,
     },
     { screen: 'activity', label: 'Activity', icon: ScrollText, count: 0 },
+    {
+      screen: 'interactive',
+      label: 'Interactive',
+      icon: NotebookPen,
+      count: interactive.on(cluster.id).filter(({ ended }) => !ended).length,
+    },
   ] as const);
 
   const go = (screen: Route['screen']) => () => preferences.go({ cluster: cluster.id, screen });

@@ -24,11 +24,6 @@
   h2 {
     font-size: 14px;
   }
-  section :global(.grid) {
-    display: grid;
-    grid-template-columns: repeat(auto-fill, minmax(128px, 1fr));
-    gap: 10px 12px;
-  }
   section :global(.chips) {
     flex-wrap: wrap;
     gap: 5px;

@@ -77,6 +77,17 @@ export function repeatedName(draft: SweepDraft): Problem | null {
   return null;
 }
 
+/** The fields that are offered and filled in. */
+export function resourcesOf(
+  fields: Record<string, string>,
+  offered: readonly ResourceName[],
+): Record<string, string | string[]> {
+  const filled = offered.map((key) => [key, fields[key]?.trim() ?? ''] as const).filter(([, text]) => text !== '');
+  return Object.fromEntries(
+    filled.map(([key, text]) => [key, key === 'gpuModel' || key === 'types' ? splitValues(text) : text]),
+  );
+}
+
 /** The form as a sweep definition. It is the core that checks it, so that the form and a file get the same answer. */
 export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]): unknown {
   const given = (text: string | undefined): string | undefined => text?.trim() || undefined;
@@ -86,10 +97,6 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
       rows.filter(({ name, value }) => given(name + value)).map((row) => [row.name.trim(), valueOf(row)]),
     );
   const pairs = [...new Set(parameters.map(({ pair }) => pair))].filter(Boolean);
-  const resource = (key: ResourceName) => {
-    const text = given(draft.resources[key]);
-    return text && (key === 'gpuModel' || key === 'types') ? splitValues(text) : text;
-  };
   const rules = draft.exclude.map((rule) =>
     Object.entries(rule).flatMap(([name, text]) => (given(text) ? [[name, splitValues(text)] as const] : [])),
   );
@@ -107,7 +114,7 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
       .filter((names) => names.length > 1),
     exclude: rules.filter((rule) => rule.length > 0).map((rule) => Object.fromEntries(rule)),
     repeats: given(draft.repeats),
-    resources: Object.fromEntries(offered.map((key) => [key, resource(key)])),
+    resources: resourcesOf(draft.resources, offered),
     setup: given(draft.setup),
     env: settings(draft.env, (row) => row.value),
     files: draft.files,

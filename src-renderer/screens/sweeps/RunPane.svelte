@@ -1,8 +1,12 @@
 <script lang="ts">
+  import Bug from '@lucide/svelte/icons/bug';
   import { isFailure } from '$contract/jobs';
   import type { Run, RunAttempt } from '$contract/sweeps';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
+  import { interactive } from '../../state/interactive.svelte';
+  import { toasts } from '../../state/toasts.svelte';
+  import Button from '../../ui/Button.svelte';
   import DetailPane from '../../ui/DetailPane.svelte';
   import FactList from '../../ui/FactList.svelte';
   import { formatInstant, formatSpan, describeParameters } from '../../ui/format';
@@ -13,6 +17,8 @@
   import JobExplanation from '../inspect/JobExplanation.svelte';
   import LogTab from '../inspect/LogTab.svelte';
   import UsageTab from '../inspect/UsageTab.svelte';
+  import ConnectMenu from '../interactive/ConnectMenu.svelte';
+  import ServedPages from '../interactive/ServedPages.svelte';
   import GraceNotice from '../preemption/GraceNotice.svelte';
   import JobState from '../preemption/JobState.svelte';
   import PreemptionTab from '../preemption/PreemptionTab.svelte';
@@ -29,6 +35,16 @@
   const awaitsRetry = $derived(run.revision !== '' && run.nodes.length === 0);
   const earlier = $derived(Math.max(0, run.attempts - (awaitsRetry ? 0 : 1)));
   const live = $derived(!run.ended && attempt === undefined);
+
+  const runningJob = $derived(run.state === 'running' ? run.jobId : null);
+  const isInteractive = $derived(interactive.on(cluster).some(({ id }) => id === sweep));
+  let isStartingDebug = $state(false);
+
+  async function debug(): Promise<void> {
+    isStartingDebug = true;
+    await api.debugRun({ sweep, run: run.index }).then((started) => interactive.follow(started), toasts.report);
+    isStartingDebug = false;
+  }
 
   const factsOf = ({ jobId, startedAt, endedAt, exitCode, cause, nodes, commit, directory }: RunAttempt) =>
     Object.entries({
@@ -63,8 +79,15 @@
         bind:value={() => String(attempt ?? 0), (number) => (picked = { index: run.index, attempt: Number(number) })}
       />
     {/if}
+    {#if runningJob}<ConnectMenu {cluster} job={runningJob} />{/if}
+    {#if !isInteractive && (runningJob || earlier > 0)}
+      <Button icon={Bug} label="Debug this run" busy={isStartingDebug} onclick={debug} />
+    {:else if !isInteractive}
+      <Button icon={Bug} busy={isStartingDebug} onclick={debug}>Debug this run</Button>
+    {/if}
   {/snippet}
   {#snippet children(tab)}
+    {#if runningJob && !isInteractive}<ServedPages {cluster} job={runningJob} nodes={run.nodes} />{/if}
     {#if run.state === 'running'}<GraceNotice {preemption} {job} />{/if}
     {#if attempt === undefined}<JobExplanation {cluster} job={run.jobId} state={run.state} reason={run.reason} />{/if}
     {#key `${run.index} ${run.revision} ${attempt ?? ''} ${tab}`}

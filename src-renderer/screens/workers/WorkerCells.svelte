@@ -5,6 +5,7 @@
   import OctagonX from '@lucide/svelte/icons/octagon-x';
   import Pause from '@lucide/svelte/icons/pause';
   import Play from '@lucide/svelte/icons/play';
+  import SquareTerminal from '@lucide/svelte/icons/square-terminal';
   import Trash from '@lucide/svelte/icons/trash-2';
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
   import { describeHardware, type Worker } from '$contract/clusters';
@@ -20,9 +21,10 @@
     /** How far the head's clock is ahead of this one. */
     clockOffset: number;
     onchange: (change: { slots?: number; assignsGpus?: boolean; paused?: boolean }) => Promise<void>;
+    onterminal: () => void;
     onremove: () => void;
   }
-  const { worker, isAlone, clockOffset, onchange, onremove }: Props = $props();
+  const { worker, isAlone, clockOffset, onchange, onterminal, onremove }: Props = $props();
 
   const LOOKS = {
     up: { label: 'Up', icon: CircleCheck, tone: 'good' },
@@ -74,6 +76,7 @@
 <td>
   <div class="line row">
     <span class="grow">{isHead ? '–' : heardAt === null ? 'Never' : formatAge(now() + clockOffset - heardAt)}</span>
+    <Button kind="ghost" icon={SquareTerminal} label="Open a terminal on {name}" onclick={onterminal} />
     {#if paused || (!isAlone && slots > 0)}
       <Button
         kind="ghost"

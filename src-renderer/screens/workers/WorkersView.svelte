@@ -7,6 +7,7 @@
   import type { PoolStatus, Worker } from '$contract/clusters';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
+  import { terminals } from '../../state/terminals.svelte';
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import Confirm from '../../ui/Confirm.svelte';
@@ -85,6 +86,7 @@
           clockOffset={status.now - (updatedAt ?? status.now)}
           onchange={(change) =>
             apply(api.changeWorker({ cluster: id, worker: worker.isHead ? undefined : worker.name, ...change }))}
+          onterminal={() => terminals.open({ cluster: id, worker: worker.isHead ? undefined : worker.name })}
           onremove={() => (removing = worker)}
         />
       {/key}

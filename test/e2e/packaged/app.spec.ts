@@ -11,6 +11,7 @@ import { gpuLog } from '../../support/gpu-log';
 import { ROOT } from '../../support/paths';
 import { newFolder, removeFolder } from '../../support/scratch';
 import { Deck, type Host } from '../deck';
+import { terminalOn } from '../terminal';
 
 const outside = mkdtempSync(join(tmpdir(), 'jobdeck-app-'));
 const program = process.env.JOBDECK_APP ?? join(outside, 'app/jobdeck-desktop');
@@ -48,7 +49,7 @@ function installedHost(home: string): Host {
   };
 }
 
-test('it runs a sweep and charts a telemetry file', async () => {
+test('it runs a sweep, opens a terminal and charts a telemetry file', async () => {
   const home = newFolder();
   const deck = new Deck(installedHost(home));
   await deck.open();
@@ -57,6 +58,10 @@ test('it runs a sweep and charts a telemetry file', async () => {
     if (process.platform !== 'win32') {
       await deck.button('Run an example here').click();
       await expect(deck.progress()).toHaveAccessibleName('6 completed', { timeout: 120_000 });
+      await deck.button('Open a terminal').click();
+      const { enter, shows } = terminalOn(deck.page);
+      await enter('test -t 0 && echo $((6 * 7))');
+      await shows('42');
     }
     const file = join(home, 'gpu.csv');
     writeFileSync(file, gpuLog());

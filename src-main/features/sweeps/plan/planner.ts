@@ -192,7 +192,8 @@ export function planSweep(
         workdir: isElsewhere ? workdir : null,
         prologue: prologueFile({
           snapshot: isCheckedOut(run, request) ? location.filesFolder : undefined,
-          logs: logsOf(run, request),
+          // Those of a run that is being debugged stay as they are.
+          logs: definition.interactive === 'debug' ? {} : logsOf(run, request),
           openMode: request.openMode,
           folders,
         }),

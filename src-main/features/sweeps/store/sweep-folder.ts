@@ -4,12 +4,24 @@ import { runForText, type Shell } from '../../../platform/connection/shell';
 import type { Emit } from '../../../contract/api/calls';
 import type { PreparedRun } from '../plan/planner';
 import { uploadSnapshot, type Snapshot } from '../plan/snapshot';
-import { filesFolder, manifestPath, revisionFolder, sharedFolders } from '../../../schedulers/runner/layout';
+import {
+  filesFolder,
+  manifestPath,
+  revisionFolder,
+  secretsFolder,
+  sharedFolders,
+} from '../../../schedulers/runner/layout';
 import type { Manifest } from './manifest';
 import { writeSecretsLines, type Secrets } from './secrets';
 
 const RUNS_PER_COMMAND = 1000;
 const SLOW_SECONDS = 600;
+
+/** Another sweep's folder, and the snapshot in it. */
+export interface Original {
+  sweep: string;
+  filesFolder: string;
+}
 
 export interface Staging {
   manifest: Manifest;
@@ -21,6 +33,8 @@ export interface Staging {
   isRevision: boolean;
   /** The snapshot that a new one takes over from. */
   earlierFiles?: string;
+  /** Gives its files and secrets. */
+  original?: Original | undefined;
 }
 
 function runLines(runs: PreparedRun[], alsoIn: string | null): string[] {
@@ -57,7 +71,7 @@ done`;
 /** Writes a sweep's folder, or a revision's. The manifest comes last, so a folder that has one is complete, and is left alone. */
 export async function stage(
   shell: Shell,
-  { manifest, runs, snapshot, secrets, token, isRevision, earlierFiles }: Staging,
+  { manifest, runs, snapshot, secrets, token, isRevision, earlierFiles, original }: Staging,
   emit: Emit,
 ): Promise<void> {
   const { directory } = manifest;
@@ -81,6 +95,14 @@ export async function stage(
     await uploadSnapshot(shell, snapshot, filesFolder(folder), (doneBytes) =>
       emit({ type: 'snapshot', token, size: snapshot.size, doneBytes }),
     );
+  }
+  if (original) {
+    const theirs = quote(secretsFolder(original.sweep));
+    await run([
+      makeFolders,
+      `cp -Rp ${words([`${original.filesFolder}/.`, filesFolder(folder)])}`,
+      `[ ! -d ${theirs} ] || cp -Rp ${theirs} ${quote(directory)}`,
+    ]);
   }
   if (snapshot && earlierFiles) await run([carryOverScript(directory, earlierFiles, filesFolder(folder))]);
   for (let first = 0; first < runs.length; first += RUNS_PER_COMMAND) {

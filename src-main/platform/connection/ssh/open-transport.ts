@@ -26,6 +26,7 @@ export async function openTransport(
   settings: SshSettings,
   signIn: SignIn,
   keepalive: Keepalive,
+  mayBorrow = true,
 ): Promise<OpenedTransport> {
   const target = await resolveHost(settings);
   const route = await routeTo(target, settings.configFile);
@@ -36,7 +37,7 @@ export async function openTransport(
   });
 
   if (settings.transport !== 'ssh2') {
-    if (target.hasControlPath && (await hasLiveMaster(sshArguments(settings)))) {
+    if (mayBorrow && target.hasControlPath && (await hasLiveMaster(sshArguments(settings)))) {
       return {
         transport: borrowMaster(settings, signIn.signal),
         description: `${account}, through your open ControlMaster`,

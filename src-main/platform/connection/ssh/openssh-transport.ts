@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { SshSettings } from '../../../contract/clusters';
 import { errorCode, failure } from '../../../contract/common';
+import { spawnLocally } from '../local-process';
+import type { Spawn } from '../program';
 import { newMarker } from '../shell';
 import type { SignIn } from '../sign-in';
 import { connectionError, SIGN_IN_SILENCE_SECONDS, type Channel, type Keepalive, type Transport } from '../transport';
@@ -18,7 +20,6 @@ const asArguments = (options: string[]): string[] => options.flatMap((option) =>
 
 /** Switches off what a config meant for a terminal would add to our session. */
 const PLAIN_SESSION = [
-  '-T',
   '-x',
   ...asArguments([
     'IgnoreUnknown=*',
@@ -39,7 +40,7 @@ interface Session extends Channel {
 /** Starts `sh` through an ssh of its own, and resolves once that answers. */
 function openSession(args: string[], signal: AbortSignal, explain: (stderr: string) => Error): Promise<Session> {
   return new Promise((resolve, reject) => {
-    const child = spawn('ssh', [...PLAIN_SESSION, ...args, 'sh'], {
+    const child = spawn('ssh', ['-T', ...PLAIN_SESSION, ...args, 'sh'], {
       windowsHide: true,
       detached: process.platform !== 'win32',
     });
@@ -73,6 +74,29 @@ function openSession(args: string[], signal: AbortSignal, explain: (stderr: stri
   });
 }
 
+/** Each in an ssh of its own. That exits with 255 if it was cut off, as a program may too. */
+const spawnWith =
+  (args: string[], signal: AbortSignal): Spawn =>
+  async (commandLine, terminal) => {
+    const mode = terminal ? ['-tt', '-e', 'none'] : ['-T'];
+    const options = [...mode, ...asArguments(['LogLevel=ERROR']), ...PLAIN_SESSION, ...args, commandLine];
+    const child = await spawnLocally(
+      process.platform === 'win32' ? 'ssh.exe' : 'ssh',
+      options,
+      terminal,
+      process.cwd(),
+    );
+    const close = (): void => child.close();
+    signal.addEventListener('abort', close);
+    const ended = child.ended.then(async (status) => {
+      signal.removeEventListener('abort', close);
+      if (status !== 255 && status !== null) return status;
+      await delay(100);
+      return signal.aborted ? null : status;
+    });
+    return { ...child, ended };
+  };
+
 const refusedSession = (stderr: string): Error =>
   connectionError(`The server refused to start a shell: ${stderr.trim().split('\n')[0] ?? ''}`);
 
@@ -93,7 +117,7 @@ export function borrowMaster(settings: SshSettings, signal: AbortSignal): Transp
     });
     return session;
   };
-  return { open, closed, close, lacksKeepalive: true };
+  return { open, spawn: spawnWith(args, abort.signal), closed, close, lacksKeepalive: true };
 }
 
 async function connectionOptions(
@@ -132,6 +156,7 @@ export async function connectWithOneSession(
   const unused = [session];
   return {
     open: () => Promise.resolve(unused.pop() ?? Promise.reject(connectionError('This ssh has one session only.'))),
+    spawn: spawnWith([...options, ...sshArguments(settings)], signIn.signal),
     closed: session.ended.then(() => 'ssh ended'),
     close: () => session.close(),
   };
@@ -163,7 +188,12 @@ export async function connectWithOpenSsh(
   );
   const own = asArguments([...options, 'ControlMaster=yes', 'ForkAfterAuthentication=no']);
   signIn.startClock();
-  const master = new MasterProcess([...PLAIN_SESSION, ...own, '-N', '-S', socket, ...aim], folder, target, signIn);
+  const master = new MasterProcess(
+    ['-T', ...PLAIN_SESSION, ...own, '-N', '-S', socket, ...aim],
+    folder,
+    target,
+    signIn,
+  );
 
   // The socket appears once it has signed in.
   for (let silentMs = 0; !existsSync(socket); silentMs = signIn.waitingForUser ? 0 : silentMs + 20) {
@@ -176,5 +206,10 @@ export async function connectWithOpenSsh(
   void closed.then(() => abort.abort());
   // The master knows the way, so its sessions need no config.
   const args = ['-F', '/dev/null', '-S', socket, ...ONLY_THROUGH_MASTER, '--', target.hostName];
-  return { open: () => openSession(args, abort.signal, refusedSession), closed, close: () => master.stop() };
+  return {
+    open: () => openSession(args, abort.signal, refusedSession),
+    spawn: spawnWith(args, abort.signal),
+    closed,
+    close: () => master.stop(),
+  };
 }

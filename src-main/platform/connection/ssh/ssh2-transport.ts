@@ -1,4 +1,7 @@
 import type { Client } from 'ssh2';
+import { constants } from 'node:os';
+import { TERMINAL_TYPE } from '../local-process';
+import { noSessionLeft, type Spawn } from '../program';
 import type { SignIn } from '../sign-in';
 import { connectionError, type Channel, type Keepalive, type Transport } from '../transport';
 import type { HostConfig, Route } from './host-config';
@@ -19,6 +22,31 @@ function openChannel(client: Client): Promise<Channel> {
     });
   });
 }
+
+const spawnOver =
+  (client: Client): Spawn =>
+  (commandLine, terminal) =>
+    new Promise((resolve, reject) => {
+      const pty = terminal && { cols: terminal.columns, rows: terminal.rows, term: TERMINAL_TYPE };
+      client.exec(commandLine, { pty }, (error, stream) => {
+        if (error)
+          return reject('reason' in error ? noSessionLeft() : connectionError(`The server refused: ${error.message}.`));
+        // A terminal must not get far ahead of its reader, since all channels share the link.
+        if (terminal) stream.stderr.resume();
+        else keepWindowOpen(stream);
+        const ended = new Promise<number | null>((settle) => {
+          stream.on('exit', (status: number | null, signal?: NodeJS.Signals) =>
+            settle(status ?? 128 + (signal ? constants.signals[signal] : 0)),
+          );
+          stream.on('close', () => settle(null));
+        });
+        resolve({
+          ...{ input: stream, output: stream, errors: terminal ? null : stream.stderr, ended },
+          resize: ({ rows, columns }) => void (terminal && stream.setWindow(rows, columns, 0, 0)),
+          close: () => stream.resume().close(),
+        });
+      });
+    });
 
 /** Connects with ssh2 through each host of `route` in turn; the last is the cluster. */
 export async function connectWithSsh2(route: Route, signIn: SignIn, keepalive: Keepalive): Promise<Transport> {
@@ -44,5 +72,5 @@ export async function connectWithSsh2(route: Route, signIn: SignIn, keepalive: K
   const close = (): void => hops.forEach((hop) => hop.close('it was closed'));
   const closed = Promise.race(hops.map((hop) => hop.closed));
   void closed.then(close);
-  return { open: () => openChannel(last.client), closed, close };
+  return { open: () => openChannel(last.client), spawn: spawnOver(last.client), closed, close };
 }
