@@ -21,6 +21,7 @@ import { preferenceHandlers } from './features/preferences/handlers';
 import { PreferenceStore } from './features/preferences/preference-store';
 import { sweepHandlers } from './features/sweeps/handlers';
 import { hooksOf } from './features/sweeps/job-hooks';
+import { Results } from './features/sweeps/results/results';
 import { SweepStore } from './features/sweeps/store/sweep-store';
 import { Sweeps } from './features/sweeps/sweeps';
 import { telemetryHandlers } from './features/telemetry/handlers';
@@ -56,8 +57,8 @@ export async function createApp({ home, resident, keychain, openLink = newLink }
     interactive.onPoll(update);
     histories.note(update.cluster, changed);
   });
-  const [store, ask] = [new SweepStore(home), prompts.askFor('the sweep')];
-  const sweeps = new Sweeps({ store, emit, monitors, ask }, resident);
+  const [store, results] = [new SweepStore(home), new Results(home, (cluster) => clusters.get(cluster).link)];
+  const sweeps = new Sweeps({ store, results, emit, monitors, ask: prompts.askFor('the sweep') }, resident);
   const histories = new Histories(home, clusters, hooksOf(sweeps));
   const inspector = new Inspector(clusters, monitors, sweeps, histories);
   const interactive = new Interactive({ home, clusters, monitors, inspector, prompts, emit }, resident);

@@ -80,6 +80,30 @@ export function schedulerSuite(open: () => Promise<Target>) {
     expect(await cli.json('sweep', 'list')).toMatchObject([{ id, counts }]);
   });
 
+  test('a search adds runs as others end, and prunes a hopeless one and one that has diverged', async () => {
+    const { cli, submit, wait } = await start();
+    const { id } = await submit({
+      script: `case {index} in
+  3) echo epoch=1 loss=9; echo epoch=2 loss=8; trap 'exit 0' TERM; sleep 200 & wait ;;
+  4) echo epoch=1 loss=nan; sleep 200 ;;
+  *) for epoch in 1 2 3; do echo epoch=$epoch loss={x}; done ;;
+esac`,
+      parameters: { x: { uniform: [0, 1] } },
+      objective: { minimize: 'loss' },
+      search: { method: 'tpe', runs: 5, parallel: 3 },
+      earlyStop: { method: 'median', step: 'epoch', after: 2 },
+      telemetry: false,
+    });
+    const { status, counts, runs } = await wait(id);
+    expect([status, counts.completed, runs[3].reason, runs[4].reason]).toEqual([
+      ...[0, 3, expect.stringContaining('By epoch 2, its best loss was 8, and the median of 3')],
+      'Its loss became NaN',
+    ]);
+    expect((await cli.json('sweep', 'retry', id)).counts).toMatchObject({ completed: 3, pruned: 2 });
+    const curve = (await cli.json('sweep', 'results', id, '--reduce', 'all')).filter(({ run }) => run === 3);
+    expect(curve).toMatchObject([{ loss: 9, state: 'pruned' }, { loss: 8 }]);
+  });
+
   test('a log is followed until its job ends, and escapes never reach the terminal', async () => {
     const { cli, cluster, submit, go, wait } = await start();
     const { id, runs } = await submit({ script: `printf 'one\\033[2J\\n'; ${AWAIT_GO}; echo two` });

@@ -61,6 +61,8 @@ export const SWEEP_CALLS = {
     definition: definition.optional(),
     ticket: ticketSchema.optional(),
   }).gives<Sweep>(),
+  /** Gives a search so many more runs. */
+  extendSearch: takes({ sweep, runs: z.int('must be a whole number').min(1, 'must be 1 or more') }).gives<Sweep>(),
   submitExample: takes({}).gives<Sweep>(),
   listSweeps: takes({}).gives<SweepList>(),
   /** Gives the sweep as last seen, without touching the cluster. */
@@ -89,11 +91,11 @@ export const SWEEP_CALLS = {
   /** Removes a sweep from this computer, and unless `keepFolder` from the cluster. */
   deleteSweep: takes({ sweep, keepFolder: z.boolean().default(false) }).gives<null>(),
 
-  /** With `fetch`, first reads what the runs have printed since. `reduce: all` gives every value that they printed. */
+  /** With `fetch`, first reads what the runs have printed since. `reduce: all` gives every value that they printed, and `best` each run at its objective's best step. */
   readResults: takes({
     sweep,
     fetch: z.boolean().default(true),
-    reduce: z.enum([...REDUCTIONS, 'all']).optional(),
+    reduce: z.enum([...REDUCTIONS, 'all', 'best']).optional(),
   }).gives<ResultTable>(),
   previewResults: takes({ sweep, run, spec: z.unknown() }).gives<ResultPreview>(),
   setResultSpec: takes({ sweep, spec: z.unknown() }).gives<null>(),

@@ -32,9 +32,13 @@ export const RESOURCE_NAMES = [
 ] as const;
 export type ResourceName = (typeof RESOURCE_NAMES)[number];
 
+/** The ranges that a search draws from. */
+export const DISTRIBUTIONS = ['uniform', 'logUniform', 'integer'] as const;
+export type Distribution = (typeof DISTRIBUTIONS)[number];
+
 export const WARNING_SIGNALS = ['USR1', 'USR2', 'TERM', 'INT', 'HUP'] as const;
 
-export const RESULT_FORMATS = ['auto', 'imb', 'osu', 'keyvalue', 'json', 'csv', 'regex'] as const;
+export const RESULT_FORMATS = ['auto', 'imb', 'osu', 'keyvalue', 'json', 'csv', 'regex', 'tensorboard'] as const;
 export type ResultFormat = (typeof RESULT_FORMATS)[number];
 
 /** What stands for a value that a run prints many times. */

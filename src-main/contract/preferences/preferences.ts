@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DISTRIBUTIONS, REDUCTIONS } from '../common';
 import { whose } from '../jobs';
 import { SCREENS } from './commands';
 import { resultSpecSchema } from '../sweeps';
@@ -21,6 +22,37 @@ const jobTableSchema = z.object({
 });
 export type JobTableChoice = z.output<typeof jobTableSchema>;
 
+/** What the user has chosen for a chart of results. What is left out follows from the data. */
+const chartChoicesSchema = z.object({
+  kind: z.enum(['lines', 'heat']).optional(),
+  y: z.string().optional(),
+  x: z.string().optional(),
+  /** Empty for one line. */
+  series: z.string().optional(),
+  logX: z.boolean().optional(),
+  logY: z.boolean().optional(),
+  withFailed: z.boolean().optional(),
+  filters: z.record(z.string(), z.string()),
+  scaling: z.enum(['speed-up', 'efficiency', 'weak']).optional(),
+  isRate: z.boolean().optional(),
+  /** The place on the axis that others are held against, and the line, if it is the same for all. */
+  baseline: z.string().optional(),
+  baselineLine: z.string().optional(),
+});
+export type ChartChoices = z.output<typeof chartChoicesSchema>;
+
+const resultViewSchema = z.object({
+  sweep: z.string(),
+  shape: z.enum(['chart', 'rows', 'parallel', 'ranks']),
+  /** By default as the sweep says. */
+  reduce: z.enum([...REDUCTIONS, 'all', 'best']).optional(),
+  /** The sweeps that it is compared with. */
+  others: z.array(z.string()),
+  final: chartChoicesSchema,
+  overTime: chartChoicesSchema,
+});
+export type ResultView = z.output<typeof resultViewSchema>;
+
 export const preferencesSchema = z.object({
   theme: z.enum(['system', 'light', 'dark']).default('system'),
   /** The screen to reopen; null for the welcome screen. */
@@ -30,12 +62,14 @@ export const preferencesSchema = z.object({
   recentTelemetry: z.array(telemetryFile).default([]),
   /** By cluster. */
   tables: z.record(z.string(), jobTableSchema).default({}),
+  /** How the results of sweeps were last shown, newest first. */
+  resultViews: z.array(resultViewSchema).default([]),
 });
 export type Preferences = z.output<typeof preferencesSchema>;
 
 const parameterDraftSchema = z.object({
   name: z.string(),
-  kind: z.enum(['list', 'range', 'factor']),
+  kind: z.enum(['list', 'range', 'factor', ...DISTRIBUTIONS]),
   values: z.string(),
   from: z.string(),
   to: z.string(),
@@ -103,6 +137,12 @@ export const sweepDraftSchema = z.object({
   objective: z
     .object({ goal: z.enum(['', 'minimize', 'maximize']), value: z.string(), over: z.string() })
     .default({ goal: '', value: '', over: '' }),
+  search: z
+    .object({ method: z.enum(['', 'random', 'tpe']), runs: z.string(), parallel: z.string(), seed: z.string() })
+    .default({ method: '', runs: '20', parallel: '', seed: '' }),
+  earlyStop: z
+    .object({ method: z.enum(['', 'median', 'halving']), step: z.string(), after: z.string() })
+    .default({ method: '', step: '', after: '' }),
 });
 export type SweepDraft = z.output<typeof sweepDraftSchema>;
 

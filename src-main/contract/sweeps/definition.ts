@@ -13,10 +13,15 @@ const flag = z.preprocess((value) => {
   if (typeof value !== 'string') return value;
   return /^(true|yes|on)$/i.test(value) ? true : /^(false|no|off)$/i.test(value) ? false : value;
 }, z.boolean('must be true or false'));
-const count = z.preprocess(
-  (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
-  z.int('must be a whole number').min(1, 'must be 1 or more'),
-);
+const wholeNumber = (least: number, most = Number.MAX_SAFE_INTEGER) =>
+  z.preprocess(
+    (value) => (typeof value === 'string' && /^-?\d+$/.test(value) ? Number(value) : value),
+    z
+      .int({ error: (issue) => (issue.input === undefined ? 'is required' : 'must be a whole number') })
+      .min(least, `must be ${least} or more`)
+      .max(most, `can be at most ${most.toLocaleString('en')}`),
+  );
+const count = wholeNumber(1);
 const oneOrMany = z.preprocess((value): unknown => (Array.isArray(value) ? value : [value]), z.array(text));
 const variableName = z
   .string()
@@ -27,6 +32,9 @@ const identifier = z
 const named = <T extends z.ZodType>(value: T, key = identifier) =>
   z.record(key, value, 'must be a set of name: value pairs');
 
+const BOUNDS = 'must be two numbers, as in [0.1, 0.5]';
+const bounds = z.array(text, BOUNDS).length(2, BOUNDS).optional();
+
 /** A bare list or value is short for `{ values: ... }`. */
 const parameterSchema = z.preprocess(
   (value) => (typeof value === 'object' && !Array.isArray(value) ? value : { values: value }),
@@ -36,6 +44,9 @@ const parameterSchema = z.preprocess(
     to: text.optional(),
     step: text.optional(),
     factor: text.optional(),
+    uniform: bounds,
+    logUniform: bounds,
+    integer: bounds,
     /** Values that are ticked off. */
     skip: oneOrMany.optional(),
     raw: flag.optional(),
@@ -142,6 +153,30 @@ export const objectiveSchema = z
   );
 export type Objective = z.output<typeof objectiveSchema>;
 
+const searchSchema = z.strictObject(
+  {
+    method: z.enum(['tpe', 'random'], 'must be tpe or random'),
+    runs: wholeNumber(1, MAX_RUNS),
+    /** How many runs TPE keeps in the queue. */
+    parallel: count.default(4),
+    seed: wholeNumber(0, 2 ** 31 - 1).default(0),
+  },
+  'must be settings such as { method: tpe, runs: 60 }',
+);
+export type Search = z.output<typeof searchSchema>;
+
+const earlyStopSchema = z.strictObject(
+  {
+    method: z.enum(['median', 'halving'], 'must be median or halving'),
+    /** The value that counts a run's progress. */
+    step: valueName,
+    /** The first step at which a run may be stopped. */
+    after: wholeNumber(0).default(3),
+  },
+  'must be settings such as { method: median, step: epoch, after: 3 }',
+);
+export type EarlyStop = z.output<typeof earlyStopSchema>;
+
 const batchScriptSchema = z.strictObject({
   /** The file's name, which is the job's unless that has another. */
   fileName: text.pipe(z.string().regex(/^(?!\.\.?$)[^/\n]+$/, 'must be the name of a file')).default('job.sh'),
@@ -197,6 +232,8 @@ export const sweepDefinitionSchema = z.strictObject({
   onPreempt: optionalOnPreempt.optional(),
   results: resultSpecSchema.default({ format: 'auto' }),
   objective: objectiveSchema.optional(),
+  search: searchSchema.optional(),
+  earlyStop: earlyStopSchema.optional(),
   /** Set by Jobdeck for an interactive job, which is a sweep of one run. */
   interactive: z.enum(['shell', 'jupyter', 'command', 'debug']).optional(),
 });
@@ -215,6 +252,8 @@ export function knownKeysAt(path: readonly PropertyKey[]): string[] {
     onPreempt: onPreemptSchema,
     results: resultSpecSchema.out,
     objective: objectiveSchema,
+    search: searchSchema,
+    earlyStop: earlyStopSchema,
   };
   const schema = byField[String(path[0])];
   return schema ? Object.keys(schema.shape) : [...Object.keys(sweepDefinitionSchema.shape), 'template'];

@@ -6,3 +6,6 @@ export * from './run-states';
 export * from './secret-values';
 export * from './shell-context';
 export * from './sweeps';
+export * from './comparing';
+export * from './ranking';
+export * from './search';

@@ -5,12 +5,12 @@ export type ResultCell = string | number | null;
 
 export interface ResultColumn {
   name: string;
-  /** A `key` tells a run's rows apart, as the message size does. A `fact` is what Jobdeck knows about the run. */
-  role: 'run' | 'parameter' | 'repeat' | 'key' | 'value' | 'fact';
+  /** A `key` tells a run's rows apart, as the message size does. A `fact` is what Jobdeck knows about the run, and so is its `origin` among several sweeps. */
+  role: 'run' | 'origin' | 'parameter' | 'repeat' | 'key' | 'value' | 'fact';
   /** Whether it can be put on an axis. */
   numeric: boolean;
   /** Which fact it is, since a parameter may have taken the usual name. */
-  fact?: 'state' | 'runSeconds' | 'peakMemoryBytes' | 'revision' | 'commit';
+  fact?: 'state' | 'runSeconds' | 'peakMemoryBytes' | 'revision' | 'commit' | 'sweep' | 'cluster' | 'nodes';
 }
 
 /** A sweep's parameters, states and values in one table. */
@@ -19,6 +19,10 @@ export interface ResultTable {
   rows: ResultCell[][];
   spec: ResultSpec;
   objective: Objective | null;
+  /** The parameters that the objective averages over, with those that are paired with them. */
+  averaged: string[];
+  /** Whether its configurations were drawn, and form no grid. */
+  isSearch: boolean;
   /** The values that a run printed more than once, and that were reduced or can be. */
   repeated: string[];
   warnings: string[];
@@ -42,6 +46,23 @@ const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 export function numberIn(cell: ResultCell | undefined): number | null {
   const number = typeof cell === 'string' && DECIMAL.test(cell) ? Number(cell) : cell;
   return typeof number === 'number' && Number.isFinite(number) ? number : null;
+}
+
+export function formatNumber(value: number): string {
+  const size = Math.abs(value);
+  if (size !== 0 && (size < 1e-3 || size >= 1e9)) return value.toExponential(2).replace(/\.?0+e/, 'e');
+  return value.toLocaleString('en', size >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 });
+}
+
+/** A name that is taken gets a number. */
+export function withDistinctNames<Column extends { name: string }>(columns: Column[]): Column[] {
+  const taken = new Set<string>();
+  return columns.map((column) => {
+    let { name } = column;
+    for (let suffix = 2; taken.has(name); suffix += 1) name = `${column.name}_${suffix}`;
+    taken.add(name);
+    return { ...column, name };
+  });
 }
 
 export function resultRecords({ columns, rows }: Pick<ResultTable, 'columns' | 'rows'>): Record<string, ResultCell>[] {

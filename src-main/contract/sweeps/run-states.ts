@@ -1,6 +1,6 @@
 import { STATES } from '../jobs';
 
-export const RUN_STATES = [...STATES, 'unsent'] as const;
+export const RUN_STATES = [...STATES, 'pruned', 'unsent'] as const;
 export type RunState = (typeof RUN_STATES)[number];
 export type RunCounts = Record<RunState, number>;
 

@@ -3,7 +3,7 @@ import { NOT_STARTED, RUN_STATES, type RunCounts } from './run-states';
 import { z } from 'zod';
 import type { JobClass } from '../preemption';
 import type { Problem } from '../common';
-import type { Resources, SweepDefinition } from './definition';
+import type { Resources, Search, SweepDefinition } from './definition';
 
 /** Fixes a sweep's id and time stamp, so that the previewed script is the one sent and a second click sends nothing. */
 export const ticketSchema = z.object({ token: z.string().regex(/^[a-z0-9]{6}$/), createdAt: z.int().min(0) });
@@ -27,6 +27,8 @@ export interface Cost {
 export interface Plan extends Cost {
   runs: PlannedRun[];
   runCount: number;
+  /** For a search: how many runs it will have in all. The cost is that of those. */
+  searchRuns?: number | undefined;
   /** How many arrays the runs are submitted as. */
   submissions: number;
   warnings: string[];
@@ -97,6 +99,8 @@ export const runSchema = z.object({
   noNewsSince: z.number().optional(),
   /** Set while its end is known from its own record alone, and the scheduler may yet give another cause. */
   isUnconfirmed: z.literal(true).optional(),
+  /** Set if it was pruned and then retried, after which it is left to finish. */
+  wasPruned: z.literal(true).optional(),
   jobId: z.string().nullable(),
   attempts: z.int(),
   exitCode: z.int().nullable(),
@@ -154,6 +158,15 @@ export interface SubmissionReport {
   errors: string;
 }
 
+export interface SearchStatus {
+  method: Search['method'];
+  /** How many it has once it is finished. */
+  runs: number;
+  /** `paused` has a reason, and `stopped` follows a cancel. */
+  state: 'running' | 'paused' | 'stopped' | 'finished';
+  reason: string | null;
+}
+
 export interface SweepSummary {
   id: string;
   name: string;
@@ -165,6 +178,7 @@ export interface SweepSummary {
   /** Whether any run still waits or runs. */
   active: boolean;
   holdup: Holdup | null;
+  search: SearchStatus | null;
   /** Set for an interactive job, which is listed apart. */
   isInteractive?: true;
   /** When the cluster was last read. */
@@ -189,6 +203,9 @@ export interface SweepList {
   /** Stored sweeps that could not be read. */
   problems: Problem[];
 }
+
+/** A pruned run has done what it was meant to. */
+export const hasSucceeded = ({ state }: Run): boolean => state === 'completed' || state === 'pruned';
 
 /** Whether a retry takes it unless told otherwise. */
 export function deservesRetry({ state, ended, reason }: Run): boolean {

@@ -76,6 +76,7 @@ export function debugDefinition(
     ...definition,
     ...{ table: [], zip: [], exclude: [], repeats: 1, stopOnFailure: false, root },
     ...{ after: undefined, maxConcurrent: undefined, onPreempt: undefined, objective: undefined },
+    ...{ search: undefined, earlyStop: undefined },
     interactive: 'debug' satisfies InteractiveJob['kind'],
     name: nameFor(`debug ${run.name}`),
     parameters: Object.fromEntries(

@@ -6,7 +6,7 @@ import { isFailure } from '../../contract/jobs';
 import { revisionFolder } from '../../schedulers/runner/layout';
 import type { Inspector } from '../details/inspector';
 import type { Monitors } from '../jobs/monitors';
-import { expand } from '../sweeps/plan/expand';
+import { firstRuns } from '../sweeps/plan/search-space';
 import { readManifest } from '../sweeps/store/manifest';
 import { listSweepFolders } from '../sweeps/store/sweep-folder';
 import { runAt, type SweepRecord } from '../sweeps/store/sweep-record';
@@ -33,7 +33,7 @@ export class InteractiveJobs {
     given: Record<string, unknown>,
   ): Promise<InteractiveJob> {
     const definition = await interactiveDefinition(cluster, kind, given);
-    if (expand(definition).combinations.length > 1)
+    if (definition.search ?? firstRuns(definition).combinations.length > 1)
       throw fieldError('parameters', 'must give one run for an interactive job.');
     return this.get((await this.sweeps.submit(cluster, definition)).id);
   }

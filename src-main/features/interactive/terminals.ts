@@ -94,7 +94,11 @@ export function typeAtPrompt({ input, output }: Process, text: string): void {
   let timer: NodeJS.Timeout | undefined;
   const wait = (): void => {
     clearTimeout(timer);
-    timer = setTimeout(() => output.off('data', wait) && input.write(text), PROMPT_QUIET_MS).unref();
+    timer = setTimeout(type, PROMPT_QUIET_MS).unref();
+  };
+  const type = (): void => {
+    output.off('data', wait);
+    input.write(text);
   };
   output.on('data', wait);
 }

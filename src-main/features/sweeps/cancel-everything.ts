@@ -3,6 +3,7 @@ import { submitsAutomatically } from '../../contract/sweeps';
 import { applyAction } from '../jobs/job-actions';
 import type { JobMonitor } from '../jobs/job-monitor';
 import { markActions } from './requeueing';
+import { addsRuns } from './store/search-state';
 import type { Sweeps } from './sweeps';
 
 /** Cancels every job of a pool, whichever computer sent it, and the runs that would follow by themselves. */
@@ -13,8 +14,8 @@ export async function cancelEverything(monitor: JobMonitor, sweeps: Sweeps): Pro
   const open = (await scheduler.queue({ users: 'all' })).filter((job) => !job.ended);
   await markActions(sweeps, cluster)('cancel', open, scheduler);
   await applyAction(scheduler, 'cancel', open, open);
-  for (const { id, holdup } of await sweeps.sweepsOn(cluster.id))
-    if (submitsAutomatically(holdup)) await (await sweeps.get(id)).cancel();
+  for (const sweep of await sweeps.sweepsOn(cluster.id))
+    if (submitsAutomatically(sweep.holdup) || addsRuns(sweep)) await (await sweeps.get(sweep.id)).cancel();
   monitor.hurry();
   return open.length;
 }

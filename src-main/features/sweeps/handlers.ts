@@ -17,8 +17,8 @@ import { newTicket, pageOf, planNew, previewOf } from './plan/plan-on-cluster';
 import type { SweepPlan } from './plan/planner';
 import { listSnapshot } from './plan/snapshot';
 import { formatSweepFile } from './plan/sweep-file';
-import { Results } from './results/results';
 import { runFiles } from './results/run-files';
+import { lossesFor } from './steering';
 import { TemplateStore } from './store/template-store';
 import { fromFolder } from '../../platform/storage/user-file';
 import { Journal } from './store/journal';
@@ -36,7 +36,7 @@ interface Parts {
 }
 
 export function sweepHandlers({ home, clusters, sweeps, monitors, transfers }: Parts): Handlers<typeof SWEEP_CALLS> {
-  const results = new Results(home, (cluster) => clusters.get(cluster).link);
+  const { results } = sweeps;
   const templates = new TemplateStore(home);
   /** The plan whose later pages are still to be asked for. */
   let paged: { token: string; plan: SweepPlan } | null = null;
@@ -68,16 +68,24 @@ export function sweepHandlers({ home, clusters, sweeps, monitors, transfers }: P
     },
     previewSweep: async ({ cluster: id, definition, token, run, change }) => {
       const [cluster, ticket] = [clusters.get(id), newTicket(token)];
-      const plan = change
-        ? await planRevision(cluster, await recordOf(change.sweep), { ...change, token, definition })
-        : await planNew(cluster, definition, ticket);
-      return previewOf(plan, ticket, run);
+      if (!change) return previewOf(await planNew(cluster, definition, ticket), ticket, run);
+      const record = await recordOf(change.sweep);
+      const losses = await lossesFor(results, record, definition, false);
+      return previewOf(await planRevision(cluster, record, { ...change, token, definition, losses }), ticket, run);
     },
     findUnfinished: ({ cluster, definition }) => sweeps.findUnfinished(clusters.get(cluster), definition),
     submitSweep: ({ cluster, definition, ticket, trial }) =>
       sweeps.submit(clusters.get(cluster), definition, ticket, trial),
     changeSweep: ({ sweep, ticket = newTicket(), ...change }) =>
       sweepAfter(sweep, (live) => live.revise({ ...change, token: ticket.token })),
+    extendSearch: ({ sweep, runs }) =>
+      sweepAfter(sweep, async (live) => {
+        await live.refresh(false);
+        const { search, ...rest } = live.record.definition;
+        if (!search) throw inputError(`The sweep ${sweep} is no search.`, { hint: 'Add values to it instead.' });
+        const definition = { ...rest, search: { ...search, runs: (live.summary().search?.runs ?? 0) + runs } };
+        await live.revise({ token: newTicket().token, retry: [], overrides: {}, freshFiles: false, definition });
+      }),
     submitExample: async () => sweeps.submit(clusters.get(LOCAL_CLUSTER), (await listExamples())[0]?.definition),
     listSweeps: () => sweeps.list(),
     getSweep: async ({ sweep }) => (await sweeps.get(sweep)).full(),

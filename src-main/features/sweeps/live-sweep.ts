@@ -7,7 +7,7 @@ import { countRuns, isInDoubt, submitsAutomatically } from '../../contract/sweep
 import type { Run, Sweep, SweepSummary } from '../../contract/sweeps';
 import type { JobMonitor } from '../jobs/job-monitor';
 import { parameterNames } from './plan/expand';
-import { cancelRuns, cancelWithoutFolder, haltAfterFailure } from './track/cancelling';
+import { cancelRuns, cancelWithoutFolder, haltAfterFailure, pruneRuns } from './track/cancelling';
 import { Journal } from './store/journal';
 import { scaled } from './track/pauses';
 import { prerequisitesOf } from './submit/prerequisites';
@@ -15,6 +15,9 @@ import { commitRevision, type Revision } from './submit/revision';
 import { hasOwnName } from './track/run-jobs';
 import { SendPacer } from './submit/send-pacer';
 import { Sender, type SendMode } from './submit/sender';
+import type { Results } from './results/results';
+import { lossesFor, mayAddRuns, mayPrune, pauseOf, runsToPrune } from './steering';
+import { addsRuns, markSearch, runsToCome, searchStatusOf } from './store/search-state';
 import { isFolderGone } from './store/sweep-folder';
 import { isQueued, withHoldup, type SweepRecord } from './store/sweep-record';
 import type { SweepStore } from './store/sweep-store';
@@ -24,10 +27,13 @@ import { Tracker } from './track/tracker';
 /** The runs' own files are read this often, and less often while nothing changes. */
 const QUICKEST_MS = scaled(2000);
 const SLOWEST_MS = scaled(30_000);
+/** Runs that are to be stopped or added within this time share their commands. A pool has no scheduler to spare. */
+const STEERING_GAP_MS = scaled(10_000);
 const STOPPING_PAUSES_MS = [300, 600, 1200];
 
 export interface SweepSurroundings {
   store: SweepStore;
+  results: Results;
   emit: Emit;
   ask: Ask;
   monitors: Monitors;
@@ -44,6 +50,7 @@ export class LiveSweep {
   private following = false;
   private removed = false;
   private wasRead = false;
+  private steeredAt = 0;
   private pauseMs = QUICKEST_MS;
   private timer: NodeJS.Timeout | undefined;
 
@@ -59,7 +66,7 @@ export class LiveSweep {
 
   /** Whether anything will happen to it without the user. */
   get moving(): boolean {
-    return this.active || submitsAutomatically(this.record.holdup);
+    return this.active || submitsAutomatically(this.record.holdup) || addsRuns(this.record);
   }
 
   summary(): SweepSummary {
@@ -75,6 +82,7 @@ export class LiveSweep {
       counts: countRuns(runs),
       active,
       holdup,
+      search: searchStatusOf(this.record),
       problem,
       ...(definition.interactive && { isInteractive: true }),
     };
@@ -109,6 +117,9 @@ export class LiveSweep {
       const { trial, runs } = this.record;
       if (trial !== null && runs[trial]?.state !== 'unsent') this.record = { ...this.record, trial: null };
       await this.send(monitor, 'resume');
+      if (runsToCome(this.record) === 0) return;
+      await this.adopt(await markSearch(monitor.cluster.link, this.record, 'resumed'));
+      await this.steer(monitor, true);
     });
   }
 
@@ -118,14 +129,19 @@ export class LiveSweep {
         throw inputError(`The submission of ${this.record.id} was interrupted.`, { hint: 'Resume it first.' });
       await monitor.refresh();
       await this.read(monitor, true);
-      await this.commit(monitor, revision);
+      const { results } = this.around;
+      const [before, losses] = [this.record, await lossesFor(results, this.record, revision.definition, true)];
+      await this.commit(monitor, { ...revision, losses });
+      // A retry alone does not take up a search that was stopped.
+      if (this.record.searchMark !== 'stopped' || this.record.runs.length > before.runs.length)
+        await this.adopt(await markSearch(monitor.cluster.link, this.record, 'resumed', before.runs.length));
       await this.send(monitor, 'auto');
     });
   }
 
   /**
    * Reads the sweep. The scheduler is polled first if `askScheduler` is set, or if a poll is due. With `maySend`, unsent
-   * runs are then submitted if they are due.
+   * runs are then submitted if they are due, hopeless ones stopped, and a search's next ones added.
    */
   refresh(askScheduler: boolean, maySend = false): Promise<void> {
     return this.serially(async (monitor) => {
@@ -141,6 +157,7 @@ export class LiveSweep {
       }
       if (maySend && submitsAutomatically(this.record.holdup) && this.pacer.isDue(this.record.runs))
         await this.send(monitor, 'auto');
+      if (maySend) await this.steer(monitor);
     });
   }
 
@@ -152,19 +169,16 @@ export class LiveSweep {
     const named = (): Run[] => this.record.runs.filter((run) => !indices || chosen.has(run.index));
     return this.serially(async (monitor) => {
       if (this.record.submitting === 'staging' || (await isFolderGone(monitor.cluster.link, this.record.directory))) {
-        await this.adopt(await cancelWithoutFolder(monitor.cluster, this.record, named(), !indices));
+        const cancelled = await cancelWithoutFolder(monitor.cluster, this.record, named(), !indices);
+        await this.adopt(indices ? cancelled : { ...cancelled, searchMark: 'stopped' });
         return monitor.hurry();
       }
+      if (!indices && runsToCome(this.record) > 0) await markSearch(monitor.cluster.link, this.record, 'stopped');
       await this.read(monitor, true);
       await cancelRuns(monitor.cluster, this.record, named());
       await monitor.refresh();
       await this.read(monitor, true);
-      // Most runs stop within a moment, and the answer should say so.
-      for (const pause of STOPPING_PAUSES_MS) {
-        if (named().every((run) => run.ended)) break;
-        await delay(pause);
-        await this.read(monitor, false);
-      }
+      await this.untilEnded(monitor, new Set(named().map(({ index }) => index)));
       monitor.hurry();
     });
   }
@@ -216,7 +230,48 @@ export class LiveSweep {
     await this.adopt(sweep, pollProblem ?? this.accountingProblem);
   }
 
-  private async send(monitor: JobMonitor, mode: SendMode): Promise<void> {
+  private async steer(monitor: JobMonitor, isAsked = false): Promise<void> {
+    const { objective, earlyStop } = this.record.definition;
+    if (!objective || this.record.submitting === 'staging' || !(mayPrune(this.record) || mayAddRuns(this.record)))
+      return;
+    const gapMs = (await monitor.cluster.scheduler()).pool ? 0 : STEERING_GAP_MS / (this.active ? 1 : 5);
+    if (!isAsked && Date.now() - this.steeredAt < gapMs) return;
+    const evidence = await this.around.results.evidenceOf(this.record);
+    const { reasons, notice } = earlyStop ? runsToPrune(this.record.runs, objective, earlyStop, evidence) : {};
+    if (notice && !this.record.notices.includes(notice))
+      await this.adopt({ ...this.record, notices: [...this.record.notices, notice] });
+    if (reasons?.size) {
+      this.steeredAt = Date.now();
+      await pruneRuns(monitor.cluster, this.record, reasons);
+      await this.untilEnded(monitor, new Set([...reasons.keys()].map(({ index }) => index)));
+    }
+    if (!mayAddRuns(this.record)) return;
+    const { losses } = reasons?.size ? await this.around.results.evidenceOf(this.record) : evidence;
+    const searchPause = pauseOf(this.record, objective, { ...evidence, losses });
+    if (searchPause) return this.adopt({ ...this.record, searchPause });
+    this.steeredAt = Date.now();
+    await this.commit(monitor, {
+      token: newToken(),
+      retry: [],
+      overrides: {},
+      freshFiles: false,
+      losses,
+      isAutomatic: true,
+    });
+    await this.send(monitor, 'auto', false);
+  }
+
+  /** Most runs stop within a moment of a cancel. */
+  private async untilEnded(monitor: JobMonitor, indices: ReadonlySet<number>): Promise<void> {
+    for (const pause of STOPPING_PAUSES_MS) {
+      if (this.record.runs.every(({ index, ended }) => ended || !indices.has(index))) break;
+      await delay(pause);
+      await this.read(monitor, false);
+    }
+  }
+
+  /** `hurries` makes the next polls come sooner, as they do after an action of the user's. */
+  private async send(monitor: JobMonitor, mode: SendMode, hurries = true): Promise<void> {
     const scheduler = await monitor.cluster.scheduler();
     const arrays = this.record.arrays.length;
     try {
@@ -231,7 +286,7 @@ export class LiveSweep {
       throw error;
     } finally {
       this.pacer.noteTry(this.record.runs, this.record.arrays.length > arrays);
-      if (this.record.arrays.length > arrays) monitor.hurry();
+      if (hurries && this.record.arrays.length > arrays) monitor.hurry();
     }
   }
 
@@ -252,7 +307,16 @@ export class LiveSweep {
   private async adopt(next: SweepRecord, problem: Problem | null = null): Promise<void> {
     if (this.removed) return;
     const content = (record: SweepRecord): string =>
-      JSON.stringify([record.nextEntry, record.holdup, record.submitting, record.sources, record.runs]);
+      JSON.stringify([
+        record.nextEntry,
+        record.holdup,
+        record.submitting,
+        record.sources,
+        record.runs,
+        record.searchMark,
+        record.searchPause,
+        record.notices,
+      ]);
     const changed = content(next) !== content(this.record);
     this.pauseMs = changed ? QUICKEST_MS : Math.min(this.pauseMs * 1.15, SLOWEST_MS);
     this.record = next;

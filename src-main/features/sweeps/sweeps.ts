@@ -13,6 +13,7 @@ import { allRuns, type SweepPlan } from './plan/planner';
 import { listSnapshot } from './plan/snapshot';
 import { originOf } from './plan/snapshot-origin';
 import { LiveSweep, type SweepSurroundings } from './live-sweep';
+import type { Results } from './results/results';
 import { manifestOf, readManifest } from './store/manifest';
 import { prerequisitesOf } from './submit/prerequisites';
 import { withRecordedResults } from './store/recorded-results';
@@ -47,6 +48,10 @@ export class Sweeps {
     /** Whether to keep active sweeps up to date unasked, as a window wants. */
     private readonly follows: boolean,
   ) {}
+
+  get results(): Results {
+    return this.around.results;
+  }
 
   /** In a window, waiting runs are submitted whichever screen is open, and other processes' changes show. */
   async start(): Promise<void> {
@@ -197,7 +202,8 @@ export class Sweeps {
       if (record === null) this.forget(id);
       // A sweep that moves is read from the cluster anyway.
       if (!record || known?.moving || record.nextEntry < (known?.record.nextEntry ?? 0)) continue;
-      if (isDeepStrictEqual([record.runs, record.submitting], [known?.record.runs, known?.record.submitting])) continue;
+      const news = (one?: SweepRecord) => [one?.runs, one?.submitting, one?.searchMark];
+      if (isDeepStrictEqual(news(record), news(known?.record))) continue;
       this.remember(record).replace(record);
       this.around.monitors.hurry(record.cluster);
     }

@@ -126,7 +126,7 @@ export function addInteractiveCommands(program: Command): void {
     .option(
       '--setup <line>',
       'a set-up line, or the name of a saved set-up; can be repeated',
-      (line: string, earlier: string[] = []) => [...earlier, line],
+      (line: string, earlier?: string[]) => [...(earlier ?? []), line],
     )
     .action((what: string, options: StartOptions) => withSession(program, (session) => start(session, what, options)));
   const command = (usage: string, description: string): Command =>

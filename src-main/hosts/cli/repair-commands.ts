@@ -1,11 +1,16 @@
 import { clusterCommand } from './command';
 import { createInterface } from 'node:readline/promises';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { STATES } from '../../contract/jobs';
 import { formatBytes, inputError, plural } from '../../contract/common';
-import { describeIndices, deservesRetry, FILES_HAVE_CHANGED, type SweepDefinition } from '../../contract/sweeps';
+import {
+  describeIndices,
+  deservesRetry,
+  FILES_HAVE_CHANGED,
+  RUN_STATES,
+  type SweepDefinition,
+} from '../../contract/sweeps';
 import { readUserFile } from '../../platform/storage/user-file';
-import { listed, resourceSetting, RUNS_OPTION } from './arguments';
+import { listed, resourceSetting, RUNS_OPTION, wholeNumber } from './arguments';
 import { note, print, warn } from './output';
 import { withSession, type Session } from './session';
 import { resumably } from './submitting';
@@ -25,7 +30,7 @@ interface RetryOptions {
 
 function states(text: string, earlier?: string[]): string[] {
   const all = listed(text, earlier);
-  if (all.every((state) => (STATES as readonly string[]).includes(state))) return all;
+  if (all.every((state) => (RUN_STATES as readonly string[]).includes(state))) return all;
   throw new InvalidArgumentError('It must be a state, such as failed, timeout, out-of-memory or cancelled.');
 }
 
@@ -79,6 +84,13 @@ async function extend(
   showSweep(session, sweep);
 }
 
+async function extendSearch(session: Session, id: string, runs: number): Promise<void> {
+  await connectFor(session, id);
+  const sweep = await resumably(session, id, () => session.api.extendSearch({ sweep: id, runs }));
+  warn(sweep.notices);
+  showSweep(session, sweep);
+}
+
 async function confirm(question: string): Promise<boolean> {
   if (!process.stdin.isTTY) throw inputError(`${question} There is no terminal to ask on.`, { hint: 'Add --yes.' });
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
@@ -114,10 +126,15 @@ export function addRepairCommands(group: Command): void {
 
   sweepCommand(
     group,
-    'extend <id> <file>',
-    'add the runs of a sweep file that the sweep does not have yet',
-    (session, id, command) => extend(session, id, command.args[1] ?? '', command.opts()),
+    'extend <id> [file]',
+    'add the runs of a sweep file that the sweep does not have yet, or give a search more',
+    (session, id, command) => {
+      const [[, file], { more }] = [command.args, command.opts<{ more?: number }>()];
+      if ((file === undefined) === (more === undefined)) throw inputError('Give either a sweep file or --more.');
+      return more === undefined ? extend(session, id, file ?? '', command.opts()) : extendSearch(session, id, more);
+    },
   )
+    .option('--more <runs>', 'so many more runs for a search', wholeNumber)
     .addOption(new Option('--fresh-files', 'take a new snapshot of the local files').conflicts('sameFiles'))
     .option('--same-files', "use the sweep's snapshot, although the local files have changed");
 

@@ -11,41 +11,113 @@ import {
   toProblem,
 } from '../../contract/common';
 import type { Reduction, ResultFormat } from '../../contract/common';
-import { resultCsv, resultRecords } from '../../contract/sweeps';
+import {
+  describeIndices,
+  goalOf,
+  groupResults,
+  joinResults,
+  rank,
+  resultCsv,
+  resultRecords,
+} from '../../contract/sweeps';
+import type { Compared, ResultCell } from '../../contract/sweeps';
 import { fromFolder } from '../../platform/storage/user-file';
-import { RUNS_OPTION } from './arguments';
+import { listed, RUNS_OPTION, wholeNumber } from './arguments';
 import { print, printTable, warn } from './output';
 import type { Session } from './session';
 import { connectFor, sweepCommand } from './sweep-session';
 
 const PROGRESS_MS = 100;
+const RANKS_SHOWN = 10;
 
 interface ResultOptions {
   csv?: boolean;
-  reduce?: Reduction | 'all';
+  group?: string[];
+  reduce?: Reduction | 'all' | 'best';
   format?: ResultFormat;
   pattern?: string;
   file?: string;
 }
 
-async function results(session: Session, sweep: string, { csv, reduce, ...way }: ResultOptions): Promise<void> {
+/** The sweep's table, from the cluster if that can be read. */
+async function tableOf(
+  session: Session,
+  id: string,
+  reduce: ResultOptions['reduce'],
+  way: object = {},
+): Promise<Compared> {
   const { api } = session;
-  await api.getSweep({ sweep });
-  if (csv && session.json) throw inputError('Choose one of --csv and --json.');
-  const { results: earlier } = await api.getDefinition({ sweep });
-  if (Object.keys(way).length > 0) await api.setResultSpec({ sweep, spec: { ...way, reduce: earlier.reduce } });
-  const unreachable = await connectFor(session, sweep)
-    .then(() => api.refreshSweep({ sweep }))
+  const { results: earlier } = await api.getDefinition({ sweep: id });
+  if (Object.keys(way).length > 0) await api.setResultSpec({ sweep: id, spec: { ...way, reduce: earlier.reduce } });
+  const unreachable = await connectFor(session, id)
+    .then(() => api.refreshSweep({ sweep: id }))
     .then(({ problem: doubt }) => (warn(doubt ? [doubt.message] : []), null), toProblem);
-  const table = await api.readResults({ sweep, reduce, fetch: unreachable === null });
+  const table = await api.readResults({ sweep: id, reduce, fetch: unreachable === null });
   const problem = unreachable ?? table.problem;
-  if (problem?.field !== undefined) await api.setResultSpec({ sweep, spec: earlier });
+  if (problem?.field !== undefined) await api.setResultSpec({ sweep: id, spec: earlier });
   if (problem && (problem.field !== undefined || !table.columns.some(({ role }) => role === 'value')))
     throw JobdeckError.from(problem);
-  warn(problem ? [`These are the results that were fetched earlier. ${problem.message}`] : table.warnings);
+  const warnings = problem ? [`These are the results that were fetched earlier. ${problem.message}`] : table.warnings;
+  const [sweep, { clusters }] = await Promise.all([api.getSweep({ sweep: id }), api.listClusters({})]);
+  const cluster = clusters.find((one) => one.id === sweep.cluster)?.name ?? sweep.cluster;
+  return { sweep, cluster, table: { ...table, warnings } };
+}
+
+async function results(session: Session, ids: string[], { csv, reduce, group, ...way }: ResultOptions): Promise<void> {
+  const [first = '', ...others] = new Set(ids);
+  for (const sweep of ids) await session.api.getSweep({ sweep });
+  if (csv && session.json) throw inputError('Choose one of --csv and --json.');
+  const parts: [Compared, ...Compared[]] = [await tableOf(session, first, reduce, way)];
+  for (const id of others) parts.push(await tableOf(session, id, reduce, way));
+  const joined = joinResults(parts);
+  const table = group ? groupResults(joined, group) : joined;
+  const left = parts.flatMap(({ sweep }) => sweep.runs).filter(({ state }) => group && state !== 'completed').length;
+  warn([
+    ...joined.warnings,
+    ...(left > 0 ? [`The means leave out ${plural(left, 'run')} that did not complete.`] : []),
+  ]);
   const names = table.columns.map(({ name }) => name);
   session.show(session.json && resultRecords(table), () =>
     csv ? print(resultCsv(table).slice(0, -1)) : printTable(names, table.rows),
+  );
+}
+
+async function best(session: Session, id: string, { top }: { top?: number }): Promise<void> {
+  const { objective } = await session.api.getDefinition({ sweep: id });
+  if (!objective)
+    throw inputError(`The sweep ${id} has no objective, so no run is the best.`, {
+      hint: 'Give its file one, as in objective: { minimize: val_loss }, or choose "Best is" beside its chart.',
+    });
+  const { table } = await tableOf(session, id, 'best');
+  const [{ name }, all] = [goalOf(objective), rank(table, objective)];
+  const ranked = all.slice(0, top ?? (session.json ? undefined : RANKS_SHOWN));
+  const printed = table.columns.flatMap((column) => (column.role === 'value' ? column.name : []));
+  const missing = ranked[0]?.missing ?? 0;
+  warn([
+    ...table.warnings,
+    ...(all.length === 0
+      ? [`No run has completed with a value of ${name}. They print: ${printed.join(', ') || 'nothing'}.`]
+      : []),
+    ...(missing > 0 ? [`The mean of the best leaves out ${plural(missing, 'run')} without a result.`] : []),
+  ]);
+  const hasRevisions = new Set(all.map(({ revision }) => revision)).size > 1;
+  const shown = (cell: ResultCell): ResultCell => (typeof cell === 'number' ? Number(cell.toPrecision(6)) : cell);
+  session.show(ranked, () =>
+    printTable(
+      [
+        'RANK',
+        ...Object.keys(all[0]?.parameters ?? {}),
+        name,
+        'DEVIATION',
+        'RUNS',
+        ...Object.keys(all[0]?.values ?? {}),
+        ...(hasRevisions ? ['REVISION'] : []),
+      ],
+      ranked.map(({ parameters, mean, deviation, runs, values, revision }, index) => [
+        ...[index + 1, ...Object.values(parameters), shown(mean), shown(deviation), describeIndices(runs)],
+        ...[...Object.values(values).map(shown), ...(hasRevisions ? [revision] : [])],
+      ]),
+    ),
   );
 }
 
@@ -92,14 +164,23 @@ async function efficiency(session: Session, sweep: string): Promise<void> {
 export function addResultCommands(group: Command): void {
   sweepCommand(group, 'efficiency <id>', 'compare what the runs used with what they asked for', efficiency);
 
-  sweepCommand(group, 'results <id>', "show one table of the runs' parameters and values", (session, id, command) =>
-    results(session, id, command.opts()),
+  sweepCommand(group, 'best <id>', 'rank the configurations by the objective', (session, id, command) =>
+    best(session, id, command.opts()),
+  ).option('--top <count>', `how many (default: ${RANKS_SHOWN}, or all with --json)`, wholeNumber);
+
+  sweepCommand(
+    group,
+    'results <id> [others...]',
+    "show one table of the runs' parameters and values",
+    (session, _id, command) => results(session, command.args, command.opts()),
   )
+    .option('--group <names>', 'the mean and deviation over the runs that agree in these columns', listed)
     .option('--csv', 'print CSV')
     .addOption(
       new Option('--reduce <how>', 'what stands for a value that a run prints many times').choices([
         ...REDUCTIONS,
         'all',
+        'best',
       ]),
     )
     .addOption(new Option('--format <format>', 'read the output this way from now on').choices(RESULT_FORMATS))

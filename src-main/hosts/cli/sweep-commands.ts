@@ -3,7 +3,15 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { countsInWords } from '../../contract/jobs';
 import { isoMinute, toProblem } from '../../contract/common';
-import { describeStuck, isInDoubt, submitsAutomatically, type Sweep } from '../../contract/sweeps';
+import {
+  describeStuck,
+  hasSucceeded,
+  isInDoubt,
+  isSearching,
+  runsToChoose,
+  submitsAutomatically,
+  type Sweep,
+} from '../../contract/sweeps';
 import { scaled } from '../../features/sweeps/track/pauses';
 import { RUNS_OPTION } from './arguments';
 import { addDebugCommand } from './interactive-commands';
@@ -65,11 +73,14 @@ async function confirmed({ api }: Session, ended: Sweep): Promise<Sweep> {
 
 async function waitFor(session: Session, id: string): Promise<Sweep> {
   const { api } = session;
+  const before = await api.getSweep({ sweep: id });
   let sweep = await api.refreshSweep({ sweep: id, send: true });
   if (sweep.holdup?.kind === 'interrupted') sweep = await api.resumeSweep({ sweep: id });
+  const told = new Set(before.notices);
   let [said, hasWarned, wasSilent] = ['', false, false];
   for (let pause = WAIT_PAUSES_MS.first; ; pause = Math.min(pause * 1.1, WAIT_PAUSES_MS.last)) {
-    if (!sweep.active && !submitsAutomatically(sweep.holdup)) return confirmed(session, sweep);
+    if (!sweep.active && !submitsAutomatically(sweep.holdup) && !isSearching(sweep)) return confirmed(session, sweep);
+    warn(sweep.notices.filter((notice) => !told.has(notice) && told.add(notice)));
     if (!hasWarned && (hasWarned = describeStuck(sweep) !== null)) warn(holdupWarning(sweep));
     const silence = silenceWarning(sweep);
     if (!wasSilent) warn(silence);
@@ -135,17 +146,17 @@ export function addSweepCommands(program: Command): void {
   sweepCommand(
     group,
     'wait <id>',
-    'wait until no run is left to finish; exit 1 unless all completed',
+    'wait until no run is left to finish; exit 1 unless all completed or were pruned',
     async (session, id) => {
       await connectFor(session, id);
       const sweep = await waitFor(session, id);
       showSweep(session, sweep);
-      if (sweep.counts.completed < sweep.runs.length) throw new ReportedFailure();
+      if (!sweep.runs.every(hasSucceeded) || runsToChoose(sweep) > 0) throw new ReportedFailure();
     },
   );
   withSweep(
     'resume',
-    'send the runs that are not queued yet, and in a pool those that a restart cut off',
+    'submit the runs that are not queued yet, go on with a search, and in a pool repeat what a restart cut off',
     (session, sweep) => resumably(session, sweep, () => session.api.resumeSweep({ sweep })),
   );
   withSweep('cancel', 'cancel every run that has not ended', ({ api }, sweep, command) =>

@@ -1,5 +1,11 @@
 import { countsInWords } from '../../contract/jobs';
-import { describeCost, describeSilence, describeStuck, submitsAutomatically } from '../../contract/sweeps';
+import {
+  describeCost,
+  describeSearch,
+  describeSilence,
+  describeStuck,
+  submitsAutomatically,
+} from '../../contract/sweeps';
 import type { Sweep, SweepDefinition } from '../../contract/sweeps';
 import { formatDuration, isoMinute, newToken, plural } from '../../contract/common';
 import { print, printJsonWithRuns, printTable, shortList, warn } from './output';
@@ -29,6 +35,12 @@ export function holdupWarning(sweep: Sweep): string[] {
     ? `They are submitted automatically while the app is open or "jobdeck sweep wait ${id}" runs. Otherwise:`
     : 'Send with:';
   return [`${plural(counts.unsent, 'run')} not submitted yet: ${holdup.reason}.\n${how} jobdeck sweep resume ${id}`];
+}
+
+function searchWarning(sweep: Sweep): string[] {
+  const { message, hint } = describeSearch(sweep, sweep.active) ?? {};
+  const commands = `jobdeck sweep extend ${sweep.id} FILE, or jobdeck sweep resume ${sweep.id}`;
+  return message ? [`${message}\n${sweep.search?.state === 'running' ? (hint ?? '') : `To go on: ${commands}`}`] : [];
 }
 
 export function showSweep(session: Session, sweep: Sweep): void {
@@ -63,7 +75,8 @@ export function showSweep(session: Session, sweep: Sweep): void {
     if (sweep.counts.timeout > 0)
       print(`\nTo give those that timed out more time: jobdeck sweep retry ${sweep.id} --state timeout --time TIME`);
   });
-  warn([...(sweep.problem ? [sweep.problem.message] : []), ...silenceWarning(sweep), ...holdupWarning(sweep)]);
+  const problems = sweep.problem ? [sweep.problem.message] : [];
+  warn([...problems, ...silenceWarning(sweep), ...holdupWarning(sweep), ...searchWarning(sweep)]);
 }
 
 export async function showPlan(session: Session, cluster: string, definition: SweepDefinition): Promise<void> {
@@ -82,6 +95,10 @@ export async function showPlan(session: Session, cluster: string, definition: Sw
   printTable(['RUN', ...names, 'OPTIONS'], rows);
   if (plan.runCount > rows.length)
     print(`… and ${plural(plan.runCount - rows.length, 'more run')}, which --json lists.`);
-  print(`\n${plural(plan.runCount, 'run')} in ${plural(plan.submissions, 'submission')}. ${describeCost(plan)}.`);
+  const more = (plan.searchRuns ?? plan.runCount) - plan.runCount;
+  const later = more > 0 ? `, and ${more} more that the search chooses from their results` : '';
+  print(
+    `\n${plural(plan.runCount, 'run')} in ${plural(plan.submissions, 'submission')}${later}. ${describeCost(plan)}.`,
+  );
   print(`The script of run 0:\n\n${plan.runs[0]?.script.trimEnd() ?? ''}`);
 }

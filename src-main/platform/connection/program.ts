@@ -76,7 +76,10 @@ export async function startProgram(spawn: Spawn, program: Program, exports = '')
   let [errors, isLate] = ['', false];
   const noteErrors = (chunk: Buffer): string => (errors = (errors + chunk.toString()).slice(-4000));
   const close = (): void => process.close();
-  const timer = setTimeout(() => (isLate = true) && close(), timeoutSeconds * 1000);
+  const timer = setTimeout(() => {
+    isLate = true;
+    close();
+  }, timeoutSeconds * 1000);
   process.input.on('error', () => undefined);
   process.errors?.on('data', noteErrors);
   signal?.addEventListener('abort', close);

@@ -28,7 +28,8 @@ export interface Attempt {
 /** Everything that a run's folder tells. */
 export interface RunHistory {
   attempts: Attempt[];
-  cancelled: { at: number; revision: string } | null;
+  /** `prunedFor` is the reason, if it was the early stop that cancelled it. */
+  cancelled: { at: number; revision: string; prunedFor?: string } | null;
 }
 
 /** The part of it that concerns the run as it was last sent. */
@@ -41,6 +42,9 @@ export interface RunRecord {
   preempted: number[];
   /** When it was last cancelled from Jobdeck, by the cluster's clock. */
   cancelledAt: number | null;
+  prunedFor: string | null;
+  /** Whether it was pruned before it was last sent. */
+  wasPruned: boolean;
 }
 
 export function recordIn(history: RunHistory | undefined, revision: string): RunRecord {
@@ -51,6 +55,8 @@ export function recordIn(history: RunHistory | undefined, revision: string): Run
     earlier: history?.attempts.filter((attempt) => attempt !== latest) ?? [],
     preempted: history?.attempts.flatMap(({ cause, startedAt }) => (cause === 'preempted' ? startedAt : [])) ?? [],
     cancelledAt: history?.cancelled?.revision === revision ? history.cancelled.at : null,
+    prunedFor: (history?.cancelled?.revision === revision ? history.cancelled.prunedFor : null) ?? null,
+    wasPruned: history?.cancelled?.prunedFor !== undefined && history.cancelled.revision !== revision,
   };
 }
 
@@ -76,6 +82,16 @@ export function markCancelledScript(sweepFolder: string, runs: readonly Pick<Run
   return `cd ${quote(`${sweepFolder}/runs`)} && now=$(date +%s) && for run in ${marks.join(' ')}; do
   [ ! -d "\${run%:*}" ] || echo "$now \${run#*:}" >"\${run%:*}/cancelled"
 done`;
+}
+
+/** Marks those of these runs that have not ended meanwhile, and prints their indices. */
+export function markPrunedScript(sweepFolder: string, reasons: ReadonlyMap<Run, string>): string {
+  return `cd ${quote(`${sweepFolder}/runs`)} && now=$(date +%s) || exit
+mark() {
+  awk '$1 == "start" { ended = 0 } $1 == "end" { ended = 1 } END { exit ended }' "$1/status.tsv" || return 0
+  printf '%s\\n' "$now $2" "pruned $3" >"$1/cancelled" && echo "$1"
+}
+${[...reasons].map(([{ index, revision }, why]) => `mark ${index} ${revision || '-'} ${quote(why.replace(/\s/g, ' '))}`).join(' &&\n')}`;
 }
 
 /** Clears what would keep these runs from starting again: a cancel, or the record that they have finished. */
@@ -141,6 +157,7 @@ export function parseRecords(output: string): Map<number, RunHistory> {
     const history = histories.get(Number(index)) ?? { attempts: [], cancelled: null };
     histories.set(Number(index), history);
     if (file === 'status.tsv') applyStatusLine(history, line);
+    else if (line.startsWith('pruned ')) history.cancelled &&= { ...history.cancelled, prunedFor: line.slice(7) };
     else history.cancelled = { at: parseInt(line, 10), revision: revisionIn(line.split(' ')[1] ?? '-') };
   }
   return histories;

@@ -55,6 +55,8 @@ test('the examples plan without a warning, with their cost', async () => {
     // Exclusive nodes of 36 cores count whole: one for 18 and 36 processes, and two for 54 and 72.
     [52, 4, [], { coreHours: (13 * 6 * 36) / 3, gpuHours: 0 }],
     [36, 1, [], { coreHours: 18, gpuHours: 9 }],
+    // A search begins with 4 runs, and costs what all 30 do.
+    [4, 1, [], { coreHours: 2.5, gpuHours: 0 }],
     [1, 1, [], { coreHours: 1 / 6, gpuHours: 0 }],
   ]);
 });

@@ -49,8 +49,9 @@ export class Batcher {
       throw failure('This cluster has job arrays switched off, and Jobdeck submits through them.');
   }
 
-  get cost(): Cost {
-    const hours = (seconds: number): number | null => (Number.isFinite(seconds) ? seconds / 3600 : null);
+  /** Of so many times these runs. */
+  costOf(times = 1): Cost {
+    const hours = (seconds: number): number | null => (Number.isFinite(seconds) ? (times * seconds) / 3600 : null);
     return { coreHours: hours(this.seconds.cpus), gpuHours: hours(this.seconds.gpus) };
   }
 

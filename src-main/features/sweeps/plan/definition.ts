@@ -29,6 +29,13 @@ export function parseResultSpec(results: unknown): ResultSpec {
   return checked(validate(z.object({ results: resultSpecSchema }), { results }, knownKeysAt).results);
 }
 
+function requireObjective({ search, earlyStop, objective, batch }: SweepDefinition): void {
+  if (batch && (search ?? earlyStop)) throw fieldError(search ? 'search' : 'earlyStop', 'needs a parameter sweep.');
+  if (objective || !(earlyStop ?? search?.method === 'tpe')) return;
+  const hint = 'Name a value that the runs print, as in: objective: { minimize: val_loss }';
+  throw fieldError(search?.method === 'tpe' ? 'search' : 'earlyStop', 'needs an objective.', hint);
+}
+
 /** Checks a sweep's definition. Its `table` may still be the text of a CSV file. */
 export function parseDefinition(input: unknown): SweepDefinition {
   if (typeof input !== 'object' || input === null || Array.isArray(input)) {
@@ -38,6 +45,7 @@ export function parseDefinition(input: unknown): SweepDefinition {
   const rows = typeof table === 'string' ? parseTable(table, JSON.stringify(rest).match(WANTED_NAME) ?? []) : table;
   const { version: _version, ...definition } = validate(sweepDefinitionSchema, { ...rest, table: rows }, knownKeysAt);
   checked(definition.results);
+  requireObjective(definition);
   return definition;
 }
 

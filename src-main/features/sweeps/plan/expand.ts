@@ -16,6 +16,8 @@ export interface Expansion {
   /** The numbers that multiply to the count of runs, before exclusions. */
   factors: number[];
   warnings: string[];
+  /** For a search: how many runs it will have in all. */
+  searchRuns?: number;
 }
 
 /** Parameters that vary together. */
@@ -28,6 +30,12 @@ export const tableColumns = ({ table }: SweepDefinition): string[] => Object.key
 
 export function parameterNames(definition: SweepDefinition): string[] {
   return [...tableColumns(definition), ...Object.keys(definition.parameters)];
+}
+
+/** These parameters, and those that vary together with one of them. */
+export function averagedNames(definition: SweepDefinition, over: string[] = []): string[] {
+  const groups = [tableColumns(definition), ...definition.zip];
+  return [...new Set([...over, ...groups.filter((names) => names.some((name) => over.includes(name))).flat()])];
 }
 
 function tableValues(definition: SweepDefinition): [string, Values][] {
@@ -121,28 +129,39 @@ function requireFewEnough(factors: number[]): void {
   throw inputError(`This sweep has ${spelled} runs, and the limit is ${limit}.`, { field: 'parameters' });
 }
 
-/** Every combination of the table's rows and the parameters, the last varying fastest, less the excluded ones, times the repeats. */
-export function expand(definition: SweepDefinition): Expansion {
-  const { repeats } = definition;
+/** The lists of values, the axes that they lie on, and the exclusions. `drawn` names the parameters that have no list. */
+export function gridOf(definition: SweepDefinition, drawn: ReadonlySet<string> = new Set()) {
+  const listed = Object.entries(definition.parameters).filter(([name]) => !drawn.has(name));
   const values = new Map([
     ...tableValues(definition),
-    ...Object.entries(definition.parameters).map(([name, given]) => [name, valuesOf(name, given)] as const),
+    ...listed.map(([name, given]) => [name, valuesOf(name, given)] as const),
   ]);
   const wholeAxes = axesOf(definition, values);
-  if (wholeAxes.some(({ length }) => length > MAX_RUNS * 2))
-    requireFewEnough([...wholeAxes.map(({ length }) => length), repeats]);
+  const long = wholeAxes.find(({ length }) => length > MAX_RUNS * 2);
+  if (long && definition.search)
+    throw fieldError(`parameters.${long.names[0] ?? ''}`, 'has too many values for a list.', 'Use uniform or integer.');
+  if (long) requireFewEnough([...wholeAxes.map(({ length }) => length), definition.repeats]);
   const axes = wholeAxes.map((axis) => ({ names: axis.names, indices: indicesOn(axis, definition, values) }));
-  const lengths = axes.map(({ indices }) => indices.length);
-  requireFewEnough([...lengths, repeats]);
   const rules = definition.exclude.map((rule, index) => {
     const conditions = Object.entries(rule).map(([name, given]) => {
       const own = requireParameter(name, values, `exclude.${index}.${name}`);
       return { name, excluded: valuesNamed(given, own, isRange(definition, name)) };
     });
-    return { number: index + 1, conditions, used: false };
+    const matches = (parameters: Record<string, string>): boolean =>
+      conditions.every(({ name, excluded }) => excluded.has(parameters[name] ?? ''));
+    return { number: index + 1, matches, used: false };
   });
-  requireOwnVariables([...values.keys()]);
+  requireOwnVariables(parameterNames(definition));
   for (const name of definition.objective?.over ?? []) requireParameter(name, values, 'objective.over');
+  return { values, axes, rules };
+}
+
+/** Every combination of the table's rows and the parameters, the last varying fastest, less the excluded ones, times the repeats. */
+export function expand(definition: SweepDefinition): Expansion {
+  const { repeats } = definition;
+  const { values, axes, rules } = gridOf(definition);
+  const lengths = axes.map(({ indices }) => indices.length);
+  requireFewEnough([...lengths, repeats]);
 
   const sizeFrom = (first: number): number => lengths.slice(first).reduce((product, length) => product * length, 1);
   const columns = [...values].map(([name, list]) => {
@@ -155,9 +174,7 @@ export function expand(definition: SweepDefinition): Expansion {
     for (const column of columns) {
       parameters[column.name] = column.texts[Math.floor(position / column.stride) % column.texts.length] ?? '';
     }
-    const matching = rules.filter(({ conditions }) =>
-      conditions.every(({ name, excluded }) => excluded.has(parameters[name] ?? '')),
-    );
+    const matching = rules.filter(({ matches }) => matches(parameters));
     for (const rule of matching) rule.used = true;
     for (let repeat = 0; repeat < repeats && matching.length === 0; repeat += 1) {
       combinations.push({ index: combinations.length, repeat, parameters });

@@ -8,6 +8,7 @@ import { parseDefinition } from './definition';
 import { tableColumns } from './expand';
 import { planSweep, withUnixLines, type PlanContext, type SweepPlan } from './planner';
 import { valuesOf } from './ranges';
+import { dimensionOf } from './search-space';
 
 const VALUES_SHOWN = 60;
 const ROWS_SHOWN = 5;
@@ -51,9 +52,9 @@ export async function planNew(cluster: Cluster, input: unknown, ticket: Ticket):
 }
 
 export function pageOf(plan: SweepPlan, { first = 0, count = Infinity } = {}): Plan {
-  const { runCount, warnings } = plan;
+  const { runCount, searchRuns, warnings } = plan;
   const runs = Array.from({ length: Math.min(count, runCount - first) }, (_, position) => plan.shown(first + position));
-  return { runs, runCount, submissions: plan.batches.length, warnings, ...plan.cost };
+  return { runs, runCount, searchRuns, submissions: plan.batches.length, warnings, ...plan.cost };
 }
 
 export function previewOf(plan: SweepPlan, ticket: Ticket, wanted: number): PlanPreview {
@@ -61,7 +62,7 @@ export function previewOf(plan: SweepPlan, ticket: Ticket, wanted: number): Plan
   const position = Math.min(wanted, runCount - 1);
   const parameters = Object.fromEntries(
     Object.entries(definition.parameters).map(([name, given]) => {
-      const values = valuesOf(name, given);
+      const values = dimensionOf(name, given) ? [] : valuesOf(name, given);
       const first = Array.from({ length: Math.min(values.length, VALUES_SHOWN) }, (_, at) => values.at(at) ?? '');
       return [name, { count: values.length, first }];
     }),
@@ -71,6 +72,7 @@ export function previewOf(plan: SweepPlan, ticket: Ticket, wanted: number): Plan
   return {
     ticket,
     runCount,
+    searchRuns: plan.searchRuns,
     directory,
     parameters,
     table: { columns, count: definition.table.length, first },

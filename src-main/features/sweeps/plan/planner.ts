@@ -9,8 +9,9 @@ import type { Scheduler } from '../../../schedulers/scheduler';
 import type { SiteRules } from '../../../schedulers/dialect';
 import { Batcher, waveSize, type Batch } from './batches';
 import { withOverrides } from './definition';
-import { expand, type Combination } from './expand';
+import type { Combination } from './expand';
 import { definitionWarnings, unusedParameters } from './plan-warnings';
+import { firstRuns } from './search-space';
 import { resourceReader } from './resources';
 import { scriptWriter } from './run-script';
 import { Scope, type Filler, type SweepLocation } from './scope';
@@ -33,6 +34,7 @@ export interface PreparedRun extends PlannedRun {
 export interface SweepPlan extends SweepLocation {
   definition: SweepDefinition;
   runCount: number;
+  searchRuns?: number | undefined;
   factors: number[];
   batches: Batch[];
   cost: Cost;
@@ -71,11 +73,12 @@ export function planSweep(
   { scheduler, rules, location, choose, isAccepted }: PlanContext,
 ): SweepPlan {
   const definition = withUnixLines(given);
-  const expansion = expand(definition);
+  const expansion = firstRuns(definition);
   const combinations = choose?.(expansion.combinations) ?? expansion.combinations;
   const scope = new Scope(definition, location);
   const { batch: dialect } = scheduler;
-  const isArray = expansion.combinations.length > 1 || combinations.some(({ index }) => index > 0);
+  const runCount = expansion.searchRuns ?? expansion.combinations.length;
+  const isArray = runCount > 1 || combinations.some(({ index }) => index > 0);
   const writeScript = scriptWriter(definition, scope, isArray && dialect.commands !== undefined);
   const readers = new Map([['', resourceReader(definition.resources, scope)]]);
   const resourcesOf = (run: Combination) => {
@@ -161,10 +164,11 @@ export function planSweep(
     };
     return { run, request, workdir, shown };
   };
+  const searchRuns = choose ? undefined : expansion.searchRuns;
   if (!isAccepted) dialect.checkSweep?.(definition, unusedParameters(definition, scope));
   const general = [
     ...scope.parser.warnings,
-    ...definitionWarnings(definition, scope, expansion.combinations.length, scheduler),
+    ...definitionWarnings(definition, scope, runCount, scheduler),
     ...batcher.warnings(),
   ];
   return {
@@ -175,7 +179,8 @@ export function planSweep(
     runCount: combinations.length,
     factors: expansion.factors,
     batches: batcher.batches,
-    cost: batcher.cost,
+    searchRuns,
+    cost: batcher.costOf((searchRuns ?? combinations.length) / combinations.length),
     warnings: [...general, ...warnings].slice(0, MAX_WARNINGS),
     shown: (at) => write(at).shown,
     preemptionClass: (at) => rules.preemptionClass?.(write(at).request.options) ?? NO_CLASS,

@@ -22,6 +22,11 @@ const ROW_BUDGETS = {
   series: { all: 200_000, least: 20, most: 2000 },
 };
 
+export function gathererFor(format: Pick<Format, 'kind' | 'keys'>, runCount: number): ValueGatherer {
+  const { all, least, most } = ROW_BUDGETS[format.kind];
+  return new ValueGatherer(format, Math.min(most, Math.max(least, Math.floor(all / runCount))));
+}
+
 /** JSON lines and `key=value` lines, in the order in which they were printed. */
 function eitherSeries(): Format {
   const [json, keyValue] = [new JsonFormat(), new KeyValueFormat()];
@@ -36,7 +41,7 @@ function eitherSeries(): Format {
 function formatsFor({ format, pattern, file = '' }: ResultSpec): Format[] {
   if (format === 'regex' || (format === 'auto' && pattern)) return [new RegexFormat(pattern)];
   if (format === 'csv' || (format === 'auto' && /\.[ct]sv$/i.test(file))) return [new CsvFormat()];
-  if (format === 'auto') return [new ImbFormat(), new OsuFormat(), eitherSeries()];
+  if (format === 'auto' || format === 'tensorboard') return [new ImbFormat(), new OsuFormat(), eitherSeries()];
   return [
     { imb: new ImbFormat(), osu: new OsuFormat(), keyvalue: new KeyValueFormat(), json: new JsonFormat() }[format],
   ];
@@ -54,13 +59,7 @@ export class OutputReader {
     private readonly spec: ResultSpec,
     runCount = 1,
   ) {
-    this.readers = formatsFor(spec).map((format) => {
-      const { all, least, most } = ROW_BUDGETS[format.kind];
-      return {
-        format,
-        gatherer: new ValueGatherer(format, Math.min(most, Math.max(least, Math.floor(all / runCount)))),
-      };
-    });
+    this.readers = formatsFor(spec).map((format) => ({ format, gatherer: gathererFor(format, runCount) }));
   }
 
   /** A last line without its end waits for more, unless the output `isComplete`. */

@@ -1,4 +1,4 @@
-import { describeIndices, isCounter, numberIn } from '../../../contract/sweeps';
+import { describeIndices, isCounter, numberIn, withDistinctNames } from '../../../contract/sweeps';
 import type { ResultCell, ResultColumn, ResultSpec, ResultTable, Run } from '../../../contract/sweeps';
 import { formatBytes, type Reduction } from '../../../contract/common';
 import { parameterNames } from '../plan/expand';
@@ -99,6 +99,10 @@ function warningsOn(runs: Run[], stored: (StoredRun | undefined)[], reduce: Redu
       (which) => `The output of ${which} has more than ${MAX_COLUMNS} names, and only so many are kept.`,
     ),
     ...about(
+      (found) => found?.values.isDamaged,
+      (which) => `An event file of ${which} is damaged, and was read only up to there.`,
+    ),
+    ...about(
       hasComma,
       (which) => `A value of ${which} has a comma, as in 0,5, and stays text. Print decimals with a point.`,
     ),
@@ -110,7 +114,7 @@ export function resultTable(
   sweep: SweepRecord,
   stored: (StoredRun | undefined)[],
   reduce: Reduce,
-): Omit<ResultTable, 'spec' | 'objective' | 'problem'> {
+): Omit<ResultTable, 'spec' | 'objective' | 'problem' | 'averaged' | 'isSearch'> {
   const { runs, definition } = sweep;
   const perRun = runs.map((run) => {
     const values = stored[run.index]?.values;
@@ -169,18 +173,14 @@ export function resultTable(
   const rows = runs.flatMap(
     (run) => perRun[run.index]?.map((row) => specs.map(({ get }) => get(run, row) ?? null)) ?? [],
   );
-  const taken = new Set<string>();
-  const columns = specs.map(({ get: _get, name: wanted, ...column }, index): ResultColumn => {
-    let name = wanted;
-    for (let suffix = 2; taken.has(name); suffix += 1) name = `${wanted}_${suffix}`;
-    taken.add(name);
+  const columns = withDistinctNames(specs).map(({ get: _get, ...column }, index): ResultColumn => {
     const isNumber = (row: ResultCell[]): boolean => numberIn(row[index]) !== null;
     // A loss that has turned into nan is still a number's column. A parameter with one word among its numbers is not.
     if (column.role !== 'parameter')
-      return { ...column, name, numeric: !['revision', 'commit'].includes(column.fact ?? '') && rows.some(isNumber) };
+      return { ...column, numeric: !['revision', 'commit'].includes(column.fact ?? '') && rows.some(isNumber) };
     // On an axis of numbers, 3.1 and 3.10 would be one point.
     const texts = [...new Set(rows.map((row) => row[index]))];
-    return { ...column, name, numeric: rows.every(isNumber) && new Set(texts.map(numberIn)).size === texts.length };
+    return { ...column, numeric: rows.every(isNumber) && new Set(texts.map(numberIn)).size === texts.length };
   });
   const repeated = new Set(
     all.flatMap((values) =>

@@ -1,15 +1,29 @@
 import type { Shell } from '../../../platform/connection/shell';
 import { keepRecent, toProblem, withoutEscapes, type Problem, type Reduction } from '../../../contract/common';
 import type { Objective, ResultPreview, ResultTable, SweepDefinition } from '../../../contract/sweeps';
+import { goalOf, scoredRuns } from '../../../contract/sweeps';
 import { parseResultSpec } from '../plan/definition';
+import { averagedNames } from '../plan/expand';
 import { runAt, type SweepRecord } from '../store/sweep-record';
+import { tableAtBestStep, type Evidence } from './objective';
+import { readEvents } from './run-events';
+import type { RunValues } from './run-values';
 import { OutputReader } from './output-reader';
 import { resultTable } from './result-table';
 import { findOutputs, outputPathsOf, readSpans } from './run-outputs';
 import { SweepResults } from './sweep-results';
 
-const SWEEPS_KEPT = 4;
+const SWEEPS_KEPT = 8;
 const PREVIEW = { bytes: 256 * 1024, jsonBytes: 8 * 2 ** 20, rows: 50, characters: 20_000 };
+
+function shownOf(values?: RunValues): Pick<ResultPreview, 'columns' | 'rows' | 'rowCount'> {
+  const { columns = [], rows = [], rowCount = 0 } = values ?? {};
+  return {
+    columns: columns.map(({ name }) => name),
+    rows: rows.slice(0, PREVIEW.rows).map((cells) => columns.map((_, index) => cells[index + 1] ?? null)),
+    rowCount,
+  };
+}
 
 /** The results of all sweeps. Those of the last few stay in memory, so that a live chart fetches only new bytes. */
 export class Results {
@@ -22,26 +36,49 @@ export class Results {
   ) {}
 
   /** If the cluster cannot be read, gives what was fetched before, with the reason. */
-  async read(sweep: SweepRecord, fetch: boolean, reduce?: Reduction | 'all'): Promise<ResultTable> {
+  async read(sweep: SweepRecord, fetch: boolean, reduce?: Reduction | 'all' | 'best'): Promise<ResultTable> {
     const results = this.of(sweep.id);
-    const spec = await results.specOf(sweep);
+    const [spec, objective] = [await results.specOf(sweep), await results.objectiveOf(sweep)];
     let problem: Problem | null = null;
     try {
       if (fetch) await results.fetch(this.shellOf(sweep.cluster), sweep);
     } catch (error) {
       problem = toProblem(error);
     }
-    const table = resultTable(sweep, await results.valuesOf(sweep, reduce === 'all'), reduce ?? spec.reduce);
-    return { ...table, spec, objective: await results.objectiveOf(sweep), problem };
+    const stored = await results.valuesOf(sweep, reduce === 'all');
+    const table =
+      reduce === 'best' && objective
+        ? tableAtBestStep(sweep, stored, objective, spec.reduce)
+        : resultTable(sweep, stored, (reduce === 'best' ? undefined : reduce) ?? spec.reduce);
+    const { definition } = sweep;
+    const averaged = averagedNames(definition, objective?.over);
+    return { ...table, spec, objective, averaged, isSearch: definition.search !== undefined, problem };
+  }
+
+  /** It goes by the definition's objective, so that a choice beside a chart changes neither the search nor the early stop. */
+  async evidenceOf(sweep: SweepRecord, fetch = true): Promise<Evidence> {
+    const [results, { objective }] = [this.of(sweep.id), sweep.definition];
+    if (!objective) return { values: [], losses: new Map() };
+    if (fetch) await results.fetch(this.shellOf(sweep.cluster), sweep);
+    const stored = await results.valuesOf(sweep, false);
+    const table = tableAtBestStep(sweep, stored, objective, (await results.specOf(sweep)).reduce);
+    const scored = scoredRuns(table, objective).flatMap(({ run, score }) =>
+      score === null ? [] : [[run, goalOf(objective).sign * score] as const],
+    );
+    return { values: stored.map((found) => found?.values), losses: new Map(scored) };
   }
 
   async preview(sweep: SweepRecord, index: number, given: unknown): Promise<ResultPreview> {
     const spec = parseResultSpec(given);
     const run = runAt(sweep, index);
     const shell = this.shellOf(sweep.cluster);
+    if (spec.format === 'tensorboard') {
+      const values = (await readEvents(shell, sweep, [run], spec.file)).get(run);
+      return { path: 'event file', text: values ? '' : null, ...shownOf(values) };
+    }
     const [output] = await findOutputs(shell, [run], outputPathsOf(sweep, spec.file));
     const path = spec.file ?? 'stdout';
-    if (!output) return { path, text: null, columns: [], rows: [], rowCount: 0 };
+    if (!output) return { path, text: null, ...shownOf() };
     // The start of a long table has its header, but a part of a JSON document has nothing.
     const limit = path.endsWith('.json') ? PREVIEW.jsonBytes : PREVIEW.bytes;
     const [bytes = Buffer.alloc(0)] = await readSpans(shell, [
@@ -49,14 +86,7 @@ export class Results {
     ]);
     const reader = new OutputReader(spec);
     reader.append(bytes, output.size <= limit);
-    const { columns, rows, rowCount } = reader.values();
-    return {
-      path,
-      text: withoutEscapes(bytes.toString().slice(0, PREVIEW.characters)),
-      columns: columns.map(({ name }) => name),
-      rows: rows.slice(0, PREVIEW.rows).map((cells) => columns.map((_, index) => cells[index + 1] ?? null)),
-      rowCount,
-    };
+    return { path, text: withoutEscapes(bytes.toString().slice(0, PREVIEW.characters)), ...shownOf(reader.values()) };
   }
 
   setSpec(sweep: SweepRecord, given: unknown): Promise<void> {

@@ -6,7 +6,9 @@ import { Scope } from '../plan/scope';
 import { checkoutFolder, logPath, scriptPath, workdirLink } from '../../../schedulers/runner/layout';
 import type { SweepRecord } from '../store/sweep-record';
 
-const SLOW_SECONDS = 300;
+export const SLOW_SECONDS = 300;
+export const BYTES_PER_COMMAND = 8 * 2 ** 20;
+export const FILES_PER_COMMAND = 2000;
 const LEAVES_FOLDER = /^cd +["']?([/~${]|\.\.)/m;
 
 export interface Output {

@@ -35,6 +35,8 @@ export const runValuesSchema = z.object({
   rowCount: z.int(),
   /** Set if it had more names than are kept. */
   lacksNames: z.literal(true).optional(),
+  /** Set if a file could be read only up to a fault in it. */
+  isDamaged: z.literal(true).optional(),
 });
 export type RunValues = z.output<typeof runValuesSchema>;
 

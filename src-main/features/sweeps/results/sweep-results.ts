@@ -6,11 +6,18 @@ import { objectiveSchema, resultSpecSchema, type Objective, type ResultSpec, typ
 import { VersionedFile } from '../../../platform/storage/versioned-file';
 import type { SweepRecord } from '../store/sweep-record';
 import { OutputReader } from './output-reader';
-import { findOutputs, isLog, outputPathsOf, readSpans, type Output } from './run-outputs';
-import { runValuesSchema } from './run-values';
+import { readEvents, type EventReadings } from './run-events';
+import {
+  BYTES_PER_COMMAND,
+  FILES_PER_COMMAND,
+  findOutputs,
+  isLog,
+  outputPathsOf,
+  readSpans,
+  type Output,
+} from './run-outputs';
+import { runValuesSchema, type RunValues } from './run-values';
 
-const BYTES_PER_COMMAND = 8 * 2 ** 20;
-const FILES_PER_COMMAND = 2000;
 /** Of a longer output, only the end is read. */
 export const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
 /** A file may be written anew rather than added to. So it is read whole while it is this small, and at the run's end. */
@@ -61,6 +68,7 @@ export class SweepResults {
   private readonly file: VersionedFile<Stored>;
   /** For runs whose output still grows. */
   private readonly readings = new Map<number, Reading>();
+  private readonly eventReadings: EventReadings = new Map();
   private stored: Stored | null = null;
   private readonly oneAtATime = pLimit(1);
   private savedAt = 0;
@@ -115,31 +123,47 @@ export class SweepResults {
         (run) =>
           run.nodes.length > 0 && !(stored[run.index]?.isFinal && stored[run.index]?.stamp === stampOf(run, spec)),
       );
-      const outputs = await findOutputs(shell, due, outputPathsOf(sweep, spec.file));
-      const queue = due.flatMap((run, index) => {
-        const output = outputs[index];
-        return output
-          ? { run, output, reading: this.readingOf(run, output, stampOf(run, spec), spec, sweep.runs.length) }
-          : [];
-      });
-      const isNews =
-        queue.some(({ run }) => run.ended) || (queue.length > 0 && Date.now() - this.savedAt > SAVE_GAP_MS);
+      const read: Run[] = [];
+      const keep = (run: Run, values: RunValues, isCut = false): void => {
+        stored[run.index] = { revision: run.revision, stamp: stampOf(run, spec), isFinal: run.ended, isCut, values };
+        read.push(run);
+      };
       try {
-        await readAll(shell, queue, ({ run, reading: { reader, stamp, isCut } }) => {
-          stored[run.index] = { revision: run.revision, stamp, isFinal: run.ended, isCut, values: reader.values() };
-          if (run.ended) this.readings.delete(run.index);
-        });
+        if (spec.format !== 'tensorboard') await this.readOutputs(shell, sweep, due, spec, keep);
+        else
+          for (const [run, values] of await readEvents(shell, sweep, due, spec.file, this.eventReadings))
+            keep(run, values);
       } catch (error) {
         this.readings.clear();
         throw error;
       } finally {
-        if (isNews) await this.save();
+        if (read.some((run) => run.ended || Date.now() - this.savedAt > SAVE_GAP_MS)) await this.save();
       }
     });
   }
 
   remove(): Promise<void> {
     return this.oneAtATime(() => this.file.remove());
+  }
+
+  private async readOutputs(
+    shell: Shell,
+    sweep: SweepRecord,
+    runs: Run[],
+    spec: ResultSpec,
+    keep: (run: Run, values: RunValues, isCut: boolean) => void,
+  ): Promise<void> {
+    const outputs = await findOutputs(shell, runs, outputPathsOf(sweep, spec.file));
+    const queue = runs.flatMap((run, index) => {
+      const output = outputs[index];
+      return output
+        ? { run, output, reading: this.readingOf(run, output, stampOf(run, spec), spec, sweep.runs.length) }
+        : [];
+    });
+    await readAll(shell, queue, ({ run, reading: { reader, isCut } }) => {
+      keep(run, reader.values(), isCut);
+      if (run.ended) this.readings.delete(run.index);
+    });
   }
 
   private readingOf(run: Run, { size }: Output, stamp: string, spec: ResultSpec, runCount: number): Reading {

@@ -20,7 +20,7 @@ export function withRecordedResults(jobs: Job[], sweeps: Iterable<SweepRecord>):
     const found = mayHideCause(job) && runs.get(job.id);
     if (!found || !found.run.ended || !job.name.startsWith(found.id)) return job;
     const { state, reason, exitCode, nodes, endedAt } = found.run;
-    if (state === 'unsent') return job;
+    if (state === 'unsent' || state === 'pruned') return job;
     if (!lacksResult(job)) {
       // This computer may last have read the run before its job was requeued.
       const isSameAttempt = (endedAt ?? Infinity) + CLOCK_SLACK_SECONDS >= (job.startedAt ?? 0);

@@ -45,6 +45,9 @@ export const sweepRecordSchema = z.object({
   ),
   trial: z.int().nullable(),
   holdup: holdupSchema.nullable(),
+  /** For TPE: the mark in its folder, and why it last added no runs. */
+  searchMark: z.string().optional(),
+  searchPause: z.object({ reason: z.string(), isUsedUp: z.boolean() }).optional(),
   notices: z.array(z.string()),
   runs: z.array(runSchema),
 });
@@ -53,6 +56,7 @@ export const sweepRecordSchema = z.object({
 export type SweepRecord = z.output<typeof sweepRecordSchema>;
 
 const INTERRUPTED: Holdup = { kind: 'interrupted', reason: 'The submission was interrupted' };
+const CHOSEN: Holdup = { kind: 'doubt', reason: 'The search has just chosen them' };
 const TRIAL: Holdup = { kind: 'trial', reason: 'One run is being tried first' };
 
 /** A scheduler's complaint on one line, without the name of its command. */
@@ -70,7 +74,9 @@ export function withHoldup(sweep: SweepRecord, given: Holdup | null): SweepRecor
   );
   const refusal = batches.find((batch) => batch.refusal)?.refusal;
   const isOnTrial = sweep.trial !== null && !isUnsent(sweep.trial);
-  const holdup = given ?? (isOnTrial ? TRIAL : refusal ? { kind: 'refused' as const, reason: refusal } : INTERRUPTED);
+  // Whoever follows a search submits what another process has chosen, and not lived to submit.
+  const unexplained = sweep.definition.search?.method === 'tpe' && sweep.revisions.length > 0 ? CHOSEN : INTERRUPTED;
+  const holdup = given ?? (isOnTrial ? TRIAL : refusal ? { kind: 'refused' as const, reason: refusal } : unexplained);
   const explained = (run: Run): Run => {
     const reason = refusals.get(run.index) ?? holdup.reason;
     return run.state === 'unsent' && run.reason !== reason ? { ...run, reason } : run;
@@ -115,7 +121,10 @@ export function withManifest(sweep: SweepRecord, manifest: Manifest, revision: s
     ...manifest.batches,
   ];
   const revisions = revision ? [...sweep.revisions, revision] : [];
-  return withHoldup({ ...sweep, definition, filesFolder, notices, revisions, sources, batches, runs }, null);
+  return withHoldup(
+    { ...sweep, searchPause: undefined, definition, filesFolder, notices, revisions, sources, batches, runs },
+    null,
+  );
 }
 
 export function newRecord(cluster: string, manifest: Manifest, directory = manifest.directory): SweepRecord {

@@ -1,11 +1,12 @@
 import { isJobId } from '../../../schedulers/registry';
 import type { Job } from '../../../contract/jobs';
-import type { Holdup, Run } from '../../../contract/sweeps';
+import { hasSucceeded, type Holdup, type Run } from '../../../contract/sweeps';
 import { plural } from '../../../contract/common';
 import type { JobMonitor } from '../../jobs/job-monitor';
 import { findLatest } from '../../jobs/job-query';
 import type { Submission } from '../../../schedulers/submission';
 import type { Scheduler } from '../../../schedulers/scheduler';
+import { runsToCome } from '../store/search-state';
 import type { SweepRecord } from '../store/sweep-record';
 import { Tracker } from '../track/tracker';
 
@@ -46,16 +47,22 @@ async function waitForJob(
 async function waitForSweep(given: SweepRecord, mustComplete: boolean, monitor: JobMonitor): Promise<Verdict> {
   const read = async () => (await new Tracker().read(given, monitor, true)).sweep;
   const hasUnsent = ({ runs }: SweepRecord): boolean => runs.some((run) => run.state === 'unsent');
+  // No scheduler can wait for runs that a search has yet to choose, and it takes a pruned run for a failure.
+  const isSteered = (one: SweepRecord): boolean =>
+    (runsToCome(one) > 0 && one.searchMark !== 'stopped') ||
+    (mustComplete && one.definition.earlyStop !== undefined && one.runs.some((run) => !run.ended));
   // Unsent runs can hold it up for days, and the scheduler is not needed to know of them.
-  const waiting = hasUnsent(given) ? await read() : null;
-  const sweep = waiting && hasUnsent(waiting) ? waiting : await monitor.refresh().then(read);
+  const isOpen = (one: SweepRecord): boolean => hasUnsent(one) || isSteered(one);
+  const waiting = isOpen(given) ? await read() : null;
+  const sweep = waiting && isOpen(waiting) ? waiting : await monitor.refresh().then(read);
   const { id, runs, arrays } = sweep;
-  const bad = runs.filter((run) => run.ended && run.state !== 'completed').length;
+  const bad = runs.filter((run) => run.ended && !hasSucceeded(run)).length;
   if (bad > 0 && mustComplete)
     return blocked(`It is to wait until ${id} completes, and ${plural(bad, 'run')} of that did not`);
   if (hasUnsent(sweep))
     return { kind: 'prerequisite', reason: `It waits for ${id}, which has runs that are not submitted yet` };
   const open = runs.filter((run) => !run.ended);
+  if (isSteered(sweep)) return { kind: 'prerequisite', reason: `It waits until ${id} has finished` };
   const jobs = new Set(open.flatMap((run) => run.jobId ?? []));
   // An array can stand for its tasks, unless one failed and was retried: that would spoil it as a condition.
   for (const { arrayId, runs: indices, jobIds, script } of (await monitor.cluster.scheduler()).batch.throttles

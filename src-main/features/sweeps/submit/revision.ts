@@ -8,21 +8,28 @@ import type { Change, LocalFile, Run, SweepDefinition } from '../../../contract/
 import { expand, isRange, parameterNames, type Combination } from '../plan/expand';
 import { definitionOn, planAt } from '../plan/plan-on-cluster';
 import { allRuns, type SweepPlan } from '../plan/planner';
+import { lineOnRunCount } from '../plan/search-space';
 import { listSnapshot } from '../plan/snapshot';
 import { originOf } from '../plan/snapshot-origin';
 import { filesFolder, revisionFolder } from '../../../schedulers/runner/layout';
 import type { Journal } from '../store/journal';
 import { revisionEntryScript } from '../store/journal-files';
 import { manifestOf } from '../store/manifest';
+import { unlessStopped } from '../store/search-state';
 import { gatherSecrets } from '../store/secrets';
 import { haveChanged } from '../store/sources';
 import { removeStaged, stage } from '../store/sweep-folder';
+import { searchAdditions, type Losses } from './search-runs';
 import { latestOrigin, runAt, type SweepRecord } from '../store/sweep-record';
 
 export interface Revision extends Omit<Change, 'sweep'> {
   token: string;
   /** By default the sweep's own. */
   definition?: unknown;
+  /** What TPE chooses its next runs by. */
+  losses?: Losses;
+  /** Set where a search goes on by itself, and so must neither ask nor overrule anybody. */
+  isAutomatic?: boolean;
 }
 
 function runsToRetry(sweep: SweepRecord, indices: number[]): Run[] {
@@ -78,6 +85,15 @@ function requireSameNames(before: SweepDefinition, after: SweepDefinition): void
   );
 }
 
+/** A change of the user's adds a run even if the queue is full, since it takes a run to record it. */
+function drawnFor(
+  { runs }: SweepRecord,
+  definition: SweepDefinition,
+  { losses, isAutomatic }: Revision,
+): Combination[] {
+  return searchAdditions(definition, runs, losses ?? new Map(), isAutomatic ? 0 : 1);
+}
+
 /** Plans the runs that a change sends: those to retry, new ones, and after a correction also those that are unsent. */
 export async function planRevision(cluster: Cluster, sweep: SweepRecord, revision: Revision): Promise<SweepPlan> {
   const definition = { ...definitionOn(cluster, revision.definition ?? sweep.definition), name: sweep.definition.name };
@@ -104,18 +120,20 @@ export async function planRevision(cluster: Cluster, sweep: SweepRecord, revisio
     return { ...run, overrides: Object.keys(overrides).length > 0 ? overrides : undefined };
   };
   const withdrawn: number[] = [];
+  const { search } = definition;
+  const drawn = again.size === 0 || search?.method === 'random' ? drawnFor(sweep, definition, revision) : [];
   const choose = (combinations: Combination[]): Combination[] => {
-    const [had, has] = [expand(sweep.definition).combinations, combinations].map((some) => new Set(some.map(keyOf)));
+    const earlier = (search ?? sweep.definition.search) ? [] : expand(sweep.definition).combinations;
+    const [had, has] = [earlier, combinations].map((some) => new Set(some.map(keyOf)));
     for (const run of again)
       if (run.ended && had?.has(keyOf(run)) && !has?.has(keyOf(run)) && again.delete(run)) withdrawn.push(run.index);
     const chosen = [
       ...sweep.runs.filter((run) => again.has(run) || (replansUnsent && run.state === 'unsent')).map(withResources),
-      ...additionsTo(sweep.runs, combinations, keyOf),
+      ...(search ? drawn : additionsTo(sweep.runs, combinations, keyOf)),
     ];
-    const sharing = definition.script.split('\n').findIndex((line) => /^[^#]*_ARRAY_TASK_(COUNT|MAX)/.test(line));
-    const isSet = Object.keys(definition.env).some((name) => name.endsWith('_TASK_COUNT'));
-    if (sharing >= 0 && !isSet && chosen.some(({ index }) => index >= sweep.runs.length))
-      throw inputError(`Line ${sharing + 1} of the script goes by the number of runs, which more runs would change.`, {
+    const line = lineOnRunCount(definition);
+    if (line > 0 && chosen.some(({ index }) => index >= sweep.runs.length))
+      throw inputError(`Line ${line} of the script goes by the number of runs, which more runs would change.`, {
         field: 'script',
       });
     if (chosen.length === 0) throw inputError('There is nothing to submit: no run needs a retry, and no value is new.');
@@ -147,11 +165,16 @@ export async function commitRevision(
   await requireClear();
   const { sweep } = journal;
   if (sweep.revisions.includes(token)) return;
+  if (revision.isAutomatic && drawnFor(sweep, sweep.definition, revision).length === 0) return;
   const plan = await planRevision(cluster, sweep, revision);
   const runs = allRuns(plan);
   const snapshot = plan.filesFolder === sweep.filesFolder ? null : await listSnapshot(plan.definition.files);
   const origin = snapshot ? await originOf(plan.definition.files, snapshot) : latestOrigin(sweep);
-  const secrets = await gatherSecrets(plan.definition.secrets, ask, sweep.definition.secrets);
+  const secrets = await gatherSecrets(
+    revision.isAutomatic ? [] : plan.definition.secrets,
+    ask,
+    sweep.definition.secrets,
+  );
   const folder = revisionFolder(sweep.directory, token);
   await removeStaged(cluster.link, folder);
   await stage(
@@ -175,11 +198,15 @@ export async function commitRevision(
       runs.some(({ index }) => now.runs[index]?.jobId !== sweep.runs[index]?.jobId)
     ) {
       await removeStaged(cluster.link, folder);
+      if (revision.isAutomatic) return;
       throw failure('Another Jobdeck has just changed this sweep, so this change was not made.', {
         hint: 'Look at the sweep, and try again if need be.',
       });
     }
-    await journal.read('Changing the sweep', revisionEntryScript(journal.nextFolder, token));
+    const [claim, number] = [revisionEntryScript(journal.nextFolder, token), now.nextEntry];
+    await journal.read('Changing the sweep', revision.isAutomatic ? unlessStopped(now, claim) : claim);
+    if (revision.isAutomatic && journal.sweep.nextEntry === number && !journal.doubt)
+      return removeStaged(cluster.link, folder);
     await requireClear();
   }
 }

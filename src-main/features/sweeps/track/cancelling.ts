@@ -5,7 +5,7 @@ import { isFailure, isWaiting, type Job } from '../../../contract/jobs';
 import type { Run } from '../../../contract/sweeps';
 import { applyAction } from '../../jobs/job-actions';
 import { haltMarker, revisionFolder } from '../../../schedulers/runner/layout';
-import { markCancelledScript } from '../../../schedulers/runner/run-records';
+import { markCancelledScript, markPrunedScript } from '../../../schedulers/runner/run-records';
 import { isNamedFor, runsOfJobs } from './run-jobs';
 import { withHoldup, type SweepRecord } from '../store/sweep-record';
 
@@ -49,6 +49,18 @@ export async function cancelRuns(cluster: Cluster, sweep: SweepRecord, runs: Run
   // The job of a run that has just ended lingers for a moment, and cancelling it would spoil its outcome.
   await cancelJobs(cluster, sweep, runs, (job, run) => !run.ended || job.id !== run.jobId || isWaiting(job));
   await mark(cluster, sweep, open);
+}
+
+/** The mark comes first, so that no process takes such a run for cancelled, failed or completed. */
+export async function pruneRuns(
+  cluster: Cluster,
+  sweep: SweepRecord,
+  reasons: ReadonlyMap<Run, string>,
+): Promise<void> {
+  const script = markPrunedScript(sweep.directory, reasons);
+  const marked = (await runForText(cluster.link, { label: 'Stopping runs early', script })).split('\n');
+  const runs = [...reasons.keys()].filter(({ index }) => marked.includes(String(index)));
+  await cancelJobs(cluster, sweep, runs, () => true);
 }
 
 /**

@@ -1,6 +1,7 @@
 import { isActive } from '../../../contract/jobs';
 import { BEING_PREEMPTED, type Run } from '../../../contract/sweeps';
 import type { JobMonitor } from '../../jobs/job-monitor';
+import { addsRuns } from '../store/search-state';
 import { isQueued, type SweepRecord } from '../store/sweep-record';
 import { scaled } from './pauses';
 
@@ -16,7 +17,7 @@ export class PollPacer {
     // A run that is killed at once cannot say so, nor can one without a wrapper. In a window, the regular polls are soon enough for that.
     const { killsAtOnce = false, batchScripts = true } = monitor.cluster.summary().detected?.capabilities ?? {};
     const mayBeDead = !isInWindow && (killsAtOnce || (sweep.definition.batch !== undefined && batchScripts));
-    const active = sweep.runs.some(isQueued);
+    const active = sweep.runs.some(isQueued) || addsRuns(sweep);
     const isUnexplained = (run: Run): boolean =>
       run.state === 'completing' ||
       (run.reason === BEING_PREEMPTED && !monitor.jobs.get(run.jobId ?? '')?.grace) ||

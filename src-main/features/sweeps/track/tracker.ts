@@ -20,6 +20,7 @@ import { killedForMemory, OUT_OF_MEMORY, wasKilled } from './memory-kills';
 import { keyOfJob, keyOfTask } from './run-jobs';
 import { isNewer, statusOf, type SchedulerView } from './run-state';
 import { recordScriptJobs } from '../store/script-runs';
+import { readSearchMarkScript, withSearchMark } from '../store/search-state';
 import { requireFolderScript } from '../store/sweep-folder';
 import { withHoldup, type SweepRecord } from '../store/sweep-record';
 
@@ -74,12 +75,15 @@ function updatedRun(run: Run, record: RunRecord, view: SchedulerView, awaitsWord
   const ids = [record.latest?.jobId, typeof view === 'object' ? view.id : undefined];
   const jobId = ids.reduce((newest, id) => (isNewer(id, newest) ? id : newest), run.jobId ?? undefined) ?? null;
   const [status, { preempted }] = [statusOf(record, view), record];
-  const isUnconfirmed = status.ended && awaitsWord;
+  const isUnconfirmed = status.ended && awaitsWord && record.prunedFor === null;
   // A batch script can have started and been requeued between two readings.
   if (!wrapped && typeof view === 'object') status.attempts = Math.max(status.attempts, view.attempts);
   return {
     ...lasting,
     ...status,
+    // However it took the signal, it has not run its course.
+    ...(status.ended && record.prunedFor !== null && { state: 'pruned' as const, reason: record.prunedFor }),
+    ...(record.wasPruned && { wasPruned: true as const }),
     jobId,
     ...(!status.ended &&
       typeof view === 'object' &&
@@ -138,12 +142,13 @@ export class Tracker {
       journal: journal.readScript,
       records: readRecordsScript(given.directory, thorough || open.length === given.runs.length ? 'all' : open),
       halts: readHaltsScript(given.directory),
+      search: readSearchMarkScript(given),
     });
     await journal.takeIn(output.journal);
     requireOwnCluster(journal.sweep, scheduler);
     await journal.completeSources();
     const doubtProblem = thorough ? await journal.lookUp().then(() => null, withoutAccounting) : null;
-    const { sweep } = journal;
+    const sweep = withSearchMark(journal.sweep, output.search);
     // A revision brings back runs whose records were not asked for.
     if (sweep.revisions.length > given.revisions.length) return this.read(sweep, monitor, thorough);
 

@@ -35,11 +35,11 @@ relink() {
   done
 }
 
-# list_open SWEEP INDEX: keeps rsync from the files there that are being written, which may be half a checkpoint. Text passes,
-# since a log is open all along. It fails while the run's copy of the snapshot is being made or removed.
+# list_open SWEEP INDEX: keeps rsync from the files there that are being written, which may be half a checkpoint. Text and
+# event files pass, since a log is open all along. It fails while the run's copy of the snapshot is being made or removed.
 list_open() {
   mirror=$PWD/sweeps/$1 && cd "$mirror" && relink "runs/$2" && cd -P "runs/$2" && [ ! -e .copy ] || return
-  find /proc/[0-9]*/fd -perm -u+w -lname "$PWD/*" -printf '%l\n' 2>/dev/null | while IFS= read -r file; do
+  find /proc/[0-9]*/fd -perm -u+w -lname "$PWD/*" ! -lname '*tfevents*' -printf '%l\n' 2>/dev/null | while IFS= read -r file; do
     [ ! -f "$file" ] || grep -Iq . "$file" || printf -- '- %s\n' "${file#"$PWD"}"
   done | sed '/[[*?]/s/[[*?\\]/\\&/g' >.open
 }

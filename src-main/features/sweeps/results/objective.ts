@@ -1,0 +1,64 @@
+import { goalOf, isCounter, type Objective, type ResultSpec } from '../../../contract/sweeps';
+import type { SweepRecord } from '../store/sweep-record';
+import { resultTable } from './result-table';
+import type { RunValues } from './run-values';
+import type { StoredRun } from './sweep-results';
+
+/** What the runs have printed so far, and the objective of those that have completed, with lower as better. */
+export interface Evidence {
+  values: (RunValues | undefined)[];
+  losses: ReadonlyMap<number, number>;
+}
+
+/** The reduction that gives each run at its best step, unless the sweep itself says which step counts. */
+function atBestStep(objective: Objective, reduce: ResultSpec['reduce']): ResultSpec['reduce'] {
+  const { name, sign } = goalOf(objective);
+  const best = { [name]: sign > 0 ? 'min' : 'max' } as const;
+  if (typeof reduce !== 'object') return reduce ? { [name]: reduce } : best;
+  const hasOwnStep = Object.hasOwn(reduce, name) || Object.values(reduce).some((how) => how !== 'last');
+  return hasOwnStep ? reduce : { ...best, ...reduce };
+}
+
+/** The word, if the last that the run printed of this value was NaN. */
+export function divergenceOf(values: RunValues | undefined, name: string): string | undefined {
+  const { last } = values?.columns.find((column) => column.name === name) ?? {};
+  return typeof last === 'string' && /^[+-]?nan$/i.test(last) ? last : undefined;
+}
+
+/** A run that has diverged shows that, whatever it had reached before. */
+export function tableAtBestStep(
+  sweep: SweepRecord,
+  stored: (StoredRun | undefined)[],
+  objective: Objective,
+  reduce: ResultSpec['reduce'],
+): ReturnType<typeof resultTable> {
+  const table = resultTable(sweep, stored, atBestStep(objective, reduce));
+  const { name } = goalOf(objective);
+  const place = table.columns.findIndex((column) => column.name === name);
+  for (const row of place < 0 ? [] : table.rows)
+    row[place] = divergenceOf(stored[Number(row[0])]?.values, name) ?? row[place] ?? null;
+  return table;
+}
+
+/**
+ * A value by step. Without a name for that, it is a counter that the run prints, or else how often the value was
+ * printed. Null if there is nothing to count by.
+ */
+export function curveOf(
+  { columns, rows, rowCount }: RunValues,
+  name: string,
+  stepName: string | undefined,
+): { step: string; points: [number, number][] } | null {
+  const placeOf = (wanted: string | undefined): number => columns.findIndex((column) => column.name === wanted) + 1;
+  const step = stepName ?? columns.find((column) => isCounter(column.name))?.name;
+  const [place, stepPlace] = [placeOf(name), placeOf(step)];
+  if (step === undefined ? rows.length < rowCount : stepPlace === 0) return null;
+  const points: [number, number][] = [];
+  let at: number | undefined;
+  for (const row of place > 0 ? rows : []) {
+    const [count, value] = [step === undefined ? points.length + 1 : row[stepPlace], row[place]];
+    if (typeof count === 'number') at = count;
+    if (at !== undefined && typeof value === 'number') points.push([at, value]);
+  }
+  return { step: step ?? 'report', points };
+}
