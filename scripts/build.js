@@ -78,7 +78,8 @@ await build({
     // It is read from disk, not over a network.
     chunkSizeWarningLimit: 2000,
     license: { fileName: LICENCES },
-    rolldownOptions: { checks: { pluginTimings: false } },
+    // jsPDF would load these to draw HTML, which it is never asked to.
+    rolldownOptions: { external: ['canvg', 'dompurify', 'html2canvas'], checks: { pluginTimings: false } },
   },
 });
 writeNotices([join(DIST, LICENCES), join(DIST, 'renderer', LICENCES)], join(DIST, 'THIRD-PARTY-NOTICES.txt'));

@@ -1,7 +1,7 @@
 import { countsInWords, countStates, isFailure, type Job } from '$contract/jobs';
 import { groupBy, plural } from '$contract/common';
 import { describeCountdown } from '$contract/preemption';
-import type { SweepSummary } from '$contract/sweeps';
+import { isSearching, type SweepSummary } from '$contract/sweeps';
 
 const MOST_AT_ONCE = 3;
 
@@ -43,7 +43,11 @@ export function graceNews(warned: Job[], secondsLeft: (job: Job) => number | nul
 }
 
 /** One line when a sweep has nothing left in the queue, unless more of it is about to be submitted. */
-export function sweepNews(before: SweepSummary | undefined, { name, active, holdup, counts }: SweepSummary): string[] {
-  const isOver = !active && (holdup === null || holdup.kind === 'trial' || holdup.kind === 'refused');
+export function sweepNews(before: SweepSummary | undefined, sweep: SweepSummary): string[] {
+  const { name, active, holdup, counts, search } = sweep;
+  if (before && isSearching(before) && search?.state === 'paused')
+    return [`The search ${name} is paused. ${search.reason ?? ''}.`];
+  const isOver =
+    !active && !isSearching(sweep) && (holdup === null || holdup.kind === 'trial' || holdup.kind === 'refused');
   return before?.active && isOver ? [`The sweep ${name} has ended: ${countsInWords(counts)}`] : [];
 }

@@ -1,8 +1,9 @@
-import type { JobTableChoice, Preferences, Route } from '$contract/preferences';
+import type { JobTableChoice, Preferences, ResultView, Route } from '$contract/preferences';
 import { api } from './core';
 import { toasts } from './toasts.svelte';
 
 const USUAL_TABLE: JobTableChoice = { users: null, columns: null, properties: [] };
+const RESULT_VIEWS_KEPT = 200;
 // Kept apart, since Chromium sends no event for a change that a chart has already read from `matches`.
 const darkScheme = matchMedia('(prefers-color-scheme: dark)');
 let systemIsDark = $state(darkScheme.matches);
@@ -16,6 +17,7 @@ class PreferenceState {
     notifies: true,
     recentTelemetry: [],
     tables: {},
+    resultViews: [],
   });
 
   get theme(): Preferences['theme'] {
@@ -60,6 +62,15 @@ class PreferenceState {
 
   setTable(cluster: string, changes: Partial<JobTableChoice>): void {
     this.change({ tables: { ...this.saved.tables, [cluster]: { ...this.tableOf(cluster), ...changes } } });
+  }
+
+  resultViewOf(sweep: string): ResultView | undefined {
+    return this.saved.resultViews.find((view) => view.sweep === sweep);
+  }
+
+  setResultView(view: ResultView): void {
+    const others = this.saved.resultViews.filter(({ sweep }) => sweep !== view.sweep);
+    this.change({ resultViews: [view, ...others].slice(0, RESULT_VIEWS_KEPT) });
   }
 
   go(route: Route | null): void {

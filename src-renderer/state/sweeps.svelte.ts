@@ -21,6 +21,10 @@ class SweepState {
     ({ sweeps: this.all, problems: this.problems } = await api.listSweeps({}));
   }
 
+  find(id: string): SweepSummary | undefined {
+    return this.all.find((sweep) => sweep.id === id);
+  }
+
   idsOn(cluster: string): ReadonlySet<string> {
     return new Set(this.all.filter((sweep) => sweep.cluster === cluster).map(({ id }) => id));
   }

@@ -10,6 +10,7 @@ import MemoryStick from '@lucide/svelte/icons/memory-stick';
 import OctagonX from '@lucide/svelte/icons/octagon-x';
 import Pause from '@lucide/svelte/icons/pause';
 import Play from '@lucide/svelte/icons/play';
+import Scissors from '@lucide/svelte/icons/scissors';
 import ServerCrash from '@lucide/svelte/icons/server-crash';
 import TimerOff from '@lucide/svelte/icons/timer-off';
 import Zap from '@lucide/svelte/icons/zap';
@@ -20,6 +21,7 @@ export type Tone = 'running' | 'waiting' | 'good' | 'bad' | 'quiet' | 'odd';
 /** Each state has a word and a shape of its own, so that colour is never the only sign. In order of progress. */
 export const STATE_LOOKS: Record<RunState, { label: string; icon: LucideIcon; tone: Tone }> = {
   completed: { label: 'Completed', icon: CircleCheck, tone: 'good' },
+  pruned: { label: 'Pruned', icon: Scissors, tone: 'quiet' },
   failed: { label: 'Failed', icon: OctagonX, tone: 'bad' },
   timeout: { label: 'Timed out', icon: TimerOff, tone: 'bad' },
   'out-of-memory': { label: 'Out of memory', icon: MemoryStick, tone: 'bad' },

@@ -6,6 +6,7 @@ import { onLab } from '../lab/slurm';
 import { gpuLog } from '../support/gpu-log';
 import { ROOT } from '../support/paths';
 import { expect, test } from './fixtures';
+import { terminalOn } from './terminal';
 
 const FOLDER = process.env.SCREENSHOT_FOLDER ?? `${ROOT}docs/images`;
 
@@ -146,6 +147,32 @@ test('screenshot of a pool', async ({ deck, cli, pool }) => {
   await deck.field('Slots on w3').blur();
   await expect(deck.page.getByText('Draining')).toBeVisible();
   await deck.page.screenshot({ path: `${FOLDER}/pool.png`, clip: { x: 0, y: 0, width: 1360, height: 440 } });
+});
+
+test('a search', async ({ deck, cli }) => {
+  const { id } = await cli.json('sweep', 'submit', `${ROOT}assets/examples/tune-training.yaml`, '-c', 'local');
+  await cli.json('sweep', 'wait', id);
+  await deck.go('This computer', 'Sweeps');
+  await deck.rows('Sweeps').click();
+  await deck.view('Results');
+  await deck.button('Leaderboard').click();
+  await expect(deck.rows('Leaderboard').first()).toBeVisible();
+  await screenshot(deck.page, 'leaderboard');
+});
+
+test('a terminal', async ({ deck, cli, lab }) => {
+  await cli.json('cluster', 'add', 'lab', '--ssh', lab.host, '--ssh-config', lab.sshConfig);
+  onLab(
+    `cd "$HOME"; sbatch -J finetune -p gpu --gres=gpu:a100:2 -t 30 --wrap 'for step in $(seq 999); do echo "step $step"; sleep 1; done'`,
+  );
+  onLab('until squeue -h -t R -n finetune | grep .; do sleep 0.5; done');
+  await deck.go('lab', 'Jobs');
+  await deck.rows('Jobs', /finetune\s*Running/).click();
+  await deck.choose('Connect', 'Terminal in the job');
+  const { enter, shows } = terminalOn(deck.page);
+  await enter('echo "job $SLURM_JOB_ID on $SLURMD_NODENAME has GPUs $CUDA_VISIBLE_DEVICES"');
+  await shows('GPUs 0,1');
+  await screenshot(deck.page, 'terminal');
 });
 
 test('a batch script', async ({ deck, cli, lab }) => {

@@ -57,6 +57,9 @@ test('a GPU log is charted with its finding, keeps a one-sample spike, and zooms
   expect(rows).toContain(`run.csv.gz,gpu,,,,1,1750001234.5,${SPIKE.seconds},0,${4 * 2 ** 20},${SPIKE.watts},31`);
   await deck.button('Whole time').click();
   await deck.button('Show all').click();
+  const vectors = await saved('Charts as PDF');
+  if (process.env.SHOTS) writeFileSync(`${process.env.SHOTS}/exported.pdf`, vectors);
+  expect(vectors.toString()).toMatch(/^%PDF[^]*FontFile2/);
   const picture = await saved('Charts as PNG');
   if (process.env.SHOTS) writeFileSync(`${process.env.SHOTS}/exported.png`, picture);
   expect(picture.subarray(1, 4).toString()).toBe('PNG');

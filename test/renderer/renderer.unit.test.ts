@@ -4,6 +4,7 @@ import { makeJob } from '../../src-main/contract/jobs';
 import { RESOURCE_NAMES } from '../../src-main/contract/common';
 import { parseDefinition } from '../../src-main/features/sweeps/plan/definition';
 import { ALL, setUpChart } from '../../src-renderer/screens/results/chart-choices';
+import { withScaling } from '../../src-renderer/screens/results/chart-scaling';
 import { chartModel } from '../../src-renderer/screens/results/chart-model';
 import { displaySpans } from '../../src-renderer/screens/inspect/log-text';
 import { JOB_COLUMNS } from '../../src-renderer/screens/jobs/job-columns';
@@ -142,10 +143,17 @@ test('a definition comes out of the form as it went in', () => {
     secrets: ['HF_TOKEN', 'KEY'],
     objective: { maximize: 'mAP', over: ['c'] },
   });
-  expect(parseDefinition(definitionOf(draftOf(definition), RESOURCE_NAMES))).toEqual(definition);
+  const search = parseDefinition({
+    ...{ name: 'a', script: 'b', objective: { minimize: 'loss' } },
+    parameters: { a: { uniform: [0, 1] }, b: { logUniform: ['1e-5', 1] }, c: { integer: [1, 3] } },
+    search: { method: 'tpe', runs: 9, parallel: 2, seed: 7 },
+    earlyStop: { method: 'halving', step: 'epoch', after: 0 },
+  });
+  for (const one of [definition, search])
+    expect(parseDefinition(definitionOf(draftOf(one), RESOURCE_NAMES))).toEqual(one);
 });
 
-function chartOf(columns: string, rows: unknown[][], choices = {}, objective = null) {
+function chartOf(columns: string, rows: unknown[][], choices = {}, objective = null, isSearch = false) {
   const described = `run:run ${columns} state:fact`.split(' ').map((text, index) => {
     const [name, role] = text.split(':');
     return {
@@ -156,7 +164,11 @@ function chartOf(columns: string, rows: unknown[][], choices = {}, objective = n
     };
   });
   return chartModel(
-    setUpChart({ columns: described, rows, repeated: [], objective }, { filters: {}, ...choices }, false),
+    setUpChart(
+      { columns: described, rows, repeated: [], objective, isSearch, averaged: objective?.over ?? [] },
+      { filters: {}, ...choices },
+      false,
+    ),
   );
 }
 
@@ -173,7 +185,7 @@ test('repeats give a mean and a spread, a failed run is left out, and the best r
     { x: '1', mean: 0.7, spread: expect.closeTo(0.2828, 3), count: 2 },
     { x: '2', mean: 0.8, spread: 0 },
   ]);
-  expect([best.run, chart({ withFailed: true }).best.run]).toEqual([1, 3]);
+  expect([best.row[0], chart({ withFailed: true }).best.row[0]]).toEqual([1, 3]);
   expect(chartOf('n:parameter accuracy:value', rows).best).toBeNull();
 });
 
@@ -198,6 +210,27 @@ test('a chart averages over the seeds that the objective names, and never over r
     },
     { label: '2', points: [{ x: '2', mean: 10 }] },
   ]);
+});
+
+test('the first chart is never against a seed, and that of a search shows every configuration', () => {
+  const rows = [1, 2, 3].map((n) => [n, String(n), n < 3 ? '1' : '2', String(n / 7), n, 'completed']);
+  const columns = 'seed:parameter layers:parameter lr:parameter loss:value';
+  expect(chartOf('seed:parameter layers:parameter x:value loss:value', rows).setup.x.name).toBe('layers');
+  expect(chartOf('seed:parameter a:value x:value loss:value', rows).setup.x.name).toBe('run');
+  const { lines } = chartOf(columns, rows, { x: 'layers' }, null, true);
+  expect(lines[0].points.map(({ x, mean }) => `${x}:${mean}`)).toEqual(['1:1', '1:2', '2:3']);
+});
+
+test.for([
+  [{ scaling: 'speed-up' }, [1, 2, 2.5], [1, 2, 4]],
+  [{ scaling: 'efficiency' }, [1, 1, 0.625], [1, 1, 1]],
+  [{ scaling: 'speed-up', baseline: '4' }, [0.5, 1, 1.25], [0.5, 1, 2]],
+  [{ scaling: 'speed-up', isRate: true }, [1, 0.5, 0.4], [1, 2, 4]],
+  [{ scaling: 'weak' }, [1, 2, 2.5], [1, 1, 1]],
+])('times of 100, 50 and 40 on 2, 4 and 8 nodes are scaled by %j', ([choices, means, ideal]) => {
+  const rows = [100, 50, 40].map((seconds, run) => [run, String(2 << run), seconds, 'completed']);
+  const model = withScaling(chartOf('nodes:parameter seconds:value', rows), choices);
+  expect([model.lines[0].points.map(({ mean }) => mean), model.ideal.map(({ y }) => y)]).toEqual([means, ideal]);
 });
 
 test("a job's steps add up in its mean, compared runs have a mean each, and a late recording starts late", () => {

@@ -16,7 +16,7 @@
 
   interface Target {
     id: string;
-    state: Exclude<RunState, 'unsent'>;
+    state: Exclude<RunState, 'unsent' | 'pruned'>;
     ended: boolean;
   }
   interface Props {

@@ -5,9 +5,10 @@
   import { plural } from '$contract/common';
   import { toasts } from '../../state/toasts.svelte';
   import Menu from '../../ui/Menu.svelte';
+  import { saveCanvas, type FigureFormat } from '../../ui/save-figure';
   import { saveCsv, saveFile } from '../../ui/save-file';
   import Segmented from '../../ui/Segmented.svelte';
-  import { chartsPng } from './charts-png';
+  import { chartsPicture } from './charts-picture';
   import FigureTable from './FigureTable.svelte';
   import LineKey from './LineKey.svelte';
   import { linesOf, originOf, panelsOf, type Span } from './lines';
@@ -80,15 +81,18 @@
     cursor = { at: Math.max(span.from, Math.min(span.to, at)), dragFrom: null };
   }
 
-  async function savePicture(): Promise<void> {
+  async function savePicture(format: FigureFormat | 'png'): Promise<void> {
     const canvases = await Promise.all(panels.map((_, index) => charts[index]?.draw() ?? Promise.resolve(null)));
     const drawn = panels.flatMap((panel, index) => (canvases[index] ? { panel, canvas: canvases[index] } : []));
-    const picture = await chartsPng(
+    const made = chartsPicture(
       title,
       keys.filter(({ key }) => on.has(key)),
       drawn,
     );
-    if (picture) saveFile(`${title}.png`, picture, 'image/png');
+    if (!made) return;
+    if (format !== 'png') return saveCanvas(title, format, made.picture, made.draw);
+    made.draw();
+    made.picture.toBlob((png) => png && saveFile(`${title}.png`, png, png.type));
   }
 
   async function saveSamples(): Promise<void> {
@@ -104,7 +108,11 @@
   }
 
   const exportItems = $derived([
-    { label: 'Charts as PNG', disabled: view !== 'charts', run: () => savePicture().catch(toasts.report) },
+    ...(['png', 'svg', 'pdf'] as const).map((format) => ({
+      label: `Charts as ${format.toUpperCase()}`,
+      disabled: view !== 'charts',
+      run: () => savePicture(format).catch(toasts.report),
+    })),
     { label: 'Samples in view as CSV', disabled: !hasCurves, run: () => saveSamples().catch(toasts.report) },
   ]);
 </script>

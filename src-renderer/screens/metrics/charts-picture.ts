@@ -6,17 +6,17 @@ import { type Line, type Panel } from './lines';
 const PICTURE = { scale: 2, margin: 16, line: 22, columns: 2 };
 
 /** The charts as one picture, under a title and a key to their lines. */
-export function chartsPng(
+export function chartsPicture(
   title: string,
   keys: Line[],
   charts: { panel: Panel; canvas: HTMLCanvasElement }[],
-): Promise<Blob | null> {
+): { picture: HTMLCanvasElement; draw: () => void } | null {
   const { scale, margin, line } = PICTURE;
   const columns = Math.min(PICTURE.columns, charts.length);
   const { clientWidth: width = 0, clientHeight: height = 0 } = charts[0]?.canvas ?? {};
   const picture = document.createElement('canvas');
   const pen = picture.getContext('2d');
-  if (!pen) return Promise.resolve(null);
+  if (!pen) return null;
   const write = (
     text: string,
     x: number,
@@ -44,18 +44,20 @@ export function chartsPng(
   picture.width = scale * fullWidth;
   picture.height = scale * (top + Math.ceil(charts.length / columns) * (height + line + margin));
   pen.scale(scale, scale);
-  pen.fillStyle = themeToken('--surface');
-  pen.fillRect(0, 0, picture.width, picture.height);
-  write(title, margin, margin + 14, 15, 650, themeToken('--text'));
-  writeKey();
-  charts.forEach(({ panel, canvas }, index) => {
-    const [x, y] = [
-      margin + (index % columns) * (width + margin),
-      top + Math.floor(index / columns) * (height + line + margin),
-    ];
-    const end = write(METRICS[panel.name].label, x, y + 14, 13, 620, themeToken('--text'));
-    write(panel.figures, end, y + 14, 11, 400, themeToken('--text-soft'), x + width - end);
-    pen.drawImage(canvas, x, y + line, width, height);
-  });
-  return new Promise((resolve) => picture.toBlob(resolve));
+  const draw = (): void => {
+    pen.fillStyle = themeToken('--surface');
+    pen.fillRect(0, 0, picture.width / scale, picture.height / scale);
+    write(title, margin, margin + 14, 15, 650, themeToken('--text'));
+    writeKey();
+    charts.forEach(({ panel, canvas }, index) => {
+      const [x, y] = [
+        margin + (index % columns) * (width + margin),
+        top + Math.floor(index / columns) * (height + line + margin),
+      ];
+      const end = write(METRICS[panel.name].label, x, y + 14, 13, 620, themeToken('--text'));
+      write(panel.figures, end, y + 14, 11, 400, themeToken('--text-soft'), x + width - end);
+      pen.drawImage(canvas, x, y + line, width, height);
+    });
+  };
+  return { picture, draw };
 }

@@ -1,19 +1,26 @@
 <script lang="ts">
   import { plural } from '$contract/common';
+  import type { ChartChoices } from '$contract/preferences';
   import { choicesOf, toChoice, type Choice } from '../../ui/choices';
   import Segmented from '../../ui/Segmented.svelte';
   import SelectField from '../../ui/SelectField.svelte';
-  import { ALL, type ChartChoices, type ChartSetup, type Variable } from './chart-choices';
+  import { ALL, type Variable } from './chart-choices';
+  import type { ChartModel } from './chart-model';
+  import { mayScale } from './chart-scaling';
+  import ScalingFields from './ScalingFields.svelte';
 
   interface Props {
-    setup: ChartSetup;
+    /** Before any scaling. */
+    model: ChartModel;
+    isLog: boolean;
     choices: ChartChoices;
     overTime: boolean;
     /** Makes the charted value the sweep's objective, or with an empty direction leaves it none. */
     onobjective: (direction: string) => void;
   }
-  let { setup, choices = $bindable(), overTime, onobjective }: Props = $props();
+  let { model, isLog, choices = $bindable(), overTime, onobjective }: Props = $props();
 
+  const setup = $derived(model.setup);
   const named = (variables: Variable[]): Choice[] => variables.map(({ name }) => toChoice(name));
   const isHeat = $derived(setup.kind === 'heat');
   const noSeries = $derived([
@@ -62,6 +69,7 @@
       bind:value={() => chosen, (value) => (choices.filters[name] = value)}
     />
   {/each}
+  {#if !overTime && mayScale(model)}<ScalingFields {model} bind:choices />{/if}
   <SelectField label="Best is" choices={BEST} bind:value={() => setup.best ?? '', onobjective} />
   <div class="stack snug">
     {#if !isHeat && setup.x.numeric}
@@ -70,7 +78,7 @@
       </label>
     {/if}
     <label class="row">
-      <input type="checkbox" bind:checked={() => setup.logY, (log) => (choices.logY = log)} />{isHeat
+      <input type="checkbox" bind:checked={() => isLog, (log) => (choices.logY = log)} />{isHeat
         ? 'Log scale of colour'
         : 'Log scale up'}
     </label>

@@ -15,6 +15,7 @@
     json: 'JSON lines',
     csv: 'CSV',
     regex: 'A regular expression',
+    tensorboard: 'TensorBoard event files',
   };
   const format = $derived(spec.format === 'auto' && spec.pattern ? 'regex' : spec.format);
 
@@ -31,7 +32,9 @@
   />
   <TextField
     label="Read from"
-    placeholder="The output, or a file such as metrics.csv"
+    placeholder={format === 'tensorboard'
+      ? 'The working folder, or a folder such as logs'
+      : 'The output, or a file such as metrics.csv'}
     error={errorAt(problem, 'results.file')}
     bind:value={() => spec.file ?? '', (file) => (spec = { ...spec, file: file || undefined })}
   />

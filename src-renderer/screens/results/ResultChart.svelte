@@ -1,23 +1,26 @@
 <script lang="ts">
   import { onDestroy } from 'svelte';
-  import type { Run } from '$contract/sweeps';
+  import type { ResultTable } from '$contract/sweeps';
   import { preferences } from '../../state/preferences.svelte';
   import { offering, type Action } from '../../ui/actions';
-  import { describeParameters } from '../../ui/format';
+  import { textOf, variablesOf, type Row } from './chart-choices';
   import type { ResultDrawing } from './chart-drawing';
   import { formatValue, type ChartModel } from './chart-model';
 
   interface Props {
     model: ChartModel;
-    runs: Run[];
+    table: ResultTable;
     canvas?: HTMLCanvasElement | null;
-    onshow: (run: number) => void;
+    onshow: (row: Row) => void;
   }
-  let { model, runs, canvas = $bindable(), onshow }: Props = $props();
+  let { model, table, canvas = $bindable(), onshow }: Props = $props();
   let chart: ResultDrawing | undefined;
-  const best = $derived(
-    model.best && { ...model.best, parameters: describeParameters(runs[model.best.run] ?? { parameters: {} }) },
-  );
+  const describe = (row: Row): string =>
+    variablesOf(table)
+      .flatMap((variable) =>
+        ['origin', 'parameter'].includes(variable.role) ? `${variable.name}=${textOf(row, variable)}` : [],
+      )
+      .join('  ');
 
   $effect(() => {
     const shown = { model, theme: preferences.isDark };
@@ -42,10 +45,11 @@
 <figure class="column" aria-label={model.title} {@attach offering(togglesOfLines)}>
   <div class="canvas-box"><canvas bind:this={canvas}></canvas></div>
   <figcaption class="row small">
-    {#each best ? [best] : [] as { run, y, parameters }, index (index)}
+    {#each model.best ? [model.best] : [] as { row, y }, index (index)}
+      {const parameters = $derived(describe(row))}
       <span>
         {model.setup.kind === 'heat' ? '★' : '◯'} Best:
-        <button type="button" class="link" onclick={() => onshow(run)}>run {run}</button>
+        <button type="button" class="link" onclick={() => onshow(row)}>run {row[0]}</button>
         with <strong>{formatValue(model.setup.y, y)}</strong>
         {#if parameters}at <span class="code soft">{parameters}</span>{/if}
       </span>

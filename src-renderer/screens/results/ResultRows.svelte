@@ -6,7 +6,8 @@
   import StateBadge from '../../ui/StateBadge.svelte';
   import { matcher, sortRows, widthFor, type Column, type Sort } from '../../ui/table';
 
-  const { table, filter, onshow }: { table: ResultTable; filter: string; onshow: (run: number) => void } = $props();
+  const { table, filter, onshow }: { table: ResultTable; filter: string; onshow: (row: ResultCell[]) => void } =
+    $props();
 
   interface Row {
     key: string;
@@ -19,7 +20,11 @@
     peakMemoryBytes: 'Peak memory',
     revision: 'Revision',
     commit: 'Commit',
+    sweep: 'Sweep',
+    cluster: 'Cluster',
+    nodes: 'Nodes',
   };
+  const isMeasure = (fact: string | undefined): boolean => fact === 'runSeconds' || fact === 'peakMemoryBytes';
   const shortCommit = (cell: ResultCell): string => String(cell ?? '').replace(/(?<=^\w{8})\w+/, '');
   let sort = $state<Sort>({ key: '0', descending: false });
   const selection = new Selection();
@@ -31,7 +36,7 @@
       return {
         key: String(index),
         label,
-        width: fact === 'state' || fact === 'commit' ? 132 : widthFor(`${label}  `, fact ? [] : texts),
+        width: fact === 'state' || fact === 'commit' ? 132 : widthFor(`${label}  `, isMeasure(fact) ? [] : texts),
         grow: 0.5,
         align: numeric ? 'right' : undefined,
         value: ({ cells }) => (numeric ? numberIn(cells[index]) : (cells[index] ?? null)),
@@ -55,7 +60,7 @@
   bind:sort
   {selection}
   multiple={false}
-  onopen={({ cells }) => onshow(Number(cells[0]))}
+  onopen={({ cells }) => onshow(cells)}
 >
   {#snippet cell({ cells }, key)}
     {const value = $derived(cells[Number(key)] ?? null)}
@@ -64,7 +69,7 @@
       <StateBadge state={value as RunState} />
     {:else if fact === 'commit'}
       <span class="clip code" title={String(value ?? '')}>{shortCommit(value)}</span>
-    {:else if fact && fact !== 'revision' && value !== null}
+    {:else if isMeasure(fact) && value !== null}
       {fact === 'runSeconds' ? formatDuration(Number(value)) : formatBytes(Number(value))}
     {:else}
       <span class="clip code" title={String(value ?? '')}>{value}</span>

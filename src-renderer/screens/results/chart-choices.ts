@@ -1,4 +1,5 @@
 import { compareNaturally } from '$contract/jobs';
+import type { ChartChoices } from '$contract/preferences';
 import { isCounter, numberIn, type ResultCell, type ResultColumn, type ResultTable } from '$contract/sweeps';
 
 export type Row = ResultCell[];
@@ -8,19 +9,8 @@ export type Variable = ResultColumn & { index: number };
 /** As the series: a line for each combination of the parameters. As a filter's value: the mean over all. */
 export const ALL = '\0all';
 const MOST_SERIES = 12;
-
-/** What the user has chosen. What is left out follows from the data. */
-export interface ChartChoices {
-  kind?: 'lines' | 'heat';
-  y?: string;
-  x?: string;
-  /** Empty for one line. */
-  series?: string;
-  logX?: boolean;
-  logY?: boolean;
-  withFailed?: boolean;
-  filters: Record<string, string>;
-}
+/** It is no setting to choose a value for. */
+const SEED = /(^|[._])(seeds?|random_state)$|(rng|random)seed$/i;
 
 export interface ChartSetup {
   kind: 'lines' | 'heat';
@@ -36,6 +26,11 @@ export interface ChartSetup {
   /** The dimensions that neither an axis nor the series accounts for. */
   filters: { variable: Variable; values: string[]; chosen: string }[];
   rows: Row[];
+  /** What tells runs apart. */
+  identity: Variable[];
+  /** Set for a search, which has a dot for each value of these, and no line between them. */
+  isScatter: boolean;
+  configuration: Variable[];
   options: Record<'y' | 'x' | 'series', Variable[]>;
   /** How many runs that ended badly have values. */
   failedRuns: number;
@@ -51,6 +46,10 @@ const PREFERRED_VALUES = [
   /loss|err|acc|score/i,
 ];
 
+export const variablesOf = ({ columns }: ResultTable): Variable[] =>
+  columns.map((column, index) => ({ ...column, index }));
+export const keyOf = (row: Row, variables: Variable[]): string =>
+  variables.map((variable) => textOf(row, variable)).join('\0');
 export const textOf = (row: Row, { index }: Variable): string => String(row[index] ?? '');
 
 /** The values that occur, numbers in order and words as they come. */
@@ -65,7 +64,7 @@ export function valuesOf(rows: Row[], variable: Variable): string[] {
 function follows(rows: Row[], variable: Variable, others: Variable[]): boolean {
   const seen = new Map<string, string>();
   return rows.every((row) => {
-    const key = others.map((other) => textOf(row, other)).join('\0');
+    const key = keyOf(row, others);
     if (!seen.has(key)) seen.set(key, textOf(row, variable));
     return seen.get(key) === textOf(row, variable);
   });
@@ -79,7 +78,7 @@ function independent(rows: Row[], variables: Variable[], given: Variable[] = [])
   );
 }
 
-function spansDecades(rows: Row[], { index, numeric }: Variable, ratio: number): boolean {
+export function spansDecades(rows: Row[], { index, numeric }: Variable, ratio: number): boolean {
   const numbers = [...new Set(rows.flatMap((row) => numberIn(row[index]) ?? []))].sort((a, b) => a - b);
   const positive = numbers.filter((number) => number > 0);
   const [least = 0, middle = 0, most = 0] = [
@@ -100,11 +99,11 @@ function defaultValue(values: Variable[]): Variable | undefined {
 
 /** Completes the user's choices into a chart. `overTime` says that the table holds every value that the runs printed. */
 export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: boolean): ChartSetup | null {
-  const variables = table.columns.map((column, index) => ({ ...column, index }));
+  const variables = variablesOf(table);
   const named = (name: string | undefined, among: Variable[]): Variable | undefined =>
     among.find((variable) => variable.name === name);
   const values = variables.filter(({ role, numeric }) => numeric && (role === 'value' || role === 'fact'));
-  const { minimize, maximize, over = [] } = table.objective ?? {};
+  const { minimize, maximize } = table.objective ?? {};
   const y = named(choices.y, values) ?? named(minimize ?? maximize, values) ?? defaultValue(values);
   const [run, state] = [variables[0], variables.find(({ fact }) => fact === 'state')];
   if (!y || !run || !state) return null;
@@ -117,7 +116,9 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
     table.rows.some((row) => row[variable.index] !== table.rows[0]?.[variable.index]);
   const parameters = variables.filter((variable) => variable.role === 'parameter' && varies(variable));
   const keys = variables.filter((variable) => variable.role === 'key' && valuesOf(table.rows, variable).length > 1);
-  const dimensions = [...parameters, ...keys];
+  const origins = variables.filter((variable) => variable.role === 'origin' && varies(variable));
+  const identity = [run, ...origins];
+  const dimensions = [...parameters, ...origins, ...keys];
 
   const kind = choices.kind === 'heat' && dimensions.length > 1 ? 'heat' : 'lines';
   const others = values.filter((variable) => variable !== y);
@@ -128,8 +129,8 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
     overTime && kind === 'lines'
       ? others.find((variable) => isCounter(variable.name) && printsOften(variable))
       : undefined;
-  const numericKey = independent(usable, keys, [run]).findLast(({ numeric }) => numeric);
-  const isAveraged = ({ name }: Variable): boolean => over.includes(name);
+  const numericKey = independent(usable, keys, identity).findLast(({ numeric }) => numeric);
+  const isAveraged = ({ name }: Variable): boolean => table.averaged.includes(name) || SEED.test(name);
   const [finest] = parameters
     .filter((variable) => variable.numeric && !isAveraged(variable))
     .sort((a, b) => valuesOf(table.rows, b).length - valuesOf(table.rows, a).length);
@@ -139,7 +140,7 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
     numericKey ??
     finest ??
     dimensions.find((variable) => !isAveraged(variable)) ??
-    dimensions[0] ??
+    (kind === 'heat' ? dimensions[0] : undefined) ??
     run;
 
   // A value that is printed along with the charted one takes the place of the count of lines.
@@ -147,19 +148,35 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
     (variable) => variable !== x && !(overTime && x.role === 'value' && variable.role === 'key'),
   );
   const fixing = x.role === 'parameter' || x.role === 'run' ? [x] : [];
-  const free = independent(usable, rest, fixing);
+  const isScatter = table.isSearch && kind === 'lines' && (x.role === 'parameter' || x.role === 'run' || !overTime);
+  const free = table.isSearch ? rest : independent(usable, rest, fixing);
   const apart = free.filter((variable) => !isAveraged(variable));
-  const few = apart.filter((variable) => valuesOf(usable, variable).length <= MOST_SERIES);
+  const few = apart.filter(
+    (variable) => valuesOf(usable, variable).length <= MOST_SERIES && !(table.isSearch && variable.numeric),
+  );
   const combinations = apart.reduce((product, variable) => product * valuesOf(usable, variable).length, 1);
-  const fallback = few.findLast(({ numeric }) => numeric) ?? few.at(-1) ?? (kind === 'heat' ? rest[0] : undefined);
+  const fallback =
+    few.find(({ role }) => role === 'origin') ??
+    few.findLast(({ numeric }) => numeric) ??
+    few.at(-1) ??
+    (kind === 'heat' ? rest[0] : undefined);
   const usual =
-    overTime && kind === 'lines' && apart.length > 1 && combinations <= MOST_SERIES ? ALL : (fallback?.name ?? '');
+    overTime && kind === 'lines' && (table.isSearch || (apart.length > 1 && combinations <= MOST_SERIES))
+      ? ALL
+      : (fallback?.name ?? '');
   const isOffered = named(choices.series, rest) ?? (kind === 'lines' && [ALL, ''].includes(choices.series ?? '-'));
   const seriesChoice = isOffered ? (choices.series ?? usual) : usual;
-  const series = seriesChoice === ALL ? apart : rest.filter(({ name }) => name === seriesChoice);
+  const series =
+    seriesChoice === ALL
+      ? table.isSearch && overTime
+        ? identity
+        : apart
+      : rest.filter(({ name }) => name === seriesChoice);
 
   let rows = usable;
-  const filters = independent(usable, free, [...series, ...fixing]).map((variable) => {
+  // Hardly two runs of a search share a value, so picking one would leave one run.
+  const picked = free.filter(({ role }) => !table.isSearch || role === 'key');
+  const filters = independent(usable, picked, [...series, ...fixing]).map((variable) => {
     const offered = valuesOf(rows, variable);
     const wanted = choices.filters[variable.name] ?? (isAveraged(variable) ? ALL : '\0');
     const chosen = wanted === ALL || offered.includes(wanted) ? wanted : (offered[0] ?? ALL);
@@ -185,6 +202,9 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
     best: y.name === minimize ? 'lowest' : y.name === maximize ? 'highest' : null,
     filters,
     rows,
+    identity,
+    isScatter,
+    configuration: isScatter ? apart : [],
     wordRuns: [
       ...new Set(
         table.rows
@@ -193,6 +213,6 @@ export function setUpChart(table: ResultTable, choices: ChartChoices, overTime: 
       ),
     ],
     options: { y: values, x: xOptions, series: rest },
-    failedRuns: new Set(measured.filter((row) => !isSound(row)).map((row) => row[0])).size,
+    failedRuns: new Set(measured.filter((row) => !isSound(row)).map((row) => keyOf(row, identity))).size,
   };
 }

@@ -1,27 +1,13 @@
 import type { Chart, ChartConfiguration, Plugin } from 'chart.js';
 import { themeToken } from '../../ui/theme-token';
-import type { Variable } from './chart-choices';
+import type { Row, Variable } from './chart-choices';
 import { formatValue, type ChartModel } from './chart-model';
+import { rampColour } from './colours';
 import { axis, background, common, describePoint } from './chart-style';
-
-/** Viridis, whose lightness rises evenly. */
-const RAMP = [
-  [68, 1, 84],
-  [59, 82, 139],
-  [33, 145, 140],
-  [94, 201, 98],
-  [253, 231, 37],
-] as const;
-
-function rampColour(share: number): string {
-  const at = Math.min(0.999, Math.max(0, share)) * (RAMP.length - 1);
-  const [from = RAMP[0], to = RAMP[0]] = RAMP.slice(Math.floor(at));
-  return `rgb(${from.map((part, index) => Math.round(part + ((to[index] ?? 0) - part) * (at % 1))).join()})`;
-}
 
 export function heatMap(
   model: ChartModel,
-  onPick: (run: number) => void,
+  onPick: (row: Row) => void,
 ): ChartConfiguration<'matrix', { x: string; y: string }[]> {
   const { setup, lines, xs, best } = model;
   const { title, ...options } = common(model);
@@ -85,7 +71,7 @@ export function heatMap(
     },
     options: {
       ...options,
-      onClick: (_event, [hit]) => hit && onPick(cells[hit.index]?.run ?? 0),
+      onClick: (_event, [hit]) => hit && onPick(cells[hit.index]?.row ?? []),
       scales: {
         x: categories(setup.x, xs),
         y: categories(

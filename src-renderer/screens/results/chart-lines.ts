@@ -1,6 +1,6 @@
 import type { Chart, ChartConfiguration, Plugin, Scale } from 'chart.js';
 import { themeToken } from '../../ui/theme-token';
-import type { Variable } from './chart-choices';
+import type { Row, Variable } from './chart-choices';
 import { formatValue, type ChartModel, type ChartPoint } from './chart-model';
 import { axis, background, common, describePoint, font } from './chart-style';
 
@@ -22,9 +22,11 @@ const COLOURS = [
 const SHAPES = ['circle', 'rect', 'triangle', 'rectRot'] as const;
 const DOTS_UP_TO = 40;
 const TICKS_AT_VALUES = 14;
+const LEGEND_UP_TO = 40;
+const IDEAL = { label: 'ideal  ', borderDash: [5, 4], borderWidth: 1.25, pointRadius: 0, pointStyle: 'line' as const };
 
 /** `values` get the ticks, if they are given. */
-function numberAxis(variable: Variable, isLog: boolean, values?: string[]) {
+export function numberAxis(variable: Variable, isLog: boolean, values?: string[]) {
   const base = axis(variable.name);
   const spelling = new Map(values?.map((text) => [Number(text), variable.role === 'parameter' ? text : undefined]));
   const chooseTicks = (scale: Scale): void => {
@@ -61,7 +63,7 @@ function marks({ lines, best, xs, setup }: ChartModel): Plugin<'line'> {
       const points = lines[index]?.points ?? [];
       const edge = (sign: number) =>
         points.map(({ x, mean, spread }) => [across(chart, x), up(chart, mean + sign * spread)] as const);
-      const [tops, bottoms, isDense] = [edge(1), edge(-1), points.length > DOTS_UP_TO / 2];
+      const [tops, bottoms, isDense] = [edge(1), edge(-1), points.length > DOTS_UP_TO / 2 && !setup.isScatter];
       ctx.save();
       ctx.beginPath();
       ctx.strokeStyle = ctx.fillStyle = COLOURS[index % COLOURS.length] ?? '';
@@ -91,36 +93,39 @@ function marks({ lines, best, xs, setup }: ChartModel): Plugin<'line'> {
 
 export function lineChart(
   model: ChartModel,
-  onPick: (run: number) => void,
+  onPick: (row: Row) => void,
 ): ChartConfiguration<'line', { x: number | string; y: number }[]> {
-  const { setup, lines, xs, best } = model;
+  const { setup, lines, xs, best, ideal } = model;
   const { title, ...options } = common(model);
   const reach = lines
     .flatMap(({ points }) => points.flatMap(({ mean, spread }) => [mean - spread, mean + spread]))
-    .concat(best?.y ?? [])
+    .concat(best?.y ?? [], ideal && !setup.logY ? 0 : [])
     .filter((value) => !setup.logY || value > 0);
   const isSampled =
     setup.x.role === 'parameter' || setup.x.role === 'run'
-      ? xs.length <= TICKS_AT_VALUES
+      ? xs.length <= TICKS_AT_VALUES && !(setup.isScatter && xs.some((x) => !Number.isInteger(Number(x))))
       : setup.x.name === 'bytes' && setup.logX;
   const pointAt = (line: number, index: number): ChartPoint | undefined => lines[line]?.points[index];
   return {
     type: 'line',
     plugins: [background, marks(model)],
     data: {
-      datasets: lines.map(({ label, points }, index) => ({
-        // The spaces keep the legend from cutting off the last digit.
-        label: setup.series.length > 0 ? `${label || '""'}  ` : '',
-        data: points.map(({ x, mean }) => ({ x: setup.x.numeric ? Number(x) : x, y: mean })),
-        borderColor: COLOURS[index % COLOURS.length],
-        backgroundColor: COLOURS[index % COLOURS.length],
-        pointStyle: SHAPES[(index + Math.floor(index / COLOURS.length)) % SHAPES.length],
-        pointRadius: points.length <= DOTS_UP_TO ? 3.5 : 0,
-        borderWidth: 1.75,
-        // Nothing lies between two words.
-        showLine: setup.x.numeric,
-        clip: 8,
-      })),
+      datasets: [
+        ...lines.map(({ label, points }, index) => ({
+          // The spaces keep the legend from cutting off the last digit.
+          label: setup.series.length > 0 ? `${label || '""'}  ` : ideal ? 'measured  ' : '',
+          data: points.map(({ x, mean }) => ({ x: setup.x.numeric ? Number(x) : x, y: mean })),
+          borderColor: COLOURS[index % COLOURS.length],
+          backgroundColor: COLOURS[index % COLOURS.length],
+          pointStyle: SHAPES[(index + Math.floor(index / COLOURS.length)) % SHAPES.length],
+          pointRadius: points.length <= DOTS_UP_TO || setup.isScatter ? 3.5 : 0,
+          borderWidth: 1.75,
+          // Nothing lies between two words.
+          showLine: setup.x.numeric && !setup.isScatter,
+          clip: 8,
+        })),
+        ...(ideal ? [{ ...IDEAL, data: ideal, borderColor: themeToken('--text-soft') }] : []),
+      ],
     },
     options: {
       ...options,
@@ -130,7 +135,7 @@ export function lineChart(
           ? chart.getElementsAtEventForMode(event.native, 'point', { intersect: true }, false)
           : [];
         const point = hit && pointAt(hit.datasetIndex, hit.index);
-        if (point) onPick(point.run);
+        if (point) onPick(point.row);
       },
       scales: {
         x: setup.x.numeric
@@ -151,7 +156,7 @@ export function lineChart(
       plugins: {
         title,
         legend: {
-          display: setup.series.length > 0,
+          display: (setup.series.length > 0 || ideal !== undefined) && lines.length <= LEGEND_UP_TO,
           position: 'right',
           align: 'start',
           title: {

@@ -1,6 +1,6 @@
 import { formatBytes, formatDuration, groupBy, plural } from '$contract/common';
-import { describeIndices, numberIn } from '$contract/sweeps';
-import { ALL, textOf, valuesOf, type ChartSetup, type Row, type Variable } from './chart-choices';
+import { describeIndices, formatNumber, meanAndDeviation, numberIn } from '$contract/sweeps';
+import { ALL, keyOf, textOf, valuesOf, type ChartSetup, type Row, type Variable } from './chart-choices';
 
 const MOST_LINES = 60;
 
@@ -10,8 +10,8 @@ export interface ChartPoint {
   /** The sample standard deviation; 0 for a single value. */
   spread: number;
   count: number;
-  /** The first run that it stands for. */
-  run: number;
+  /** The first that it stands for. */
+  row: Row;
 }
 
 export interface ChartModel {
@@ -20,35 +20,29 @@ export interface ChartModel {
   /** The values along the axis, in order. */
   xs: string[];
   lines: { label: string; points: ChartPoint[] }[];
-  best: { run: number; x: string; y: number; line: string } | null;
+  /** In a scaling study. */
+  ideal?: { x: number; y: number }[];
+  best: { row: Row; x: string; y: number; line: string } | null;
   notes: string[];
 }
 
 export function formatValue({ fact, name }: Pick<Variable, 'fact' | 'name'>, value: number): string {
   if (fact === 'peakMemoryBytes' || name === 'bytes') return formatBytes(value);
   if (fact === 'runSeconds' && value >= 60) return formatDuration(value);
-  const size = Math.abs(value);
-  if (size !== 0 && (size < 1e-3 || size >= 1e9)) return value.toExponential(2).replace(/\.?0+e/, 'e');
-  return value.toLocaleString('en', size >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 });
+  return formatNumber(value);
 }
 
-function pointOf(x: string, rows: Row[], y: Variable): ChartPoint {
-  const values = rows.map((row) => Number(row[y.index]));
-  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
-  const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
-  return {
-    x,
-    mean,
-    spread: Math.sqrt(squares / Math.max(1, values.length - 1)),
-    count: values.length,
-    run: Number(rows[0]?.[0]),
-  };
+function pointOf(x: string, rows: [Row, ...Row[]], y: Variable): ChartPoint {
+  const { mean, deviation } = meanAndDeviation(rows.map((row) => Number(row[y.index])));
+  return { x, mean, spread: deviation ?? 0, count: rows.length, row: rows[0] };
 }
 
 /** Runs that have a curve each are compared where it ends. For message sizes, that is the largest of all. */
-function bestRow({ x, y, best }: ChartSetup, rows: Row[], lastX: string | undefined): Row | undefined {
+function bestRow({ x, y, best, identity }: ChartSetup, rows: Row[], lastX: string | undefined): Row | undefined {
   const isCurve = x.role === 'key' || x.role === 'value';
-  const ends = isCurve ? [...groupBy(rows, (row) => String(row[0])).values()].flatMap((own) => own.slice(-1)) : rows;
+  const ends = isCurve
+    ? [...groupBy(rows, (row) => keyOf(row, identity)).values()].flatMap((own) => own.slice(-1))
+    : rows;
   const sign = best === 'lowest' ? 1 : -1;
   return (x.name === 'bytes' ? rows.filter((row) => textOf(row, x) === lastX) : ends).reduce<Row | undefined>(
     (winner, row) => (winner && sign * Number(winner[y.index]) <= sign * Number(row[y.index]) ? winner : row),
@@ -71,8 +65,8 @@ export function chartModel(setup: ChartSetup): ChartModel {
   const labels = series.length === 1 && series[0] ? valuesOf(rows, series[0]) : [...groups.keys()];
   const lines = labels.slice(0, kind === 'heat' ? undefined : MOST_LINES).map((label) => ({
     label,
-    points: [...groupBy(groups.get(label) ?? [], (row) => textOf(row, x))]
-      .map(([value, same]) => pointOf(value, same, y))
+    points: [...groupBy(groups.get(label) ?? [], (row) => keyOf(row, [x, ...setup.configuration])).values()]
+      .map((same) => pointOf(textOf(same[0], x), same, y))
       .sort((a, b) => (order.get(a.x) ?? 0) - (order.get(b.x) ?? 0)),
   }));
   const winner = setup.best === null ? undefined : bestRow(setup, rows, xs.at(-1));
@@ -90,9 +84,7 @@ export function chartModel(setup: ChartSetup): ChartModel {
     ),
     xs,
     lines,
-    best: winner
-      ? { run: Number(winner[0]), x: textOf(winner, x), y: Number(winner[y.index]), line: labelOf(winner) }
-      : null,
+    best: winner ? { row: winner, x: textOf(winner, x), y: Number(winner[y.index]), line: labelOf(winner) } : null,
     notes: [
       ...(series.some(({ fact }) => fact === 'revision') ? ['Runs of different scripts or files are kept apart.'] : []),
       ...(setup.wordRuns.length > 0

@@ -15,10 +15,10 @@ export function axis(name: string) {
   };
 }
 
-export function describePoint({ mean, spread, count, run }: ChartPoint, y: Variable): string {
+export function describePoint({ mean, spread, count, row }: ChartPoint, y: Variable): string {
   return count > 1
     ? `${formatValue(y, mean)} ± ${formatValue(y, spread)} (${plural(count, 'value')})`
-    : `${formatValue(y, mean)} (run ${run})`;
+    : `${formatValue(y, mean)} (run ${row[0] ?? ''})`;
 }
 
 /** An exported picture needs a background of its own. */
@@ -30,7 +30,7 @@ export const background: Plugin = {
   },
 };
 
-export function common({ title }: ChartModel) {
+export function common({ title }: Pick<ChartModel, 'title'>) {
   return {
     animation: false as const,
     maintainAspectRatio: false,

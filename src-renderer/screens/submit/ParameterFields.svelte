@@ -1,12 +1,12 @@
 <script lang="ts">
   import Plus from '@lucide/svelte/icons/plus';
-  import { tick } from 'svelte';
+  import { tick, untrack } from 'svelte';
   import { placeholdersIn, type PlanPreview } from '$contract/sweeps';
   import type { ParameterDraft, SweepDraft } from '$contract/preferences';
   import { BUILT_IN_NAMES, newToken, type Problem } from '$contract/common';
   import Button from '../../ui/Button.svelte';
   import { errorAt } from '../../ui/field-errors';
-  import { newParameter } from './draft';
+  import { isDrawn, newParameter } from './draft';
   import ExclusionRows from './ExclusionRows.svelte';
   import ParameterRow from './ParameterRow.svelte';
   import SettingRows from './SettingRows.svelte';
@@ -29,6 +29,12 @@
     ),
   );
   const pairError = $derived(problem?.field?.startsWith('zip') && errorAt(problem, problem.field));
+
+  const hasRange = $derived(draft.parameters.some(({ kind }) => isDrawn(kind)));
+  // A range means nothing in a grid.
+  $effect(() => {
+    if (hasRange) untrack(() => (draft.search.method ||= 'random'));
+  });
 
   async function addParameter(name = ''): Promise<void> {
     draft.parameters.push(newParameter(name));

@@ -6,7 +6,7 @@
   import Button from '../../ui/Button.svelte';
   import { choicesOf } from '../../ui/choices';
   import Select from '../../ui/Select.svelte';
-  import { splitValues } from './draft';
+  import { isDrawn, splitValues } from './draft';
 
   interface Props {
     parameter: ParameterDraft;
@@ -50,7 +50,14 @@
     <input {...common} aria-label="Parameter name" placeholder="name" bind:value={parameter.name} />
     <Select
       aria-label="Kind"
-      choices={choicesOf({ list: 'List', range: 'Range', factor: 'Geometric' })}
+      choices={choicesOf({
+        list: 'List',
+        range: 'Range',
+        factor: 'Geometric',
+        uniform: 'Uniform',
+        logUniform: 'Log-uniform',
+        integer: 'Integer',
+      })}
       bind:value={parameter.kind}
     />
     {#if parameter.kind === 'list'}
@@ -60,13 +67,15 @@
         <input {...common} aria-label="From" placeholder="first" bind:value={parameter.from} />
         <span class="soft">to</span>
         <input {...common} aria-label="To" placeholder="last" bind:value={parameter.to} />
-        <span class="soft">{parameter.kind === 'range' ? 'by' : '×'}</span>
-        <input
-          {...common}
-          aria-label={parameter.kind === 'range' ? 'Step' : 'Factor'}
-          placeholder={parameter.kind === 'range' ? '1' : '2'}
-          bind:value={parameter.step}
-        />
+        {#if !isDrawn(parameter.kind)}
+          <span class="soft">{parameter.kind === 'range' ? 'by' : '×'}</span>
+          <input
+            {...common}
+            aria-label={parameter.kind === 'range' ? 'Step' : 'Factor'}
+            placeholder={parameter.kind === 'range' ? '1' : '2'}
+            bind:value={parameter.step}
+          />
+        {/if}
       </div>
     {/if}
     <Button kind="ghost" icon={X} label="Remove the parameter" onclick={onremove} />
@@ -91,7 +100,7 @@
       {#if shown.length > 0 && count > shown.length}<span class="soft">…</span>{/if}
       {#if error}<span class="error">{error}</span>{/if}
     </div>
-    {#if earlier.length > 0}
+    {#if earlier.length > 0 && !isDrawn(parameter.kind)}
       <Select
         aria-label="Pairing"
         choices={pairings}
@@ -109,7 +118,7 @@
 <style>
   .fields {
     display: grid;
-    grid-template-columns: minmax(80px, 1fr) 104px minmax(150px, 2.6fr) auto;
+    grid-template-columns: minmax(80px, 1fr) 122px minmax(150px, 2.6fr) auto;
     gap: 6px;
   }
   .note {

@@ -25,6 +25,7 @@
   const shape = $derived.by(() => {
     if (!preview) return '';
     const { factors, runCount } = preview;
+    if ((preview.searchRuns ?? 0) > runCount) return `${runCount} at first, and the others chosen from their results`;
     const left = factors.reduce((product, factor) => product * factor, 1) - runCount;
     const grid =
       factors.length > 1 && !isChange ? `${factors.join(' × ')}${left > 0 ? `, less ${left} excluded` : ''}, ` : '';
@@ -37,7 +38,7 @@
     {const index = $derived(preview.position)}
     {const last = $derived(preview.runCount - 1)}
     <header>
-      <h2>{plural(preview.runCount, 'run')}</h2>
+      <h2>{plural(preview.searchRuns ?? preview.runCount, 'run')}</h2>
       <span class="soft">{shape}</span>
       <span class="soft cost">{describeCost(preview)}</span>
     </header>

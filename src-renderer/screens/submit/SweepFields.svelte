@@ -14,6 +14,7 @@
   import ResourceFields from './ResourceFields.svelte';
   import RiskSentence from './RiskSentence.svelte';
   import ScriptFields from './ScriptFields.svelte';
+  import SearchFields from './SearchFields.svelte';
 
   interface Props {
     cluster: ClusterView;
@@ -40,6 +41,14 @@
 
 <FormSection title="Parameters" help="Every combination of values becomes a run. With none, this is a single job.">
   <ParameterFields bind:draft {names} {preview} {problem} />
+</FormSection>
+
+<FormSection
+  title="Search"
+  help="Which value is to be best, and whether to draw runs in place of trying every combination."
+>
+  <ObjectiveFields bind:objective={draft.objective} {problem} />
+  <SearchFields bind:draft {problem} />
 </FormSection>
 
 <FormSection
@@ -81,7 +90,6 @@
   <OptionFields cluster={cluster.id} bind:draft {problem} {isChange} />
 </FormSection>
 
-<FormSection title="Results" help="How values are read from each run, and which is best. This can be changed later.">
+<FormSection title="Results" help="How values are read from each run. This can be changed later.">
   <ReadingFields bind:spec={draft.results} {problem} />
-  <ObjectiveFields bind:objective={draft.objective} {problem} />
 </FormSection>

@@ -115,7 +115,7 @@
 
   /** A fault that is shown at its field is named by the field's label, and not by its key in a sweep file. */
   function faultText({ field = '', message, hint }: Problem): string {
-    const name = /^parameters\.(.*?)(\.(from|to|step|factor))?$/.exec(field)?.[1];
+    const name = /^parameters\.(.*?)(\.(from|to|step|factor|uniform|logUniform|integer))?$/.exec(field)?.[1];
     if (name !== undefined) return `See the parameter ${name || 'that has no name'}.`;
     return [message, hint].filter(Boolean).join(' ');
   }
@@ -216,7 +216,9 @@
             disabled={!isReady}
             onclick={() => submit('all')}
           >
-            <span class="clip">Submit {preview ? plural(preview.runCount, 'run') : ''} to {cluster.title}</span>
+            <span class="clip">
+              Submit {preview ? plural(preview.searchRuns ?? preview.runCount, 'run') : ''} to {cluster.title}
+            </span>
           </Button>
         </div>
       {/each}

@@ -1,4 +1,4 @@
-import { joinWords, splitWords, type Problem, type ResourceName } from '$contract/common';
+import { DISTRIBUTIONS, joinWords, splitWords, type Problem, type ResourceName } from '$contract/common';
 import type { ParameterDraft, SettingDraft, SweepDraft } from '$contract/preferences';
 import type { Parameter, SweepDefinition } from '$contract/sweeps';
 
@@ -28,6 +28,8 @@ export function newDraft(): SweepDraft {
     results: { format: 'auto' },
     secrets: '',
     objective: { goal: '', value: '', over: '' },
+    search: { method: '', runs: '20', parallel: '', seed: '' },
+    earlyStop: { method: '', step: '', after: '' },
   };
 }
 
@@ -55,10 +57,13 @@ const quoted = (value: string): string =>
   /^$|^\s|\s$|[,;"\t\n[\]]/.test(value) ? `"${value.replaceAll('"', '""')}"` : value;
 export const joinValues = (values: string[] = []): string => values.map(quoted).join(', ');
 
+export const isDrawn = (kind: ParameterDraft['kind']): boolean => DISTRIBUTIONS.some((one) => one === kind);
+
 function parameterOf({ kind, values, from, to, step, raw, skip }: ParameterDraft): Parameter {
   const marks = { skip: skip.length > 0 ? skip : undefined, raw: raw || undefined };
   if (kind === 'list') return { values: splitValues(values), ...marks };
   const range = { from: from.trim(), to: to.trim() };
+  if (isDrawn(kind)) return { [kind]: [range.from, range.to] };
   return kind === 'range'
     ? { ...range, step: step.trim() || undefined, ...marks }
     : { ...range, factor: step.trim() || '2', ...marks };
@@ -96,12 +101,15 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
     Object.fromEntries(
       rows.filter(({ name, value }) => given(name + value)).map((row) => [row.name.trim(), valueOf(row)]),
     );
-  const pairs = [...new Set(parameters.map(({ pair }) => pair))].filter(Boolean);
+  const paired = parameters.filter(({ kind }) => !isDrawn(kind));
+  const pairs = [...new Set(paired.map(({ pair }) => pair))].filter(Boolean);
   const rules = draft.exclude.map((rule) =>
     Object.entries(rule).flatMap(([name, text]) => (given(text) ? [[name, splitValues(text)] as const] : [])),
   );
   const { isOn, signal, requeue, maxAttempts, warnSeconds } = draft.onPreempt;
   const { goal, value, over } = draft.objective;
+  const filled = (fields: { method: string }) =>
+    fields.method ? Object.fromEntries(Object.entries(fields).map(([key, text]) => [key, given(text)])) : undefined;
   const definition = {
     name: draft.name,
     script: draft.script,
@@ -110,7 +118,7 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
     constants: settings(draft.constants, (row) => ({ value: row.value, raw: row.raw || undefined })),
     table: given(draft.table) && `${draft.table}\n`,
     zip: pairs
-      .map((label) => parameters.flatMap(({ name, pair }) => (pair === label ? name.trim() : [])))
+      .map((label) => paired.flatMap(({ name, pair }) => (pair === label ? name.trim() : [])))
       .filter((names) => names.length > 1),
     exclude: rules.filter((rule) => rule.length > 0).map((rule) => Object.fromEntries(rule)),
     repeats: given(draft.repeats),
@@ -131,6 +139,8 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
     results: draft.results,
     secrets: draft.secrets.split(/[\s,]+/).filter(Boolean),
     objective: goal ? { [goal]: value, over: given(over) && splitValues(over) } : undefined,
+    search: filled(draft.search),
+    earlyStop: filled(draft.earlyStop),
   };
   const { name, script, resources, root, telemetry, results, objective } = definition;
   const batch = draft.batch && {
@@ -150,6 +160,7 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
 export function draftOf(definition: SweepDefinition): SweepDraft {
   const { name, script, syntax, files, stopOnFailure, results, table, zip, telemetry, after, onPreempt, batch } =
     definition;
+  const { search, earlyStop } = definition;
   const { minimize, maximize, over } = definition.objective ?? {};
   const columns = Object.keys(table[0] ?? {});
   const lines = [columns, ...table.map((row) => columns.map((column) => quoted(row[column] ?? '')))];
@@ -164,16 +175,19 @@ export function draftOf(definition: SweepDefinition): SweepDraft {
         only: joinValues(batch.only),
       },
     }),
-    parameters: Object.entries(definition.parameters).map(
-      ([own, { values, from = '', to = '', step, factor, raw = false, skip = [] }]) => ({
+    parameters: Object.entries(definition.parameters).map(([own, parameter]) => {
+      const { values, step, factor, raw = false, skip = [] } = parameter;
+      const drawn = DISTRIBUTIONS.find((kind) => parameter[kind]);
+      const [from = '', to = ''] = (drawn && parameter[drawn]) ?? [parameter.from, parameter.to];
+      return {
         name: own,
-        kind: values ? 'list' : factor === undefined ? 'range' : 'factor',
+        kind: drawn ?? (values ? 'list' : factor === undefined ? 'range' : 'factor'),
         values: joinValues(values),
         step: factor ?? step ?? '',
         pair: zip.find((group) => group.includes(own))?.join() ?? '',
         ...{ from, to, raw, skip },
-      }),
-    ),
+      };
+    }),
     table: lines.map((cells) => cells.join('\t')).join('\n'),
     exclude: definition.exclude.map((rule) =>
       Object.fromEntries(Object.entries(rule).map(([key, values]) => [key, joinValues(values)])),
@@ -192,6 +206,17 @@ export function draftOf(definition: SweepDefinition): SweepDraft {
       value: minimize ?? maximize ?? '',
       over: joinValues(over),
     },
+    search: search
+      ? {
+          method: search.method,
+          runs: String(search.runs),
+          parallel: String(search.parallel),
+          seed: String(search.seed),
+        }
+      : newDraft().search,
+    earlyStop: earlyStop
+      ? { method: earlyStop.method, step: earlyStop.step ?? '', after: String(earlyStop.after) }
+      : newDraft().earlyStop,
     workdir: definition.workdir ?? '',
     setup: definition.setup ?? '',
     root: definition.root ?? '',

@@ -16,9 +16,16 @@
   import TaskDialog from '../../ui/TaskDialog.svelte';
   import TextField from '../../ui/TextField.svelte';
 
-  const { sweep, selected, onclose }: { sweep: Sweep; selected: number[]; onclose: () => void } = $props();
+  interface Props {
+    sweep: Sweep;
+    selected: number[];
+    /** Whether even a single selected run is what is wanted. */
+    isChosen?: boolean;
+    onclose: () => void;
+  }
+  const { sweep, selected, isChosen = false, onclose }: Props = $props();
 
-  let which = $state(untrack(() => (selected.length > 1 ? 'selected' : 'all')));
+  let which = $state(untrack(() => (isChosen || selected.length > 1 ? 'selected' : 'all')));
   /** How many files exist already, and for which request. */
   let clash = $state.raw<{ count: number; request: string } | null>(null);
   const completed = $derived(sweep.runs.flatMap((run) => (run.state === 'completed' ? run.index : [])));

@@ -41,7 +41,9 @@
   const open = $derived(selected.filter((run) => !run.ended));
   const again = $derived(selected.filter((run) => run.ended || run.state === 'unsent'));
   const jobs = $derived(
-    open.flatMap(({ jobId, state, ended }) => (jobId && state !== 'unsent' ? [{ id: jobId, state, ended }] : [])),
+    open.flatMap(({ jobId, state, ended }) =>
+      jobId && state !== 'unsent' && state !== 'pruned' ? [{ id: jobId, state, ended }] : [],
+    ),
   );
   const opened = $derived(selection.keys.size === 1 ? all[Number([...selection.keys][0])] : undefined);
   const shownRun = (run: Run): Shown => ({

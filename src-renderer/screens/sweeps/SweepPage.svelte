@@ -9,7 +9,14 @@
   import Repeat from '@lucide/svelte/icons/repeat';
   import { untrack, type Snippet } from 'svelte';
   import { isFailure } from '$contract/jobs';
-  import type { Resources, Run, Sweep, SweepDefinition } from '$contract/sweeps';
+  import {
+    isSearching,
+    type Ranked,
+    type Resources,
+    type Run,
+    type Sweep,
+    type SweepDefinition,
+  } from '$contract/sweeps';
   import { plural } from '$contract/common';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
@@ -26,13 +33,16 @@
   import ScreenHeader from '../common/ScreenHeader.svelte';
   import TransferList from '../files/TransferList.svelte';
   import SweepLoss from '../preemption/SweepLoss.svelte';
+  import { pinnedTo } from '../results/leaderboard';
   import ResultsView from '../results/ResultsView.svelte';
   import { cloneInForm, reviseInForm } from '../submit/handover';
   import DeleteDialog from './DeleteDialog.svelte';
   import EfficiencyView from './EfficiencyView.svelte';
   import FetchDialog from './FetchDialog.svelte';
+  import MoreRunsDialog from './MoreRunsDialog.svelte';
   import RetryDialog from './RetryDialog.svelte';
   import RunsView from './RunsView.svelte';
+  import SearchNotice from './SearchNotice.svelte';
   import SubmissionsView from './SubmissionsView.svelte';
   import SweepProgress from './SweepProgress.svelte';
 
@@ -47,11 +57,13 @@
     { value: 'efficiency', label: 'Efficiency' },
     { value: 'submissions', label: 'Submissions' },
   ];
-  const { id, runs: firstRuns } = untrack(() => sweep);
-  let view = $state(lastViews.get(id) ?? (firstRuns.length > TABLE_RUNS ? 'grid' : 'table'));
-  let dialog = $state<'fetch' | 'delete' | null>(null);
+  const { id, search, runs: firstRuns } = untrack(() => sweep);
+  let view = $state(lastViews.get(id) ?? ((search?.runs ?? firstRuns.length) > TABLE_RUNS ? 'grid' : 'table'));
+  let dialog = $state<'fetch' | 'delete' | 'more' | null>(null);
+  /** The runs whose files are wanted. */
+  let fetching = $state.raw<number[] | null>(null);
   let retrying = $state.raw<{ runs: Run[]; definition: SweepDefinition; failuresOnly: boolean } | null>(null);
-  let cancelling = $state.raw<Run[] | null>(null);
+  let cancelling = $state.raw<Run[] | 'all' | null>(null);
   let isCancelling = $state(false);
   const selection = new Selection();
   // Where there is little else to see, a run is open from the start, so that there is output to watch.
@@ -70,9 +82,11 @@
   const retry = (runs: Run[], failuresOnly = false): void =>
     withDefinition((definition) => (retrying = { runs, definition, failuresOnly }));
 
-  async function cancel(runs: Run[]): Promise<void> {
+  async function cancel(runs: Run[] | 'all'): Promise<void> {
     isCancelling = true;
-    await api.cancelSweep({ sweep: id, runs: runs.map(({ index }) => index) }).catch(toasts.report);
+    await api
+      .cancelSweep({ sweep: id, runs: runs === 'all' ? undefined : runs.map(({ index }) => index) })
+      .catch(toasts.report);
     isCancelling = false;
   }
 
@@ -90,14 +104,19 @@
       ),
     );
 
+  const cloneOne = (ranked: Ranked): void =>
+    withDefinition((definition) =>
+      cloneInForm(cluster.id, pinnedTo(definition, ranked), `run ${ranked.runs[0] ?? 0} of ${id}`),
+    );
+
+  const revise = (): void =>
+    withDefinition((definition) =>
+      reviseInForm(cluster.id, definition, { sweep: id, retry: [], overrides: {}, freshFiles: false }),
+    );
+
   const MORE = [
-    {
-      label: 'Add values…',
-      run: () =>
-        withDefinition((definition) =>
-          reviseInForm(cluster.id, definition, { sweep: id, retry: [], overrides: {}, freshFiles: false }),
-        ),
-    },
+    ...(search ? [{ label: 'Give it more runs…', run: () => (dialog = 'more') }] : []),
+    { label: search ? 'Change the search…' : 'Add values…', run: revise },
     {
       label: 'Clone into the form',
       run: () => clone(),
@@ -130,13 +149,16 @@
       Retry {failures.toLocaleString('en')} failed
     </Button>
   {/if}
-  {#if open.length > 0}<Button busy={isCancelling} onclick={() => (cancelling = open)}>Cancel sweep</Button>{/if}
+  {#if open.length > 0 || isSearching(sweep)}<Button busy={isCancelling} onclick={() => (cancelling = 'all')}>
+      Cancel sweep
+    </Button>{/if}
   <Menu label="More" items={sweep.isBatchScript ? MORE.slice(1) : MORE} />
 </ScreenHeader>
+<SearchNotice {sweep} isOnline={cluster.link.state === 'online'} oncorrect={revise} />
 <SweepProgress {sweep} />
 
 {#if view === 'results'}
-  <ResultsView {sweep} {views} onshow={showRun} />
+  <ResultsView {sweep} {views} onshow={showRun} onclone={cloneOne} onfetch={(runs) => (fetching = runs)} />
 {:else if view === 'efficiency'}
   <Toolbar>{@render views()}</Toolbar>
   {#if mayPreempt(cluster)}<SweepLoss {sweep} />{/if}
@@ -162,11 +184,12 @@
   <RetryDialog {cluster} sweep={id} {...request} onclose={() => (retrying = null)} />
 {/each}
 {#each cancelling ? [cancelling] : [] as runs (runs)}
-  {const what = plural(runs.length, 'run')}
+  {const count = $derived(runs === 'all' ? open.length : runs.length)}
+  {const what = $derived(runs === 'all' && isSearching(sweep) ? 'the search' : plural(count, 'run'))}
   <Confirm
     title="Cancel {what} on {cluster.title}?"
     confirmLabel="Cancel {what}"
-    keepLabel={runs.length === 1 ? 'Leave it' : 'Leave them'}
+    keepLabel={count === 1 || what === 'the search' ? 'Leave it' : 'Leave them'}
     onconfirm={() => cancel(runs)}
     onclose={() => (cancelling = null)}
   >
@@ -178,4 +201,6 @@
     selected={[...selection.keys].map(Number)}
     onclose={() => (dialog = null)}
   />{/if}
+{#if fetching}<FetchDialog {sweep} selected={fetching} isChosen onclose={() => (fetching = null)} />{/if}
+{#if dialog === 'more'}<MoreRunsDialog sweep={id} onclose={() => (dialog = null)} />{/if}
 {#if dialog === 'delete'}<DeleteDialog {sweep} onclose={() => (dialog = null)} />{/if}

@@ -4,7 +4,7 @@ import { audit } from '../audit';
 import type { Deck } from '../deck';
 import { expect, test } from '../fixtures';
 
-async function download(deck: Deck, menu: string, item: string) {
+async function download(deck: Deck, menu: string, item: string | RegExp) {
   const [file] = await Promise.all([deck.page.waitForEvent('download'), deck.choose(menu, item)]);
   return readFileSync(await file.path());
 }
@@ -94,7 +94,7 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
   await deck.select('Values printed many times', 'all');
   await expect(page.getByRole('figure', { name: 'loss against step' })).toBeVisible();
   expect(
-    String(await download(deck, 'Export', 'CSV'))
+    String(await download(deck, 'Export', /^CSV$/))
       .trim()
       .split('\n'),
   ).toHaveLength(1 + 12 * 3);
