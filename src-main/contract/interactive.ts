@@ -77,3 +77,7 @@ export interface InteractiveJob {
 }
 
 export const servesPage = ({ kind }: Pick<InteractiveJob, 'kind'>): boolean => kind === 'jupyter' || kind === 'command';
+
+export type DebugJob = InteractiveJob & { warning: string | null };
+/** The `field` of the problem that a debug job's set-up could change its run's files. */
+export const ACCEPTS_SETUP = 'acceptsSetup';

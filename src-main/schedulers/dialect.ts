@@ -47,6 +47,8 @@ export interface BatchDialect extends RequiredDialect {
   firstIndex: number;
   /** The variable that tells a task its index. */
   taskVariable?: string;
+  /** All that tell a task its place in an array of this size. */
+  arrayVariables?(index: number, count: number): Record<string, string>;
   /** Whether it can limit how many tasks of an array run at once. If not, `after` must name jobs and not arrays. */
   throttles: boolean;
   /** Whether it knows `afterSuccess`. */

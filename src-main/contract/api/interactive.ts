@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { cluster, jobId, run, subject, sweep, takes } from './call';
 import { placeSchema, SIGNS_IN_AGAIN, terminalSizeSchema } from '../interactive';
-import type { Forward, InteractiveJob, SavedSshEntry, ServedPage, Terminal } from '../interactive';
+import type { DebugJob, Forward, InteractiveJob, SavedSshEntry, ServedPage, Terminal } from '../interactive';
 
 const id = z.string();
 const port = z.int('must be a whole number').min(1, 'must be 1 or more').max(65535, 'can be at most 65535');
@@ -32,7 +32,7 @@ export const INTERACTIVE_CALLS = {
     definition: z.record(z.string(), z.unknown()).default({}),
   }).gives<InteractiveJob>(),
   /** Starts a job that has what this run has, and waits at its first command. */
-  debugRun: takes({ sweep, run }).gives<InteractiveJob>(),
+  debugRun: takes({ sweep, run, acceptsSetup: z.boolean().default(false) }).gives<DebugJob>(),
   /** With `fresh`, asks the cluster, and also finds those that other computers have started. */
   listInteractive: takes({ cluster, fresh: z.boolean().default(false) }).gives<InteractiveJob[]>(),
   /** Forwards the page of an interactive job, and gives its address once it answers. */

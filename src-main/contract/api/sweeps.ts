@@ -67,7 +67,8 @@ export const SWEEP_CALLS = {
   listSweeps: takes({}).gives<SweepList>(),
   /** Gives the sweep as last seen, without touching the cluster. */
   getSweep: takes({ sweep }).gives<Sweep>(),
-  getDefinition: takes({ sweep }).gives<SweepDefinition>(),
+  /** With `run`, as it was when that run was submitted. */
+  getDefinition: takes({ sweep, run: run.optional() }).gives<SweepDefinition>(),
   /**
    * Reads the runs' own records. Without `askScheduler`, the queue is read only when that is due. With `send`, unsent
    * runs are then submitted if they are due.
@@ -96,6 +97,8 @@ export const SWEEP_CALLS = {
     sweep,
     fetch: z.boolean().default(true),
     reduce: z.enum([...REDUCTIONS, 'all', 'best']).optional(),
+    /** The sweep that it is compared with, whose objective and reduction then hold. */
+    like: sweep.optional(),
   }).gives<ResultTable>(),
   previewResults: takes({ sweep, run, spec: z.unknown() }).gives<ResultPreview>(),
   setResultSpec: takes({ sweep, spec: z.unknown() }).gives<null>(),

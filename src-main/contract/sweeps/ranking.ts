@@ -14,6 +14,8 @@ export interface Ranked {
   values: Record<string, ResultCell>;
   /** How many of its runs do not count, as they have failed or have not ended. */
   missing: number;
+  /** Whether one of those was pruned or has diverged, so that the mean of the others flatters it. */
+  isFlattered: boolean;
   revision: number | null;
 }
 
@@ -37,25 +39,30 @@ function summaryOf(cells: ResultCell[]): ResultCell {
   return cells.every((cell) => cell === cells[0]) ? (cells[0] ?? null) : null;
 }
 
+/** A value that is named like a parameter has a number added. */
+export function objectivePlace({ columns }: Pick<ResultTable, 'columns'>, objective: Objective): number {
+  const { name } = goalOf(objective);
+  const isTaken = columns.some((column) => column.role === 'parameter' && column.name === name);
+  return columns.findIndex((column) => column.name === (isTaken ? `${name}_2` : name));
+}
+
 /** Each run's last row, which in a benchmark's table is the largest message, and its objective there. */
 export function scoredRuns({ columns, rows }: Pick<ResultTable, 'columns' | 'rows'>, objective: Objective) {
-  const [place, state] = [
-    columns.findIndex(({ name }) => name === goalOf(objective).name),
-    columns.findIndex(({ fact }) => fact === 'state'),
-  ];
+  const [place, state] = [objectivePlace({ columns }, objective), columns.findIndex(({ fact }) => fact === 'state')];
   return [...new Map(rows.map((row) => [Number(row[0]), row]))].map(([run, row]) => ({
     run,
     row,
     score: row[state] === 'completed' ? numberIn(row[place]) : null,
+    wentBadly: row[state] === 'pruned' || /nan$/i.test(String(row[place])),
   }));
 }
 
-/** The configurations that have a result, the best first. Runs of different code are never averaged. */
+/** The configurations that have a result, the best first and the flattered last. Runs of different code are never averaged. */
 export function rank(table: ResultTable, objective: Objective): Ranked[] {
-  const { name: own, sign } = goalOf(objective);
+  const [{ sign }, own] = [goalOf(objective), objectivePlace(table, objective)];
   const columns = table.columns.map((column, index) => ({ ...column, index }));
   const parameters = columns.filter(({ role, name }) => role === 'parameter' && !table.averaged.includes(name));
-  const others = columns.filter(({ role, name }) => (role === 'value' || role === 'key') && name !== own);
+  const others = columns.filter(({ role, index }) => (role === 'value' || role === 'key') && index !== own);
   const revision = columns.findIndex(({ fact }) => fact === 'revision');
   const groups = groupBy(scoredRuns(table, objective), ({ row }) =>
     JSON.stringify(parameters.map(({ index }) => row[index])),
@@ -73,9 +80,10 @@ export function rank(table: ResultTable, objective: Objective): Ranked[] {
       values: Object.fromEntries(
         others.map(({ name, index }) => [name, summaryOf(runs.map(({ row }) => row[index] ?? null))]),
       ),
-      missing: all.length - runs.length,
+      missing: Math.max(all.length, table.runsPerConfiguration) - runs.length,
+      isFlattered: all.some(({ wentBadly }) => wentBadly),
       revision: number,
     })),
   );
-  return ranked.sort((a, b) => sign * (a.mean - b.mean));
+  return ranked.sort((a, b) => Number(a.isFlattered) - Number(b.isFlattered) || sign * (a.mean - b.mean));
 }

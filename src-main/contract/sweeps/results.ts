@@ -23,6 +23,8 @@ export interface ResultTable {
   averaged: string[];
   /** Whether its configurations were drawn, and form no grid. */
   isSearch: boolean;
+  /** How many a search gives each, though it may not have added them all. Otherwise 1. */
+  runsPerConfiguration: number;
   /** The values that a run printed more than once, and that were reduced or can be. */
   repeated: string[];
   warnings: string[];

@@ -1,6 +1,7 @@
 // An interactive job is a sweep of one run. Its last set-up line writes its variables into .environment in the run's
 // folder, which tells a terminal that it is ready.
 import { randomInt } from 'node:crypto';
+import { quote } from '../../platform/connection/quote';
 import type { Cluster } from '../clusters/cluster';
 import { fieldError } from '../../contract/common';
 import type { InteractiveJob } from '../../contract/interactive';
@@ -46,7 +47,9 @@ export async function interactiveDefinition(
   if (wanted === 'command' && !/\{port\b|JOBDECK_PORT/.test(base.script))
     throw fieldError('script', 'must serve a page on {port}.', 'For example: tensorboard --logdir runs --port {port}');
   const port = randomInt(...PORTS);
-  const own = { shell: [], jupyter: [NEW_TOKEN, NEW_SOCKET], command: [NEW_TOKEN, needsPort(port)] }[wanted];
+  // A server that does not ask for it would only write it into its log.
+  const token = `${base.setup ?? ''}${base.script}`.includes('JOBDECK_TOKEN') ? NEW_TOKEN : 'unset JOBDECK_TOKEN';
+  const own = { shell: [], jupyter: [NEW_TOKEN, NEW_SOCKET], command: [token, needsPort(port)] }[wanted];
   const { batch } = await cluster.scheduler();
   const hasLimit =
     batch.directivePrefix === null || (base.resources.time ?? batch.parseBatchScript(base.script).resources.time);
@@ -64,14 +67,14 @@ export async function interactiveDefinition(
 export function debugDefinition(
   given: SweepDefinition,
   run: Run,
-  isArray: boolean,
+  runCount: number,
   dialect: BatchDialect,
   root: string,
 ): SweepDefinition {
   const definition = convertToSweep({ ...given, resources: withOverrides(given, run.overrides) }, dialect);
   const pinned = { index: String(run.index), repeat: String(run.repeat), job_name: run.name.replace(/[{}]/g, '$&$&') };
   const unlessInTerminal = (text: string): string => `if ! printenv JOBDECK_TERMINAL >/dev/null; then ${text}; fi`;
-  const task = isArray && dialect.taskVariable && { [dialect.taskVariable]: String(run.index) };
+  const task = runCount > 1 && dialect.arrayVariables?.(run.index, runCount);
   return {
     ...definition,
     ...{ table: [], zip: [], exclude: [], repeats: 1, stopOnFailure: false, root },
@@ -92,7 +95,27 @@ export function debugDefinition(
       ...definition.constants,
     },
     env: { ...task, JOBDECK_RUN_INDEX: String(run.index), ...definition.env },
-    setup: lines(unlessInTerminal(NOT_READY), definition.setup, unlessInTerminal(`${READY}; ${WAIT}`)),
+    // It is ready even if its set-up fails, which the command then shows.
+    setup: lines(
+      unlessInTerminal(`${NOT_READY}; trap ${quote(`${READY}; ${WAIT}`)} EXIT`),
+      definition.setup,
+      unlessInTerminal('exit'),
+    ),
+  };
+}
+
+const ONLY_LOADS =
+  /^\s*(#.*|(module|ml|conda|mamba|micromamba|spack|source|\.|export|unset|ulimit|set) [^;&|>`(]*|\w+=[^;&|>`(]*)?$/;
+
+/** The working folder that a debug job has in common with its run, and whether its set-up could change anything there. */
+export function folderInCommon({ workdir = '', setup = '', script }: SweepDefinition, original: SweepDefinition) {
+  const isOwn =
+    /\{(run|files|output|data|err)_dir\}/.test(workdir) ||
+    (workdir.trim() === '' && !/^cd /m.test(`${setup}\n${script}`));
+  if (isOwn) return null;
+  return {
+    folder: workdir || 'the folder that its script enters',
+    isAtRisk: !(original.setup ?? '').split('\n').every((line) => ONLY_LOADS.test(line)),
   };
 }
 

@@ -31,7 +31,11 @@ export function interactiveHandlers(interactive: Interactive): Handlers<typeof I
           await clusters.connect(place.cluster);
           return {
             typed: place.interactive && (await jobs.commandOf(place.interactive)),
-            process: await access.start(place, { label: 'Opening a terminal', terminal, signal, signsInAgain }),
+            process: await access
+              .start(place, { label: 'Opening a terminal', terminal, signal, signsInAgain })
+              .catch(async (error: unknown) => {
+                throw await jobs.explained(place.interactive, error);
+              }),
           };
         },
         replaces,
@@ -46,7 +50,7 @@ export function interactiveHandlers(interactive: Interactive): Handlers<typeof I
     closeTerminal: ({ id }) => terminals.close(id),
 
     startInteractive: ({ cluster, kind, definition }) => jobs.start(clusters.get(cluster), kind, definition),
-    debugRun: ({ sweep, run }) => jobs.debug(sweep, run),
+    debugRun: ({ sweep, run, acceptsSetup }) => jobs.debug(sweep, run, acceptsSetup),
     listInteractive: ({ cluster, fresh }) => jobs.list(clusters.get(cluster), fresh),
     openInteractive: ({ id, signsInAgain }) => openPage(interactive, id, signsInAgain),
 

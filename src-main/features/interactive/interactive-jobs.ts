@@ -1,7 +1,7 @@
 import type { Cluster } from '../clusters/cluster';
 import { childPath } from '../../contract/files';
-import { fieldError, inputError, withoutEscapes } from '../../contract/common';
-import type { InteractiveJob } from '../../contract/interactive';
+import { fieldError, inputError, JobdeckError, withoutEscapes } from '../../contract/common';
+import { ACCEPTS_SETUP, type DebugJob, type InteractiveJob } from '../../contract/interactive';
 import { isFailure } from '../../contract/jobs';
 import { revisionFolder } from '../../schedulers/runner/layout';
 import type { Inspector } from '../details/inspector';
@@ -12,7 +12,7 @@ import { listSweepFolders } from '../sweeps/store/sweep-folder';
 import { runAt, type SweepRecord } from '../sweeps/store/sweep-record';
 import type { Sweeps } from '../sweeps/sweeps';
 import { diagnose } from './cures';
-import { commandFor, debugDefinition, interactiveDefinition, interactiveRoot } from './definitions';
+import { commandFor, debugDefinition, folderInCommon, interactiveDefinition, interactiveRoot } from './definitions';
 
 /** Of the folders that other computers have made, only the newest can hold a job that still runs. */
 const MOST_ADOPTED = 20;
@@ -39,7 +39,7 @@ export class InteractiveJobs {
   }
 
   /** It has the definition and the files that this run had, which a later retry of others may have changed. */
-  async debug(id: string, index: number): Promise<InteractiveJob> {
+  async debug(id: string, index: number, acceptsSetup: boolean): Promise<DebugJob> {
     const { record } = await this.sweeps.get(id);
     const [run, { cluster }] = [runAt(record, index), this.monitors.on(record.cluster)];
     const { definition, filesFolder } = await readManifest(
@@ -47,8 +47,21 @@ export class InteractiveJobs {
       revisionFolder(record.directory, run.revision),
     );
     const { batch } = await cluster.scheduler();
-    const debugged = debugDefinition(definition, run, record.runs.length > 1, batch, await interactiveRoot(cluster));
-    return this.get((await this.sweeps.submitCopy(cluster, debugged, { sweep: record.directory, filesFolder })).id);
+    const debugged = debugDefinition(definition, run, record.runs.length, batch, await interactiveRoot(cluster));
+    const common = folderInCommon(debugged, definition);
+    if (common?.isAtRisk && !acceptsSetup)
+      throw inputError(
+        `The set-up lines would run again in ${common.folder}, where they could change what the run wrote.`,
+        { field: ACCEPTS_SETUP },
+      );
+    const job = await this.get(
+      (await this.sweeps.submitCopy(cluster, debugged, { sweep: record.directory, filesFolder })).id,
+    );
+    return {
+      ...job,
+      warning:
+        common && `It works in ${common.folder}, as the run did. Its command can overwrite what the run wrote there.`,
+    };
   }
 
   /** Newest first. */
@@ -74,6 +87,12 @@ export class InteractiveJobs {
   async refreshed(id: string): Promise<InteractiveJob> {
     await (await this.sweeps.get(id)).refresh(true);
     return this.get(id);
+  }
+
+  /** In place of an error on the way in, why the job has failed, if it has. */
+  async explained(id: string | undefined, error: unknown): Promise<unknown> {
+    const problem = id && (await this.refreshed(id).catch(() => null))?.problem;
+    return problem ? JobdeckError.from(problem) : error;
   }
 
   /** What a terminal in it has ready to run. */

@@ -11,7 +11,7 @@ list_members() {
     # shellcheck disable=SC2046
     set -- $(grep -lszxE -e "$mark" /dev/null "$@")
   done
-  [ $# -eq 0 ] || grep -LszE "^(node_mark|JOBDECK_TERMINAL|${strangers:-node_mark})=" "$@" | cut -d/ -f3
+  [ $# -eq 0 ] || grep -LszE "^((node_mark|${strangers:-node_mark})=|JOBDECK_TERMINAL=${marks%% *}\$)" "$@" | cut -d/ -f3
 }
 
 # The one with the most variables is furthest into the script. Those in a container count only if there is no other.
@@ -53,7 +53,8 @@ if [ -n "$ready" ]; then
 fi
 # What is done here is no part of the run's samples, and must not write to its logs.
 unset JOBDECK_MARK JOBDECK_OPEN_LOGS JOBDECK_FUNCTIONS BASH_ENV OLDPWD SHLVL
-export JOBDECK_TERMINAL=yes
+# It names the job, since one that is submitted from here inherits it.
+export JOBDECK_TERMINAL="${marks%% *}"
 
 # A scheduler ends what is in a job with it.
 if [ -n "$is_unconfined" ] && [ -n "$variables" ]; then

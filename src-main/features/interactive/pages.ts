@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { text } from 'node:stream/consumers';
-import { failure, inputError, JobdeckError } from '../../contract/common';
+import { failure, inputError } from '../../contract/common';
 import { servesPage } from '../../contract/interactive';
 import type { Access } from './access';
 import type { Forwards } from './forwards';
@@ -42,13 +42,12 @@ export async function openPage(
       if (!probe) continue;
       probe.end().resume();
       const { localPort } = await forwards.open(address, target);
-      return `http://127.0.0.1:${localPort}/${kind === 'jupyter' ? 'lab' : ''}?token=${token}`;
+      return `http://127.0.0.1:${localPort}/${kind === 'jupyter' ? 'lab' : ''}${token && `?token=${token}`}`;
     }
     throw failure(`${name} has not answered within ${PATIENCE_MS / 1000} s.`, {
       hint: 'Look at its log. It may still be starting.',
     });
   } catch (error) {
-    const { problem } = await jobs.refreshed(id).catch(() => ({ problem: null }));
-    throw problem ? JobdeckError.from(problem) : error;
+    throw await jobs.explained(id, error);
   }
 }

@@ -15,6 +15,7 @@ import { convertToSweep } from './plan/from-script';
 import { openDefinition, openScript } from './plan/open-definition';
 import { newTicket, pageOf, planNew, previewOf } from './plan/plan-on-cluster';
 import type { SweepPlan } from './plan/planner';
+import { spaceOf } from './plan/search-space';
 import { listSnapshot } from './plan/snapshot';
 import { formatSweepFile } from './plan/sweep-file';
 import { runFiles } from './results/run-files';
@@ -24,6 +25,9 @@ import { fromFolder } from '../../platform/storage/user-file';
 import { Journal } from './store/journal';
 import type { LiveSweep } from './live-sweep';
 import { hasOutdatedSnapshot, planRevision } from './submit/revision';
+import { revisionFolder } from '../../schedulers/runner/layout';
+import { readManifest } from './store/manifest';
+import { runAt } from './store/sweep-record';
 import { measureFolder } from './store/sweep-folder';
 import type { Sweeps } from './sweeps';
 
@@ -83,13 +87,25 @@ export function sweepHandlers({ home, clusters, sweeps, monitors, transfers }: P
         await live.refresh(false);
         const { search, ...rest } = live.record.definition;
         if (!search) throw inputError(`The sweep ${sweep} is no search.`, { hint: 'Add values to it instead.' });
+        const each = spaceOf(live.record.definition).variants.length;
+        if (runs < each) throw inputError(`Each configuration takes ${each} runs, so give it at least as many.`);
         const definition = { ...rest, search: { ...search, runs: (live.summary().search?.runs ?? 0) + runs } };
         await live.revise({ token: newTicket().token, retry: [], overrides: {}, freshFiles: false, definition });
       }),
     submitExample: async () => sweeps.submit(clusters.get(LOCAL_CLUSTER), (await listExamples())[0]?.definition),
     listSweeps: () => sweeps.list(),
     getSweep: async ({ sweep }) => (await sweeps.get(sweep)).full(),
-    getDefinition: async ({ sweep }) => results.definitionOf(await recordOf(sweep)),
+    getDefinition: async ({ sweep, run }) => {
+      const record = await recordOf(sweep);
+      const [latest, token] = [record.revisions.at(-1) ?? '', run === undefined ? null : runAt(record, run).revision];
+      if (token === null || record.sources[token]?.digest === record.sources[latest]?.digest)
+        return results.definitionOf(record);
+      const { definition } = await readManifest(
+        clusters.get(record.cluster).link,
+        revisionFolder(record.directory, token),
+      );
+      return results.definitionOf({ ...record, definition });
+    },
     refreshSweep: ({ sweep, askScheduler, send }) => sweepAfter(sweep, (live) => live.refresh(askScheduler, send)),
     resumeSweep: ({ sweep }) => sweeps.resume(sweep),
     cancelSweep: ({ sweep, runs }) => sweepAfter(sweep, (live) => live.cancel(runs)),
@@ -110,7 +126,8 @@ export function sweepHandlers({ home, clusters, sweeps, monitors, transfers }: P
       await results.remove(sweep);
     },
 
-    readResults: async ({ sweep, fetch, reduce }) => results.read(await recordOf(sweep), fetch, reduce),
+    readResults: async ({ sweep, fetch, reduce, like = sweep }) =>
+      results.read(await recordOf(sweep), fetch, reduce, await recordOf(like)),
     previewResults: async ({ sweep, run, spec }) => results.preview(await recordOf(sweep), run, spec),
     setResultSpec: async ({ sweep, spec }) => results.setSpec(await recordOf(sweep), spec),
     setObjective: async ({ sweep, objective }) => results.setObjective(await recordOf(sweep), objective),

@@ -237,7 +237,7 @@ export class LiveSweep {
     const gapMs = (await monitor.cluster.scheduler()).pool ? 0 : STEERING_GAP_MS / (this.active ? 1 : 5);
     if (!isAsked && Date.now() - this.steeredAt < gapMs) return;
     const evidence = await this.around.results.evidenceOf(this.record);
-    const { reasons, notice } = earlyStop ? runsToPrune(this.record.runs, objective, earlyStop, evidence) : {};
+    const { reasons, notice } = earlyStop ? runsToPrune(this.record, objective, earlyStop, evidence) : {};
     if (notice && !this.record.notices.includes(notice))
       await this.adopt({ ...this.record, notices: [...this.record.notices, notice] });
     if (reasons?.size) {

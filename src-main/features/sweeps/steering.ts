@@ -1,9 +1,10 @@
 // What a sweep does about its runs' results: it stops hopeless runs, and lets a search add more or pause.
 import { isFailure } from '../../contract/jobs';
-import { plural } from '../../contract/common';
+import { groupBy, plural } from '../../contract/common';
 import { formatNumber, goalOf, type EarlyStop, type Objective, type Run } from '../../contract/sweeps';
-import { curveOf, divergenceOf, type Evidence } from './results/objective';
+import { curveOf, divergenceOf, movingCounterIn, type Evidence } from './results/objective';
 import { parseDefinition } from './plan/definition';
+import { averagedNames } from './plan/expand';
 import type { Results } from './results/results';
 import type { RunValues } from './results/run-values';
 import { hopelessAmong, type Curve } from './search/early-stop';
@@ -26,6 +27,8 @@ export function mayAddRuns(sweep: SweepRecord): boolean {
 
 function lacking(name: string, values: (RunValues | undefined)[]): string {
   const names = [...new Set(values.flatMap((own) => own?.columns.map((column) => column.name) ?? []))];
+  const { last } = values.flatMap((own) => own?.columns ?? []).find((column) => column.name === name) ?? {};
+  if (typeof last === 'string') return `"${name}" as "${last}", which is no number`;
   if (names.length === 0) return `no "${name}", nor any other value`;
   const shown = names.slice(0, NAMES_SHOWN).join(', ') + (names.length > NAMES_SHOWN ? ' and more' : '');
   return `no "${name}". They print ${shown}`;
@@ -40,7 +43,9 @@ function reasonToPause(sweep: SweepRecord, objective: Objective, { values, losse
     recent.filter(({ state }) => state === 'completed'),
     recent.filter(({ state }) => isFailure(state)),
   ];
-  const hasObjective = values.some((own) => own?.columns.some((column) => column.name === name));
+  const hasObjective = values.some(
+    (own) => divergenceOf(own, name) ?? own?.columns.some((column) => column.name === name && column.min !== null),
+  );
   if (!hasObjective && losses.size === 0 && completed.length > 0)
     return `The runs that have finished print ${lacking(name, values)}`;
   if (failed[0] && stopOnFailure) return `Run ${failed[0].index} has failed`;
@@ -60,29 +65,36 @@ export function pauseOf(sweep: SweepRecord, objective: Objective, evidence: Evid
 
 /** The runs to stop, each with its reason, and a notice if the rule has nothing to go by. */
 export function runsToPrune(
-  runs: Run[],
+  { runs, sources, definition }: SweepRecord,
   objective: Objective,
   rule: EarlyStop,
   { values }: Evidence,
 ): { reasons: Map<Run, string>; notice: string | undefined } {
   const { name, sign } = goalOf(objective);
-  const curves = runs.flatMap((run): (Curve & { run: Run; step: string })[] => {
+  const step = rule.step ?? movingCounterIn(values);
+  const curves = runs.flatMap((run): (Curve & { run: Run })[] => {
     const [own, { state }] = [values[run.index], run];
-    const curve = own && curveOf(own, name, rule.step);
-    if (!curve || (state !== 'running' && state !== 'completed' && state !== 'pruned')) return [];
-    return [{ run, state, step: curve.step, points: curve.points.map(([at, value]) => [at, sign * value]) }];
+    const points = own && curveOf(own, name, step);
+    if (!points || (state !== 'running' && state !== 'completed' && state !== 'pruned')) return [];
+    return [{ run, state, points: points.map(([at, value]) => [at, sign * value]) }];
   });
+  // Other code, or another seed or fold, may have higher values throughout.
+  const averaged = averagedNames(definition, objective.over);
+  const fields = groupBy(curves, ({ run }) =>
+    JSON.stringify([sources[run.revision]?.digest, averaged.map((own) => run.parameters[own])]),
+  );
   const reasons = new Map<Run, string>();
-  for (const [{ run, step }, verdict] of hopelessAmong(curves, rule)) {
+  for (const [{ run }, verdict] of [...fields.values()].flatMap((field) => [...hopelessAmong(field, rule)])) {
     const [best, median] = [verdict.best, verdict.median].map((loss) => formatNumber(sign * loss));
     const rivals = `the median of ${verdict.others} other runs was ${median ?? ''}`;
-    if (!run.wasPruned)
-      reasons.set(run, `By ${step} ${verdict.step}, its best ${name} was ${best ?? ''}, and ${rivals}`);
+    reasons.set(run, `By ${step ?? 'report'} ${verdict.step}, its best ${name} was ${best ?? ''}, and ${rivals}`);
   }
-  for (const run of runs)
+  for (const run of runs) {
     if (run.state === 'running' && divergenceOf(values[run.index], name)) reasons.set(run, `Its ${name} became NaN`);
+    if (run.wasPruned) reasons.delete(run);
+  }
   const isBlind = runs.some(({ state }) => state === 'completed') && curves.every(({ points }) => points.length === 0);
-  const missing = curves.length > 0 ? name : (rule.step ?? 'step');
+  const missing = curves.length > 0 ? name : (step ?? 'step');
   const notice = isBlind ? `No run can be stopped early, since they print ${lacking(missing, values)}` : undefined;
   return { reasons, notice };
 }

@@ -9,7 +9,7 @@ import { dataFolder } from '../../platform/storage/data-folder';
 import { jobIds, portNumber } from './arguments';
 import { attach, signingInIfNeeded } from './attach';
 import { clusterCommand } from './command';
-import { note, print } from './output';
+import { note, print, warn } from './output';
 import { interrupted, withSession, type Session } from './session';
 
 const JOB_CHECK_MS = 60_000;
@@ -43,6 +43,9 @@ async function forward(
   );
   const url = `http://127.0.0.1:${opened.localPort}/`;
   session.show({ ...opened, url }, () => print(`${url} leads to port ${port} of job ${job}. Ctrl-C stops it.`));
+  const probe = await session.interactive.tunnels.connect({ cluster, job }, { port }).catch(() => null);
+  if (probe) probe.end().resume();
+  else warn([`Nothing answers on port ${port} of that job yet.`]);
   await keepForwarding(session, cluster, job);
 }
 

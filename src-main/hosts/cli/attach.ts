@@ -3,7 +3,7 @@ import { failure, toProblem } from '../../contract/common';
 import { SIGNS_IN_AGAIN, type Place, type TerminalSize } from '../../contract/interactive';
 import { typeAtPrompt } from '../../features/interactive/terminals';
 import { note } from './output';
-import { ExitStatus, type Session } from './session';
+import { ExitStatus, interruptibly, type Session } from './session';
 
 /** A command asks for just one thing, so a second sign-in needs no question of its own. */
 export async function signingInIfNeeded<Value>(work: (signsInAgain: boolean) => Promise<Value>): Promise<Value> {
@@ -17,7 +17,15 @@ export async function signingInIfNeeded<Value>(work: (signsInAgain: boolean) => 
 }
 
 /** Runs a shell or a command there on this program's own input and output, and ends with its exit status. */
-export async function attach({ interactive }: Session, place: Place, command: string[] = []): Promise<void> {
+export const attach = (session: Session, place: Place, command: string[] = []): Promise<void> =>
+  interruptibly((signal) => runAttached(session, place, command, signal));
+
+async function runAttached(
+  { interactive }: Session,
+  place: Place,
+  command: string[],
+  signal: AbortSignal,
+): Promise<void> {
   const { stdin, stdout, stderr } = process;
   const size = (): TerminalSize => ({ columns: stdout.columns || 80, rows: stdout.rows || 24 });
   const terminal = stdin.isTTY && stdout.isTTY ? size() : undefined;
@@ -25,8 +33,12 @@ export async function attach({ interactive }: Session, place: Place, command: st
     place.interactive && command.length === 0 ? await interactive.jobs.commandOf(place.interactive) : undefined;
   const label = command.length > 0 ? 'Starting the command' : 'Opening a terminal';
   const far = await signingInIfNeeded((signsInAgain) =>
-    interactive.access.start(place, { label, command, terminal, signsInAgain }),
-  );
+    interactive.access.start(place, { label, command, terminal, signsInAgain, signal }),
+  ).catch(async (error: unknown) => {
+    const cause = await interactive.jobs.explained(place.interactive, error);
+    if (cause !== error) note(toProblem(cause).output ?? '');
+    throw cause;
+  });
   const resize = (): void => far.resize(size());
   if (terminal) {
     stdin.setRawMode(true);
@@ -42,10 +54,12 @@ export async function attach({ interactive }: Session, place: Place, command: st
     from?.pipe(to, { end: false }) ? finished(from, { writable: false }).catch(() => undefined) : [],
   );
   const status = await far.ended;
-  await Promise.all(drained);
-  if (terminal) stdin.setRawMode(false);
+  // After a hang-up there is no terminal to write to.
+  if (!signal.aborted) await Promise.all(drained);
+  if (terminal) stdin.on('error', () => undefined).setRawMode(false);
   stdout.off('resize', resize);
   stdin.unpipe(far.input).pause();
-  if (status === null) throw failure('The connection was lost.');
+  if (status === null)
+    throw failure(`The connection was lost${(place.job ?? place.interactive) ? ', or the job has ended' : ''}.`);
   if (status !== 0) throw new ExitStatus(status);
 }

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { epochSeconds, failure, formatDuration, JobdeckError, toProblem } from '../../contract/common';
-import { servesPage, type InteractiveJob } from '../../contract/interactive';
+import { epochSeconds, failure, formatDuration, inputError, JobdeckError, toProblem } from '../../contract/common';
+import { ACCEPTS_SETUP, servesPage, type InteractiveJob } from '../../contract/interactive';
 import { readSweepFile } from '../../features/sweeps/plan/sweep-file';
 import { scaled } from '../../features/sweeps/track/pauses';
 import { openBrowser } from '../../platform/open-address';
@@ -13,7 +13,7 @@ import { attach, signingInIfNeeded } from './attach';
 import { clusterCommand } from './command';
 import { hasDisplay } from './launch-window';
 import { note, print, printTable, shortList, warn } from './output';
-import { withSession, type Session } from './session';
+import { interruptibly, withSession, type Session } from './session';
 import { connectFor } from './sweep-session';
 
 const PAUSES_MS = { first: scaled(1000), last: scaled(30_000) };
@@ -58,6 +58,8 @@ async function list(session: Session, name: string | undefined): Promise<void> {
       warn([`${own} was not asked: ${toProblem(error).message}`]);
       return known;
     };
+    if (!asks && remote.some(({ id }) => id === cluster))
+      note(`For what other computers have started on ${own}, add: -c ${own}`);
     jobs.push(...(asks ? await ask().catch(stale) : known));
   }
   session.show(jobs, () =>
@@ -80,10 +82,14 @@ async function connectTo(session: Session, id: string, name: string | undefined)
   const remote = clusters.filter(({ ssh }) => ssh);
   const where = name ?? (remote.length === 1 ? remote[0]?.name : undefined);
   if (where && !(await isKnown())) await api.listInteractive({ cluster: await session.connect(where), fresh: true });
+  if (!(await isKnown()))
+    throw inputError(`There is no interactive job "${id}".`, {
+      hint: 'If another computer has started it, name its cluster with -c.',
+    });
   await connectFor(session, id);
 }
 
-async function untilRunning({ interactive }: Session, id: string): Promise<InteractiveJob> {
+async function untilRunning({ interactive }: Session, id: string, signal: AbortSignal): Promise<InteractiveJob> {
   let said = '';
   for (let pause = PAUSES_MS.first; ; pause = Math.min(pause * 1.5, PAUSES_MS.last)) {
     const job = await interactive.jobs.refreshed(id);
@@ -93,14 +99,14 @@ async function untilRunning({ interactive }: Session, id: string): Promise<Inter
     }
     if (job.ended) throw failure(`${id} has ended as ${job.state}.`);
     if (job.state === 'running') return job;
-    const news = `${id} is ${job.state}${job.reason ? ` (${job.reason})` : ''}. Ctrl-C leaves it in the queue.`;
+    const news = `${id} is ${job.state}${job.reason ? ` (${job.reason})` : ''}.`;
     if (news !== said) note((said = news));
-    await delay(pause);
+    await delay(pause, null, { signal });
   }
 }
 
 async function open(session: Session, id: string, command: string[] = []): Promise<void> {
-  const { cluster, jobId, kind, endsAt, warnsAt } = await untilRunning(session, id);
+  const { cluster, jobId, kind, endsAt, warnsAt } = await interruptibly((signal) => untilRunning(session, id, signal));
   const warnOfEnd = (): boolean =>
     process.stderr.write(
       `\r\njobdeck: ${id} ends in ${formatDuration(Math.max(0, (endsAt ?? 0) - epochSeconds()))}. Save your work.\r\n`,
@@ -154,22 +160,35 @@ export function addInteractiveCommands(program: Command): void {
   );
 }
 
+interface DebugOptions {
+  run: number;
+  keep?: boolean;
+  yes?: boolean;
+}
+
+async function debug(session: Session, sweep: string, line: string[], { run, keep, yes }: DebugOptions): Promise<void> {
+  await connectFor(session, sweep);
+  const { id, warning } = await session.api.debugRun({ sweep, run, acceptsSetup: yes }).catch((error: unknown) => {
+    const problem = toProblem(error);
+    throw problem.field === ACCEPTS_SETUP ? JobdeckError.from({ ...problem, hint: 'To go ahead, add --yes.' }) : error;
+  });
+  warn(warning ? [warning] : []);
+  try {
+    await open(session, id, line);
+  } finally {
+    // After a lost link, it can be opened again.
+    if (!keep) await session.api.cancelSweep({ sweep: id }).catch(() => undefined);
+  }
+}
+
 export function addDebugCommand(group: Command): void {
   group
     .command('debug <id> [command...]')
     .description("open a terminal in a new job with a run's resources, set-up and files")
     .requiredOption('--run <number>', 'which run', wholeNumber)
     .option('--keep', 'leave the job running when the terminal ends')
-    .action((sweep: string, line: string[], { run, keep }: { run: number; keep?: boolean }) =>
-      withSession(group, async (session) => {
-        await connectFor(session, sweep);
-        const { id } = await session.api.debugRun({ sweep, run });
-        try {
-          await open(session, id, line);
-        } finally {
-          // After a lost link, it can be opened again.
-          if (!keep) await session.api.cancelSweep({ sweep: id }).catch(() => undefined);
-        }
-      }),
+    .option('--yes', 'run its set-up lines even in a folder that holds what the run wrote')
+    .action((sweep: string, line: string[], options: DebugOptions) =>
+      withSession(group, (session) => debug(session, sweep, line, options)),
     );
 }

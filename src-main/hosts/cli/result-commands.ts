@@ -20,7 +20,7 @@ import {
   resultCsv,
   resultRecords,
 } from '../../contract/sweeps';
-import type { Compared, ResultCell } from '../../contract/sweeps';
+import type { Compared, Objective, ResultCell } from '../../contract/sweeps';
 import { fromFolder } from '../../platform/storage/user-file';
 import { listed, RUNS_OPTION, wholeNumber } from './arguments';
 import { print, printTable, warn } from './output';
@@ -45,6 +45,7 @@ async function tableOf(
   id: string,
   reduce: ResultOptions['reduce'],
   way: object = {},
+  like = id,
 ): Promise<Compared> {
   const { api } = session;
   const { results: earlier } = await api.getDefinition({ sweep: id });
@@ -52,7 +53,7 @@ async function tableOf(
   const unreachable = await connectFor(session, id)
     .then(() => api.refreshSweep({ sweep: id }))
     .then(({ problem: doubt }) => (warn(doubt ? [doubt.message] : []), null), toProblem);
-  const table = await api.readResults({ sweep: id, reduce, fetch: unreachable === null });
+  const table = await api.readResults({ sweep: id, reduce, like, fetch: unreachable === null });
   const problem = unreachable ?? table.problem;
   if (problem?.field !== undefined) await api.setResultSpec({ sweep: id, spec: earlier });
   if (problem && (problem.field !== undefined || !table.columns.some(({ role }) => role === 'value')))
@@ -67,8 +68,9 @@ async function results(session: Session, ids: string[], { csv, reduce, group, ..
   const [first = '', ...others] = new Set(ids);
   for (const sweep of ids) await session.api.getSweep({ sweep });
   if (csv && session.json) throw inputError('Choose one of --csv and --json.');
+  if (reduce === 'best') await objectiveOf(session, first);
   const parts: [Compared, ...Compared[]] = [await tableOf(session, first, reduce, way)];
-  for (const id of others) parts.push(await tableOf(session, id, reduce, way));
+  for (const id of others) parts.push(await tableOf(session, id, reduce, way, first));
   const joined = joinResults(parts);
   const table = group ? groupResults(joined, group) : joined;
   const left = parts.flatMap(({ sweep }) => sweep.runs).filter(({ state }) => group && state !== 'completed').length;
@@ -82,23 +84,28 @@ async function results(session: Session, ids: string[], { csv, reduce, group, ..
   );
 }
 
-async function best(session: Session, id: string, { top }: { top?: number }): Promise<void> {
+async function objectiveOf(session: Session, id: string): Promise<Objective> {
   const { objective } = await session.api.getDefinition({ sweep: id });
   if (!objective)
     throw inputError(`The sweep ${id} has no objective, so no run is the best.`, {
       hint: 'Give its file one, as in objective: { minimize: val_loss }, or choose "Best is" beside its chart.',
     });
+  return objective;
+}
+
+async function best(session: Session, id: string, { top }: { top?: number }): Promise<void> {
+  const objective = await objectiveOf(session, id);
   const { table } = await tableOf(session, id, 'best');
   const [{ name }, all] = [goalOf(objective), rank(table, objective)];
   const ranked = all.slice(0, top ?? (session.json ? undefined : RANKS_SHOWN));
   const printed = table.columns.flatMap((column) => (column.role === 'value' ? column.name : []));
-  const missing = ranked[0]?.missing ?? 0;
+  const left = ranked[0]?.missing ?? 0;
   warn([
     ...table.warnings,
     ...(all.length === 0
       ? [`No run has completed with a value of ${name}. They print: ${printed.join(', ') || 'nothing'}.`]
       : []),
-    ...(missing > 0 ? [`The mean of the best leaves out ${plural(missing, 'run')} without a result.`] : []),
+    ...(left > 0 ? [`The mean of the best leaves out ${plural(left, 'run')} without a result.`] : []),
   ]);
   const hasRevisions = new Set(all.map(({ revision }) => revision)).size > 1;
   const shown = (cell: ResultCell): ResultCell => (typeof cell === 'number' ? Number(cell.toPrecision(6)) : cell);
@@ -113,8 +120,14 @@ async function best(session: Session, id: string, { top }: { top?: number }): Pr
         ...Object.keys(all[0]?.values ?? {}),
         ...(hasRevisions ? ['REVISION'] : []),
       ],
-      ranked.map(({ parameters, mean, deviation, runs, values, revision }, index) => [
-        ...[index + 1, ...Object.values(parameters), shown(mean), shown(deviation), describeIndices(runs)],
+      ranked.map(({ parameters, mean, deviation, runs, missing, values, revision }, index) => [
+        ...[
+          index + 1,
+          ...Object.values(parameters),
+          shown(mean),
+          shown(deviation),
+          describeIndices(runs) + (missing > 0 ? ` (${missing} missing)` : ''),
+        ],
         ...[...Object.values(values).map(shown), ...(hasRevisions ? [revision] : [])],
       ]),
     ),

@@ -20,8 +20,25 @@ export class ExitStatus extends Error {
   }
 }
 
-export const interrupted = (): Promise<unknown> =>
-  Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
+export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export const interrupted = (): Promise<unknown> => Promise.race(SIGNALS.map((signal) => once(process, signal)));
+
+/** Runs work that ends in good order when the signal tells it to. The command then exits as an interrupted one does. */
+export async function interruptibly<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+  const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  for (const signal of SIGNALS) process.once(signal, abort);
+  try {
+    const value = await work(stop.signal);
+    stop.signal.throwIfAborted();
+    return value;
+  } catch (error) {
+    throw stop.signal.aborted ? new ExitStatus(130) : error;
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, abort);
+  }
+}
 
 /** What one command works with: the core, the terminal for its prompts, and the chosen kind of output. */
 export class Session {

@@ -2,10 +2,8 @@ import { constants } from 'node:os';
 import { describeUnfinished, type Sweep, type SweepDefinition } from '../../contract/sweeps';
 import { newTicket, sweepId } from '../../features/sweeps/plan/plan-on-cluster';
 import { note } from './output';
-import type { Session } from './session';
+import { SIGNALS, type Session } from './session';
 import { choose } from './terminal-prompts';
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export const AGAIN_OPTION = ['--again', 'make a new sweep even if the same one was interrupted'] as const;
 

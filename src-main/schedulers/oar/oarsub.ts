@@ -52,6 +52,7 @@ export const oarBatch: BatchDialect = {
   sampling: oarSampling,
   directivePrefix: '#OAR',
   scripts: oarScripts,
+  arrayVariables: (index) => ({ OAR_ARRAY_INDEX: String(index + 1) }),
   runVariables: ({ name, workdir }) =>
     variablesAmong({
       OAR_JOB_NAME: name,

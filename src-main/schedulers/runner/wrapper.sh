@@ -154,6 +154,7 @@ if env --default-signal=INT --version >/dev/null 2>&1; then jd_launcher='env --d
 { read -r jd_interpreter && read -r jd_line; } <script.sh
 (
   trap - INT QUIT
+  unset JOBDECK_TERMINAL
   JOBDECK_ATTEMPT=$((jd_starts + 1))
   export JOBDECK_RUN_DIR="$jd_run" JOBDECK_RUN_INDEX="$jd_index" JOBDECK_MARK="$jd_mark" JOBDECK_ATTEMPT
   export PYTHONUNBUFFERED="${PYTHONUNBUFFERED-1}"

@@ -95,6 +95,13 @@ export function slurmBatch(environment: Environment, release: number): BatchDial
     directivePrefix: '#SBATCH',
     scripts: slurmScripts(environment),
     taskVariable: 'SLURM_ARRAY_TASK_ID',
+    arrayVariables: (index, count) =>
+      Object.fromEntries(
+        Object.entries({ ID: index, COUNT: count, MIN: 0, MAX: count - 1, STEP: 1 }).map(([name, value]) => [
+          `SLURM_ARRAY_TASK_${name}`,
+          String(value),
+        ]),
+      ),
     runVariables: ({ name, submitFolder }) => variablesAmong({ SLURM_JOB_NAME: name, SLURM_SUBMIT_DIR: submitFolder }),
     commands: { scancel: ownJob, scontrol: ownJob },
     checkSweep,

@@ -43,8 +43,8 @@
       text = (row: Row) => shown(value(row)),
     ) => ({ label, value, text });
     const isMean = ranked.some(({ runs, missing }) => runs.length + missing > 1);
-    const countOf = ({ runs, missing }: Row): string =>
-      `${runs.length}${missing > 0 ? ` of ${runs.length + missing}` : ''}`;
+    const countOf = ({ runs, missing, isFlattered }: Row): string =>
+      `${runs.length}${missing > 0 ? ` of ${runs.length + missing}` : ''}${isFlattered ? ', the best' : ''}`;
     return [
       field('Rank', ({ place }) => place),
       field(name, ({ mean }) => mean),

@@ -3,6 +3,8 @@ import type { ChartModel } from './chart-model';
 
 export const SCALINGS = { 'speed-up': 'Speed-up', efficiency: 'Parallel efficiency', weak: 'Weak-scaling efficiency' };
 
+const RATE = /bandwidth|throughput|flops|fps|per_s|(b|bytes)[_/]s(ec)?$|\/s$/i;
+
 /** Whether the axis can be a number of processors. */
 export const mayScale = ({ setup: { kind, x, isScatter }, xs }: ChartModel): boolean =>
   kind === 'lines' &&
@@ -18,7 +20,7 @@ export function scalingOf({ xs, lines, setup }: ChartModel, { baseline = '', bas
   return {
     baseline: xs.includes(baseline) ? baseline : (xs[0] ?? ''),
     line: lines.length > 1 ? lines.find(({ label }) => label === baselineLine) : undefined,
-    isRate: isRate ?? setup.best === 'highest',
+    isRate: isRate ?? (setup.best ? setup.best === 'highest' : RATE.test(setup.y.name)),
   };
 }
 
@@ -55,6 +57,7 @@ export function withScaling(model: ChartModel, choices: ChartChoices): ChartMode
     best: null,
     notes: [
       ...model.notes,
+      `The baseline is taken as exact, and ${setup.y.name} as ${isRate ? 'a rate' : 'a time'}.`,
       ...(lines.length < model.lines.length ? [`Lines without a value at ${against} are left out.`] : []),
     ],
   };

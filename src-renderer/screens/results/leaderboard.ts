@@ -11,6 +11,7 @@ export function progressOf(ranked: Ranked[], runs: Run[], objective: Objective):
   const { name, sign } = goalOf(objective);
   const start = runs.reduce((first, { startedAt }) => Math.min(first, startedAt ?? Infinity), Infinity);
   const points = ranked
+    .filter(({ isFlattered }) => !isFlattered)
     .map(({ runs: own, mean }) => ({
       x: own.reduce((last, index) => Math.max(last, runs[index]?.endedAt ?? start), start) - start,
       y: mean,

@@ -14,7 +14,7 @@ export async function readResults(
   const read = async (one: string): Promise<Compared> => {
     const [sweep, table] = await Promise.all([
       api.getSweep({ sweep: one }),
-      api.readResults({ sweep: one, fetch, reduce }),
+      api.readResults({ sweep: one, fetch, reduce, like: id }),
     ]);
     return {
       sweep,

@@ -3,10 +3,13 @@
   import { isFailure } from '$contract/jobs';
   import type { Run, RunAttempt } from '$contract/sweeps';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
+  import { toProblem } from '$contract/common';
+  import { ACCEPTS_SETUP } from '$contract/interactive';
   import { api } from '../../state/core';
   import { interactive } from '../../state/interactive.svelte';
   import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
+  import Confirm from '../../ui/Confirm.svelte';
   import DetailPane from '../../ui/DetailPane.svelte';
   import FactList from '../../ui/FactList.svelte';
   import { formatInstant, formatSpan, describeParameters } from '../../ui/format';
@@ -38,11 +41,19 @@
 
   const runningJob = $derived(run.state === 'running' ? run.jobId : null);
   const isInteractive = $derived(interactive.on(cluster).some(({ id }) => id === sweep));
+  let setupRisk = $state<string | null>(null);
   let isStartingDebug = $state(false);
 
-  async function debug(): Promise<void> {
+  async function debug(acceptsSetup = false): Promise<void> {
     isStartingDebug = true;
-    await api.debugRun({ sweep, run: run.index }).then((started) => interactive.follow(started), toasts.report);
+    try {
+      const started = await api.debugRun({ sweep, run: run.index, acceptsSetup });
+      if (started.warning) toasts.say(started.warning);
+      interactive.follow(started);
+    } catch (error) {
+      if (toProblem(error).field === ACCEPTS_SETUP) setupRisk = toProblem(error).message;
+      else toasts.report(error);
+    }
     isStartingDebug = false;
   }
 
@@ -81,9 +92,9 @@
     {/if}
     {#if runningJob}<ConnectMenu {cluster} job={runningJob} />{/if}
     {#if !isInteractive && (runningJob || earlier > 0)}
-      <Button icon={Bug} label="Debug this run" busy={isStartingDebug} onclick={debug} />
+      <Button icon={Bug} label="Debug this run" busy={isStartingDebug} onclick={() => debug()} />
     {:else if !isInteractive}
-      <Button icon={Bug} busy={isStartingDebug} onclick={debug}>Debug this run</Button>
+      <Button icon={Bug} busy={isStartingDebug} onclick={() => debug()}>Debug this run</Button>
     {/if}
   {/snippet}
   {#snippet children(tab)}
@@ -128,6 +139,17 @@
     {/key}
   {/snippet}
 </DetailPane>
+{#if setupRisk}
+  <Confirm
+    title="Run its set-up again?"
+    confirmLabel="Debug it there"
+    keepLabel="Leave it"
+    onconfirm={() => debug(true)}
+    onclose={() => (setupRisk = null)}
+  >
+    <p>{setupRisk}</p>
+  </Confirm>
+{/if}
 
 <style>
   p {

@@ -75,8 +75,8 @@
   const stale = $derived(Boolean(sweep.problem) || (open.length > 0 && cluster.link.state !== 'online'));
   $effect(() => void lastViews.set(id, view));
 
-  function withDefinition(use: (definition: SweepDefinition) => unknown): void {
-    api.getDefinition({ sweep: id }).then(use).catch(toasts.report);
+  function withDefinition(use: (definition: SweepDefinition) => unknown, run?: number): void {
+    api.getDefinition({ sweep: id, run }).then(use).catch(toasts.report);
   }
 
   const retry = (runs: Run[], failuresOnly = false): void =>
@@ -105,8 +105,9 @@
     );
 
   const cloneOne = (ranked: Ranked): void =>
-    withDefinition((definition) =>
-      cloneInForm(cluster.id, pinnedTo(definition, ranked), `run ${ranked.runs[0] ?? 0} of ${id}`),
+    withDefinition(
+      (definition) => cloneInForm(cluster.id, pinnedTo(definition, ranked), `run ${ranked.runs[0] ?? 0} of ${id}`),
+      ranked.runs[0],
     );
 
   const revise = (): void =>

@@ -94,7 +94,7 @@ echo "TensorBoard at http://localhost:${port}/" >&2; python3 -m http.server -b 1
   await deck.button('Debug this run').click();
   await shows('script.sh"');
   await page.keyboard.press('Enter');
-  await shows(/rate 0\.1\s*yes/);
+  await shows(/rate 0\.1\s*SLURM_JOB_ID=/);
   await expect(page.getByRole('group', { name: /^127\.0\.0\.1:/ })).toContainText(`to port ${port} of job`);
   await audit(page, 'debugging');
 });

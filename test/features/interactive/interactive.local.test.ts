@@ -1,7 +1,8 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { CLI } from '../../support/paths';
 import { Cli } from '../../support/cli';
-import { openApp, problemOf, writeIn } from '../../support/fixtures';
+import { openApp, problemOf, scratch, writeIn } from '../../support/fixtures';
 import { openTerminal } from '../../support/terminals';
 import { open } from '../../support/this-computer';
 
@@ -71,6 +72,22 @@ test('"sweep debug" has the command typed on a real terminal, and stops its job 
   debugging.child.stdin.write('; exit 4\r');
   expect(await debugging.done).toMatchObject({ status: 4, stdout: expect.stringContaining('rate is 2') });
   await expect.poll(() => cli.json('interactive', 'list')).toMatchObject([{ kind: 'debug', state: 'cancelled' }]);
+});
+
+test('a debug job asks before a set-up touches what the run wrote, outlasts its failure, and ends on a signal', async () => {
+  const { cli, submit, wait } = await open();
+  const workdir = scratch();
+  const { id } = await wait(
+    (await submit({ workdir, setup: 'rm -f result; [ ! -e seen ] || exit 3', script: 'touch result seen' })).id,
+  );
+  const debug = ['sweep', 'debug', id, '--run', '0'];
+  expect(await cli.run(...debug)).toMatchObject({ status: 2, stderr: expect.stringContaining('--yes') });
+  expect(existsSync(`${workdir}/result`)).toBe(true);
+  const debugging = cli.start(...debug, '--yes', '--', 'echo inside; exec sleep 200');
+  await expect.poll(() => debugging.seen.stdout).toBe('inside\n');
+  debugging.child.kill('SIGHUP');
+  expect(await debugging.done).toMatchObject({ status: 130, stderr: expect.stringContaining('can overwrite') });
+  await expect.poll(() => cli.json('interactive', 'list')).toMatchObject([{ state: 'cancelled' }]);
 });
 
 test('wrong input is refused by name', async () => {

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { signalAll } from '../../lab/sshd';
 import { Cli } from '../../support/cli';
@@ -30,7 +31,8 @@ overBothTransports(({ openBox }) => {
     terminal.seen.confirms = false;
     await terminal.type('yes\r');
     await expect.poll(() => terminal.seen.end).toBeGreaterThan(100_000);
-    for (let poll = 0; poll < 5; poll++) await opened.use();
+    // Long enough for every buffer on the way to fill.
+    for (let poll = 0; poll < 8; poll++) await delay(250).then(() => opened.use());
     expect(terminal.seen.end).toBeLessThan(400_000);
     terminal.seen.confirms = true;
     await opened.api.confirmTerminal({ id: terminal.id, end: terminal.seen.end });

@@ -79,10 +79,12 @@ case {n}{seed} in 01) echo epoch=4 loss=nan ;; 03) exit 1 ;; esac`,
     { parameters: { n: '2' }, runs: [0, 1], mean: 6 },
   ]);
 
-  const other = await wait((await submit({ script: 'echo loss={n} extra=5', parameters: { n: [1] } })).id);
+  const other = await wait(
+    (await submit({ script: 'echo loss={n} extra=5; echo loss=7 extra=5', parameters: { n: [1] } })).id,
+  );
   expect((await cli.json('sweep', 'results', id, other.id)).slice(-2)).toMatchObject([
     { sweep: id, run: 5, seed: '3', extra: null, state: 'failed' },
-    { sweep: other.id, cluster: 'local', run: 0, n: '1', seed: null, loss: 1, extra: 5, nodes: other.runs[0].nodes[0] },
+    { sweep: other.id, cluster: 'local', run: 0, n: '1', seed: null, loss: 7, extra: 5, nodes: other.runs[0].nodes[0] },
   ]);
   expect(await cli.json('sweep', 'results', id, other.id, '--group', 'n', '--reduce', 'best')).toMatchObject([
     { sweep: id, n: '2', runs: 2, loss_mean: 6 },

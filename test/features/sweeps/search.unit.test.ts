@@ -1,4 +1,7 @@
 import { expect, test } from 'vitest';
+import { rank } from '../../../src-main/contract/sweeps';
+import { OutputReader } from '../../../src-main/features/sweeps/results/output-reader';
+import { runsToPrune } from '../../../src-main/features/sweeps/steering';
 import { parseDefinition } from '../../../src-main/features/sweeps/plan/definition';
 import { spaceOf } from '../../../src-main/features/sweeps/plan/search-space';
 import { hopelessAmong } from '../../../src-main/features/sweeps/search/early-stop';
@@ -133,4 +136,49 @@ test.for([
 ])('a run that is %s is judged by %s', ([, method, losses, others, verdict]) => {
   const own = curve('running', ...losses);
   expect(hopelessAmong([...others, own], { method, after: 2 }).get(own)).toEqual(verdict);
+});
+
+/** The runs that are pruned among these outputs, of which the last still runs. */
+function prunedAmong(outputs: string[], last = {}, over = []) {
+  const values = outputs.map((text) => {
+    const reader = new OutputReader({ format: 'auto' });
+    reader.append(Buffer.from(text), true);
+    return reader.values();
+  });
+  const runs = outputs.map((_, index) => ({ index, revision: '', parameters: { fold: '1' }, state: 'completed' }));
+  Object.assign(runs.at(-1), { state: 'running' }, last);
+  const sweep = { runs, sources: { '': { digest: 'a' }, later: { digest: 'b' } }, definition: { table: [], zip: [] } };
+  const { reasons } = runsToPrune(sweep, { ...objective, over }, { method: 'median', after: 3 }, { values });
+  return [...reasons.keys()].map(({ index }) => index);
+}
+const printing = (steps: number, loss: (step: number) => unknown) =>
+  `epochs=99\n${Array.from({ length: steps }, (_, at) => `epoch=${at + 1} loss=${loss(at + 1)}\n`).join('')}`;
+
+test('a run is judged by its own counter and its exact best, against runs of the same code and fold', () => {
+  const others = Array(3).fill(printing(6000, () => 0.5));
+  const bad = printing(5000, () => 0.9);
+  expect(prunedAmong([...others, bad])).toEqual([3]);
+  expect(prunedAmong([...others, printing(2, () => 0.9)])).toEqual([]);
+  expect(prunedAmong([...others, printing(5000, (step) => (step === 1002 ? 0.01 : 0.9))])).toEqual([]);
+  expect(prunedAmong([...others, bad], { revision: 'later' })).toEqual([]);
+  expect(prunedAmong([...others, bad], { parameters: { fold: '2' } }, ['fold'])).toEqual([]);
+  expect(prunedAmong([...others, printing(1, () => 'nan')], { wasPruned: true })).toEqual([]);
+});
+
+test('a configuration whose bad seed was pruned comes last, and an objective may be named like a parameter', () => {
+  const columns = [
+    ['run', 'run'],
+    ['loss', 'parameter'],
+    ['loss_2', 'value'],
+    ['state', 'fact', 'state'],
+  ].map(([name, role, fact]) => ({ name, role, fact }));
+  const rows = [
+    [0, 'mse', 0.1, 'completed'],
+    [1, 'mse', 0.9, 'pruned'],
+    [2, 'mae', 0.2, 'completed'],
+  ];
+  expect(rank({ columns, rows, averaged: [], runsPerConfiguration: 2 }, objective)).toMatchObject([
+    { runs: [2], mean: 0.2, missing: 1 },
+    { runs: [0], missing: 1, isFlattered: true },
+  ]);
 });

@@ -1,6 +1,13 @@
-import { goalOf, isCounter, type Objective, type ResultSpec } from '../../../contract/sweeps';
+import {
+  goalOf,
+  isCounter,
+  objectivePlace,
+  scoredRuns,
+  type Objective,
+  type ResultSpec,
+} from '../../../contract/sweeps';
 import type { SweepRecord } from '../store/sweep-record';
-import { resultTable } from './result-table';
+import { namedRuns, resultTable } from './result-table';
 import type { RunValues } from './run-values';
 import type { StoredRun } from './sweep-results';
 
@@ -34,31 +41,39 @@ export function tableAtBestStep(
 ): ReturnType<typeof resultTable> {
   const table = resultTable(sweep, stored, atBestStep(objective, reduce));
   const { name } = goalOf(objective);
-  const place = table.columns.findIndex((column) => column.name === name);
+  const place = objectivePlace(table, objective);
   for (const row of place < 0 ? [] : table.rows)
     row[place] = divergenceOf(stored[Number(row[0])]?.values, name) ?? row[place] ?? null;
-  return table;
+  const unranked = scoredRuns(table, objective).flatMap(({ run, score }) =>
+    score === null && sweep.runs[run]?.state === 'completed' ? (sweep.runs[run] ?? []) : [],
+  );
+  const warning = `There is no number for ${name} in ${namedRuns(unranked)}, which completed.`;
+  return unranked.length > 0 ? { ...table, warnings: [...table.warnings, warning] } : table;
 }
 
-/**
- * A value by step. Without a name for that, it is a counter that the run prints, or else how often the value was
- * printed. Null if there is nothing to count by.
- */
+/** The counter that moves on in some run, unlike a setting such as `epochs=10`. */
+export const movingCounterIn = (all: (RunValues | undefined)[]): string | undefined =>
+  all.flatMap((values) => values?.columns ?? []).find(({ name, min, max }) => isCounter(name) && min !== max)?.name;
+
+/** A value by step, or without one by how often it was printed. The last point is the latest. */
 export function curveOf(
-  { columns, rows, rowCount }: RunValues,
+  { columns, rows, steps = [], rowCount }: RunValues,
   name: string,
-  stepName: string | undefined,
-): { step: string; points: [number, number][] } | null {
+  step: string | undefined,
+): [number, number][] | null {
   const placeOf = (wanted: string | undefined): number => columns.findIndex((column) => column.name === wanted) + 1;
-  const step = stepName ?? columns.find((column) => isCounter(column.name))?.name;
   const [place, stepPlace] = [placeOf(name), placeOf(step)];
   if (step === undefined ? rows.length < rowCount : stepPlace === 0) return null;
+  // A thinned series may have lost its extremes.
+  const extremes = rows.length < rowCount ? steps.filter((row) => typeof row[stepPlace] === 'number') : [];
   const points: [number, number][] = [];
-  let at: number | undefined;
-  for (const row of place > 0 ? rows : []) {
-    const [count, value] = [step === undefined ? points.length + 1 : row[stepPlace], row[place]];
-    if (typeof count === 'number') at = count;
-    if (at !== undefined && typeof value === 'number') points.push([at, value]);
+  for (const some of place > 0 ? [extremes, rows] : []) {
+    let at: number | undefined;
+    for (const row of some) {
+      const [count, value] = [step === undefined ? points.length + 1 : row[stepPlace], row[place]];
+      if (typeof count === 'number') at = count;
+      if (at !== undefined && typeof value === 'number') points.push([at, value]);
+    }
   }
-  return { step: step ?? 'report', points };
+  return points;
 }

@@ -55,7 +55,7 @@ function runSecondsOf({ startedAt, endedAt, attempts, earlierSeconds }: Run): nu
   return startedAt && endedAt && earlier !== null ? earlier + endedAt - startedAt : null;
 }
 
-function namedRuns(runs: Run[]): string {
+export function namedRuns(runs: Run[]): string {
   const more = runs.length > RUNS_NAMED ? ` and ${runs.length - RUNS_NAMED} more` : '';
   return `run${runs.length > 1 ? 's' : ''} ${describeIndices(runs.slice(0, RUNS_NAMED).map(({ index }) => index))}${more}`;
 }
@@ -114,7 +114,7 @@ export function resultTable(
   sweep: SweepRecord,
   stored: (StoredRun | undefined)[],
   reduce: Reduce,
-): Omit<ResultTable, 'spec' | 'objective' | 'problem' | 'averaged' | 'isSearch'> {
+): Omit<ResultTable, 'spec' | 'objective' | 'problem' | 'averaged' | 'isSearch' | 'runsPerConfiguration'> {
   const { runs, definition } = sweep;
   const perRun = runs.map((run) => {
     const values = stored[run.index]?.values;

@@ -4,6 +4,7 @@ import type { Objective, ResultPreview, ResultTable, SweepDefinition } from '../
 import { goalOf, scoredRuns } from '../../../contract/sweeps';
 import { parseResultSpec } from '../plan/definition';
 import { averagedNames } from '../plan/expand';
+import { spaceOf } from '../plan/search-space';
 import { runAt, type SweepRecord } from '../store/sweep-record';
 import { tableAtBestStep, type Evidence } from './objective';
 import { readEvents } from './run-events';
@@ -35,10 +36,16 @@ export class Results {
     private readonly shellOf: (cluster: string) => Shell,
   ) {}
 
-  /** If the cluster cannot be read, gives what was fetched before, with the reason. */
-  async read(sweep: SweepRecord, fetch: boolean, reduce?: Reduction | 'all' | 'best'): Promise<ResultTable> {
+  /** If the cluster cannot be read, gives what was fetched before, with the reason. It is reduced as `like` is. */
+  async read(
+    sweep: SweepRecord,
+    fetch: boolean,
+    reduce?: Reduction | 'all' | 'best',
+    like = sweep,
+  ): Promise<ResultTable> {
     const results = this.of(sweep.id);
-    const [spec, objective] = [await results.specOf(sweep), await results.objectiveOf(sweep)];
+    const [spec, objective] = [await results.specOf(sweep), await this.of(like.id).objectiveOf(like)];
+    const { reduce: usual } = await this.of(like.id).specOf(like);
     let problem: Problem | null = null;
     try {
       if (fetch) await results.fetch(this.shellOf(sweep.cluster), sweep);
@@ -48,11 +55,20 @@ export class Results {
     const stored = await results.valuesOf(sweep, reduce === 'all');
     const table =
       reduce === 'best' && objective
-        ? tableAtBestStep(sweep, stored, objective, spec.reduce)
-        : resultTable(sweep, stored, (reduce === 'best' ? undefined : reduce) ?? spec.reduce);
+        ? tableAtBestStep(sweep, stored, objective, usual)
+        : resultTable(sweep, stored, (reduce === 'best' ? undefined : reduce) ?? usual);
     const { definition } = sweep;
+    const runsPerConfiguration = definition.search ? spaceOf(definition).variants.length : 1;
     const averaged = averagedNames(definition, objective?.over);
-    return { ...table, spec, objective, averaged, isSearch: definition.search !== undefined, problem };
+    return {
+      ...table,
+      spec,
+      objective,
+      averaged,
+      isSearch: definition.search !== undefined,
+      runsPerConfiguration,
+      problem,
+    };
   }
 
   /** It goes by the definition's objective, so that a choice beside a chart changes neither the search nor the early stop. */

@@ -74,18 +74,18 @@ function openSession(args: string[], signal: AbortSignal, explain: (stderr: stri
   });
 }
 
+/** A master blocks on a terminal that is not read, and with it every session. On a pipe it does not. */
+const THROUGH_PIPE = 'exec 4>&1; exit "$({ { "$@" 3>&- 4>&-; echo $? >&3; } | cat >&4 3>&-; } 3>&1)"';
+
 /** Each in an ssh of its own. That exits with 255 if it was cut off, as a program may too. */
 const spawnWith =
   (args: string[], signal: AbortSignal): Spawn =>
   async (commandLine, terminal) => {
     const mode = terminal ? ['-tt', '-e', 'none'] : ['-T'];
     const options = [...mode, ...asArguments(['LogLevel=ERROR']), ...PLAIN_SESSION, ...args, commandLine];
-    const child = await spawnLocally(
-      process.platform === 'win32' ? 'ssh.exe' : 'ssh',
-      options,
-      terminal,
-      process.cwd(),
-    );
+    const [file = '', ...rest] =
+      process.platform === 'win32' ? ['ssh.exe'] : terminal ? ['sh', '-c', THROUGH_PIPE, 'sh', 'ssh'] : ['ssh'];
+    const child = await spawnLocally(file, [...rest, ...options], terminal, process.cwd());
     const close = (): void => child.close();
     signal.addEventListener('abort', close);
     const ended = child.ended.then(async (status) => {

@@ -77,6 +77,7 @@ export class EventFile {
   /** Where in the file the bytes start that it wants next. */
   offset = 0;
   isDamaged = false;
+  hasHyperparameters = false;
   private unread = Buffer.alloc(0);
 
   constructor(readonly path: string) {}
@@ -91,6 +92,7 @@ export class EventFile {
       if (this.isDamaged || (!isSkipped && end + TAIL > bytes.length)) break;
       this.isDamaged = !isSkipped && !isSound(bytes, start + HEAD, end);
       if (!isSkipped && !this.isDamaged) this.scalars.push(...scalarsIn(bytes.subarray(start + HEAD, end)));
+      this.hasHyperparameters ||= bytes.subarray(start, end).includes('_hparams_/');
       start = end + TAIL;
     }
     this.offset += more.length + Math.max(0, start - bytes.length);
@@ -104,16 +106,20 @@ export function eventRows(given: EventFile[]): Row[] {
   const files = [...given].sort(
     (a, b) => startOf(a) - startOf(b) || a.path.localeCompare(b.path, 'en', { numeric: true }),
   );
-  const parts = files.flatMap(({ path, scalars }) => {
+  const parts = files.flatMap(({ path, scalars, hasHyperparameters }) => {
     const folder = path.split('/').at(-2) ?? '';
     return [...groupBy(scalars, ({ tag }) => tag)].map(([tag, own]) => ({
       tag,
       own,
+      // add_hparams repeats a final value in a file of its own.
+      isSummary: hasHyperparameters && own.length === 1,
       folder: DATED.test(folder) ? '' : folder,
     }));
   });
   const series = new Map<string, Scalar[]>();
-  for (const { tag, own, folder } of parts) {
+  const curves = parts.filter(({ isSummary }) => !isSummary);
+  for (const { tag, own, folder, isSummary } of parts) {
+    if (isSummary && curves.some((other) => other.tag === tag)) continue;
     const isShared = parts.some((other) => other.tag === tag && other.folder !== folder);
     // PyTorch's add_scalars names the folder after the tag and the line.
     const isLine = folder.startsWith(`${tag.replaceAll('/', '_')}_`);
