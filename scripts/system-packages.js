@@ -59,9 +59,8 @@ export function installMissingPackages() {
  * @param {{ suite: string, root: string }} release
  */
 export function installSlurmRelease({ suite, root }) {
-  if (!canInstall || existsSync(root)) return;
+  if (!canInstall) return;
   installPackages(['mmdebstrap']);
-  console.error(`Installing Slurm from Debian ${suite}…`);
   run('test/lab/debian-root', [suite, root]);
 }
 

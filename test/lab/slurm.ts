@@ -1,8 +1,9 @@
 import { execFile, execFileSync, spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { CONDA_PREFIX } from '../../scripts/tools.js';
 import { runOn } from './login';
 import { firstPort, labFolder } from './worker';
 
@@ -13,6 +14,7 @@ const env = {
   SLURM_LAB_DIR: FOLDER,
   SLURM_LAB_SSH_PORT: String(firstPort),
   SLURM_LAB_PORT: String(firstPort + 1),
+  SLURM_LAB_SHARED: existsSync(CONDA_PREFIX) ? CONDA_PREFIX : '',
 };
 
 export const LAB = {

@@ -90,8 +90,7 @@ const spawnWith =
     signal.addEventListener('abort', close);
     const ended = child.ended.then(async (status) => {
       signal.removeEventListener('abort', close);
-      if (status !== 255 && status !== null) return status;
-      await delay(100);
+      if (status === 255 || status === null) await delay(1000, null, { signal }).catch(() => null);
       return signal.aborted ? null : status;
     });
     return { ...child, ended };

@@ -33,7 +33,8 @@ const spawnOver =
           return reject('reason' in error ? noSessionLeft() : connectionError(`The server refused: ${error.message}.`));
         // A terminal must not get far ahead of its reader, since all channels share the link.
         if (terminal) stream.stderr.resume();
-        else keepWindowOpen(stream);
+        // Paused, since its first words may come with the server's consent, before anyone listens.
+        else keepWindowOpen(stream.pause());
         const ended = new Promise<number | null>((settle) => {
           stream.on('exit', (status: number | null, signal?: NodeJS.Signals) =>
             settle(status ?? 128 + (signal ? constants.signals[signal] : 0)),

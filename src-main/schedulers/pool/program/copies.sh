@@ -42,8 +42,8 @@ stop_pulling() { rm -f "$state/$key.live" && locked "$state/logs" locked "$state
 append_logs() {
   cut -d ' ' -f 2- "$state"/*.live | sort -u | while IFS= read -r sweep; do
     for file in "$state"/*.live; do
-      read -r index own <"$file" && [ "$own" = "$sweep" ] && printf "runs/$index/%s\n" stdout.log stderr.log telemetry
-    done | transfer --append --no-implied-dirs --exclude='.*' --files-from=- "worker:sweeps/${sweep##*/}/" "$sweep/"
+      read -r index own <"$file" && [ "$own" = "$sweep" ] && printf "$index/%s\n" stdout.log stderr.log telemetry
+    done | transfer --append --no-implied-dirs --exclude='.*' --files-from=- "worker:sweeps/${sweep##*/}/runs/" "$sweep/runs/"
   done
 }
 pull_logs() { open_worker "$1" && locked "$state/logs" append_logs; rm -f "scratch/$$".*; }
