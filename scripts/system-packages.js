@@ -26,6 +26,7 @@ const PACKAGES = [
   'parallel',
   'rsync',
   'iproute2',
+  'busybox-static',
 ];
 
 /** @param {string} name */
@@ -40,7 +41,7 @@ export function installMissingPackages() {
   // A failure shows later, as a skipped tier.
   for (const lab of ['slurm-lab', 'oar-lab']) run(`test/lab/${lab}`, ['install']);
   installPackages(PACKAGES);
-  // Debian 12 has no JupyterLab, and a GNU parallel that calls ssh otherwise than today's.
+  // Debian 12 has no JupyterLab or Apptainer, and a GNU parallel that calls ssh otherwise than today's.
   if (!hasCondaPrograms() && which('micromamba'))
     run('micromamba', [
       'create',
@@ -51,6 +52,7 @@ export function installMissingPackages() {
       'conda-forge',
       'jupyterlab',
       'parallel',
+      'apptainer',
     ]);
 }
 

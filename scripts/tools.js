@@ -49,4 +49,4 @@ export function hasSlurm() {
 /** Where the tests' programs from conda-forge are installed. */
 export const CONDA_PREFIX = '/var/tmp/jobdeck-conda';
 export const hasCondaPrograms = () =>
-  ['jupyter-lab', 'parallel'].every((name) => existsSync(`${CONDA_PREFIX}/bin/${name}`));
+  ['jupyter-lab', 'parallel', 'apptainer'].every((name) => existsSync(`${CONDA_PREFIX}/bin/${name}`));

@@ -22,6 +22,10 @@ export interface SiteRules {
   isPreemptible?(options: string[]): boolean;
   /** The partitions in which nothing preempts a job. The wrapper sees which one it is in. */
   safePartitions?: string[];
+  /** The longest time and the most memory per node that a job with these options can get, where the site says so. */
+  mostFor?(options: string[]): { seconds?: number; memory?: number };
+  /** Set where a job must be one run. */
+  refusesPacks?: boolean;
   /** How many jobs with these options a user may have in the queue, where the site says so. */
   queueLimit?(options: string[]): number | null;
 }

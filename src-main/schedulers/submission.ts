@@ -30,7 +30,7 @@ export interface RunRequest {
   /** The one that the options name, if any. */
   partition?: string;
   /** What it holds while it runs, and for how long at most. */
-  demand: { cpus: number; gpus: number; seconds: number | null };
+  demand: { cpus: number; gpus: number; seconds: number | null; nodes?: number; memory?: number };
   warnings: string[];
   /** The rest may differ within an array, since the wrapper sees to them. */
   name?: string;

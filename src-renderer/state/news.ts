@@ -48,6 +48,11 @@ export function sweepNews(before: SweepSummary | undefined, sweep: SweepSummary)
   if (before && isSearching(before) && search?.state === 'paused')
     return [`The search ${name} is paused. ${search.reason ?? ''}.`];
   const isOver =
-    !active && !isSearching(sweep) && (holdup === null || holdup.kind === 'trial' || holdup.kind === 'refused');
-  return before?.active && isOver ? [`The sweep ${name} has ended: ${countsInWords(counts)}`] : [];
+    !active &&
+    !sweep.isRetrying &&
+    !isSearching(sweep) &&
+    (holdup === null || holdup.kind === 'trial' || holdup.kind === 'refused');
+  return (before?.active || before?.isRetrying) && isOver
+    ? [`The sweep ${name} has ended: ${countsInWords(counts)}`]
+    : [];
 }

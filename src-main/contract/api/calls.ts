@@ -52,6 +52,7 @@ export type AppEvent =
   | { type: 'sweep'; sweep: SweepSummary; runsChanged: boolean }
   | { type: 'sweep-removed'; id: string }
   | { type: 'snapshot'; token: string; size: SnapshotSize; doneBytes: number }
+  | { type: 'staging'; token: string; done: number; total: number }
   | { type: 'loading'; token: string; step: string; share: number | null }
   | { type: 'transfers'; transfers: Transfer[] }
   | { type: 'terminals'; terminals: Terminal[] }

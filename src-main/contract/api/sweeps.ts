@@ -65,6 +65,8 @@ export const SWEEP_CALLS = {
   extendSearch: takes({ sweep, runs: z.int('must be a whole number').min(1, 'must be 1 or more') }).gives<Sweep>(),
   submitExample: takes({}).gives<Sweep>(),
   listSweeps: takes({}).gives<SweepList>(),
+  /** The id of the sweep that has this id, or alone has this name. */
+  findSweep: takes({ name: z.string() }).gives<string>(),
   /** Gives the sweep as last seen, without touching the cluster. */
   getSweep: takes({ sweep }).gives<Sweep>(),
   /** With `run`, as it was when that run was submitted. */

@@ -36,6 +36,8 @@ export type ResourceName = (typeof RESOURCE_NAMES)[number];
 export const DISTRIBUTIONS = ['uniform', 'logUniform', 'integer'] as const;
 export type Distribution = (typeof DISTRIBUTIONS)[number];
 
+export const RETRY_CAUSES = ['out-of-memory', 'timeout', 'node-failed', 'preempted', 'failed'] as const;
+
 export const WARNING_SIGNALS = ['USR1', 'USR2', 'TERM', 'INT', 'HUP'] as const;
 
 export const RESULT_FORMATS = ['auto', 'imb', 'osu', 'keyvalue', 'json', 'csv', 'regex', 'tensorboard'] as const;

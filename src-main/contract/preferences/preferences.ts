@@ -143,6 +143,14 @@ export const sweepDraftSchema = z.object({
   earlyStop: z
     .object({ method: z.enum(['', 'median', 'halving']), step: z.string(), after: z.string() })
     .default({ method: '', step: '', after: '' }),
+  each: z.string().default(''),
+  retry: z
+    .object({ on: z.array(z.string()), max: z.string(), memory: z.string(), time: z.string() })
+    .default({ on: [], max: '', memory: '2x', time: '2x' }),
+  pack: z.object({ runs: z.string(), parallel: z.string() }).default({ runs: '', parallel: '' }),
+  container: z.object({ image: z.string(), binds: z.string() }).default({ image: '', binds: '' }),
+  /** For each cluster, its own keys in YAML. */
+  clusters: z.array(z.object({ name: z.string(), keys: z.string() })).default([]),
 });
 export type SweepDraft = z.output<typeof sweepDraftSchema>;
 

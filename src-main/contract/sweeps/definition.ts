@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { NAME } from './placeholders';
-import { REDUCTIONS, RESULT_FORMATS, WARNING_SIGNALS, type ResourceName } from '../common';
+import { REDUCTIONS, RESULT_FORMATS, RETRY_CAUSES, WARNING_SIGNALS, type ResourceName } from '../common';
 
 export const MAX_RUNS = 100_000;
 
@@ -96,6 +96,8 @@ const afterSchema = z.preprocess(
   z.strictObject({
     ids: oneOrMany,
     until: z.enum(['completed', 'ended'], 'must be completed or ended').default('completed'),
+    /** A run waits only for the runs there that have the same values of these parameters. */
+    each: oneOrMany.transform((names) => (names.length > 0 ? names : undefined)).optional(),
   }),
 );
 
@@ -177,6 +179,40 @@ const earlyStopSchema = z.strictObject(
 );
 export type EarlyStop = z.output<typeof earlyStopSchema>;
 
+const growth = text
+  .pipe(z.string().regex(/^[1-9]\d?(\.\d+)?x$/, 'must be a factor of 1 or more, such as 2x or 1.5x'))
+  .optional();
+const retrySchema = z.strictObject(
+  {
+    on: oneOrMany
+      .pipe(z.array(z.enum(RETRY_CAUSES, `must be some of ${RETRY_CAUSES.join(', ')}`)).min(1, 'needs a cause'))
+      .default(['out-of-memory', 'timeout', 'node-failed']),
+    /** How often a run may go again. */
+    max: wholeNumber(1, 100).default(3),
+    memory: growth,
+    time: growth,
+  },
+  'must be settings such as { on: [timeout], time: 2x }',
+);
+
+const packSchema = z.preprocess(
+  (value) => (typeof value === 'object' ? value : { runs: value }),
+  z.strictObject({ runs: wholeNumber(1, MAX_RUNS), parallel: wholeNumber(1, 1024).default(1) }),
+);
+
+const containerSchema = z.preprocess(
+  (value) => (typeof value === 'object' ? value : { image: value }),
+  z.strictObject({
+    image: text.pipe(
+      z
+        .string()
+        .trim()
+        .regex(/^[^-\s].*$/, 'must be a path or an address, as in docker://python:3.12'),
+    ),
+    binds: oneOrMany.default([]),
+  }),
+);
+
 const batchScriptSchema = z.strictObject({
   /** The file's name, which is the job's unless that has another. */
   fileName: text.pipe(z.string().regex(/^(?!\.\.?$)[^/\n]+$/, 'must be the name of a file')).default('job.sh'),
@@ -234,6 +270,13 @@ export const sweepDefinitionSchema = z.strictObject({
   objective: objectiveSchema.optional(),
   search: searchSchema.optional(),
   earlyStop: earlyStopSchema.optional(),
+  retry: retrySchema.optional(),
+  pack: packSchema.optional(),
+  container: containerSchema.optional(),
+  /** By a cluster's name, keys that replace the others there. A sweep that is submitted has them put in. */
+  clusters: z
+    .record(z.string(), z.record(z.string(), z.unknown(), 'must be a set of keys'), 'must have the names of clusters')
+    .optional(),
   /** Set by Jobdeck for an interactive job, which is a sweep of one run. */
   interactive: z.enum(['shell', 'jupyter', 'command', 'debug']).optional(),
 });
@@ -254,6 +297,9 @@ export function knownKeysAt(path: readonly PropertyKey[]): string[] {
     objective: objectiveSchema,
     search: searchSchema,
     earlyStop: earlyStopSchema,
+    retry: retrySchema,
+    pack: packSchema.out,
+    container: containerSchema.out,
   };
   const schema = byField[String(path[0])];
   return schema ? Object.keys(schema.shape) : [...Object.keys(sweepDefinitionSchema.shape), 'template'];

@@ -1,5 +1,5 @@
 import { countsInWords } from '../jobs';
-import type { Cost, Holdup, SnapshotSize, Sweep, SweepSummary } from './sweeps';
+import type { Cost, Holdup, Run, SnapshotSize, Sweep, SweepSummary } from './sweeps';
 import { formatBytes, plural } from '../common';
 
 // What the window and the command line both say about a sweep before and after it is sent.
@@ -58,3 +58,22 @@ export const describeSilence = (count: number, since: string): { message: string
   message: `No news of ${plural(count, 'run')} since ${since}.`,
   hint: `${count === 1 ? 'It may still be running, and is' : 'They may still be running, and are'} collected when the worker answers again.`,
 });
+
+const PACKING = { fromRuns: 50, belowSeconds: 120, jobSeconds: 900, mostRuns: 500 };
+
+/** The median time of the completed runs, if it is so short that this many are better packed. */
+export function shortRunSeconds(earlier: Run[], runCount: number): number | undefined {
+  const times = earlier.flatMap(({ state, startedAt, endedAt }) =>
+    state === 'completed' && startedAt && endedAt ? endedAt - startedAt : [],
+  );
+  const median = times.sort((a, b) => a - b)[times.length >> 1];
+  return runCount >= PACKING.fromRuns && median !== undefined && median < PACKING.belowSeconds ? median : undefined;
+}
+
+export function packingAdvice(seconds: number): { message: string; runs: number } {
+  const runs = Math.min(PACKING.mostRuns, 10 * Math.ceil(PACKING.jobSeconds / Math.max(1, seconds) / 10));
+  return {
+    message: `A run has taken ${seconds > 0 ? `${seconds} s` : 'under a second'}. Packed into few jobs, they finish sooner and spare the scheduler.`,
+    runs,
+  };
+}

@@ -8,7 +8,7 @@ export type Language = 'shell' | 'python' | 'text';
 /** What may be a placeholder. */
 export interface Braces {
   text: string;
-  /** Empty if they hold no name. */
+  /** Empty if they hold no name. Arithmetic starts with `=`. */
   name: string;
   /** What follows the colon in Python's syntax. */
   format: string;
@@ -19,9 +19,11 @@ export interface Braces {
 }
 
 export const NAME = String.raw`[A-Za-z_]\w*(?:\.\w+)*`;
-const SHELL_BRACES = new RegExp(String.raw`(\$?\{+${NAME}\}+)`);
+/** Not GNU parallel's `{= … =}`, nor zsh's `${=name}`. */
+const ARITHMETIC = String.raw`(?<![{$])\{=[^{}\n]*[^={}\n]\}`;
+const SHELL_BRACES = new RegExp(String.raw`(\$?\{+${NAME}\}+|${ARITHMETIC})`);
 const PYTHON_BRACES = /(\{\{|\}\}|\{[^{}\n]*\}|[{}])/;
-const FORMAT_FIELD = new RegExp(String.raw`^\{(${NAME})(?:!s)?(?::(.*))?\}$`);
+const FORMAT_FIELD = new RegExp(String.raw`^\{(${NAME}|=[^:]*[^:=])(?:!s)?(?::(.*))?\}$`);
 const AWK_STATEMENTS = /^(print|printf|next|nextfile|exit|getline|break|continue)$/;
 
 /** A comment, an f-string or another string of Python. Each can be open at the end. */
@@ -92,6 +94,10 @@ export function languageOf(script: string): Language {
   return /python|pypy|\buv\b/.test(interpreter) ? 'python' : 'text';
 }
 
+/** The one name of a placeholder, or those in its arithmetic. */
+export const namesIn = (name: string): string[] =>
+  name.startsWith('=') ? (name.match(new RegExp(String.raw`(?<![\w.])${NAME}`, 'g')) ?? []) : [name];
+
 /** Whether it looks like one, whatever names are defined. */
 export const isPlaceholder = (part: string | Braces): part is Braces =>
   typeof part !== 'string' && part.name !== '' && part.within === null && part.pairs % 2 === 1;
@@ -102,7 +108,7 @@ export function placeholdersIn(text: string, syntax: Syntax, language = language
     ...new Set(
       splitAtBraces(text, syntax, language)
         .filter(isPlaceholder)
-        .map(({ name }) => name),
+        .flatMap(({ name }) => namesIn(name)),
     ),
   ];
 }

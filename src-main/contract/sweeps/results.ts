@@ -10,7 +10,7 @@ export interface ResultColumn {
   /** Whether it can be put on an axis. */
   numeric: boolean;
   /** Which fact it is, since a parameter may have taken the usual name. */
-  fact?: 'state' | 'runSeconds' | 'peakMemoryBytes' | 'revision' | 'commit' | 'sweep' | 'cluster' | 'nodes';
+  fact?: 'state' | 'runSeconds' | 'peakMemoryBytes' | 'revision' | 'commit' | 'image' | 'sweep' | 'cluster' | 'nodes';
 }
 
 /** A sweep's parameters, states and values in one table. */

@@ -29,6 +29,8 @@ export interface Plan extends Cost {
   runCount: number;
   /** For a search: how many runs it will have in all. The cost is that of those. */
   searchRuns?: number | undefined;
+  /** Fewer than the runs where they are packed. */
+  jobs: number;
   /** How many arrays the runs are submitted as. */
   submissions: number;
   warnings: string[];
@@ -50,6 +52,8 @@ export interface PlanPreview extends Omit<Plan, 'runs'> {
   /** Where that run goes, from the form or the script; null for the default. */
   partition: string | null;
   preemptionClass: JobClass;
+  /** How long earlier runs of this script took, if that speaks for packing. */
+  shortRunSeconds?: number | undefined;
   /** For a batch script: what it asks for by itself. */
   meaning: Resources | null;
 }
@@ -89,6 +93,17 @@ export const runSchema = z.object({
   repeat: z.int(),
   /** The resources that a retry has given it in place of the sweep's. */
   overrides: z.record(z.string(), z.string()).optional(),
+  /** By revision, the time, memory and such that its earlier attempts were given. */
+  earlierResources: z.record(z.string(), z.record(z.string(), z.string())).optional(),
+  /** How often it went again by itself, and why it does so no more. */
+  retries: z.int().optional(),
+  noRetry: z.string().optional(),
+  /** Set while it is pending without a job: its packed one ended before its turn, or a predecessor is to be retried. */
+  awaits: z.enum(['job', 'retry']).optional(),
+  /** Set if it was dropped, since what it waited for did not complete. */
+  isBlocked: z.literal(true).optional(),
+  /** The digest of the image that was pulled for it. */
+  image: z.string().optional(),
   state: z.enum(RUN_STATES),
   /** Whether nothing more will happen to it by itself. */
   ended: z.boolean(),
@@ -136,6 +151,9 @@ export interface RunAttempt {
   nodes: string[];
   /** Of the git repository that its working folder is in. `dirty` means that tracked files were changed. */
   commit: { hash: string; dirty: boolean } | null;
+  revision: string;
+  /** Its time and memory, and what else a retry has changed. */
+  resources: Record<string, string>;
   /** Holds its script, logs and samples. */
   directory: string;
 }
@@ -179,6 +197,9 @@ export interface SweepSummary {
   active: boolean;
   holdup: Holdup | null;
   search: SearchStatus | null;
+  /** Whether some of its runs are to go again by themselves. */
+  isRetrying: boolean;
+  after: SweepDefinition['after'] | null;
   /** Set for an interactive job, which is listed apart. */
   isInteractive?: true;
   /** When the cluster was last read. */
@@ -193,6 +214,7 @@ export interface Sweep extends SweepSummary {
   hasNamedRuns: boolean;
   /** Whether it is a batch script that went as it is, with a run for each of its tasks. */
   isBatchScript: boolean;
+  isPacked: boolean;
   /** Warnings and notices from its submission. */
   notices: string[];
   runs: Run[];
@@ -206,6 +228,14 @@ export interface SweepList {
 
 /** A pruned run has done what it was meant to. */
 export const hasSucceeded = ({ state }: Run): boolean => state === 'completed' || state === 'pruned';
+
+/** Whether the sweep's `retry` is to send it again. */
+export const mayRetry = ({ retry }: SweepDefinition, { state, ended, retries = 0, noRetry }: Run): boolean =>
+  retry !== undefined &&
+  ended &&
+  noRetry === undefined &&
+  retries < retry.max &&
+  retry.on.some((cause) => cause === state);
 
 /** Whether a retry takes it unless told otherwise. */
 export function deservesRetry({ state, ended, reason }: Run): boolean {

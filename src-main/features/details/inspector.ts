@@ -10,9 +10,11 @@ import type { Histories } from '../jobs/history/histories';
 import { findByIds, findJob, unknownJobs } from '../jobs/job-query';
 import type { Monitors } from '../jobs/monitors';
 import { logPath, revisionFolder, runFolder, scriptPath } from '../../schedulers/runner/layout';
+import { printPackedScript } from '../../schedulers/runner/packed-scripts';
+import { runForText } from '../../platform/connection/shell';
 import { attemptsOf } from '../sweeps/track/attempts';
 import { withRecordedResults } from '../sweeps/store/recorded-results';
-import { runAt, type SweepRecord } from '../sweeps/store/sweep-record';
+import { runAt, sharesJobs, type SweepRecord } from '../sweeps/store/sweep-record';
 import type { Sweeps } from '../sweeps/sweeps';
 import { searchLog } from './log-search';
 import { paceOf, Recent } from './recent';
@@ -33,6 +35,7 @@ export interface Located {
   arrayId?: string | undefined;
   /** Whether it is a run without the wrapper, which may have no sampler. */
   isBatchScript?: boolean;
+  isPacked?: boolean;
 }
 
 /** Looks into one job or run: its fields, script, logs and attempts. */
@@ -60,9 +63,13 @@ export class Inspector {
   }
 
   async readLog(subject: Subject, stream: LogStream, from?: number, bytes?: number): Promise<LogChunk> {
-    const { cluster, run, folder } = await this.locate(subject);
+    const { cluster, run, folder, isPacked } = await this.locate(subject);
     const limit = bytes ?? (from === undefined ? TAIL_BYTES : CHUNK_BYTES);
-    if (folder !== null) return readText(cluster.link, logPath(folder, stream), limit, from);
+    if (folder !== null) {
+      const chunk = await readText(cluster.link, logPath(folder, stream), limit, from);
+      // A packed run leaves no empty file of errors.
+      return stream === 'stderr' && isPacked && run?.startedAt ? { ...chunk, exists: true } : chunk;
+    }
     const paths = run ? null : await this.logPathsOf(cluster, 'job' in subject ? subject.job : '');
     return paths
       ? readText(cluster.link, paths[stream], limit, from)
@@ -82,8 +89,17 @@ export class Inspector {
     const planned = runFolder(revisionFolder(sweep.directory, run.revision), run.index);
     const folder = subject.attempt === undefined ? planned : (await this.locate(subject)).folder;
     const script = await readText(cluster.link, scriptPath(folder ?? planned), CHUNK_BYTES, 0);
-    if (!script.exists) throw failure(`The script ${script.path} is gone.`);
-    return script.text;
+    if (script.exists) return script.text;
+    const attempts = subject.attempt === undefined ? [] : await attemptsOf(cluster.link, sweep, run);
+    const { revision } = attempts.find(({ number }) => number === subject.attempt) ?? run;
+    const command = {
+      label: 'Reading the script',
+      script: printPackedScript(revisionFolder(sweep.directory, revision), run.index),
+      bulk: true,
+    };
+    const packed = await runForText(cluster.link, command);
+    if (packed === '') throw failure(`The script ${script.path} is gone.`);
+    return packed;
   }
 
   /** None for a job that is no run. */
@@ -118,16 +134,16 @@ export class Inspector {
     const jobId = 'jobId' in found ? found.jobId : run.jobId;
     const arrayOf = (id: string | null) =>
       sweep.arrays.find(({ jobIds }) => id !== null && jobIds.includes(id))?.arrayId;
-    const isBatchScript = sweep.arrays.some(({ script }) => script);
+    const kind = { isBatchScript: sweep.arrays.some(({ script }) => script), isPacked: sharesJobs(sweep) };
     const number = 'job' in subject ? undefined : subject.attempt;
     if (number === undefined && jobId === run.jobId && (run.revision === '' || run.startedAt !== null)) {
-      return { cluster, run, folder: run.directory, jobId, arrayId: arrayOf(jobId), isBatchScript };
+      return { cluster, run, folder: run.directory, jobId, arrayId: arrayOf(jobId), ...kind };
     }
     const attempts = await attemptsOf(cluster.link, sweep, run);
     const attempt = attempts.findLast((one) => (number === undefined ? one.jobId === jobId : one.number === number));
     if (!attempt && number !== undefined) throw inputError(`Run ${run.index} has no attempt ${number}.`);
     const id = attempt?.jobId ?? jobId;
-    return { cluster, run, folder: attempt?.directory ?? null, jobId: id, arrayId: arrayOf(id), isBatchScript };
+    return { cluster, run, folder: attempt?.directory ?? null, jobId: id, arrayId: arrayOf(id), ...kind };
   }
 
   /** The logs of a batch script are linked once its job was seen to start. A window's polls see to that. */

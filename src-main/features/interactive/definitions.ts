@@ -78,8 +78,13 @@ export function debugDefinition(
   return {
     ...definition,
     ...{ table: [], zip: [], exclude: [], repeats: 1, stopOnFailure: false, root },
-    ...{ after: undefined, maxConcurrent: undefined, onPreempt: undefined, objective: undefined },
-    ...{ search: undefined, earlyStop: undefined },
+    ...{
+      after: definition.after && { ...definition.after, until: 'ended' as const },
+      maxConcurrent: undefined,
+      onPreempt: undefined,
+      objective: undefined,
+    },
+    ...{ search: undefined, earlyStop: undefined, retry: undefined, pack: undefined },
     interactive: 'debug' satisfies InteractiveJob['kind'],
     name: nameFor(`debug ${run.name}`),
     parameters: Object.fromEntries(

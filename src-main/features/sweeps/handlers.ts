@@ -7,7 +7,7 @@ import type { ClusterRegistry } from '../clusters/registry';
 import type { Handlers } from '../../contract/api/calls';
 import { LOCAL_CLUSTER } from '../../contract/clusters';
 import { inputError, toProblem } from '../../contract/common';
-import type { Sweep } from '../../contract/sweeps';
+import { shortRunSeconds, type Sweep } from '../../contract/sweeps';
 import type { Transfers } from '../files/transfers';
 import { parseDefinition } from './plan/definition';
 import { listExamples } from './plan/examples';
@@ -66,22 +66,38 @@ export function sweepHandlers({ home, clusters, sweeps, monitors, transfers }: P
 
     planSweep: async ({ cluster, definition, page }) => {
       const known = page && paged?.token === page.token ? paged.plan : null;
-      const plan = known ?? (await planNew(clusters.get(cluster), definition, newTicket(page?.token)));
+      const plan = known ?? (await planNew(clusters.get(cluster), definition, newTicket(page?.token), sweeps.sweepsOn));
       paged = page && page.first + page.count < plan.runCount ? { token: page.token, plan } : null;
       return pageOf(plan, page);
     },
     previewSweep: async ({ cluster: id, definition, token, run, change }) => {
       const [cluster, ticket] = [clusters.get(id), newTicket(token)];
-      if (!change) return previewOf(await planNew(cluster, definition, ticket), ticket, run);
+      if (!change) {
+        const plan = await planNew(cluster, definition, ticket, sweeps.sweepsOn);
+        const { script, pack, batch } = plan.definition;
+        const mayPack = !pack && !batch && !(await cluster.scheduler()).pool;
+        const earlier = mayPack ? (await sweeps.sweepsOn(id)).filter((one) => one.definition.script === script) : [];
+        return {
+          ...previewOf(plan, ticket, run),
+          shortRunSeconds: shortRunSeconds(
+            earlier.flatMap(({ runs }) => runs),
+            plan.runCount,
+          ),
+        };
+      }
       const record = await recordOf(change.sweep);
       const losses = await lossesFor(results, record, definition, false);
-      return previewOf(await planRevision(cluster, record, { ...change, token, definition, losses }), ticket, run);
+      return previewOf(
+        await planRevision(cluster, record, { ...change, token, definition, losses }, sweeps.sweepsOn),
+        ticket,
+        run,
+      );
     },
     findUnfinished: ({ cluster, definition }) => sweeps.findUnfinished(clusters.get(cluster), definition),
     submitSweep: ({ cluster, definition, ticket, trial }) =>
       sweeps.submit(clusters.get(cluster), definition, ticket, trial),
     changeSweep: ({ sweep, ticket = newTicket(), ...change }) =>
-      sweepAfter(sweep, (live) => live.revise({ ...change, token: ticket.token })),
+      sweepAfter(sweep, (live) => sweeps.pipeline.revise(live, { ...change, token: ticket.token })),
     extendSearch: ({ sweep, runs }) =>
       sweepAfter(sweep, async (live) => {
         await live.refresh(false);
@@ -94,6 +110,7 @@ export function sweepHandlers({ home, clusters, sweeps, monitors, transfers }: P
       }),
     submitExample: async () => sweeps.submit(clusters.get(LOCAL_CLUSTER), (await listExamples())[0]?.definition),
     listSweeps: () => sweeps.list(),
+    findSweep: ({ name }) => sweeps.idOf(name),
     getSweep: async ({ sweep }) => (await sweeps.get(sweep)).full(),
     getDefinition: async ({ sweep, run }) => {
       const record = await recordOf(sweep);
@@ -106,7 +123,8 @@ export function sweepHandlers({ home, clusters, sweeps, monitors, transfers }: P
       );
       return results.definitionOf({ ...record, definition });
     },
-    refreshSweep: ({ sweep, askScheduler, send }) => sweepAfter(sweep, (live) => live.refresh(askScheduler, send)),
+    refreshSweep: ({ sweep, askScheduler, send }) =>
+      sweepAfter(sweep, (live) => sweeps.pipeline.refresh(live, askScheduler, send)),
     resumeSweep: ({ sweep }) => sweeps.resume(sweep),
     cancelSweep: ({ sweep, runs }) => sweepAfter(sweep, (live) => live.cancel(runs)),
     cancelEverything: ({ cluster }) => cancelEverything(monitors.on(cluster), sweeps),

@@ -10,7 +10,8 @@ import { parameterNames } from './plan/expand';
 import { cancelRuns, cancelWithoutFolder, haltAfterFailure, pruneRuns } from './track/cancelling';
 import { Journal } from './store/journal';
 import { scaled } from './track/pauses';
-import { prerequisitesOf } from './submit/prerequisites';
+import { automaticRetries, dueForRetry } from './submit/auto-retry';
+import { prerequisitesOf, waitsForRetryIn } from './submit/prerequisites';
 import { commitRevision, type Revision } from './submit/revision';
 import { hasOwnName } from './track/run-jobs';
 import { SendPacer } from './submit/send-pacer';
@@ -19,7 +20,7 @@ import type { Results } from './results/results';
 import { lossesFor, mayAddRuns, mayPrune, pauseOf, runsToPrune } from './steering';
 import { addsRuns, markSearch, runsToCome, searchStatusOf } from './store/search-state';
 import { isFolderGone } from './store/sweep-folder';
-import { isQueued, withHoldup, type SweepRecord } from './store/sweep-record';
+import { isQueued, isRetrying, withHoldup, type SweepRecord } from './store/sweep-record';
 import type { SweepStore } from './store/sweep-store';
 import { DEFAULT_POLL_MS, PollPacer } from './track/poll-pacer';
 import { Tracker } from './track/tracker';
@@ -58,6 +59,8 @@ export class LiveSweep {
     public record: SweepRecord,
     private readonly around: SweepSurroundings,
     private readonly sweepsOn: (cluster: string) => Promise<SweepRecord[]>,
+    /** Reads it, and does all that happens by itself. */
+    private readonly advance: (sweep: LiveSweep) => Promise<void>,
   ) {}
 
   get active(): boolean {
@@ -66,7 +69,7 @@ export class LiveSweep {
 
   /** Whether anything will happen to it without the user. */
   get moving(): boolean {
-    return this.active || submitsAutomatically(this.record.holdup) || addsRuns(this.record);
+    return this.active || submitsAutomatically(this.record.holdup) || addsRuns(this.record) || isRetrying(this.record);
   }
 
   summary(): SweepSummary {
@@ -83,6 +86,8 @@ export class LiveSweep {
       active,
       holdup,
       search: searchStatusOf(this.record),
+      isRetrying: isRetrying(this.record),
+      after: definition.after ?? null,
       problem,
       ...(definition.interactive && { isInteractive: true }),
     };
@@ -96,6 +101,7 @@ export class LiveSweep {
       parameterNames: parameterNames(definition),
       hasNamedRuns,
       isBatchScript: definition.batch !== undefined,
+      isPacked: definition.pack !== undefined,
       notices,
       runs,
     };
@@ -161,6 +167,36 @@ export class LiveSweep {
     });
   }
 
+  /** Sends again the runs that are due for that, and gives their indices. */
+  async retryAutomatically(): Promise<number[]> {
+    if (dueForRetry(this.record).length === 0) return [];
+    return this.serially(async (monitor) => {
+      const due = dueForRetry(this.record);
+      if (due.length === 0 || !(await this.maySteer(monitor))) return [];
+      this.steeredAt = Date.now();
+      const { retries, refusals } = await automaticRetries(
+        monitor.cluster,
+        this.record,
+        due,
+        monitor.jobs,
+        this.sweepsOn,
+      );
+      const explained = (run: Run, noRetry = refusals.get(run.index)): Run =>
+        noRetry ? { ...run, noRetry, reason: noRetry } : run;
+      await this.adopt({ ...this.record, runs: this.record.runs.map((run) => explained(run)) });
+      if (retries.size === 0) return [];
+      const [token, retry] = [newToken(), [...retries.keys()]];
+      await this.commit(monitor, { token, retry, retries, overrides: {}, freshFiles: false, isAutomatic: true });
+      await this.send(monitor, 'auto', false);
+      return retry.filter((index) => this.record.runs[index]?.revision === token);
+    });
+  }
+
+  /** For runs that could not be submitted, since a predecessor had failed. */
+  async submitWhatIsFree(): Promise<void> {
+    if (this.record.holdup?.kind === 'refused') await this.serially((monitor) => this.send(monitor, 'auto'));
+  }
+
   /** Cancels these runs, or all. */
   cancel(indices?: number[]): Promise<void> {
     const missing = indices?.find((index) => index >= this.record.runs.length);
@@ -223,19 +259,30 @@ export class LiveSweep {
   }
 
   private async track(monitor: JobMonitor, thorough: boolean, pollProblem: Problem | null): Promise<void> {
-    const { sweep, problem } = await this.tracker.read(this.record, monitor, thorough);
+    const { after } = this.record.definition;
+    const stages = after ? (await this.sweepsOn(this.record.cluster)).filter(({ id }) => after.ids.includes(id)) : [];
+    const { sweep, problem } = await this.tracker.read(
+      this.record,
+      monitor,
+      thorough,
+      waitsForRetryIn(stages, after?.each),
+    );
     // Only a thorough reading asks about the runs that have ended, so only that can clear a doubt about them.
     const lasting = !thorough && sweep.runs.some((run) => run.isUnconfirmed) ? this.accountingProblem : null;
     this.accountingProblem = problem ?? lasting;
     await this.adopt(sweep, pollProblem ?? this.accountingProblem);
   }
 
+  private async maySteer(monitor: JobMonitor): Promise<boolean> {
+    const gapMs = (await monitor.cluster.scheduler()).pool ? 0 : STEERING_GAP_MS / (this.active ? 1 : 5);
+    return Date.now() - this.steeredAt >= gapMs;
+  }
+
   private async steer(monitor: JobMonitor, isAsked = false): Promise<void> {
     const { objective, earlyStop } = this.record.definition;
     if (!objective || this.record.submitting === 'staging' || !(mayPrune(this.record) || mayAddRuns(this.record)))
       return;
-    const gapMs = (await monitor.cluster.scheduler()).pool ? 0 : STEERING_GAP_MS / (this.active ? 1 : 5);
-    if (!isAsked && Date.now() - this.steeredAt < gapMs) return;
+    if (!isAsked && !(await this.maySteer(monitor))) return;
     const evidence = await this.around.results.evidenceOf(this.record);
     const { reasons, notice } = earlyStop ? runsToPrune(this.record, objective, earlyStop, evidence) : {};
     if (notice && !this.record.notices.includes(notice))
@@ -291,7 +338,9 @@ export class LiveSweep {
   }
 
   private commit(monitor: JobMonitor, revision: Revision): Promise<void> {
-    return this.withJournal(monitor, (journal) => commitRevision(monitor.cluster, journal, revision, this.around));
+    return this.withJournal(monitor, (journal) =>
+      commitRevision(monitor.cluster, journal, revision, { ...this.around, stages: this.sweepsOn }),
+    );
   }
 
   /** What the work has learnt is kept even if it fails halfway. */
@@ -345,6 +394,6 @@ export class LiveSweep {
     if (!this.following || !(this.moving || (!this.wasRead && isInDoubt(this.record.holdup)))) return;
     // A large sweep costs the file system more to read.
     const pauseMs = Math.max(this.around.monitors.visible ? this.pauseMs : SLOWEST_MS, this.record.runs.length);
-    this.timer = setTimeout(() => void this.refresh(false, true).catch(() => undefined), pauseMs).unref();
+    this.timer = setTimeout(() => void this.advance(this).catch(() => undefined), pauseMs).unref();
   }
 }

@@ -5,7 +5,7 @@ import type { BeforeAction, RequeueCheck } from '../jobs/job-actions';
 import { allowRestartScript, markCancelledScript } from '../../schedulers/runner/run-records';
 import type { BatchDialect } from '../../schedulers/dialect';
 import { isJobOf, keyOfJob, runsOfJobs } from './track/run-jobs';
-import type { SweepRecord } from './store/sweep-record';
+import { sharesJobs, type SweepRecord } from './store/sweep-record';
 import type { Sweeps } from './sweeps';
 
 /** A job that has ended has passed its slot on. Only the throttle of an array that has all the open runs makes it wait for one. */
@@ -36,7 +36,8 @@ export function objectionsTo(
     if (!found) continue;
     const { run, isReplaced } = found;
     const subject = `Job ${job.id} was run ${run.index} of ${id}`;
-    if (isReplaced)
+    if (job.ended && sharesJobs(sweep)) objections.set(job, `Job ${job.id} had many runs of ${id}. ${retry}`);
+    else if (isReplaced && !sharesJobs(sweep))
       objections.set(job, `${subject}, and a retry has replaced it${run.jobId ? ` with job ${run.jobId}` : ''}.`);
     else if (job.ended && wasHeldBack(job, run))
       objections.set(
@@ -72,7 +73,7 @@ export function markActions(sweeps: Sweeps, cluster: Cluster): BeforeAction {
   return async (action, jobs, { batch }) => {
     if (action !== 'cancel' && action !== 'requeue') return;
     for (const sweep of await sweeps.sweepsOn(cluster.id)) {
-      if (action === 'cancel' && !sweep.definition.onPreempt) continue;
+      if ((action === 'cancel' && !sweep.definition.onPreempt) || sharesJobs(sweep)) continue;
       const runOf = runsOfJobs(sweep, batch.firstIndex);
       const runs = jobs.flatMap((job) => runOf(job) ?? []).flatMap(({ run, isReplaced }) => (isReplaced ? [] : run));
       const script = (action === 'cancel' ? markCancelledScript : allowRestartScript)(sweep.directory, runs);

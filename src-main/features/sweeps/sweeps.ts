@@ -7,6 +7,7 @@ import { baseName, childPath } from '../../contract/files';
 import { didYouMean, failure, fieldError, inputError, JobdeckError, toProblem } from '../../contract/common';
 import type { Problem } from '../../contract/common';
 import { isInDoubt, type Sweep, type SweepList, type Ticket } from '../../contract/sweeps';
+import { Pipeline } from './pipeline';
 import { parseDefinition } from './plan/definition';
 import { newTicket, planNew } from './plan/plan-on-cluster';
 import { allRuns, type SweepPlan } from './plan/planner';
@@ -39,6 +40,7 @@ const withResumeHint = (error: unknown, id: string): JobdeckError =>
 export class Sweeps {
   private readonly live = new Map<string, LiveSweep>();
   private readonly submitting = new Map<string, Promise<Sweep>>();
+  readonly pipeline = new Pipeline(this);
   private problems: Problem[] = [];
   private stopWatching?: () => void;
   private loadedAll: Promise<void> | null = null;
@@ -62,7 +64,7 @@ export class Sweeps {
 
   /** Submitting again with the same ticket gives the same sweep, and queues nothing twice. */
   async submit(cluster: Cluster, input: unknown, ticket = newTicket(), trial: number | null = null): Promise<Sweep> {
-    const plan = await planNew(cluster, input, ticket);
+    const plan = await planNew(cluster, input, ticket, this.sweepsOn);
     if (trial !== null && trial >= plan.runCount) throw inputError(`The sweep has no run ${trial} to try first.`);
     const id = baseName(plan.directory);
     const submission =
@@ -75,7 +77,7 @@ export class Sweeps {
   /** Submits a sweep that has the files and the secrets of another on the cluster, in place of this computer's. */
   async submitCopy(cluster: Cluster, input: unknown, original: Original): Promise<Sweep> {
     const ticket = newTicket();
-    return this.submitPlan(cluster, await planNew(cluster, input, ticket), ticket, null, original);
+    return this.submitPlan(cluster, await planNew(cluster, input, ticket, this.sweepsOn), ticket, null, original);
   }
 
   /** Sends what is unsent. A sweep whose folder was never finished is written anew. */
@@ -102,7 +104,7 @@ export class Sweeps {
       (submitting !== undefined || isInDoubt(holdup)) && runs.some((run) => !run.ended);
     const candidates = (await this.sweepsOn(cluster.id)).filter((one) => one.definition.name === name && isOpen(one));
     if (candidates.length === 0) return null;
-    const wanted = JSON.stringify((await planNew(cluster, input, newTicket())).definition);
+    const wanted = JSON.stringify((await planNew(cluster, input, newTicket(), this.sweepsOn)).definition);
     const record = candidates.findLast(({ definition }) => JSON.stringify(definition) === wanted);
     if (!record) return null;
     const sweep = await this.get(record.id);
@@ -170,6 +172,18 @@ export class Sweeps {
     await this.loadAll();
     const hint = didYouMean(id, [...this.live.keys()]) ?? 'List them with: jobdeck sweep list';
     throw inputError(`There is no sweep "${id}".`, { hint });
+  }
+
+  /** Takes a sweep's name too, if only one has it. */
+  async idOf(given: string): Promise<string> {
+    if (/^[\w-]+$/.test(given) && (await this.find(given))) return given;
+    await this.loadAll();
+    const named = [...this.live.values()].flatMap(({ record }) => (record.definition.name === given ? record.id : []));
+    if (named.length > 1)
+      throw inputError(`${named.length} sweeps are called "${given}".`, {
+        hint: `Give one id of: ${named.sort().join(', ')}.`,
+      });
+    return named[0] ?? (await this.get(given)).record.id;
   }
 
   async runOf(cluster: string, jobId: string): Promise<RunOfJob | null> {
@@ -260,9 +274,9 @@ export class Sweeps {
     const snapshot = files.length > 0 && !original ? await listSnapshot(files) : null;
     const manifest = manifestOf(id, plan, runs, snapshot && (await originOf(files, snapshot)), trial);
     const record = newRecord(cluster.id, manifest);
-    const needs = await prerequisitesOf(record, this.around.monitors.on(cluster.id), this.sweepsOn);
-    if ('holdup' in needs && needs.holdup.kind === 'refused')
-      throw fieldError('after', `cannot be met. ${needs.holdup.reason}.`);
+    const answers = record.runs.map(await prerequisitesOf(record, this.around.monitors.on(cluster.id), this.sweepsOn));
+    const refusals = answers.flatMap((answer) => ('kind' in answer && answer.kind === 'refused' ? answer.reason : []));
+    if (refusals.length === answers.length) throw fieldError('after', `cannot be met. ${refusals[0] ?? ''}.`);
     const secrets = await gatherSecrets(original ? [] : plan.definition.secrets, ask);
 
     const staged = await store.whileStaging(id, async (): Promise<SweepRecord> => {
@@ -314,7 +328,9 @@ export class Sweeps {
   }
 
   private remember(record: SweepRecord): LiveSweep {
-    const sweep = this.live.get(record.id) ?? new LiveSweep(record, this.around, this.sweepsOn);
+    const sweep =
+      this.live.get(record.id) ??
+      new LiveSweep(record, this.around, this.sweepsOn, (own) => this.pipeline.refresh(own, false, true));
     this.live.set(record.id, sweep);
     if (this.follows) sweep.follow();
     return sweep;

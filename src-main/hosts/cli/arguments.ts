@@ -2,7 +2,10 @@ import { isJobId } from '../../schedulers/registry';
 import { InvalidArgumentError } from 'commander';
 import { parseSpan } from '../../contract/common';
 
-export const CLUSTER_OPTION = ['-c, --cluster <name>', 'a saved cluster, or "local"'] as const;
+export function oneCluster(name: string, earlier?: string): string {
+  if (earlier !== undefined) throw new InvalidArgumentError(`The cluster is already given as "${earlier}".`);
+  return name;
+}
 
 export function wholeNumber(text: string): number {
   if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');

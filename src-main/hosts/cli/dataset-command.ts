@@ -10,12 +10,12 @@ import {
 } from '../../contract/telemetry';
 import type { DatasetFilter } from '../../contract/api/telemetry';
 import { didYouMean, formatBytes, formatDuration, inputError, plural } from '../../contract/common';
-import { wholeNumber } from './arguments';
+import { oneCluster, wholeNumber } from './arguments';
 import { note, print, printTable, shortList, warn } from './output';
 import { withSession, type Session } from './session';
 
 interface Options extends DatasetFilter {
-  cluster: string;
+  cluster?: string;
   jobs?: boolean;
   nodes?: boolean;
   node?: string;
@@ -113,7 +113,7 @@ async function printNode(
 }
 
 async function printDataset(session: Session, folder: string, options: Options): Promise<void> {
-  const location = { cluster: await session.connect(options.cluster), folder };
+  const location = { cluster: await session.connect(options.cluster ?? LOCAL_CLUSTER), folder };
   if (options.node !== undefined) return printNode(session, location, options.node, options.points);
   const dataset = await session.api.openDataset(location);
   warn(dataset.warnings);
@@ -129,7 +129,7 @@ export function addDatasetCommand(program: Command): void {
   program
     .command('dataset <folder>')
     .description('count or list the jobs and nodes of a folder of the MIT Supercloud Dataset')
-    .option('-c, --cluster <name>', 'the cluster that the folder is on', LOCAL_CLUSTER)
+    .option('-c, --cluster <name>', 'the cluster that the folder is on (default: local)', oneCluster)
     .option('--jobs', 'list its jobs, as each of the next five options does')
     .option('--gpu', 'those that requested a GPU')
     .option('--with-files', 'those that have CPU or GPU files')

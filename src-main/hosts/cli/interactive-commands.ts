@@ -8,13 +8,13 @@ import { openBrowser } from '../../platform/open-address';
 import { dataFolder } from '../../platform/storage/data-folder';
 import { readUserFile } from '../../platform/storage/user-file';
 import { keepForwarding } from './access-commands';
-import { CLUSTER_OPTION, resourceSetting, wholeNumber } from './arguments';
+import { oneCluster, resourceSetting, wholeNumber } from './arguments';
 import { attach, signingInIfNeeded } from './attach';
 import { clusterCommand } from './command';
 import { hasDisplay } from './launch-window';
 import { note, print, printTable, shortList, warn } from './output';
 import { interruptibly, withSession, type Session } from './session';
-import { connectFor } from './sweep-session';
+import { connectFor, sweepCommand } from './sweep-session';
 
 const PAUSES_MS = { first: scaled(1000), last: scaled(30_000) };
 
@@ -136,10 +136,7 @@ export function addInteractiveCommands(program: Command): void {
     )
     .action((what: string, options: StartOptions) => withSession(program, (session) => start(session, what, options)));
   const command = (usage: string, description: string): Command =>
-    group
-      .command(usage)
-      .description(description)
-      .option(...CLUSTER_OPTION);
+    group.command(usage).description(description).option('-c, --cluster <name>', 'the cluster to look on', oneCluster);
   command('list', 'list them, with those that other computers have started').action(
     ({ cluster }: { cluster?: string }) => withSession(program, (session) => list(session, cluster)),
   );
@@ -182,13 +179,13 @@ async function debug(session: Session, sweep: string, line: string[], { run, kee
 }
 
 export function addDebugCommand(group: Command): void {
-  group
-    .command('debug <id> [command...]')
-    .description("open a terminal in a new job with a run's resources, set-up and files")
+  sweepCommand(
+    group,
+    'debug <id> [command...]',
+    "open a terminal in a new job with a run's resources, set-up and files",
+    (session, sweep, command) => debug(session, sweep, command.args.slice(1), command.opts()),
+  )
     .requiredOption('--run <number>', 'which run', wholeNumber)
     .option('--keep', 'leave the job running when the terminal ends')
-    .option('--yes', 'run its set-up lines even in a folder that holds what the run wrote')
-    .action((sweep: string, line: string[], options: DebugOptions) =>
-      withSession(group, (session) => debug(session, sweep, line, options)),
-    );
+    .option('--yes', 'run its set-up lines even in a folder that holds what the run wrote');
 }

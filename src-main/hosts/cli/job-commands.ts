@@ -1,11 +1,21 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { clusterCommand } from './command';
 import { countsInWords, countStates, foldArrays, JOB_ACTIONS, serialOf } from '../../contract/jobs';
 import type { FoldedJob, JobAction } from '../../contract/jobs';
 import type { Command } from 'commander';
-import { formatDuration, isoMinute, plural, signalName } from '../../contract/common';
+import {
+  epochSeconds,
+  formatDuration,
+  isoMinute,
+  isoSecond,
+  plural,
+  signalName,
+  toProblem,
+} from '../../contract/common';
+import { DEFAULT_POLL_MS } from '../../features/sweeps/track/poll-pacer';
 import { jobIds, listed, span } from './arguments';
-import { print, printTable, shortList, warn, type Cell } from './output';
-import { withSession, type Session } from './session';
+import { print, printJson, printTable, shortList, warn, type Cell } from './output';
+import { interruptibly, withSession, type Session } from './session';
 
 interface JobsOptions {
   cluster: string;
@@ -16,6 +26,7 @@ interface JobsOptions {
   allUsers?: boolean;
   since?: number;
   expand?: boolean;
+  watch?: boolean;
 }
 
 const ACTIONS: Record<JobAction, { description: string; done: string }> = {
@@ -51,7 +62,8 @@ function cellsOf({ job, tasks }: FoldedJob, withIndex: boolean): Cell[] {
   ];
 }
 
-async function listJobs(session: Session, options: JobsOptions): Promise<void> {
+/** Gives what prints them. */
+async function readJobs(session: Session, options: JobsOptions): Promise<() => void> {
   const cluster = await session.connect(options.cluster);
   const { jobs, warnings } = await session.api.queryJobs({
     cluster,
@@ -62,7 +74,6 @@ async function listJobs(session: Session, options: JobsOptions): Promise<void> {
     sinceSeconds: options.since,
     properties: options.property,
   });
-  warn(warnings);
   // A task that was asked for by its own id keeps it.
   const named = new Set(options.job);
   const isApart = (id: string): boolean => options.expand === true || named.has(id);
@@ -86,16 +97,38 @@ async function listJobs(session: Session, options: JobsOptions): Promise<void> {
     'REASON',
     ...new Set(options.property),
   ];
-  session.show(
-    rows.map(({ job }) => job),
-    () =>
-      rows.length > 0
-        ? printTable(
-            header,
-            rows.map((row) => cellsOf(row, withIndex)),
-          )
-        : print('No jobs.'),
-  );
+  return () => {
+    warn(warnings);
+    if (session.json)
+      printJson(
+        rows.map(({ job }) => job),
+        options.watch ? 0 : 2,
+      );
+    else if (rows.length === 0) print('No jobs.');
+    else
+      printTable(
+        header,
+        rows.map((row) => cellsOf(row, withIndex)),
+      );
+  };
+}
+
+/** At the profile's pace, since each round is a poll of the scheduler. */
+async function watchJobs(session: Session, options: JobsOptions, signal: AbortSignal): Promise<void> {
+  const seconds = (await session.cluster(options.cluster)).pollSeconds || DEFAULT_POLL_MS / 1000;
+  for (let show = await readJobs(session, options); ;) {
+    if (!session.json) {
+      console.clear();
+      print(`${options.cluster} at ${isoSecond(epochSeconds())}, every ${seconds} s\n`);
+    }
+    show();
+    await delay(seconds * 1000, null, { signal });
+    show = await readJobs(session, options).catch((error: unknown) => {
+      // A refused sign-in must not be tried over and over.
+      if (!['connection', 'failed'].includes(toProblem(error).kind)) throw error;
+      return () => warn([toProblem(error).message]);
+    });
+  }
 }
 
 async function act(
@@ -127,7 +160,14 @@ export function addJobCommands(program: Command): void {
     .option('--all-users', 'jobs of everyone')
     .option('--since <span>', 'also jobs that ended within this time, such as 7d', span)
     .option('--expand', 'a row for each task of an array')
-    .action((options: JobsOptions) => withSession(program, (session) => listJobs(session, options)));
+    .option('-w, --watch', 'list them again at each poll, until interrupted; with --json, a line each time')
+    .action((options: JobsOptions) =>
+      withSession(program, async (session) =>
+        options.watch
+          ? interruptibly((signal) => watchJobs(session, options, signal))
+          : (await readJobs(session, options))(),
+      ),
+    );
 
   for (const action of JOB_ACTIONS) {
     clusterCommand(program, action, ACTIONS[action].description)

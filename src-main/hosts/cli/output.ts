@@ -3,7 +3,28 @@ import { oneLine, withoutEscapes, type Problem } from '../../contract/common';
 
 export type Cell = string | number | null;
 
+const BAR_CELLS = 24;
+/** Work that ends sooner needs no bar. */
+const BAR_AFTER_SECONDS = 1;
+let hasBar = false;
+
+export function clearProgress(): void {
+  if (hasBar) process.stderr.write('\r\x1b[K');
+  hasBar = false;
+}
+
+/** On a terminal, draws a bar that whatever is printed next replaces. */
+export function showProgress(done: number, total: number, text: string): void {
+  if (!process.stderr.isTTY || process.uptime() < BAR_AFTER_SECONDS) return;
+  const share = total > 0 ? Math.min(1, done / total) : 1;
+  const bar = '█'.repeat(Math.floor(share * BAR_CELLS)).padEnd(BAR_CELLS, '░');
+  const line = `${bar} ${String(Math.floor(share * 100)).padStart(3)} %  ${oneLine(withoutEscapes(text))}`;
+  process.stderr.write(`\r${line.slice(0, (process.stderr.columns || 80) - 1)}\x1b[K`);
+  hasBar = true;
+}
+
 export function print(text: string): void {
+  clearProgress();
   process.stdout.write(`${withoutEscapes(text)}\n`);
 }
 
@@ -11,8 +32,11 @@ export function print(text: string): void {
 const withoutControls = (json: string): string =>
   json.replace(/[\x7f-\x9f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
 
-export function printJson(value: unknown): void {
-  process.stdout.write(`${withoutControls(JSON.stringify(value, null, 2))}\n`);
+export const jsonText = (text: string): string => withoutControls(JSON.stringify(text));
+
+export function printJson(value: unknown, indent = 2): void {
+  clearProgress();
+  process.stdout.write(`${withoutControls(JSON.stringify(value, null, indent))}\n`);
 }
 
 /** The same for a value whose runs are too many to hold at once. `next` gives those from a place on, or none at the end. */
@@ -46,6 +70,7 @@ export function printTable(header: string[], rows: Cell[][]): void {
 }
 
 export function note(text: string): void {
+  clearProgress();
   process.stderr.write(`${withoutEscapes(text)}\n`);
 }
 

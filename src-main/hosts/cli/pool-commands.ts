@@ -2,7 +2,7 @@ import { clusterCommand } from './command';
 import { InvalidArgumentError, type Command } from 'commander';
 import { currentValue, formatBytes, formatDuration, inputError, JobdeckError, plural } from '../../contract/common';
 import { describeModels, describeProbe, type PoolStatus, type Worker } from '../../contract/clusters';
-import { CLUSTER_OPTION, wholeNumber } from './arguments';
+import { wholeNumber } from './arguments';
 import { print, printTable, warn, type Cell } from './output';
 import { withSession, type Session } from './session';
 
@@ -84,10 +84,10 @@ const withGpuOptions = (command: Command): Command =>
     .option('--no-gpu-each', 'let each run see all GPUs');
 
 export function addPoolCommands(program: Command): void {
-  withGpuOptions(program.command('resize'))
-    .description('set how many jobs this computer, or a machine of a pool, runs at once')
-    .usage('-c <name> [worker] <slots>')
-    .requiredOption(...CLUSTER_OPTION)
+  withGpuOptions(
+    clusterCommand(program, 'resize', 'set how many jobs this computer, or a machine of a pool, runs at once'),
+  )
+    .usage('[-c <name>] [worker] <slots>')
     .argument('<worker>', 'can be left out for the head')
     .argument('[slots]', '0 lets running jobs finish and starts no more')
     .action((first: string, second: string | undefined, options: Options, command: Command) => {

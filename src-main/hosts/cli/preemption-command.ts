@@ -3,7 +3,7 @@ import type { Job } from '../../contract/jobs';
 import { currentValue, formatDuration, inputError, isoSecond, spellSeconds } from '../../contract/common';
 import { SHARE_DAYS, type PreemptionCandidates } from '../../contract/preemption';
 import * as words from '../../contract/preemption/wording';
-import { CLUSTER_OPTION } from './arguments';
+import { clusterCommand } from './command';
 import { note, print, printTable, shortList, warn } from './output';
 import { withSession, type Session } from './session';
 
@@ -105,18 +105,15 @@ async function run(session: Session, job: string | undefined, options: Options):
     session.show(candidates, () => printCandidates(candidates));
     for (const text of currentValue(await session.api.readPreemption({ cluster })).notes) note(text);
   } else if (sweep) {
-    const loss = await session.api.measureSweepPreemption({ sweep });
+    const loss = await session.api.measureSweepPreemption({ sweep: await session.api.findSweep({ name: sweep }) });
     session.show(loss, () => print(words.describeSweepLoss(loss)));
   } else if (shares) await showShares(session, cluster);
   else await (job ? showJob(session, cluster, job) : showPolicy(session, cluster));
 }
 
 export function addPreemptionCommand(program: Command): void {
-  program
-    .command('preemption')
-    .description("show who preempts whom, or a job's risk and attempts")
+  clusterCommand(program, 'preemption', "show who preempts whom, or a job's risk and attempts")
     .argument('[job]', 'the id of a job')
-    .requiredOption(...CLUSTER_OPTION)
     .option('--by <job>', 'tell whether that job can preempt this one')
     .option('--candidates', 'list the jobs that may preempt this one or yours, or that this one may preempt')
     .option('--sweep <id>', 'show what preemption has cost a sweep')

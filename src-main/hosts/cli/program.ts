@@ -11,6 +11,7 @@ import { addHistoryCommands } from './history-commands';
 import { addInspectCommands } from './inspect-commands';
 import { addInteractiveCommands } from './interactive-commands';
 import { addJobCommands } from './job-commands';
+import { addLogCommand } from './log-commands';
 import { addNodeCommands } from './node-commands';
 import { printProblem } from './output';
 import { addPoolCommands } from './pool-commands';
@@ -33,6 +34,7 @@ const COMMAND_GROUPS = [
   addNodeCommands,
   addPoolCommands,
   addInspectCommands,
+  addLogCommand,
   addPreemptionCommand,
   addTelemetryCommand,
   addDatasetCommand,

@@ -185,7 +185,8 @@ export function addResultCommands(group: Command): void {
     group,
     'results <id> [others...]',
     "show one table of the runs' parameters and values",
-    (session, _id, command) => results(session, command.args, command.opts()),
+    async (session, _id, command) =>
+      results(session, await Promise.all(command.args.map((name) => session.api.findSweep({ name }))), command.opts()),
   )
     .option('--group <names>', 'the mean and deviation over the runs that agree in these columns', listed)
     .option('--csv', 'print CSV')

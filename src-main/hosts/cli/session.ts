@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { createApp, type AppOptions } from '../../app';
+import { createApp, type App, type AppOptions } from '../../app';
 import type { Api } from '../../contract/api/calls';
 import { apiOver } from '../../contract/api/bridge';
 import type { ClusterSummary, Prompt } from '../../contract/clusters';
 import { didYouMean, inputError, JobdeckError } from '../../contract/common';
 import type { Interactive } from '../../features/interactive/interactive';
 import { dataFolder } from '../../platform/storage/data-folder';
-import { printJson } from './output';
+import { clearProgress, printJson, showProgress } from './output';
 import { askOnTerminal, noTerminalError } from './terminal-prompts';
 
 /** Ends a command with status 1, once it has printed why. */
@@ -48,6 +48,7 @@ export class Session {
 
   constructor(
     readonly api: Api,
+    readonly subscribe: App['subscribe'],
     readonly interactive: Interactive,
     readonly json: boolean,
   ) {}
@@ -78,6 +79,7 @@ export class Session {
 
   async onPrompts([prompt]: Prompt[]): Promise<void> {
     if (prompt?.id === this.asking?.id) return;
+    clearProgress();
     this.asking?.abort.abort();
     this.asking = prompt ? { id: prompt.id, abort: new AbortController() } : null;
     if (!prompt || !this.asking) return;
@@ -87,19 +89,25 @@ export class Session {
   }
 }
 
+export const homeOf = (command: Command): string =>
+  command.optsWithGlobals<{ appOptions: Partial<AppOptions> }>().appOptions.home ?? dataFolder();
+
 /** Runs a command's work against a core that lives just as long. */
 export async function withSession(command: Command, work: (session: Session) => Promise<void>): Promise<void> {
   const { json = false, appOptions } = command.optsWithGlobals<{ json?: boolean; appOptions: Partial<AppOptions> }>();
-  const app = await createApp({ home: dataFolder(), resident: false, ...appOptions });
-  const session = new Session(apiOver(app), app.interactive, json);
+  const app = await createApp({ home: homeOf(command), resident: false, ...appOptions });
+  const session = new Session(apiOver(app), (listener) => app.subscribe(listener), app.interactive, json);
   app.subscribe((event) => {
     if (event.type === 'prompts') void session.onPrompts(event.prompts);
+    else if (event.type === 'snapshot') showProgress(event.doneBytes, event.size.bytes, 'Uploading files');
+    else if (event.type === 'staging') showProgress(event.done, event.total, 'Writing runs');
   });
   try {
     await work(session);
   } catch (error) {
     throw session.unanswered ?? error;
   } finally {
+    clearProgress();
     await app.close();
   }
 }

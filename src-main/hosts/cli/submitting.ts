@@ -1,14 +1,14 @@
 import { constants } from 'node:os';
 import { describeUnfinished, type Sweep, type SweepDefinition } from '../../contract/sweeps';
 import { newTicket, sweepId } from '../../features/sweeps/plan/plan-on-cluster';
-import { note } from './output';
+import { note, showProgress } from './output';
 import { SIGNALS, type Session } from './session';
 import { choose } from './terminal-prompts';
 
 export const AGAIN_OPTION = ['--again', 'make a new sweep even if the same one was interrupted'] as const;
 
 /** If a signal ends the work, says how to go on with the sweep. */
-export async function resumably<T>({ api }: Session, id: string, work: () => Promise<T>): Promise<T> {
+export async function resumably<T>({ api, subscribe }: Session, id: string, work: () => Promise<T>): Promise<T> {
   const sayAndExit = async (signal: (typeof SIGNALS)[number]): Promise<void> => {
     const isSaved = await api.getSweep({ sweep: id }).then(Boolean, () => false);
     note(
@@ -20,9 +20,16 @@ export async function resumably<T>({ api }: Session, id: string, work: () => Pro
   };
   const onSignal = (signal: (typeof SIGNALS)[number]): void => void sayAndExit(signal);
   for (const signal of SIGNALS) process.once(signal, onSignal);
+  const unsubscribe = subscribe((event) => {
+    if (event.type !== 'sweep' || event.sweep.id !== id) return;
+    const { counts } = event.sweep;
+    const [total, unsent] = [Object.values(counts).reduce((sum, count) => sum + count), counts.unsent];
+    if (unsent > 0) showProgress(total - unsent, total, 'Submitting');
+  });
   try {
     return await work();
   } finally {
+    unsubscribe();
     for (const signal of SIGNALS) process.off(signal, onSignal);
   }
 }

@@ -15,7 +15,8 @@ import {
 import { scaled } from '../../features/sweeps/track/pauses';
 import { RUNS_OPTION } from './arguments';
 import { addDebugCommand } from './interactive-commands';
-import { note, print, printTable, warn } from './output';
+import { addRunLogCommand } from './log-commands';
+import { print, printTable, showProgress, warn } from './output';
 import { addRepairCommands } from './repair-commands';
 import { addResultCommands } from './result-commands';
 import { ReportedFailure, withSession, type Session } from './session';
@@ -71,15 +72,19 @@ async function confirmed({ api }: Session, ended: Sweep): Promise<Sweep> {
   return sweep;
 }
 
+const isMoving = (sweep: Sweep): boolean =>
+  sweep.active || sweep.isRetrying || submitsAutomatically(sweep.holdup) || isSearching(sweep);
+
 async function waitFor(session: Session, id: string): Promise<Sweep> {
   const { api } = session;
   const before = await api.getSweep({ sweep: id });
   let sweep = await api.refreshSweep({ sweep: id, send: true });
   if (sweep.holdup?.kind === 'interrupted') sweep = await api.resumeSweep({ sweep: id });
   const told = new Set(before.notices);
-  let [said, hasWarned, wasSilent] = ['', false, false];
+  let [hasWarned, wasSilent] = [false, false];
   for (let pause = WAIT_PAUSES_MS.first; ; pause = Math.min(pause * 1.1, WAIT_PAUSES_MS.last)) {
-    if (!sweep.active && !submitsAutomatically(sweep.holdup) && !isSearching(sweep)) return confirmed(session, sweep);
+    if (!isMoving(sweep)) sweep = await confirmed(session, sweep);
+    if (!isMoving(sweep)) return sweep;
     warn(sweep.notices.filter((notice) => !told.has(notice) && told.add(notice)));
     if (!hasWarned && (hasWarned = describeStuck(sweep) !== null)) warn(holdupWarning(sweep));
     const silence = silenceWarning(sweep);
@@ -97,8 +102,7 @@ async function waitFor(session: Session, id: string): Promise<Sweep> {
       else if (toProblem(error).kind !== 'connection') throw error;
       news = toProblem(error).message;
     }
-    if (news !== said && process.stderr.isTTY) note(news);
-    said = news;
+    showProgress(sweep.runs.filter(({ ended }) => ended).length, sweep.search?.runs ?? sweep.runs.length, news);
   }
 }
 
@@ -142,7 +146,10 @@ export function addSweepCommands(program: Command): void {
     .command('list')
     .description('list your sweeps, newest first')
     .action(() => withSession(program, list));
-  withSweep('status', 'show every run of a sweep', ({ api }, sweep) => api.refreshSweep({ sweep }));
+  sweepCommand(group, 'status <id>', 'show every run of a sweep', async (session, sweep) => {
+    await connectFor(session, sweep);
+    showSweep(session, await session.api.refreshSweep({ sweep }), true);
+  });
   sweepCommand(
     group,
     'wait <id>',
@@ -162,6 +169,7 @@ export function addSweepCommands(program: Command): void {
   withSweep('cancel', 'cancel every run that has not ended', ({ api }, sweep, command) =>
     api.cancelSweep({ sweep, ...command.opts<{ runs?: number[] }>() }),
   ).option(...RUNS_OPTION);
+  addRunLogCommand(group);
   addResultCommands(group);
   addRepairCommands(group);
   addDebugCommand(group);

@@ -28,7 +28,7 @@ export async function withSweepFile<T>(
   }
 }
 
-/** Adds a command whose first argument is a sweep's id. `work` reads the other arguments and options from `command`. */
+/** Adds a command whose first argument is a sweep's id or name. `work` reads the other arguments and options from `command`. */
 export function sweepCommand(
   group: Command,
   usage: string,
@@ -36,5 +36,7 @@ export function sweepCommand(
   work: (session: Session, sweep: string, command: Command) => Promise<void>,
 ): Command {
   const command = group.command(usage).description(description);
-  return command.action((id: string) => withSession(command, (session) => work(session, id, command)));
+  return command.action((name: string) =>
+    withSession(command, async (session) => work(session, await session.api.findSweep({ name }), command)),
+  );
 }

@@ -1,4 +1,4 @@
-import { clusterCommand } from './command';
+import { clusterCommand, defaultCluster } from './command';
 import type { Command } from 'commander';
 import { LOCAL_CLUSTER } from '../../contract/clusters';
 import {
@@ -11,12 +11,12 @@ import {
 } from '../../contract/telemetry';
 import { inputError, JobdeckError, plural, toProblem } from '../../contract/common';
 import type { TelemetrySource } from '../../contract/api/telemetry';
-import { listed, wholeNumber } from './arguments';
+import { listed, oneCluster, wholeNumber } from './arguments';
 import { print, printTable, warn } from './output';
 import { withSession, type Session } from './session';
 
 interface Options {
-  cluster?: string;
+  cluster?: string | undefined;
   job?: string;
   points?: number;
   columns?: string[];
@@ -94,13 +94,15 @@ export function addTelemetryCommand(program: Command): void {
     .command('telemetry')
     .description('show the CPU, memory and GPU use of a job, or in a file')
     .argument('[path]', "a file of samples, or with --job a dataset's folder")
-    .option('-c, --cluster <name>', 'the cluster of the job, or of the path')
+    .option('-c, --cluster <name>', 'the cluster of the job, or of the path', oneCluster)
     .option('--job <id>', 'a job of that cluster or dataset')
     .option('--points <count>', 'with --json, up to this many points per metric', wholeNumber)
     .option('--columns <names>', 'the columns of a file without a header', listed)
-    .action((path: string | undefined, options: Options) =>
-      withSession(program, (session) => printTelemetry(session, path, options)),
-    );
+    .action(async (path: string | undefined, options: Options) => {
+      const cluster =
+        options.cluster ?? (path === undefined && options.job ? await defaultCluster(program) : undefined);
+      await withSession(program, (session) => printTelemetry(session, path, { ...options, cluster }));
+    });
 
   clusterCommand(program, 'record <id>', 'begin to sample a running job that Jobdeck did not submit').action(
     (job: string, { cluster }: { cluster: string }) =>

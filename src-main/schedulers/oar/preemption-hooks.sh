@@ -24,13 +24,8 @@ jd_outlook() {
 # An idempotent job is resubmitted if it exits with 99 after its first minute, or is killed for another job. So a younger
 # one waits for whichever comes first.
 jd_requeue() {
-  [ -z "$jd_overdue" ] || jd_kill_script
+  # shellcheck disable=SC2046,SC2086
+  [ -z "$jd_overdue" ] || kill -s KILL $jd_told $(jd_list_script) 2>/dev/null
   while [ $(($(date +%s) - jd_began)) -le 61 ]; do sleep 1; done
   exit 99
-}
-
-jd_kill_script() {
-  # shellcheck disable=SC2046,SC2086
-  kill -s KILL $jd_told $(ps -A -o pid= -o ppid= | awk -v root="$jd_child" '{ parent[$1] = $2 }
-    END { for (pid in parent) { for (up = pid; up in parent && up != root && up > 1;) up = parent[up]; if (up == root) print pid } }') 2>/dev/null
 }

@@ -98,7 +98,8 @@ class Pool extends Scheduler {
   }
 
   rules(): Promise<SiteRules> {
-    return Promise.resolve(RULES);
+    // A worker's copy is made for one run.
+    return Promise.resolve({ ...RULES, refusesPacks: Boolean(this.settings.profile().roster?.workers.length) });
   }
 
   override freeQueueSlots({ tasks }: { tasks: number }): Promise<number> {

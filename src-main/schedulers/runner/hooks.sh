@@ -16,6 +16,8 @@ jd_task=0 jd_restarts=0 jd_nodes='' jd_partition='' jd_notice='' jd_margin=2 jd_
 
 # Makes the scheduler's variables describe the run and not the wrapper.
 jd_export_variables() { false; }
+# Makes them describe one run's share of a packed job: jd_cpus and jd_megabytes.
+jd_export_share() { false; }
 # Cancels the tasks of this array that have not started.
 jd_cancel_waiting() { false; }
 # Prints how many of the job's processes the kernel has killed for memory.

@@ -2,9 +2,12 @@ import { quote } from '../../platform/connection/quote';
 import type { LogStream } from '../../contract/jobs';
 import type { OnPreempt } from '../../contract/sweeps';
 import { CHECKOUT_FUNCTIONS } from './checkouts';
+import container from './container.sh?raw';
 import defaultHooks from './hooks.sh?raw';
 import { haltMarker, revisionFolder } from './layout';
 import logFunctions from './logs.sh?raw';
+import packing from './pack.sh?raw';
+import { SCRIPTS_PER_FILE } from './packed-scripts';
 import preemption from './preemption.sh?raw';
 import { samplerFiles, type SamplerHooks } from './sampler-files';
 import wrapper from './wrapper.sh?raw';
@@ -24,6 +27,10 @@ export interface JobSettings {
   /** Null for no sampling. */
   intervalSeconds: number | null;
   stopOnFailure: boolean;
+  /** How many runs a job takes and how many go at once, and what each may have. */
+  pack?:
+    { runs: number; parallel: number; seconds: number | null; cpus: number; gpus: number; memory: number } | undefined;
+  hasContainer?: boolean;
   /** Whether a trace or an error could print a value that others must not read. */
   hasPrivateLogs?: boolean;
   onPreempt: OnPreempt | undefined;
@@ -40,7 +47,7 @@ export interface JobSettings {
 
 /** The files of one submission, by name. The scheduler is given `job.sh`. */
 export function jobFiles(settings: JobSettings): Record<string, string> {
-  const { sweepFolder, revision, onPreempt } = settings;
+  const { sweepFolder, revision, onPreempt, pack } = settings;
   const header = [
     '#!/bin/sh',
     `jd_sweep=${quote(sweepFolder)}`,
@@ -53,12 +60,21 @@ export function jobFiles(settings: JobSettings): Record<string, string> {
     `jd_preemptible=${settings.isPreemptible ? 'yes' : ''} jd_safe=${quote(settings.safePartitions?.join(' ') ?? '')}`,
     `jd_signal=${onPreempt?.signal ?? ''} jd_warn_seconds=${onPreempt?.warnSeconds ?? ''}`,
     `jd_max_attempts=${onPreempt?.requeue ? onPreempt.maxAttempts : 0}`,
+    `jd_pack=${pack?.runs ?? ''} jd_parallel=${pack?.parallel ?? 1}`,
+    ...(pack
+      ? [
+          `jd_seconds=${pack.seconds ?? ''} jd_cpus=${pack.cpus} jd_gpus=${pack.gpus} jd_megabytes=${Math.ceil(pack.memory / 2 ** 20)}`,
+          `jd_scripts=${quote(`${revisionFolder(sweepFolder, revision)}/scripts`)} jd_scripts_per_file=${SCRIPTS_PER_FILE}`,
+        ]
+      : []),
     defaultHooks,
     settings.hooks,
   ];
   return {
     runs: `${settings.runs.join('\n')}\n`,
-    'job.sh': [...header, CHECKOUT_FUNCTIONS, logFunctions, preemption, wrapper].join('\n'),
+    'job.sh': [...header, CHECKOUT_FUNCTIONS, logFunctions, preemption, pack ? packing : '', wrapper].join('\n'),
+    'per-job': `${pack?.runs ?? 1}${pack ? ' packed' : ''}\n`,
+    ...(settings.hasContainer && { 'container.sh': container }),
     ...Object.fromEntries(Object.entries(settings.commands ?? {}).map(([name, text]) => [`bin/${name}`, text])),
     ...(settings.intervalSeconds !== null && samplerFiles(settings.sampling)),
     ...(settings.needs.length > 0 && { needs: settings.needs.map((folder) => `${folder}/status.tsv\n`).join('') }),

@@ -10,6 +10,9 @@ export const submissionFolder = (sweep: string, number: number): string => `${sw
 export const revisionFolder = (sweep: string, token: string): string => (token ? `${sweep}/revisions/${token}` : sweep);
 export const filesFolder = (revision: string): string => `${revision}/files`;
 export const haltMarker = (revision: string): string => `${revision}/halted`;
+/** Lists each run that starts or is cancelled, so that the others need not be read. */
+export const changeList = (sweep: string): string => `${sweep}/changed`;
+export const imageFolder = (root: string): string => `${root.replace(/\/$/, '')}/.images`;
 export const searchMark = (sweep: string): string => `${sweep}/search`;
 export const runFolder = (sweep: string, index: number): string => `${sweep}/runs/${index}`;
 /** Where a retry has put the scripts and logs of the attempts up to this one. */

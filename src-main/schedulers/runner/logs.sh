@@ -51,6 +51,7 @@ jd_finish_mirrors() {
 
 # The scheduler explains a time limit or a kill in its own log. That belongs with the run's errors.
 jd_collect_messages() {
+  [ -z "$jd_pack" ] || return 0
   [ ! -s "$jd_scheduler_log" ] || while IFS= read -r jd_message || [ -n "$jd_message" ]; do
     case $jd_message in 'The output of this job is in '*) ;; *) printf '%s\n' "$jd_message" ;; esac
   done <"$jd_scheduler_log" >>"$jd_run/stderr.log"
@@ -72,5 +73,5 @@ jd_check_login() {
     rm -f login.log
     return 1
   fi
-  if [ -s login.log ]; then rm -f .begun; else rm -f .begun login.log; fi
+  if [ -n "$jd_pack" ]; then :; elif [ -s login.log ]; then rm -f .begun; else rm -f .begun login.log; fi
 }

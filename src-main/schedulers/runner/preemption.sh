@@ -83,7 +83,9 @@ jd_tell() (
   # visit PID SHELLS. A launcher is not held, since its program may need it in order to save.
   visit() {
     name=$(name_of "$1")
-    if [ -z "$name" ]; then
+    if jd_is_container "$1"; then
+      :
+    elif [ -z "$name" ]; then
       # A launcher whose program has saved and ended already.
       [ -z "$holds" ] || [ "$(cat "/proc/$1/comm")" != "${jd_relay:-/}" ] || hold "$@"
       return
@@ -104,6 +106,15 @@ jd_tell() (
 ) 2>/dev/null
 
 jd_is_shell() { case ${1##*/} in sh | ash | bash | dash | ksh* | zsh* | csh | tcsh | busybox) ;; *) false ;; esac; }
+
+# Prints the pids of the script and all that descends from it.
+jd_list_script() {
+  ps -A -o pid= -o ppid= | awk -v root="$jd_child" '{ parent[$1] = $2 }
+    END { for (pid in parent) { for (up = pid; up in parent && up != root && up > 1;) up = parent[up]; if (up == root) print pid } }'
+}
+
+# What starts a container catches every signal, and would pass it to the script's shell, which dies of it.
+jd_is_container() { grep -Eqs '^(starter|apptainer|singularity|appinit|sinit|squashfuse|fuse)' "/proc/$1/comm"; }
 
 # A program whose shell is held stays a zombie when it ends.
 jd_any_lives() {
@@ -196,7 +207,7 @@ jd_settle_cause() {
 # For a script that ran its course in a job that can be preempted. A requeue up to the recorded time is the scheduler's
 # own, and a later one the user's. The record comes first, since the scheduler may not answer.
 jd_finish() {
-  [ -n "$jd_partition" ] && [ -n "$jd_preemptible" ] && [ "$jd_stopped" = - ] || return 0
+  [ -z "$jd_pack" ] && [ -n "$jd_partition" ] && [ -n "$jd_preemptible" ] && [ "$jd_stopped" = - ] || return 0
   case $jd_phase in running | '') ;; *) return 0 ;; esac
   jd_record final finished 9999999999
   if [ -n "$jd_phase" ] && jd_forbid_requeue >/dev/null 2>&1; then jd_record final finished $(($(date +%s) + 10)); fi

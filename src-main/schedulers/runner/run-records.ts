@@ -1,6 +1,6 @@
 import { quote } from '../../platform/connection/quote';
 import type { Run, RunAttempt, StopCause } from '../../contract/sweeps';
-import { haltMarker, revisionFolder } from './layout';
+import { changeList, haltMarker, revisionFolder } from './layout';
 
 /** One start of a run, as its wrapper recorded it. */
 export interface Attempt {
@@ -11,6 +11,8 @@ export interface Attempt {
   startedAt: number;
   nodes: string[];
   commit: RunAttempt['commit'];
+  /** The digest of the image that it ran in, if that was pulled. */
+  image?: string;
   peakMemoryBytes: number | null;
   /** `stopped` means that it was told to end or asked to be resubmitted, so its exit code does not tell the story. */
   end: { at: number; exitCode: number; stopped: boolean; lackedMemory: boolean } | null;
@@ -29,7 +31,7 @@ export interface Attempt {
 export interface RunHistory {
   attempts: Attempt[];
   /** `prunedFor` is the reason, if it was the early stop that cancelled it. */
-  cancelled: { at: number; revision: string; prunedFor?: string } | null;
+  cancelled: { at: number; revision: string; prunedFor?: string; isBlocked?: boolean } | null;
 }
 
 /** The part of it that concerns the run as it was last sent. */
@@ -43,6 +45,8 @@ export interface RunRecord {
   /** When it was last cancelled from Jobdeck, by the cluster's clock. */
   cancelledAt: number | null;
   prunedFor: string | null;
+  /** Whether the user has cancelled it, and not its wrapper for want of a predecessor. */
+  isWithdrawn: boolean;
   /** Whether it was pruned before it was last sent. */
   wasPruned: boolean;
 }
@@ -56,15 +60,36 @@ export function recordIn(history: RunHistory | undefined, revision: string): Run
     preempted: history?.attempts.flatMap(({ cause, startedAt }) => (cause === 'preempted' ? startedAt : [])) ?? [],
     cancelledAt: history?.cancelled?.revision === revision ? history.cancelled.at : null,
     prunedFor: (history?.cancelled?.revision === revision ? history.cancelled.prunedFor : null) ?? null,
+    isWithdrawn: history?.cancelled?.revision === revision && !history.cancelled.isBlocked,
     wasPruned: history?.cancelled?.prunedFor !== undefined && history.cancelled.revision !== revision,
   };
 }
 
-/** Prints the records of these runs, or of all, with the same few processes for any number of them. */
-export function readRecordsScript(sweepFolder: string, indices: readonly number[] | 'all'): string {
-  return `(cd ${quote(`${sweepFolder}/runs`)} && for run in ${indices === 'all' ? '*' : indices.join(' ')}; do
+const recordsOf = (
+  sweepFolder: string,
+  words: string,
+): string => `(cd ${quote(`${sweepFolder}/runs`)} && for run in ${words}; do
   echo "$run/status.tsv $run/cancelled"
 done | xargs grep -as '' /dev/null) || :`;
+
+/** Prints the records of these runs, or of all, with the same few processes for any number of them. */
+export const readRecordsScript = (sweepFolder: string, indices: readonly number[] | 'all'): string =>
+  recordsOf(sweepFolder, indices === 'all' ? '*' : indices.join(' '));
+
+/** Prints the size of the list of changes, the runs that it names from `offset` on, and the records of those and of these. */
+export function readChangesScript(sweepFolder: string, offset: number, indices: readonly number[]): string {
+  const list = quote(changeList(sweepFolder));
+  return `size=0 from=${offset} named=
+[ ! -f ${list} ] || size=$(($(wc -c <${list})))
+[ $size -ge $from ] || from=0
+[ $size -eq $from ] || named=$(tail -c +$((from + 1)) ${list} | head -c $((size - from)) | tr -cs 0-9 '[\\n*]')
+echo changes $size $named
+${recordsOf(sweepFolder, `$(printf '%s\\n' $named ${indices.join(' ')} | sort -u)`)}`;
+}
+
+export function parseChanges(output: string): { offset: number; named: number[] } {
+  const [offset = 0, ...named] = /^changes (.*)$/m.exec(output)?.[1]?.split(' ').map(Number) ?? [];
+  return { offset, named };
 }
 
 /** Prints the halt marker of every revision that has one. */
@@ -77,11 +102,14 @@ export function parseHalts(output: string): Map<string, number> {
   return new Map(lines.reverse().map(([, revision = '', index]) => [revision, Number(index)]));
 }
 
+/** Earlier marks stay, since a packed job may yet come to the run that one of them is for. Such a run has no folder until then. */
 export function markCancelledScript(sweepFolder: string, runs: readonly Pick<Run, 'index' | 'revision'>[]): string {
-  const marks = runs.map(({ index, revision }) => `${index}:${revision || '-'}`);
-  return `cd ${quote(`${sweepFolder}/runs`)} && now=$(date +%s) && for run in ${marks.join(' ')}; do
-  [ ! -d "\${run%:*}" ] || echo "$now \${run#*:}" >"\${run%:*}/cancelled"
-done`;
+  if (runs.length === 0) return ':';
+  const indices = `printf '%s\\n' ${runs.map(({ index }) => index).join(' ')}`;
+  return `cd ${quote(`${sweepFolder}/runs`)} && now=$(date +%s) && ${indices} | xargs mkdir -p &&
+for run in ${runs.map(({ index, revision }) => `${index}:${revision || '-'}`).join(' ')}; do
+  echo "$now \${run#*:}" >>"\${run%:*}/cancelled"
+done && ${indices} >>${changeList('..')}`;
 }
 
 /** Marks those of these runs that have not ended meanwhile, and prints their indices. */
@@ -89,7 +117,7 @@ export function markPrunedScript(sweepFolder: string, reasons: ReadonlyMap<Run, 
   return `cd ${quote(`${sweepFolder}/runs`)} && now=$(date +%s) || exit
 mark() {
   awk '$1 == "start" { ended = 0 } $1 == "end" { ended = 1 } END { exit ended }' "$1/status.tsv" || return 0
-  printf '%s\\n' "$now $2" "pruned $3" >"$1/cancelled" && echo "$1"
+  printf '%s\\n' "$now $2" "pruned $3" >>"$1/cancelled" && echo "$1" | tee -a ${changeList('..')}
 }
 ${[...reasons].map(([{ index, revision }, why]) => `mark ${index} ${revision || '-'} ${quote(why.replace(/\s/g, ' '))}`).join(' &&\n')}`;
 }
@@ -132,7 +160,9 @@ function applyStatusLine({ attempts }: RunHistory, line: string): void {
     return;
   }
   // A start that was refused has a job of its own, where resubmissions get new ids.
-  const attempt = attempts.findLast((candidate) => event === 'final' || event === 'seen' || candidate.jobId === jobId);
+  const attempt = attempts.findLast(
+    (candidate) => ['final', 'seen', 'image'].includes(event ?? '') || candidate.jobId === jobId,
+  );
   if (!attempt) return;
   if (event === 'final' && first === 'finished') attempt.finishedUntil = Number(second);
   else if (event === 'final') attempt.final = first;
@@ -148,6 +178,7 @@ function applyStatusLine({ attempts }: RunHistory, line: string): void {
   }
   if (event === 'seen') attempt.seenAt = Math.max(attempt.startedAt, Number(first));
   if (event === 'commit') attempt.commit = { hash: first, dirty: second !== '-' };
+  if (event === 'image') attempt.image = first;
   if (event === 'peak') attempt.peakMemoryBytes = Number(first);
 }
 
@@ -157,6 +188,7 @@ export function parseRecords(output: string): Map<number, RunHistory> {
     const history = histories.get(Number(index)) ?? { attempts: [], cancelled: null };
     histories.set(Number(index), history);
     if (file === 'status.tsv') applyStatusLine(history, line);
+    else if (line === 'blocked') history.cancelled &&= { ...history.cancelled, isBlocked: true };
     else if (line.startsWith('pruned ')) history.cancelled &&= { ...history.cancelled, prunedFor: line.slice(7) };
     else history.cancelled = { at: parseInt(line, 10), revision: revisionIn(line.split(' ')[1] ?? '-') };
   }

@@ -3,14 +3,27 @@
 #
 # Lines above this text set jd_sweep, jd_submission, jd_revision (- for the first submission), jd_interval (empty
 # for no sampling) and jd_halt (empty unless a failure stops the rest). What the scheduler gives is in hooks.sh.
-# Its other functions are those of checkout.sh, logs.sh and preemption.sh. Every name starts with jd_, so that no
+# Its other functions are those of checkout.sh, logs.sh, preemption.sh and pack.sh. Every name starts with jd_, so that no
 # variable of the user's is overwritten.
 
 # A submission that was given up for lost has been sent again.
 [ ! -e "$jd_submission/abandoned" ] || exit 0
 
+# Where the scheduler cannot wait for success, "needs" lists the status files of the runs that had to complete.
+jd_may_start() {
+  [ ! -e "$jd_halt" ] || return
+  [ ! -f "$jd_submission/needs" ] || while IFS= read -r jd_file; do
+    awk '$4 != "finished" { done = $1 == "end" && $4 == 0 && $5 == "-" } END { exit !done }' "$jd_file" 2>/dev/null || return
+  done <"$jd_submission/needs"
+}
+
 jd_index=$jd_task
-[ -n "$jd_keeps_indices" ] || jd_index=$(sed -n "$((jd_task + 1)){p;q;}" "$jd_submission/runs")
+if [ -n "$jd_pack" ]; then
+  [ -n "${JOBDECK_PACKED-}" ] || jd_work_through
+  jd_enter_packed
+elif [ -z "$jd_keeps_indices" ]; then
+  jd_index=$(sed -n "$((jd_task + 1)){p;q;}" "$jd_submission/runs")
+fi
 jd_run=$jd_sweep/runs/${jd_index:?the submission lists no such run}
 jd_scheduler_log=$jd_submission/task-$jd_task.log
 # The exit status of a run that did not run its course, where its own would mislead the scheduler.
@@ -26,15 +39,12 @@ if [ -f status.tsv ]; then
   ! grep -q "^start.*[[:space:]]$jd_revision\$" status.tsv || jd_again=yes
 fi
 
-# Where the scheduler cannot wait for success, "needs" lists the status files of the runs that had to complete.
-jd_may_start() {
-  [ ! -e "$jd_halt" ] || return
-  [ ! -f "$jd_submission/needs" ] || while IFS= read -r jd_file; do
-    awk '$4 != "finished" { done = $1 == "end" && $4 == 0 && $5 == "-" } END { exit !done }' "$jd_file" 2>/dev/null || return
-  done <"$jd_submission/needs"
-}
-if [ -z "$jd_again" ] && ! jd_may_start; then
-  echo "$(date +%s) $jd_revision" >cancelled
+# Jobdeck reads the record of a waiting run only once this list names it.
+jd_list_change() { echo "$jd_index" >>"$jd_sweep/changed"; }
+
+if [ -z "$jd_pack$jd_again" ] && ! jd_may_start; then
+  printf '%s\n' "$(date +%s) $jd_revision" blocked >>cancelled
+  jd_list_change
   jd_cancel_waiting
   exit 0
 fi
@@ -77,7 +87,11 @@ jd_archive() {
 if [ "$jd_revision" != - ] && [ -z "$jd_again" ]; then
   [ "$jd_starts" -eq 0 ] || jd_archive "attempts/$jd_starts" || exit
   rm -f prologue.sh script.sh
-  cp "$jd_sweep/revisions/$jd_revision/runs/$jd_index"/* . || exit
+  [ -n "$jd_pack" ] || cp "$jd_sweep/revisions/$jd_revision/runs/$jd_index"/* . || exit
+fi
+if [ -n "$jd_pack" ]; then
+  # shellcheck disable=SC1090
+  . "$jd_scripts/$((jd_index / jd_scripts_per_file)).sh" && [ -n "$jd_unpacked" ] || exit $jd_not_ready
 fi
 
 # A pool gets this far on its head, and then copies the run to a worker.
@@ -98,6 +112,7 @@ jd_note_workdir() {
 
 jd_began=$(date +%s)
 jd_record start "$jd_restarts" "${jd_nodes:-$jd_node}" "$jd_began"
+jd_list_change
 [ -z "$jd_private" ] || (umask 077 && true >>stdout.log 2>>stderr.log)
 # shellcheck disable=SC1091
 [ ! -f prologue.sh ] || (. ./prologue.sh)
@@ -159,7 +174,9 @@ if env --default-signal=INT --version >/dev/null 2>&1; then jd_launcher='env --d
   export JOBDECK_RUN_DIR="$jd_run" JOBDECK_RUN_INDEX="$jd_index" JOBDECK_MARK="$jd_mark" JOBDECK_ATTEMPT
   export PYTHONUNBUFFERED="${PYTHONUNBUFFERED-1}"
   [ ! -f "$jd_submission/secrets.sh" ] || export JOBDECK_SECRETS="$jd_submission/secrets.sh"
+  [ ! -f "$jd_submission/container.sh" ] || export JOBDECK_CONTAINER="$jd_submission/container.sh"
   jd_export_variables
+  [ "$jd_parallel" -eq 1 ] || jd_share_job
   [ $jd_prepared -ne $jd_not_ready ] || exit $jd_not_ready
   if case $jd_line in eval*JOBDECK_OPEN_LOGS*) ;; *) grep -q '^eval .*JOBDECK_OPEN_LOGS' script.sh ;; esac; then
     jd_divert_login || exit $jd_not_ready
@@ -167,7 +184,7 @@ if env --default-signal=INT --version >/dev/null 2>&1; then jd_launcher='env --d
   set -f
   # shellcheck disable=SC2086
   exec $jd_launcher ${jd_interpreter#??} "$jd_run/script.sh"
-) </dev/null >>stdout.log 2>>stderr.log 4<&- 5>&- 6<&- 7>&- 8<&- 9>&- &
+) </dev/null >>stdout.log 2>>stderr.log 3>&- 4<&- 5>&- 6<&- 7>&- 8<&- 9>&- &
 jd_child=$!
 [ $jd_stopped = - ] || jd_forward TERM
 [ -z "$jd_signal" ] || jd_start_watching
@@ -182,6 +199,8 @@ while [ -n "$jd_signalled" ]; do
   jd_later=$?
   [ $jd_later -eq 127 ] && [ -n "$jd_status" ] || jd_status=$jd_later
 done
+# The scheduler's TERM may have reached the script first. No verdict on the job would correct a packed run.
+[ -z "$jd_pack" ] || [ "$jd_status" -lt 128 ] || [ -n "$jd_doomed" ] || sleep 1
 # A pool has given this attempt up, and the run's folder may be another's by now.
 [ ! -e "$jd_submission/abandoned-$jd_task.$jd_restarts" ] || exit $jd_cut_short
 [ "$jd_status" -ne 142 ] || jd_status=${jd_saved_status:-142}
@@ -226,7 +245,8 @@ fi
 jd_ended=$(date +%s)
 ! jd_may_come_back "$jd_status" $((jd_ended - jd_began)) || jd_stopped=stopped
 # A script can go on and exit 0 after one of its programs was killed for memory.
-case $jd_stopped:$(jd_memory_kills 2>/dev/null) in -:*[1-9]*) jd_stopped=memory ;; esac
+jd_kills=$(jd_memory_kills 2>/dev/null)
+[ "$jd_kills" = "${jd_earlier_kills-}" ] || case $jd_stopped:$jd_kills in -:*[1-9]*) jd_stopped=memory ;; esac
 jd_prune
 jd_record end "$jd_status" $jd_stopped "$jd_ended"
 jd_finish

@@ -75,6 +75,21 @@ export function queueLimit(options: Options, limits: Limits): number | null {
   return policyOf(options, limits).capOn('queued').most ?? null;
 }
 
+export function mostFor(options: Options, limits: Limits): { seconds: number; memory: number } {
+  const [partition, { qos, capOn }] = [partitionOf(options, limits), policyOf(options, limits)];
+  const overridden = limits.qos.get(qos)?.overridden ?? [];
+  const capOf = (amount: Amount): number =>
+    Math.min(
+      capOn(amount).most ?? Infinity,
+      (overridden.includes(amount) ? undefined : partition?.caps[amount]) ?? Infinity,
+    );
+  const largest = partition?.nodes.reduce((most, { memory }) => Math.max(most, memory), 0) || Infinity;
+  return {
+    seconds: capOf('seconds'),
+    memory: Math.min(largest, capOf('memory') / (parseInt(options.get('nodes') ?? '', 10) || 1)),
+  };
+}
+
 export function preemptionClassOf(options: Options, limits: Limits): JobClass {
   return {
     partition: options.get('partition') ?? partitionOf(options, limits)?.name ?? null,

@@ -30,3 +30,8 @@ jd_export_variables() {
   fi
   export JOBDECK_PATH="$jd_bin:" JOBDECK_JOB="$SLURM_JOB_ID $jd_job"
 }
+
+jd_export_share() {
+  export SLURM_CPUS_PER_TASK="$jd_cpus" SLURM_CPUS_ON_NODE="$jd_cpus" SLURM_JOB_CPUS_PER_NODE="$jd_cpus"
+  [ "$jd_megabytes" -eq 0 ] || export SLURM_MEM_PER_NODE="$jd_megabytes"
+}

@@ -6,7 +6,7 @@ import type { SiteRules } from '../dialect';
 import { PREAMBLE } from './command';
 import type { Options } from './directives';
 import type { Environment } from './environment';
-import { queueLimit, preemptionClassOf, type Limits } from './limits';
+import { mostFor, queueLimit, preemptionClassOf, type Limits } from './limits';
 import { ASSOCIATION_FIELDS, parseLimits, QOS_FIELDS, type SiteOutput } from './limits-output';
 import { parsePolicy, PREEMPTION_SETTINGS } from './preemption';
 import { rowsOf, settingOf } from './records';
@@ -98,6 +98,7 @@ export function rulesOf({ site, limits, policy }: SiteReport, environment: Envir
     // A submit plugin, or a change while it waits, can put a job into any partition.
     isPreemptible: () => policy.enabled !== false,
     safePartitions: policy.partitions.map(({ name }) => name).filter(isSafe),
+    mostFor: (options) => mostFor(optionsIn(options), limits),
     queueLimit: (options) => queueLimit(optionsIn(options), limits),
   };
 }

@@ -20,6 +20,7 @@
     peakMemoryBytes: 'Peak memory',
     revision: 'Revision',
     commit: 'Commit',
+    image: 'Image',
     sweep: 'Sweep',
     cluster: 'Cluster',
     nodes: 'Nodes',
@@ -36,7 +37,10 @@
       return {
         key: String(index),
         label,
-        width: fact === 'state' || fact === 'commit' ? 132 : widthFor(`${label}  `, isMeasure(fact) ? [] : texts),
+        width:
+          fact === 'state' || fact === 'commit' || fact === 'image'
+            ? 132
+            : widthFor(`${label}  `, isMeasure(fact) ? [] : texts),
         grow: 0.5,
         align: numeric ? 'right' : undefined,
         value: ({ cells }) => (numeric ? numberIn(cells[index]) : (cells[index] ?? null)),

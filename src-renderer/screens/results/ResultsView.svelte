@@ -80,7 +80,10 @@
   const others = $derived(isRanking ? '' : settings.others.filter((other) => sweeps.find(other)).join());
   const problem = $derived(failure ?? table?.problem);
   const isLive = $derived(
-    sweep.active || isSearching(sweep) || others.split(',').some((other) => sweeps.find(other)?.active),
+    sweep.active ||
+      sweep.isRetrying ||
+      isSearching(sweep) ||
+      others.split(',').some((other) => sweeps.find(other)?.active),
   );
   /** The sweep's own way, where it reduces values by name. */
   const named = $derived(

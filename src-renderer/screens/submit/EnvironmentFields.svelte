@@ -45,6 +45,25 @@
       {...attributes}></textarea>
   {/snippet}
 </Field>
+<TextField
+  label="Container"
+  class="code"
+  placeholder="docker://python:3.12, or the path of an image"
+  help={draft.container.image
+    ? 'The script runs in it under Apptainer or Singularity, after the set-up lines.'
+    : undefined}
+  bind:value={draft.container.image}
+  error={problem?.field?.startsWith('container.binds') ? undefined : errorAt(problem, 'container')}
+/>
+{#if draft.container.image.trim()}
+  <TextField
+    label="More folders to bind"
+    class="code"
+    placeholder="/scratch/data, /refs:/mnt/refs"
+    bind:value={draft.container.binds}
+    error={errorAt(problem, 'container.binds')}
+  />
+{/if}
 <SettingRows bind:rows={draft.env} noun="Variable" section="env" {problem} />
 <TextField
   label="Secrets"

@@ -47,13 +47,20 @@
     placeholder="A job's id, or a sweep"
     list={id}
     bind:value={draft.after}
-    error={errorAt(problem, 'after')}
+    error={problem?.field === 'after.each' ? undefined : errorAt(problem, 'after')}
   />
-  {#if draft.after.trim()}<SelectField label="Until" choices={UNTIL} bind:value={draft.until} />{/if}
+  {#if draft.after.trim()}
+    <SelectField label="Until" choices={UNTIL} bind:value={draft.until} />
+    <TextField
+      label="Only its runs with the same"
+      class="code"
+      placeholder="sample"
+      bind:value={draft.each}
+      error={errorAt(problem, 'after.each')}
+    />
+  {/if}
   <datalist {id}>
-    {#each sweeps.on(cluster).filter(({ active, holdup }) => active || holdup) as sweep (sweep.id)}<option
-        value={sweep.id}
-      ></option>{/each}
+    {#each sweeps.on(cluster) as sweep (sweep.id)}<option value={sweep.id}></option>{/each}
   </datalist>
 </div>
 {#if !isChange}

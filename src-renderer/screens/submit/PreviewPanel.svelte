@@ -29,6 +29,7 @@
     const left = factors.reduce((product, factor) => product * factor, 1) - runCount;
     const grid =
       factors.length > 1 && !isChange ? `${factors.join(' × ')}${left > 0 ? `, less ${left} excluded` : ''}, ` : '';
+    if (preview.jobs < runCount) return `${grid}packed into ${plural(preview.jobs, 'job')}`;
     return preview.runCount === 1 ? 'a single job' : `${grid}submitted as ${plural(preview.submissions, 'job array')}`;
   });
 </script>
@@ -64,6 +65,7 @@
       </p>
       <ScriptEditor label="Script of the previewed run" value={preview.run.script.trimEnd()} readonly />
       {#if preview.run.options.length > 0}<p class="code soft options wrap">
+          {#if preview.jobs < preview.runCount}<span>Its job:&nbsp;</span>{/if}
           {#each preview.run.options as option, position (position)}<span>{`${asTyped(option)} `}</span>{/each}
         </p>{/if}
     </div>

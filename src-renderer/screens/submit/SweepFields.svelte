@@ -5,13 +5,16 @@
   import type { PlanPreview } from '$contract/sweeps';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import ReadingFields from '../results/ReadingFields.svelte';
+  import ClusterRows from './ClusterRows.svelte';
   import EnvironmentFields from './EnvironmentFields.svelte';
   import FormSection from './FormSection.svelte';
   import ObjectiveFields from './ObjectiveFields.svelte';
   import OptionFields from './OptionFields.svelte';
+  import PackingFields from './PackingFields.svelte';
   import ParameterFields from './ParameterFields.svelte';
   import PreemptionFields from './PreemptionFields.svelte';
   import ResourceFields from './ResourceFields.svelte';
+  import RetryFields from './RetryFields.svelte';
   import RiskSentence from './RiskSentence.svelte';
   import ScriptFields from './ScriptFields.svelte';
   import SearchFields from './SearchFields.svelte';
@@ -73,6 +76,14 @@
   {/if}
 </FormSection>
 
+<FormSection title="Packing" help="Many short runs can share a job. Each keeps its own log, state and limits.">
+  <PackingFields bind:pack={draft.pack} shortRunSeconds={preview?.shortRunSeconds} {problem} />
+</FormSection>
+
+<FormSection title="Automatic retry" help="Which runs go again by themselves, while Jobdeck is open.">
+  <RetryFields bind:retry={draft.retry} {problem} />
+</FormSection>
+
 <FormSection title="Checkpoints" help="What happens when a run is preempted, or nears its time limit.">
   <PreemptionFields
     bind:settings={draft.onPreempt}
@@ -93,3 +104,12 @@
 <FormSection title="Results" help="How values are read from each run. This can be changed later.">
   <ReadingFields bind:spec={draft.results} {problem} />
 </FormSection>
+
+{#if !isChange}
+  <FormSection
+    title="Other clusters"
+    help="What differs from cluster to cluster, so that one sweep file serves them all."
+  >
+    <ClusterRows bind:rows={draft.clusters} {problem} />
+  </FormSection>
+{/if}

@@ -30,6 +30,11 @@ export function newDraft(): SweepDraft {
     objective: { goal: '', value: '', over: '' },
     search: { method: '', runs: '20', parallel: '', seed: '' },
     earlyStop: { method: '', step: '', after: '' },
+    each: '',
+    retry: { on: [], max: '', memory: '2x', time: '2x' },
+    pack: { runs: '', parallel: '' },
+    container: { image: '', binds: '' },
+    clusters: [],
   };
 }
 
@@ -73,7 +78,7 @@ const isBlank = ({ name, values, from, to }: ParameterDraft): boolean => (name +
 
 /** A name that two rows share, which a definition could not even express. */
 export function repeatedName(draft: SweepDraft): Problem | null {
-  for (const section of ['parameters', 'constants', 'env'] as const) {
+  for (const section of ['parameters', 'constants', 'env', 'clusters'] as const) {
     const names = draft[section].map(({ name }) => name.trim()).filter(Boolean);
     const name = names.find((one, index) => names.indexOf(one) !== index);
     const what = section === 'env' ? 'variables' : section;
@@ -108,6 +113,9 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
   );
   const { isOn, signal, requeue, maxAttempts, warnSeconds } = draft.onPreempt;
   const { goal, value, over } = draft.objective;
+  const { retry, pack, container } = draft;
+  const growth = (cause: string, factor: string) => (retry.on.includes(cause) ? given(factor) : undefined);
+  const clusters = draft.clusters.filter(({ name, keys }) => given(name + keys));
   const filled = (fields: { method: string }) =>
     fields.method ? Object.fromEntries(Object.entries(fields).map(([key, text]) => [key, given(text)])) : undefined;
   const definition = {
@@ -128,7 +136,11 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
     files: draft.files,
     workdir: given(draft.workdir),
     root: given(draft.root),
-    after: given(draft.after) && { ids: splitValues(draft.after), until: draft.until },
+    after: given(draft.after) && {
+      ids: splitValues(draft.after),
+      until: draft.until,
+      each: given(draft.each) && splitValues(draft.each),
+    },
     maxConcurrent: given(draft.maxConcurrent),
     stopOnFailure: draft.stopOnFailure,
     telemetry: {
@@ -141,6 +153,19 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
     objective: goal ? { [goal]: value, over: given(over) && splitValues(over) } : undefined,
     search: filled(draft.search),
     earlyStop: filled(draft.earlyStop),
+    retry:
+      retry.on.length > 0
+        ? {
+            on: retry.on,
+            max: given(retry.max),
+            memory: growth('out-of-memory', retry.memory),
+            time: growth('timeout', retry.time),
+          }
+        : undefined,
+    pack: given(pack.runs) && { runs: given(pack.runs), parallel: given(pack.parallel) },
+    container: given(container.image) && { image: container.image, binds: splitValues(container.binds) },
+    clusters:
+      clusters.length > 0 ? Object.fromEntries(clusters.map(({ name, keys }) => [name.trim(), keys])) : undefined,
   };
   const { name, script, resources, root, telemetry, results, objective } = definition;
   const batch = draft.batch && {
@@ -156,11 +181,17 @@ export function definitionOf(draft: SweepDraft, offered: readonly ResourceName[]
   );
 }
 
+/** A line for each key. JSON is YAML too. */
+const keysAsText = (keys: Record<string, unknown>): string =>
+  Object.entries(keys)
+    .map(([key, value]) => `${key}: ${JSON.stringify(value)}`)
+    .join('\n');
+
 /** The form that gives this definition. */
 export function draftOf(definition: SweepDefinition): SweepDraft {
   const { name, script, syntax, files, stopOnFailure, results, table, zip, telemetry, after, onPreempt, batch } =
     definition;
-  const { search, earlyStop } = definition;
+  const { search, earlyStop, retry, pack, container, clusters = {} } = definition;
   const { minimize, maximize, over } = definition.objective ?? {};
   const columns = Object.keys(table[0] ?? {});
   const lines = [columns, ...table.map((row) => columns.map((column) => quoted(row[column] ?? '')))];
@@ -217,6 +248,13 @@ export function draftOf(definition: SweepDefinition): SweepDraft {
     earlyStop: earlyStop
       ? { method: earlyStop.method, step: earlyStop.step ?? '', after: String(earlyStop.after) }
       : newDraft().earlyStop,
+    each: joinValues(after?.each),
+    retry: retry
+      ? { on: retry.on, max: String(retry.max), memory: retry.memory ?? '', time: retry.time ?? '' }
+      : newDraft().retry,
+    pack: { runs: String(pack?.runs ?? ''), parallel: pack && pack.parallel > 1 ? String(pack.parallel) : '' },
+    container: { image: container?.image ?? '', binds: joinValues(container?.binds) },
+    clusters: Object.entries(clusters).map(([own, keys]) => ({ name: own, keys: keysAsText(keys) })),
     workdir: definition.workdir ?? '',
     setup: definition.setup ?? '',
     root: definition.root ?? '',

@@ -3,10 +3,9 @@
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import type { Run } from '$contract/sweeps';
   import Button from '../../ui/Button.svelte';
-  import { describeParameters } from '../../ui/format';
   import type { Selection } from '../../ui/selection.svelte';
-  import { STATE_LOOKS } from '../../ui/states';
   import { gridOf } from './run-grid';
+  import RunTile from './RunTile.svelte';
 
   const { runs, parameterNames, selection }: { runs: Run[]; parameterNames: string[]; selection: Selection } = $props();
 
@@ -73,23 +72,16 @@
               <div class={['cell', { loose: grid.across === null }]}>
                 {#each cell as run (run.index)}
                   {const key = $derived(String(run.index))}
-                  {const look = $derived(STATE_LOOKS[run.state])}
-                  {const words = $derived(`Run ${key}: ${look.label}. ${describeParameters(run)}`)}
-                  <button
-                    type="button"
+                  <RunTile
+                    {run}
+                    grows={grid.across !== null}
                     data-run={key}
-                    aria-label={words}
-                    title={words}
                     aria-pressed={selection.keys.has(key)}
                     tabindex={key === focusKey ? 0 : -1}
-                    style:--fill="var(--fill-{look.tone})"
-                    style:color="var(--{look.tone})"
                     onclick={(event) => choose(event, key)}
                     onkeydown={(event) => move(event, key)}
                     onkeyup={(event) => event.key === ' ' && event.preventDefault()}
-                  >
-                    <look.icon size={14} aria-hidden="true" />
-                  </button>
+                  />
                 {/each}
               </div>
             </td>
@@ -139,27 +131,5 @@
   }
   .loose {
     justify-content: flex-start;
-  }
-  .cell button {
-    position: relative;
-    display: grid;
-    flex: 1 0 24px;
-    place-items: center;
-    height: 24px;
-    border-radius: 4px;
-  }
-  .loose button {
-    flex-grow: 0;
-  }
-  .cell button::before {
-    content: '';
-    position: absolute;
-    inset: 0;
-    border-radius: inherit;
-    background: var(--fill);
-    opacity: 0.3;
-  }
-  .cell [aria-pressed='true'] {
-    box-shadow: 0 0 0 2px var(--text);
   }
 </style>

@@ -57,7 +57,7 @@
     isStartingDebug = false;
   }
 
-  const factsOf = ({ jobId, startedAt, endedAt, exitCode, cause, nodes, commit, directory }: RunAttempt) =>
+  const factsOf = ({ jobId, startedAt, endedAt, exitCode, cause, nodes, commit, resources, directory }: RunAttempt) =>
     Object.entries({
       Job: jobId,
       Started: formatInstant(startedAt),
@@ -65,6 +65,9 @@
       'Cut short': cause ? STATE_LOOKS[cause].label : '',
       'Exit code': String(exitCode ?? ''),
       Nodes: nodes.join(', '),
+      Given: Object.entries(resources)
+        .map((pair) => pair.join(' '))
+        .join(', '),
       'Git commit': commit ? `${commit.hash}${commit.dirty ? ', with changes' : ''}` : '',
       Folder: directory,
     }).filter(([, value]) => value !== '');

@@ -59,7 +59,7 @@
     {selected.length > 1 ? `${selected.length.toLocaleString('en')} selected` : ''}
   </span>
   <CompareButton shown={selected.length > 1 ? selected.filter((run) => run.attempts > 0).map(shownRun) : []} />
-  {#if jobs.length > 0}<JobActions {cluster} {jobs} except="cancel" />{/if}
+  {#if jobs.length > 0 && !sweep.isPacked}<JobActions {cluster} {jobs} except="cancel" />{/if}
   {#if open.length > 0}<Button icon={Ban} onclick={() => oncancel(open)}>Cancel</Button>{/if}
   {#if again.length > 0}<Button icon={Repeat} onclick={() => onretry(again)}>Retry</Button>{/if}
 </Toolbar>

@@ -1,5 +1,5 @@
 <script lang="ts" module>
-  type View = 'grid' | 'table' | 'results' | 'efficiency' | 'submissions';
+  type View = 'stages' | 'grid' | 'table' | 'results' | 'efficiency' | 'submissions';
   /** The view that each sweep was left in. */
   // eslint-disable-next-line svelte/prefer-svelte-reactivity -- read only when the page opens
   const lastViews = new Map<string, View>();
@@ -20,6 +20,7 @@
   import { plural } from '$contract/common';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
+  import { sweeps } from '../../state/sweeps.svelte';
   import { toasts } from '../../state/toasts.svelte';
   import { transfers } from '../../state/transfers.svelte';
   import Button from '../../ui/Button.svelte';
@@ -43,6 +44,8 @@
   import RetryDialog from './RetryDialog.svelte';
   import RunsView from './RunsView.svelte';
   import SearchNotice from './SearchNotice.svelte';
+  import { chainOf } from './stage-grid';
+  import StagesView from './StagesView.svelte';
   import SubmissionsView from './SubmissionsView.svelte';
   import SweepProgress from './SweepProgress.svelte';
 
@@ -57,12 +60,19 @@
     { value: 'efficiency', label: 'Efficiency' },
     { value: 'submissions', label: 'Submissions' },
   ];
-  const { id, search, runs: firstRuns } = untrack(() => sweep);
-  let view = $state(lastViews.get(id) ?? ((search?.runs ?? firstRuns.length) > TABLE_RUNS ? 'grid' : 'table'));
+  const { id, search, after, runs: firstRuns } = untrack(() => sweep);
+  const chain = $derived(chainOf(id, sweeps.on(cluster.id)));
+  let view = $state(
+    lastViews.get(id) ??
+      (after?.each && 'stages') ??
+      ((search?.runs ?? firstRuns.length) > TABLE_RUNS ? 'grid' : 'table'),
+  );
   let dialog = $state<'fetch' | 'delete' | 'more' | null>(null);
   /** The runs whose files are wanted. */
   let fetching = $state.raw<number[] | null>(null);
-  let retrying = $state.raw<{ runs: Run[]; definition: SweepDefinition; failuresOnly: boolean } | null>(null);
+  let retrying = $state.raw<{ sweep: string; runs: Run[]; definition: SweepDefinition; failuresOnly: boolean } | null>(
+    null,
+  );
   let cancelling = $state.raw<Run[] | 'all' | null>(null);
   let isCancelling = $state(false);
   const selection = new Selection();
@@ -79,8 +89,10 @@
     api.getDefinition({ sweep: id, run }).then(use).catch(toasts.report);
   }
 
-  const retry = (runs: Run[], failuresOnly = false): void =>
-    withDefinition((definition) => (retrying = { runs, definition, failuresOnly }));
+  const retry = (runs: Run[], failuresOnly = false, of = id): void =>
+    void api
+      .getDefinition({ sweep: of })
+      .then((definition) => (retrying = { sweep: of, runs, definition, failuresOnly }), toasts.report);
 
   async function cancel(runs: Run[] | 'all'): Promise<void> {
     isCancelling = true;
@@ -134,7 +146,11 @@
   ];
 </script>
 
-{#snippet views()}<Segmented label="View" bind:value={view} options={VIEWS} />{/snippet}
+{#snippet views()}<Segmented
+    label="View"
+    bind:value={view}
+    options={chain.length > 1 ? [{ value: 'stages', label: 'Stages' }, ...VIEWS] : VIEWS}
+  />{/snippet}
 
 <ScreenHeader {cluster} title={sweep.name} problem={sweep.problem} {lead}>
   <Freshness updatedAt={sweep.updatedAt} {stale} refresh={() => api.refreshSweep({ sweep: id })} />
@@ -150,16 +166,21 @@
       Retry {failures.toLocaleString('en')} failed
     </Button>
   {/if}
-  {#if open.length > 0 || isSearching(sweep)}<Button busy={isCancelling} onclick={() => (cancelling = 'all')}>
+  {#if open.length > 0 || sweep.isRetrying || isSearching(sweep)}<Button
+      busy={isCancelling}
+      onclick={() => (cancelling = 'all')}
+    >
       Cancel sweep
     </Button>{/if}
   <Menu label="More" items={sweep.isBatchScript ? MORE.slice(1) : MORE} />
 </ScreenHeader>
 <SearchNotice {sweep} isOnline={cluster.link.state === 'online'} oncorrect={revise} />
-<SweepProgress {sweep} />
+<SweepProgress {sweep} isPool={cluster.detected?.capabilities.workers ?? false} />
 
 {#if view === 'results'}
   <ResultsView {sweep} {views} onshow={showRun} onclone={cloneOne} onfetch={(runs) => (fetching = runs)} />
+{:else if view === 'stages' && chain.length > 1}
+  <StagesView {cluster} ids={chain} {views} onretry={(of, runs) => retry(runs, true, of)} />
 {:else if view === 'efficiency'}
   <Toolbar>{@render views()}</Toolbar>
   {#if mayPreempt(cluster)}<SweepLoss {sweep} />{/if}
@@ -182,7 +203,7 @@
 <TransferList transfers={transfers.on(cluster.id)} />
 
 {#each retrying ? [retrying] : [] as request (request)}
-  <RetryDialog {cluster} sweep={id} {...request} onclose={() => (retrying = null)} />
+  <RetryDialog {cluster} {...request} onclose={() => (retrying = null)} />
 {/each}
 {#each cancelling ? [cancelling] : [] as runs (runs)}
   {const count = $derived(runs === 'all' ? open.length : runs.length)}

@@ -1,6 +1,6 @@
 <script lang="ts">
   import FolderOpen from '@lucide/svelte/icons/folder-open';
-  import { describeStuck, submitsAutomatically, type Sweep } from '$contract/sweeps';
+  import { describeStuck, packingAdvice, shortRunSeconds, submitsAutomatically, type Sweep } from '$contract/sweeps';
   import { formatBytes, plural } from '$contract/common';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
@@ -12,9 +12,10 @@
   import StateBar from '../../ui/StateBar.svelte';
   import StateCounts from '../../ui/StateCounts.svelte';
   import { lastFolders } from '../files/last-folders';
+  import { cloneInForm } from '../submit/handover';
   import NoNewsNotice from '../workers/NoNewsNotice.svelte';
 
-  const { sweep }: { sweep: Sweep } = $props();
+  const { sweep, isPool }: { sweep: Sweep; isPool: boolean } = $props();
 
   /** Measuring a larger sweep is hard on a shared file system, so it waits to be asked for. */
   const MEASURED_RUNS = 1000;
@@ -28,6 +29,8 @@
     sweep.runs.flatMap(({ jobId, noNewsSince }) => (noNewsSince ? { id: jobId, noNewsSince } : [])),
   );
   const unsent = $derived(plural(sweep.counts.unsent, 'run'));
+  const mayPack = $derived(sweep.holdup?.kind === 'trial' && !sweep.isPacked && !isPool);
+  const trialSeconds = $derived(mayPack ? shortRunSeconds(sweep.runs, sweep.runs.length) : undefined);
 
   async function measure(): Promise<void> {
     const bytes = await api.measureSweep({ sweep: id });
@@ -41,6 +44,11 @@
   function browse(): void {
     lastFolders.set(sweep.cluster, sweep.directory);
     preferences.go({ cluster: sweep.cluster, screen: 'files' });
+  }
+
+  async function pack(runs: number): Promise<void> {
+    const definition = await api.getDefinition({ sweep: id });
+    cloneInForm(sweep.cluster, { ...definition, pack: { runs, parallel: 1 } }, `the sweep ${id}, packed`);
   }
 
   async function resume(): Promise<void> {
@@ -63,6 +71,12 @@
     <Button kind={isTrial ? 'primary' : 'plain'} busy={resuming} onclick={resume}>
       {isTrial ? `Submit the other ${unsent}` : 'Submit now'}
     </Button>
+  </Notice>
+{/if}
+{#if trialSeconds !== undefined}
+  {const { message, runs } = $derived(packingAdvice(trialSeconds))}
+  <Notice banner tone="waiting" problem={{ message }}>
+    <Button onclick={() => pack(runs).catch(toasts.report)}>Pack them in a new sweep…</Button>
   </Notice>
 {/if}
 {#if sweep.notices.length > 0 && sweep.active && showsNotices}

@@ -44,12 +44,14 @@ describe('opening a script', () => {
 });
 
 test('the examples plan without a warning, with their cost', async () => {
-  const plans = (await listExamples()).map(({ definition }) =>
-    plan({
-      ...definition,
-      resources: { ...definition.resources, partition: definition.resources.gpus ? 'gpu' : 'main' },
-    }),
-  );
+  const plans = (await listExamples())
+    .filter(({ title }) => !title.startsWith('Pipeline'))
+    .map(({ definition }) =>
+      plan({
+        ...definition,
+        resources: { ...definition.resources, partition: definition.resources.gpus ? 'gpu' : 'main' },
+      }),
+    );
   expect(plans.map(({ runCount, batches, warnings, cost }) => [runCount, batches.length, warnings, cost])).toEqual([
     [6, 1, [], { coreHours: 1, gpuHours: 0 }],
     // Exclusive nodes of 36 cores count whole: one for 18 and 36 processes, and two for 54 and 72.

@@ -109,7 +109,7 @@ test('calls made during a poll share one further poll', async () => {
 test('a job that Slurm calls preempted has the outcome of its run only if that is of the same attempt', () => {
   const run = { jobId: '8_0', ended: true, state: 'completed', reason: null, exitCode: 0, endedAt: 150 };
   const jobs = [100, 200].map((startedAt) => job('preempted', { startedAt }));
-  expect(withRecordedResults(jobs, [{ id: 'a', runs: [run] }])).toMatchObject([
+  expect(withRecordedResults(jobs, [{ id: 'a', runs: [run], arrays: [] }])).toMatchObject([
     { state: 'completed', exitCode: 0 },
     { state: 'preempted', exitCode: null },
   ]);

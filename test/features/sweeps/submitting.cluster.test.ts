@@ -16,7 +16,7 @@ const TWO_ARRAYS = {
 };
 const queuedIds = (name = '') =>
   onLab(`squeue --me -h -r -o '%j %i' | sed -n 's/^${name}[^ ]* //p'`).split('\n').filter(Boolean).sort();
-const jobIdsOf = ({ runs }) => runs.map(({ jobId }) => jobId).sort();
+const jobIdsOf = ({ runs }) => [...new Set(runs.map(({ jobId }) => jobId))].sort();
 
 test.each([
   [{ partition: 'nowhere' }, /Invalid partition name/],
@@ -121,52 +121,68 @@ test.each([
   expect(resumed.map(jobIdsOf)).toEqual([queuedIds(), queuedIds()]);
 });
 
-test('the link is cut and the app lost at each step of a submission, and after a resume each run is queued once', async () => {
-  const { cli } = await openLab();
-  const definition = { ...TWO_ARRAYS, files: [writeIn(scratch(), 'input.txt', 'data')] };
-  const realRun = SshLink.prototype.run;
-  const cutSteps = new Set<string>();
-  for (let step = 0, isDone = false; !isDone; step += 1) {
-    for (const moment of ['before', 'during', 'after']) {
-      const [home, survivor] = [scratch(), scratch()];
-      cpSync(cli.home, home, { recursive: true });
-      const { api } = await openApp({ home });
-      let count = 0;
-      const wasCut = new Promise((resolve) => {
-        vi.spyOn(SshLink.prototype, 'run').mockImplementation(async function (this: SshLink, command) {
-          if (count++ < step) return realRun.call(this, command);
-          cutSteps.add(command.label.replace(/ (to )?\S*[/.]\S.*/, ''));
-          const running = moment === 'before' ? null : realRun.call(this, command).catch(() => null);
-          await (moment === 'during' ? new Promise((next) => setTimeout(next, 15)) : running);
-          // What a killed process has saved so far is all that the next one finds.
-          cpSync(home, survivor, { recursive: true, filter: (path) => !path.endsWith('.lock') });
-          this.disconnect();
-          resolve(true);
-          return new Promise(() => {});
+test.each([
+  ['plain', {}, ['before', 'during', 'after']],
+  ['packed', { pack: 2, repeats: 3 }, ['during', 'after']],
+  ['staged', { after: { ids: 'earlier', each: 'n' }, resources: {} }, ['during', 'after']],
+])(
+  'the link is cut and the app lost at each step of a %s submission, and after a resume each run is queued once',
+  async (kind, keys, moments) => {
+    const { cli, submit } = await openLab();
+    if (kind === 'staged') await submit({ ...HELD, name: 'earlier', parameters: TWO_ARRAYS.parameters });
+    const definition = {
+      ...TWO_ARRAYS,
+      files: kind === 'plain' ? [writeIn(scratch(), 'input.txt', 'data')] : [],
+      ...keys,
+    };
+    const realRun = SshLink.prototype.run;
+    const cutSteps = new Set<string>();
+    for (let step = 0, isDone = false; !isDone; step += 1) {
+      for (const moment of moments) {
+        const [home, survivor] = [scratch(), scratch()];
+        cpSync(cli.home, home, { recursive: true });
+        const { api } = await openApp({ home });
+        let count = 0;
+        const wasCut = new Promise((resolve) => {
+          vi.spyOn(SshLink.prototype, 'run').mockImplementation(async function (this: SshLink, command) {
+            if (count++ < step) return realRun.call(this, command);
+            cutSteps.add(command.label.replace(/ (to )?\S*[/.]\S.*/, ''));
+            const running = moment === 'before' ? null : realRun.call(this, command).catch(() => null);
+            await (moment === 'during' ? new Promise((next) => setTimeout(next, 15)) : running);
+            // What a killed process has saved so far is all that the next one finds.
+            cpSync(home, survivor, { recursive: true, filter: (path) => !path.endsWith('.lock') });
+            this.disconnect();
+            resolve(true);
+            return new Promise(() => {});
+          });
         });
-      });
-      const request = {
-        cluster: 'lab',
-        definition,
-        ticket: { token: `${moment[0]}${step}`.padEnd(6, 'x'), createdAt: 1 },
-      };
-      const submission = api.submitSweep({ ...request, definition: { name: 'cut', ...definition } });
-      isDone = await Promise.race([wasCut.then(() => false), submission.then(() => true)]);
-      vi.restoreAllMocks();
-      if (isDone) break;
+        const request = {
+          cluster: 'lab',
+          definition,
+          ticket: { token: `${moment[0]}${step}`.padEnd(6, 'x'), createdAt: 1 },
+        };
+        const submission = api.submitSweep({ ...request, definition: { name: 'cut', ...definition } });
+        isDone = await Promise.race([wasCut.then(() => false), submission.then(() => true)]);
+        vi.restoreAllMocks();
+        if (isDone) break;
 
-      const next = (await openApp({ home: survivor })).api;
-      const [known] = (await next.listSweeps({})).sweeps;
-      const name = `cut-${request.ticket.token}`;
-      if (!known) expect(queuedIds(name)).toEqual([]);
-      const sweep = await (known
-        ? next.resumeSweep({ sweep: known.id })
-        : next.submitSweep({ ...request, definition: { name: 'cut', ...definition } }));
-      expect([step, moment, jobIdsOf(sweep)]).toEqual([step, moment, queuedIds(name)]);
+        const next = (await openApp({ home: survivor })).api;
+        const known = (await next.listSweeps({})).sweeps.find(({ name }) => name === 'cut');
+        const name = `cut-${request.ticket.token}`;
+        if (!known) expect(queuedIds(name)).toEqual([]);
+        const sweep = await (known
+          ? next.resumeSweep({ sweep: known.id })
+          : next.submitSweep({ ...request, definition: { name: 'cut', ...definition } }));
+        expect(sweep.counts.unsent).toBe(0);
+        expect([step, moment, jobIdsOf(sweep)]).toEqual([step, moment, queuedIds(name)]);
+      }
     }
-  }
-  expect([...cutSteps]).toEqual(expect.arrayContaining(['Writing the sweep', 'Uploading', 'Submitting']));
-}, 300_000);
+    expect([...cutSteps]).toEqual(
+      expect.arrayContaining(['Writing the sweep', 'Submitting', ...(kind === 'plain' ? ['Uploading'] : [])]),
+    );
+  },
+  300_000,
+);
 
 test('a double click, and a second process with the same ticket, submit once', async () => {
   const { cli } = await openLab();

@@ -238,6 +238,7 @@ export async function planBatchScript(
       const { index, parameters, options } = prepared(at);
       return { index, parameters, script, options };
     },
+    limits: () => ({ asked: {}, most: {} }),
     preemptionClass: (at) => rules.preemptionClass?.(requestOf(runs[at] ?? {}).allOptions) ?? NO_CLASS,
   };
 }

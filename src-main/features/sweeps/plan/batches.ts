@@ -5,6 +5,17 @@ import { scriptJobSchema } from '../../../schedulers/batch-scripts';
 import type { RunRequest } from '../../../schedulers/submission';
 import type { SiteRules } from '../../../schedulers/dialect';
 
+/** How many runs a job takes and how many go at once, and what each may have. */
+const packSchema = z.object({
+  runs: z.int(),
+  parallel: z.int(),
+  seconds: z.number().nullable(),
+  cpus: z.number(),
+  gpus: z.number(),
+  memory: z.number(),
+});
+export type Pack = z.output<typeof packSchema>;
+
 /** Runs that can be submitted as one array. `refusal` holds the scheduler's words, if it would not take them. */
 export const batchSchema = z.object({
   options: z.array(z.string()),
@@ -18,8 +29,16 @@ export const batchSchema = z.object({
   isPlainJob: z.boolean().optional(),
   /** Set for a batch script that goes as it is. */
   script: scriptJobSchema.optional(),
+  pack: packSchema.optional(),
 });
 export type Batch = z.output<typeof batchSchema>;
+
+export const jobsIn = ({ runs, pack }: Pick<Batch, 'runs' | 'pack'>): number =>
+  Math.ceil(runs.length / (pack?.runs ?? 1));
+
+/** How many jobs keep to a limit on runs. */
+export const jobsAtOnce = (limit: number | undefined, pack?: { parallel: number }): number | undefined =>
+  limit && Math.floor(limit / (pack?.parallel ?? 1));
 
 const ARRAYS_AIMED_AT = 50;
 
@@ -55,15 +74,18 @@ export class Batcher {
     return { coreHours: hours(this.seconds.cpus), gpuHours: hours(this.seconds.gpus) };
   }
 
-  add(index: number, { options, demand }: RunRequest): void {
+  add(index: number, { options, demand }: Pick<RunRequest, 'options' | 'demand'>, pack?: Pack): void {
     const { maxArraySize, safePartitions, choosesIndices } = this.rules;
     let key = this.keys.get(options);
     if (key === undefined) this.keys.set(options, (key = options.join('\0')));
+    // Jobs of the same size can hold runs of different limits.
+    if (pack) key += JSON.stringify(pack);
     let batch = this.open.get(key);
-    if (!batch || batch.runs.length === Math.min(maxArraySize ?? 1, this.mostTasks)) {
+    if (!batch || batch.runs.length === Math.min(maxArraySize ?? 1, this.mostTasks) * (pack?.runs ?? 1)) {
       batch = {
         options,
         runs: [],
+        ...(pack && { pack }),
         ...(this.rules.isPreemptible?.(options) && { isPreemptible: true, safePartitions }),
       };
       this.open.set(key, batch);
@@ -71,16 +93,16 @@ export class Batcher {
     }
     batch.runs.push(index);
     if (maxArraySize === null) batch.isPlainJob = true;
-    else if (choosesIndices) batch.keepsIndices = batch.keepsIndices !== false && index < maxArraySize;
+    else if (choosesIndices && !pack) batch.keepsIndices = batch.keepsIndices !== false && index < maxArraySize;
     this.seconds.cpus += demand.cpus * (demand.seconds ?? Infinity);
     if (demand.gpus > 0) this.seconds.gpus += demand.gpus * (demand.seconds ?? Infinity);
   }
 
   warnings(): string[] {
     const byLimit = new Map<number, number>();
-    for (const { options, runs } of this.batches) {
-      const limit = this.rules.queueLimit?.(options) ?? Infinity;
-      byLimit.set(limit, (byLimit.get(limit) ?? 0) + runs.length);
+    for (const batch of this.batches) {
+      const limit = this.rules.queueLimit?.(batch.options) ?? Infinity;
+      byLimit.set(limit, (byLimit.get(limit) ?? 0) + jobsIn(batch));
     }
     return [...byLimit]
       .filter(([limit, count]) => count > limit)

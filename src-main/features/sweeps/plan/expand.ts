@@ -9,6 +9,8 @@ export interface Combination {
   parameters: Record<string, string>;
   /** Resources that it has in place of the definition's. */
   overrides?: Record<string, string>;
+  /** How often it went again by itself. */
+  retries?: number | undefined;
 }
 
 export interface Expansion {

@@ -1,10 +1,12 @@
 import type { Cluster } from '../../clusters/cluster';
 import type { Plan, PlanPreview, SweepDefinition, Ticket } from '../../../contract/sweeps';
 import { epochSeconds, newToken } from '../../../contract/common';
-import { filesFolder } from '../../../schedulers/runner/layout';
+import { filesFolder, imageFolder } from '../../../schedulers/runner/layout';
 import { slug } from '../../../platform/storage/slug';
 import { planBatchScript } from './batch-script';
-import { parseDefinition } from './definition';
+import { jobsIn } from './batches';
+import { withStageIds, type Stage } from './stages';
+import { onCluster, parseDefinition } from './definition';
 import { tableColumns } from './expand';
 import { planSweep, withUnixLines, type PlanContext, type SweepPlan } from './planner';
 import { valuesOf } from './ranges';
@@ -16,21 +18,34 @@ const ROWS_SHOWN = 5;
 export const newTicket = (token = newToken()): Ticket => ({ token, createdAt: epochSeconds() });
 export const sweepId = (name: string, ticket: Ticket): string => `${slug(name, 'sweep')}-${ticket.token}`;
 
-/** Checks a definition, and puts in the lines of a set-up that it gives by name. */
+/** Checks a definition, and puts in what it has for this cluster, and the lines of a set-up that it gives by name. */
 export function definitionOn({ profile }: Cluster, input: unknown): SweepDefinition {
-  const definition = parseDefinition(input);
+  const definition = onCluster(parseDefinition(input), profile.name);
   const saved = Object.entries(profile.setups ?? {}).find(([name]) => name === definition.setup?.trim());
   return withUnixLines(saved ? { ...definition, setup: saved[1] } : definition);
 }
 
+/** Gives the sweeps of a cluster. */
+export type Stages = (cluster: string) => Promise<Stage[]>;
+
 /** Plans with what the cluster says about itself. */
 export async function planAt(
   cluster: Cluster,
-  definition: SweepDefinition,
-  context: Pick<PlanContext, 'location' | 'choose' | 'isAccepted'>,
+  given: SweepDefinition,
+  sweepsOn: Stages,
+  context: Pick<PlanContext, 'location' | 'choose' | 'isAccepted'> & { earlierIds?: string[] | undefined },
 ): Promise<SweepPlan> {
   const scheduler = await cluster.scheduler();
-  const whole = { scheduler, rules: await scheduler.rules(), ...context };
+  const others = given.after
+    ? (await sweepsOn(cluster.id)).filter(({ directory }) => directory !== context.location.directory)
+    : [];
+  const definition = withStageIds(given, others, context.earlierIds ?? []);
+  const location = {
+    ...context.location,
+    stages: others.filter(({ id }) => definition.after?.ids.includes(id)),
+    ...(definition.container && { imageFolder: imageFolder(await cluster.sweepRoot()) }),
+  };
+  const whole = { scheduler, rules: await scheduler.rules(), ...context, location };
   const { batch } = definition;
   if (batch) return planBatchScript(cluster, { ...definition, batch }, whole);
   const plan = planSweep(definition, whole);
@@ -42,19 +57,29 @@ export async function planAt(
   return isMissing ? { ...plan, warnings: [warning, ...plan.warnings] } : plan;
 }
 
-export async function planNew(cluster: Cluster, input: unknown, ticket: Ticket): Promise<SweepPlan> {
+export async function planNew(cluster: Cluster, input: unknown, ticket: Ticket, sweepsOn: Stages): Promise<SweepPlan> {
   const definition = definitionOn(cluster, input);
   const root = await cluster.sweepRoot(definition.root);
   const directory = `${root.replace(/\/$/, '')}/${sweepId(definition.name, ticket)}`;
-  return planAt(cluster, definition, {
+  return planAt(cluster, definition, sweepsOn, {
     location: { directory, filesFolder: filesFolder(directory), createdAt: ticket.createdAt },
   });
 }
 
+const jobCountOf = ({ batches }: SweepPlan): number => batches.reduce((count, batch) => count + jobsIn(batch), 0);
+
 export function pageOf(plan: SweepPlan, { first = 0, count = Infinity } = {}): Plan {
   const { runCount, searchRuns, warnings } = plan;
   const runs = Array.from({ length: Math.min(count, runCount - first) }, (_, position) => plan.shown(first + position));
-  return { runs, runCount, searchRuns, submissions: plan.batches.length, warnings, ...plan.cost };
+  return {
+    runs,
+    runCount,
+    searchRuns,
+    jobs: jobCountOf(plan),
+    submissions: plan.batches.length,
+    warnings,
+    ...plan.cost,
+  };
 }
 
 export function previewOf(plan: SweepPlan, ticket: Ticket, wanted: number): PlanPreview {
@@ -82,6 +107,7 @@ export function previewOf(plan: SweepPlan, ticket: Ticket, wanted: number): Plan
     partition: plan.run(position).partition,
     preemptionClass: plan.preemptionClass(position),
     meaning: plan.meaning ?? null,
+    jobs: jobCountOf(plan),
     submissions: plan.batches.length,
     warnings,
     ...plan.cost,

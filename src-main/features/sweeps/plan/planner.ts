@@ -4,10 +4,13 @@ import { failure } from '../../../contract/common';
 import type { Cost, PlannedRun, Resources, SweepDefinition } from '../../../contract/sweeps';
 import { prologueFile, type Prologue } from '../../../schedulers/runner/job-files';
 import { checkoutFolder, runFolder } from '../../../schedulers/runner/layout';
-import type { RunRequest } from '../../../schedulers/submission';
+import type { RunRequest, RunResources } from '../../../schedulers/submission';
 import type { Scheduler } from '../../../schedulers/scheduler';
 import type { SiteRules } from '../../../schedulers/dialect';
-import { Batcher, waveSize, type Batch } from './batches';
+import { Batcher, jobsAtOnce, waveSize, type Batch } from './batches';
+import { containerCommand } from './container';
+import { packedJob, type PackedJob } from './packing';
+import { requirePredecessors } from './stages';
 import { withOverrides } from './definition';
 import type { Combination } from './expand';
 import { definitionWarnings, unusedParameters } from './plan-warnings';
@@ -24,6 +27,7 @@ export interface PreparedRun extends PlannedRun {
   name: string;
   repeat: number;
   overrides: Combination['overrides'];
+  retries?: number | undefined;
   partition: string | null;
   /** The folder that it starts in, as a shell word; null for its own. */
   workdir: string | null;
@@ -46,6 +50,8 @@ export interface SweepPlan extends SweepLocation {
   /** The same without what only sending needs. */
   shown(index: number): PlannedRun;
   preemptionClass(index: number): JobClass;
+  /** What a run asks for, and the most that the site would give it. */
+  limits(index: number): Record<'asked' | 'most', { seconds?: number | null; memory?: number }>;
 }
 
 export interface PlanContext {
@@ -76,10 +82,16 @@ export function planSweep(
   const expansion = firstRuns(definition);
   const combinations = choose?.(expansion.combinations) ?? expansion.combinations;
   const scope = new Scope(definition, location);
+  requirePredecessors(definition, location.stages ?? [], combinations);
   const { batch: dialect } = scheduler;
   const runCount = expansion.searchRuns ?? expansion.combinations.length;
   const isArray = runCount > 1 || combinations.some(({ index }) => index > 0);
-  const writeScript = scriptWriter(definition, scope, isArray && dialect.commands !== undefined);
+  const writeScript = scriptWriter(
+    definition,
+    scope,
+    isArray && dialect.commands !== undefined,
+    containerCommand(definition, scope, location),
+  );
   const readers = new Map([['', resourceReader(definition.resources, scope)]]);
   const resourcesOf = (run: Combination) => {
     const key = run.overrides ? JSON.stringify(run.overrides) : '';
@@ -96,13 +108,24 @@ export function planSweep(
   if (definition.results.file) scope.path(definition.results.file, 'results.file');
 
   const directiveFillers = new Map<string, Filler>();
-  const requestOf = (run: Combination): RunRequest =>
-    makeRequest(resourcesOf(run), (text) => {
+  const requestOf = (run: Combination, more?: RunResources): RunRequest =>
+    makeRequest(more ? { ...resourcesOf(run), ...more } : resourcesOf(run), (text) => {
       let fill = directiveFillers.get(text);
       if (!fill) directiveFillers.set(text, (fill = scope.text(text, 'script')));
       return fill(run);
     });
 
+  const pack = rules.refusesPacks ? undefined : definition.pack;
+  const packedJobs = new WeakMap<string[], PackedJob>();
+  const jobOf = (run: Combination, request: RunRequest): Omit<PackedJob, 'pack'> & Partial<PackedJob> => {
+    if (!pack) return request;
+    const wanted = { ...pack, runs: Math.min(pack.runs, combinations.length) };
+    const job =
+      packedJobs.get(request.options) ??
+      packedJob(definition, wanted, request, { dialect, rules, requestWith: (more) => requestOf(run, more) });
+    packedJobs.set(request.options, job);
+    return job;
+  };
   const nameOf = (run: Combination, request: RunRequest): string => request.name ?? scope.valueOf('job_name', run);
   const workdirOf = (run: Combination, request: RunRequest): string => {
     const word = givenWorkdir?.(run) ?? (request.workdir ? quotePath(request.workdir) : '');
@@ -125,7 +148,7 @@ export function planSweep(
         const isOwn =
           isInOwnFolder ||
           pattern.startsWith(`${runFolder(location.directory, run.index)}/`) ||
-          dialect.isOwnLog(pattern);
+          (!pack && dialect.isOwnLog(pattern));
         return [stream, { word: isRelative ? `${workdirOf(run, request)}/${word}` : word, isOwn }];
       }),
     );
@@ -133,13 +156,18 @@ export function planSweep(
   const warnings = new Set(expansion.warnings);
   const batcher = new Batcher(
     rules,
-    dialect.throttles ? Infinity : waveSize(combinations.length, definition.maxConcurrent),
+    dialect.throttles
+      ? Infinity
+      : waveSize(Math.ceil(combinations.length / (pack?.runs ?? 1)), jobsAtOnce(definition.maxConcurrent, pack)),
   );
   for (const run of combinations) {
     const request = requestOf(run);
-    batcher.add(run.index, request);
-    for (const warning of request.warnings) warnings.add(warning);
+    const job = jobOf(run, request);
+    batcher.add(run.index, job.pack ? { ...request, options: job.options } : request, job.pack);
+    for (const warning of job.warnings) warnings.add(warning);
   }
+  if (definition.pack && !pack)
+    warnings.add('A pool with workers gives each run a job of its own, so "pack" has no effect here.');
 
   /** What the scheduler would tell a job of this name in this folder, where that is not what the wrapper tells it. */
   const variablesOf = (run: Combination, request: RunRequest, workdir: string): Record<string, string> => {
@@ -159,8 +187,8 @@ export function planSweep(
     const shown = {
       index: run.index,
       parameters: run.parameters,
-      script: writeScript(run, workdir, variablesOf(run, request, workdir)),
-      options: request.options,
+      script: writeScript(run, workdir, variablesOf(run, request, workdir), request.demand.gpus > 0),
+      options: jobOf(run, request).options,
     };
     return { run, request, workdir, shown };
   };
@@ -184,6 +212,14 @@ export function planSweep(
     warnings: [...general, ...warnings].slice(0, MAX_WARNINGS),
     shown: (at) => write(at).shown,
     preemptionClass: (at) => rules.preemptionClass?.(write(at).request.options) ?? NO_CLASS,
+    limits: (at) => {
+      const { demand, options } = write(at).request;
+      const perNode = (memory = 0): number => memory / (demand.nodes ?? 1);
+      return {
+        asked: { seconds: demand.seconds, memory: perNode(demand.memory) },
+        most: rules.mostFor?.(options) ?? {},
+      };
+    },
     run: (at) => {
       const { run, request, workdir, shown } = write(at);
       const isElsewhere = hasFiles || Boolean(givenWorkdir ?? request.workdir);
@@ -192,6 +228,7 @@ export function planSweep(
         ...shown,
         repeat: run.repeat,
         overrides: run.overrides,
+        retries: run.retries,
         name: nameOf(run, request),
         partition: request.partition ?? null,
         workdir: isElsewhere ? workdir : null,

@@ -15,7 +15,7 @@ interface Decimal {
   exponent: number;
 }
 
-function parseDecimal(text: string, field: string): Decimal {
+export function parseDecimal(text: string, field: string): Decimal {
   const [, sign, whole = '', fraction = '', exponent = '0'] = NUMBER.exec(text.trim()) ?? [];
   if (sign === undefined) {
     const hint = /^-?\d+,\d+$/.test(text) ? `Write decimals with a point: ${text.replace(',', '.')}` : undefined;
@@ -25,7 +25,7 @@ function parseDecimal(text: string, field: string): Decimal {
 }
 
 /** Spells a number in the manner of `model`, the range's first value: with an exponent, zero-padded, or plain. */
-function spell({ digits, exponent }: Decimal, model: string): string {
+export function spell({ digits, exponent }: Decimal, model: string): string {
   const sign = digits < 0n ? '-' : '';
   const text = (digits < 0n ? -digits : digits).toString();
   const magnitude = text.length - 1 + exponent;

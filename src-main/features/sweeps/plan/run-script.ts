@@ -5,6 +5,8 @@ import { parameterNames, type Combination } from './expand';
 import type { Filler, Scope } from './scope';
 
 const LOGIN_BASH = '#!/bin/bash -l';
+/** An image need not have bash. */
+const BASH_OR_SH = `sh -c 'command -v bash >/dev/null && exec bash "$0"; exec sh "$0"'`;
 const PROGRAM_END = 'JOBDECK_PROGRAM_END';
 /** The wrapper's logs.sh sets it. */
 const OPEN_LOGS = 'eval "${JOBDECK_OPEN_LOGS-}"';
@@ -70,7 +72,12 @@ export function hereDocument(file: string, text: string): string {
  * Gives what writes out each run's script. `workdir` and the values of `variables` are shell words. A login shell sets
  * PATH anew, so it is the script that puts the wrapper's commands in front, where it `hasCommands`.
  */
-export function scriptWriter(definition: SweepDefinition, scope: Scope, hasCommands: boolean) {
+export function scriptWriter(
+  definition: SweepDefinition,
+  scope: Scope,
+  hasCommands: boolean,
+  inContainer: ((run: Combination, hasGpus: boolean) => string) | null,
+) {
   const { interpreter, header, body } = split(definition.script.replace(/\n*$/, '\n'));
   const lines = preamble(definition, scope);
   const opening = (run: Combination, workdir: string, variables: Record<string, string>): string => {
@@ -81,14 +88,18 @@ export function scriptWriter(definition: SweepDefinition, scope: Scope, hasComma
   };
 
   const language = languageOf(definition.script);
-  if (interpreter === null || language === 'shell') {
+  const isShell = interpreter === null || language === 'shell';
+  if (isShell && !inContainer) {
     const [fillHeader, fillBody] = [scope.shell(header, 'script'), scope.shell(body, 'script')];
     return (run: Combination, workdir: string, variables: Record<string, string>): string =>
       `${interpreter ?? LOGIN_BASH}\n${fillHeader(run)}${opening(run, workdir, variables)}${fillBody(run)}`;
   }
-  // Another language: bash does the set-up, then hands over. Values go in as typed, since its quoting is not ours to know.
-  const fillProgram = scope.text(header + body, 'script', language);
+  // Bash does the set-up, then hands over. In another language values go in as typed, since its quoting is not ours to know.
+  const fillProgram = isShell ? scope.shell(header + body, 'script') : scope.text(header + body, 'script', language);
   const program = '"$JOBDECK_RUN_DIR/program"';
-  return (run: Combination, workdir: string, variables: Record<string, string>): string =>
-    `${LOGIN_BASH}\n${opening(run, workdir, variables)}${hereDocument(program, `${interpreter}\n${fillProgram(run)}`)}exec ${interpreter.slice(2).trim()} ${program}\n`;
+  const runner = interpreter?.slice(2).trim() ?? BASH_OR_SH;
+  return (run: Combination, workdir: string, variables: Record<string, string>, hasGpus: boolean): string => {
+    const command = [inContainer?.(run, hasGpus) ?? [], runner, program].flat().join(' ');
+    return `${LOGIN_BASH}\n${opening(run, workdir, variables)}${hereDocument(program, `${interpreter ?? ''}\n${fillProgram(run)}`)}exec ${command}\n`;
+  };
 }

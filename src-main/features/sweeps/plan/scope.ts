@@ -1,10 +1,11 @@
 import { quote, quotePath } from '../../../platform/connection/quote';
-import { HOLE, holeContexts, type Language, type SweepDefinition } from '../../../contract/sweeps';
+import { HOLE, holeContexts, namesIn, type Language, type SweepDefinition } from '../../../contract/sweeps';
 import { BUILT_IN_NAMES, fieldError, type BuiltInName } from '../../../contract/common';
 import { runFolder, sharedFolders } from '../../../schedulers/runner/layout';
 import { parameterNames, type Combination } from './expand';
 import { pythonFormat } from './python-format';
 import { escapeFor } from './shell-escape';
+import { stageFolders, type Stage } from './stages';
 import { TemplateParser, type Placeholder, type Template } from './template';
 
 /** A text of the sweep, ready to be filled in for any run. */
@@ -16,6 +17,10 @@ export interface SweepLocation {
   /** Holds the latest snapshot of local files. */
   filesFolder: string;
   createdAt: number;
+  /** Where remote images are kept. */
+  imageFolder?: string;
+  /** The sweeps that it comes after. */
+  stages?: Stage[];
 }
 
 function timeStamp(epochSeconds: number): string {
@@ -31,9 +36,15 @@ export class Scope {
   private readonly fillers: Map<string, Filler>;
   private readonly rawNames = new Set<string>();
 
-  constructor(definition: SweepDefinition, { directory: folder, filesFolder, createdAt }: SweepLocation) {
+  constructor(definition: SweepDefinition, { directory: folder, filesFolder, createdAt, stages = [] }: SweepLocation) {
     const { parameters, constants } = definition;
-    const names = new Set([...BUILT_IN_NAMES, ...parameterNames(definition), ...Object.keys(constants)]);
+    const earlier = stageFolders(stages, definition.after?.each);
+    const names = new Set([
+      ...BUILT_IN_NAMES,
+      ...earlier.map(([name]) => name),
+      ...parameterNames(definition),
+      ...Object.keys(constants),
+    ]);
     this.parser = new TemplateParser(definition.syntax, names);
     const shared = sharedFolders(folder);
     const stamp = timeStamp(createdAt);
@@ -48,7 +59,7 @@ export class Scope {
       err_dir: () => shared.err_dir,
       data_dir: () => shared.data_dir,
     };
-    this.fillers = new Map(Object.entries(builtIn));
+    this.fillers = new Map([...Object.entries(builtIn), ...earlier]);
     for (const name of parameterNames(definition)) {
       if (Object.hasOwn(constants, name)) throw fieldError(`constants.${name}`, 'is also a parameter.');
       this.fillers.set(name, (run) => run.parameters[name] ?? '');
@@ -110,7 +121,12 @@ export class Scope {
   private compile(template: Template, spell: (index: number, name: string, value: string) => string): Filler {
     const holes = template.filter((part) => typeof part !== 'string');
     const fillerOf = (hole: Placeholder): Filler => {
-      const [index, value] = [holes.indexOf(hole), this.fillers.get(hole.name)];
+      const [index, { compute }] = [holes.indexOf(hole), hole];
+      // Taken now, since a constant may be about to replace a built-in name that it uses.
+      const fillers = new Map(namesIn(hole.name).map((name) => [name, this.fillers.get(name)]));
+      const value: Filler | undefined = compute
+        ? (run) => compute((name) => fillers.get(name)?.(run) ?? '')
+        : fillers.get(hole.name);
       // All but the fastest parameters keep their value from one run to the next.
       let [last, spelled]: (string | undefined)[] = [];
       return (run) => {
@@ -139,8 +155,8 @@ export class Scope {
       const field = `constants.${name}`;
       if (chain.includes(name)) throw fieldError(field, `is built from itself: ${[...chain, name].join(' → ')}.`);
       for (const part of this.parser.parse(constant.value, field)) {
-        if (typeof part !== 'string' && !(part.name === name && this.fillers.has(name)))
-          define(part.name, [...chain, name]);
+        for (const used of typeof part === 'string' ? [] : namesIn(part.name))
+          if (!(used === name && this.fillers.has(name))) define(used, [...chain, name]);
       }
       this.fillers.set(name, this.text(constant.value, field));
       waiting.delete(name);

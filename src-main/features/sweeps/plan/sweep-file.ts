@@ -1,10 +1,11 @@
 import { dirname, isAbsolute, normalize, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
-import { fieldError, inputError, JobdeckError, renameField, toProblem } from '../../../contract/common';
+import { Document, isMap, isNode, isScalar, isSeq, visit } from 'yaml';
+import { fieldError, inputError, isRecord, JobdeckError, renameField, toProblem } from '../../../contract/common';
 import type { LocalFile, SweepDefinition } from '../../../contract/sweeps';
 import { fromFolder, readUserFile } from '../../../platform/storage/user-file';
-import { parseDefinition } from './definition';
+import { onCluster, parseDefinition } from './definition';
+import { parseYaml } from './yaml-text';
 
 /** Where in the text a field stands, or else the nearest thing that holds it. */
 function offsetOf(document: Document, field: string): number {
@@ -26,26 +27,6 @@ function offsetOf(document: Document, field: string): number {
   return offset;
 }
 
-/** A key with nothing after it counts as not given, as does JSON's null, and a placeholder needs no quotes. */
-function forgiveHabits(document: Document): void {
-  visit(document, {
-    Pair: (_key, { value }, path) => {
-      const isBlank = isScalar(value) && value.type === 'PLAIN' && ['', 'null', '~'].includes(String(value.value));
-      const [, , section] = path;
-      const sectionName = section && 'key' in section && isScalar(section.key) ? section.key.value : null;
-      const holdsUserValues = ['parameters', 'constants', 'env', 'exclude', 'table'].includes(String(sectionName));
-      if (isBlank && !holdsUserValues) return visit.REMOVE;
-      return undefined;
-    },
-    // YAML reads a bare {name} as a map, where people mean a placeholder.
-    Map: (_key, map) => {
-      const [only, ...others] = map.items;
-      const isPlaceholder = map.flow && others.length === 0 && only?.value === null && isScalar(only.key);
-      return isPlaceholder ? document.createNode(`{${String(only.key)}}`) : undefined;
-    },
-  });
-}
-
 /** In `[0,5, 1,5]`, the spaces show that two values were meant, where YAML sees four. */
 function refuseDecimalCommas(document: Document, text: string): void {
   const parameters = document.get('parameters');
@@ -59,15 +40,6 @@ function refuseDecimalCommas(document: Document, text: string): void {
         `Write ${decimal.replace(',', '.')}, or ${decimal.replace(',', ', ')}.`,
       );
   }
-}
-
-/** The usual causes of a syntax error, which the parser's own words do not name. */
-function syntaxHint(text: string): string | undefined {
-  const lineOf = (pattern: RegExp): number => text.split('\n').findIndex((line) => pattern.test(line)) + 1;
-  const [pasted, fence] = [lineOf(/\u00a0/), lineOf(/^```/)];
-  if (pasted > 0) return `Line ${pasted} has a no-break space, as text from a web page can. Retype it.`;
-  if (fence > 0) return `Line ${fence} is a Markdown fence. Remove it.`;
-  return lineOf(/^ *\t/) > 0 ? undefined : 'Put quotes around a value that starts with { or holds ": ".';
 }
 
 export interface SweepFile {
@@ -84,11 +56,26 @@ function anchored({ path, as }: LocalFile, folder: string): LocalFile {
   return { path: fromFolder(folder, path), ...(name === undefined ? {} : { as: name }) };
 }
 
-/** Reads a sweep file, YAML or JSON. Every scalar stays text, so that `007` and `no` keep their spelling. */
+/** Reads a sweep file, YAML or JSON. */
 export async function readSweepFile(path: string): Promise<SweepFile> {
   const folder = dirname(path);
   const readBeside = (name: string, field: string) => readUserFile(fromFolder(folder, name), field, field);
   return parseSweepFile(path, await readUserFile(path, 'sweep file'), readBeside);
+}
+
+/** Puts the texts of a template and a table in place of their paths. */
+async function readNamedFiles(
+  keys: Record<string, unknown>,
+  readBeside: (name: string, field: string) => Promise<string>,
+): Promise<void> {
+  const { template, table } = keys;
+  if (template !== undefined) {
+    if (typeof template !== 'string') throw fieldError('template', 'must be the path of a file.');
+    if ('script' in keys) throw fieldError('template', 'cannot be given together with script.');
+    keys.script = await readBeside(template, 'template');
+    delete keys.template;
+  }
+  if (typeof table === 'string' && !table.includes('\n')) keys.table = `${await readBeside(table, 'table')}\n`;
 }
 
 /** `readBeside` reads the template or table that the file names. */
@@ -97,13 +84,7 @@ export async function parseSweepFile(
   text: string,
   readBeside: (name: string, field: string) => Promise<string>,
 ): Promise<SweepFile> {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false, merge: true });
-  const at = (offset: number): string => `${path}, line ${Math.max(1, lineCounter.linePos(offset).line)}`;
-  const [syntaxError] = document.errors;
-  if (syntaxError) {
-    throw inputError(`${at(syntaxError.pos[0])}: ${syntaxError.message}.`, { hint: syntaxHint(text) });
-  }
+  const { document, values, at } = parseYaml(path, text);
   const locate = (error: unknown): unknown => {
     const problem = toProblem(error);
     if (problem.kind !== 'input' || problem.field === undefined) return error;
@@ -113,19 +94,15 @@ export async function parseSweepFile(
   };
 
   try {
-    forgiveHabits(document);
     refuseDecimalCommas(document, text);
     if (!isMap(document.contents))
       throw inputError(`${at(0)}: a sweep file must be a set of keys, such as name and script.`);
-    const { template, ...data } = document.toJS() as Record<string, unknown>;
-    if (template !== undefined) {
-      if (typeof template !== 'string') throw fieldError('template', 'must be the path of a file.');
-      if ('script' in data) throw fieldError('template', 'cannot be given together with script.');
-      data.script = await readBeside(template, 'template');
-    }
-    if (typeof data.table === 'string' && !data.table.includes('\n'))
-      data.table = `${await readBeside(data.table, 'table')}\n`;
+    const data = values() as Record<string, unknown>;
+    const sections = Object.values(isRecord(data.clusters) ? data.clusters : {}).filter(isRecord);
+    for (const keys of [data, ...sections]) await readNamedFiles(keys, readBeside);
     const definition = parseDefinition(data);
+    for (const [name, keys] of Object.entries(definition.clusters ?? {}))
+      if (keys.files) keys.files = onCluster(definition, name).files.map((file) => anchored(file, dirname(path)));
     return {
       definition: { ...definition, files: definition.files.map((file) => anchored(file, dirname(path))) },
       locate,

@@ -1,7 +1,8 @@
-import { splitAtBraces, type Braces, type Language, type Syntax } from '../../../contract/sweeps';
+import { namesIn, splitAtBraces, type Braces, type Language, type Syntax } from '../../../contract/sweeps';
 import { didYouMean, fieldError } from '../../../contract/common';
+import { compileArithmetic } from './arithmetic';
 
-export type Placeholder = Pick<Braces, 'name' | 'format'>;
+export type Placeholder = Pick<Braces, 'name' | 'format'> & { compute?: ReturnType<typeof compileArithmetic> };
 
 export type Template = (string | Placeholder)[];
 
@@ -32,6 +33,7 @@ export class TemplateParser {
 
   private read(braces: Braces, field: string): Template {
     const { text, name, format, pairs, within } = braces;
+    if (name.startsWith('=')) return within === null ? this.readArithmetic(braces, field) : [text];
     if (!this.names.has(name)) {
       this.objectTo(braces, field);
       return [text];
@@ -43,6 +45,15 @@ export class TemplateParser {
     const [literal, isPlaceholder] = [Math.floor(pairs / 2), pairs % 2 === 1];
     if (isPlaceholder) this.used.add(name);
     return ['{'.repeat(literal), isPlaceholder ? { name, format } : name, '}'.repeat(literal)];
+  }
+
+  private readArithmetic({ text, name, format }: Braces, field: string): Template {
+    for (const one of namesIn(name)) {
+      if (!this.names.has(one))
+        throw fieldError(field, `has ${text}, and nothing defines ${one}.`, didYouMean(one, [...this.names]));
+      this.used.add(one);
+    }
+    return [{ name, format, compute: compileArithmetic(name.slice(1), field) }];
   }
 
   private objectTo({ text, name, pairs, within }: Braces, field: string): void {

@@ -169,6 +169,9 @@ export function resultTable(
     ...(runs.some((run) => commitOf(sweep, run) !== null)
       ? [{ name: 'commit', role: 'fact' as const, fact: 'commit' as const, get: (run: Run) => commitOf(sweep, run) }]
       : []),
+    ...(runs.some((run) => run.image)
+      ? [{ name: 'image', role: 'fact' as const, fact: 'image' as const, get: (run: Run) => run.image }]
+      : []),
   ];
   const rows = runs.flatMap(
     (run) => perRun[run.index]?.map((row) => specs.map(({ get }) => get(run, row) ?? null)) ?? [],

@@ -2,11 +2,17 @@ import { quote } from '../../../platform/connection/quote';
 import { runForText, type Shell } from '../../../platform/connection/shell';
 import { groupBy } from '../../../contract/common';
 import type { Run } from '../../../contract/sweeps';
-import { scriptPath } from '../../../schedulers/runner/layout';
 import type { SweepRecord } from '../store/sweep-record';
 import { EventFile, eventRows } from './formats/tensorboard';
 import { gathererFor } from './output-reader';
-import { BYTES_PER_COMMAND, FILES_PER_COMMAND, outputPathsOf, readSpans, SLOW_SECONDS } from './run-outputs';
+import {
+  BYTES_PER_COMMAND,
+  FILES_PER_COMMAND,
+  outputPathsOf,
+  readSpans,
+  SLOW_SECONDS,
+  startMarkLine,
+} from './run-outputs';
 import type { RunValues } from './run-values';
 
 const MOST_LEVELS = 6;
@@ -23,7 +29,7 @@ async function findEventFiles(shell: Shell, sweep: SweepRecord, runs: Run[], fol
       sed -n "s,^ *\\([0-9]*\\) /,$run \\1 /,p" | grep . && return
   done
 }
-${runs.map((run) => `run=${run.index} script=${quote(scriptPath(run.directory))}; list ${foldersOf(run).join(' ')}`).join('\n')}
+${runs.map((run) => `run=${run.index} ${startMarkLine(run)}; list ${foldersOf(run).join(' ')}`).join('\n')}
 :`;
   const output = await runForText(shell, { label: 'Looking for event files', script, timeoutSeconds: SLOW_SECONDS });
   const found = [...output.matchAll(/^(\d+) (\d+) (.*)$/gm)];

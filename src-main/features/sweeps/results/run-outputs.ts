@@ -17,6 +17,10 @@ export interface Output {
   size: number;
 }
 
+/** Sets `script` to a file that is older than all that the run's latest attempt wrote. A packed run keeps no script at first. */
+export const startMarkLine = ({ directory }: Run): string =>
+  `script=${quote(scriptPath(directory))}; [ -f "$script" ] || script=\${script%/runs/*}/sweep.json`;
+
 export const isLog = (file: string | undefined): boolean => !file || file === 'stdout' || file === 'stderr';
 
 /** Gives the paths where a run's result file may be, as shell words: in its own folder, or else in its working folder. */
@@ -58,7 +62,7 @@ export async function findOutputs(
     shift
   done
 }
-{ { ${runs.map((run, number) => `number=${number} script=${quote(scriptPath(run.directory))}; pick ${paths[number]?.join(' ') ?? ''}`).join('\n')}
+{ { ${runs.map((run, number) => `number=${number} ${startMarkLine(run)}; pick ${paths[number]?.join(' ') ?? ''}`).join('\n')}
 } | xargs -0 sh -c '[ $# -eq 0 ] || LC_ALL=C wc -c "$@"' sh | sed -n "s,^ *\\([0-9]*\\) ['/].*,size \\1,p"; } 3>&1`;
   const output =
     runs.length > 0

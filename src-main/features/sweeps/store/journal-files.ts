@@ -12,7 +12,18 @@ import type { BatchDialect } from '../../../schedulers/dialect';
 export const SUBMIT_SECONDS = 150;
 const STALE_MINUTES = 3;
 /** The receipt is read first: once it exists, the rest is whole. */
-const ENTRY_FILES = ['abandoned', 'found', 'receipt', 'reply', 'errors', 'revision', 'runs', 'tasks', 'intent'];
+const ENTRY_FILES = [
+  'abandoned',
+  'found',
+  'receipt',
+  'reply',
+  'errors',
+  'revision',
+  'runs',
+  'tasks',
+  'per-job',
+  'intent',
+];
 
 /** One try at queueing an array, or the commit of a revision. */
 export interface Entry extends SubmissionReport {
@@ -21,6 +32,10 @@ export interface Entry extends SubmissionReport {
   abandoned: boolean;
   /** Of each of `runs`; null for one that was not queued. */
   jobIds: (string | null)[];
+  /** Undefined for a batch script, and for an array of an earlier release. */
+  runsPerJob: number | undefined;
+  isPacked: boolean;
+  jobCount: number;
   cluster: string | undefined;
   /** Whether the tasks have ids of their own choosing, and not their positions in the array. */
   hasOwnIds: boolean;
@@ -64,26 +79,32 @@ export function readEntriesScript(sweepFolder: string, first: number): string {
 const isOwnFailure = (status: number): boolean => status > 0 && (status <= 128 || status > 192);
 
 export function parseEntries(output: string, dialect: BatchDialect): JournalTail {
-  const files = groupBy(output.matchAll(/^(\d+\/\w+):(.*)$/gm), ([, path]) => path);
+  const files = groupBy(output.matchAll(/^(\d+\/[\w-]+):(.*)$/gm), ([, path]) => path);
   const entries = (output.match(/(?<=^entry )\d+$/gm) ?? []).map((name): Entry => {
     const linesOf = (file: string) => files.get(`${name}/${file}`)?.map(([, , line = '']) => line);
     const text = (file: string): string => linesOf(file)?.join('\n').trim() ?? '';
     const abandoned = text('abandoned') !== '';
     const runs = linesOf('runs')?.map(Number) ?? [];
     const endings = linesOf('tasks');
-    const replied = dialect.queuedIn(text('reply'), runs.length, text('receipt') === '0');
+    const runsPerJob = parseInt(text('per-job'), 10) || undefined;
+    const jobCount = Math.ceil(runs.length / (runsPerJob ?? 1));
+    const replied = dialect.queuedIn(text('reply'), jobCount, text('receipt') === '0');
     const [foundId, ...foundJobs] = text('found').split('\n');
     const found = foundId && { arrayId: foundId, jobIds: foundJobs.map((id) => (id === '-' ? null : id)) };
-    const queued = abandoned ? null : found || (replied?.jobIds.length === runs.length ? replied : null);
+    const queued = abandoned ? null : found || (replied?.jobIds.length === jobCount ? replied : null);
     const revision = (!abandoned && text('revision')) || null;
     const failed = isOwnFailure(Number(text('receipt'))) && !dialect.mayHaveQueued(text('reply'), text('errors'));
+    const taskIds =
+      (queued && endings?.map((ending) => queued.arrayId + (ending === '-' ? '' : ending))) ?? queued?.jobIds ?? [];
     return {
       number: Number(name),
       runs,
       outcome: (queued ?? revision) ? 'queued' : failed || abandoned ? 'refused' : 'doubtful',
       arrayId: queued?.arrayId ?? null,
-      jobIds:
-        (queued && endings?.map((ending) => queued.arrayId + (ending === '-' ? '' : ending))) ?? queued?.jobIds ?? [],
+      jobIds: queued ? runs.map((_, at) => taskIds[Math.floor(at / (runsPerJob ?? 1))] ?? null) : [],
+      runsPerJob,
+      isPacked: text('per-job').endsWith('packed'),
+      jobCount,
       hasOwnIds: endings !== undefined,
       cluster: replied?.cluster,
       confirmed: replied?.jobIds.length ?? 0,

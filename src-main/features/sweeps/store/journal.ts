@@ -59,7 +59,7 @@ export class Journal {
           kind: 'doubt',
           reason:
             entry.confirmed > 0
-              ? `${entry.confirmed} of ${entry.runs.length} confirmed, and the rest are being looked up`
+              ? `${entry.confirmed} of ${entry.jobCount} confirmed, and the rest are being looked up`
               : 'The scheduler has not confirmed the last submission yet',
         });
         return;
@@ -94,15 +94,15 @@ export class Journal {
   /** Looks for the array of the entry in doubt, by its name. With `mayGiveUp`, a dead entry that has none is abandoned. */
   async lookUp(mayGiveUp = false): Promise<void> {
     if (!this.doubt) return;
-    const { number, runs, orphaned, stale } = this.doubt;
+    const { number, jobCount, orphaned, stale } = this.doubt;
     const age = epochSeconds() - this.sweep.createdAt + 86400;
     const { id, definition } = this.sweep;
     const found = await (definition.batch && this.scheduler.findScript
-      ? this.scheduler.findScript(scriptToken(id, number), age, runs.length)
-      : this.scheduler.findSubmission(arrayName(id, number), age, runs.length));
+      ? this.scheduler.findScript(scriptToken(id, number), age, jobCount)
+      : this.scheduler.findSubmission(arrayName(id, number), age, jobCount));
     const isOver = mayGiveUp && (orphaned || stale);
     // Part of an array may yet be followed by the rest.
-    const counts = found && (isOver || found.jobIds.filter(Boolean).length === runs.length);
+    const counts = found && (isOver || found.jobIds.filter(Boolean).length === jobCount);
     await this.read(
       'Confirming a submission',
       counts ? foundScript(this.nextFolder, found) : isOver ? abandonScript(this.nextFolder, stale) : '',

@@ -22,7 +22,9 @@ const manifestSchema = z.object({
   /** The one run that is submitted before the sweep is resumed. */
   trial: z.int().nullable(),
   batches: z.array(batchSchema),
-  runs: z.array(runSchema.pick({ index: true, name: true, parameters: true, repeat: true, overrides: true })),
+  runs: z.array(
+    runSchema.pick({ index: true, name: true, parameters: true, repeat: true, overrides: true, retries: true }),
+  ),
 });
 
 /** What a sweep, or a revision of it, has planned. */
@@ -39,12 +41,13 @@ export function manifestOf(
   return {
     version: SWEEP_FOLDER_VERSION,
     ...{ id, createdAt, directory, filesFolder, origin, definition, notices, trial, batches },
-    runs: runs.map(({ index, name, parameters, repeat, overrides }) => ({
+    runs: runs.map(({ index, name, parameters, repeat, overrides, retries }) => ({
       index,
       name,
       parameters,
       repeat,
       overrides,
+      retries,
     })),
   };
 }

@@ -1,5 +1,5 @@
 import type { Job, State } from '../../../contract/jobs';
-import type { SweepRecord } from './sweep-record';
+import { sharesJobs, type SweepRecord } from './sweep-record';
 
 const CLOCK_SLACK_SECONDS = 1;
 
@@ -15,7 +15,11 @@ const mayHideCause = (job: Job): boolean => lacksResult(job) || job.state in TRU
 /** A run records how it ended, which makes up for a scheduler that keeps no records, or mistakes the cause. */
 export function withRecordedResults(jobs: Job[], sweeps: Iterable<SweepRecord>): Job[] {
   if (!jobs.some(mayHideCause)) return jobs;
-  const runs = new Map([...sweeps].flatMap(({ id, runs }) => runs.map((run) => [run.jobId, { id, run }] as const)));
+  const runs = new Map(
+    [...sweeps]
+      .filter((sweep) => !sharesJobs(sweep))
+      .flatMap(({ id, runs }) => runs.map((run) => [run.jobId, { id, run }] as const)),
+  );
   return jobs.map((job) => {
     const found = mayHideCause(job) && runs.get(job.id);
     if (!found || !found.run.ended || !job.name.startsWith(found.id)) return job;

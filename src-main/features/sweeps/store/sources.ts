@@ -15,7 +15,7 @@ export const sourceSchema = z.object({
 export type Source = z.output<typeof sourceSchema>;
 
 export function sourceOf(definition: SweepDefinition, filesFolder: string, origin: Origin | null): Source {
-  const { script, setup, env, constants, workdir, files, batch } = definition;
+  const { script, setup, env, constants, workdir, files, batch, container } = definition;
   const sorted = (values: object) => Object.entries(values).sort(([a], [b]) => (a < b ? -1 : 1));
   const snapshot = files.length > 0 && (origin?.digest ?? filesFolder);
   const parts = [
@@ -26,6 +26,7 @@ export function sourceOf(definition: SweepDefinition, filesFolder: string, origi
     workdir ?? '',
     snapshot,
     batch?.args,
+    ...(container ? [container] : []),
   ];
   return { digest: createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16), origin };
 }

@@ -2,6 +2,7 @@ import { privately, writeFileLine } from '../../../platform/connection/files';
 import { quote, words } from '../../../platform/connection/quote';
 import { runForText, type Shell } from '../../../platform/connection/shell';
 import type { Emit } from '../../../contract/api/calls';
+import { groupBy } from '../../../contract/common';
 import type { PreparedRun } from '../plan/planner';
 import { uploadSnapshot, type Snapshot } from '../plan/snapshot';
 import {
@@ -11,6 +12,7 @@ import {
   secretsFolder,
   sharedFolders,
 } from '../../../schedulers/runner/layout';
+import { packedScripts } from '../../../schedulers/runner/packed-scripts';
 import type { Manifest } from './manifest';
 import { writeSecretsLines, type Secrets } from './secrets';
 
@@ -52,6 +54,14 @@ function runLines(runs: PreparedRun[], alsoIn: string | null): string[] {
     ]),
   ];
 }
+
+const packedLines = (files: [path: string, text: string][]): string[] => [
+  'mkdir -p ../scripts',
+  privately(
+    files.map(([path, text]) => writeFileLine(`../${path}`, text)),
+    files.map(([path]) => `../${path}`),
+  ),
+];
 
 /**
  * What runs wrote into the shared snapshot, such as checkpoints, must be in the next one too. Such a file is newer than
@@ -105,19 +115,23 @@ export async function stage(
     ]);
   }
   if (snapshot && earlierFiles) await run([carryOverScript(directory, earlierFiles, filesFolder(folder))]);
-  for (let first = 0; first < runs.length; first += RUNS_PER_COMMAND) {
-    const isLast = first + RUNS_PER_COMMAND >= runs.length;
+  const isPacked = manifest.batches.some(({ pack }) => pack);
+  // By index, so that the runs of one file of scripts are written together.
+  const parts = [...groupBy(runs, ({ index }) => Math.floor(index / RUNS_PER_COMMAND)).values()];
+  let done = 0;
+  for (const part of parts) {
     await run([
-      ...(first === 0 ? [makeFolders, ...writeSecretsLines(directory, secrets)] : []),
+      ...(done === 0 ? [makeFolders, ...writeSecretsLines(directory, secrets)] : []),
       `cd ${quote(`${folder}/runs`)}`,
-      ...runLines(runs.slice(first, first + RUNS_PER_COMMAND), isRevision ? `${directory}/runs` : null),
-      ...(isLast
+      ...(isPacked ? packedLines(packedScripts(part)) : runLines(part, isRevision ? `${directory}/runs` : null)),
+      ...(part === parts.at(-1)
         ? [
             privately([writeFileLine('../new', `${JSON.stringify(manifest)}\n`)], ['../new']),
             `mv ../new ${quote(manifestPath(folder))}`,
           ]
         : []),
     ]);
+    emit({ type: 'staging', token, done: (done += part.length), total: runs.length });
   }
 }
 

@@ -1,6 +1,13 @@
 import { z } from 'zod';
 import { inputError } from '../../../contract/common';
-import { holdupSchema, runSchema, sweepDefinitionSchema, type Holdup, type Run } from '../../../contract/sweeps';
+import {
+  holdupSchema,
+  mayRetry,
+  runSchema,
+  sweepDefinitionSchema,
+  type Holdup,
+  type Run,
+} from '../../../contract/sweeps';
 import { batchSchema, type Batch } from '../plan/batches';
 import type { Origin } from '../plan/snapshot-origin';
 import { runFolder } from '../../../schedulers/runner/layout';
@@ -26,6 +33,8 @@ export const sweepRecordSchema = z.object({
   submitting: z.enum(['staging', 'sending']).optional(),
   /** The first entry of the journal that is not taken in yet. */
   nextEntry: z.int(),
+  /** How many bytes of the list of changes are taken in. */
+  changesRead: z.int().optional(),
   /** What has not been queued. */
   batches: z.array(batchSchema),
   /** The arrays that the scheduler has accepted. `seenAt` is when this computer learnt of each, in milliseconds. */
@@ -41,6 +50,9 @@ export const sweepRecordSchema = z.object({
       /** Whether `jobIds` tell its tasks apart, rather than their places in it. */
       hasOwnIds: z.boolean().optional(),
       script: scriptJobSchema.optional(),
+      /** Missing in an array of an earlier release, whose runs do not add to the list of changes. */
+      runsPerJob: z.int().optional(),
+      isPacked: z.boolean().optional(),
     }),
   ),
   trial: z.int().nullable(),
@@ -56,13 +68,15 @@ export const sweepRecordSchema = z.object({
 export type SweepRecord = z.output<typeof sweepRecordSchema>;
 
 const INTERRUPTED: Holdup = { kind: 'interrupted', reason: 'The submission was interrupted' };
-const CHOSEN: Holdup = { kind: 'doubt', reason: 'The search has just chosen them' };
+const CHOSEN: Holdup = { kind: 'doubt', reason: 'They were just added' };
 const TRIAL: Holdup = { kind: 'trial', reason: 'One run is being tried first' };
 
 /** A scheduler's complaint on one line, without the name of its command. */
 export const plainWords = (errors: string): string => errors.replace(/^\w+: (error: )?/gm, '').replaceAll('\n', '; ');
 
 export const isQueued = (run: Run): boolean => !run.ended && run.state !== 'unsent';
+
+export const isRetrying = ({ definition, runs }: SweepRecord): boolean => runs.some((run) => mayRetry(definition, run));
 
 /** Says why runs are unsent, for the sweep and for each of them. Null leaves it to be worked out. */
 export function withHoldup(sweep: SweepRecord, given: Holdup | null): SweepRecord {
@@ -74,8 +88,10 @@ export function withHoldup(sweep: SweepRecord, given: Holdup | null): SweepRecor
   );
   const refusal = batches.find((batch) => batch.refusal)?.refusal;
   const isOnTrial = sweep.trial !== null && !isUnsent(sweep.trial);
-  // Whoever follows a search submits what another process has chosen, and not lived to submit.
-  const unexplained = sweep.definition.search?.method === 'tpe' && sweep.revisions.length > 0 ? CHOSEN : INTERRUPTED;
+  // Whoever follows such a sweep submits what another process has added, and not lived to submit.
+  const { search, retry, pack } = sweep.definition;
+  const unexplained =
+    (search?.method === 'tpe' || (retry ?? pack)) && sweep.revisions.length > 0 ? CHOSEN : INTERRUPTED;
   const holdup = given ?? (isOnTrial ? TRIAL : refusal ? { kind: 'refused' as const, reason: refusal } : unexplained);
   const explained = (run: Run): Run => {
     const reason = refusals.get(run.index) ?? holdup.reason;
@@ -91,17 +107,39 @@ function without(batches: Batch[], indices: number[]): Batch[] {
     .filter(({ runs }) => runs.length > 0);
 }
 
+/** Its time and memory, which may hold placeholders, and what else a retry has changed. */
+export const resourcesOf = (
+  {
+    definition: {
+      resources: { time, memory },
+    },
+  }: SweepRecord,
+  run: Run,
+): Record<string, string> => ({
+  ...(time && { time }),
+  ...(memory && { memory }),
+  ...run.overrides,
+});
+
+/** Whether some of its jobs are packed. */
+export const sharesJobs = ({ arrays }: SweepRecord): boolean => arrays.some(({ isPacked }) => isPacked);
+
 /** The runs that a manifest plans start afresh, as unsent. */
 export function withManifest(sweep: SweepRecord, manifest: Manifest, revision: string): SweepRecord {
   const runs = [...sweep.runs];
   for (const planned of manifest.runs) {
+    const before = runs[planned.index];
+    const earlierResources = before?.attempts
+      ? { ...before.earlierResources, [before.revision]: resourcesOf(sweep, before) }
+      : null;
     runs[planned.index] = {
       ...planned,
+      ...(earlierResources && { earlierResources }),
       state: 'unsent',
       ended: false,
       reason: null,
       jobId: null,
-      attempts: runs[planned.index]?.attempts ?? 0,
+      attempts: before?.attempts ?? 0,
       exitCode: null,
       nodes: [],
       startedAt: null,
@@ -189,15 +227,17 @@ export function withSubmission(given: SweepRecord, entry: Entry, dialect: BatchD
       entry: entry.number,
       cluster: entry.cluster,
       hasOwnIds: entry.hasOwnIds,
+      runsPerJob: entry.runsPerJob,
+      isPacked: entry.isPacked,
       script,
     },
   ];
-  const lookedUp = `${confirmed} of ${entry.runs.length} confirmed by the scheduler's reply. A lookup found ${queued.length} in the queue.`;
+  const lookedUp = `${confirmed} of ${entry.jobCount} confirmed by the scheduler's reply. A lookup found ${new Set(jobIds.filter(Boolean)).size} in the queue.`;
   const notices = [
     ...new Set([
       ...sweep.notices,
       ...(errors ? [errors] : []),
-      ...(confirmed > 0 && confirmed < entry.runs.length ? [lookedUp] : []),
+      ...(confirmed > 0 && confirmed < entry.jobCount ? [lookedUp] : []),
     ]),
   ];
   const batches = without(sweep.batches, queued);

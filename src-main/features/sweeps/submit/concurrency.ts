@@ -1,4 +1,5 @@
 import type { Submission } from '../../../schedulers/submission';
+import { jobsAtOnce } from '../plan/batches';
 import type { SweepRecord } from '../store/sweep-record';
 
 /** Naming every job of every earlier array would swamp a scheduler's database. */
@@ -18,8 +19,9 @@ export function concurrencyOf(
   { arrays, runs, definition }: Pick<SweepRecord, 'arrays' | 'runs' | 'definition'>,
   tasks: number,
   throttles: boolean,
+  pack?: { parallel: number },
 ): Pick<Submission, 'maxConcurrent' | 'after'> {
-  const limit = definition.maxConcurrent;
+  const limit = jobsAtOnce(definition.maxConcurrent, pack && (definition.pack ?? pack));
   if (limit === undefined) return { maxConcurrent: null, after: [] };
   let taken = 0;
   const take = (wanted: number): Slots => {
@@ -27,7 +29,10 @@ export function concurrencyOf(
     taken += slots.count;
     return slots;
   };
-  const earlier = arrays.map((array) => ({ ...array, slots: take(array.runs.length) }));
+  const earlier = arrays.map((array) => ({
+    ...array,
+    slots: take(Math.ceil(array.runs.length / (array.runsPerJob ?? 1))),
+  }));
   const own = take(tasks);
   const startsWithin = (a: Slots, b: Slots): boolean => (a.first - b.first + limit) % limit < b.count;
   const blocking = earlier

@@ -1,13 +1,14 @@
 import { isJobId } from '../../../schedulers/registry';
 import type { Job } from '../../../contract/jobs';
-import { hasSucceeded, type Holdup, type Run } from '../../../contract/sweeps';
+import { hasSucceeded, mayRetry, type Holdup, type Run } from '../../../contract/sweeps';
 import { plural } from '../../../contract/common';
 import type { JobMonitor } from '../../jobs/job-monitor';
 import { findLatest } from '../../jobs/job-query';
 import type { Submission } from '../../../schedulers/submission';
 import type { Scheduler } from '../../../schedulers/scheduler';
+import { predecessorsIn } from '../plan/stages';
 import { runsToCome } from '../store/search-state';
-import type { SweepRecord } from '../store/sweep-record';
+import { sharesJobs, type SweepRecord } from '../store/sweep-record';
 import { Tracker } from '../track/tracker';
 
 export interface Needs extends Pick<Submission, 'after' | 'afterSuccess'> {
@@ -15,14 +16,28 @@ export interface Needs extends Pick<Submission, 'after' | 'afterSuccess'> {
   runFolders: string[];
 }
 
-/** The jobs that an array must wait for, or why it cannot be sent yet. */
-export type Prerequisites = Needs | { holdup: Holdup };
+/** The jobs that a run must wait for, or why it cannot be sent yet. Runs with the same answer can share an array. */
+export type Prerequisites = (run: Run) => Needs | Holdup;
 
-/** `runs` is null if not all of the jobs are runs of a sweep. */
-type Verdict = { jobs: string[]; runs: Run[] | null } | Holdup;
+/** `runs` is null if not all of the jobs are runs of a sweep. With `sharesJobs`, a job's outcome is not theirs. */
+type Verdict = { jobs: string[]; runs: Run[] | null; sharesJobs?: boolean } | Holdup;
 /** The records of a batch script's runs are written only while Jobdeck is looking. */
 const recordsItself = ({ arrays }: SweepRecord): boolean => arrays.every(({ script }) => !script);
 const blocked = (reason: string): Holdup => ({ kind: 'refused', reason });
+const later = (reason: string): Holdup => ({ kind: 'prerequisite', reason });
+
+const awaitsRetry = ({ definition }: SweepRecord, run: Run): boolean =>
+  run.awaits !== undefined || mayRetry(definition, run);
+export const hasFailedForGood = (sweep: SweepRecord, run: Run): boolean =>
+  run.ended && !hasSucceeded(run) && !awaitsRetry(sweep, run);
+
+/** Gives whether a run's predecessors will yet be retried, so that it goes on waiting although its job was dropped. */
+export function waitsForRetryIn(stages: SweepRecord[], each: string[] | undefined): (run: Run) => boolean {
+  const lists = stages.map((stage) => ({ stage, predecessorsOf: predecessorsIn(stage, each) }));
+  const has = (run: Run, fits: typeof awaitsRetry): boolean =>
+    lists.some(({ stage, predecessorsOf }) => predecessorsOf(run).some((one) => fits(stage, one)));
+  return (run) => has(run, awaitsRetry) && !has(run, hasFailedForGood);
+}
 
 async function waitForJob(
   id: string,
@@ -37,80 +52,136 @@ async function waitForJob(
     return blocked(`It is to wait until job ${id} completes, and that has ended as ${bad.state}`);
   if (jobs.every((job) => job.ended)) return { jobs: [], runs: [] };
   const latest = jobs.find((job) => job.resubmitOf !== null)?.id ?? id;
-  const run = sweeps
+  const runs = sweeps
     .filter(recordsItself)
-    .flatMap(({ runs }) => runs)
-    .findLast(({ jobId }) => jobId === id || jobId === latest);
-  return { jobs: [latest], runs: run ? [run] : null };
+    .findLast((sweep) => sweep.runs.some(isOwn))
+    ?.runs.filter(isOwn);
+  function isOwn({ jobId }: Run): boolean {
+    return jobId === id || jobId === latest;
+  }
+  return { jobs: [latest], runs: runs ?? null };
 }
 
-async function waitForSweep(given: SweepRecord, mustComplete: boolean, monitor: JobMonitor): Promise<Verdict> {
-  const read = async () => (await new Tracker().read(given, monitor, true)).sweep;
-  const hasUnsent = ({ runs }: SweepRecord): boolean => runs.some((run) => run.state === 'unsent');
-  // No scheduler can wait for runs that a search has yet to choose, and it takes a pruned run for a failure.
-  const isSteered = (one: SweepRecord): boolean =>
-    (runsToCome(one) > 0 && one.searchMark !== 'stopped') ||
-    (mustComplete && one.definition.earlyStop !== undefined && one.runs.some((run) => !run.ended));
-  // Unsent runs can hold it up for days, and the scheduler is not needed to know of them.
-  const isOpen = (one: SweepRecord): boolean => hasUnsent(one) || isSteered(one);
-  const waiting = isOpen(given) ? await read() : null;
-  const sweep = waiting && isOpen(waiting) ? waiting : await monitor.refresh().then(read);
-  const { id, runs, arrays } = sweep;
-  const bad = runs.filter((run) => run.ended && !hasSucceeded(run)).length;
+/** `runs` are those of the sweep that are waited for. */
+function waitForRuns(sweep: SweepRecord, runs: Run[], mustComplete: boolean, throttles: boolean): Verdict {
+  const { id, arrays, definition } = sweep;
+  const bad = runs.filter((run) => hasFailedForGood(sweep, run)).length;
   if (bad > 0 && mustComplete)
     return blocked(`It is to wait until ${id} completes, and ${plural(bad, 'run')} of that did not`);
-  if (hasUnsent(sweep))
-    return { kind: 'prerequisite', reason: `It waits for ${id}, which has runs that are not submitted yet` };
+  if (runs.some((run) => run.state === 'unsent'))
+    return later(`It waits for ${id}, which has runs that are not submitted yet`);
+  if (runs.some((run) => awaitsRetry(sweep, run))) return later(`It waits for a retry in ${id}`);
   const open = runs.filter((run) => !run.ended);
-  if (isSteered(sweep)) return { kind: 'prerequisite', reason: `It waits until ${id} has finished` };
+  // No scheduler can wait for runs that are yet to be chosen or retried, and it takes a pruned run for a failure.
+  const isSearching = runs === sweep.runs && runsToCome(sweep) > 0 && sweep.searchMark !== 'stopped';
+  if (isSearching || (open.length > 0 && (mustComplete ? definition.earlyStop : (definition.retry ?? definition.pack))))
+    return later(`It waits until ${id} has finished`);
   const jobs = new Set(open.flatMap((run) => run.jobId ?? []));
   // An array can stand for its tasks, unless one failed and was retried: that would spoil it as a condition.
-  for (const { arrayId, runs: indices, jobIds, script } of (await monitor.cluster.scheduler()).batch.throttles
-    ? arrays
-    : []) {
+  for (const { arrayId, runs: indices, jobIds, script } of throttles && runs === sweep.runs ? arrays : []) {
     // A retry of a batch script has cancelled tasks beside its own.
     const isWhole =
       indices.length >= (script?.tasks?.length ?? 0) &&
       indices.every((index, task) => runs[index]?.jobId === jobIds[task]);
     if (isWhole && jobIds.filter((jobId) => jobs.delete(jobId ?? '')).length > 0) jobs.add(arrayId);
   }
-  return { jobs: [...jobs], runs: recordsItself(sweep) ? open : null };
+  return { jobs: [...jobs], runs: recordsItself(sweep) ? open : null, sharesJobs: sharesJobs(sweep) };
+}
+
+async function waitForSweep(
+  given: SweepRecord,
+  waiter: SweepRecord,
+  monitor: JobMonitor,
+): Promise<(run: Run) => Verdict> {
+  const { until, each } = waiter.definition.after ?? {};
+  const { throttles } = (await monitor.cluster.scheduler()).batch;
+  const read = async (): Promise<(run: Run) => Verdict> => {
+    const { sweep } = await new Tracker().read(
+      given,
+      monitor,
+      true,
+      (run) => given.runs[run.index]?.awaits === 'retry',
+    );
+    const [predecessorsOf, known] = [predecessorsIn(sweep, each), new Map<Run[], Verdict>()];
+    return (run) => {
+      const runs = predecessorsOf(run);
+      const verdict = known.get(runs) ?? waitForRuns(sweep, runs, until === 'completed', throttles);
+      known.set(runs, verdict);
+      return verdict;
+    };
+  };
+  // Some waits last for days, and the scheduler is not needed to know of them.
+  const mayLast = waiter.holdup?.kind === 'prerequisite' || given.runs.some((run) => run.state === 'unsent');
+  const early = mayLast ? await read() : null;
+  const kinds = new Set(
+    waiter.runs
+      .flatMap((run) => (early && run.state === 'unsent' ? early(run) : []))
+      .map((one) => ('kind' in one ? one.kind : 'free')),
+  );
+  return early && kinds.has('prerequisite') && !kinds.has('free') ? early : monitor.refresh().then(read);
 }
 
 /** Whether the scheduler could call one of these runs preempted although it completed, and cancel what waits for it. */
-async function mayBeMisjudged(runs: Run[], scheduler: Scheduler): Promise<boolean> {
-  if (!scheduler.batch.misjudgesWarnedJobs || runs.length === 0) return false;
+async function mayBeMisjudged(runs: Set<Run>, scheduler: Scheduler): Promise<boolean> {
+  if (!scheduler.batch.misjudgesWarnedJobs || runs.size === 0) return false;
   const [rules, jobs] = await Promise.all([scheduler.rules(), scheduler.queue({ users: 'me' })]);
-  const ids = new Set(runs.map(({ jobId }) => jobId));
+  const ids = new Set([...runs].map(({ jobId }) => jobId));
   const isSafe = ({ partition }: Job): boolean => rules.safePartitions?.includes(partition ?? '') ?? false;
   return (rules.isPreemptible?.([]) ?? false) && jobs.some((job) => ids.has(job.id) && !isSafe(job));
 }
 
-/** Works out what `after` comes to now, among the cluster's other sweeps. Once a run has started, the wait is over for the whole sweep. */
+/** Works out what `after` comes to now, among the cluster's other sweeps. Without `each`, the wait is over once a run has started. */
 export async function prerequisitesOf(
   sweep: SweepRecord,
   monitor: JobMonitor,
   sweepsOn: (cluster: string) => Promise<SweepRecord[]>,
 ): Promise<Prerequisites> {
-  const { ids = [], until } = sweep.runs.some((run) => run.attempts > 0) ? {} : (sweep.definition.after ?? {});
+  const { after } = sweep.definition;
+  const { ids = [], until } = !after?.each && sweep.runs.some((run) => run.attempts > 0) ? {} : (after ?? {});
   const mustComplete = until === 'completed';
   const scheduler = await monitor.cluster.scheduler();
-  const needs: Needs = { after: [], afterSuccess: [], runFolders: [] };
+  const parts: { id: string; verdictOn: (run: Run) => Verdict; checksItself: boolean }[] = [];
   for (const id of ids) {
     const others = (await sweepsOn(sweep.cluster)).filter((other) => other.id !== sweep.id);
     const other = others.find((one) => one.id === id);
-    let verdict: Verdict = blocked(
-      `It is to wait for "${id}", which is neither a job nor another sweep on this cluster`,
+    const verdict =
+      !other && isJobId(id)
+        ? await waitForJob(id, mustComplete, monitor, others)
+        : blocked(`It is to wait for "${id}", which is neither a job nor another sweep on this cluster`);
+    const verdictOn = other ? await waitForSweep(other, sweep, monitor) : () => verdict;
+    const awaited = new Set(
+      [...new Set(sweep.runs.map(verdictOn))].flatMap((one) => ('kind' in one ? [] : (one.runs ?? []))),
     );
-    if (!other && isJobId(id)) verdict = await waitForJob(id, mustComplete, monitor, others);
-    else if (other) verdict = await waitForSweep(other, mustComplete, monitor);
-    if ('kind' in verdict) return { holdup: verdict };
-    const checksItself =
-      mustComplete && (!scheduler.batch.waitsForSuccess || (await mayBeMisjudged(verdict.runs ?? [], scheduler)));
-    if (checksItself && verdict.runs === null)
-      return { holdup: { kind: 'prerequisite', reason: `It waits until job ${id} has completed` } };
-    (mustComplete && !checksItself ? needs.afterSuccess : needs.after).push(...verdict.jobs);
-    if (checksItself) needs.runFolders.push(...(verdict.runs ?? []).map((run) => run.directory));
+    parts.push({
+      id,
+      verdictOn,
+      checksItself: !scheduler.batch.waitsForSuccess || (mustComplete && (await mayBeMisjudged(awaited, scheduler))),
+    });
   }
-  return needs;
+  const needsOf = (run: Run): Needs | Holdup => {
+    const needs: Needs = { after: [], afterSuccess: [], runFolders: [] };
+    for (const { id, verdictOn, ...part } of parts) {
+      const verdict = verdictOn(run);
+      if ('kind' in verdict) return verdict;
+      const checksItself = mustComplete && (part.checksItself || verdict.sharesJobs === true);
+      if (checksItself && verdict.runs === null) return later(`It waits until job ${id} has completed`);
+      const kind = mustComplete && !checksItself ? 'afterSuccess' : 'after';
+      needs[kind] = needs[kind].concat(verdict.jobs);
+      if (checksItself)
+        needs.runFolders = needs.runFolders.concat((verdict.runs ?? []).map(({ directory }) => directory));
+    }
+    return needs;
+  };
+  const [byValues, byContent] = [new Map<string, Needs | Holdup>(), new Map<string, Needs | Holdup>()];
+  return (run) => {
+    const key = after?.each?.map((name) => run.parameters[name]).join('\0') ?? '';
+    let answer = byValues.get(key);
+    if (!answer) {
+      const own = needsOf(run);
+      answer = byContent.get(JSON.stringify(own)) ?? own;
+      byContent.set(JSON.stringify(own), answer);
+      byValues.set(key, answer);
+    }
+    return answer;
+  };
 }

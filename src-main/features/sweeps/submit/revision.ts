@@ -6,7 +6,7 @@ import { failure, fieldError, inputError } from '../../../contract/common';
 import { describeIndices, MAX_RUNS, numberIn } from '../../../contract/sweeps';
 import type { Change, LocalFile, Run, SweepDefinition } from '../../../contract/sweeps';
 import { expand, isRange, parameterNames, type Combination } from '../plan/expand';
-import { definitionOn, planAt } from '../plan/plan-on-cluster';
+import { definitionOn, planAt, type Stages } from '../plan/plan-on-cluster';
 import { allRuns, type SweepPlan } from '../plan/planner';
 import { lineOnRunCount } from '../plan/search-space';
 import { listSnapshot } from '../plan/snapshot';
@@ -22,20 +22,30 @@ import { removeStaged, stage } from '../store/sweep-folder';
 import { searchAdditions, type Losses } from './search-runs';
 import { latestOrigin, runAt, type SweepRecord } from '../store/sweep-record';
 
+export interface AutomaticRetry {
+  /** The one that it is to replace. */
+  revision: string;
+  overrides: Record<string, string>;
+  /** Whether it counts against `retry.max`. */
+  counts: boolean;
+}
+
 export interface Revision extends Omit<Change, 'sweep'> {
   token: string;
   /** By default the sweep's own. */
   definition?: unknown;
   /** What TPE chooses its next runs by. */
   losses?: Losses;
-  /** Set where a search goes on by itself, and so must neither ask nor overrule anybody. */
+  /** Set where a search or a retry goes on by itself, and so must neither ask nor overrule anybody. */
   isAutomatic?: boolean;
+  /** By run, for those of `retry`. */
+  retries?: ReadonlyMap<number, AutomaticRetry>;
 }
 
 function runsToRetry(sweep: SweepRecord, indices: number[]): Run[] {
   return indices.map((index) => {
     const run = runAt(sweep, index);
-    if (run.ended || run.state === 'unsent') return run;
+    if (run.ended || run.state === 'unsent' || run.awaits) return run;
     throw inputError(`Run ${index} is ${run.state}, and only a run that has ended can go again.`);
   });
 }
@@ -95,7 +105,12 @@ function drawnFor(
 }
 
 /** Plans the runs that a change sends: those to retry, new ones, and after a correction also those that are unsent. */
-export async function planRevision(cluster: Cluster, sweep: SweepRecord, revision: Revision): Promise<SweepPlan> {
+export async function planRevision(
+  cluster: Cluster,
+  sweep: SweepRecord,
+  revision: Revision,
+  stages: Stages,
+): Promise<SweepPlan> {
   const definition = { ...definitionOn(cluster, revision.definition ?? sweep.definition), name: sweep.definition.name };
   // Its runs' checkpoints are there.
   if (sweep.definition.workdir === '{files_dir}') definition.workdir ??= '{files_dir}';
@@ -115,9 +130,15 @@ export async function planRevision(cluster: Cluster, sweep: SweepRecord, revisio
     ({ resources }) => new Map(Object.entries(resources).map(([name, value]) => [name, String(value)])),
   );
   const withResources = (run: Run): Combination => {
+    const automatic = revision.retries?.get(run.index);
     const kept = Object.entries(run.overrides ?? {}).filter(([name]) => before?.get(name) === after?.get(name));
-    const overrides = { ...Object.fromEntries(kept), ...(again.has(run) && revision.overrides) };
-    return { ...run, overrides: Object.keys(overrides).length > 0 ? overrides : undefined };
+    const overrides = {
+      ...Object.fromEntries(kept),
+      ...(again.has(run) && revision.overrides),
+      ...automatic?.overrides,
+    };
+    const retries = automatic ? (run.retries ?? 0) + Number(automatic.counts) : run.ended ? undefined : run.retries;
+    return { ...run, retries, overrides: Object.keys(overrides).length > 0 ? overrides : undefined };
   };
   const withdrawn: number[] = [];
   const { search } = definition;
@@ -140,7 +161,8 @@ export async function planRevision(cluster: Cluster, sweep: SweepRecord, revisio
     return chosen;
   };
   const files = hasNewFiles ? filesFolder(revisionFolder(sweep.directory, revision.token)) : sweep.filesFolder;
-  const plan = await planAt(cluster, definition, {
+  const plan = await planAt(cluster, definition, stages, {
+    earlierIds: sweep.definition.after?.ids,
     location: { ...sweep, filesFolder: files },
     choose,
     isAccepted: isSame('script') && isSame('resources'),
@@ -153,10 +175,10 @@ export async function planRevision(cluster: Cluster, sweep: SweepRecord, revisio
 export async function commitRevision(
   cluster: Cluster,
   journal: Journal,
-  revision: Revision,
-  { emit, ask }: { emit: Emit; ask: Ask },
+  wanted: Revision,
+  { emit, ask, stages }: { emit: Emit; ask: Ask; stages: Stages },
 ): Promise<void> {
-  const { token } = revision;
+  const { token, retries } = wanted;
   const requireClear = async (): Promise<void> => {
     if (await journal.settle()) return;
     throw failure('The last submission of this sweep is not confirmed yet.', { hint: 'Try again in a few minutes.' });
@@ -165,8 +187,14 @@ export async function commitRevision(
   await requireClear();
   const { sweep } = journal;
   if (sweep.revisions.includes(token)) return;
-  if (revision.isAutomatic && drawnFor(sweep, sweep.definition, revision).length === 0) return;
-  const plan = await planRevision(cluster, sweep, revision);
+  // Another process may have retried some already.
+  const revision = {
+    ...wanted,
+    retry: wanted.retry.filter((index) => !retries || retries.get(index)?.revision === sweep.runs[index]?.revision),
+  };
+  if (retries?.size && revision.retry.length === 0) return;
+  if (revision.isAutomatic && !retries && drawnFor(sweep, sweep.definition, revision).length === 0) return;
+  const plan = await planRevision(cluster, sweep, revision, stages);
   const runs = allRuns(plan);
   const snapshot = plan.filesFolder === sweep.filesFolder ? null : await listSnapshot(plan.definition.files);
   const origin = snapshot ? await originOf(plan.definition.files, snapshot) : latestOrigin(sweep);

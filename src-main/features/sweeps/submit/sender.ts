@@ -1,14 +1,22 @@
 import type { Holdup } from '../../../contract/sweeps';
-import type { Batch } from '../plan/batches';
+import { jobsIn, type Batch } from '../plan/batches';
 import { jobFiles } from '../../../schedulers/runner/job-files';
 import type { Scheduler } from '../../../schedulers/scheduler';
+import { lineWithLauncher } from '../plan/packing';
 import { concurrencyOf } from './concurrency';
 import type { Journal } from '../store/journal';
 import { arrayName, scriptToken, submitEntryScript, type Entry } from '../store/journal-files';
 import type { Needs, Prerequisites } from './prerequisites';
 import { scriptFiles } from '../store/script-runs';
 import { joinSecretsLine } from '../store/secrets';
-import { plainWords, waitsForQueueSlots, withHoldup, withRefusal } from '../store/sweep-record';
+import {
+  plainWords,
+  runAt,
+  waitsForQueueSlots,
+  withHoldup,
+  withRefusal,
+  type SweepRecord,
+} from '../store/sweep-record';
 
 /** A scheduler that says no this often in a row will say no to the rest. */
 const MAX_REFUSALS = 3;
@@ -16,6 +24,24 @@ const MAX_LOST = 2;
 
 /** `first` stops at a refusal if nothing is queued yet, `auto` leaves refused runs alone, and `resume` tries them again. */
 export type SendMode = 'first' | 'auto' | 'resume';
+
+/** The first runs that can go as one array, or else what holds the runs up: by preference something that will pass. */
+function firstFree(
+  batches: Batch[],
+  sweep: SweepRecord,
+  prerequisites: Prerequisites,
+): { batch: Batch; needs: Needs } | Holdup {
+  let holdup: Holdup = { kind: 'refused', reason: '' };
+  for (const batch of batches) {
+    const answers = batch.runs.map((index) => prerequisites(runAt(sweep, index)));
+    for (const answer of new Set(answers)) {
+      if (!('kind' in answer))
+        return { batch: { ...batch, runs: batch.runs.filter((_, at) => answers[at] === answer) }, needs: answer };
+      if (holdup.kind === 'refused') holdup = answer;
+    }
+  }
+  return holdup;
+}
 
 /** Gets each unsent run of a sweep into the queue exactly once, whoever else is trying and wherever the last try broke off. */
 export class Sender {
@@ -38,14 +64,16 @@ export class Sender {
   /** Sends array after array until all are submitted or something is in the way, and notes in the record what that is. */
   async send(): Promise<void> {
     const { journal } = this;
-    let needs: Prerequisites | undefined;
+    let prerequisites: Prerequisites | undefined;
     while (await journal.settle()) {
-      const batch = this.nextBatch();
-      if (!batch) return this.stop(null);
-      needs ??= await this.prerequisites();
-      if ('holdup' in needs) return this.stop(needs.holdup);
+      const due = this.dueBatches();
+      if (due.length === 0) return this.stop(null);
+      prerequisites ??= await this.prerequisites();
+      const next = firstFree(due, journal.sweep, prerequisites);
+      if ('kind' in next) return this.stop(next);
 
-      const offered = batch.script ? batch.runs.length : Math.min(batch.runs.length, this.ceiling);
+      const { batch, needs } = next;
+      const offered = batch.script ? batch.runs.length : Math.min(jobsIn(batch), this.ceiling);
       const free =
         journal.sweep.holdup?.kind === 'room' && offered > 0
           ? await this.scheduler.freeQueueSlots({
@@ -64,12 +92,12 @@ export class Sender {
       // Without a dry run, a queue that was full is offered one task, and then twice as many each time.
       const tasks = free ?? (this.wasFull ? offered : Math.min(offered, (this.probe *= 2)));
       if (tasks === 0) return;
-      const entry = await this.submit({ ...batch, runs: batch.runs.slice(0, tasks) }, needs);
+      const entry = await this.submit({ ...batch, runs: batch.runs.slice(0, tasks * (batch.pack?.runs ?? 1)) }, needs);
       if (!entry || !this.goesOnAfter(entry, free !== null && free < offered)) return;
     }
   }
 
-  private goesOnAfter({ outcome, abandoned, remarks: errors, runs }: Entry, fillsQueue: boolean): boolean {
+  private goesOnAfter({ outcome, abandoned, remarks: errors, runs, jobCount }: Entry, fillsQueue: boolean): boolean {
     if (outcome === 'queued') {
       this.refusalsInARow = 0;
       return !fillsQueue;
@@ -82,7 +110,7 @@ export class Sender {
     }
     if (waitsForQueueSlots(this.journal.sweep, errors, this.scheduler.batch)) {
       // The first time, a dry run finds the free slots. If the queue refuses what a dry run passed, halving does.
-      if (this.wasFull || this.probe >= 1) this.ceiling = Math.floor(runs.length / 2);
+      if (this.wasFull || this.probe >= 1) this.ceiling = Math.floor(jobCount / 2);
       this.wasFull = true;
       return true;
     }
@@ -98,13 +126,17 @@ export class Sender {
     this.journal.sweep = withHoldup(this.journal.sweep, holdup);
   }
 
-  private nextBatch(): Batch | undefined {
+  private dueBatches(): Batch[] {
     const { batches, runs, trial } = this.journal.sweep;
     const isDue = (index: number): boolean => runs[index]?.state === 'unsent' && (trial === null || index === trial);
-    const due = batches.filter((batch) => batch.runs.some(isDue));
-    const isUntried = (batch: Batch): boolean => !batch.runs.some((index) => this.refused.has(index));
-    const batch = due.find(({ refusal }) => !refusal) ?? (this.mode === 'resume' ? due.find(isUntried) : undefined);
-    return batch && { ...batch, runs: batch.runs.filter(isDue) };
+    const isUntried = (batch: Batch): boolean =>
+      this.mode === 'resume' && !batch.runs.some((index) => this.refused.has(index));
+    return [
+      ...batches.filter(({ refusal }) => !refusal),
+      ...batches.filter((batch) => batch.refusal && isUntried(batch)),
+    ]
+      .map((batch) => ({ ...batch, runs: batch.runs.filter(isDue) }))
+      .filter((batch) => batch.runs.length > 0);
   }
 
   /** Gives the entry under the number that it tried for, which may be another process's. */
@@ -130,12 +162,12 @@ export class Sender {
   }
 
   private wrapperFiles(batch: Batch, needs: Needs): Record<string, string> {
-    const { options, runs, isPreemptible = false, safePartitions, keepsIndices = false } = batch;
+    const { options, runs, isPreemptible = false, safePartitions, keepsIndices = false, pack } = batch;
     const { sweep, nextFolder: folder } = this.journal;
     // A single run is no array.
     const isPlainJob = batch.isPlainJob ?? (keepsIndices && sweep.runs.length === 1);
     const indices = isPlainJob ? [] : keepsIndices ? runs : undefined;
-    const { telemetry, stopOnFailure, onPreempt, env, secrets, setup } = sweep.definition;
+    const { telemetry, stopOnFailure, onPreempt, env, secrets, setup, container, script } = sweep.definition;
     const files = jobFiles({
       sweepFolder: sweep.directory,
       submissionFolder: folder,
@@ -144,21 +176,24 @@ export class Sender {
       runCount: sweep.runs.length,
       commands: sweep.runs.length > 1 ? this.scheduler.batch.commands : undefined,
       revision: sweep.runs[runs[0] ?? 0]?.revision ?? '',
-      intervalSeconds: telemetry.enabled ? telemetry.intervalSeconds : null,
+      pack,
+      hasContainer: container !== undefined,
+      intervalSeconds: telemetry.enabled && !pack ? telemetry.intervalSeconds : null,
       stopOnFailure,
       hasPrivateLogs: Boolean(setup) || Object.keys(env).length + secrets.length > 0,
       onPreempt,
-      isPreemptible,
+      // Asking the scheduler after each run would undo the packing. Only steps are hit before the job is.
+      isPreemptible: isPreemptible && (!pack || lineWithLauncher(script) > 0),
       safePartitions,
       needs: needs.runFolders,
       hooks: this.scheduler.batch.hooks,
       sampling: this.scheduler.batch.sampling,
     });
-    const { maxConcurrent, after } = concurrencyOf(sweep, runs.length, this.scheduler.batch.throttles);
+    const { maxConcurrent, after } = concurrencyOf(sweep, jobsIn(batch), this.scheduler.batch.throttles, pack);
     const submit = this.scheduler.batch.submitScript({
       name: arrayName(sweep.id, sweep.nextEntry),
       folder,
-      tasks: runs.length,
+      tasks: jobsIn(batch),
       indices,
       options,
       maxConcurrent,

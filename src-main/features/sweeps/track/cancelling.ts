@@ -2,11 +2,13 @@ import type { Cluster } from '../../clusters/cluster';
 import { quote } from '../../../platform/connection/quote';
 import { runForText } from '../../../platform/connection/shell';
 import { isFailure, isWaiting, type Job } from '../../../contract/jobs';
-import type { Run } from '../../../contract/sweeps';
+import { groupBy } from '../../../contract/common';
+import { mayRetry, type Run } from '../../../contract/sweeps';
 import { applyAction } from '../../jobs/job-actions';
 import { haltMarker, revisionFolder } from '../../../schedulers/runner/layout';
 import { markCancelledScript, markPrunedScript } from '../../../schedulers/runner/run-records';
-import { isNamedFor, runsOfJobs } from './run-jobs';
+import { isNamedFor, keyOfJob, runsOfJobs } from './run-jobs';
+import { RunTasks } from './run-tasks';
 import { withHoldup, type SweepRecord } from '../store/sweep-record';
 
 /** For a sweep that stops at a failure: the run that has stopped each revision. */
@@ -28,9 +30,17 @@ async function cancelJobs(
   const wasSent = sweep.arrays.some((array) => array.runs.some((index) => indices.has(index)));
   const queued = wasSent ? await scheduler.queue({ users: 'me' }) : [];
   const runOf = runsOfJobs(sweep, scheduler.batch.firstIndex);
+  const tasks = new RunTasks(sweep, scheduler.batch.firstIndex, new Map(), 0);
+  const packed = groupBy(
+    sweep.runs.filter((run) => run.jobId !== null && !run.ended && tasks.isPacked(run)),
+    (run) => tasks.keyOf(run),
+  );
   const targets = queued.filter((job) => {
     const run = runOf(job)?.run;
-    return run && indices.has(run.index) && !job.ended && fits(job, run);
+    const sharers = run && packed.get(keyOfJob(job));
+    // A packed job itself sees to the marks of some of its runs.
+    if (sharers) return !job.ended && sharers.every((one) => indices.has(one.index) && fits(job, one));
+    return run && !tasks.isPacked(run) && indices.has(run.index) && !job.ended && fits(job, run);
   });
   await applyAction(scheduler, 'cancel', targets, queued);
 }
@@ -42,7 +52,7 @@ async function mark(cluster: Cluster, sweep: SweepRecord, runs: Run[], before: s
 }
 
 export async function cancelRuns(cluster: Cluster, sweep: SweepRecord, runs: Run[]): Promise<void> {
-  const open = runs.filter((run) => !run.ended);
+  const open = runs.filter((run) => !run.ended || mayRetry(sweep.definition, run));
   // A run that requeues itself must find the mark, even if it does so just as its job is cancelled.
   const mayComeBack = sweep.definition.onPreempt !== undefined;
   if (mayComeBack) await mark(cluster, sweep, open);

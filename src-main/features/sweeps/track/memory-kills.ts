@@ -16,10 +16,10 @@ export function wasKilled({ state, ended }: Run, { latest, cancelledAt }: RunRec
 
 async function searchLogs(shell: Shell, sweep: SweepRecord, runs: Run[], words: string): Promise<Set<number>> {
   const logs = new Map<number, string>();
-  for (const { entry, runs: indices, hasOwnIds } of sweep.arrays) {
+  for (const { entry, runs: indices, hasOwnIds, runsPerJob = 1 } of sweep.arrays) {
     if (entry === undefined) continue;
     indices.forEach((index, task) =>
-      logs.set(index, `${submissionFolder('.', entry)}/task-${hasOwnIds ? index : task}.log`),
+      logs.set(index, `${submissionFolder('.', entry)}/task-${hasOwnIds ? index : Math.floor(task / runsPerJob)}.log`),
     );
   }
   const lines = runs.map(({ index }) => `look ${index} ${logPath(`runs/${index}`, 'stderr')} ${logs.get(index) ?? ''}`);

@@ -1,8 +1,8 @@
 import { isActive } from '../../../contract/jobs';
-import { BEING_PREEMPTED, type Run } from '../../../contract/sweeps';
+import { BEING_PREEMPTED, mayRetry, type Run } from '../../../contract/sweeps';
 import type { JobMonitor } from '../../jobs/job-monitor';
 import { addsRuns } from '../store/search-state';
-import { isQueued, type SweepRecord } from '../store/sweep-record';
+import { isQueued, isRetrying, type SweepRecord } from '../store/sweep-record';
 import { scaled } from './pauses';
 
 export const DEFAULT_POLL_MS = 60_000;
@@ -17,9 +17,10 @@ export class PollPacer {
     // A run that is killed at once cannot say so, nor can one without a wrapper. In a window, the regular polls are soon enough for that.
     const { killsAtOnce = false, batchScripts = true } = monitor.cluster.summary().detected?.capabilities ?? {};
     const mayBeDead = !isInWindow && (killsAtOnce || (sweep.definition.batch !== undefined && batchScripts));
-    const active = sweep.runs.some(isQueued) || addsRuns(sweep);
+    const active = sweep.runs.some(isQueued) || addsRuns(sweep) || isRetrying(sweep);
     const isUnexplained = (run: Run): boolean =>
       run.state === 'completing' ||
+      (run.isUnconfirmed === true && mayRetry(sweep.definition, run)) ||
       (run.reason === BEING_PREEMPTED && !monitor.jobs.get(run.jobId ?? '')?.grace) ||
       (mayBeDead && isQueued(run)) ||
       (!active && run.ended && isActive(monitor.jobs.get(run.jobId ?? '')?.state ?? ''));

@@ -1,6 +1,6 @@
 import type { Job } from '../../../contract/jobs';
 import type { Run } from '../../../contract/sweeps';
-import type { SweepRecord } from '../store/sweep-record';
+import { sharesJobs, type SweepRecord } from '../store/sweep-record';
 
 /** Schedulers reuse ids, so it takes the name of an array to tell whose it is. */
 export const isNamedFor = (job: Job, sweepId: string): boolean =>
@@ -12,10 +12,11 @@ export const keyOfJob = ({ id, arrayId, arrayIndex }: Job): string =>
 
 /** The same for a task of one of a sweep's arrays. */
 export const keyOfTask = (
-  { arrayId, jobIds, hasOwnIds }: SweepRecord['arrays'][number],
+  { arrayId, jobIds, hasOwnIds, runsPerJob = 1 }: SweepRecord['arrays'][number],
   task: number,
   firstIndex: number,
-): string => (hasOwnIds ? (jobIds[task] ?? '').replace(/\+0$/, '') : `${arrayId}_${task + firstIndex}`);
+): string =>
+  hasOwnIds ? (jobIds[task] ?? '').replace(/\+0$/, '') : `${arrayId}_${Math.floor(task / runsPerJob) + firstIndex}`;
 
 /** Whether a job with one of a sweep's ids is really that sweep's. A batch script has a name of its own, or none. */
 export const isJobOf = (job: Job, { id, arrays }: SweepRecord): boolean =>
@@ -60,6 +61,9 @@ export interface RunOfJob {
 /** The run that a job is or was, among sweeps that come oldest first. Schedulers reuse ids, so the newest wins. */
 export function findRun(sweeps: SweepRecord[], jobId: string): RunOfJob | null {
   for (const sweep of [...sweeps].reverse()) {
+    // A packed job is no one run.
+    if (sweep.arrays.some(({ isPacked, jobIds, arrayId }) => isPacked && (arrayId === jobId || jobIds.includes(jobId))))
+      return null;
     const current = sweep.runs.find((candidate) => candidate.jobId === jobId);
     if (current) return { sweep, run: current, jobId };
     for (const { arrayId, runs, jobIds } of sweep.arrays) {
@@ -78,7 +82,7 @@ export const hasOwnName = (sweep: SweepRecord, run: Run): boolean =>
 /** Adds the names that scripts gave their runs. */
 export function withOwnNames(jobs: Job[], sweeps: SweepRecord[]): Job[] {
   const names = new Map<string | null, { name: string; sweep: string }>();
-  for (const sweep of jobs.length > 0 ? sweeps : []) {
+  for (const sweep of jobs.length > 0 ? sweeps.filter((one) => !sharesJobs(one)) : []) {
     for (const run of sweep.runs) if (hasOwnName(sweep, run)) names.set(run.jobId, { name: run.name, sweep: sweep.id });
   }
   if (names.size === 0) return jobs;

@@ -24,7 +24,13 @@ export type RunStatus = Pick<
 >;
 
 /** Causes that only the scheduler knows. To the wrapper they look like any other exit. */
-const SCHEDULER_VERDICTS: readonly State[] = ['cancelled', 'timeout', 'out-of-memory', 'preempted', 'node-failed'];
+export const SCHEDULER_VERDICTS: readonly State[] = [
+  'cancelled',
+  'timeout',
+  'out-of-memory',
+  'preempted',
+  'node-failed',
+];
 
 const STOP_WORDS: Record<StopCause, string> = { preempted: 'Preempted', timeout: 'Stopped for its time limit' };
 const WARNING_WORDS: Record<StopCause, string> = { preempted: BEING_PREEMPTED, timeout: 'Warned of its time limit' };

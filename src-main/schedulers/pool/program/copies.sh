@@ -35,6 +35,7 @@ push_run() {
 start_pulling() {
   case $revision in .) label=- ;; *) label=${revision##*/} ;; esac
   printf 'start\t%s\t%s\t%s\t%s\t%s\n' "$(date +%s)" "${id}_$task" "$restarts" "$worker" "$label" >>"$run/status.tsv"
+  echo "$index" >>"$sweep/changed"
   echo "$index $sweep" >"$state/$key.live"
 }
 stop_pulling() { rm -f "$state/$key.live" && locked "$state/logs" locked "$state/$key.lock" true; }

@@ -1,5 +1,5 @@
 // TensorBoard's event files: TFRecords, each of which holds a protocol buffer Event.
-import { buf as crc32c } from 'crc-32/crc32c';
+import crc32c from 'crc-32/crc32c';
 import { PbfReader } from 'pbf';
 import { groupBy } from '../../../../contract/common';
 import type { ResultCell } from '../../../../contract/sweeps';
@@ -23,7 +23,7 @@ interface Scalar {
 }
 
 function isSound(bytes: Buffer, start: number, end: number): boolean {
-  const crc = crc32c(bytes.subarray(start, end));
+  const crc = crc32c.buf(bytes.subarray(start, end));
   return (((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0 === bytes.readUInt32LE(end);
 }
 

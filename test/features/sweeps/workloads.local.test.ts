@@ -1,0 +1,59 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { openApp } from '../../support/fixtures';
+import { open } from '../../support/this-computer';
+import { workloadSuite } from '../../support/workload-suite';
+
+workloadSuite(open);
+
+test('the example pipeline runs, with the cluster and the sweeps given by name alone', async () => {
+  const { cli, wait } = await open({ JOBDECK_CLUSTER: 'local' });
+  for (const file of readdirSync('assets/examples/pipeline'))
+    await cli.json('sweep', 'submit', `assets/examples/pipeline/${file}`);
+  const { status, directory } = await wait('merge');
+  expect([status, readFileSync(`${directory}/output/samples.csv`, 'utf8')]).toEqual([
+    0,
+    expect.stringMatching(/^heart,0\.(49|50)\d*\nkidney,0\.5[45]\d*\nliver,0\.(39|40)\d*\nlung,0\.4[45]\d*\n$/),
+  ]);
+  const watcher = cli.start('jobs', '--watch', '--json', '--expand');
+  await expect.poll(() => watcher.seen.stdout).toBe('[]\n[]\n');
+  watcher.child.kill('SIGINT');
+  expect((await watcher.done).status).toBe(130);
+});
+
+test('a retry gives up after its count, and each attempt shows what it was given', async () => {
+  const { cli, submit, wait } = await open();
+  const { id } = await submit({ script: 'sleep 100', resources: { time: '1s' }, retry: { max: 2, time: '1.5x' } });
+  expect((await wait(id)).runs).toMatchObject([{ state: 'timeout', attempts: 3 }]);
+  const { api } = await openApp({ home: cli.home });
+  expect((await api.listAttempts({ sweep: id, run: 0 })).map(({ resources }) => resources.time)).toEqual([
+    '1s',
+    '0:02',
+    '0:03',
+  ]);
+});
+
+test('a large sweep prints a summary and its failures, and only its status lists every run', async () => {
+  const { cli, file } = await open();
+  const path = file({
+    script: '[ {index} != 7 ]',
+    parameters: { n: { from: 1, to: 30 } },
+    repeats: 2,
+    pack: { runs: 30, parallel: 2 },
+  });
+  const linesOf = async (...args: string[]) => (await cli.run('sweep', ...args)).stdout.trimEnd().split('\n');
+  expect(await linesOf('submit', path, '-c', 'local')).toHaveLength(4);
+  expect((await linesOf('wait', 'suite')).slice(3, -1)).toEqual([
+    expect.stringMatching(/^RUN +n +REPEAT +STATE/),
+    expect.stringMatching(/^7 +4 +1 +failed/),
+  ]);
+  expect(await linesOf('status', 'suite')).toHaveLength(64);
+
+  await cli.run('sweep', 'submit', file({ script: 'true' }), '-c', 'local');
+  for (const [args, words] of [
+    [['sweep', 'status', 'suite'], '2 sweeps are called "suite"'],
+    [['jobs', '-c', 'local', '-c', 'local'], 'already given'],
+    [['jobs'], 'Name the cluster with -c'],
+  ] as const)
+    expect(await cli.run(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(words) });
+});

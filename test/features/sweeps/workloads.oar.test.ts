@@ -1,0 +1,4 @@
+import { openOar } from '../../support/oar-profile';
+import { workloadSuite } from '../../support/workload-suite';
+
+workloadSuite(openOar);
