@@ -30,20 +30,29 @@ async function finish(cli: Cli, definition: object) {
   return { sweep, seconds: milliseconds / 1000 };
 }
 
-async function finishing(cli: Cli, api, root: string) {
-  const { runs } = await api.planSweep({ cluster: 'lab', definition: sweepOf(2000, {}) });
-  onLab(`mkdir ${root}/plain`);
-  for (const { index, script } of runs) writeFileSync(`${root}/plain/${index}.sh`, script);
-  writeFileSync(`${root}/job.sh`, `#!/bin/sh\nls *.sh | xargs -P ${AT_ONCE} -n 1 sh -c 'exec bash -l $0 >$0.out'\n`);
-  const job = `cd ${root}/plain; id=$(sbatch --parsable -c ${AT_ONCE} ../job.sh); while [ -n "$(squeue -h -j $id)" ]; do sleep 0.5; done`;
+/** `shell` is the script's first line. Without one, each run has a login shell. */
+async function finishing(cli: Cli, api, root: string, shell: string) {
+  const script = `${shell}echo {n}`;
+  const { runs } = await api.planSweep({ cluster: 'lab', definition: sweepOf(2000, { script }) });
+  const folder = onLab(`mktemp -d -p ${root}`);
+  for (const run of runs)
+    writeFileSync(`${folder}/${run.index}.sh`, run.script.replace(/^cd .*$/m, ''), { mode: 0o755 });
+  writeFileSync(`${root}/job.sh`, `#!/bin/sh\nls *.sh | xargs -P ${AT_ONCE} -n 1 sh -c 'exec ./$0 >$0.out'\n`);
+  const job = `cd ${folder}; id=$(sbatch --parsable -c ${AT_ONCE} ../job.sh); while [ -n "$(squeue -h -j $id)" ]; do sleep 0.5; done`;
   const xargs = (await timed(async () => onLab(job))) / 1000;
-  const own = (await finish(cli, packed(2000))).seconds;
+  if (onLab(`cat ${folder}/*.sh.out | wc -l`) !== '2000') throw new Error('The baseline has not run every script.');
+  const own = (await finish(cli, { ...packed(2000), script })).seconds;
+  const array = (await finish(cli, sweepOf(2000, { script }))).seconds;
   console.table([
-    { 'packed, s': own.toFixed(1), 'xargs -P, s': xargs.toFixed(1), 'ratio (at most 2)': (own / xargs).toFixed(2) },
+    {
+      shell: shell.trim() || 'login',
+      'packed, s': own.toFixed(1),
+      'xargs -P, s': xargs.toFixed(1),
+      'ratio (at most 2)': (own / xargs).toFixed(2),
+      'a plain array, s': array.toFixed(1),
+      'times sooner (at least 10)': (array / own).toFixed(1),
+    },
   ]);
-  if (process.env.QUICK) return;
-  const array = (await finish(cli, sweepOf(2000, {}))).seconds;
-  console.table([{ 'a plain array, s': array.toFixed(1), 'times sooner (at least 10)': (array / own).toFixed(1) }]);
 }
 
 /** The calls that name a file, by the login's shells and all that they start, while the sweep is read once. */
@@ -96,8 +105,8 @@ export default async function run() {
   await cli.json('cluster', 'add', 'lab', '--ssh', LAB.host, '--ssh-config', LAB.sshConfig, '--root', root);
   const app = await createApp({ home: cli.home, resident: false });
   try {
-    await finishing(cli, apiOver(app), root);
-    if (!process.env.QUICK) await load(cli, apiOver(app));
+    for (const shell of ['', '#!/bin/sh\n']) await finishing(cli, apiOver(app), root, shell);
+    await load(cli, apiOver(app));
   } finally {
     await app.close();
     cancelEverything();

@@ -52,9 +52,9 @@
   {#if draft.after.trim()}
     <SelectField label="Until" choices={UNTIL} bind:value={draft.until} />
     <TextField
-      label="Only its runs with the same"
+      label="Matched by"
       class="code"
-      placeholder="sample"
+      placeholder="A parameter"
       bind:value={draft.each}
       error={errorAt(problem, 'after.each')}
     />

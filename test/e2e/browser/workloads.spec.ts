@@ -23,9 +23,9 @@ test('a stage is set up in the form, shows in one grid with the others, and one 
   await deck.script().fill('ls {align.run_dir}; echo $PLACE');
   await deck.addParameter('sample', 'liver, lung, heart');
   await deck.field('Wait for').fill('align');
-  await deck.field('Only its runs with the same').fill('tissue');
+  await deck.field('Matched by').fill('tissue');
   await expect(deck.preview()).toContainText('"tissue", which is not a parameter');
-  await deck.field('Only its runs with the same').fill('sample');
+  await deck.field('Matched by').fill('sample');
   await page.getByRole('group', { name: 'Causes to retry for' }).getByLabel('Timed out').check();
   await deck.button('Settings for one cluster').click();
   await deck.field('On the cluster').fill('local');

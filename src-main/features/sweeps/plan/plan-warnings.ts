@@ -33,7 +33,9 @@ function sharedResultWarnings(
 export const unusedParameters = (definition: SweepDefinition, scope: Scope): string[] =>
   parameterNames(definition).filter(
     (name) =>
-      !scope.parser.used.has(name) && !`${definition.setup ?? ''}\n${definition.script}`.includes(variableOf(name)),
+      !scope.parser.used.has(name) &&
+      !definition.after?.each?.includes(name) &&
+      !`${definition.setup ?? ''}\n${definition.script}`.includes(variableOf(name)),
   );
 
 /** A table often has columns that are only there to be read beside the results. */
