@@ -1,6 +1,6 @@
 import { NO_CLASS, type JobClass } from '../../../contract/preemption';
 import { isAbsoluteWord, quote, quotePath } from '../../../platform/connection/quote';
-import { failure } from '../../../contract/common';
+import { failure, inputError } from '../../../contract/common';
 import type { Cost, PlannedRun, Resources, SweepDefinition } from '../../../contract/sweeps';
 import { prologueFile, type Prologue } from '../../../schedulers/runner/job-files';
 import { checkoutFolder, runFolder } from '../../../schedulers/runner/layout';
@@ -244,5 +244,17 @@ export function planSweep(
   };
 }
 
-export const allRuns = (plan: SweepPlan): PreparedRun[] =>
-  Array.from({ length: plan.runCount }, (_, index) => plan.run(index));
+const MOST_SCRIPT_CHARACTERS = 500e6;
+
+export function allRuns(plan: SweepPlan): PreparedRun[] {
+  let characters = 0;
+  return Array.from({ length: plan.runCount }, (_, index) => {
+    const run = plan.run(index);
+    characters += run.script.length;
+    if (characters > MOST_SCRIPT_CHARACTERS)
+      throw inputError('The scripts of these runs come to more than 500 MB in all.', {
+        hint: 'Send long text as a file.',
+      });
+    return run;
+  });
+}

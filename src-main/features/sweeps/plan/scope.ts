@@ -1,6 +1,6 @@
 import { quote, quotePath } from '../../../platform/connection/quote';
 import { HOLE, holeContexts, namesIn, type Language, type SweepDefinition } from '../../../contract/sweeps';
-import { BUILT_IN_NAMES, fieldError, type BuiltInName } from '../../../contract/common';
+import { BUILT_IN_NAMES, fieldError, inputError, type BuiltInName } from '../../../contract/common';
 import { runFolder, sharedFolders } from '../../../schedulers/runner/layout';
 import { parameterNames, type Combination } from './expand';
 import { pythonFormat } from './python-format';
@@ -10,6 +10,9 @@ import { TemplateParser, type Placeholder, type Template } from './template';
 
 /** A text of the sweep, ready to be filled in for any run. */
 export type Filler = (run: Combination) => string;
+
+const CONSTANTS = { mostCharacters: 1e6, mostDepth: 100 };
+const MOST_TEXT_CHARACTERS = 20e6;
 
 /** Where and when a sweep is. */
 export interface SweepLocation {
@@ -141,7 +144,11 @@ export class Scope {
     if (parts.length === 1 && typeof only === 'string') return () => only;
     return (run) => {
       let text = '';
-      for (const part of parts) text += typeof part === 'string' ? part : part(run);
+      for (const part of parts) {
+        text += typeof part === 'string' ? part : part(run);
+        if (text.length > MOST_TEXT_CHARACTERS)
+          throw inputError(`With its values put in, a text of run ${run.index} comes to more than 20 MB.`);
+      }
       return text;
     };
   }
@@ -154,11 +161,20 @@ export class Scope {
       if (!constant) return;
       const field = `constants.${name}`;
       if (chain.includes(name)) throw fieldError(field, `is built from itself: ${[...chain, name].join(' → ')}.`);
+      if (chain.length > CONSTANTS.mostDepth)
+        throw fieldError(field, `is in a chain of more than ${CONSTANTS.mostDepth} constants.`);
       for (const part of this.parser.parse(constant.value, field)) {
         for (const used of typeof part === 'string' ? [] : namesIn(part.name))
           if (!(used === name && this.fillers.has(name))) define(used, [...chain, name]);
       }
-      this.fillers.set(name, this.text(constant.value, field));
+      const fill = this.text(constant.value, field);
+      // Kept for the run, since constants that each use the last one twice would take for ever.
+      let last: { run: Combination; value: string } | undefined;
+      this.fillers.set(name, (run) => {
+        if (last?.run !== run) last = { run, value: fill(run) };
+        if (last.value.length > CONSTANTS.mostCharacters) throw fieldError(field, 'comes to more than 1 MB.');
+        return last.value;
+      });
       waiting.delete(name);
     };
     for (const name of Object.keys(constants)) define(name, []);

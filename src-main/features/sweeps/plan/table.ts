@@ -1,11 +1,15 @@
-import { parse } from 'csv-parse/sync';
+import { parse, type Options } from 'csv-parse/sync';
 import { fieldError, plural, toProblem } from '../../../contract/common';
+import { MAX_RUNS } from '../../../contract/sweeps';
 import { headerName } from '../../../platform/tabular/header';
 import { DECIMAL_COMMA } from '../../../platform/tabular/numbers';
 import { csvOptions, findDelimiter, splitLine } from '../../../platform/tabular/records';
 
 /** How far down a header is looked for, below titles and notes. */
 const HEADER_ROWS = 20;
+/** As in a spreadsheet. */
+const MOST_COLUMNS = 16_384;
+const MOST_LINE_CHARACTERS = 1e6;
 
 interface Cell {
   text: string;
@@ -20,15 +24,29 @@ interface Row {
   width: number;
 }
 
-function cellsIn(text: string, delimiter: string): Cell[][] {
+function recordsIn(text: string, options: Options): unknown[][] {
   try {
-    return parse(text, {
-      ...csvOptions(delimiter),
-      cast: (value, { quoting }) => ({ text: value.trim(), quoted: quoting }),
-    }) as unknown as Cell[][];
+    return parse(text, options);
   } catch (error) {
     throw fieldError('table', `cannot be read. ${toProblem(error).message}.`);
   }
+}
+
+function cellsIn(text: string, delimiter: string): Cell[][] {
+  const options = csvOptions(delimiter);
+  const most = MAX_RUNS + HEADER_ROWS;
+  const filled = recordsIn(text, { ...options, skip_records_with_empty_values: true, to: most + 1 });
+  if (filled.length > most)
+    throw fieldError('table', `has more than ${plural(MAX_RUNS, 'row')}, the most that a sweep can have.`);
+  if (filled.some(({ length }) => length > MOST_COLUMNS))
+    throw fieldError('table', `has more than ${plural(MOST_COLUMNS, 'column')}.`);
+  // Asking the parser about quotes makes it ten times slower.
+  if (!text.includes('"'))
+    return recordsIn(text, options).map((cells) => cells.map((cell) => ({ text: String(cell).trim(), quoted: false })));
+  return recordsIn(text, {
+    ...options,
+    cast: (value, { quoting }) => ({ text: value.trim(), quoted: quoting }),
+  }) as Cell[][];
 }
 
 function rowsOf(records: Cell[][]): Row[] {
@@ -119,15 +137,24 @@ function recordOf(row: Row, names: (string | null)[], delimiter: string): Record
   return Object.fromEntries(names.flatMap((name, column) => (name ? [[name, row.cells[column]?.text ?? '']] : [])));
 }
 
+/** A spreadsheet can save a million empty rows below the last one. */
+function withoutEmptyEnd(text: string): string {
+  let end = text.length;
+  while (end > 0 && ' \t\n,;'.includes(text.charAt(end - 1))) end -= 1;
+  return text.slice(0, text.indexOf('\n', end) + 1 || undefined);
+}
+
 /** Reads a table of runs as spreadsheets save and copy it: a record per row, every value as text. */
 export function parseTable(given: string, placeholders: readonly string[]): Record<string, string>[] {
   const text = given.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const lines = text.split('\n', HEADER_ROWS * 2).filter((line) => !/^(```|# |\s*$)/.test(line));
   const found = findDelimiter(lines) ?? '\t';
+  if (lines.some(({ length }) => length > MOST_LINE_CHARACTERS))
+    throw fieldError('table', 'has a line of more than 1 MB.');
   const split = lines.map((line) => splitLine(line, found).map((cell) => ({ text: cell, quoted: false })));
   // Under a single heading, commas and semicolons are part of the values.
   const delimiter = findHeader(rowsOf(split), placeholders)?.width === 1 ? '\t' : found;
-  const rows = rowsOf(cellsIn(text, delimiter));
+  const rows = rowsOf(cellsIn(withoutEmptyEnd(text), delimiter));
   const header = findHeader(rows, placeholders);
   if (!header) throw fieldError('table', 'has no header.', 'Its first row must name the parameters, as in: lr,seed');
   const names = columnNames(header, placeholders);
