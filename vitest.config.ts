@@ -1,14 +1,14 @@
 import { fileURLToPath } from 'node:url';
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig } from 'vitest/config';
-import { SLURM_RELEASES } from './scripts/slurm-releases.js';
+import { OPENSSH_10, SLURM_RELEASES } from './scripts/slurm-releases.js';
 
 // The limits only end a test that hangs. No test measures speed.
 const patient = { testTimeout: 240_000, hookTimeout: 240_000, expect: { poll: { timeout: 90_000, interval: 500 } } };
 
 /** A file's name says what it needs: `retrying.local.test.ts`, `recording.oar.cpu.test.ts`. */
 function tier(name: string, suffix = name, labEnv?: Record<string, string>, more = {}) {
-  const labs = labEnv && { globalSetup: `test/lab/${suffix === 'oar' ? 'oar' : 'slurm'}-global-setup.ts` };
+  const labs = labEnv?.LAB_BLOCK && { globalSetup: `test/lab/${suffix === 'oar' ? 'oar' : 'slurm'}-global-setup.ts` };
   const env = { JOBDECK_PAUSE_SCALE: '0.5', ...labEnv };
   const include = [`test/**/*.${suffix}{,.cpu}.test.ts`];
   // Loading the source anew costs seconds for each file.
@@ -21,6 +21,7 @@ export default defineConfig({
   test: {
     projects: [
       ...['unit', 'local', 'ssh', 'pool'].map((name) => tier(name)),
+      tier('ssh-10', 'ssh', { OPENSSH_FOLDER: OPENSSH_10, PATH: `${OPENSSH_10}:${process.env.PATH ?? ''}` }),
       // LAB_BLOCK keeps the folders and ports of the tiers' labs apart.
       // Every command of OAR's starts Perl, so it is asked less often.
       tier(

@@ -12,6 +12,7 @@ const listing = [
   '.ci/run',
   'test/lab/*-lab',
   'test/lab/debian-root',
+  'test/lab/openssh-from',
 ];
 const files = execFileSync('git', listing, { cwd: ROOT, encoding: 'utf8' }).trim().split('\n');
 if (!run('shellcheck', files)) {

@@ -5,3 +5,6 @@ export const SLURM_RELEASES = [
   { release: '24.11', suite: 'trixie', onRequest: false },
   { release: '26.05', suite: 'forky', onRequest: true },
 ].map((each) => ({ ...each, tier: `cluster-${each.release}`, root: `/var/tmp/jobdeck-lab-roots/${each.suite}` }));
+
+/** The programs of the first of those, made to run outside its root folder. */
+export const OPENSSH_10 = '/var/tmp/jobdeck-lab-roots/trixie/openssh';

@@ -66,6 +66,14 @@ export function installSlurmRelease({ suite, root }) {
   run('test/lab/debian-root', [suite, root]);
 }
 
+/** @param {{ suite: string, root: string }} release */
+export function installOpenSshRelease(release) {
+  if (!canInstall) return;
+  installSlurmRelease(release);
+  installPackages(['patchelf']);
+  run('test/lab/openssh-from', [release.root]);
+}
+
 /** @param {string[]} names */
 export function installPackages(names) {
   const missing = canInstall ? names.filter((name) => !isInstalled(name)) : [];

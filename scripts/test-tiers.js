@@ -51,6 +51,7 @@ const { sh, linux, sshd, slurm, oar, chromium, electron, keyring, display } = NE
  * @property {boolean} [measuresCpu] Whether it has tests that need a quiet machine.
  * @property {boolean} [onRequest] Whether it runs only when it is named.
  * @property {{ suite: string, root: string }} [slurm] Another release than the machine's own.
+ * @property {{ suite: string, root: string }} [openssh] The same for OpenSSH.
  */
 
 /** @type {Tier} */
@@ -74,6 +75,7 @@ export const TIER_GROUPS = [
   ],
   [
     { name: 'ssh', runner: 'vitest', workers: 3, needs: [sshd] },
+    { name: 'ssh-10', runner: 'vitest', workers: 3, needs: [sshd], onRequest: true, openssh: SLURM_RELEASES[0] },
     { name: 'oar', runner: 'vitest', workers: 3, needs: [oar], measuresCpu: true },
     { name: 'local', runner: 'vitest', workers: 3, needs: [sh], measuresCpu: true },
     { name: 'unit', runner: 'vitest', workers: 2, needs: [sh] },

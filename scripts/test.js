@@ -1,6 +1,6 @@
 // npm test [-- TIER...]: sets up what is missing, and runs each tier that can run here.
 import { ensureBuilt } from './setup.js';
-import { installMissingPackages, installSlurmRelease } from './system-packages.js';
+import { installMissingPackages, installOpenSshRelease, installSlurmRelease } from './system-packages.js';
 import { runTests } from './test-runners.js';
 import { TIER_GROUPS } from './test-tiers.js';
 
@@ -20,6 +20,7 @@ const chosen = TIER_GROUPS.flat().filter((tier) => (named.length > 0 ? named.inc
 
 if (chosen.some(({ name }) => name !== 'unit')) installMissingPackages();
 for (const { slurm } of chosen) if (slurm) installSlurmRelease(slurm);
+for (const { openssh } of chosen) if (openssh) installOpenSshRelease(openssh);
 ensureBuilt();
 
 /** @type {string[]} */

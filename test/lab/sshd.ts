@@ -19,6 +19,8 @@ import { startRelay } from './start-relay';
 export const PASSWORD = 'correct horse';
 /** One account per login shell, named after it. */
 const SHELLS = ['bash', 'tcsh', 'zsh', 'fish'];
+/** The folder of another OpenSSH than the machine's own. */
+const NEWER = process.env.OPENSSH_FOLDER;
 const FIRST_UID = 61001;
 const OATH_KEY = '3132333435363738393031323334353637383930';
 
@@ -195,6 +197,9 @@ export class Sshd {
       `AuthorizedKeysFile ${this.path('authorized_keys')}`,
       `AllowUsers ${SHELLS.join(' ')}`,
       'Subsystem sftp /usr/bin/false',
+      ...(NEWER
+        ? [`SshdSessionPath ${NEWER}/sshd-session`, `SshdAuthPath ${NEWER}/sshd-auth`, 'PerSourcePenalties no']
+        : []),
       ...[
         'PidFile none',
         'StrictModes no',
@@ -210,7 +215,7 @@ export class Sshd {
       mount -t overlay -o "lowerdir=$PWD/etc:/etc" overlay /etc
       mount --bind pam.d /etc/pam.d
       for folder; do mount -t tmpfs -o mode=755 none "$folder"; done
-      exec /usr/sbin/sshd -D -e -f "$PWD/sshd_config"`;
+      exec ${NEWER ?? '/usr/sbin'}/sshd -D -e -f "$PWD/sshd_config"`;
     const [program, ...args] = [...this.launcher, 'unshare', '--mount', 'sh', '-c', script, 'sh', ...this.hidden];
     const child = spawn(program, args, {
       cwd: this.folder,

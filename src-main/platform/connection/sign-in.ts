@@ -91,7 +91,7 @@ export class SignIn {
   /** Answers the server's questions from the vault, once, or else asks the user in the server's words. */
   async challenge(account: string, notes: string[], fields: Fields): Promise<string[]> {
     const key = isPassword(fields) ? `password ${this.hop} ${account}` : null;
-    const wording = JSON.stringify([this.hop, fields]);
+    const wording = JSON.stringify([this.hop, account, fields]);
     const isRepeat = this.asked.has(wording);
     // A new round asks everything again, and only its first question needs the notice.
     if (isRepeat) this.asked.clear();

@@ -1,5 +1,8 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import dns from 'node:dns';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { RemoteShell } from '../../../src-main/platform/connection/remote-shell';
 import { SignIn } from '../../../src-main/platform/connection/sign-in';
@@ -7,6 +10,7 @@ import { LINK_WAITS } from '../../../src-main/platform/connection/ssh-link';
 import { needOfOpenSsh } from '../../../src-main/platform/connection/ssh/choose-transport';
 import { resolveHost } from '../../../src-main/platform/connection/ssh/host-config';
 import { connectWithOneSession } from '../../../src-main/platform/connection/ssh/openssh-transport';
+import { directSocket } from '../../../src-main/platform/connection/ssh/sockets';
 import { sshSettingsSchema } from '../../../src-main/contract/clusters';
 import { SecretStore } from '../../../src-main/platform/storage/secret-store';
 import { PASSWORD } from '../../lab/sshd';
@@ -54,6 +58,13 @@ overBothTransports(({ openBox, openLink }) => {
       kind: 'connection',
       message: expect.stringMatching(/jump host cannot reach|open failed/),
     });
+  });
+
+  test('the ssh of a ProxyCommand that is refused is not tried again', async () => {
+    const [gate, box] = [await newSshd().start(), await newSshd().start()];
+    const gateConfig = gate.clientConfig([`IdentityFile ${gate.newKey('unknown')}`]);
+    const { link, run } = openLink(box.clientConfig([`ProxyCommand ssh -q -F ${gateConfig} -W %h:%p box`]));
+    expect([(await problemOf(run(':'))).kind, link.status.state]).toEqual(['sign-in', 'needs-sign-in']);
   });
 
   test('Include, Match, IdentitiesOnly and ProxyCommand apply as in ssh', async () => {
@@ -136,6 +147,37 @@ describe("the system's ssh is chosen by itself", () => {
     }
   });
 
+  test('for the ssh of a ProxyCommand, whose questions reach the user and are never begun unasked', async () => {
+    const gate = newSshd();
+    await gate.start(KEY_AND_CODE, gate.codeRules());
+    const box = await newSshd().start(PASSWORDS_ONLY);
+    const proxy = `ProxyCommand ssh -F ${gate.clientConfig(['User zsh'])} box -W "$(basename %h .site):%p"`;
+    const { connect, use, user } = await openBoxOver(null, box.clientConfig([proxy]));
+    expect([(await problemOf(use())).kind, gate.count(/keyboard-interactive/)]).toEqual(['sign-in', 0]);
+    user.answer = ({ title }) => [title.includes('zsh') ? gate.code() : PASSWORD];
+    await connect();
+    await use();
+    expect(user.asked.map(({ title, instructions }) => title + instructions)).toEqual([
+      'Sign in as zsh@127.0.0.1',
+      'Sign in as bash@127.0.0.1',
+    ]);
+  });
+
+  test('for a ControlMaster behind a jump host, whose socket is named with %C', async () => {
+    const [gate, box] = [await newSshd().start(), await newSshd().start()];
+    const config = box.write(
+      'ssh_config',
+      gate.hostBlock('gate') + box.hostBlock('box', ['ProxyJump gate', `ControlPath ${box.path('%%-%C')}`]),
+    );
+    const master = spawn('ssh', ['-F', config, '-M', '-N', 'box'], { stdio: 'ignore' });
+    onTestFinished(() => void master.kill());
+    await expect.poll(() => spawnSync('ssh', ['-F', config, '-O', 'check', 'box']).status).toBe(0);
+    expect([(await openLinkOver(null, config).run('id -un')).stdout, box.count(/Connection from/)]).toEqual([
+      'bash\n',
+      1,
+    ]);
+  });
+
   test('for a live ControlMaster, which it neither signs in past nor closes', async () => {
     const sshd = await newSshd().start(['MaxSessions 1']);
     const config = sshd.clientConfig([`ControlPath ${sshd.path('master')}`]);
@@ -155,6 +197,27 @@ describe("the system's ssh is chosen by itself", () => {
     // With the master gone, it signs in for itself.
     await expect.poll(() => sshd.count(/Accepted publickey/)).toBe(2);
   });
+});
+
+test('a host with two addresses is reached over the one that is slow to answer', async () => {
+  // While its backlog is full, a listener lets a new connection wait for a second.
+  const listener = `import socket, time
+server = socket.create_server(("127.0.0.1", 0), backlog=0)
+first = socket.create_connection(server.getsockname())
+print(server.getsockname()[1], flush=True)
+input(); time.sleep(0.5); server.accept(); server.accept()[0].send(b"hello")`;
+  const server = spawn('python3', ['-c', listener]);
+  onTestFinished(() => void server.kill());
+  const port = Number(await once(server.stdout, 'data'));
+  const addresses = [
+    { address: '127.0.0.1', family: 4 },
+    { address: '::1', family: 6 },
+  ];
+  const lookup = vi.spyOn(dns, 'lookup').mockImplementation((_name, _options, done) => done(null, addresses));
+  onTestFinished(() => lookup.mockRestore());
+  const socket = directSocket({ hostName: 'far.invalid', port, ipVersion: 0 });
+  server.stdin.write('\n');
+  expect(await text(socket)).toBe('hello');
 });
 
 test("the system's ssh does not outlive a Jobdeck that is killed", async () => {

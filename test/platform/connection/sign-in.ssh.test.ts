@@ -5,7 +5,7 @@ import { PASSWORD } from '../../lab/sshd';
 import { problemOf } from '../../support/fixtures';
 import { newAgent, newSshd, overBothTransports, PASSWORDS_ONLY } from '../../support/ssh-harness';
 
-overBothTransports(({ openBox, transport }) => {
+overBothTransports(({ openBox, openLink, transport }) => {
   describe('keys', () => {
     test.each([
       ['ed25519', []],
@@ -134,6 +134,34 @@ overBothTransports(({ openBox, transport }) => {
       const { connect, user } = await openBox(sshd.clientConfig(['UpdateHostKeys no']));
       await connect();
       expect(user.asked).toEqual([]);
+    });
+
+    test('a server that offers only a type that is not on file has changed, though new keys are accepted', async () => {
+      const sshd = await newSshd().start();
+      sshd.newKey('former', ['-t', 'ecdsa']);
+      sshd.trust('former');
+      const before = readFileSync(sshd.knownHosts, 'utf8');
+      const { connect } = await openBox(sshd.clientConfig(['StrictHostKeyChecking accept-new']));
+      expect((await problemOf(connect())).message).toMatch(/has changed/);
+      expect([readFileSync(sshd.knownHosts, 'utf8'), sshd.count(/Accepted/)]).toEqual([before, 0]);
+    });
+
+    test('an entry without the port vouches for its key, and says nothing against another', async () => {
+      const sshd = await newSshd().start();
+      const config = sshd.clientConfig(['StrictHostKeyChecking yes', 'UpdateHostKeys no']);
+      sshd.write('known_hosts', `127.0.0.1 ${sshd.publicKey('key')}`);
+      expect((await problemOf(openLink(config).run(':'))).message).toMatch(/not known|No ED25519 host key is known/);
+      sshd.write('known_hosts', `127.0.0.1 ${sshd.publicKey('host_key')}`);
+      expect((await openLink(config).run('id -un')).stdout).toBe('bash\n');
+    });
+
+    test('one in RevokedHostKeys is refused', async () => {
+      const sshd = await newSshd().start();
+      const config = sshd.clientConfig([`RevokedHostKeys ${sshd.path('host_key.pub')}`]);
+      const link = transport === 'ssh2' ? openLink(config, { transport: null }) : openLink(config);
+      expect((await problemOf(link.run(':'))).message).toMatch(/is revoked/);
+      expect((await problemOf(openLink(config).run(':'))).message).toMatch(/revoked/i);
+      expect(sshd.count(/Accepted/)).toBe(0);
     });
 
     test('a revoked one is refused, though it is also on file', async () => {

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
-import type { HostConfig } from './host-config';
+import { hasSshProxy, type HostConfig } from './host-config';
 import { readKnownKeys } from './known-hosts';
 
 /** The output of a program, or null if it fails or is missing. */
@@ -43,6 +43,9 @@ export async function needOfOpenSsh(host: HostConfig): Promise<string | null> {
   const certificates = [...host.certificateFiles, ...host.identityFiles.map((file) => `${file}-cert.pub`)];
   if (certificates.some((file) => existsSync(file))) return 'a certificate';
   if (host.usesKnownHostsCommand) return 'a KnownHostsCommand';
+  if (host.usesRevocationList) return 'RevokedHostKeys';
+  // Only there can the inner ssh ask anything.
+  if (hasSshProxy(host) && process.platform !== 'win32') return 'a ProxyCommand with ssh';
   if (host.usesSmartCard) return 'a smart card';
   for (const file of host.identityFiles) {
     const need = keyFileNeed(await readFile(file, 'utf8').catch(() => ''));

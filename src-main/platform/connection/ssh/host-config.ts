@@ -19,7 +19,7 @@ export interface HostConfig {
   agents: string[];
   usesKerberos: boolean;
   usesSmartCard: boolean;
-  hasControlPath: boolean;
+  controlPath: string | null;
   /** The name under which its key is on file. */
   hostKeyName: string;
   /** The first gets new keys. */
@@ -27,10 +27,13 @@ export interface HostConfig {
   hashKnownHosts: boolean;
   onNewHostKey: 'ask' | 'accept' | 'refuse';
   usesKnownHostsCommand: boolean;
+  usesRevocationList: boolean;
   methods: string[];
   passwordTries: number;
   proxyJump: string[];
   proxyCommand: string | null;
+  /** 0 for either. */
+  ipVersion: 0 | 4 | 6;
   connectTimeoutSeconds: number;
 }
 
@@ -39,6 +42,10 @@ type Target = Pick<SshSettings, 'host' | 'configFile'> & Partial<Pick<SshSetting
 
 /** The hosts that a connection passes, ending with the cluster. */
 export type Route = [HostConfig, ...HostConfig[]];
+
+/** Whether its ProxyCommand signs in somewhere itself. */
+export const hasSshProxy = ({ proxyCommand }: HostConfig): boolean =>
+  /(^|[\s/\\'"])ssh(\.exe)?['"]?\s/.test(proxyCommand ?? '');
 
 export function parseAddress(text: string): { host: string; user?: string; port?: string } {
   const match = /^(?:ssh:\/\/)?(?:(.+)@)?(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(text);
@@ -158,8 +165,9 @@ export async function resolveHost(target: Target): Promise<HostConfig> {
     usesKerberos: option('gssapiauthentication') === 'yes',
     usesSmartCard: unlessNone('pkcs11provider') !== undefined,
     usesKnownHostsCommand: unlessNone('knownhostscommand') !== undefined,
+    usesRevocationList: unlessNone('revokedhostkeys') !== undefined,
     passwordTries: Number(option('numberofpasswordprompts') ?? 3),
-    hasControlPath: unlessNone('controlpath') !== undefined,
+    controlPath: unlessNone('controlpath') ?? null,
     hostKeyName: option('hostkeyalias') ?? (port === 22 ? hostName : `[${hostName}]:${port}`),
     knownHostsFiles: [
       ...paths(option('userknownhostsfile') ?? '~/.ssh/known_hosts'),
@@ -170,6 +178,7 @@ export async function resolveHost(target: Target): Promise<HostConfig> {
     methods: (option('preferredauthentications')?.split(',') ?? allowed).filter((method) => allowed.includes(method)),
     proxyJump: unlessNone('proxyjump')?.split(',').map(expand) ?? [],
     proxyCommand: proxyCommand === undefined ? null : expand(proxyCommand),
+    ipVersion: option('addressfamily') === 'inet' ? 4 : option('addressfamily') === 'inet6' ? 6 : 0,
     connectTimeoutSeconds: Number(option('connecttimeout')) || 20,
   };
 }

@@ -14,6 +14,8 @@ export interface KnownKey {
   key: Buffer;
   file: string;
   line: number;
+  /** Set for one that names the host without its port. It can vouch for a key, but not against one. */
+  isPortless: boolean;
 }
 
 function hashedName(name: string, salt: Buffer): string {
@@ -28,13 +30,22 @@ function namesHost(hosts: string, name: string): boolean {
 /** The keys on file for a host. */
 export async function readKnownKeys(host: Pick<HostConfig, 'hostKeyName' | 'knownHostsFiles'>): Promise<KnownKey[]> {
   const keys: KnownKey[] = [];
+  const names = [...new Set([host.hostKeyName, host.hostKeyName.replace(/^\[(.*)\]:\d+$/, '$1')])];
   for (const file of host.knownHostsFiles) {
     const text = await readFile(file).then(decodeText, () => '');
     text.split('\n').forEach((line, index) => {
       const [, marker = null, hosts, type = '', key = ''] =
         /^\s*(?:(@\S+)\s+)?([^#\s]\S*)\s+(\S+)\s+(\S+)/.exec(line) ?? [];
-      if (hosts === undefined || !namesHost(hosts, host.hostKeyName)) return;
-      keys.push({ marker, type, key: Buffer.from(key, 'base64'), file, line: index + 1 });
+      const name = hosts && names.find((one) => namesHost(hosts, one));
+      if (name)
+        keys.push({
+          marker,
+          type,
+          key: Buffer.from(key, 'base64'),
+          file,
+          line: index + 1,
+          isPortless: name !== names[0],
+        });
     });
   }
   return keys;
@@ -67,9 +78,11 @@ export async function verifyHostKey(key: Buffer, known: KnownKey[], host: HostCo
     const message = `The host key of ${name} (${fingerprint}) is revoked in ${revoked.file}, line ${revoked.line}.`;
     throw signInError(message, 'Do not sign in. Tell the admins of this cluster.');
   }
-  const sameType = known.filter((entry) => entry.marker === null && entry.type === keyType);
-  if (sameType.some((entry) => entry.key.equals(key))) return;
-  const [old] = sameType;
+  const plain = known.filter(({ marker }) => marker === null);
+  const own = plain.filter(({ isPortless }) => !isPortless);
+  if ((own.length > 0 ? own : plain).some((entry) => entry.key.equals(key))) return;
+  // A key of another type is a change too, since an impostor chooses which types it offers.
+  const old = own.find(({ type }) => type === keyType) ?? own[0];
   if (old) {
     throw signInError(
       `The host key of ${name} has changed, so Jobdeck refused to connect. It is now ${fingerprint}, but ` +

@@ -37,9 +37,9 @@ export async function openTransport(
   });
 
   if (settings.transport !== 'ssh2') {
-    if (mayBorrow && target.hasControlPath && (await hasLiveMaster(sshArguments(settings)))) {
+    if (mayBorrow && target.controlPath !== null && (await hasLiveMaster(sshArguments(settings)))) {
       return {
-        transport: borrowMaster(settings, signIn.signal),
+        transport: borrowMaster(settings, target.controlPath, signIn.signal),
         description: `${account}, through your open ControlMaster`,
       };
     }
@@ -47,6 +47,10 @@ export async function openTransport(
     const need = (await Promise.all(route.map(needOfOpenSsh))).find(Boolean);
     if (need) return overOpenSsh(need);
   }
+  if (route.some(({ usesRevocationList }) => usesRevocationList))
+    throw inputError("Your SSH config has RevokedHostKeys, which only the system's ssh can check.", {
+      field: 'ssh.transport',
+    });
   // Loaded late: commands that stay on this computer start faster without it.
   const { connectWithSsh2 } = await import('./ssh2-transport');
   try {

@@ -2,7 +2,7 @@
 import type { JobdeckError } from '../../../contract/common';
 import type { SignIn } from '../sign-in';
 import { connectionError, signInError } from '../transport';
-import type { HostConfig } from './host-config';
+import { hasSshProxy, type HostConfig } from './host-config';
 import { changedKeyHint } from './known-hosts';
 import { unreachable } from './sockets';
 
@@ -36,12 +36,14 @@ export function failureFrom(stderr: string, target: HostConfig, typedSomething: 
     .filter(Boolean);
   const line = (pattern: RegExp): string | undefined => lines.filter((each) => pattern.test(each)).at(-1);
   const fingerprint = /SHA256:[\w+/]+/.exec(stderr)?.[0] ?? 'another key';
-  if (line(/REVOKED HOST KEY|is marked as revoked/)) {
+  if (line(/REVOKED HOST KEY|is marked as revoked|revoked by file/)) {
     return signInError(
       `The host key of ${target.hostKeyName} is revoked.`,
       'Do not sign in. Tell the admins of this cluster.',
     );
   }
+  const unreadable = line(/Error checking host key .* in revoked keys file/);
+  if (unreadable) return signInError(`${unreadable}.`, 'Correct RevokedHostKeys in your SSH config.');
   if (line(/HOST IDENTIFICATION HAS CHANGED/)) {
     const name = /Host key for (\S+) has changed/.exec(stderr)?.[1] ?? target.hostKeyName;
     const file = /Offending \S+ key in (.*):\d+/.exec(stderr)?.[1] ?? '~/.ssh/known_hosts';
@@ -75,7 +77,7 @@ export function failureFrom(stderr: string, target: HostConfig, typedSomething: 
     const code = /refused/.test(cause) ? 'ECONNREFUSED' : /timed out/.test(cause) ? 'ETIMEDOUT' : undefined;
     return unreachable({ hostName, port: Number(port) }, code, cause.trim());
   }
-  return connectionError(
-    `ssh could not connect to ${target.hostName}: ${line(/open failed|not found|No such file/) ?? lines.at(-1) ?? 'it gave no reason'}`,
-  );
+  const message = `ssh could not connect to ${target.hostName}: ${line(/open failed|not found|No such file/) ?? lines.at(-1) ?? 'it gave no reason'}`;
+  // A quiet inner ssh may have been refused, and trying again could get the account locked.
+  return hasSshProxy(target) && !line(/open failed|timed out/) ? signInError(message) : connectionError(message);
 }

@@ -1,8 +1,9 @@
 import { execFileSync, spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
-import { closeSync, constants, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { closeSync, constants, mkdirSync, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { toProblem } from '../../../contract/common';
+import { words } from '../quote';
 import { newMarker } from '../shell';
 import type { SignIn } from '../sign-in';
 import { CANCELLED, signInError } from '../transport';
@@ -11,7 +12,8 @@ import type { HostConfig } from './host-config';
 import { answerPrompt, CHATTER, failureFrom } from './openssh-messages';
 
 /** Ends ssh and its helpers when our end of its input closes, as it does even if Jobdeck is killed. */
-const GUARD = 'exec 3<&0; (read -r _ <&3; rm -rf "$0"; kill -s TERM 0) >/dev/null 2>&1 & exec ssh "$@" 3<&-';
+const GUARD =
+  'exec 3<&0; (read -r _ <&3; rm -rf "$0"; kill -s TERM 0) >/dev/null 2>&1 & ssh=$(command -v ssh); PATH=$0/bin:$PATH; exec "${ssh:-ssh}" "$@" 3<&-';
 
 /** A private folder for one connection's socket, pipe and helper. Its path is short, as a socket's has to be. */
 export function privateFolder(): string {
@@ -23,6 +25,17 @@ export function privateFolder(): string {
   } catch {
     return mkdtempSync(join(base, 'jobdeck-'));
   }
+}
+
+/** Gives the ssh of a ProxyCommand our options too, so that it reports its sign-in and starts no step unasked. */
+export function placeInnerSsh(folder: string, options: string[]): void {
+  const script = `#!/bin/sh
+for word; do shift; [ "$word" = -q ] || set -- "$@" "$word"; done
+bin=\${0%/*} && PATH=\${PATH%%"$bin":*}\${PATH#*"$bin":}
+exec ssh ${words(options)} "$@"
+`;
+  mkdirSync(join(folder, 'bin'));
+  writeFileSync(join(folder, 'bin', 'ssh'), script, { mode: 0o700 });
 }
 
 /** The system's ssh holding a connection, with its prompts routed to the app. */

@@ -11,9 +11,9 @@ import type { SignIn } from '../sign-in';
 import { connectionError, SIGN_IN_SILENCE_SECONDS, type Channel, type Keepalive, type Transport } from '../transport';
 import { hasLiveMaster } from './choose-transport';
 import { defaultConfigFile, expandHome } from './config-file';
-import { sshArguments, type HostConfig, type Route } from './host-config';
+import { hasSshProxy, sshArguments, type HostConfig, type Route } from './host-config';
 import { failureFrom } from './openssh-messages';
-import { MasterProcess, privateFolder } from './openssh-process';
+import { MasterProcess, placeInnerSsh, privateFolder } from './openssh-process';
 import { unreachable } from './sockets';
 
 const asArguments = (options: string[]): string[] => options.flatMap((option) => ['-o', option]);
@@ -100,9 +100,14 @@ const refusedSession = (stderr: string): Error =>
   connectionError(`The server refused to start a shell: ${stderr.trim().split('\n')[0] ?? ''}`);
 
 /** Uses a master connection that the user opened, which is left as it is afterwards. */
-export function borrowMaster(settings: SshSettings, signal: AbortSignal): Transport {
-  // The master has passed the jump hosts already, and ssh takes no -J beside a ProxyCommand.
-  const args = [...ONLY_THROUGH_MASTER, ...sshArguments({ ...settings, jump: null })];
+export function borrowMaster(settings: SshSettings, socket: string, signal: AbortSignal): Transport {
+  // ssh takes no -J beside a ProxyCommand. Without its jump hosts, %C would name another socket.
+  const args = [
+    '-S',
+    socket.replaceAll('%', '%%'),
+    ...ONLY_THROUGH_MASTER,
+    ...sshArguments({ ...settings, jump: null }),
+  ];
   const abort = new AbortController();
   let lose: (cause: string) => void;
   const closed = new Promise<string>((resolve) => (lose = resolve));
@@ -186,6 +191,7 @@ export async function connectWithOpenSsh(
     route.length > 1 ? { ...settings, configFile: configWith(options, settings, folder) } : settings,
   );
   const own = asArguments([...options, 'ControlMaster=yes', 'ForkAfterAuthentication=no']);
+  if (route.some(hasSshProxy)) placeInnerSsh(folder, asArguments(options));
   signIn.startClock();
   const master = new MasterProcess(
     ['-T', ...PLAIN_SESSION, ...own, '-N', '-S', socket, ...aim],

@@ -6,6 +6,9 @@ import type { JobdeckError } from '../../../contract/common';
 import { connectionError } from '../transport';
 import type { HostConfig } from './host-config';
 
+/** Node gives up on an address after 250 ms, which is less than the way to another continent can take. */
+const PER_ADDRESS_MS = 4000;
+
 /** Words a failure to connect, from its system error code. */
 export function unreachable(host: Pick<HostConfig, 'hostName' | 'port'>, code?: string, cause = ''): JobdeckError {
   const where = `${host.hostName} port ${host.port}`;
@@ -30,10 +33,18 @@ export function unreachable(host: Pick<HostConfig, 'hostName' | 'port'>, code?: 
 
 /** ssh2 leaves Nagle's algorithm on, which adds 40 ms to each command, so it gets a socket of ours. */
 export function directSocket(host: HostConfig): Duplex {
-  return connect({ host: host.hostName, port: host.port, noDelay: true, autoSelectFamily: true });
+  const { hostName, port, ipVersion: family } = host;
+  return connect({
+    host: hostName,
+    port,
+    family,
+    noDelay: true,
+    autoSelectFamily: true,
+    autoSelectFamilyAttemptTimeout: PER_ADDRESS_MS,
+  });
 }
 
-export function proxyCommandSocket(command: string): Duplex {
+export function proxyCommandSocket(command: string, explain: (stderr: string) => Error | null): Duplex {
   const child = spawn(process.platform === 'win32' ? command : `exec ${command}`, { shell: true, windowsHide: true });
   let stderr = '';
   const socket = new Duplex({
@@ -49,7 +60,9 @@ export function proxyCommandSocket(command: string): Duplex {
   child.stderr.on('data', (chunk: Buffer) => (stderr = (stderr + chunk.toString()).slice(-500)));
   child.on('error', (error) => socket.destroy(error));
   child.on('close', (status) =>
-    socket.destroy(new Error(`its ProxyCommand ended (${stderr.trim() || `status ${String(status)}`})`)),
+    socket.destroy(
+      explain(stderr) ?? new Error(`its ProxyCommand ended (${stderr.trim() || `status ${String(status)}`})`),
+    ),
   );
   return socket;
 }

@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 import ssh2, { type Client, type ServerHostKeyAlgorithm } from 'ssh2';
-import { errorCode, toProblem } from '../../../contract/common';
+import { errorCode, JobdeckError, toProblem } from '../../../contract/common';
 import type { SignIn } from '../sign-in';
 import { CANCELLED, connectionError, SIGN_IN_SILENCE_SECONDS, signInError, type Keepalive } from '../transport';
 import { Authenticator } from './authenticator';
@@ -21,9 +21,13 @@ const HOST_KEY_ALGORITHMS: ServerHostKeyAlgorithm[] = [
 
 /** Types on file come first. Otherwise the server would show another of its keys, and that would look new. */
 function preferKnown(known: KnownKey[]): ServerHostKeyAlgorithm[] {
-  const isKnown = (algorithm: string): number =>
-    Number(known.some(({ marker, type }) => marker === null && type === algorithm.replace(/^rsa-.*/, 'ssh-rsa')));
-  return [...HOST_KEY_ALGORITHMS].sort((a, b) => isKnown(b) - isKnown(a));
+  const rank = (algorithm: string): number => {
+    const entries = known.filter(
+      ({ marker, type }) => marker === null && type === algorithm.replace(/^rsa-.*/, 'ssh-rsa'),
+    );
+    return Math.max(0, ...entries.map(({ isPortless }) => (isPortless ? 1 : 2)));
+  };
+  return [...HOST_KEY_ALGORITHMS].sort((a, b) => rank(b) - rank(a));
 }
 
 export interface SignedInClient {
@@ -65,6 +69,7 @@ export function signInOver(
     let ready = false;
     const onLoss = (error: Error & { level?: string }): void => {
       if (ready) abort(new Error(error.level === 'client-timeout' ? 'the server stopped answering' : error.message));
+      else if (error instanceof JobdeckError && !trustedKey) abort(error);
       else if (/too many authentication failures/i.test(error.message)) abort(authenticator.refusal());
       else if (signIn.waitingForUser) abort(signInError(`${host.hostName} stopped waiting for your answer.`));
       else if (trustedKey) abort(connectionError(`${host.hostName} hung up during the sign-in: ${error.message}.`));

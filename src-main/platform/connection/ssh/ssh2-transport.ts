@@ -4,9 +4,10 @@ import { TERMINAL_TYPE } from '../local-process';
 import { noSessionLeft, type Spawn } from '../program';
 import type { SignIn } from '../sign-in';
 import { connectionError, type Channel, type Keepalive, type Transport } from '../transport';
-import type { HostConfig, Route } from './host-config';
+import { hasSshProxy, type HostConfig, type Route } from './host-config';
 import { readKnownKeys } from './known-hosts';
 import { directSocket, forwardedSocket, proxyCommandSocket } from './sockets';
+import { failureFrom } from './openssh-messages';
 import { signInOver, type SignedInClient } from './ssh2-client';
 import { keepWindowOpen } from './ssh2-internals';
 
@@ -62,7 +63,9 @@ export async function connectWithSsh2(route: Route, signIn: SignIn, keepalive: K
       ? await forwardedSocket(gate, host)
       : host.proxyCommand === null
         ? directSocket(host)
-        : proxyCommandSocket(host.proxyCommand);
+        : proxyCommandSocket(host.proxyCommand, (stderr) =>
+            hasSshProxy(host) ? failureFrom(stderr, host, false) : null,
+          );
     const hop = await signInOver(socket, host, known, signIn, keepalive);
     hops.push(hop);
     return hop;
