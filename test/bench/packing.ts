@@ -55,18 +55,20 @@ async function finishing(cli: Cli, api, root: string, shell: string) {
   ]);
 }
 
-/** The calls that name a file, by the login's shells and all that they start, while the sweep is read once. */
+/** The calls that name a file of the work folder, by the login's shells and all that they start, while the sweep is read once. */
 async function fileCallsOf(api, sweep: string, trace: string) {
   await api.refreshSweep({ sweep });
   const shells = onLab('pgrep -u "$(id -un)" -x sh')
     .split('\n')
     .flatMap((pid) => ['-p', pid]);
-  const strace = spawn('strace', ['-f', '-e', 'trace=%file', '-o', trace, ...shells], { stdio: 'ignore' });
+  const strace = spawn('strace', ['-f', '-y', '-e', 'trace=%file', '-o', trace, ...shells], { stdio: 'ignore' });
   await delay(1000);
   await api.refreshSweep({ sweep });
   strace.kill('SIGINT');
   await once(strace, 'exit');
-  return readFileSync(trace, 'utf8').match(/^\d+ +\w+\(/gm)!.length;
+  return readFileSync(trace, 'utf8').match(
+    /^\d+ +\w+\((AT_FDCWD<\/tmp\/jobdeck-work[^>]*>, "[^/]|[^"]*"\/tmp\/jobdeck-work)/gm,
+  )!.length;
 }
 
 async function load(cli: Cli, api) {

@@ -1,12 +1,10 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { createApp } from '../../src-main/app';
 import type { AppEvent } from '../../src-main/contract/api/calls';
 import { apiOver } from '../../src-main/contract/api/bridge';
 import type { Question } from '../../src-main/contract/clusters';
 import { toProblem } from '../../src-main/contract/common';
-import { newFolder, removeFolder } from './scratch';
+import { newFolder, removeFolder, writeIn } from './scratch';
 
 /** A folder that goes away with the test. */
 export function scratch() {
@@ -15,12 +13,7 @@ export function scratch() {
   return folder;
 }
 
-export function writeIn(folder: string, name: string, content: string | Buffer, mode?: number) {
-  const path = join(folder, name);
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, content, { mode });
-  return path;
-}
+export { writeIn };
 
 type Answer = string[] | null;
 

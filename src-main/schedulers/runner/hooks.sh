@@ -20,8 +20,8 @@ jd_export_variables() { false; }
 jd_export_share() { false; }
 # Cancels the tasks of this array that have not started.
 jd_cancel_waiting() { false; }
-# Prints how many of the job's processes the kernel has killed for memory.
-jd_memory_kills() { false; }
+# Sets jd_kills to how many of the job's processes the kernel has killed for memory.
+jd_count_kills() { jd_kills=; }
 # STATUS SECONDS: whether the scheduler resubmits a job that ends so.
 jd_may_come_back() { false; }
 

@@ -31,6 +31,8 @@ export interface JobSettings {
   pack?:
     { runs: number; parallel: number; seconds: number | null; cpus: number; gpus: number; memory: number } | undefined;
   hasContainer?: boolean;
+  /** Whether Jobdeck has chosen a login bash for the scripts. */
+  logsIn?: boolean;
   /** Whether a trace or an error could print a value that others must not read. */
   hasPrivateLogs?: boolean;
   onPreempt: OnPreempt | undefined;
@@ -64,6 +66,7 @@ export function jobFiles(settings: JobSettings): Record<string, string> {
     ...(pack
       ? [
           `jd_seconds=${pack.seconds ?? ''} jd_cpus=${pack.cpus} jd_gpus=${pack.gpus} jd_megabytes=${Math.ceil(pack.memory / 2 ** 20)}`,
+          `jd_logs_in=${settings.logsIn ? 'yes' : ''}`,
           `jd_scripts=${quote(`${revisionFolder(sweepFolder, revision)}/scripts`)} jd_scripts_per_file=${SCRIPTS_PER_FILE}`,
         ]
       : []),

@@ -62,7 +62,7 @@ jd_collect_messages() {
 jd_divert_login() {
   # shellcheck disable=SC2016
   export JOBDECK_OPEN_LOGS='exec >>"$JOBDECK_RUN_DIR/stdout.log" 2>>"$JOBDECK_RUN_DIR/stderr.log"; true >"$JOBDECK_RUN_DIR/.begun"; unset JOBDECK_OPEN_LOGS'
-  (umask 077 && true >login.log) && { [ ! -e .begun ] || rm .begun; } && exec >>login.log 2>&1
+  jd_privately eval 'true >login.log' && { [ ! -e .begun ] || rm .begun; } && exec >>login.log 2>&1
 }
 
 # Fails if the shell never got to the script, as when a profile ends in "exec zsh".

@@ -1,8 +1,9 @@
 # shellcheck shell=sh disable=SC2154,SC2034
 # A packed job works through many runs. It starts a wrapper for each, in a process of its own.
 #
-# Lines above this text set jd_pack (runs per job; empty for no packing), jd_parallel, and what each run may have:
-# jd_seconds (empty for no limit), jd_cpus, jd_gpus and jd_megabytes.
+# Lines above this text set jd_pack (runs per job; empty for no packing), jd_parallel, jd_logs_in (empty unless the
+# scripts are for a login bash), and what each run may have: jd_seconds (empty for no limit), jd_cpus, jd_gpus and
+# jd_megabytes.
 
 jd_may_go_on() { [ -z "$jd_stopping" ] && [ ! -e "$jd_halt" ]; }
 
@@ -32,10 +33,31 @@ jd_check_runs() {
   done 2>/dev/null
 }
 
+# A login can take longer than a run, so the job goes on in one login shell. Its variables and limits are inherited, and
+# a file gives each run its options, functions and aliases. If a first try never gets that far, each run logs in itself.
+# shellcheck disable=SC2016
+jd_log_in() {
+  jd_login=$(mktemp 2>/dev/null) || return
+  /bin/bash -lc '{
+    shopt -p; set +o; declare -f; alias -p
+    for jd_name in $(compgen -v | grep -vxF "$(compgen -e)$(env -u BASH_ENV /bin/bash -c "echo; compgen -v")"); do
+      case $jd_name in BASH* | PIPESTATUS | jd_name) ;; *) declare -p "$jd_name" ;; esac
+    done
+    declare -p BASH_ENV || echo unset BASH_ENV
+    echo ": whole"
+  } >|"$0"' "$jd_login" </dev/null >/dev/null 2>&1
+  [ "$(tail -n 1 "$jd_login")" = ': whole' ] || { rm -f "$jd_login" && return; }
+  JOBDECK_LOGIN=$jd_login exec /bin/bash -lc 'exec /bin/sh "$0"' "$jd_submission/job.sh" </dev/null
+}
+
 # The wrappers report their ends into a pipe, and a clock ticks into it. The job fails unless all of its runs complete.
 jd_work_through() {
   [ -z "${JOBDECK_PREPARE-}" ] || { echo 'jobdeck: a packed job needs a machine that sees the work folder.' >&2 && exit 1; }
   jd_may_start || { jd_cancel_waiting; exit 0; }
+  [ -z "$jd_logs_in" ] || [ -n "${JOBDECK_LOGIN-}" ] || jd_log_in
+  jd_login=${JOBDECK_LOGIN-}
+  unset JOBDECK_LOGIN
+  trap 'rm -f "$jd_login"' EXIT
   jd_pipe=$(mktemp -d 2>/dev/null || mktemp -d /tmp/jobdeck.XXXXXX) && mkfifo "$jd_pipe/pipe" || exit
   exec 3<>"$jd_pipe/pipe"
   rm -r "$jd_pipe"
@@ -53,7 +75,6 @@ jd_work_through() {
   jd_clock=$!
   trap 'jd_stopping=yes; for jd_told in $jd_busy; do kill "${jd_told%%:*}"; done 2>/dev/null' TERM
   trap : HUP INT QUIT USR1 USR2
-  jd_counts_kills=$(jd_memory_kills 2>/dev/null)
   # shellcheck disable=SC2046
   set -- $(sed -n "$((jd_task * jd_pack + 1)),$(((jd_task + 1) * jd_pack))p" "$jd_submission/runs")
   jd_left=$#
@@ -61,7 +82,7 @@ jd_work_through() {
   while [ -n "$jd_busy" ] || { [ $# -gt 0 ] && jd_may_go_on; }; do
     if [ $# -gt 0 ] && [ -n "$jd_free" ] && jd_may_go_on; then
       jd_slot=${jd_free%% *} jd_free=${jd_free#* }
-      JOBDECK_PACKED="$1 $jd_slot ${jd_counts_kills:+yes}" sh "$jd_submission/job.sh" &
+      JOBDECK_PACKED="$1 $jd_slot $jd_login" sh "$jd_submission/job.sh" &
       jd_busy="$jd_busy $!:$jd_slot:$1:$((jd_now + ${jd_seconds:-0} + 1))"
       shift
     elif read -r jd_word jd_status <&3; then
@@ -109,13 +130,14 @@ jd_leave_packed() {
 jd_enter_packed() {
   # shellcheck disable=SC2086
   set -- $JOBDECK_PACKED
+  jd_index=$1 jd_slot=$2 jd_login=${JOBDECK_PACKED#* * } jd_doomed='' jd_asked=0 jd_unpacked=''
   unset JOBDECK_PACKED
-  jd_index=$1 jd_slot=$2 jd_doomed='' jd_asked=0 jd_unpacked='' jd_earlier_kills=''
   trap jd_leave_packed EXIT
   trap 'jd_end_early timeout' ALRM
   trap 'jd_end_early -' VTALRM
   # The count is that of the whole job.
-  if [ -n "${3-}" ]; then jd_earlier_kills=$(jd_memory_kills 2>/dev/null); else jd_memory_kills() { false; }; fi
+  jd_count_kills 2>/dev/null
+  jd_earlier_kills=$jd_kills
   if ! cd "$jd_sweep/runs/$1" 2>/dev/null; then
     mkdir -p "$jd_sweep/runs/$1" || exit
     return
@@ -129,7 +151,7 @@ jd_enter_packed() {
 
 # jd_unpack SCRIPT PROLOGUE: a file of scripts calls it for the run jd_index.
 jd_unpack() {
-  (umask 077 && printf %s "$1" >script.sh) && { [ -z "$2" ] || printf %s "$2" >prologue.sh; } && jd_unpacked=yes
+  jd_privately eval 'true >script.sh' && printf %s "$1" >script.sh && { [ -z "$2" ] || printf %s "$2" >prologue.sh; } && jd_unpacked=yes
 }
 
 # Runs that go at once each get their own GPUs, and are told of their own CPUs alone.

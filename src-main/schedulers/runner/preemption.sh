@@ -209,8 +209,8 @@ jd_settle_cause() {
 jd_finish() {
   [ -z "$jd_pack" ] && [ -n "$jd_partition" ] && [ -n "$jd_preemptible" ] && [ "$jd_stopped" = - ] || return 0
   case $jd_phase in running | '') ;; *) return 0 ;; esac
-  jd_record final finished 9999999999
-  if [ -n "$jd_phase" ] && jd_forbid_requeue >/dev/null 2>&1; then jd_record final finished $(($(date +%s) + 10)); fi
+  jd_record final finished 9999999999 "$jd_ended"
+  if [ -n "$jd_phase" ] && jd_forbid_requeue >/dev/null 2>&1; then jd_record final finished $(($(date +%s) + 10)) "$jd_ended"; fi
 }
 
 # Prints the exit status of a run that had finished when the scheduler requeued it unasked.

@@ -131,6 +131,8 @@ function debt(counter) { return used[counter] < 0 ? -used[counter] : 0 }
 
 # The counters, by their index in the state. On Linux they include the children that have ended.
 BEGIN { CPU = 4; FAULTS = 5; READ = 6; WRITTEN = 7; ROUNDS = 16; proc = ENVIRON["proc"] }
+# Linux counts a hundred ticks a second for programs, whatever its own clock does.
+BEGIN { ticks = 100; while (!page && (getline < "/proc/self/smaps") > 0) if ($1 == "KernelPageSize:") page = $2 * 1024; if (!page) page = 4096 }
 # The cost of asking, in bytes of resident memory.
 BEGIN { CREDIT_PER_SECOND = 2 ^ 27; credit = MOST_CREDIT = 2 ^ 33; LINE_BYTES = 2 ^ 16 }
 

@@ -18,7 +18,7 @@ export interface SamplerHooks {
 export function samplerFiles({ onNode, spread }: SamplerHooks): Record<string, string> {
   const header = [
     '#!/bin/sh',
-    'folder=$1 interval=$2 until=$3 node=$4 peer=${5-}',
+    'folder=$1 interval=$2 until=$3 node=$4 peer=${5-} started=${6-}',
     `cpu_program=${quote(cpuProgram)}`,
     `gpu_program=${quote(gpuProgram)}`,
     'mark=JOBDECK_MARK=${JOBDECK_MARK-} node_mark= gpus=used',

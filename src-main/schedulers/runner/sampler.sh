@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154
-# sampler.sh FOLDER SECONDS UNTIL NODE [PID]
+# sampler.sh FOLDER SECONDS UNTIL NODE [PID [NOW]]
 # Appends a job's use of this node to cpu-NODE.csv and gpu-NODE.csv in FOLDER. UNTIL is one of:
 #   a number  the pid of the wrapper: until TERM, or the wrapper's end
 #   input     until its standard input ends, which is how a wrapper on another node stops it
@@ -11,10 +11,12 @@
 # node_mark (NAME=VALUE, or empty), job_lives, and gpus: numbers or UUIDs with commas, empty for none, or "used" where
 # nothing allocates them.
 
-proc=${JOBDECK_PROC:-/proc} wrapper='' ticks='' stopping='' sleeper='' gpu_reader='' watcher=''
+proc=${JOBDECK_PROC:-/proc} wrapper='' stopping='' sleeper='' gpu_reader='' watcher=''
 export LC_ALL=C proc mark node_mark
 # An exported variable of the user's with one of these names would grow too large for any command to start.
-unset state next
+unset state next listing
+newline='
+'
 PATH=$PATH:/opt/rocm/bin
 { [ -d "$folder" ] || mkdir -p "$folder"; } && cd "$folder" || exit 0
 
@@ -38,10 +40,10 @@ exec </dev/null >/dev/null 2>&1 3<&-
 
 if [ -r "$proc/uptime" ]; then
   read_clock() { read -r clock _ <"$proc/uptime"; }
-  list_processes() { printf '%s\n' "$proc"/[0-9]*; }
+  list_processes() { set -- "$proc"/[0-9]* && IFS=$newline && listing=$* && unset IFS; }
 else
   read_clock() { clock=$(date +%s); }
-  list_processes() { ps -A -o pid= -o ppid= -o time= -o rss= -o vsz=; }
+  list_processes() { listing=$(ps -A -o pid= -o ppid= -o time= -o rss= -o vsz=); }
 fi
 
 print_state() { printf '%s\n' "$state"; }
@@ -51,10 +53,13 @@ sample_cpu() {
   read_clock
   # A run that has ended within half a second gives no sample, and is spared the cost of one.
   case $until:$first in [0-9]*:*.??) [ $((1${clock%.*}${clock#*.} - 1${first%.*}${first#*.})) -ge 50 ] || return 0 ;; esac
-  [ -n "$ticks" ] || { ticks=$(getconf CLK_TCK) && page=$(getconf PAGESIZE); }
-  next=$({ print_state && list_processes; } | file=$1 awk -v wrapper="$wrapper" -v sampler=$$ -v peer="$peer" \
-    -v ticks="${ticks:-100}" -v page="${page:-4096}" -v started="$started" -v first="$first" -v clock="$clock" \
-    "$cpu_program") && state=$next
+  list_processes
+  next=$(export file="$1" && exec awk -v wrapper="$wrapper" -v sampler=$$ -v peer="$peer" -v started="$started" -v first="$first" \
+    -v clock="$clock" "$cpu_program" <<END
+$state
+$listing
+END
+  ) && state=$next
 }
 
 # A node can have both tools and the driver of only one.
@@ -113,7 +118,7 @@ list_offspring() {
 command -v nvidia-smi || command -v amd-smi || gpus=
 cpu_file=cpu-$node.csv gpu_file=gpu-$node.csv fields_file=.fields-$node used_file=.used-$node
 [ -z "$gpus" ] || rm -f "$fields_file" "$used_file"
-started=$(date +%s)
+[ -n "$started" ] || started=$(date +%s)
 read_clock
 first=$clock state="clock $clock"
 if [ -z "$wrapper" ]; then

@@ -17,6 +17,16 @@ jd_may_start() {
   done <"$jd_submission/needs"
 }
 
+# Only the user can read what the command makes. Asking /proc spares a process.
+jd_privately() {
+  { read -r _ && read -r jd_word jd_umask; } 2>/dev/null </proc/self/status && [ "$jd_word" = Umask: ] || jd_umask=$(umask)
+  umask 077
+  "$@"
+  set -- $?
+  umask "$jd_umask"
+  return "$1"
+}
+
 jd_index=$jd_task
 if [ -n "$jd_pack" ]; then
   [ -n "${JOBDECK_PACKED-}" ] || jd_work_through
@@ -110,12 +120,15 @@ jd_note_workdir() {
   jd_record commit "$jd_commit" "${jd_changes:--}"
 }
 
-jd_began=$(date +%s)
+# A shell ignores INT and QUIT in what it starts in the background, and not every env can undo that.
+jd_launcher='env --default-signal=INT,QUIT'
+jd_began=$($jd_launcher date +%s 2>/dev/null) || jd_launcher='' jd_began=$(date +%s)
 jd_record start "$jd_restarts" "${jd_nodes:-$jd_node}" "$jd_began"
 jd_list_change
-[ -z "$jd_private" ] || (umask 077 && true >>stdout.log 2>>stderr.log)
+[ -z "$jd_private" ] || jd_privately eval 'true >>stdout.log 2>>stderr.log'
+jd_now=$jd_began
 # shellcheck disable=SC1091
-[ ! -f prologue.sh ] || (. ./prologue.sh)
+[ ! -f prologue.sh ] || { jd_now= && (. ./prologue.sh); }
 jd_prepared=$?
 jd_start_mirrors
 jd_collect_messages
@@ -139,7 +152,7 @@ if [ -n "$jd_interval" ] && mkdir -p telemetry; then
     jd_spreader=$!
     ;;
   esac
-  JOBDECK_MARK=$jd_mark sh "$jd_submission/sampler.sh" telemetry "$jd_interval" $$ "$jd_node" "$jd_spreader" \
+  JOBDECK_MARK=$jd_mark sh "$jd_submission/sampler.sh" telemetry "$jd_interval" $$ "$jd_node" "$jd_spreader" "$jd_now" \
     </dev/null >/dev/null 2>&1 8<&- 9>&- &
   jd_sampler=$!
 fi
@@ -161,10 +174,6 @@ if [ -n "$jd_signal" ]; then
   [ -z "$jd_notice" ] || trap 'jd_signalled=yes jd_alerted=yes jd_noticed=yes' "$jd_notice"
 fi
 
-# A shell ignores INT and QUIT in what it starts in the background, and not every one can undo that.
-jd_launcher=
-if env --default-signal=INT --version >/dev/null 2>&1; then jd_launcher='env --default-signal=INT,QUIT'; fi
-
 # The #! line is read here, since scratch is often mounted so that nothing on it can be executed.
 { read -r jd_interpreter && read -r jd_line; } <script.sh
 (
@@ -178,7 +187,10 @@ if env --default-signal=INT --version >/dev/null 2>&1; then jd_launcher='env --d
   jd_export_variables
   [ "$jd_parallel" -eq 1 ] || jd_share_job
   [ $jd_prepared -ne $jd_not_ready ] || exit $jd_not_ready
-  if case $jd_line in eval*JOBDECK_OPEN_LOGS*) ;; *) grep -q '^eval .*JOBDECK_OPEN_LOGS' script.sh ;; esac; then
+  if [ -n "${jd_login-}" ]; then
+    export BASH_ENV="$jd_login"
+    jd_interpreter=${jd_interpreter% -l}
+  elif case $jd_line in eval*JOBDECK_OPEN_LOGS*) ;; *) grep -q '^eval .*JOBDECK_OPEN_LOGS' script.sh ;; esac; then
     jd_divert_login || exit $jd_not_ready
   fi
   set -f
@@ -221,9 +233,9 @@ done
 jd_has_samples() { [ -n "$jd_spreader" ] || { read -r _ && read -r _ && read -r _; } <"telemetry/cpu-$jd_node.csv"; }
 if [ -n "$jd_sampler" ] && jd_has_samples 2>/dev/null; then
   # The sum of each node's peak since the row that opened this attempt.
-  jd_peak=$(echo "${jd_nodes:-$jd_node}" | awk -F, '{
-    for (node = 1; node <= NF; node++) {
-      file = "telemetry/cpu-" $node ".csv"; peak = 0
+  jd_peak=$(exec awk -v nodes="${jd_nodes:-$jd_node}" 'BEGIN {
+    for (node = split(nodes, name, ","); node > 0; node--) {
+      file = "telemetry/cpu-" name[node] ".csv"; peak = 0
       while ((getline row < file) > 0) { split(row, cell, ","); if (cell[2] == "") peak = 0; else if (cell[4] + 0 > peak) peak = cell[4] + 0 }
       close(file); sum += peak
     }
@@ -245,7 +257,7 @@ fi
 jd_ended=$(date +%s)
 ! jd_may_come_back "$jd_status" $((jd_ended - jd_began)) || jd_stopped=stopped
 # A script can go on and exit 0 after one of its programs was killed for memory.
-jd_kills=$(jd_memory_kills 2>/dev/null)
+jd_count_kills 2>/dev/null
 [ "$jd_kills" = "${jd_earlier_kills-}" ] || case $jd_stopped:$jd_kills in -:*[1-9]*) jd_stopped=memory ;; esac
 jd_prune
 jd_record end "$jd_status" $jd_stopped "$jd_ended"

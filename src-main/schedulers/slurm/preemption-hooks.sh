@@ -7,12 +7,19 @@ jd_squeue() { jd_slurm env SLURM_TIME_FORMAT=%s squeue --noheader --array "--job
 
 # In its grace a job still runs, and has its end moved up.
 jd_outlook() {
-  jd_squeue --states=all --Format='State:|,PreemptTime:|,EndTime:|,RestartCnt:|,TimeLimit:|' |
-    awk -F '|' -v restarts="$jd_restarts" 'NF > 5 {
-      warned = $2 ~ /^[0-9]+$/
-      print ($4 > restarts ? "requeued" : $1 ~ /^(RUNNING|SIGNALING)$/ ? "running" : "stopping"), (warned ? "preempted" : "-"),
-        ($3 ~ /^[0-9]+$/ && (warned || $5 != "UNLIMITED") ? $3 : "")
-    }'
+  jd_said=$(jd_exec_slurm env SLURM_TIME_FORMAT=%s squeue --noheader --array "--jobs=$jd_job" --states=all \
+    --Format='State:|,PreemptTime:|,EndTime:|,RestartCnt:|,TimeLimit:|')
+  while IFS='|' read -r jd_state jd_warned jd_until jd_count jd_limit _; do
+    [ -n "$jd_limit" ] || continue
+    case $jd_state in RUNNING | SIGNALING) jd_state=running ;; *) jd_state=stopping ;; esac
+    [ "$jd_count" -le "$jd_restarts" ] || jd_state=requeued
+    case $jd_warned in '' | *[!0-9]*) jd_warned=- ;; *) jd_warned=preempted ;; esac
+    case $jd_until in *[!0-9]*) jd_until= ;; esac
+    [ "$jd_warned$jd_limit" != -UNLIMITED ] || jd_until=
+    echo "$jd_state $jd_warned $jd_until"
+  done <<END
+$jd_said
+END
 }
 
 # By its index in the array: the plain id of the last task would requeue them all.
@@ -27,10 +34,16 @@ jd_forbid_requeue() {
 jd_requeued_at() { jd_squeue --states=all --Format=SubmitTime: | tr -cd 0-9; }
 
 # The kernel counts the kills in a cgroup, in one file for version 2 and in another for version 1.
-jd_memory_kills() {
-  sed -nE 's,^0::(.*/step_batch(/.*)?)$,/sys/fs/cgroup\1/memory.events,p
-    s,^[0-9]+:memory:(.*/step_batch(/.*)?)$,/sys/fs/cgroup/memory\1/memory.oom_control,p' "${JOBDECK_PROC:-/proc}/self/cgroup" |
-    while IFS= read -r jd_file; do sed -n 's/^oom_kill //p' "$jd_file"; done
+jd_count_kills() {
+  jd_kills=
+  while IFS=: read -r _ jd_kind jd_group; do
+    case $jd_kind:$jd_group/ in
+      :*/step_batch/*) jd_file=/sys/fs/cgroup$jd_group/memory.events ;;
+      memory:*/step_batch/*) jd_file=/sys/fs/cgroup/memory$jd_group/memory.oom_control ;;
+      *) continue ;;
+    esac
+    while read -r jd_word jd_count; do [ "$jd_word" != oom_kill ] || jd_kills=$jd_kills$jd_count; done <"$jd_file"
+  done <"${JOBDECK_PROC:-/proc}/self/cgroup"
 }
 
 jd_side_step() (

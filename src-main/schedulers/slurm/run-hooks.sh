@@ -7,11 +7,13 @@ jd_restarts=${SLURM_RESTART_COUNT:-0} jd_node=${SLURMD_NODENAME:-$(hostname)} jd
 jd_partition=${SLURM_JOB_PARTITION-}
 
 # A job's own cluster needs no name, and with one each command would ask the database first.
-jd_slurm() (
+jd_exec_slurm() {
+  unset SLURM_CLUSTERS
   # shellcheck disable=SC2046
-  unset SLURM_CLUSTERS $(env | sed -nE 's/^((SQUEUE|SCANCEL)_[A-Z0-9_]*)=.*/\1/p')
+  case $(export -p) in *SQUEUE_* | *SCANCEL_*) unset $(env | sed -nE 's/^((SQUEUE|SCANCEL)_[A-Z0-9_]*)=.*/\1/p') ;; esac
   exec "$@"
-)
+}
+jd_slurm() (jd_exec_slurm "$@")
 
 [ "${SLURM_JOB_NUM_NODES:-1}" -eq 1 ] || jd_nodes=$(jd_slurm scontrol show hostnames 2>/dev/null | paste -sd, -)
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { openApp } from '../../support/fixtures';
+import { openApp, scratch, writeIn } from '../../support/fixtures';
 import { open } from '../../support/this-computer';
 import { workloadSuite } from '../../support/workload-suite';
 
@@ -56,4 +56,23 @@ test('a large sweep prints a summary and its failures, and only its status lists
     [['jobs'], 'Name the cluster with -c'],
   ] as const)
     expect(await cli.run(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(words) });
+});
+
+test('a packed job logs in for all its runs, which get all that the profile sets up', async () => {
+  const HOME = scratch();
+  const profile = `echo >>~/logins; shopt -s expand_aliases extglob; alias greet='echo hi'; twice() { echo $1$1; }
+plain='a b'; export SHARED="x
+y"; ulimit -Sn 333; umask 027; echo Welcome`;
+  writeIn(HOME, '.bash_profile', profile);
+  const { cli, submit, wait } = await open({ HOME });
+  const script = 'greet $(twice {index}) "$plain" $SHARED $(ulimit -Sn) $(umask) $(bash -c "type -t twice") !(*.*|"")';
+  const logOf = async (keys: object) => {
+    const { id } = await wait((await submit({ script, repeats: 6, ...keys })).id);
+    return (await cli.run('sweep', 'logs', id, '--run', '5')).stdout;
+  };
+  expect(await logOf({ pack: 6 })).toBe('hi 55 a b x y 333 0027 !(*.*|)\n');
+  expect(readFileSync(`${HOME}/logins`, 'utf8').length).toBeLessThan(6);
+
+  writeIn(HOME, '.bash_profile', 'exit 0');
+  expect((await wait((await submit({ script, repeats: 2, pack: 2 })).id)).counts.failed).toBe(2);
 });

@@ -9,7 +9,7 @@ const FUNCTIONS = `export proc="$PWD/proc" file=rows
 make() { mkdir -p proc/$1; echo "$1 (sh) S $2$(printf ' 0%.0s' $(seq 40))" >proc/$1/stat; echo "rchar: $3" >proc/$1/io; }
 sample() {
   state=$(printf '%s\\n' "$state" "$proc"/* |
-    awk -f "$PROGRAM" -v clock=$1 -v sampler=12 -v wrapper=10 -v ticks=100 -v page=4096)
+    awk -f "$PROGRAM" -v clock=$1 -v sampler=12 -v wrapper=10 -v page=4096)
 }
 make 10 1 0; make 11 10 300; make 12 10 0`;
 

@@ -103,3 +103,7 @@ export function scriptWriter(
     return `${LOGIN_BASH}\n${opening(run, workdir, variables)}${hereDocument(program, `${interpreter ?? ''}\n${fillProgram(run)}`)}exec ${command}\n`;
   };
 }
+
+/** Whether its scripts begin with `LOGIN_BASH`. */
+export const logsIn = ({ script, container }: SweepDefinition): boolean =>
+  container !== undefined || languageOf(script) !== 'shell' || (split(script).interpreter ?? LOGIN_BASH) === LOGIN_BASH;

@@ -3,6 +3,7 @@ import { jobsIn, type Batch } from '../plan/batches';
 import { jobFiles } from '../../../schedulers/runner/job-files';
 import type { Scheduler } from '../../../schedulers/scheduler';
 import { lineWithLauncher } from '../plan/packing';
+import { logsIn } from '../plan/run-script';
 import { concurrencyOf } from './concurrency';
 import type { Journal } from '../store/journal';
 import { arrayName, scriptToken, submitEntryScript, type Entry } from '../store/journal-files';
@@ -178,6 +179,7 @@ export class Sender {
       revision: sweep.runs[runs[0] ?? 0]?.revision ?? '',
       pack,
       hasContainer: container !== undefined,
+      logsIn: logsIn(sweep.definition),
       intervalSeconds: telemetry.enabled && !pack ? telemetry.intervalSeconds : null,
       stopOnFailure,
       hasPrivateLogs: Boolean(setup) || Object.keys(env).length + secrets.length > 0,
