@@ -15,6 +15,21 @@ const TARGETS = { node: 'node18', browser: 'chrome114' };
 const LICENCES = 'licences.json';
 
 /**
+ * The detector of encodings is half of all the code, and most commands never call it. So it is a file of its own, which
+ * is loaded at the first call.
+ * @type {import('vite').Plugin}
+ */
+const lateDetector = {
+  name: 'late-detector',
+  enforce: 'pre',
+  resolveId: (id, importer) => (id === 'jschardet' && importer ? '\0jschardet' : null),
+  load: (id) =>
+    id === '\0jschardet'
+      ? "export const chardet = { detect: (...args) => module.require('./chardet.cjs').chardet.detect(...args) };"
+      : null,
+};
+
+/**
  * @param {Record<string, string>} entries
  * @param {boolean} listsLicences
  */
@@ -23,6 +38,7 @@ function buildForNode(entries, listsLicences) {
     configFile: false,
     root: ROOT,
     logLevel: 'warn',
+    plugins: [lateDetector],
     // ssh2, DuckDB and node-pty look for native parts beside their own files, so they stay packages.
     ssr: { noExternal: true, external: ['ssh2', '@duckdb/node-api', '@lydell/node-pty', 'electron'] },
     build: {
@@ -38,6 +54,7 @@ function buildForNode(entries, listsLicences) {
         external: ['bufferutil', 'utf-8-validate'],
         output: {
           format: 'cjs',
+          exports: 'named',
           dynamicImportInCjs: false,
           entryFileNames: '[name].cjs',
           chunkFileNames: 'chunk-[name].cjs',
@@ -54,6 +71,7 @@ await buildForNode(
     cli: 'cli/main.ts',
     'electron-main': 'electron/main.ts',
     'electron-core': 'electron/core-process.ts',
+    chardet: '../../node_modules/jschardet/build/index.js',
   },
   true,
 );

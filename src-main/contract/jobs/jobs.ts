@@ -218,9 +218,10 @@ export function makeJob(fields: Partial<Job> & Pick<Job, 'id' | 'name' | 'state'
   return Object.assign(unknown, fields);
 }
 
-const collator = new Intl.Collator('en', { numeric: true });
+/** Made when it is first needed, since that takes a tenth of a command's start. */
+let collator: Intl.Collator | undefined;
 
 /** Orders text as people do: `9_2` before `9_10` before `10`. */
 export function compareNaturally(a: string, b: string): number {
-  return collator.compare(a, b);
+  return (collator ??= new Intl.Collator('en', { numeric: true })).compare(a, b);
 }

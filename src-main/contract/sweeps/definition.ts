@@ -19,7 +19,7 @@ const wholeNumber = (least: number, most = Number.MAX_SAFE_INTEGER) =>
     z
       .int({ error: (issue) => (issue.input === undefined ? 'is required' : 'must be a whole number') })
       .min(least, `must be ${least} or more`)
-      .max(most, `can be at most ${most.toLocaleString('en')}`),
+      .max(most, { error: () => `can be at most ${most.toLocaleString('en')}` }),
   );
 const count = wholeNumber(1);
 const oneOrMany = z.preprocess((value): unknown => (Array.isArray(value) ? value : [value]), z.array(text));

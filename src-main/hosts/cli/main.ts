@@ -1,8 +1,13 @@
-import { errorCode } from '../../contract/common';
-import { EXIT_FAILED, runCli } from './program';
-
-// A reader such as "head" may close the pipe early.
-process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? 0 : EXIT_FAILED));
+import { version } from '../../../package.json';
 
 const given = process.argv.slice(2);
-void runCli(given.length > 0 ? given : ['open']).then((status) => (process.exitCode = status));
+
+async function run(): Promise<void> {
+  const { EXIT_FAILED, runCli } = await import('./program');
+  // A reader such as "head" may close the pipe early.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : EXIT_FAILED));
+  process.exitCode = await runCli(given.length > 0 ? given : ['open']);
+}
+
+if (['--version', '-V'].includes(given.join(' '))) console.log(version);
+else void run();

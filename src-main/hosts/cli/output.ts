@@ -3,6 +3,9 @@ import { oneLine, withoutEscapes, type Problem } from '../../contract/common';
 
 export type Cell = string | number | null;
 
+/** A longer list of JSON is for programs, and is printed twice as fast without spaces. */
+const ENTRIES_INDENTED = 1000;
+const ENTRIES_AT_ONCE = 100;
 const BAR_CELLS = 24;
 /** Work that ends sooner needs no bar. */
 const BAR_AFTER_SECONDS = 1;
@@ -36,7 +39,13 @@ export const jsonText = (text: string): string => withoutControls(JSON.stringify
 
 export function printJson(value: unknown, indent = 2): void {
   clearProgress();
-  process.stdout.write(`${withoutControls(JSON.stringify(value, null, indent))}\n`);
+  if (indent === 0 || !Array.isArray(value) || value.length <= ENTRIES_INDENTED)
+    return void process.stdout.write(`${withoutControls(JSON.stringify(value, null, indent))}\n`);
+  for (let first = 0; first < value.length; first += ENTRIES_AT_ONCE) {
+    const entries = withoutControls(JSON.stringify(value.slice(first, first + ENTRIES_AT_ONCE)).slice(1, -1));
+    process.stdout.write(`${first > 0 ? ',' : '['}\n${entries}`);
+  }
+  process.stdout.write('\n]\n');
 }
 
 /** The same for a value whose runs are too many to hold at once. `next` gives those from a place on, or none at the end. */

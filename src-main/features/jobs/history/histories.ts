@@ -9,11 +9,11 @@ import { ClusterHistory } from './cluster-history';
 import { historyPath, HistoryStore, LIMITS, type Records } from './history-store';
 
 const NO_RECORDS = 'This cluster keeps no accounting records, so these are only the jobs that Jobdeck has seen.';
-const DROPPED = `Only the latest ${LIMITS.jobs.toLocaleString('en')} jobs are kept, so the oldest of this span are missing.`;
+const dropped = (): string => `Only the latest ${LIMITS.jobs.toLocaleString('en')} jobs are kept, so the oldest of this span are missing.`;
 
 const warningsOn = ({ asked, droppedUpTo }: Records, from: number): string[] => [
   ...(asked?.hasRecords === false ? [NO_RECORDS] : []),
-  ...(droppedUpTo >= from ? [DROPPED] : []),
+  ...(droppedUpTo >= from ? [dropped()] : []),
 ];
 
 /** The user's past jobs on each cluster. */

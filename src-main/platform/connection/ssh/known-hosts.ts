@@ -1,7 +1,7 @@
 import { createHash, createHmac, randomBytes } from 'node:crypto';
 import { appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { decodeText } from '../../../contract/decode-text';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { quote } from '../quote';
 import type { SignIn } from '../sign-in';
 import { signInError } from '../transport';
@@ -32,7 +32,7 @@ export async function readKnownKeys(host: Pick<HostConfig, 'hostKeyName' | 'know
   const keys: KnownKey[] = [];
   const names = [...new Set([host.hostKeyName, host.hostKeyName.replace(/^\[(.*)\]:\d+$/, '$1')])];
   for (const file of host.knownHostsFiles) {
-    const text = await readFile(file).then(decodeText, () => '');
+    const text = await readFile(file).then(legacyHookDecode, () => '');
     text.split('\n').forEach((line, index) => {
       const [, marker = null, hosts, type = '', key = ''] =
         /^\s*(?:(@\S+)\s+)?([^#\s]\S*)\s+(\S+)\s+(\S+)/.exec(line) ?? [];

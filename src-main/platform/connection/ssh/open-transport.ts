@@ -28,7 +28,10 @@ export async function openTransport(
   keepalive: Keepalive,
   mayBorrow = true,
 ): Promise<OpenedTransport> {
-  const target = await resolveHost(settings);
+  const resolving = resolveHost(settings);
+  // Loaded only now, while ssh reads its config.
+  const loading = settings.transport === 'openssh' ? null : import('./ssh2-transport');
+  const [target] = await Promise.all([resolving, loading]);
   const route = await routeTo(target, settings.configFile);
   const account = `${target.user}@${target.hostName}`;
   const overOpenSsh = async (why: string | null): Promise<OpenedTransport> => ({
@@ -51,7 +54,6 @@ export async function openTransport(
     throw inputError("Your SSH config has RevokedHostKeys, which only the system's ssh can check.", {
       field: 'ssh.transport',
     });
-  // Loaded late: commands that stay on this computer start faster without it.
   const { connectWithSsh2 } = await import('./ssh2-transport');
   try {
     return { transport: await connectWithSsh2(route, signIn, keepalive), description: account };
