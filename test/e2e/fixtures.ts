@@ -18,7 +18,8 @@ function electronHost(cli: Cli): Host {
       this.app = await _electron.launch({
         executablePath: findElectron()!,
         args,
-        env: { ...cli.env, ...this.env } as Record<string, string>,
+        // As from a terminal, so that the login files of whoever runs the tests stay out.
+        env: { ...cli.env, TERM: 'xterm', ...this.env } as Record<string, string>,
       });
       return this.app.firstWindow();
     },

@@ -3,6 +3,7 @@ import type {} from 'electron';
 import { createApp } from '../../app';
 import { valueOf } from '../../contract/api/bridge';
 import { answerCall, RemoteBridge, type CallMessage, type CoreMessage } from '../../contract/api/messages';
+import { adoptLoginEnvironment } from '../../platform/connection/local-environment';
 import { dataFolder } from '../../platform/storage/data-folder';
 import { LogFile } from '../../platform/storage/log-file';
 import type { Keychain } from '../../platform/storage/secret-store';
@@ -17,15 +18,18 @@ const keychain: Keychain = {
   encrypt: (text) => askMain('encrypt', text),
   decrypt: (cipher) => askMain('decrypt', cipher),
 };
-const ready = createApp({ home: dataFolder(), resident: true, keychain }).then((app) => {
+const home = dataFolder();
+const log = new LogFile(home);
+void adoptLoginEnvironment().then((isAdopted) => {
+  if (!isAdopted) log.write('core: Your login shell hung or failed, so its PATH and SSH agent are not known');
+});
+const ready = createApp({ home, resident: true, keychain }).then((app) => {
   app.subscribe((event) => send({ event }));
   return app;
 });
 
 // Written at once, since the process is about to end.
-process.on('uncaughtExceptionMonitor', (error) =>
-  new LogFile(dataFolder()).writeNow(`core: ${error.stack ?? error.message}`),
-);
+process.on('uncaughtExceptionMonitor', (error) => log.writeNow(`core: ${error.stack ?? error.message}`));
 
 process.parentPort.on('message', ({ data }: { data: CallMessage | Wrapped<CoreMessage> | typeof SHUT_DOWN }) => {
   if (data !== SHUT_DOWN && 'keychain' in data) return main.receive(data.keychain);

@@ -1,5 +1,6 @@
 import type { LinkStatus } from '../../contract/clusters';
 import { ActivityLog } from './activity-log';
+import { localEnvironmentReady } from './local-environment';
 import { LocalShell } from './local-shell';
 import { spawnLocally } from './local-process';
 import { startProgram, type Process, type Program } from './program';
@@ -30,11 +31,13 @@ export class LocalLink implements Link {
   disconnect = (): void => undefined;
   wake = (): void => undefined;
 
-  run(command: Command): Promise<Outcome> {
+  async run(command: Command): Promise<Outcome> {
+    await localEnvironmentReady();
     return this.activity.record(command, () => this.shell.run(command));
   }
 
-  start(program: Program): Promise<Process> {
+  async start(program: Program): Promise<Process> {
+    await localEnvironmentReady();
     const spawn = (line: string) => spawnLocally('sh', ['-c', `exec ${line}`], program.terminal);
     return this.activity.recordStart(program, () => startProgram(spawn, program));
   }

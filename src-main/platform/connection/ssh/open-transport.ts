@@ -1,5 +1,6 @@
 import type { SshSettings } from '../../../contract/clusters';
 import { inputError, toProblem } from '../../../contract/common';
+import { localEnvironmentReady } from '../local-environment';
 import type { SignIn } from '../sign-in';
 import type { Keepalive, Transport } from '../transport';
 import { hasLiveMaster, needOfOpenSsh } from './choose-transport';
@@ -28,6 +29,7 @@ export async function openTransport(
   keepalive: Keepalive,
   mayBorrow = true,
 ): Promise<OpenedTransport> {
+  await localEnvironmentReady();
   const resolving = resolveHost(settings);
   // Loaded only now, while ssh reads its config.
   const loading = settings.transport === 'openssh' ? null : import('./ssh2-transport');
