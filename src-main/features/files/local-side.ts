@@ -16,6 +16,7 @@ import {
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { failure } from '../../contract/common';
 import { isLastPiece, type Item, type Piece, type Sink, type Source } from './copy';
+import { modeOf } from './local-mode';
 
 /** Files on this computer, to be uploaded. */
 export class LocalSource implements Source {
@@ -38,13 +39,13 @@ export class LocalSource implements Source {
       ) {
         skipped.push(`${path}: you may not read it`);
       } else if (info?.isFile()) {
-        items.push({ path, source, kind: 'file', size: info.size, mode: info.mode & 0o777 });
+        items.push({ path, source, kind: 'file', size: info.size, mode: await modeOf(source, info) });
       } else if (!info?.isDirectory()) {
         skipped.push(`${path}: not a plain file`);
       } else if (isNested && (await lstat(source)).isSymbolicLink()) {
         skipped.push(`${path}: a link to a folder`);
       } else {
-        items.push({ path, source, kind: 'folder', size: 0, mode: info.mode & 0o777 });
+        items.push({ path, source, kind: 'folder', size: 0, mode: await modeOf(source, info) });
         for (const name of await readdir(source)) await visit(join(source, name), `${path}/${name}`);
       }
     };
