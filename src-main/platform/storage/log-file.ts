@@ -1,8 +1,9 @@
 import { appendFileSync } from 'node:fs';
-import { appendFile, mkdir, readFile, rename, stat } from 'node:fs/promises';
+import { appendFile, mkdir, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import { oneLine } from '../../contract/common';
+import { renameWithRetries } from './rename';
 
 const MOST_BYTES = 2 ** 20;
 const LONGEST_LINE = 2000;
@@ -50,6 +51,6 @@ export class LogFile {
   private async append(line: string): Promise<void> {
     await mkdir(dirname(this.path), { recursive: true, mode: 0o700 });
     await appendFile(this.path, line, { mode: 0o600 });
-    if ((await stat(this.path)).size > MOST_BYTES) await rename(this.path, `${this.path}.1`);
+    if ((await stat(this.path)).size > MOST_BYTES) await renameWithRetries(this.path, `${this.path}.1`);
   }
 }

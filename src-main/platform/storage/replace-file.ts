@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { open, realpath, rename, rm } from 'node:fs/promises';
+import { open, realpath, rm } from 'node:fs/promises';
+import { renameWithRetries } from './rename';
 
 /**
  * Replaces a private file in one step, or not at all. A link to it stays a link.
@@ -16,7 +17,7 @@ export async function replaceFile(path: string, text: string | Buffer): Promise<
     } finally {
       await file.close();
     }
-    await rename(part, target);
+    await renameWithRetries(part, target);
   } catch (error) {
     await rm(part, { force: true });
     throw error;

@@ -1,9 +1,10 @@
-import { mkdir, readFile, rename, rm } from 'node:fs/promises';
+import { mkdir, readFile, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import pLimit from 'p-limit';
 import { lock } from 'proper-lockfile';
 import { z } from 'zod';
 import { errorCode, failure, JobdeckError, toProblem, validate } from '../../contract/common';
+import { renameWithRetries } from './rename';
 import { replaceFile } from './replace-file';
 
 export interface Format<T> {
@@ -72,7 +73,7 @@ export class VersionedFile<T extends object> {
   /** Renames the file, so that a fresh one can be started without losing it. */
   async setAside(): Promise<string> {
     const target = `${this.path}.${new Date().toISOString().replace(/[:.]/g, '-')}.old`;
-    await rename(this.path, target);
+    await renameWithRetries(this.path, target);
     return target;
   }
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { mkdir, mkdtemp, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
-import { errorCode } from '../../../contract/common';
+import { renameWithRetries } from '../../../platform/storage/rename';
 
 const DEFAULT_LIMIT_BYTES = 4 * 2 ** 30;
 const UNFINISHED = 'unfinished-';
@@ -32,9 +32,9 @@ export class FileCache {
     if ((await utimes(entry, now, now).catch(() => 'missing')) !== 'missing') return entry;
     await this.withScratch(async (scratch) => {
       await build(scratch);
-      await rename(scratch, entry).catch((error: unknown) => {
-        // Another process was quicker, with the same content. Windows says EPERM.
-        if (!['ENOTEMPTY', 'EEXIST', 'EPERM'].includes(errorCode(error) ?? '')) throw error;
+      await renameWithRetries(scratch, entry).catch(async (error: unknown) => {
+        // Another process may have been quicker, with the same content.
+        if (!(await stat(entry).catch(() => null))) throw error;
       });
     });
     await this.prune(entry);
