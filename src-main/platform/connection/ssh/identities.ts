@@ -3,6 +3,7 @@ import ssh2, { type ParsedKey, type SigningRequestOptions } from 'ssh2';
 import type { SignIn } from '../sign-in';
 import { signInError } from '../transport';
 import type { HostConfig } from './host-config';
+import { Pageant } from './pageant';
 
 const MAX_TRIES = 3;
 
@@ -66,7 +67,7 @@ async function readKeyFile(file: string): Promise<KeyFile | null> {
 }
 
 async function agentIdentities(path: string): Promise<Identity[]> {
-  const agent = ssh2.createAgent(path);
+  const agent = path === 'pageant' ? new Pageant() : ssh2.createAgent(path);
   const keys = await new Promise<ParsedKey[]>((resolve) => {
     agent.getIdentities((_error, found) => resolve((found ?? []) as ParsedKey[]));
   });
