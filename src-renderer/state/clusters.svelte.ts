@@ -20,6 +20,7 @@ class ClusterState {
   all = $state.raw<ClusterView[]>([]);
   /** Why the saved profiles cannot be read. */
   problem = $state.raw<Problem | null>(null);
+  canRunLocally = $state(true);
   schedulers = $state.raw<SchedulerChoice[]>([]);
 
   async load(): Promise<void> {
@@ -42,7 +43,8 @@ class ClusterState {
     api.connect({ cluster }).catch(() => undefined);
   }
 
-  private take({ clusters, problem }: ClusterList): void {
+  private take({ clusters, problem, canRunLocally }: ClusterList): void {
+    this.canRunLocally = canRunLocally;
     this.problem = problem;
     this.all = clusters.map((cluster) => ({
       ...cluster,

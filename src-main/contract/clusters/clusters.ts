@@ -62,6 +62,8 @@ export interface ClusterList {
   clusters: ClusterSummary[];
   /** Why the saved profiles could not be read. This computer is listed all the same. */
   problem: Problem | null;
+  /** Not on Windows. The page cannot tell: a browser there may show a Jobdeck that runs inside WSL. */
+  canRunLocally: boolean;
 }
 
 export interface Partition {

@@ -28,7 +28,7 @@ function describe({ name, ssh, detected, link, pollSeconds, roster }: ClusterSum
 export class Diagnostics {
   private readonly log: LogFile;
   private readonly lastNews = new Map<string, string>();
-  private clusters: ClusterList = { clusters: [], problem: null };
+  private clusters: Pick<ClusterList, 'clusters' | 'problem'> = { clusters: [], problem: null };
 
   constructor(
     private readonly home: string,

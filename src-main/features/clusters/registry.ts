@@ -55,7 +55,8 @@ export class ClusterRegistry {
   }
 
   list(): ClusterList {
-    return { clusters: [...this.clusters.values()].map((cluster) => cluster.summary()), problem: this.problem };
+    const clusters = [...this.clusters.values()].map((cluster) => cluster.summary());
+    return { clusters, problem: this.problem, canRunLocally: process.platform !== 'win32' };
   }
 
   find(id: string): Cluster | undefined {

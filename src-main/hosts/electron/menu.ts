@@ -7,7 +7,7 @@ const SEPARATOR: Item = { type: 'separator' };
 export function installMenu(window: BrowserWindow, logFile: string): void {
   const itemsIn = (menu: Command['menu']): Item[] =>
     commandList
-      .filter(([, command]) => command.menu === menu)
+      .filter(([id, command]) => command.menu === menu && (id !== 'example' || process.platform !== 'win32'))
       .map(([id, { label, key }]) => ({
         id,
         label,

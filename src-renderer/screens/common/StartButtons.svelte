@@ -1,6 +1,6 @@
 <script lang="ts">
   import Send from '@lucide/svelte/icons/send';
-  import type { ClusterView } from '../../state/clusters.svelte';
+  import { clusters, type ClusterView } from '../../state/clusters.svelte';
   import { example } from '../../state/example.svelte';
   import { preferences } from '../../state/preferences.svelte';
   import Button from '../../ui/Button.svelte';
@@ -11,4 +11,6 @@
 <Button kind="primary" icon={Send} onclick={() => preferences.go({ cluster: cluster.id, screen: 'submit' })}>
   Submit a job or a sweep
 </Button>
-{#if !cluster.ssh}<Button busy={example.starting} onclick={() => example.run()}>Run an example here</Button>{/if}
+{#if !cluster.ssh && clusters.canRunLocally}
+  <Button busy={example.starting} onclick={() => example.run()}>Run an example here</Button>
+{/if}

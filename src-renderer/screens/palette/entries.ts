@@ -36,7 +36,7 @@ function entriesOn(cluster: ClusterView): Action[] {
 /** The screen's own actions come first. Of two with one name, the one with a shortcut stays. */
 export function gatherEntries(): Action[] {
   const commands = commandList
-    .filter(([name]) => name !== 'palette')
+    .filter(([name]) => name !== 'palette' && (name !== 'example' || clusters.canRunLocally))
     .map(([name, { label, key }]) => ({ label, detail: key && shortcutFor(key), run: () => runCommand(name) }));
   const isCommand = ({ label, detail }: Action): boolean =>
     commands.some((command) => command.label.replace('…', '') === label && (!detail || detail === 'Theme'));

@@ -4,23 +4,23 @@
   import Server from '@lucide/svelte/icons/server';
   import logo from '../../../assets/icon.svg';
   import { clusterEditor } from '../../state/cluster-editor.svelte';
+  import { clusters } from '../../state/clusters.svelte';
   import { example } from '../../state/example.svelte';
 
   const id = $props.id();
-  const choices = [
-    {
-      title: 'Add a cluster',
-      text: 'Sign in to Slurm, OAR or a few plain machines over SSH, as you would in a terminal. No admin is needed.',
-      icon: Server,
-      choose: () => clusterEditor.add(),
-    },
-    {
-      title: 'Run an example here',
-      text: 'Six short runs estimate π on this computer. Watch them queue, read their output and see their CPU curves.',
-      icon: Laptop,
-      choose: () => example.run(),
-    },
-  ];
+  const addCluster = {
+    title: 'Add a cluster',
+    text: 'Sign in to Slurm, OAR or a few plain machines over SSH, as you would in a terminal. No admin is needed.',
+    icon: Server,
+    choose: () => clusterEditor.add(),
+  };
+  const runExample = {
+    title: 'Run an example here',
+    text: 'Six short runs estimate π on this computer. Watch them queue, read their output and see their CPU curves.',
+    icon: Laptop,
+    choose: () => example.run(),
+  };
+  const choices = $derived(clusters.canRunLocally ? [addCluster, runExample] : [addCluster]);
 </script>
 
 <div class="welcome column">
@@ -62,7 +62,8 @@
   }
   .choices {
     display: grid;
-    grid-template-columns: repeat(2, minmax(0, 290px));
+    grid-auto-columns: minmax(0, 290px);
+    grid-auto-flow: column;
     gap: 16px;
     margin-top: 32px;
   }
