@@ -6,6 +6,9 @@ directories:
   output: release
   buildResources: assets/icons
 publish: null
+# A deb is refused without this key, though it may be empty. The release workflow gives the repository's address.
+extraMetadata:
+  homepage: ''
 
 files:
   - dist
@@ -19,6 +22,7 @@ npmRebuild: false
 asarUnpack:
   - node_modules/@duckdb/node-bindings-*/**
   - node_modules/@lydell/**
+  - node_modules/ssh2/util/pagent.exe
 afterPack: scripts/check-package.js
 extraResources:
   - LICENSE
@@ -46,10 +50,17 @@ linux:
   maintainer: The Jobdeck contributors
   vendor: The Jobdeck contributors
   syncDesktopName: true
+  extraFiles:
+    - from: assets/start.sh
+      to: start.sh
   desktop:
     entry:
       GenericName: Cluster client
       Keywords: Slurm;OAR;HPC;SSH;GPU;sweep;
+
+# By default its menu entry would turn the sandbox off on every system.
+appImage:
+  executableArgs: []
 
 mac:
   target:

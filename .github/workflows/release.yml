@@ -31,7 +31,6 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      # A deb must name a home page.
       - run: npm run package -- ${{ matrix.options }} "-c.extraMetadata.homepage=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
 
       - name: Try the deb, the AppImage and the tar.gz

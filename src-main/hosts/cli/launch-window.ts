@@ -3,9 +3,11 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { WINDOW_OPENED } from '../electron/channels';
-import { print } from './output';
+import { note, print } from './output';
 
 const DOWNLOAD_PATIENCE_MS = 300_000;
+/** What Chromium aborts with where it may not make user namespaces, as on Ubuntu from 24.04. */
+const SANDBOX_DENIED = /SUID sandbox helper|No usable sandbox|Failed to move to new namespace|FATAL.*credentials\.cc/;
 
 export function hasDisplay(): boolean {
   return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
@@ -15,7 +17,11 @@ export function hasDisplay(): boolean {
 async function findElectron(packageFolder: string): Promise<string | null> {
   try {
     const options = { cwd: packageFolder, timeout: DOWNLOAD_PATIENCE_MS };
-    const { stdout } = await promisify(execFile)(process.execPath, ['--print', "require('electron')"], options);
+    const asking = promisify(execFile)(process.execPath, ['--print', "require('electron')"], options);
+    asking.child.stdout?.once('data', (text: string) => {
+      if (text.startsWith('Downloading')) note('Downloading Electron, which is needed once and may take some minutes…');
+    });
+    const { stdout } = await asking;
     const program = stdout.trim().split('\n').at(-1) ?? '';
     return existsSync(program) ? program : null;
   } catch {
@@ -31,6 +37,7 @@ export async function launchWindow(packageFolder: string): Promise<string | null
 
   // Chromium refuses to run as root with its sandbox on.
   const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+  if (flags.length > 0) note('As root, the window runs without its sandbox.');
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
   const child = spawn(electron, [...flags, packageFolder], { env, stdio: ['ignore', 'pipe', 'pipe'] });
   const seen = { opened: false, errors: '' };
@@ -44,6 +51,8 @@ export async function launchWindow(packageFolder: string): Promise<string | null
 
   const [status] = (await once(child, 'exit').catch(() => [1])) as [number | null];
   if (seen.opened || status === 0 || child.killed) return null;
+  if (SANDBOX_DENIED.test(seen.errors))
+    return "This system does not allow the window's sandbox (on Ubuntu, Jobdeck's deb package sets it up)";
   const lines = seen.errors.trim().split('\n');
   const cause = (lines.find((line) => /FATAL|display|shared librar/i.test(line)) ?? lines.at(-1))?.replace(
     /^\[.*?\] */,

@@ -18,7 +18,10 @@ import { installMenu } from './menu';
 import { openTray } from './tray';
 import { APP_URL, openWindow, registerScheme, serveRenderer } from './window';
 import { WindowBounds } from './window-bounds';
+import { isSandboxDenied, serveToBrowser } from './without-sandbox';
 
+/** As `appId` in electron-builder.yml, which the installer gives to the Start menu's shortcut. */
+const APP_ID = 'app.jobdeck.desktop';
 const SHUT_DOWN_PATIENCE_MS = 5000;
 
 /** `ownWrites` resolves once this process has saved what it has to. */
@@ -59,6 +62,8 @@ function handle(channel: string, handler: (...args: unknown[]) => unknown): void
 async function run(): Promise<void> {
   const [log, saved] = [new LogFile(dataFolder()), new WindowBounds()];
   const core = startCore(log, () => saved.settled());
+  powerMonitor.on('resume', () => void core.call('wake', {}));
+  if (isSandboxDenied()) return serveToBrowser(core);
   serveRenderer();
   const window = openWindow(await saved.read());
   saved.follow(window);
@@ -71,7 +76,6 @@ async function run(): Promise<void> {
   handle(CALL_CHANNEL, (name, input) => core.call(String(name), input));
   handle(PICK_CHANNEL, (what) => pickLocal(window, what));
   handle(TRAY_CHANNEL, openTray(window));
-  powerMonitor.on('resume', () => void core.call('wake', {}));
   app.on('second-instance', () => {
     if (window.isMinimized()) window.restore();
     window.focus();
@@ -79,6 +83,8 @@ async function run(): Promise<void> {
 }
 
 app.setPath('userData', join(dataFolder(), 'electron'));
+// Windows shows notifications only under an id that it knows. A checkout has no shortcut, so there it is the program.
+if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath);
 app.on('window-all-closed', () => app.quit());
 registerScheme();
 if (app.requestSingleInstanceLock()) void app.whenReady().then(run);

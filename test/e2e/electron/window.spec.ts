@@ -1,3 +1,9 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { WebSocket } from 'ws';
+import { findElectron, isRoot } from '../../../scripts/tools.js';
+import { ROOT } from '../../support/paths';
 import { expect, test } from '../fixtures';
 
 test('the window has no Node, stays on the app, and checks what it is sent', async ({ deck }) => {
@@ -28,7 +34,36 @@ test('"jobdeck" opens the window, and not the browser', async ({ cli }) => {
   const { child, seen, done } = cli.start();
   await expect.poll(() => seen.stdout).toBe('Jobdeck is open.\n');
   child.kill();
-  expect(await done).toMatchObject({ status: 0, stderr: '' });
+  expect(await done).toMatchObject({
+    status: 0,
+    stderr: isRoot ? 'As root, the window runs without its sandbox.\n' : '',
+  });
+});
+
+test('from a launcher and with no sandbox, the browser gets the app, and jobs the login environment', async ({
+  cli,
+}) => {
+  test.skip(process.platform !== 'linux', 'only Linux denies the sandbox');
+  const opened = `${cli.home}/opened`;
+  writeFileSync(`${cli.home}/xdg-open`, '#!/bin/sh\ncp "$1" ~/part && mv ~/part ~/opened', { mode: 0o755 });
+  writeFileSync(`${cli.home}/.profile`, 'export FROM_LOGIN=yes');
+  const env = { ...cli.env, HOME: cli.home, SHELL: '/bin/sh', TERM: '', PATH: `${cli.home}:${process.env.PATH}` };
+  const child = spawn(findElectron(), ['--no-sandbox', '--sandbox-denied', ROOT], { env, stdio: 'ignore' });
+  const ended = once(child, 'exit');
+  try {
+    await expect.poll(() => existsSync(opened)).toBe(true);
+    const [url] = /http:[^"]+/.exec(readFileSync(opened, 'utf8'));
+    expect(await (await fetch(url)).text()).toContain('<title>Jobdeck');
+    const socket = new WebSocket(`${url.replace('http', 'ws')}socket`);
+    await once(socket, 'open');
+    const definition = { name: 'login', script: 'echo "$FROM_LOGIN" >~/seen' };
+    socket.send(JSON.stringify({ id: 1, name: 'submitSweep', input: { cluster: 'local', definition } }));
+    await expect.poll(() => existsSync(`${cli.home}/seen`) && readFileSync(`${cli.home}/seen`, 'utf8')).toBe('yes\n');
+    socket.close();
+  } finally {
+    child.kill();
+    await ended;
+  }
 });
 
 test('the window comes back where it was, and a second start opens no second one', async ({ deck, cli }) => {

@@ -1,7 +1,7 @@
 // The app as it is installed. JOBDECK_APP names its program; without that, it is packed here and moved out of the checkout.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium, expect, test, type Browser } from '@playwright/test';
@@ -80,7 +80,7 @@ test('it runs a sweep, opens a terminal and charts a telemetry file', async () =
   }
 });
 
-test('its fuses are set, and it has the licences', async () => {
+test('its fuses are set, and it has its launcher and the licences', async () => {
   test.skip(Boolean(process.env.JOBDECK_APP), 'an installer may wrap the program');
   expect(await getCurrentFuseWire(program)).toMatchObject({
     [FuseV1Options.RunAsNode]: FuseState.DISABLE,
@@ -88,6 +88,7 @@ test('its fuses are set, and it has the licences', async () => {
     [FuseV1Options.EnableNodeCliInspectArguments]: FuseState.DISABLE,
     [FuseV1Options.OnlyLoadAppFromAsar]: FuseState.ENABLE,
   });
+  expect(statSync(join(outside, 'app/start.sh')).mode & 0o100).toBe(0o100);
   const textOf = (name: string) => readFileSync(join(outside, 'app/resources', name), 'utf8');
   expect(textOf('LICENSE')).toMatch(/^MIT License/);
   for (const name of ['ssh2', 'svelte', 'chart.js', 'zod', '@duckdb/node-api', '@fontsource-variable/inter'])
