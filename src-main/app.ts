@@ -19,6 +19,7 @@ import { nodeHandlers } from './features/nodes/handlers';
 import { preemptionHandlers } from './features/preemption/handlers';
 import { preferenceHandlers } from './features/preferences/handlers';
 import { PreferenceStore } from './features/preferences/preference-store';
+import { foldersOf } from './features/sweeps/file-hooks';
 import { sweepHandlers } from './features/sweeps/handlers';
 import { hooksOf } from './features/sweeps/job-hooks';
 import { Results } from './features/sweeps/results/results';
@@ -75,7 +76,7 @@ export async function createApp({ home, resident, keychain, openLink = newLink }
     ...detailHandlers(clusters, sweeps, inspector),
     ...preemptionHandlers({ home, clusters, sweeps, inspector, histories }),
     ...telemetryHandlers({ home, clusters, jobs: jobTelemetry, loadings }),
-    ...fileHandlers(clusters, transfers),
+    ...fileHandlers(clusters, transfers, (cluster) => foldersOf(sweeps, cluster)),
     ...interactiveHandlers(interactive),
     ...preferenceHandlers(preferences),
   };

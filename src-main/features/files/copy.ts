@@ -16,6 +16,8 @@ export interface Piece {
   length: number;
 }
 
+export type Existing = Item['kind'] | 'read-only file';
+
 export interface Source {
   /** Everything at and below these paths, each folder before its content, and why the rest was left out. */
   walk(paths: string[]): Promise<{ items: Item[]; skipped: string[] }>;
@@ -28,7 +30,7 @@ export interface Sink {
   /** Why this side cannot take a path; null if it can. */
   objectionTo(path: string): string | null;
   /** What is already there under the names of these items. */
-  existing(items: Item[]): Promise<Map<Item, Item['kind']>>;
+  existing(items: Item[]): Promise<Map<Item, Existing>>;
   makeFolders(items: Item[]): Promise<void>;
   /** Takes pieces in order. */
   write(pieces: Piece[], bytes: Buffer): Promise<void>;

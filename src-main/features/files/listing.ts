@@ -1,7 +1,8 @@
 import { resolveFolder } from '../../platform/connection/files';
 import { quote } from '../../platform/connection/quote';
 import { commandFailure, runForText, type Shell } from '../../platform/connection/shell';
-import type { FileEntry, Folder } from '../../contract/files';
+import { baseName, parentPath, type FileEntry, type Folder } from '../../contract/files';
+import { lookUp } from './look-up';
 
 export interface FoundEntry extends FileEntry {
   mode: number;
@@ -53,8 +54,17 @@ export function parseEntries(output: string): FoundEntry[] {
   });
 }
 
-export async function listFolder(shell: Shell, given: string, typed: boolean): Promise<Folder> {
-  const wanted = typed ? await resolveFolder(shell, given.trim() || '~') : given;
+async function listTyped(shell: Shell, typed: string): Promise<Folder> {
+  // A pasted path may hold a `$` or end in a space.
+  let [place] = typed.startsWith('/') ? await lookUp(shell, [typed]) : [];
+  if (!place?.kind) [place] = await lookUp(shell, [await resolveFolder(shell, typed.trim() || '~')]);
+  const { path = typed, kind = null } = place ?? {};
+  if (kind === null || kind === 'folder') return listFolder(shell, path, false);
+  return { ...(await listFolder(shell, parentPath(path), false)), file: baseName(path) };
+}
+
+export async function listFolder(shell: Shell, wanted: string, typed: boolean): Promise<Folder> {
+  if (typed) return listTyped(shell, wanted);
   const script = `folder=${quote(wanted)}
 [ -d "$folder" ] || { echo 'there is no such folder' >&2; exit 1; }
 [ -r "$folder" ] && cd "$folder" 2>/dev/null || { echo 'you may not read it' >&2; exit 1; }

@@ -9,14 +9,14 @@ import {
   open,
   readdir,
   realpath,
-  rename,
   rm,
   stat,
 } from 'node:fs/promises';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { failure } from '../../contract/common';
-import { isLastPiece, type Item, type Piece, type Sink, type Source } from './copy';
+import { renameWithRetries } from '../../platform/storage/rename';
 import { modeOf } from './local-mode';
+import { isLastPiece, type Existing, type Item, type Piece, type Sink, type Source } from './copy';
 
 /** Files on this computer, to be uploaded. */
 export class LocalSource implements Source {
@@ -83,14 +83,22 @@ export class LocalSink implements Sink {
 
   constructor(private readonly folder: string) {}
 
-  async existing(items: Item[]): Promise<Map<Item, Item['kind']>> {
+  async existing(items: Item[]): Promise<Map<Item, Existing>> {
     if (!(await stat(this.folder).catch(() => null))?.isDirectory())
       throw failure(`There is no folder ${this.folder}.`);
-    const found = new Map<Item, Item['kind']>();
+    const found = new Map<Item, Existing>();
     for (const item of items) {
       const path = join(this.folder, item.path);
       const info = await stat(path).catch(() => lstat(path).catch(() => null));
-      if (info) found.set(item, info.isDirectory() ? 'folder' : 'file');
+      if (!info) continue;
+      // Root may write to anything, so there the mode decides.
+      const isReadOnly =
+        !(info.mode & 0o222) ||
+        (await access(path, constants.W_OK).then(
+          () => false,
+          () => info.isFile(),
+        ));
+      found.set(item, info.isDirectory() ? 'folder' : isReadOnly ? 'read-only file' : 'file');
     }
     return found;
   }
@@ -111,7 +119,7 @@ export class LocalSink implements Sink {
       start += piece.length;
       if (!isLastPiece(piece)) continue;
       if (replaced) await chmod(this.unfinished, replaced.mode & 0o777);
-      await rename(this.unfinished, target);
+      await renameWithRetries(this.unfinished, target);
     }
   }
 

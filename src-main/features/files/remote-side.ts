@@ -3,8 +3,9 @@ import { quote, words } from '../../platform/connection/quote';
 import { commandFailure, runForBytes, runForText, type Shell } from '../../platform/connection/shell';
 import { baseName, childPath, parentPath } from '../../contract/files';
 import { failure } from '../../contract/common';
-import { BLOCK_BYTES, isLastPiece, type Item, type Piece, type Sink, type Source } from './copy';
+import { BLOCK_BYTES, isLastPiece, type Existing, type Item, type Piece, type Sink, type Source } from './copy';
 import { findScript, parseEntries, type FoundEntry } from './listing';
+import { READ_ONLY_FUNCTION } from './look-up';
 
 const SLOW_SECONDS = 300;
 const CLEAN_UP = { everyMs: 3000, tries: 1200 };
@@ -101,15 +102,18 @@ export class RemoteSink implements Sink {
     return null;
   }
 
-  async existing(items: Item[]): Promise<Map<Item, Item['kind']>> {
-    const look =
-      'look() { if [ -d "$1" ]; then echo folder; elif [ -e "$1" ] || [ -L "$1" ]; then echo file; else echo; fi; }';
+  async existing(items: Item[]): Promise<Map<Item, Existing>> {
+    const look = `${READ_ONLY_FUNCTION}
+look() {
+  if [ -d "$1" ]; then echo folder; elif read_only "$1"; then echo read-only file
+  elif [ -e "$1" ] || [ -L "$1" ]; then echo file; else echo; fi
+}`;
     const output = await this.run('Looking for files of the same names', [
       look,
       ...items.map(({ path }) => `look ${this.at(path)}`),
     ]);
     const kinds = output.split('\n');
-    return new Map(items.flatMap((item, index) => (kinds[index] ? [[item, kinds[index] as Item['kind']]] : [])));
+    return new Map(items.flatMap((item, index) => (kinds[index] ? [[item, kinds[index] as Existing]] : [])));
   }
 
   async makeFolders(items: Item[]): Promise<void> {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Shell } from '../../platform/connection/shell';
 import type { Emit } from '../../contract/api/calls';
 import type { Transfer, TransferStart } from '../../contract/files';
-import { failure, plural, toProblem } from '../../contract/common';
+import { failure, groupBy, inputError, plural, toProblem } from '../../contract/common';
 import { copy, type Sink, type Source } from './copy';
 import { LocalSink, LocalSource } from './local-side';
 import { RemoteSink, RemoteSource } from './remote-side';
@@ -11,6 +11,7 @@ const NAMES_SHOWN = 10;
 
 export interface TransferRequest extends Pick<Transfer, 'cluster' | 'direction' | 'to'> {
   sources: string[];
+  name?: string | undefined;
   existing: 'ask' | 'replace' | 'skip';
 }
 
@@ -30,29 +31,45 @@ export class Transfers {
     request: TransferRequest,
     chosen?: { source: Source; label: string },
   ): Promise<TransferStart> {
-    const { cluster, direction, sources, to, existing } = request;
+    const { cluster, direction, sources, to, name, existing } = request;
     const [source, sink]: [Source, Sink] =
       direction === 'download'
         ? [chosen?.source ?? new RemoteSource(shell), new LocalSink(to)]
         : [new LocalSource(), new RemoteSink(shell, to)];
-    const { items: found, skipped } = await source.walk(sources);
+    const { items: walked, skipped } = await source.walk([...new Set(sources)]);
+    const found =
+      name === undefined ? walked : walked.map((item) => ({ ...item, path: item.path.replace(/^[^/]+/, () => name) }));
+    const [twin] =
+      [...groupBy(found, ({ path }) => path)].find(([, same]) =>
+        same.some(({ source }) => source !== same[0].source),
+      ) ?? [];
+    if (twin !== undefined) throw inputError(`Nothing was copied: two of them are called ${twin}.`);
     const allowed = found.filter(({ path }) => {
       const objection = sink.objectionTo(path);
       if (objection !== null) skipped.push(`${path}: ${objection}`);
       return objection === null;
     });
     const present = [...(await sink.existing(allowed))];
-    const [clash] = present.find(([item, kind]) => item.kind !== kind) ?? [];
+    const [clash] = present.find(([item, kind]) => (item.kind === 'folder') !== (kind === 'folder')) ?? [];
     if (clash) {
       const message = `Nothing was copied: ${clash.path} is a ${clash.kind}, and ${to} has a ${clash.kind === 'file' ? 'folder' : 'file'} of that name.`;
       throw failure(message, { hint: 'Rename one of the two, or choose another folder.' });
     }
-    const conflicts = new Set(present.flatMap(([item, kind]) => (kind === 'file' ? item : [])));
+    const conflicts = new Set(present.flatMap(([item, kind]) => (kind === 'folder' ? [] : item)));
     if (conflicts.size > 0 && existing === 'ask') {
       return { conflicts: [...conflicts].slice(0, NAMES_SHOWN).map(({ path }) => path), conflictCount: conflicts.size };
     }
 
-    const items = existing === 'skip' ? allowed.filter((item) => !conflicts.has(item)) : allowed;
+    const readOnly = present.flatMap(([item, kind]) => (kind === 'read-only file' ? item : []));
+    const kept = existing === 'skip' ? conflicts : new Set(readOnly);
+    const items = allowed.filter((item) => !kept.has(item));
+    if (existing === 'replace' && readOnly[0]) {
+      if (items.length === 0)
+        throw failure(`Nothing was copied: ${readOnly[0].path} in ${to} is read-only.`, {
+          hint: 'Make it writable, or delete it first.',
+        });
+      for (const { path } of readOnly) skipped.push(`${path}: the file that it would replace is read-only`);
+    }
     const transfer: Transfer = {
       id: randomUUID(),
       cluster,

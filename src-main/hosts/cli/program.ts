@@ -7,6 +7,7 @@ import { addAppCommands } from './app-commands';
 import { addClusterCommands } from './cluster-commands';
 import { addDatasetCommand } from './dataset-command';
 import { addEditCommand } from './edit-command';
+import { addFileCommands } from './file-commands';
 import { addHistoryCommands } from './history-commands';
 import { addInspectCommands } from './inspect-commands';
 import { addInteractiveCommands } from './interactive-commands';
@@ -39,6 +40,7 @@ const COMMAND_GROUPS = [
   addTelemetryCommand,
   addDatasetCommand,
   addSweepCommands,
+  addFileCommands,
   addAccessCommands,
   addInteractiveCommands,
 ];

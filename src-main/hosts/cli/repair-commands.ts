@@ -1,5 +1,4 @@
 import { clusterCommand } from './command';
-import { createInterface } from 'node:readline/promises';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { formatBytes, inputError, plural } from '../../contract/common';
 import {
@@ -16,7 +15,7 @@ import { withSession, type Session } from './session';
 import { resumably } from './submitting';
 import { showSweep } from './sweep-output';
 import { connectFor, sweepCommand, withSweepFile } from './sweep-session';
-import { choose } from './terminal-prompts';
+import { choose, confirm } from './terminal-prompts';
 
 interface RetryOptions {
   runs?: number[];
@@ -89,13 +88,6 @@ async function extendSearch(session: Session, id: string, runs: number): Promise
   const sweep = await resumably(session, id, () => session.api.extendSearch({ sweep: id, runs }));
   warn(sweep.notices);
   showSweep(session, sweep);
-}
-
-async function confirm(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) throw inputError(`${question} There is no terminal to ask on.`, { hint: 'Add --yes.' });
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`${question} [y/N] `).finally(() => terminal.close());
-  return /^y(es)?$/i.test(answer.trim());
 }
 
 async function remove(session: Session, id: string, { yes = false, keepFolder = false }): Promise<void> {

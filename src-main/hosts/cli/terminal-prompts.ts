@@ -57,6 +57,13 @@ export function noTerminalError(question: Question): JobdeckError {
   return instead ? inputError(message, { hint: instead }) : new JobdeckError('sign-in', message, { hint });
 }
 
+/** `instead` says how to answer without a terminal. */
+export async function confirm(question: string, instead = 'Add --yes.'): Promise<boolean> {
+  if (!process.stdin.isTTY) throw inputError(`${question} There is no terminal to ask on.`, { hint: instead });
+  const answer = await readLine(`${question} [y/N]`, true, new AbortController().signal);
+  return /^y(es)?$/i.test(answer?.trim() ?? '');
+}
+
 /** Gives the letter of the chosen answer. `instead` says how to answer without a terminal. */
 export async function choose(question: string, answers: Record<string, string>, instead: string): Promise<string> {
   if (!process.stdin.isTTY) throw inputError(question, { hint: instead });

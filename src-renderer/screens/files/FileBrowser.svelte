@@ -8,6 +8,7 @@
   import Link from '@lucide/svelte/icons/link';
   import RefreshCw from '@lucide/svelte/icons/refresh-cw';
   import SearchX from '@lucide/svelte/icons/search-x';
+  import type { Snippet } from 'svelte';
   import { childPath, parentPath, type FileEntry } from '$contract/files';
   import { formatBytes, isLinkProblem } from '$contract/common';
   import Button from '../../ui/Button.svelte';
@@ -26,8 +27,10 @@
     multiple?: boolean;
     /** Set where the screen's header already says why the link is down. */
     hidesLinkProblem?: boolean;
+    /** More buttons for the toolbar. */
+    actions?: Snippet;
   }
-  const { view, multiple = true, hidesLinkProblem = false }: Props = $props();
+  const { view, multiple = true, hidesLinkProblem = false, actions }: Props = $props();
 
   const columns: Column<FileEntry>[] = [
     { key: 'name', label: 'Name', width: 180, grow: 1, value: ({ name }) => name },
@@ -50,7 +53,8 @@
   function goToTyped(event: KeyboardEvent): void {
     if (event.key !== 'Enter') return;
     event.preventDefault();
-    void view.open(typed, typed !== path);
+    // The field goes back to the folder after a file's path, also if that folder was open already.
+    void view.open(typed, typed !== path).then((opened) => opened && (typed = path));
   }
 
   function enter({ kind, name }: FileEntry): void {
@@ -65,6 +69,7 @@
     <input class="code" aria-label="Path" spellcheck="false" bind:value={typed} onkeydown={goToTyped} />
   </div>
   <SearchBox label="Filter names" bind:value={view.filter} />
+  {@render actions?.()}
   <Button
     kind="ghost"
     icon={FolderPlus}

@@ -1,9 +1,11 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { TextFile } from '$contract/files';
-  import { toProblem, type Problem } from '$contract/common';
+  import type { Folder, TextFile } from '$contract/files';
+  import { isLinkProblem, toProblem, type Problem } from '$contract/common';
   import { api } from '../../state/core';
+  import { repeat } from '../../state/repeat';
   import Button from '../../ui/Button.svelte';
+  import EmptyState from '../../ui/EmptyState.svelte';
   import Notice from '../../ui/Notice.svelte';
   import ScriptEditor from '../../ui/ScriptEditor.svelte';
   import { editKey, unsavedEdits as edits } from './unsaved-edits';
@@ -11,27 +13,48 @@
   interface Props {
     cluster: string;
     path: string;
-    file: TextFile;
+    /** Each new listing of the folder has the file read again. */
+    listing: Folder | null;
     onsaved: () => void;
   }
-  const { cluster, path, file, onsaved }: Props = $props();
+  const { cluster, path, listing, onsaved }: Props = $props();
 
+  const RETRY_MS = 2000;
   const key = untrack(() => editKey(cluster, path));
-  let saved = $state.raw(untrack(() => file));
+  /** The file as last read or written, or why it could not be read. */
+  let latest = $state.raw<TextFile | Problem | null>(null);
   let problem = $state.raw<Problem | null>(null);
   let busy = $state(false);
+  const edit = $derived(edits.get(key));
+  const current = $derived(latest && 'stamp' in latest ? latest : null);
+  /** What the text in view builds on. */
+  const saved = $derived(edit?.file ?? current);
+  const isOutdated = $derived(
+    !!edit && (problem?.field === 'stamp' || (!!current && current.stamp !== edit.file.stamp)),
+  );
   // The editor knows one kind of line end, so the file's own is put back on saving.
-  const lineEnds = $derived([...new Set(saved.text.match(/\r\n?|\n/g))]);
-  const savedText = $derived(saved.text.replace(/\r\n?/g, '\n'));
+  const lineEnds = $derived([...new Set(saved?.text.match(/\r\n?|\n/g))]);
+  const savedText = $derived(saved?.text.replace(/\r\n?/g, '\n') ?? '');
   const readOnlyReason = $derived(
-    saved.readOnlyReason ??
+    saved?.readOnlyReason ??
       (lineEnds.length > 1 ? 'It mixes kinds of line ends, which saving here would change.' : null),
   );
-  const edit = $derived(edits.get(key));
+
+  $effect(() => {
+    void listing;
+    return repeat(async (signal) => {
+      const before = latest;
+      const read = await api.readFile({ cluster, path }).catch(toProblem);
+      const isOffline = 'kind' in read && isLinkProblem(read);
+      // A save that came in between knows better.
+      if (!signal.aborted && !busy && latest === before && !(isOffline && current)) latest = read;
+      return isOffline ? RETRY_MS : null;
+    });
+  });
 
   function onEdit(text: string): void {
     if (text === savedText) edits.delete(key);
-    else edits.set(key, { cluster, path, file: saved, text });
+    else if (saved) edits.set(key, { cluster, path, file: saved, text });
   }
 
   async function attempt(work: () => Promise<void>): Promise<void> {
@@ -42,11 +65,12 @@
 
   async function save(overwrites: boolean): Promise<void> {
     if (!edit) return;
+    const [{ file }, before] = [edit, savedText];
     const text = edit.text.replaceAll('\n', lineEnds[0] ?? '\n');
-    const stamp = await api.writeFile({ cluster, path, text, stamp: overwrites ? null : saved.stamp });
+    const stamp = await api.writeFile({ cluster, path, text, stamp: overwrites ? null : file.stamp });
     // Whatever was typed meanwhile now builds on what was just saved.
-    const typed = edits.get(key)?.text ?? savedText;
-    saved = { ...saved, text, stamp };
+    const typed = edits.get(key)?.text ?? before;
+    latest = { ...file, text, stamp };
     edits.delete(key);
     onEdit(typed);
     onsaved();
@@ -54,7 +78,7 @@
 
   async function reload(): Promise<void> {
     edits.delete(key);
-    saved = await api.readFile({ cluster, path });
+    latest = await api.readFile({ cluster, path }).catch(toProblem);
   }
 
   function saveOnShortcut(event: KeyboardEvent): void {
@@ -66,14 +90,18 @@
 
 <svelte:window onkeydown={saveOnShortcut} />
 
-{#if problem?.field === 'stamp'}
-  <Notice banner tone="waiting" {problem}>
+{#if latest && 'kind' in latest}<Notice banner problem={latest} />{/if}
+{#if isOutdated}
+  <Notice banner tone="waiting" problem={{ message: `${path} has changed since you opened it.` }}>
     <Button onclick={() => attempt(() => save(true))}>Overwrite it</Button>
   </Notice>
-{:else if problem}
+{/if}
+{#if problem && problem.field !== 'stamp'}
   <Notice banner {problem} />
 {/if}
-{#if readOnlyReason}
+{#if !saved}
+  {#if !latest}<EmptyState title="Reading the file…" />{/if}
+{:else if readOnlyReason}
   <Notice banner tone="waiting" problem={{ message: readOnlyReason }} />
   <ScriptEditor label="Text of the file" value={savedText} readonly />
 {:else}

@@ -1,7 +1,11 @@
 <script lang="ts">
   import ChartLine from '@lucide/svelte/icons/chart-line';
   import Download from '@lucide/svelte/icons/download';
+  import FilePlus from '@lucide/svelte/icons/file-plus';
+  import FolderInput from '@lucide/svelte/icons/folder-input';
   import FolderUp from '@lucide/svelte/icons/folder-up';
+  import Pencil from '@lucide/svelte/icons/pencil';
+  import Trash2 from '@lucide/svelte/icons/trash-2';
   import Upload from '@lucide/svelte/icons/upload';
   import { untrack } from 'svelte';
   import type { CallInput } from '$contract/api/calls';
@@ -17,22 +21,26 @@
   import DetailPane from '../../ui/DetailPane.svelte';
   import Dialog from '../../ui/Dialog.svelte';
   import Notice from '../../ui/Notice.svelte';
-  import Loaded from '../common/Loaded.svelte';
   import ScreenHeader from '../common/ScreenHeader.svelte';
+  import DeleteFilesDialog from './DeleteFilesDialog.svelte';
   import FileBrowser from './FileBrowser.svelte';
   import FileEditor from './FileEditor.svelte';
   import { FolderView } from './folder-view.svelte';
   import { lastFolders } from './last-folders';
+  import MoveDialog from './MoveDialog.svelte';
+  import NewFileDialog from './NewFileDialog.svelte';
   import TransferList from './TransferList.svelte';
-  import { editKey, unsavedEdits } from './unsaved-edits';
+  import { unsavedEdits } from './unsaved-edits';
 
   type Request = CallInput<'startTransfer'>;
+  type Change = 'create' | 'rename' | 'move' | 'delete';
   const { cluster }: { cluster: ClusterView } = $props();
 
   const id = untrack(() => cluster.id);
   const view = new FolderView(id);
   let starting = $state<string | null>(null);
   let asking = $state.raw<{ request: Request; conflicts: string[]; conflictCount: number } | null>(null);
+  let changing = $state.raw<{ change: Change; paths: string[] } | null>(null);
   const online = $derived(cluster.link.state === 'online');
   /** An unsaved file that was opened from the notice, wherever it is or was. */
   let resumed = $state<string[]>([]);
@@ -60,6 +68,23 @@
   function show(paths: string[]): void {
     view.selection.set([]);
     resumed = paths;
+  }
+
+  function allows(change: Change): boolean {
+    const { length } = view.selected;
+    return online && (change === 'create' ? !!view.folder : change === 'rename' ? length === 1 : length > 0);
+  }
+
+  function begin(change: Change): void {
+    if (!allows(change)) return;
+    resumed = [];
+    changing = { change, paths: view.selected.map(({ path }) => path) };
+  }
+
+  function onkeydown({ key, metaKey, target }: KeyboardEvent): void {
+    if (changing || !(target instanceof Element && target.closest('[role=grid]'))) return;
+    if (key === 'F2') begin('rename');
+    else if (key === 'Delete' || (key === 'Backspace' && metaKey)) begin('delete');
   }
 
   async function start(request: Request): Promise<void> {
@@ -126,22 +151,42 @@
     <Button onclick={() => show([path])}>Show them</Button>
   </Notice>
 {/each}
-<div class="split">
-  <FileBrowser {view} hidesLinkProblem />
+<div class="split" role="presentation" {onkeydown}>
+  <FileBrowser {view} hidesLinkProblem>
+    {#snippet actions()}
+      <Button kind="ghost" icon={Pencil} label="Rename…" disabled={!allows('rename')} onclick={() => begin('rename')} />
+      <Button kind="ghost" icon={FolderInput} label="Move…" disabled={!allows('move')} onclick={() => begin('move')} />
+      <Button kind="ghost" icon={Trash2} label="Delete…" disabled={!allows('delete')} onclick={() => begin('delete')} />
+      <Button
+        kind="ghost"
+        icon={FilePlus}
+        label="New file"
+        disabled={!allows('create')}
+        onclick={() => begin('create')}
+      />
+    {/snippet}
+  </FileBrowser>
   {#each opened as path (path)}
     {const name = $derived(baseName(path))}
     <DetailPane label="File {name}" tabs={['Text']} onclose={() => show([])}>
       {#snippet heading()}<h2 class="clip">{name}</h2>{/snippet}
-      <Loaded
-        title="Reading the file…"
-        load={async () => unsavedEdits.get(editKey(id, path))?.file ?? api.readFile({ cluster: id, path })}
-      >
-        {#snippet children(file)}<FileEditor cluster={id} {path} {file} onsaved={() => view.refresh()} />{/snippet}
-      </Loaded>
+      <FileEditor cluster={id} {path} listing={view.folder} onsaved={() => view.refresh()} />
     </DetailPane>
   {/each}
 </div>
 <TransferList transfers={transfers.on(id)} />
+
+{#each changing ? [changing] : [] as dialog (dialog)}
+  {const { change, paths } = dialog}
+  {const onclose = () => changing === dialog && (changing = null)}
+  {#if change === 'create'}
+    <NewFileDialog {view} {onclose} />
+  {:else if change === 'delete'}
+    <DeleteFilesDialog {view} {paths} {onclose} />
+  {:else}
+    <MoveDialog {view} {paths} renames={change === 'rename'} {onclose} />
+  {/if}
+{/each}
 
 {#each asking ? [asking] : [] as { request, conflicts, conflictCount } (request)}
   <Dialog

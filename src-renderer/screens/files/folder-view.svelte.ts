@@ -35,7 +35,13 @@ export class FolderView {
       this.filter = '';
     }
     this.folder = outcome;
+    if (outcome.file !== undefined) this.select(outcome.file);
     return true;
+  }
+
+  select(name: string): void {
+    this.filter = '';
+    this.selection.only(name);
   }
 
   refresh(): Promise<boolean> {

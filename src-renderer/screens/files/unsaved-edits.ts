@@ -1,5 +1,5 @@
 import { SvelteMap } from 'svelte/reactivity';
-import type { TextFile } from '$contract/files';
+import type { Move, TextFile } from '$contract/files';
 
 export interface Edit {
   cluster: string;
@@ -13,6 +13,17 @@ export interface Edit {
 export const unsavedEdits = new SvelteMap<string, Edit>();
 
 export const editKey = (cluster: string, path: string): string => `${cluster}:${path}`;
+
+/** Edits follow their files, unless that would displace other edits. */
+export function moveEdits(cluster: string, { from, to }: Move): void {
+  for (const [key, edit] of [...unsavedEdits]) {
+    if (edit.cluster !== cluster || !`${edit.path}/`.startsWith(`${from}/`)) continue;
+    const path = to + edit.path.slice(from.length);
+    if (unsavedEdits.has(editKey(cluster, path))) continue;
+    unsavedEdits.delete(key);
+    unsavedEdits.set(editKey(cluster, path), { ...edit, path });
+  }
+}
 
 window.addEventListener('beforeunload', (event) => {
   if (unsavedEdits.size > 0) event.preventDefault();
