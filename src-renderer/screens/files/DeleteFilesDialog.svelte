@@ -17,8 +17,9 @@
 
   async function remove(): Promise<void> {
     // A toast, since the dialog may have been closed by then.
-    const changes = await api.deletePaths({ cluster: view.cluster, paths }).catch(toasts.report);
-    await showChanges(view, 'Deleted', changes);
+    await api
+      .deletePaths({ cluster: view.cluster, paths })
+      .then((changes) => showChanges(view, 'Deleted', changes), toasts.report);
   }
 </script>
 

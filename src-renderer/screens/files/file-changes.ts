@@ -12,10 +12,8 @@ export function pathFor(folder: string, name: string): string {
 }
 
 /** Says how it went, and lists the folder again. What failed stays selected. */
-export async function showChanges(view: FolderView, verb: string, changes: Changes | void): Promise<void> {
+export async function showChanges(view: FolderView, verb: string, { done, failed }: Changes): Promise<void> {
   await view.refresh();
-  if (!changes) return;
-  const { done, failed } = changes;
   view.selection.set(failed.map(({ path }) => baseName(path)));
   if (failed.length === 0) return toasts.say(`${verb} ${plural(done.length, 'item')}.`);
   const reasons = failed.map(({ path, reason }) => `${baseName(path)}: ${reason}`);
