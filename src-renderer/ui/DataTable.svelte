@@ -4,7 +4,7 @@
   import { untrack, type Snippet } from 'svelte';
   import { offering } from './actions';
   import type { Selection } from './selection.svelte';
-  import type { Column, Sort } from './table';
+  import { columnWidths, type Column, type Sort } from './table';
 
   interface Props {
     label: string;
@@ -42,11 +42,13 @@
 
   const HEADER_HEIGHT = 31;
   const CHECK_WIDTH = 40;
+  const LINE_PADDING = 12;
   const SPARE_ROWS = 4;
   const id = $props.id();
   let viewport: HTMLElement;
   let scrollTop = $state(0);
   let height = $state(0);
+  let width = $state(0);
 
   const keys = $derived(rows.map(keyOf));
   const pageRows = $derived(Math.ceil(height / rowHeight));
@@ -63,10 +65,9 @@
   });
   const currentIndex = $derived(selection.current === null ? -1 : keys.indexOf(selection.current));
   const selectedCount = $derived(selection.keys.size && keys.filter((key) => selection.keys.has(key)).length);
-  const leastOf = ({ width, least = width }: Column<Row>): number => Math.min(width, least);
-  const tracks = $derived(
-    columns.map((column) => `minmax(${leastOf(column)}px, ${column.grow ? `${column.grow}fr` : `${column.width}px`})`),
-  );
+  const margins = $derived((multiple ? CHECK_WIDTH : LINE_PADDING) + LINE_PADDING);
+  // The width that it is told is rounded, and may be half a pixel too much.
+  const widths = $derived(columnWidths(columns, rows, width - margins - 1));
 
   function reveal(index: number): void {
     const top = index * rowHeight;
@@ -149,11 +150,12 @@
   aria-activedescendant={currentIndex >= first && currentIndex < first + visible.length
     ? `${id}-${currentIndex}`
     : undefined}
-  style:--tracks={[multiple ? `${CHECK_WIDTH}px` : '', ...tracks].join(' ')}
-  style:--width="{columns.reduce((sum, column) => sum + leastOf(column), CHECK_WIDTH + 12)}px"
+  style:--tracks={[multiple ? `${CHECK_WIDTH}px` : '', ...widths.map((pixels) => `${pixels}px`)].join(' ')}
+  style:--width="{widths.reduce((sum, pixels) => sum + pixels, margins)}px"
   style:--row-height="{rowHeight}px"
   bind:this={viewport}
   bind:clientHeight={height}
+  bind:clientWidth={width}
   onscroll={({ currentTarget }) => (scrollTop = currentTarget.scrollTop)}
   {onkeydown}
 >

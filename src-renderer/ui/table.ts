@@ -9,6 +9,8 @@ export interface Column<Row> {
   least?: number;
   /** Its share of the space that is left over. */
   grow?: number;
+  /** What its cell says, by which it is measured. One that grows is otherwise measured by its value. */
+  cellText?(row: Row): string;
   align?: 'right';
   /** What it is sorted by, never its display text. */
   value(row: Row): string | number | null;
@@ -50,8 +52,39 @@ export function matcher(filter: string): ((text: string) => boolean) | null {
 const CHARACTER_WIDTH = 7.2;
 const CELL_PADDING = 24;
 
+const ROWS_MEASURED = 200;
+
 /** A width in pixels that fits a heading and these texts, within reason. */
-export function widthFor(heading: string, texts: string[]): number {
-  const longest = texts.reduce((most, text) => Math.max(most, text.length), heading.length - 1);
-  return Math.min(200, Math.max(56, Math.ceil(CELL_PADDING + longest * CHARACTER_WIDTH)));
+export function widthFor(heading: string, texts: string[], most = 200): number {
+  const longest = texts.reduce((length, text) => Math.max(length, text.length), heading.length - 1);
+  return Math.min(most, Math.max(56, Math.ceil(CELL_PADDING + longest * CHARACTER_WIDTH)));
+}
+
+function neededWidth<Row>(column: Column<Row>, rows: readonly Row[]): number {
+  if (column.cellText)
+    return widthFor(
+      `${column.label} `,
+      rows.map((row) => column.cellText?.(row) ?? ''),
+      Infinity,
+    );
+  if (!column.grow) return column.width;
+  const texts = rows.map((row) => column.value(row)).filter((value) => typeof value === 'string');
+  return Math.max(column.width, widthFor('', texts, Infinity));
+}
+
+/** Each column gets what its cells need before any gets more. Where that is too much, the widest give way first. */
+export function columnWidths<Row>(columns: readonly Column<Row>[], rows: readonly Row[], space: number): number[] {
+  const measured = rows.slice(0, ROWS_MEASURED);
+  const sizes = columns.map((column) => {
+    const needed = neededWidth(column, measured);
+    return { needed, least: Math.min(needed, column.width, column.least ?? Infinity), grow: column.grow ?? 0 };
+  });
+  const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
+  const spare = space - sum(sizes.map(({ needed }) => needed));
+  const shares = sum(sizes.map(({ grow }) => grow)) || 1;
+  if (spare >= 0) return sizes.map(({ needed, grow }) => needed + Math.floor((spare * grow) / shares));
+  const cutTo = (most: number): number[] => sizes.map(({ needed, least }) => Math.max(least, Math.min(needed, most)));
+  let most = space;
+  while (most > 0 && sum(cutTo(most)) > space) most -= 1;
+  return cutTo(most);
 }

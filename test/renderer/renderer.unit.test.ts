@@ -7,14 +7,31 @@ import { ALL, setUpChart } from '../../src-renderer/screens/results/chart-choice
 import { withScaling } from '../../src-renderer/screens/results/chart-scaling';
 import { chartModel } from '../../src-renderer/screens/results/chart-model';
 import { displaySpans } from '../../src-renderer/screens/inspect/log-text';
-import { JOB_COLUMNS } from '../../src-renderer/screens/jobs/job-columns';
+import { columnsFor, JOB_COLUMNS, USUAL_COLUMNS } from '../../src-renderer/screens/jobs/job-columns';
 import { filteredRows, foldedRows, jobsOf, withTasks } from '../../src-renderer/screens/jobs/job-rows';
 import { definitionOf, draftOf, splitValues } from '../../src-renderer/screens/submit/draft';
 import { linesOf, panelsOf } from '../../src-renderer/screens/metrics/lines';
 import { jobNews } from '../../src-renderer/state/news';
 import { traySummary } from '../../src-renderer/state/tray-summary';
-import { sortRows } from '../../src-renderer/ui/table';
+import { columnWidths, sortRows } from '../../src-renderer/ui/table';
 import { rankTexts } from '../../src-renderer/ui/ordering';
+
+test('a long reason gets the room that other columns do not need, and gives way before them', () => {
+  const waiting = [makeJob({ id: '1', name: 'a', state: 'pending', reason: 'x'.repeat(45) })];
+  const columns = columnsFor(waiting, null, USUAL_COLUMNS, []);
+  const widthsIn = (space: number) => columnWidths(columns, foldedRows(waiting), space);
+  expect(widthsIn(1000).at(-1)).toBeGreaterThanOrEqual(45 * 7.2);
+  expect(widthsIn(1000).reduce((sum, width) => sum + width)).toBeLessThanOrEqual(1000);
+  expect(widthsIn(750).reduce((sum, width) => sum + width)).toBe(750);
+  expect(widthsIn(0).at(-1)).toBe(96);
+});
+
+test('added columns have labels and values for people', () => {
+  const limited = makeJob({ id: '1', name: 'a', state: 'pending', properties: { timeLimitSeconds: ['5400'] } });
+  const columns = columnsFor([limited], null, [], ['timeLimitSeconds', 'gpu_model', 'launchingDirectory']);
+  expect(columns.map(({ label }) => label)).toEqual(['Time limit', 'GPU model', 'Launching directory']);
+  expect(columns[0].text(limited)).toBe('1:30:00');
+});
 
 const jobs = [
   makeJob({ id: '9', name: 'beta', state: 'running', elapsedSeconds: 3600, gpus: 1, gpuModels: ['a100'] }),

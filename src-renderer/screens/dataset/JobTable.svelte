@@ -14,13 +14,17 @@
   }
   let { rows, dataset, scrollKey, browser = $bindable() }: Props = $props();
 
+  const isText = (key: string): boolean => key !== 'state' && key !== 'files';
   const wide = new MediaQuery('min-width: 1600px');
   const columns = $derived(
     JOB_COLUMNS.filter(({ key }) => {
       if (key === 'label') return dataset.labels.length > 0;
       if (!dataset.log) return key === 'id' || key === 'files';
       return wide.current || (key !== 'user' && key !== 'partition');
-    }),
+    }).map((column) => ({
+      ...column,
+      ...(isText(column.key) && { cellText: (job: JobRow) => String(column.value(job) ?? '') }),
+    })),
   );
 </script>
 

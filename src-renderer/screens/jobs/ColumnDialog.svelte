@@ -8,6 +8,7 @@
   import TaskDialog from '../../ui/TaskDialog.svelte';
   import Loaded from '../common/Loaded.svelte';
   import { offeredColumns, USUAL_COLUMNS } from './job-columns';
+  import { isWorthAColumn, propertyLabel } from './property-words';
 
   const { cluster, onclose }: { cluster: ClusterView; onclose: () => void } = $props();
 
@@ -16,7 +17,8 @@
   let columns = $state([...(before.columns ?? USUAL_COLUMNS)]);
   let chosen = $state([...before.properties]);
   let filter = $state('');
-  const matches = $derived(matcher(filter) ?? (() => true));
+  const passes = $derived(matcher(filter));
+  const matches = (name: string): boolean => passes?.(`${name} ${propertyLabel(name)}`) ?? true;
 
   const toggled = (names: string[], name: string): string[] =>
     names.includes(name) ? names.filter((other) => other !== name) : [...names, name];
@@ -28,9 +30,10 @@
     {#each names as name (name)}
       <label class="row">
         <input type="checkbox" checked={chosen.includes(name)} onchange={() => (chosen = toggled(chosen, name))} /><span
-          class="code clip"
+          class="clip"
+          title={name}
         >
-          {name}
+          {propertyLabel(name)}
         </span>
       </label>
     {/each}
@@ -62,9 +65,12 @@
       {@render group("Of the job's nodes", known.nodes.filter(matches))}
       {@render group(
         'Of the job',
-        [...new Set([...known.job, ...before.properties.filter((name) => !known.nodes.includes(name))])].filter(
-          matches,
-        ),
+        [
+          ...new Set([
+            ...known.job.filter(isWorthAColumn),
+            ...before.properties.filter((name) => !known.nodes.includes(name)),
+          ]),
+        ].filter(matches),
       )}
     {/snippet}
   </Loaded>

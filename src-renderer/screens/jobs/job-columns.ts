@@ -5,7 +5,8 @@ import { formatBytes } from '$contract/common';
 import { formatInstant, formatNames, formatSpan } from '../../ui/format';
 import { widthFor, type Column } from '../../ui/table';
 import type { JobRow } from './job-rows';
-import { gpusOf } from './job-words';
+import { gpusOf, reasonOf } from './job-words';
+import { propertyLabel, propertyText } from './property-words';
 
 export interface JobColumn extends Column<JobRow> {
   /** A column with a text is as wide as its longest, which leaves the rest to names and reasons. */
@@ -28,9 +29,20 @@ const amount = (key: string, label: string, value: (job: Job) => number | null, 
 /** In a small window, these give way to the time and the reason. */
 const SHRINKS = { least: 76 };
 
+/** With room for the marks beside them. */
+const nameText = ({ job, counts }: JobRow): string => `${job.runName ?? job.name}${counts ? `   ×${job.tasks}` : ''}`;
+const reasonText = ({ job }: JobRow): string => (job.isStuck ? `!  Cannot start: ${job.reason ?? ''}` : reasonOf(job));
+
 export const JOB_COLUMNS: JobColumn[] = [
   fitted('id', 'ID', ({ id }) => `${id.includes('_') ? '' : '  '}  ${id}`, rankOf),
-  { key: 'name', label: 'Name', width: 140, grow: 1.5, value: ({ job }) => job.runName ?? job.name },
+  {
+    key: 'name',
+    label: 'Name',
+    width: 140,
+    grow: 1.5,
+    value: ({ job }) => job.runName ?? job.name,
+    cellText: nameText,
+  },
   fitted('user', 'User', (job) => job.user ?? ''),
   { key: 'state', label: 'State', width: 128, grow: 1.1, value: ({ job }) => job.state },
   fitted('partition', 'Partition', (job) => job.partition ?? '', undefined, SHRINKS),
@@ -54,7 +66,7 @@ export const JOB_COLUMNS: JobColumn[] = [
     (job) => job.elapsedSeconds,
     { align: 'right' },
   ),
-  { key: 'reason', label: 'Reason', width: 96, grow: 1, value: ({ job }) => job.reason },
+  { key: 'reason', label: 'Reason', width: 96, grow: 1, value: ({ job }) => job.reason, cellText: reasonText },
 ];
 /** The user's column comes by itself when other users' jobs are shown. */
 export const USUAL_COLUMNS = ['id', 'name', 'state', 'partition', 'nodes', 'gpus', 'elapsed', 'reason'];
@@ -83,7 +95,13 @@ export function columnsFor(
     .filter(({ key }) => chosen.includes(key))
     .map((column) => (properties.length > 0 ? { ...column, least: undefined } : column));
   const added = properties.map((name) =>
-    fitted(`property:${name}`, name, (job) => job.properties[name]?.join(' | ') ?? '', undefined, { grow: 0.4 }),
+    fitted(
+      `property:${name}`,
+      propertyLabel(name),
+      (job) => propertyText(job, name),
+      (job) => job.properties[name]?.join(' | ') ?? '',
+      { grow: 0.4 },
+    ),
   );
   return [...own.filter(({ key }) => key !== 'reason'), ...added, ...own.filter(({ key }) => key === 'reason')].map(
     (column) => (column.text ? { ...column, width: widthFor(`${column.label} `, measured.map(column.text)) } : column),

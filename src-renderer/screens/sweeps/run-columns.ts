@@ -2,6 +2,7 @@ import type { Run, Sweep } from '$contract/sweeps';
 import { describeParameters } from '../../ui/format';
 import { STATE_LOOKS } from '../../ui/states';
 import { widthFor, type Column } from '../../ui/table';
+import { reasonOf } from '../jobs/job-words';
 
 export const PARAMETER = 'parameter:';
 const RUNS_MEASURED = 500;
@@ -36,7 +37,7 @@ export function runColumns({ parameterNames, runs, hasNamedRuns }: Sweep): Colum
       align: 'right',
       value: ({ startedAt, endedAt }) => startedAt && (endedAt ?? Date.now() / 1000) - startedAt,
     },
-    { key: 'reason', label: 'Reason', width: 120, grow: 1.5, value: (run) => run.reason },
+    { key: 'reason', label: 'Reason', width: 120, grow: 1.5, value: (run) => run.reason, cellText: reasonOf },
   ];
 }
 

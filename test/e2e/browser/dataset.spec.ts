@@ -28,6 +28,8 @@ test('a synthetic dataset is paged, filtered and sorted, and opens its jobs and 
   await deck.button('Run').click();
   await expect(rows.first()).toContainText(failed.at(-1)!.id);
   await audit(page, 'dataset');
+  await page.setViewportSize({ width: 1280, height: 860 });
+  await expect(page.getByRole('columnheader', { name: 'Memory/node' })).toBeInViewport({ ratio: 1 });
   await deck.field('Has telemetry').check();
   await deck.button('Clear the filter').click();
 

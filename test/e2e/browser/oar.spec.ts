@@ -38,7 +38,8 @@ test("a sweep is described in OAR's words, runs, is charted, and its jobs show t
   const wide = onOar(`oarsub -n wide -l /host=2 -p "cluster = 'beta'" 'sleep 299' | sed -n 's/^OAR_JOB_ID=//p'`);
   await deck.go('grid', 'Jobs');
   await deck.button('Columns').click();
-  for (const name of ['gpu_model', 'project']) await deck.field(name).check();
+  await deck.field('GPU model').check();
+  await page.getByRole('group', { name: 'Of the job', exact: true }).getByLabel('Project').check();
   await audit(page, 'columns');
   await deck.button('Show these').click();
   await expect(deck.rows('Jobs', 'vision').first()).toContainText(/besteffort.*A100,80GB/s);
