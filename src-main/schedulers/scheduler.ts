@@ -1,5 +1,6 @@
 import type { Profile, SchedulerInfo, Site } from '../contract/clusters';
-import { isRunning, type Job, type JobAction, type JobChanges, type JobFields, type LogStream } from '../contract/jobs';
+import { isRunning, NONE } from '../contract/jobs';
+import type { Job, JobAction, JobChanges, JobFields, LogStream } from '../contract/jobs';
 import { makePolicy, type PreemptionPolicy } from '../contract/preemption';
 import type { Hop } from '../platform/connection/program';
 import type { Shell } from '../platform/connection/shell';
@@ -18,8 +19,8 @@ export const ACTION_LABELS: Record<JobAction, string> = {
   checkpoint: 'Asking for a checkpoint',
 };
 
-/** Whose jobs, or which. An array's id stands for all its tasks. */
-export type JobSelection = { users: 'me' | 'all' | string[] } | { ids: string[] };
+/** Whose jobs, or which. An array's id stands for all its tasks. `nodes` lets accounting leave out the jobs that ran elsewhere. */
+export type JobSelection = { users: 'me' | 'all' | string[]; nodes?: string[] } | { ids: string[] };
 
 export interface NodeProperties {
   names: string[];
@@ -101,6 +102,8 @@ abstract class SchedulerCore {
 export abstract class Scheduler extends SchedulerCore {
   /** The names that `Job.fields` can have. */
   readonly fieldNames: string[] = [];
+  /** What can no longer be done with a job that has left its queue. */
+  readonly refusedOnceGone: JobAction[] = NONE;
   readonly pool?: WorkerPool;
   readonly capacity: Capacity = {
     jobsOn: async (node) =>

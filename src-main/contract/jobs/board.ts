@@ -9,6 +9,8 @@ export interface BoardStatus {
   updatedAt: number | null;
   /** The time on the cluster as this was sent. It is read only once a job is being preempted. */
   clusterTime: number | null;
+  /** Whose jobs they are; null until the first poll. */
+  user: string | null;
   refreshing: boolean;
   /** Why the latest poll failed. */
   problem: Problem | null;

@@ -68,6 +68,8 @@ export interface Job {
   reason: string | null;
   /** Whether it waits for something that will not happen unless it is changed. */
   isStuck: boolean;
+  /** What its state would allow, and the scheduler would refuse its owner all the same. */
+  refusedActions: JobAction[];
   /** Set while its worker does not answer: it may still run, or have ended. By the cluster's clock. */
   noNewsSince: number | null;
   exitCode: number | null;
@@ -144,6 +146,13 @@ export function isFailure(state: string): boolean {
 export const isWaiting = ({ state }: Pick<Job, 'state'>): boolean => state === 'pending' || state === 'held';
 export const isRunning = (job: Job): boolean => !job.ended && !isWaiting(job);
 
+/** Whether it is back in the queue since its latest attempt was preempted. */
+export const waitsAfterPreemption = (job: Pick<Job, 'state' | 'earlierAttempts'>): boolean =>
+  isWaiting(job) && job.earlierAttempts.at(-1)?.state === 'preempted';
+
+/** The reason of a job whose script its node could not start. */
+export const LAUNCH_FAILED = 'Could not be launched';
+
 export function canApply(action: JobAction, job: Pick<Job, 'state' | 'ended'>): boolean {
   switch (action) {
     case 'cancel':
@@ -158,6 +167,17 @@ export function canApply(action: JobAction, job: Pick<Job, 'state' | 'ended'>): 
       return job.state === 'running';
   }
 }
+
+/** Whether `user` can do this without being an administrator. */
+export const mayApply = (
+  action: JobAction,
+  job: Pick<Job, 'state' | 'ended' | 'user' | 'refusedActions'>,
+  user: string | null,
+): boolean => canApply(action, job) && !job.refusedActions.includes(action) && isOwnedBy(job, user);
+
+/** True too where either name is not known. */
+export const isOwnedBy = (job: Pick<Job, 'user'>, user: string | null): boolean =>
+  user === null || job.user === null || job.user === user;
 
 /** Where a job runs or ran, as a key for the properties there. */
 export const placementOf = ({ resourceIds, nodes }: Job): string => resourceIds ?? nodes.join();
@@ -186,6 +206,7 @@ export function makeJob(fields: Partial<Job> & Pick<Job, 'id' | 'name' | 'state'
     grace: null,
     reason: null,
     isStuck: false,
+    refusedActions: NONE,
     noNewsSince: null,
     exitCode: null,
     signal: null,

@@ -7,7 +7,7 @@ export interface PropertyNames {
   job: string[];
 }
 
-const NOT_FIELDS = ['properties', 'fields', 'events', 'earlierAttempts', 'resourceIds'];
+const NOT_FIELDS = ['properties', 'fields', 'events', 'earlierAttempts', 'resourceIds', 'refusedActions'];
 export const JOB_KEYS = Object.keys(makeJob({ id: '', name: '', state: 'unknown' })).filter(
   (key) => !NOT_FIELDS.includes(key),
 );

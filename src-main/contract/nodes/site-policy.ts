@@ -8,11 +8,14 @@ export interface Limit {
   per: 'job' | 'node' | 'CPU' | 'user' | 'account' | 'group';
 }
 
-export function describeLimit({ on, most, per }: Limit): string {
+export function describeAmount(on: Limit['on'], amount: number): string {
   // Out of a column of times, 30:00 could be hours.
-  const time = most < 3600 ? plural(Math.round(most / 60), 'minute') : formatDuration(most);
-  const amount = on === 'time' ? time : on === 'memory' ? `${formatBytes(most)} of memory` : plural(most, on);
-  return `${amount} ${per === 'group' ? 'for all users together' : `per ${per}`}`;
+  const time = amount < 3600 ? plural(Math.round(amount / 60), 'minute') : formatDuration(amount);
+  return on === 'time' ? time : on === 'memory' ? `${formatBytes(amount)} of memory` : plural(amount, on);
+}
+
+export function describeLimit({ on, most, per }: Limit): string {
+  return `${describeAmount(on, most)} ${per === 'group' ? 'for all users together' : `per ${per}`}`;
 }
 
 export interface PartitionPolicy {

@@ -137,7 +137,17 @@ export interface TimedAttempt {
 export const lostSecondsIn = (attempts: TimedAttempt[]): number =>
   attempts.reduce((sum, { start, end, state }) => sum + (state === 'preempted' && end !== null ? end - start : 0), 0);
 
+/** A scheduler tells its users that a job was preempted, but not for which other. */
+export interface Preemption {
+  /** When the job was stopped; null while it is suspended. */
+  at: number | null;
+  nodes: string[];
+  /** The first to start on these nodes then, of the jobs that the rules allow to preempt it. */
+  likelyBy: Pick<Job, 'id' | 'name' | 'user' | 'partition' | 'qos'>[];
+}
+
 export interface JobPreemption extends Risk {
+  lastPreemption: Preemption | null;
   /** When its grace ends, by the cluster's clock; null unless it is being preempted. */
   deadline: number | null;
   secondsLeft: number | null;

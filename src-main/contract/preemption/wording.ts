@@ -1,5 +1,5 @@
-import type { ClassKind, PreemptionPolicy, Risk, SweepPreemption, Verdict } from './preemption';
-import { formatDuration, plural, spellSeconds } from '../common';
+import type { ClassKind, Preemption, PreemptionPolicy, Risk, SweepPreemption, Verdict } from './preemption';
+import { formatDuration, isoSecond, plural, spellSeconds } from '../common';
 
 export const KIND_WORDS: Record<ClassKind, string> = { partition: 'partition', qos: 'QOS', queue: 'queue' };
 export const MODE_WORDS = { off: 'never preempted', requeue: 'requeued', cancel: 'cancelled', suspend: 'suspended' };
@@ -44,6 +44,16 @@ export function describeVerdict({ why }: Verdict, preemptor: string, victim: str
     exempt: `Not yet: job ${victim} is still within its exempt time.`,
     allowed: `Yes: job ${preemptor} may preempt job ${victim}, if no other resources are free.`,
   }[why];
+}
+
+export function describePreemption({ at, nodes, likelyBy }: Preemption): string {
+  const where =
+    nodes.length > 3 ? ` on ${plural(nodes.length, 'node')}` : nodes.length > 0 ? ` on ${nodes.join(', ')}` : '';
+  const what = at === null ? `It is suspended${where}` : `It was preempted${where} at ${isoSecond(at)}`;
+  const jobs = likelyBy.map(({ id, name, user }) => `job ${id} (${name})${user === null ? '' : ` of ${user}`}`);
+  return jobs.length > 0
+    ? `${what}, likely for ${either(jobs)}.`
+    : `${what}. No job that you can see has taken its place.`;
 }
 
 /** `seconds` is as `graceLeft` gives it. */

@@ -1,12 +1,11 @@
 import type { Cluster } from '../clusters/cluster';
-import { quote } from '../../platform/connection/quote';
 import { joinWords, withoutEscapes } from '../../contract/common';
 import type { Efficiency, Explanation } from '../../contract/details';
-import { parentPath } from '../../contract/files';
-import { isFailure } from '../../contract/jobs';
+import { isFailure, isOwnedBy, LAUNCH_FAILED } from '../../contract/jobs';
 import { bestUsage, efficiencyOf } from './efficiency';
 import { explainFailure } from './failures';
 import type { Inspector } from './inspector';
+import { findLogObstacle } from './log-obstacle';
 import { sampledUsage } from './sampled-usage';
 
 const ERROR_LINES = 6;
@@ -21,15 +20,15 @@ export async function explainJob(inspector: Inspector, cluster: Cluster, id: str
   const log = await inspector
     .readLog({ cluster: cluster.id, job: id }, 'stderr', undefined, TAIL_BYTES)
     .catch(() => null);
-  const folder = log?.exists === false && log.path ? parentPath(log.path) : null;
-  const look =
-    folder === null
-      ? null
-      : await cluster.link.run({ label: 'Looking for the output folder', script: `[ -d ${quote(folder)} ]` });
+  const wasNotLaunched = job.reason === LAUNCH_FAILED;
+  const files = wasNotLaunched || log?.exists === false ? await inspector.logFilesOf(cluster, id).catch(() => []) : [];
+  const obstacle = await findLogObstacle(cluster.link, files);
+  // What is closed to this user now need not have been so to the job.
+  const isCause = obstacle?.kind === 'missing' || (wasNotLaunched && isOwnedBy(job, await cluster.userName()));
   const lines = withoutEscapes(log?.text ?? '')
     .split(/[\r\n]+/)
     .filter((line) => line.trim());
-  return explainFailure(job, lines.slice(-ERROR_LINES).join('\n'), look?.exitCode ? folder : null);
+  return explainFailure(job, lines.slice(-ERROR_LINES).join('\n'), isCause ? obstacle : null);
 }
 
 export async function measureJob(inspector: Inspector, cluster: Cluster, id: string): Promise<Efficiency | null> {

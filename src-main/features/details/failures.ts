@@ -1,6 +1,7 @@
 import type { Explanation } from '../../contract/details';
-import type { Job } from '../../contract/jobs';
+import { LAUNCH_FAILED, type Job } from '../../contract/jobs';
 import { formatBytes, formatDuration } from '../../contract/common';
+import type { LogObstacle } from './log-obstacle';
 
 type Words = [summary: string, advice: string | null];
 
@@ -32,7 +33,17 @@ const COMPLAINTS: [RegExp, ...Words][] = [
   [/\$'[^']*\\r'|\^M: bad interpreter/, 'The script has Windows line ends.', 'Convert it with dos2unix.'],
 ];
 
-function wordsFor(job: Job, errors: string, missingFolder: string | null): Words {
+function wordsForObstacle({ kind, path }: LogObstacle): Words {
+  if (kind === 'missing')
+    return [
+      `The folder for its output, ${path}, does not exist.`,
+      'The scheduler did not make it. Make it before you submit.',
+    ];
+  const cause = kind === 'folder' ? `${path} is a folder` : `you may not write to ${path}`;
+  return [`Its output file could not be opened: ${cause}.`, 'Name another file for its output and errors.'];
+}
+
+function wordsFor(job: Job, errors: string, obstacle: LogObstacle | null): Words {
   const { state, exitCode, timeLimitSeconds: limit, memoryBytes } = job;
   if (state === 'timeout')
     return [
@@ -44,10 +55,11 @@ function wordsFor(job: Job, errors: string, missingFolder: string | null): Words
   if (state === 'preempted')
     return ['It was stopped to free resources for another job.', 'It did nothing wrong, and can be submitted again.'];
   if (state === 'node-failed') return ['Its node failed.', 'It did nothing wrong, and can be submitted again.'];
-  if (missingFolder !== null)
+  if (obstacle) return wordsForObstacle(obstacle);
+  if (job.reason === LAUNCH_FAILED)
     return [
-      `The folder for its output, ${missingFolder}, does not exist.`,
-      'The scheduler did not make it. Make it before you submit.',
+      'Its node could not launch it, so its script never ran.',
+      'Most often a file for its output, errors or input cannot be opened there. Check the paths, and your quota.',
     ];
   const [, complaint, advice = null] = COMPLAINTS.find(([pattern]) => pattern.test(errors)) ?? [];
   if (complaint) return [complaint, advice];
@@ -61,7 +73,7 @@ function wordsFor(job: Job, errors: string, missingFolder: string | null): Words
 }
 
 /** `errors` is the end of its stderr. */
-export function explainFailure(job: Job, errors: string, missingFolder: string | null): Explanation {
-  const [summary, advice] = wordsFor(job, errors, missingFolder);
+export function explainFailure(job: Job, errors: string, obstacle: LogObstacle | null): Explanation {
+  const [summary, advice] = wordsFor(job, errors, obstacle);
   return { summary, advice, isStuck: false, priority: [], errors };
 }

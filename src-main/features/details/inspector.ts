@@ -76,6 +76,13 @@ export class Inspector {
       : { path: '', exists: false, size: 0, start: 0, end: 0, text: '' };
   }
 
+  /** Where its output and its errors go, whether or not they can be read. */
+  async logFilesOf(cluster: Cluster, id: string): Promise<string[]> {
+    const { run, folder } = await this.locate({ cluster: cluster.id, job: id });
+    if (folder !== null) return [logPath(folder, 'stdout'), logPath(folder, 'stderr')];
+    return Object.values((run ? null : await this.logPathsOf(cluster, id)) ?? {});
+  }
+
   async searchLog(subject: Subject, stream: LogStream, text: string): Promise<LogMatch[]> {
     const [{ cluster }, { path, exists }] = await Promise.all([
       this.locate(subject),

@@ -28,7 +28,13 @@ export class JobMonitor {
   readonly refresh = singleFlight(() => this.poll());
   private readonly cache: JobCache;
   private readonly loaded: Promise<void>;
-  private status: Omit<BoardStatus, 'clusterTime'> = { revision: 0, updatedAt: null, refreshing: false, problem: null };
+  private status: Omit<BoardStatus, 'clusterTime'> = {
+    revision: 0,
+    updatedAt: null,
+    user: null,
+    refreshing: false,
+    problem: null,
+  };
   private watching = false;
   private failures = 0;
   private hurried: number[] = [];
@@ -112,13 +118,14 @@ export class JobMonitor {
       const queued = new Map<string, Job>();
       const listed = await scheduler.queue({ users: 'me' });
       for (const job of listed) queued.set(job.id, job);
+      if (this.watching) this.status.user ??= await this.cluster.userName().catch(() => null);
       if (listed.some((job) => job.grace)) await this.cluster.clock.read();
       // With nothing to show yet, the queue does not wait for accounting.
       if (this.status.updatedAt === null && this.watching) this.publish({}, [...(this.jobs = queued).values()]);
       const recorded = await this.askAccounting(scheduler, queued).catch(() => null);
       const updatedAt = epochSeconds();
       const previous = this.jobs;
-      this.jobs = reconcile(previous, queued, recorded, updatedAt);
+      this.jobs = reconcile(previous, queued, recorded, updatedAt, scheduler.refusedOnceGone);
       this.polledAt = startedAt;
       this.failures = 0;
       const { changed, removed } = changesBetween(previous, this.jobs);

@@ -1,4 +1,4 @@
-import type { Job } from '../../contract/jobs';
+import { NONE, type Job, type JobAction } from '../../contract/jobs';
 
 /** How long an ended job stays on the board. */
 export const KEEP_ENDED_SECONDS = 86400;
@@ -29,6 +29,7 @@ export function reconcile(
   queued: ReadonlyMap<string, Job>,
   recorded: Job[] | null,
   now: number,
+  refusedOnceGone: JobAction[] = NONE,
 ) {
   const records = new Map(recorded?.map((job) => [job.id, job]));
   const next = new Map<string, Job>();
@@ -59,7 +60,10 @@ export function reconcile(
     const isNews = !seen?.ended || seen.state === 'unknown' || job.attempts > seen.attempts;
     if (job.ended && isNews) next.set(job.id, { ...job, command: seen?.command ?? job.command });
   }
-  for (const job of next.values()) if ((job.endedAt ?? 0) < now - KEEP_ENDED_SECONDS) next.delete(job.id);
+  for (const job of next.values()) {
+    if ((job.endedAt ?? 0) < now - KEEP_ENDED_SECONDS) next.delete(job.id);
+    else if (job.refusedActions !== refusedOnceGone) next.set(job.id, { ...job, refusedActions: refusedOnceGone });
+  }
   for (const job of queued.values()) next.set(job.id, job);
   // As `withoutEmptiedArrays`, in place.
   const arrayIds = new Set<string | null>();

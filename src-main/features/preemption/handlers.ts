@@ -19,6 +19,7 @@ import type { Sweeps } from '../sweeps/sweeps';
 import { mergedAttempts, scheduledAttempts, sharesOf } from './attempts';
 import { readAndCompare } from './policy-watch';
 import { candidatesOf } from './candidates';
+import { findLastPreemption } from './preemptors';
 
 const POLICY_LIFETIME_SECONDS = 600;
 
@@ -66,6 +67,7 @@ export function preemptionHandlers(parts: Parts): Handlers<typeof PREEMPTION_CAL
       secondsLeft: Number.isNaN(left) ? null : left,
       lostSeconds: lostSecondsIn(attempts),
       attempts,
+      lastPreemption: await findLastPreemption(cluster, policy, chain, attempts),
       comesBack: (found?.sweep.definition.onPreempt?.requeue ?? false) && job.mayRequeue !== false,
     };
   }

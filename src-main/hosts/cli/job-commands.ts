@@ -1,6 +1,14 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { clusterCommand } from './command';
-import { countsInWords, countStates, foldArrays, JOB_ACTIONS, serialOf } from '../../contract/jobs';
+import {
+  countsInWords,
+  countStates,
+  foldArrays,
+  LAUNCH_FAILED,
+  waitsAfterPreemption,
+  JOB_ACTIONS,
+  serialOf,
+} from '../../contract/jobs';
 import type { FoldedJob, JobAction } from '../../contract/jobs';
 import type { Command } from 'commander';
 import {
@@ -43,10 +51,13 @@ function cellsOf({ job, tasks }: FoldedJob, withIndex: boolean): Cell[] {
     ? 'being preempted'
     : job.noNewsSince !== null
       ? 'no news'
-      : job.state === 'unknown' && job.schedulerState;
+      : waitsAfterPreemption(job)
+        ? 'preempted'
+        : job.state === 'unknown' && job.schedulerState;
   const state = detail ? `${job.state} (${detail})` : job.state;
   // In any other state, the signal is only the scheduler's means.
-  const cause = job.state === 'failed' && job.signal ? signalName(job.signal) : job.exitCode;
+  const isKilled = job.state === 'failed' && job.reason !== LAUNCH_FAILED;
+  const cause = isKilled && job.signal ? signalName(job.signal) : job.exitCode;
   return [
     job.id,
     ...(withIndex ? [job.arrayIndex && `${job.arrayId ?? ''}[${job.arrayIndex}]`] : []),

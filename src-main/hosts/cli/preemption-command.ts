@@ -47,6 +47,7 @@ async function showJob(session: Session, cluster: string, job: string): Promise<
     if (found.secondsLeft !== null)
       print(`Job ${job} is being preempted: ${words.describeCountdown(found.secondsLeft)}.`);
     print(words.describeRisk(found, kind, `Job ${job}`, found.comesBack));
+    if (found.lastPreemption) print(words.describePreemption(found.lastPreemption));
     if (found.attempts.length === 0) return;
     print('');
     printTable(

@@ -1,4 +1,5 @@
 import type { LogChunk } from '../../contract/jobs';
+import { failure } from '../../contract/common';
 import { quote, quotePath, words } from './quote';
 import { runForBytes, runForText, type Shell } from './shell';
 
@@ -20,6 +21,10 @@ printf %s "$folder"`;
   return folder.replace(/(?<=.)\/+$/, '');
 }
 
+/** Sets `nearest` to `file`, or to the closest folder above it that can be seen. A closed folder hides what it holds. */
+export const NEAREST_EXISTING = `nearest=$file
+until [ -e "$nearest" ] || [ "$nearest" = "\${nearest%/*}" ]; do nearest=\${nearest%/*}; done`;
+
 const isContinuation = (byte: number | undefined): boolean => byte !== undefined && (byte & 0xc0) === 0x80;
 
 /** How many bytes at the end belong to a character that is not complete yet. */
@@ -39,13 +44,21 @@ function unfinishedBytes(bytes: Buffer): number {
  */
 export async function readText(shell: Shell, path: string, limit: number, from?: number): Promise<LogChunk> {
   const script = `file=${quote(path)} start=${from ?? -1}
-[ -e "$file" ] || exit 0
+${NEAREST_EXISTING}
+[ -e "$file" ] || { [ ! -d "$nearest" ] || [ -x "$nearest" ] || printf 'closed %s' "$nearest"; exit 0; }
 [ -f "$file" ] || { echo 0 0 && exit; }
+[ -r "$file" ] || { printf 'closed %s' "$file" && exit; }
 size=$(wc -c <"$file") || exit
 if [ "$start" -lt 0 ] || [ "$start" -gt $((size)) ]; then start=$((size > ${limit} ? size - ${limit} : 0)); fi
 echo $((size)) "$start"
 [ "$start" -eq $((size)) ] || tail -c +$((start + 1)) <"$file" 2>/dev/null | head -c ${limit}`;
   const output = await runForBytes(shell, { label: `Reading ${path}`, script, bulk: true });
+  const [, closed] = /^closed (.*)/s.exec(output.subarray(0, 8192).toString()) ?? [];
+  if (closed !== undefined)
+    throw failure(
+      `You may not read ${path}.`,
+      closed === path ? {} : { hint: `The folder ${closed} is closed to you.` },
+    );
   const headerEnd = output.indexOf('\n');
   if (headerEnd < 0) return { path, exists: false, size: 0, start: 0, end: 0, text: '' };
 

@@ -8,8 +8,10 @@ import { DAY, readInWindows } from './sacct-windows';
 import {
   exitOf,
   expandHostList,
+  launchFailureOf,
   numberOf,
   readTres,
+  REFUSED_ONCE_GONE,
   REVOKED_REASON,
   secondsOf,
   stateOf,
@@ -49,6 +51,7 @@ function jobFrom(row: AccountingRow): Job {
   const state = stateOf(row.state, '');
   const nodes = expandHostList(row.nodes);
   const startedAt = nodes.length > 0 ? numberOf(row.started) : null;
+  const exit = isActive(state) ? null : exitOf(state, row.exit);
   return makeJob({
     id: row.id,
     rawId: row.rawId,
@@ -59,7 +62,9 @@ function jobFrom(row: AccountingRow): Job {
     partition: textOf(row.partition),
     account: textOf(row.account),
     qos: textOf(row.qos),
-    ...(isActive(state) ? {} : exitOf(state, row.exit)),
+    ...exit,
+    reason: launchFailureOf(exit?.signal),
+    refusedActions: REFUSED_ONCE_GONE,
     ...(row.state === 'REVOKED' && { ended: true, reason: REVOKED_REASON }),
     attempts: Number(startedAt !== null),
     command: textOf(row.command ?? ''),
@@ -117,7 +122,8 @@ function filterFor(selection: JobSelection | { name: string }): string[] {
   if ('name' in selection) return [`--name=${selection.name}`];
   if ('ids' in selection) return ['--allusers', `--jobs=${selection.ids.join(',')}`];
   if (selection.users === 'me') return [];
-  return [selection.users === 'all' ? '--allusers' : `--user=${selection.users.join(',')}`];
+  const where = selection.nodes ? [`--nodelist=${selection.nodes.join(',')}`] : [];
+  return [selection.users === 'all' ? '--allusers' : `--user=${selection.users.join(',')}`, ...where];
 }
 
 /** The jobs of a time that reaches from `sinceSeconds` to `untilSeconds` ago, or else of any time. */

@@ -22,6 +22,7 @@ import { numberedTasks, type Queued, type FreeQueueSlots, type Submission } from
 import type { BatchDialect, SiteRules } from '../dialect';
 import { act, edit } from './actions';
 import { slurmCapacity } from './capacity';
+import { EarlierAttempts } from './earlier-attempts';
 import { ENVIRONMENT_SCRIPT, onCluster, parseEnvironment, type Environment } from './environment';
 import { findLogs } from './job-logs';
 import { originalOf, tracesOf } from './job-script';
@@ -38,7 +39,9 @@ import { readSite, rulesOf, type SiteReport } from './site';
 import { QueueReader } from './squeue';
 import { sstat } from './sstat';
 import { readUsage } from './usage';
+import { REFUSED_ONCE_GONE } from './values';
 import { explainWait } from './waiting';
+import { WaitingLimits } from './waiting-limits';
 
 const SITE_LIFETIME_MS = 3600_000;
 
@@ -46,10 +49,13 @@ export class Slurm extends Scheduler {
   readonly info: SchedulerInfo;
   readonly batch: BatchDialect;
   override readonly capacity: Capacity;
+  override readonly refusedOnceGone = REFUSED_ONCE_GONE;
   private readonly shell: Shell;
   private readonly environment: Environment;
   private readonly release: number;
   private readonly queues: QueueReader;
+  private readonly limits: WaitingLimits;
+  private readonly earlier = new EarlierAttempts((ids) => sacct(this.shell, { ids }));
   private report: { value: Promise<SiteReport>; readAt: number } | null = null;
 
   /** `found` is what detection printed, and `cluster` the profile's choice among several. */
@@ -62,6 +68,7 @@ export class Slurm extends Scheduler {
     this.shell = onCluster(login, this.environment.cluster);
     this.batch = slurmBatch(this.environment, this.release);
     this.queues = new QueueReader(this.shell, this.release);
+    this.limits = new WaitingLimits(this.shell);
     this.capacity = slurmCapacity(this.shell);
     this.info = {
       kind: 'slurm',
@@ -121,7 +128,10 @@ export class Slurm extends Scheduler {
   }
 
   async queue(selection: JobSelection): Promise<Job[]> {
-    return this.withGpuModels(await this.queues.read(selection));
+    const jobs = await this.withGpuModels(await this.queues.read(selection));
+    // Among other users' jobs, some are always requeued or at a limit, and each poll would cost more.
+    if ('users' in selection && selection.users !== 'me') return jobs;
+    return this.earlier.addTo(await this.limits.markTooLarge(jobs), 'users' in selection);
   }
 
   override async history(selection: JobSelection, sinceSeconds?: number, untilSeconds?: number): Promise<Job[] | null> {
@@ -146,7 +156,7 @@ export class Slurm extends Scheduler {
   }
 
   override explainWait(job: Job): Promise<WaitExplanation> {
-    return explainWait(this.shell, job);
+    return explainWait(this.shell, job, this.limits);
   }
 
   override async usage(jobs: Job[]): Promise<Map<string, Usage>> {

@@ -1,6 +1,6 @@
 import { quote, words } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import { isActive, makeJob, type Job, type State } from '../../contract/jobs';
+import { isActive, makeJob, NONE, type Job, type JobAction, type State } from '../../contract/jobs';
 import type { JobSelection } from '../scheduler';
 import { rowReader, runSlurmForBytes, SEPARATOR, unreadableOutput, type Row } from './command';
 import foldTasks from './fold-tasks.awk?raw';
@@ -8,6 +8,7 @@ import {
   exitOf,
   expandHostList,
   gpusInGres,
+  launchFailureOf,
   numberOf,
   readTres,
   REVOKED_REASON,
@@ -16,6 +17,7 @@ import {
   textOf,
   unfold,
 } from './values';
+import { limitNamedBy } from './limit-reasons';
 import { explainReason } from './waiting';
 
 const END = '\x1e';
@@ -31,6 +33,7 @@ const FIELDS = {
   account: 'Account',
   qos: 'QOS',
   mayRequeue: 'Requeue',
+  isBatch: 'BatchFlag',
   preempted: 'PreemptTime',
   nodeCount: 'NumNodes',
   nodes: 'NodeList',
@@ -69,6 +72,7 @@ function remembering<Value>(make: (text: string) => Value): (text: string) => Va
 }
 
 const isStuckOn = remembering((reason) => explainReason(reason).isStuck);
+const namesLimit = remembering((reason) => limitNamedBy(reason) !== null);
 const [tresOf, hostsOf, spanOf] = [remembering(readTres), remembering(expandHostList), remembering(secondsOf)];
 const wordOf = remembering(textOf);
 
@@ -96,6 +100,19 @@ function asAccounted(state: State, exit: string): string {
   return exit === '1' || exit === '0:1' ? '1:0' : '0:0';
 }
 
+function refusedActionsOf({ mayRequeue, isBatch, reason }: Row<typeof FIELDS>): JobAction[] {
+  const [staysOut, staysHeld] = [mayRequeue === '0' || isBatch === '0', reason === 'JobHeldAdmin'];
+  if (!staysOut && !staysHeld) return NONE;
+  return [...(staysOut ? (['requeue'] as const) : []), ...(staysHeld ? (['release'] as const) : [])];
+}
+
+function reasonOf(row: Row<typeof FIELDS>, state: State, signal: number | null | undefined): string | null {
+  // A job that was cancelled while it waited keeps its reason for waiting.
+  if (state === 'cancelled') return null;
+  if (row.state === 'REVOKED') return REVOKED_REASON;
+  return (state === 'failed' ? launchFailureOf(signal, row.reason) : null) ?? wordOf(row.reason);
+}
+
 function jobFrom(row: Row<typeof FIELDS>): Job {
   const state = stateOf(row.state, row.reason);
   const nodes = hostsOf(row.nodes);
@@ -119,9 +136,9 @@ function jobFrom(row: Row<typeof FIELDS>): Job {
     mayRequeue: row.mayRequeue === '' ? null : row.mayRequeue !== '0',
     // Slurm moves the end up to that of the grace, and leaves it there when it later overwrites the other.
     grace: since === null ? null : { since, deadline: numberOf(row.ended) },
-    // A job that was cancelled while it waited keeps its reason for waiting.
-    reason: state === 'cancelled' ? null : row.state === 'REVOKED' ? REVOKED_REASON : wordOf(row.reason),
+    reason: reasonOf(row, state, exit?.signal),
     isStuck: state === 'pending' && isStuckOn(row.reason),
+    refusedActions: refusedActionsOf(row),
     exitCode: exit?.exitCode ?? null,
     signal: exit?.signal ?? null,
     attempts: restarts + Number(started),
@@ -139,6 +156,7 @@ function jobFrom(row: Row<typeof FIELDS>): Job {
     elapsedSeconds: spanOf(row.elapsed),
     timeLimitSeconds: spanOf(row.limit),
     ...(started && { fields: logFieldsOf(row) }),
+    ...(state === 'pending' && namesLimit(row.reason) && { fields: { ReqTRES: row.tres } }),
   });
 }
 

@@ -1,4 +1,4 @@
-import type { Job, State } from '../../contract/jobs';
+import { LAUNCH_FAILED, type Job, type JobAction, type State } from '../../contract/jobs';
 import { describeIndices } from '../../contract/sweeps';
 import { parseDuration, parseMemory } from '../../contract/common';
 
@@ -38,6 +38,15 @@ const STATE_WORDS: Record<string, State> = {
 
 /** A federation's copy of a job that another of its clusters has started. How that goes is not known here. */
 export const REVOKED_REASON = 'Taken over by another cluster of the federation';
+
+/** Slurm requeues only what its controller still has. */
+export const REFUSED_ONCE_GONE: JobAction[] = ['requeue'];
+
+/** What is left of the error 4021, that slurmd could not open a job's streams, once it is read as a wait status. */
+const LAUNCH_SIGNAL = 53;
+
+export const launchFailureOf = (signal: number | null | undefined, reason = ''): string | null =>
+  signal === LAUNCH_SIGNAL || reason === 'JobLaunchFailure' ? LAUNCH_FAILED : null;
 
 export function stateOf(word: string, reason: string): State {
   const state = STATE_WORDS[word] ?? STATE_WORDS[word.replace(/[ +].*/, '')] ?? 'unknown';

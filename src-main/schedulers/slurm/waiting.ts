@@ -1,8 +1,17 @@
 import { quote } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import type { Job } from '../../contract/jobs';
+import { isoSecond } from '../../contract/common';
+import { waitsAfterPreemption, type Job } from '../../contract/jobs';
+import { describeAmount, describeLimit } from '../../contract/nodes';
 import type { WaitExplanation } from '../scheduler';
-import { PREAMBLE } from './command';
+import { PREAMBLE, runSlurm } from './command';
+import { describeDependency } from './dependencies';
+import { settingsIn, settingsOfJob } from './records';
+import { showJob } from './scontrol';
+import { numberOf, secondsOf } from './values';
+import type { LimitsInTheWay, WaitingLimits } from './waiting-limits';
+
+type Words = Omit<WaitExplanation, 'priority'>;
 
 const SMALLER = 'A shorter time limit or a smaller request often starts sooner.';
 const CHANGE = 'Change its time limit or partition, or submit it again with a smaller request.';
@@ -25,7 +34,7 @@ const REASONS: [reason: RegExp, summary: string, advice: string | null, isStuck?
   [/^Dependency/, 'It waits for another job.', null],
   [/^Priority/, 'Jobs of higher priority are ahead of it.', SMALLER],
   [/^(Resources|Constraints|No .*topolog)/, 'It is next in line, and waits for nodes to come free.', SMALLER],
-  [/^BeginTime/, 'Its start time has not come yet. A requeued job waits about two minutes.', null],
+  [/^BeginTime/, 'Its start time has not come yet.', null],
   [/^JobArrayTaskLimit/, 'Its array already runs as many tasks as it may at once.', null],
   [/^PartitionTimeLimit/, 'Its time limit is longer than its partition allows.', CHANGE, true],
   [/^PartitionNodeLimit/, 'Its number of nodes is outside what its partition allows or has up.', CHANGE, true],
@@ -72,7 +81,7 @@ const REASONS: [reason: RegExp, summary: string, advice: string | null, isStuck?
   [
     /^(QOS|Assoc|Max)/,
     'You or your group already use as much as is allowed at once.',
-    'It starts when other jobs end, unless it is too large by itself.',
+    'It starts when other jobs end, unless what it would be given is beyond the limit by itself.',
   ],
 ];
 const PRIORITY_PARTS = {
@@ -85,15 +94,59 @@ const PRIORITY_PARTS = {
   site: '%S',
 };
 
-export function explainReason(reason: string | null): Omit<WaitExplanation, 'priority'> {
+export function explainReason(reason: string | null): Words {
   const unknown = reason === null ? 'The scheduler has not looked at it yet.' : `Slurm gives the reason ${reason}.`;
   const [, summary = unknown, advice = null, isStuck = false] =
     REASONS.find(([pattern]) => pattern.test(reason ?? '')) ?? [];
   return { summary, advice, isStuck };
 }
 
+function withLimits(words: Words, { limits, isTooLarge }: LimitsInTheWay): Words {
+  const allowed = limits.map((limit) => `${limit.owner} allows ${describeLimit(limit)}`).join(', and ');
+  const [first] = limits;
+  if (!first) return words;
+  // The request does not show what whole nodes or cores add to it, and only a count of jobs is free of that.
+  const advice = first.on === 'running job' ? 'It starts when other jobs end.' : words.advice;
+  if (!isTooLarge) return { ...words, summary: `${words.summary.replace(/\.$/, '')}: ${allowed}.`, advice };
+  const asked = `${describeAmount(first.on, first.excess ?? 0)}${first.per === 'node' ? ' per node' : ''}`;
+  return {
+    summary: first.most === 0 ? `None can run: ${allowed}.` : `It asks for ${asked}, and ${allowed}.`,
+    advice: /time|minute/.test(first.on)
+      ? 'Shorten its time limit, or submit it under another account or QOS.'
+      : 'Cancel it, and submit it with less, or under another account or QOS.',
+    isStuck: true,
+  };
+}
+
+async function partitionLimitOf(shell: Shell, { partition, reason }: Job): Promise<string | null> {
+  if (partition === null || partition.includes(',')) return null;
+  const command = { label: 'Reading the partition', script: `scontrol --oneliner show partition ${quote(partition)}` };
+  const setting = settingsIn((await runSlurm(shell, command)) ?? '');
+  if (reason === 'PartitionTimeLimit') {
+    const seconds = secondsOf(setting('MaxTime'));
+    return seconds === null ? null : `The partition ${partition} allows ${describeAmount('time', seconds)}.`;
+  }
+  const [least, most] = [numberOf(setting('MinNodes')) || 1, numberOf(setting('MaxNodes')) ?? setting('TotalNodes')];
+  return `The partition ${partition} allows ${least} to ${most} nodes.`;
+}
+
+/** The reason's words, with the time, the job or the limit that it is about. */
+async function inDetail(shell: Shell, job: Job, limits: WaitingLimits): Promise<Words> {
+  const [reason, words] = [job.reason ?? '', explainReason(job.reason)];
+  const field = async (name: string): Promise<string> => settingsOfJob((await showJob(shell, job)) ?? [])(name);
+  if (reason.startsWith('Dependency'))
+    return { ...words, summary: describeDependency(await field('Dependency')) ?? words.summary };
+  if (reason === 'BeginTime') {
+    const at = numberOf(await field('EligibleTime')) ?? job.predictedStartAt;
+    return at === null ? words : { ...words, summary: `It may not start before ${isoSecond(at)}.` };
+  }
+  if (/^Partition(Time|Node)Limit/.test(reason))
+    return { ...words, summary: [words.summary, await partitionLimitOf(shell, job)].filter(Boolean).join(' ') };
+  return withLimits(words, await limits.inTheWayOf(job));
+}
+
 /** sprio fails where a site orders jobs by age alone, which is no fault. */
-export async function explainWait(shell: Shell, job: Job): Promise<WaitExplanation> {
+export async function explainWait(shell: Shell, job: Job, limits: WaitingLimits): Promise<WaitExplanation> {
   const script = `${PREAMBLE}\nsprio --noheader --jobs=${quote(job.rawId ?? job.arrayId ?? job.id)} --format='${Object.values(PRIORITY_PARTS).join('|')}'`;
   const reply = /^(Priority|Resources)/.test(job.reason ?? '')
     ? await shell.run({ label: 'Reading the priority', script })
@@ -102,5 +155,7 @@ export async function explainWait(shell: Shell, job: Job): Promise<WaitExplanati
   const priority = Object.keys(PRIORITY_PARTS).flatMap((name, index) =>
     points[index] ? { name, points: points[index] } : [],
   );
-  return { ...explainReason(job.reason), priority };
+  const words = await inDetail(shell, job, limits).catch(() => explainReason(job.reason));
+  const past = job.restarts === 0 ? '' : `It was ${waitsAfterPreemption(job) ? 'preempted and ' : ''}requeued. `;
+  return { ...words, summary: past + words.summary, priority };
 }

@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
-import { makeJob } from '../../../src-main/contract/jobs';
+import { LAUNCH_FAILED, makeJob } from '../../../src-main/contract/jobs';
 import { efficiencyOf } from '../../../src-main/features/details/efficiency';
 import { explainFailure } from '../../../src-main/features/details/failures';
 import { suggestionForAll } from '../../../src-main/features/details/sweep-efficiency';
+import { describeDependency } from '../../../src-main/schedulers/slurm/dependencies';
+import { limitNamedBy } from '../../../src-main/schedulers/slurm/limit-reasons';
 import { parseUsage } from '../../../src-main/schedulers/slurm/usage';
 import { explainReason } from '../../../src-main/schedulers/slurm/waiting';
 
@@ -82,6 +84,7 @@ test('a job that never started has no efficiency', () => {
 test.each([
   [{ exitCode: 139 }, '', /segmentation fault/],
   [{ signal: 9 }, '', /SIGKILL/],
+  [{ signal: 53, reason: LAUNCH_FAILED }, '', /could not launch it/],
   [{ exitCode: 127 }, '', /code 127: a command was not found/],
   [{ exitCode: 1 }, 'torch.OutOfMemoryError: CUDA out of memory.', /GPU ran out/],
   [{ exitCode: 200 }, '', /^It exited with code 200.$/],
@@ -99,6 +102,36 @@ test('a limit on one job never lifts, and one on all of them does', () => {
   ];
   expect(reasons.map((reason) => explainReason(reason).isStuck)).toEqual([true, true, false, false, false]);
   expect(explainReason('SomethingNew').summary).toContain('SomethingNew');
+});
+
+test.each([
+  ['AssocGrpCPURunMinutesLimit', 'association GrpTRESRunMins'],
+  ['AssocGrpGRESMinutes', 'association GrpTRESMins'],
+  ['AssocMaxJobsLimit', 'association MaxJobs'],
+  ['AssocMaxCpuMinutesPerJobLimit', 'association MaxTRESMins'],
+  ['QOSGrpNodeLimit', 'qos GrpTRES'],
+  ['QOSGrpWallLimit', 'qos GrpWall'],
+  ['QOSMaxWallDurationPerJobLimit', 'qos MaxWall'],
+  ['QOSMaxNodePerJobLimit', 'qos MaxTRES'],
+  ['QOSMaxMemoryPerNode', 'qos MaxTRESPerNode'],
+  ['QOSMaxGRESPerUser', 'qos MaxTRESPU'],
+  ['MaxCpuPerAccount', 'qos MaxTRESPA'],
+  ['MaxJobsPerAccount', 'qos MaxJobsPA'],
+  ['MaxMemPerLimit', null],
+  ['QOSNotAllowed', null],
+])('the reason %s stands for the limit %s', (reason, limit) => {
+  const named = limitNamedBy(reason);
+  expect(named && `${named.source} ${named.field}`).toBe(limit);
+});
+
+test.each([
+  ['afterok:7_*(unfulfilled)?afternotok:8_2(unfulfilled)', 'job 7 to complete, or for job 8_2 to fail.'],
+  ['after:7+10(unfulfilled)', 'job 7 to start and 10 min to pass.'],
+  ['afterany:6(unfulfilled),afterok:7(failed)', 'job 7 to complete, which can no longer happen.'],
+  ['afterany:6(unfulfilled)?afterok:7(failed)', 'job 6 to end.'],
+  ['singleton(unfulfilled)', 'your earlier jobs of the same name to end.'],
+])('the dependency %s is put in words', (text, words) => {
+  expect(describeDependency(text)).toBe(`It waits for ${words}`);
 });
 
 test("a sweep's suggestion suits its hungriest run, and leaves alone what varies by run", () => {

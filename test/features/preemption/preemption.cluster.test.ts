@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { asSlurmAdmin } from '../../lab/admin';
-import { onLab, restartSoon, slurmRelease } from '../../lab/slurm';
+import { LAB, onLab, restartSoon, slurmRelease } from '../../lab/slurm';
 import { counter, expectEachNumberOnce, fileOf, letFinish, untilLogged } from '../../support/counting';
-import { open, preempt, stateOf, UNTIL_GRACE } from '../../support/preempting';
+import { open, preempt, sbatch, stateOf, UNTIL_GRACE } from '../../support/preempting';
 
 test('a counting run that is preempted twice writes every number once', async () => {
   const { cli, submit, wait, ask } = await open();
@@ -82,21 +82,34 @@ test('a run that is cut short is never completed, and one that must not come bac
   expect(after.preempted - before.preempted).toBeGreaterThanOrEqual(4);
 });
 
-test('with no grace there is no warning, and a run still comes back from a partition that cancels', async () => {
-  const { submit, wait, ask, on } = await open();
+test('with no grace there is no warning, a run still comes back from a partition that cancels, and the preemptor is named', async () => {
+  const { submit, wait, ask, on, jobs } = await open();
   const setGrace = (seconds: number) =>
-    void asSlurmAdmin(`scontrol update PartitionName=scavenge GraceTime=${seconds}`);
+    void asSlurmAdmin(`for name in scavenge low; do scontrol update PartitionName=$name GraceTime=${seconds}; done`);
   onTestFinished(() => setGrace(10));
   setGrace(0);
   const script = 'echo "attempt $JOBDECK_ATTEMPT"; [ $JOBDECK_ATTEMPT = 2 ] || sleep 600';
   const resources = { partition: 'scavenge', time: '10', extra: '--nodelist=gpu01' };
   const { id, runs } = await submit({ script, resources, onPreempt: true });
+  const plain = sbatch('-p low -w gpu01', 'sleep 600');
   await untilLogged(runs[0], 'attempt 1');
+  await expect.poll(() => stateOf(plain)).toMatch(/^RUNNING/);
   expect((await on('preemption', runs[0].jobId)).stdout).toMatch(/by jobs of the partition gpu or high.*no warning/);
-  preempt('gpu01');
+  const urgent = 'sbatch --parsable -J urgent -p high -w gpu01 --exclusive -t 5 -o /dev/null --wrap true';
+  const [rival, user] = [urgent, 'id -un'].map((command) => onLab(command, LAB.tcshHost));
   restartSoon(runs[0].jobId);
   await wait(id);
   expect((await ask(runs[0].jobId)).attempts).toMatchObject([{ state: 'preempted' }, { state: 'completed' }]);
+
+  await expect
+    .poll(() => jobs('-j', plain))
+    .toMatchObject([{ state: 'pending', earlierAttempts: [{ state: 'preempted' }] }]);
+  for (const victim of [plain, runs[0].jobId])
+    await expect
+      .poll(async () => (await ask(victim)).lastPreemption)
+      .toMatchObject({ nodes: ['gpu01'], likelyBy: [{ id: rival, user }] });
+  expect((await on('preemption', plain)).stdout).toContain(`likely for job ${rival} (urgent) of ${user}.`);
+  expect((await on('explain', plain)).stdout).toContain('It was preempted and requeued. It may not start before');
 });
 
 test('a run is warned before its time limit, and comes back', async () => {

@@ -5,9 +5,11 @@ import { canPreempt, describeRisk, graceLeft, riskOf } from '../../../src-main/c
 import { parseDefinition } from '../../../src-main/features/sweeps/plan/definition';
 import { sharesOf } from '../../../src-main/features/preemption/attempts';
 import { candidatesOf } from '../../../src-main/features/preemption/candidates';
+import { likelyPreemptors } from '../../../src-main/features/preemption/preemptors';
+import { EarlierAttempts } from '../../../src-main/schedulers/slurm/earlier-attempts';
 import { parsePolicy, readPolicy } from '../../../src-main/schedulers/slurm/preemption';
 import { graphOf } from '../../../src-renderer/screens/preemption/policy-graph';
-import { graceNews } from '../../../src-renderer/state/news';
+import { graceNews, requeueNews } from '../../../src-renderer/state/news';
 import { plan } from '../../support/planning';
 
 const PARTITIONS = [
@@ -168,5 +170,58 @@ test('onPreempt has defaults, reads the same twice, and respects --no-requeue', 
   expect(plan({ onPreempt: true, script: '#SBATCH --no-requeue\ntrue' })).toMatchObject({
     batches: [{ options: ['--no-requeue'] }],
     warnings: [expect.stringContaining('does not come back')],
+  });
+});
+
+test('the likely preemptor had waited, outranks the victim, and was the first to start on its node', () => {
+  const other = (id: string, fields = {}, partition = 'owners') =>
+    job(partition, { id, nodes: ['n1'], submittedAt: 900, startedAt: 1005, ...fields });
+  const others = [
+    other('2', { startedAt: 950 }),
+    other('3', { submittedAt: 1002 }),
+    other('4', { nodes: ['n2'] }),
+    other('5', {}, 'spare'),
+    other('6', { startedAt: 1100 }),
+    ...['7_0', '7_1'].map((id) => other(id, { arrayId: '7' })),
+  ];
+  const named = (at: number) => likelyPreemptors(byTier, job('guests', { nodes: ['n1'] }), at, others);
+  expect(named(1000)).toMatchObject([{ id: '7_0' }]);
+  expect(named(5000)).toEqual([]);
+});
+
+describe('a requeue between two polls', () => {
+  afterEach(() => void vi.useRealTimers());
+  const back = waiting('guests', { restarts: 1, attempts: 1 });
+  const stopped = job('guests', { state: 'preempted', startedAt: 100, endedAt: 200 });
+
+  async function pollTenTimes(answers: (object[] | null)[]) {
+    vi.useFakeTimers({ toFake: ['Date'] });
+    const read = vi.fn(async () => answers.shift() ?? null);
+    const earlier = new EarlierAttempts(read);
+    const news: string[] = [];
+    for (let poll = 0, before = job('guests'); poll < 10; poll++) {
+      const [seen] = await earlier.addTo([back], true);
+      news.push(...requeueNews([seen], () => before));
+      before = seen;
+      vi.advanceTimersByTime(60_000);
+    }
+    return { news, asked: read.mock.calls.length };
+  }
+
+  test('is told once as a preemption, when accounting has caught up', async () => {
+    expect(await pollTenTimes([[job('guests', { startedAt: 100 })], [stopped]])).toEqual({
+      news: ['j (1) was preempted and requeued'],
+      asked: 2,
+    });
+  });
+
+  test('is no preemption if it was asked for, or if there is no record', async () => {
+    expect(await pollTenTimes([[{ ...stopped, state: 'pending' }]])).toEqual({ news: [], asked: 1 });
+    expect(await pollTenTimes([])).toEqual({ news: [], asked: 4 });
+  });
+
+  test('is told where it gives a new id', () => {
+    const successor = waiting('guests', { id: '2', resubmitOf: '1' });
+    expect(requeueNews([stopped, successor], () => job('guests'))).toEqual(['j (1) was preempted and requeued']);
   });
 });

@@ -2,19 +2,20 @@ import { describe, expect, test } from 'vitest';
 import { which } from '../../../scripts/tools.js';
 import { LocalShell } from '../../../src-main/platform/connection/local-shell';
 import { quote } from '../../../src-main/platform/connection/quote';
-import { makeJob } from '../../../src-main/contract/jobs';
+import { JOB_ACTIONS, LAUNCH_FAILED, makeJob, mayApply } from '../../../src-main/contract/jobs';
+import { reconcile } from '../../../src-main/features/jobs/reconcile';
 import { logPathsIn } from '../../../src-main/schedulers/slurm/log-paths';
 import { parseHistory } from '../../../src-main/schedulers/slurm/sacct';
 import { parseJobFields } from '../../../src-main/schedulers/slurm/scontrol';
 import { parseQueue, QueueReader } from '../../../src-main/schedulers/slurm/squeue';
-import { expandHostList, gpusInGres, readTres } from '../../../src-main/schedulers/slurm/values';
+import { expandHostList, gpusInGres, readTres, REFUSED_ONCE_GONE } from '../../../src-main/schedulers/slurm/values';
 import { problemOf, scratch, writeIn } from '../../support/fixtures';
 import { slurm } from '../../support/planning';
 
 // One row of each command, as the lab printed it.
 const QUEUE_ROW = {
   ...{ id: '2', rawId: '2', state: 'RUNNING', user: 'labbash', partition: 'gpu', account: 'physics' },
-  ...{ qos: 'normal', mayRequeue: '1', preempted: 'N/A', nodeCount: '1' },
+  ...{ qos: 'normal', mayRequeue: '1', isBatch: '1', preempted: 'N/A', nodeCount: '1' },
   ...{ nodes: 'gpu01', elapsed: '0:07', limit: '1-00:00:00', submitted: '1798191895', started: '1798191896' },
   ...{ ended: '1798278296', restarts: '0', exit: '0', tres: 'cpu=1,mem=1000M,node=1,billing=1' },
   ...{ gresPerNode: 'N/A', gresPerJob: 'N/A', reason: 'None' },
@@ -56,6 +57,30 @@ describe('squeue', () => {
     ['0:9', null, 9],
   ])('the exit code %j is read as each release means it', (exit, exitCode, signal) => {
     expect(queue({ state: 'FAILED', exit })).toMatchObject([{ exitCode, signal }]);
+  });
+
+  test('a failed launch is the same in each release and in accounting', () => {
+    const jobs = [
+      ...queue({ state: 'FAILED', exit: '4021', reason: 'JobLaunchFailure' }),
+      ...queue({ state: 'FAILED', exit: '0:53', reason: 'RaisedSignal' }),
+      ...history({ state: 'FAILED', exit: '0:53' }),
+    ];
+    expect(jobs.map(({ reason }) => reason)).toEqual(Array(3).fill(LAUNCH_FAILED));
+  });
+
+  test('only the actions that Slurm would carry out are offered', () => {
+    const offered = ([job]) => JOB_ACTIONS.filter((action) => mayApply(action, job, 'labbash')).join();
+    const [ended] = queue({ state: 'COMPLETED' });
+    const forgotten = reconcile(new Map([['2', ended]]), new Map(), [], ended.endedAt, REFUSED_ONCE_GONE);
+    expect(offered([ended])).toBe('requeue');
+    expect([offered([...forgotten.values()]), offered(history({})), offered(queue({ user: 'ada' }))]).toEqual([
+      '',
+      '',
+      '',
+    ]);
+    for (const row of [{ mayRequeue: '0' }, { isBatch: '0' }]) expect(offered(queue(row))).not.toContain('requeue');
+    expect(offered(queue({ state: 'PENDING', reason: 'JobHeldUser' }))).toBe('cancel,release');
+    expect(offered(queue({ state: 'PENDING', reason: 'JobHeldAdmin' }))).toBe('cancel');
   });
 
   test('an expedited requeue waits, and a job that another cluster took has no known result', () => {

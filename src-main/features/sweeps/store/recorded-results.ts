@@ -1,4 +1,4 @@
-import type { Job, State } from '../../../contract/jobs';
+import type { Attempt, Job, State } from '../../../contract/jobs';
 import { sharesJobs, type SweepRecord } from './sweep-record';
 
 const CLOCK_SLACK_SECONDS = 1;
@@ -10,7 +10,20 @@ const TRUER_STATES: Partial<Record<State, string[]>> = {
   cancelled: ['out-of-memory'],
   preempted: ['completed', 'failed'],
 };
-const mayHideCause = (job: Job): boolean => lacksResult(job) || job.state in TRUER_STATES;
+const wasRequeued = ({ state }: Attempt): boolean => state === 'pending';
+const mayHideCause = (job: Job): boolean =>
+  lacksResult(job) || job.state in TRUER_STATES || job.earlierAttempts.some(wasRequeued);
+
+/** A run that requeues itself in its grace is only requeued to the scheduler. `starts` are those of such attempts. */
+function withPreemptions(job: Job, starts: number[] = []): Job {
+  if (starts.length === 0) return job;
+  const isAmong = ({ startedAt, endedAt }: Attempt): boolean =>
+    starts.some((at) => at + CLOCK_SLACK_SECONDS >= (startedAt ?? Infinity) && at <= (endedAt ?? 0));
+  const earlierAttempts = job.earlierAttempts.map((attempt) =>
+    wasRequeued(attempt) && isAmong(attempt) ? { ...attempt, state: 'preempted' as const } : attempt,
+  );
+  return { ...job, earlierAttempts };
+}
 
 /** A run records how it ended, which makes up for a scheduler that keeps no records, or mistakes the cause. */
 export function withRecordedResults(jobs: Job[], sweeps: Iterable<SweepRecord>): Job[] {
@@ -20,9 +33,11 @@ export function withRecordedResults(jobs: Job[], sweeps: Iterable<SweepRecord>):
       .filter((sweep) => !sharesJobs(sweep))
       .flatMap(({ id, runs }) => runs.map((run) => [run.jobId, { id, run }] as const)),
   );
-  return jobs.map((job) => {
-    const found = mayHideCause(job) && runs.get(job.id);
-    if (!found || !found.run.ended || !job.name.startsWith(found.id)) return job;
+  return jobs.map((listed) => {
+    const found = mayHideCause(listed) && runs.get(listed.id);
+    if (!found || !listed.name.startsWith(found.id)) return listed;
+    const job = withPreemptions(listed, found.run.preempted);
+    if (!found.run.ended) return job;
     const { state, reason, exitCode, nodes, endedAt } = found.run;
     if (state === 'unsent' || state === 'pruned') return job;
     if (!lacksResult(job)) {
