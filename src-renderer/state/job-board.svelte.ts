@@ -2,7 +2,7 @@ import { isWaiting, unpackJobs } from '$contract/jobs';
 import type { BoardStatus, Job, JobBoardUpdate, PackedJobs } from '$contract/jobs';
 import { toProblem } from '$contract/common';
 import { api } from './core';
-import { graceNews, jobNews } from './news';
+import { graceNews, jobNews, requeueNews } from './news';
 import { isFresh, notify } from './notifications';
 import { PreemptionState } from './preemption.svelte';
 import { sweeps } from './sweeps.svelte';
@@ -14,6 +14,7 @@ export class JobBoardState {
     revision: -1,
     updatedAt: null,
     clusterTime: null,
+    user: null,
     refreshing: true,
     problem: null,
   });
@@ -38,6 +39,7 @@ export class JobBoardState {
     const ofMoved = (jobs: Job[]): Job[] => jobs.filter((job) => moved.has(job.arrayId ?? job.id));
     const tellsNews = moved.size > 0 && isFresh(this.status.updatedAt);
     const warned = changed.filter((job) => job.grace && !this.byId.get(job.id)?.grace);
+    const requeues = isFresh(this.status.updatedAt) ? requeueNews(changed, (id) => this.byId.get(id)) : [];
     this.status = status;
     for (const id of removed) this.byId.delete(id);
     for (const job of changed) this.byId.set(job.id, job);
@@ -45,6 +47,7 @@ export class JobBoardState {
     this.followPreemption();
     const news = [
       ...graceNews(warned, (job) => this.preemption.secondsLeft(job)),
+      ...requeues,
       ...(tellsNews ? jobNews(ofMoved(before), ofMoved(this.jobs), sweeps.idsOn(this.cluster)) : []),
     ];
     notify(news, { cluster: this.cluster, screen: 'jobs' });

@@ -42,6 +42,26 @@ export function graceNews(warned: Job[], secondsLeft: (job: Job) => number | nul
   return [`${subject} being preempted: ${describeCountdown(soonest)}`];
 }
 
+const preemptionsOf = (job: Job | undefined): number =>
+  job?.earlierAttempts.filter(({ state }) => state === 'preempted').length ?? 0;
+
+/** For the changed jobs that were preempted and go on, under their id or a new one. Those of sweeps too. */
+export function requeueNews(changed: Job[], before: (id: string) => Job | undefined): string[] {
+  const followed = new Set(changed.map((job) => job.resubmitOf));
+  const preempted = changed.filter((job) =>
+    job.state === 'preempted' && followed.has(job.id)
+      ? before(job.id)?.state !== 'preempted'
+      : !job.ended && preemptionsOf(job) > preemptionsOf(before(job.id)),
+  );
+  const [first] = preempted;
+  if (!first) return [];
+  const subject =
+    preempted.length > 1
+      ? `${plural(preempted.length, 'job')} were`
+      : `${first.runName ?? first.name} (${first.id}) was`;
+  return [`${subject} preempted and requeued`];
+}
+
 /** One line when a sweep has nothing left in the queue, unless more of it is about to be submitted. */
 export function sweepNews(before: SweepSummary | undefined, sweep: SweepSummary): string[] {
   const { name, active, holdup, counts, search } = sweep;

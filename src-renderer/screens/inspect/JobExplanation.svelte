@@ -11,14 +11,16 @@
     state: string;
     reason: string | null;
     predictedStartAt?: number | null;
+    /** A change of it asks again. */
+    version?: string;
   }
-  const { cluster, job, state: jobState, reason, predictedStartAt = null }: Props = $props();
+  const { cluster, job, state: jobState, reason, predictedStartAt = null, version = '' }: Props = $props();
 
   let found = $state.raw<{ about: string; explanation: Explanation | null } | null>(null);
   const failed = $derived(isFailure(jobState));
   const about = $derived(
     job !== null && (failed || jobState === 'pending' || jobState === 'held')
-      ? JSON.stringify([job, jobState, reason])
+      ? JSON.stringify([job, jobState, reason, version])
       : null,
   );
   const shown = $derived(found?.about === about ? found.explanation : null);

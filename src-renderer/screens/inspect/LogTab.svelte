@@ -134,7 +134,7 @@
     title={live ? 'Not started yet' : 'It never started'}
     text={live ? 'The log appears here when it starts.' : 'So there is no log.'}
   />
-{:else if log}
+{:else if log && !problem}
   <EmptyState icon={FileText} title="No log file" text="{log.path || 'It'} does not exist{live ? ' yet' : ''}." />
 {:else if !problem}
   <EmptyState title="Reading the log…" />

@@ -10,7 +10,13 @@
   import TaskDialog from '../../ui/TaskDialog.svelte';
   import TextField from '../../ui/TextField.svelte';
 
-  const { cluster, jobs, onclose }: { cluster: ClusterView; jobs: Job[]; onclose: () => void } = $props();
+  interface Props {
+    cluster: ClusterView;
+    jobs: Job[];
+    ondone: () => unknown;
+    onclose: () => void;
+  }
+  const { cluster, jobs, ondone, onclose }: Props = $props();
 
   const AS_THEY_ARE = 'As they are';
   /** Empty where the jobs differ. */
@@ -44,6 +50,7 @@
   async function apply(): Promise<void> {
     const count = await api.editJobs({ cluster: cluster.id, ids: jobs.map(({ id }) => id), ...changes });
     toasts.say(`Changed ${plural(count, 'job')} on ${cluster.title}.`);
+    ondone();
   }
 </script>
 

@@ -4,8 +4,8 @@
   import Play from '@lucide/svelte/icons/play';
   import RotateCcw from '@lucide/svelte/icons/rotate-ccw';
   import Save from '@lucide/svelte/icons/save';
-  import { canApply, type JobAction } from '$contract/jobs';
-  import { countRuns, type RunState } from '$contract/sweeps';
+  import { mayApply, type Job, type JobAction } from '$contract/jobs';
+  import { countRuns } from '$contract/sweeps';
   import { plural } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
@@ -14,11 +14,7 @@
   import Confirm from '../../ui/Confirm.svelte';
   import { describeCounts } from '../../ui/states';
 
-  interface Target {
-    id: string;
-    state: Exclude<RunState, 'unsent' | 'pruned'>;
-    ended: boolean;
-  }
+  type Target = Pick<Job, 'id' | 'state' | 'ended' | 'user' | 'refusedActions'>;
   interface Props {
     cluster: ClusterView;
     jobs: Target[];
@@ -85,7 +81,7 @@
 
 <div class="row fixed snug" role="group" aria-label="Actions on the selection">
   {#each offered as entry (entry.action)}
-    {const targets = $derived(jobs.filter((job) => canApply(entry.action, job)))}
+    {const targets = $derived(jobs.filter((job) => mayApply(entry.action, job, cluster.board.status.user)))}
     <Button
       icon={entry.icon}
       title={entry.label}

@@ -1,7 +1,7 @@
 <script lang="ts">
   import Repeat from '@lucide/svelte/icons/repeat';
   import { isRequeued } from '$contract/history';
-  import { isFailure, type Job } from '$contract/jobs';
+  import { isFailure, isOwnedBy, type Job } from '$contract/jobs';
   import type { Resources } from '$contract/sweeps';
   import { formatBytes, isoSecond } from '$contract/common';
   import { mayPreempt, type ClusterView } from '../../state/clusters.svelte';
@@ -23,6 +23,7 @@
   import ServedPages from '../interactive/ServedPages.svelte';
   import GraceNotice from '../preemption/GraceNotice.svelte';
   import JobState from '../preemption/JobState.svelte';
+  import PreemptedNotice from '../preemption/PreemptedNotice.svelte';
   import PreemptionTab from '../preemption/PreemptionTab.svelte';
   import { cloneInForm, reviseInForm } from '../submit/handover';
   import NoNewsNotice from '../workers/NoNewsNotice.svelte';
@@ -84,10 +85,13 @@
       {/if}
     {/await}
     {#if canConnect}<ConnectMenu {cluster} job={job.id} />{/if}
-    <Button icon={Repeat} onclick={() => resubmit().catch(toasts.report)}>Resubmit</Button>
+    {#if isOwnedBy(job, view.board.status.user)}<Button icon={Repeat} onclick={() => resubmit().catch(toasts.report)}>
+        Resubmit
+      </Button>{/if}
   {/snippet}
   {#snippet children(tab)}
     <GraceNotice {preemption} {job} />
+    <PreemptedNotice {cluster} {job} hidden={tab === 'Preemption'} />
     {#if canConnect}<ServedPages {cluster} job={job.id} nodes={job.nodes} />{/if}
     <NoNewsNotice {cluster} jobs={[job]} />
     <JobExplanation
@@ -96,6 +100,7 @@
       state={job.state}
       reason={job.reason}
       predictedStartAt={job.predictedStartAt}
+      version="{job.partition} {job.timeLimitSeconds} {job.isStuck} {job.earlierAttempts.length}"
     />
     {#key `${job.id} ${tab}`}
       {#if tab === 'Details'}
@@ -137,7 +142,7 @@
           <Loaded
             title="Asking the scheduler…"
             load={() => api.describeJob(subject)}
-            version="{job.state} {job.attempts}"
+            version="{job.state} {job.attempts} {job.name} {job.partition} {job.timeLimitSeconds}"
           >
             {#snippet children(fields)}<FactList title="From the scheduler" facts={fields} />{/snippet}
           </Loaded>

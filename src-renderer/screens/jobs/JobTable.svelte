@@ -3,6 +3,7 @@
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
   import type { SvelteSet } from 'svelte/reactivity';
+  import type { Job } from '$contract/jobs';
   import type { PreemptionState } from '../../state/preemption.svelte';
   import DataTable from '../../ui/DataTable.svelte';
   import type { Selection } from '../../ui/selection.svelte';
@@ -20,10 +21,10 @@
     sort: Sort;
     selection: Selection;
     unfolded: SvelteSet<string>;
-    seenAt: number | null;
+    seenAtOf: (job: Job) => number | null;
     preemption: PreemptionState;
   }
-  let { rows, columns, sort = $bindable(), selection, unfolded, seenAt, preemption }: Props = $props();
+  let { rows, columns, sort = $bindable(), selection, unfolded, seenAtOf, preemption }: Props = $props();
 
   const texts = $derived(new Map(columns.map(({ key, text }) => [key, text])));
 
@@ -80,7 +81,7 @@
         {#if job.state === 'unknown'}{@render text(job.schedulerState)}{/if}
       {/if}
     {:else if column === 'elapsed'}
-      <Elapsed {job} {seenAt} />
+      <Elapsed {job} seenAt={seenAtOf(job)} />
     {:else if column !== 'reason'}
       {@render text(texts.get(column)?.(job) ?? '', column === 'nodes' ? job.nodes.join(', ') : undefined)}
     {:else if job.isStuck}

@@ -7,7 +7,7 @@
   import SearchX from '@lucide/svelte/icons/search-x';
   import Users from '@lucide/svelte/icons/users';
   import { untrack } from 'svelte';
-  import { isWaiting, type Job, type Whose } from '$contract/jobs';
+  import { isOwnedBy, isWaiting, type Job, type Whose } from '$contract/jobs';
   import { plural } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
@@ -49,9 +49,16 @@
   const { users, properties } = $derived(table);
   const others = $derived(users && view.jobsOf(users));
   const board = $derived(others ?? cluster.board);
+  const polledAt = $derived(cluster.board.status.updatedAt);
+  /** A look-up is not repeated, but the polls that follow it have news of the user's own jobs. */
+  function polledSince(found: Job): Job | undefined {
+    const polled = view.found && (polledAt ?? 0) > view.found.at ? cluster.board.find(found.id) : undefined;
+    return polled?.ended && found.ended ? undefined : polled;
+  }
+  const lookedUp = $derived(view.found?.jobs.map((job) => polledSince(job) ?? job));
   const shownJobs = withProperties(
     id,
-    () => view.found?.jobs ?? board.jobs,
+    () => lookedUp ?? board.jobs,
     () => properties,
   );
   const jobs = $derived(shownJobs());
@@ -78,8 +85,16 @@
     })),
   );
 
-  const waiting = $derived(selected.filter(isWaiting));
-  const polledAt = $derived(cluster.board.status.updatedAt);
+  const waiting = $derived(selected.filter((job) => isWaiting(job) && isOwnedBy(job, cluster.board.status.user)));
+  // One that was resubmitted under a new id has ended, and must not run a second time beside that.
+  const replaced = $derived(new Set(selected.length > 0 ? jobs.map((job) => job.resubmitOf) : []));
+  const afterChange = (): unknown => view.found && refresh();
+  /** When a job's elapsed time was read. */
+  function seenAtOf({ user }: Job): number | null {
+    if (stale) return null;
+    const isPolled = view.found && user === cluster.board.status.user;
+    return isPolled ? Math.max(polledAt ?? 0, status.updatedAt ?? 0) : status.updatedAt;
+  }
 
   $effect(() => {
     const [followed, at] = [others, polledAt];
@@ -120,6 +135,7 @@
 {#each editing ? [editing] : [] as targets (targets)}<EditDialog
     {cluster}
     jobs={targets}
+    ondone={afterChange}
     onclose={() => (editing = null)}
   />{/each}
 {#if dialog === 'look-up'}<LookUpDialog {view} onclose={() => (dialog = null)} />{/if}
@@ -144,7 +160,7 @@
         onclick={() => (editing = waiting)}
       />
     {/if}
-    <JobActions {cluster} jobs={selected} ondone={() => view.found && refresh()} />
+    <JobActions {cluster} jobs={selected.filter((job) => !replaced.has(job.id))} ondone={afterChange} />
   </Toolbar>
   <div class="split">
     {#if rows.length > 0}
@@ -155,7 +171,7 @@
         {selection}
         {unfolded}
         preemption={cluster.board.preemption}
-        seenAt={stale ? null : status.updatedAt}
+        {seenAtOf}
       />
     {:else}
       <EmptyState icon={SearchX} title="No job matches">

@@ -1,7 +1,7 @@
 <script lang="ts">
   import ShieldQuestionMark from '@lucide/svelte/icons/shield-question-mark';
   import Zap from '@lucide/svelte/icons/zap';
-  import type { Job } from '$contract/jobs';
+  import { waitsAfterPreemption, type Job } from '$contract/jobs';
   import { describeCountdown, describeRisk } from '$contract/preemption';
   import type { RunState } from '$contract/sweeps';
   import type { PreemptionState } from '../../state/preemption.svelte';
@@ -21,12 +21,13 @@
 
 {#if left !== null}
   <span class="tabular fixed" role="timer" aria-label="Being preempted" title="Being preempted">
-    <StateBadge state="preempted" text={left > 0 ? describeCountdown(left) : 'Preempting'} />
+    <StateBadge state="preempted" text={left > 0 ? describeCountdown(left) : 'Preempted'} />
   </span>
 {:else if state === 'running' && job?.noNewsSince}
   <StateBadge state="unknown" text="No news" />
 {:else}
-  {#if state}<StateBadge {state} />{/if}
+  {const wasPreempted = $derived(state === 'pending' && job !== undefined && waitsAfterPreemption(job))}
+  {#if state}<StateBadge {state} text={wasPreempted ? 'Preempted' : undefined} />{/if}
   {#if risk && risk.preemptible !== false}
     {const Icon = $derived(risk.preemptible ? Zap : ShieldQuestionMark)}
     <span

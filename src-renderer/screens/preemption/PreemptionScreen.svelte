@@ -21,6 +21,12 @@
   const preemption = $derived(cluster.board.preemption);
   const { value: policy, updatedAt, problem } = $derived(preemption.remote.reading);
   const online = $derived(cluster.link.state === 'online');
+  /** A list of threats is out of date once one of the user's jobs has been preempted, or none runs. */
+  const exposure = $derived.by(() => {
+    const { jobs } = cluster.board;
+    const stops = jobs.reduce((sum, job) => sum + job.restarts + Number(/preempted|suspended/.test(job.state)), 0);
+    return `${stops} ${jobs.some(({ state }) => state === 'running')}`;
+  });
   let refreshes = $state(0);
   $effect(() => {
     const current = preemption;
@@ -81,7 +87,7 @@
         {/snippet}
       </PlainTable>
       <section class="stack">
-        <Candidates cluster={cluster.id} question="Which waiting jobs threaten mine?" />
+        {#key exposure}<Candidates cluster={cluster.id} question="Which waiting jobs threaten mine?" />{/key}
       </section>
       <section><h2>Your jobs in the last {SHARE_DAYS} days</h2></section>
       <Loaded

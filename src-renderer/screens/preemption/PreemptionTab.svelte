@@ -1,6 +1,6 @@
 <script lang="ts">
   import { isWaiting, JOB_ID, type Job } from '$contract/jobs';
-  import { describeRisk, describeVerdict } from '$contract/preemption';
+  import { describePreemption, describeRisk, describeVerdict } from '$contract/preemption';
   import { epochSeconds, toProblem } from '$contract/common';
   import { api } from '../../state/core';
   import type { PreemptionState } from '../../state/preemption.svelte';
@@ -19,18 +19,21 @@
   const { cluster, preemption, id, job }: Props = $props();
 
   let other = $state('');
-  let verdict = $state('');
+  let verdict = $state.raw({ phase: '', text: '' });
   const isOpen = $derived(job !== undefined && !job.ended && preemption.policy?.enabled !== false);
   const until = $derived(job?.startedAt ? job.startedAt + (job.elapsedSeconds ?? 0) : epochSeconds());
+  /** An answer about other jobs holds only while this one waits, or only while it runs. */
+  const phase = $derived(`${job?.state} ${job?.attempts}`);
   $effect(() => preemption.loadIfDue());
 
   async function judge(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    const preemptor = other.trim();
-    verdict = await api.judgePreemption({ cluster, preemptor, victim: id }).then(
+    const [preemptor, asked] = [other.trim(), phase];
+    const text = await api.judgePreemption({ cluster, preemptor, victim: id }).then(
       (found) => describeVerdict(found, preemptor, id),
       (error: unknown) => toProblem(error).message,
     );
+    verdict = { phase: asked, text };
   }
 </script>
 
@@ -39,11 +42,12 @@
   <Loaded
     title="Reading the rules and the attempts…"
     load={() => api.readJobPreemption({ cluster, job: id })}
-    version="{job?.state} {job?.attempts} {job?.grace?.deadline}"
+    version="{phase} {job?.earlierAttempts.length} {job?.grace?.deadline}"
   >
     {#snippet children(found)}
       <div class="stack body">
         <p>{describeRisk(found, preemption.policy?.kind ?? null, isOpen ? 'It' : 'Such a job', found.comesBack)}</p>
+        {#if found.lastPreemption}<p><strong>{describePreemption(found.lastPreemption)}</strong></p>{/if}
         {#if found.attempts.length > 0}<div><AttemptTimeline attempts={found.attempts} {until} /></div>{/if}
         {#if job && isOpen && found.preemptible !== false}
           <form class="row" onsubmit={judge}>
@@ -51,15 +55,15 @@
               Can job <input type="text" bind:value={other} placeholder="its id" /> preempt it?
             </label>
             <Button type="submit" disabled={!JOB_ID.test(other.trim())}>Check</Button>
-            <span role="status">{verdict}</span>
+            <span role="status">{verdict.phase === phase ? verdict.text : ''}</span>
           </form>
         {/if}
-        {#if job && isOpen && (isWaiting(job) || found.preemptible)}
-          <Candidates
-            {cluster}
-            job={id}
-            question={isWaiting(job) ? 'Which running jobs could it preempt?' : 'Which waiting jobs threaten it?'}
-          />
+        {#if job && isOpen && (isWaiting(job) || (found.preemptible && job.state !== 'completing'))}
+          {#key phase}<Candidates
+              {cluster}
+              job={id}
+              question={isWaiting(job) ? 'Which running jobs could it preempt?' : 'Which waiting jobs threaten it?'}
+            />{/key}
         {/if}
       </div>
     {/snippet}

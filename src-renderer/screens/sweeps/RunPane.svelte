@@ -24,6 +24,7 @@
   import ServedPages from '../interactive/ServedPages.svelte';
   import GraceNotice from '../preemption/GraceNotice.svelte';
   import JobState from '../preemption/JobState.svelte';
+  import PreemptedNotice from '../preemption/PreemptedNotice.svelte';
   import PreemptionTab from '../preemption/PreemptionTab.svelte';
 
   const { view, sweep, run, onclose }: { view: ClusterView; sweep: string; run: Run; onclose: () => void } = $props();
@@ -103,6 +104,7 @@
   {#snippet children(tab)}
     {#if runningJob && !isInteractive}<ServedPages {cluster} job={runningJob} nodes={run.nodes} />{/if}
     {#if run.state === 'running'}<GraceNotice {preemption} {job} />{/if}
+    {#if run.state !== 'completed'}<PreemptedNotice {cluster} {job} hidden={tab === 'Preemption'} />{/if}
     {#if attempt === undefined}<JobExplanation {cluster} job={run.jobId} state={run.state} reason={run.reason} />{/if}
     {#key `${run.index} ${run.revision} ${attempt ?? ''} ${tab}`}
       {#if tab === 'Script'}

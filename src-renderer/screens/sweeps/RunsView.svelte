@@ -42,7 +42,9 @@
   const again = $derived(selected.filter((run) => run.ended || run.state === 'unsent'));
   const jobs = $derived(
     open.flatMap(({ jobId, state, ended }) =>
-      jobId && state !== 'unsent' && state !== 'pruned' ? [{ id: jobId, state, ended }] : [],
+      jobId && state !== 'unsent' && state !== 'pruned'
+        ? [{ id: jobId, state, ended, user: null, refusedActions: cluster.board.find(jobId)?.refusedActions ?? [] }]
+        : [],
     ),
   );
   const opened = $derived(selection.keys.size === 1 ? all[Number([...selection.keys][0])] : undefined);

@@ -46,6 +46,7 @@ test('a job that cannot start is flagged and mended, and the table keeps its pos
   await deck.button('Columns').click();
   await deck.field('Account').check();
   await deck.field('GPUs').uncheck();
+  await expect(deck.field('Exit code')).toBeVisible();
   await audit(page, 'columns');
   await deck.button('Show these').click();
   await deck.choose('My jobs', 'Everyone');
@@ -70,9 +71,24 @@ test('a job that cannot start is flagged and mended, and the table keeps its pos
   await deck.button('Show their jobs').click();
   await deck.field('Filter jobs').fill('state:held');
   await expect(deck.rows('Jobs', 'theirs')).toContainText(other);
+  await deck.rows('Jobs', 'theirs').click();
+  for (const action of ['Cancel', 'Release', 'Change time, partition or name'])
+    await expect(deck.button(action)).toBeDisabled();
   await audit(deck.page, 'named users');
   onLab('scancel -n theirs', lab.tcshHost);
   await expect(deck.rows('Jobs', 'theirs')).toBeHidden();
+
+  const mine = onLab(`sbatch --parsable -H -J before ${QUIET}`);
+  await deck.button('Look up').click();
+  await deck.field('Job ids').fill(mine);
+  await deck.dialog().getByRole('button', { name: 'Look up' }).click();
+  await deck.rows('Jobs', 'before').click();
+  await deck.button('Change time, partition or name').click();
+  await deck.field('Name').fill('after');
+  await deck.button('Change').click();
+  await expect(deck.rows('Jobs')).toContainText('after');
+  onLab(`scontrol update JobId=${mine} JobName=outside`);
+  await expect(deck.rows('Jobs')).toContainText('outside');
 });
 
 test('an idle window asks each scheduler at most three things a minute', async ({ deck, cli, lab, oarLab }) => {

@@ -71,10 +71,17 @@ test('the risk is told before submitting, the grace counts down on a wrong clock
     await audit(page, 'being preempted');
 
     onLab(`touch "${runs[0].directory}/go"`);
+    await expect(async () => {
+      await deck.button('Refresh').click();
+      await expect(deck.rows('Runs')).toContainText(/Preempted.*Requeued/s, { timeout: 2000 });
+    }).toPass();
+    await expect(tab.getByRole('group', { name: 'Candidates' })).toBeHidden();
+    expect((await shown()).filter((line) => line.includes('was preempted and requeued'))).toHaveLength(1);
     restartSoon(runs[0].jobId);
     await expect(await deck.tab('Output')).toContainText('attempt 2', { timeout: 60_000 });
     await deck.button('Refresh').click();
     await expect((await deck.tab('Preemption')).getByRole('listitem')).toHaveText([/Preempted/, /Running/]);
+    await expect(page.getByText(`likely for job ${rival} (urgent)`)).toBeVisible();
     await audit(page, 'attempts');
     await deck.tab('Usage');
     await expect(page.getByRole('figure', { name: 'CPU', exact: true })).toBeVisible();
