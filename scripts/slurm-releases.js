@@ -1,4 +1,4 @@
-// The Slurm releases that the tests run on, beside the machine's own.
+// The releases of Slurm, OpenSSH and OAR that the tests run on, beside the machine's own.
 
 /** Each comes from a Debian suite. The versions in testing move, so its tier runs only when it is named. */
 export const SLURM_RELEASES = [
@@ -8,3 +8,5 @@ export const SLURM_RELEASES = [
 
 /** The programs of the first of those, made to run outside its root folder. */
 export const OPENSSH_10 = '/var/tmp/jobdeck-lab-roots/trixie/openssh';
+
+export const OAR_2_6 = { suite: 'trixie', root: '/var/tmp/jobdeck-lab-roots/trixie-oar' };

@@ -57,19 +57,20 @@ export function installMissingPackages() {
 }
 
 /**
- * Makes the root folder that a lab takes another release of Slurm from.
+ * Makes the root folder that a lab takes another release of a scheduler from.
+ * @param {'Slurm' | 'OAR'} scheduler
  * @param {{ suite: string, root: string }} release
  */
-export function installSlurmRelease({ suite, root }) {
+export function installRelease(scheduler, { suite, root }) {
   if (!canInstall) return;
   installPackages(['mmdebstrap']);
-  run('test/lab/debian-root', [suite, root]);
+  run('test/lab/debian-root', [suite, root, scheduler]);
 }
 
 /** @param {{ suite: string, root: string }} release */
 export function installOpenSshRelease(release) {
   if (!canInstall) return;
-  installSlurmRelease(release);
+  installRelease('Slurm', release);
   installPackages(['patchelf']);
   run('test/lab/openssh-from', [release.root]);
 }

@@ -1,6 +1,6 @@
 // The tiers of the tests, and what each needs.
 import { existsSync } from 'node:fs';
-import { SLURM_RELEASES } from './slurm-releases.js';
+import { OAR_2_6, SLURM_RELEASES } from './slurm-releases.js';
 import { canIsolateSshd, findChromium, findElectron, hasOar, hasSlurm, which } from './tools.js';
 
 const AS_ROOT = 'sudo --preserve-env=PATH npm test   (on Debian, in a machine or container that you can spare)';
@@ -52,6 +52,7 @@ const { sh, linux, sshd, slurm, oar, chromium, electron, keyring, display } = NE
  * @property {boolean} [onRequest] Whether it runs only when it is named.
  * @property {{ suite: string, root: string }} [slurm] Another release than the machine's own.
  * @property {{ suite: string, root: string }} [openssh] The same for OpenSSH.
+ * @property {{ suite: string, root: string }} [oar] The same for OAR.
  */
 
 /** @type {Tier} */
@@ -77,6 +78,15 @@ export const TIER_GROUPS = [
     { name: 'ssh', runner: 'vitest', workers: 3, needs: [sshd] },
     { name: 'ssh-10', runner: 'vitest', workers: 3, needs: [sshd], onRequest: true, openssh: SLURM_RELEASES[0] },
     { name: 'oar', runner: 'vitest', workers: 3, needs: [oar], measuresCpu: true },
+    {
+      name: 'oar-2.6',
+      runner: 'vitest',
+      workers: 3,
+      needs: [{ met: () => canIsolateSshd() && existsSync(OAR_2_6.root), lack: 'OAR 2.6, or root', remedy: AS_ROOT }],
+      measuresCpu: true,
+      onRequest: true,
+      oar: OAR_2_6,
+    },
     { name: 'local', runner: 'vitest', workers: 3, needs: [sh], measuresCpu: true },
     { name: 'unit', runner: 'vitest', workers: 2, needs: [sh] },
   ],

@@ -1,6 +1,6 @@
 // npm test [-- TIER...]: sets up what is missing, and runs each tier that can run here.
 import { ensureBuilt } from './setup.js';
-import { installMissingPackages, installOpenSshRelease, installSlurmRelease } from './system-packages.js';
+import { installMissingPackages, installOpenSshRelease, installRelease } from './system-packages.js';
 import { runTests } from './test-runners.js';
 import { TIER_GROUPS } from './test-tiers.js';
 
@@ -19,7 +19,8 @@ if (unknown !== undefined) {
 const chosen = TIER_GROUPS.flat().filter((tier) => (named.length > 0 ? named.includes(tier.name) : !tier.onRequest));
 
 if (chosen.some(({ name }) => name !== 'unit')) installMissingPackages();
-for (const { slurm } of chosen) if (slurm) installSlurmRelease(slurm);
+for (const { slurm } of chosen) if (slurm) installRelease('Slurm', slurm);
+for (const { oar } of chosen) if (oar) installRelease('OAR', oar);
 for (const { openssh } of chosen) if (openssh) installOpenSshRelease(openssh);
 ensureBuilt();
 

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { onOar } from '../../lab/oar';
 import { placeOarsh } from '../../lab/oarsh';
 import { Cli } from '../../support/cli';
 import { openApp, writeIn } from '../../support/fixtures';
@@ -13,9 +14,12 @@ test('oarsh leads into an interactive job and to its page, and says why where it
   );
   const { id, jobId } = await cli.json('interactive', 'start', script, '-c', 'lab', '--setup', 'export STAGE=ready');
   const inJob = () => new Cli(cli.home).run('interactive', 'open', id, '--', 'echo "$OAR_JOB_ID $STAGE"');
+  const { folder, remove } = placeOarsh();
+  onTestFinished(remove);
+  onOar(`touch ${folder}/refuse`);
   expect(await inJob()).toMatchObject({ status: 1, stderr: expect.stringContaining('oarsh') });
 
-  onTestFinished(placeOarsh().remove);
+  onOar(`rm ${folder}/refuse`);
   expect(await inJob()).toMatchObject({ status: 0, stdout: `${jobId} ready\n` });
   const { api } = await openApp({ home: cli.home });
   expect(await (await fetch(await api.openInteractive({ id }))).text()).toBe('hello\n');

@@ -28,14 +28,14 @@ test('#OAR lines and resources are merged, and any value reaches the run', async
 });
 
 test.each([
-  [{ partition: 'admin' }, 'Only member of the group admin can submit'],
-  [{ partition: 'nope' }, 'The queue nope does not exist'],
-  [{ nodes: 9 }, 'not enough resources'],
+  [{ partition: 'admin' }, /Only member of the group admin can submit/],
+  [{ partition: 'nope' }, /queue '?nope'? does not exist/],
+  [{ nodes: 9 }, /not enough resources/],
 ])('a refusal of %j is shown in its own words', async (resources, words) => {
   const { cli, file } = await openOar();
   expect(await cli.run('sweep', 'submit', file({ script: 'true', resources }), '-c', 'lab')).toMatchObject({
     status: 1,
-    stderr: expect.stringContaining(words),
+    stderr: expect.stringMatching(words),
   });
   expect(await cli.json('sweep', 'list')).toEqual([]);
 });

@@ -47,9 +47,9 @@ test('a sampler is attached where oarsh works, and ends with the job', async () 
   const id = /OAR_JOB_ID=(\d+)/.exec(onOar(`oarsub -O /dev/null -E /dev/null '${command}'`))[1];
   await expect.poll(async () => (await read(lab, id)).canRecord, { interval: 1000 }).toBe(true);
 
-  onOar(`mv ${folder}/oarsh ${folder}/off`);
+  onOar(`touch ${folder}/refuse`);
   expect(await on('record', id)).toMatchObject({ status: 1, stderr: expect.stringContaining('oarsh:') });
-  onOar(`mv ${folder}/off ${folder}/oarsh`);
+  onOar(`rm ${folder}/refuse`);
   expect((await on('record', id)).stdout).toContain('on 1 node');
   await expect.poll(async () => (await read(lab, id)).streams[0]?.metrics.rssBytes.max).toBeGreaterThan(300 * 2 ** 20);
   writeFileSync(`${root}/go`, '');

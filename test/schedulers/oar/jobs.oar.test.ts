@@ -9,7 +9,7 @@ const oarsub = (args: string, folder = '.') =>
 test('OAR is found by itself, and no jobs is an empty table', async () => {
   const { cli, on, jobs } = await openOar();
   const { ok, steps } = await cli.json('cluster', 'check', 'lab');
-  expect([ok, steps[2].detail]).toEqual([true, 'OAR 2.5.9']);
+  expect([ok, steps[2].detail]).toEqual([true, process.env.OAR_LAB_ROOT ? 'OAR 2.6.1' : 'OAR 2.5.9']);
   expect([await jobs(), await on('jobs', '-p', 'gpu_model')]).toEqual([
     [],
     { status: 0, stdout: 'No jobs.\n', stderr: '' },
