@@ -48,6 +48,17 @@ export function walltimeSeconds(text: string): number {
   return hours * 3600 + minutes * 60 + seconds;
 }
 
+/** What OAR 3 adds to a walltime in its plan, unless the site has set another SCHEDULER_JOB_SECURITY_TIME. */
+const SECURITY_SECONDS = 60;
+
+/** Once OAR 3 has planned a job, its message has the seconds of that plan in place of the walltime. */
+function askedSeconds(request: string, message: string): number | null {
+  const asked = /walltime=([\d:]+)/.exec(request)?.[1] ?? /\bW=(\d+:[\d:]+)/.exec(message)?.[1];
+  if (asked !== undefined) return walltimeSeconds(asked);
+  const planned = Number(/\bW=(\d+)/.exec(message)?.[1]);
+  return planned > SECURITY_SECONDS ? planned - SECURITY_SECONDS : planned || null;
+}
+
 function eventsOf(raw: JsonObject): JobEvent[] {
   const events = listOf(raw.events).filter(isObject);
   const distinct = new Map(events.map((event, index) => [numberOf(event.event_id) ?? index, event]));
@@ -96,7 +107,6 @@ function jobOf(raw: JsonObject, now: number): Job {
   const startedAt = isWaiting || (ended && nodes.length === 0) ? null : numberOf(raw.startTime) || null;
   const endedAt = ended ? numberOf(raw.stopTime) || (events.at(-1)?.at ?? numberOf(raw.submissionTime)) : null;
   const request = textOf(raw.wanted_resources) ?? textOf(raw.initial_request) ?? '';
-  const asked = /walltime=([\d:]+)/.exec(request)?.[1] ?? /\bW=([\d:]+)/.exec(textOf(raw.message) ?? '')?.[1];
   const fields = Object.entries(raw).flatMap(([name, value]) => {
     const text = Array.isArray(value) ? value.flatMap((item) => textOf(item) ?? []).join(', ') : textOf(value)?.trim();
     return text && !name.startsWith('assigned_')
@@ -138,7 +148,7 @@ function jobOf(raw: JsonObject, now: number): Job {
     startedAt,
     endedAt,
     elapsedSeconds: startedAt === null ? 0 : Math.max(0, (endedAt ?? now) - startedAt),
-    timeLimitSeconds: numberOf(raw.walltime) ?? (asked === undefined ? null : walltimeSeconds(asked)),
+    timeLimitSeconds: numberOf(raw.walltime) ?? askedSeconds(request, textOf(raw.message) ?? ''),
     events,
     fields: Object.fromEntries(fields),
   });

@@ -17,17 +17,17 @@ import type { ClusterNode } from '../../contract/nodes';
 import type { PreemptionPolicy } from '../../contract/preemption';
 import { epochSeconds, RESOURCE_NAMES } from '../../contract/common';
 import type { Queued } from '../submission';
-import type { SiteRules } from '../dialect';
+import type { BatchDialect, SiteRules } from '../dialect';
 import type { Original } from '../batch-scripts';
 import { scriptReader } from './script-submission';
 import { act } from './actions';
 import { oarCapacity } from './capacity';
-import type { JsonObject } from './command';
+import { listOf, textOf, type JsonObject } from './command';
 import { FIELD_NAMES, jobsOf } from './job';
 import { originalOf } from './job-script';
 import { byHost, distinct, gpusIn, isCore, nodesOf, propertyNames, Resources, type Resource } from './oarnodes';
 import { oarstat2, oarstat3, RECENT_SECONDS, type Oarstat } from './oarstat';
-import { oarBatch } from './oarsub';
+import { oar3Batch, oarBatch } from './oarsub';
 import { isPreemptible, policyOf, preemptionClassOf } from './preemption';
 import { requests } from './request';
 import { entryTo } from './job-entry';
@@ -44,9 +44,10 @@ function idsIn(placement: string): number[] {
 
 export class Oar extends Scheduler {
   readonly info: SchedulerInfo;
-  readonly batch = oarBatch;
+  readonly batch: BatchDialect;
   override readonly capacity: Capacity;
   override readonly fieldNames = FIELD_NAMES;
+  private readonly major: number;
   private readonly oarstat: Oarstat;
   private readonly resources: Resources;
 
@@ -57,6 +58,8 @@ export class Oar extends Scheduler {
     super();
     const version = /OAR version\s*:\s*(\d[\w.]*)/i.exec(versionOutput)?.[1] ?? null;
     const major = parseInt(version ?? '2', 10);
+    this.major = major;
+    this.batch = major > 2 ? oar3Batch : oarBatch;
     this.oarstat = major > 2 ? oarstat3(shell) : oarstat2(shell);
     this.resources = new Resources(shell, major);
     this.capacity = oarCapacity(shell, major, this.oarstat, (raws) => this.withHardware(raws));
@@ -95,11 +98,11 @@ export class Oar extends Scheduler {
 
   override async site(): Promise<Site> {
     const user = runForText(this.shell, { label: 'Asking for the user name', script: 'printf %s "$(id -un)"' });
-    return siteOf(...(await Promise.all([this.resources.all(), this.oarstat.samples(), user])));
+    return siteOf(...(await Promise.all([this.resources.all(), this.oarstat.samples(), user])), this.major);
   }
 
   async rules(): Promise<SiteRules> {
-    const hardware = hardwareOf(await this.resources.all());
+    const hardware = hardwareOf(await this.resources.all(), this.major);
     return {
       maxArraySize: MAX_ARRAY_SIZE,
       requests: (script, onPreempt) => requests(script, hardware, onPreempt),
@@ -110,7 +113,15 @@ export class Oar extends Scheduler {
   }
 
   override async nodes(): Promise<ClusterNode[]> {
-    return nodesOf(await this.resources.read());
+    const resources = await this.resources.read();
+    if (this.major < 3) return nodesOf(resources);
+    // OAR 3 does not say of a resource which job has it.
+    const holders = new Map(
+      (await this.oarstat.list({ users: 'all' }, 0)).flatMap((job) =>
+        listOf(job.assigned_resources).map((id) => [textOf(id), textOf(job.Job_Id)] as const),
+      ),
+    );
+    return nodesOf(resources.map((one) => new Map(one).set('jobs', holders.get(one.get('id') ?? '') ?? null)));
   }
 
   override async preemption(): Promise<PreemptionPolicy> {

@@ -156,11 +156,12 @@ export function oarstat3(shell: Shell): Oarstat {
       const { users } = selection;
       const filters =
         users === 'all' ? [''] : (users === 'me' ? [`"${ME}"`] : users.map(quote)).map((user) => `-u ${user}`);
-      return completed(await rows(filters.flatMap((filter) => [filter, `${filter} ${during(sinceSeconds)}`])));
+      const past = sinceSeconds > 0 ? filters.map((filter) => `${filter} ${during(sinceSeconds)}`) : [];
+      return completed(await rows([...filters, ...past]));
     },
     async named(name, sinceSeconds) {
       const found = await rows([`-u "${ME}"`, `-u "${ME}" ${during(sinceSeconds)}`]);
-      return completed(found.filter((job) => job.name === name));
+      return completed(found.filter((job) => job.name === name || String(job.command).startsWith(`: ${name};`)));
     },
     samples: async () =>
       (await rows([''])).map(({ queue_name: queue, user: owner, project }) => ({ queue, owner, project })),

@@ -11,15 +11,23 @@ import { checkSweep } from './sweep-objections';
 
 const FOLDER_VARIABLES = ['OAR_WORKDIR', 'OAR_O_WORKDIR', 'OAR_WORKING_DIRECTORY'];
 
-/** What every site's admission rules say to every job. */
+/** What every site's oarsub and admission rules say to every job. OAR 3 copies its log to stderr too. */
 const CHATTER =
-  /Modify resource description|Automatically add the|Simple array job|Generate a job key|^OAR_\w+=|^#? *$/;
+  /Modify resource description|Automatically add the|Simple array job|Generat(e|ing) a job key|^OAR_\w+=|^#? *$|^# INFO: +Moldable|^\[ *(INFO|DEBUG)\] |^#ERROR: (unamed error)?$/i;
 
-function submitScript({ name, folder, tasks, options, after }: Submission): string {
+const withoutChatter = (text: string): string =>
+  text
+    .split('\n')
+    .filter((line) => !CHATTER.test(line))
+    .join('\n')
+    .trim();
+
+function submitScript({ name, folder, tasks, options, after }: Submission, major: number): string {
   const all = [...options, ...after.flatMap((id) => ['-a', id])];
-  // OAR 2 drops an array's dependency if it is the only one. It keeps it for a job with two choices of resources.
+  // OAR 2 drops an array's dependency if it is the only one. It keeps it for a job with two choices of resources,
+  // which OAR 3 refuses in an array.
   const lists = valuesOf(all, '-l');
-  const losesDependency = tasks > 1 && valuesOf(all, '-a').length === 1 && lists.length < 2;
+  const losesDependency = major < 3 && tasks > 1 && valuesOf(all, '-a').length === 1 && lists.length < 2;
   const sameAgain = lists.length === 1 ? lists : ["{type='default'}", "{type='default'}"];
   const isIdempotent = valuesOf(all, '-t').includes('idempotent') && !all.includes('-r');
   return `oarsub ${words([
@@ -71,22 +79,20 @@ export const oarBatch: BatchDialect = {
       .map((part) => (part === '%jobid%' ? '"$OAR_JOB_ID"' : quote(part === '%jobname%' ? runName : part)))
       .join(''),
   isOwnLog: (pattern) => pattern.includes('%jobid%') || pattern === '/dev/null',
-  submitScript,
+  submitScript: (submission) => submitScript(submission, 2),
   // oarsub deletes its jobs again if it fails after printing their ids.
   queuedIn: (reply, _tasks, succeeded) => {
     const jobIds = idsIn(reply);
     return succeeded && jobIds[0] ? { arrayId: /^OAR_ARRAY_ID=(\d+)$/m.exec(reply)?.[1] ?? jobIds[0], jobIds } : null;
   },
-  remarksIn: (reply, errors) =>
-    `${reply}\n${errors}`
-      .split('\n')
-      .filter((line) => !CHATTER.test(line))
-      .join('\n')
-      .trim(),
+  // OAR 3 prints a refusal as a Python tuple.
+  remarksIn: (reply, errors) => withoutChatter(`${reply}\n${errors}`).replace(/^\(-?\d+, (['"])(.*)\1\)$/gm, '$2'),
   mayHaveQueued: (reply, errors) =>
     idsIn(reply).length > 0 ||
-    (/^\s*$|timed out|connect|killed|terminated/i.test(errors.replace('Simple array job submission is used', '')) &&
-      !/ADMISSION RULE\] (Error|Only)|^ERROR/m.test(reply)),
+    (/^$|timed out|connect|killed|terminated/i.test(withoutChatter(errors)) &&
+      !/ADMISSION RULE\] (Error|Only)|^ERROR|^# ADMISSION RULE>/m.test(reply)),
   isQueueLimit: (remarks) =>
     /too many\b.*\bjobs|(more than|maximum( number)? of|at most|limit of)\b.*\b(jobs|reservations)/i.test(remarks),
 };
+
+export const oar3Batch: BatchDialect = { ...oarBatch, submitScript: (submission) => submitScript(submission, 3) };

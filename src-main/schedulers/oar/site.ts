@@ -35,12 +35,13 @@ export interface Hardware {
   properties: string[];
 }
 
-export function hardwareOf(all: Resource[]): Hardware {
+export function hardwareOf(all: Resource[], major: number): Hardware {
   const cores = all.filter(isCore);
   const has = (name: string): boolean => cores.some((core) => core.get(name));
   const property = gpuModelProperty(cores);
   return {
-    host: has('host') ? 'host' : 'nodes',
+    // OAR 3 takes only the levels that its settings name, and `host` is not among those that it comes with.
+    host: major > 2 ? 'network_address' : has('host') ? 'host' : 'nodes',
     core: has('core') ? 'core' : 'resource_id',
     gpu: gpuLevel(cores),
     gpuCondition: distinct(cores, 'gpu').includes('YES') ? "gpu = 'YES'" : property && `${property} IS NOT NULL`,
@@ -58,13 +59,13 @@ export const queuesIn = (jobs: JsonObject[]): string[] => [
 ];
 
 /** Users cannot list OAR's queues or their projects, so those that `jobs` have used are offered. */
-export function siteOf(all: Resource[], jobs: JsonObject[], user: string): Site {
+export function siteOf(all: Resource[], jobs: JsonObject[], user: string, major: number): Site {
   const cores = all.filter(isCore);
-  const { gpuModel, coreCounts, gpu, host } = hardwareOf(all);
+  const { gpuModel, coreCounts, gpu } = hardwareOf(all, major);
   const gpuModels = gpuModel?.values ?? [];
   const filters = propertyNames(cores).flatMap((property) => {
     const values = distinct(cores, property);
-    const isTwin = property === 'network_address' && host === 'host';
+    const isTwin = property === 'network_address' && distinct(cores, 'host').length > 0;
     if (
       NOT_FILTERS.includes(property) ||
       property === gpu ||

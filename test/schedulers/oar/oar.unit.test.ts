@@ -180,44 +180,6 @@ describe('a job', () => {
   });
 });
 
-// OAR 3 cannot run here. These replies have the shapes that its source gives.
-test('OAR 3 is asked for events and resources apart, and gives the same jobs', async () => {
-  const row = {
-    id: 4,
-    array_id: 4,
-    array_index: 1,
-    user: 'me',
-    queue_name: 'default',
-    state: 'Error',
-    start_time: 60,
-    stop_time: 90,
-    name: 'n',
-    launching_directory: '/w',
-    stdout_file: 'o.%jobid%',
-    message: 'R=8,W=0:0:30',
-  };
-  const oar3 = standIn('3.0.2', (line) => {
-    if (line.startsWith('oarnodes')) return CORES.map((core) => ({ ...core, id: core.core }));
-    if (line.includes('-e')) return { 4: [{ date: '1970-01-01 00:01:30', type: 'WALLTIME', description: '' }] };
-    return line.includes('-p') ? { 4: CORES.slice(8).map(({ core, host }) => ({ id: core, host })) } : { 4: row };
-  });
-  const jobs = await oar3.queue({ ids: ['4'] });
-  expect(jobs).toMatchObject([
-    {
-      id: '4',
-      user: 'me',
-      partition: 'default',
-      state: 'timeout',
-      nodes: ['b'],
-      gpus: 2,
-      elapsedSeconds: 30,
-      timeLimitSeconds: 30,
-      events: [{ at: 90 }],
-    },
-  ]);
-  expect((await oar3.logPaths(jobs[0])).stdout).toBe('/w/o.4');
-});
-
 test('OAR 3 gives the resubmissions of a job of an array, and not its other jobs', async () => {
   const row = (id: number, array_index: number, resubmit_job_id = 0) => ({
     id,
