@@ -32,3 +32,9 @@ export default function startOarLab() {
   execFileSync(SCRIPT, ['up'], { env, stdio: 'pipe' });
   return () => void execFileSync(SCRIPT, ['down'], { env, stdio: 'pipe' });
 }
+
+/** Gives the lab a new database, so that job ids start again from 1. */
+export function resetOarLab() {
+  execFileSync(SCRIPT, ['down'], { env: { ...process.env, OAR_LAB_DIR: FOLDER }, stdio: 'pipe' });
+  startOarLab();
+}

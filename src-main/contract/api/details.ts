@@ -23,7 +23,8 @@ export const DETAIL_CALLS = {
   }).gives<LogChunk>(),
   searchLog: takes({ subject, stream, text: oneLine }).gives<LogMatch[]>(),
   /** Null for a job that neither waits nor has failed. */
-  explainJob: takes({ cluster, job: jobId }).gives<Explanation | null>(),
+  /** With `sweep`, it fails if the id has gone from that sweep to another job. */
+  explainJob: takes({ cluster, job: jobId, sweep: sweep.optional() }).gives<Explanation | null>(),
   /** Null for a job that has not ended, or never started. */
   measureJob: takes({ cluster, job: jobId }).gives<Efficiency | null>(),
   planResubmission: takes({ cluster, job: jobId }).gives<Resubmission>(),

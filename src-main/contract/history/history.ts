@@ -1,5 +1,6 @@
 import { groupBy } from '../common';
 import { isActive, latestAttempts, serialOf, summarise, type Attempt, type Job, type State } from '../jobs';
+import { isSameJob, supersededTasks } from './reused-ids';
 
 /** Whether a job belongs in the history: one that still waits for its first start has none. */
 export const hasHistory = (job: Job): boolean => job.ended || job.attempts > 0;
@@ -56,8 +57,7 @@ function compareAttempts(a: Job, b: Job): number {
 export function mergeJob(known: Job, news: Job): Job {
   const order = compareAttempts(news, known);
   const [latest, other] = (order || weightOf(news) - weightOf(known)) >= 0 ? [news, known] : [known, news];
-  // Ids start again when a scheduler is set up anew.
-  if (order !== 0 && other.ended && latest.restarts === 0 && latest.name !== other.name) return latest;
+  if (!isSameJob(latest, other)) return latest;
   const starts = new Map<number | null, Attempt>();
   for (const attempt of [...(order === 0 ? other.earlierAttempts : startsOf(other)), ...latest.earlierAttempts]) {
     const other = starts.get(attempt.startedAt);
@@ -91,7 +91,10 @@ export function mergeInto(records: Map<string, Job>, news: Iterable<Job>): Map<s
 
 /** The jobs that had not ended by `from`, in order of id. One that got a new id counts the starts of those it follows. */
 export function jobsSince(records: ReadonlyMap<string, Job>, from: number): Job[] {
+  const all = [...records.values()];
+  const superseded = supersededTasks(all);
   const recounted = (job: Job): Job => {
+    if (superseded.has(job)) return { ...job, arrayId: null, arrayIndex: null, resubmitOf: null };
     if (job.resubmitOf === null) return job;
     let [count, first] = [0, job];
     for (let before; (before = records.get(first.resubmitOf ?? '')) && rankOf(before) < rankOf(first); first = before)
@@ -99,7 +102,7 @@ export function jobsSince(records: ReadonlyMap<string, Job>, from: number): Job[
     const attempts = count + first.attempts;
     return attempts === job.attempts ? job : { ...job, attempts };
   };
-  return [...records.values()]
+  return all
     .filter((job) => lastActiveAt(job) >= from)
     .map((job) => ({ rank: rankOf(job), job: recounted(job) }))
     .sort((a, b) => a.rank - b.rank)

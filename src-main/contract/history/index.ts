@@ -1,4 +1,5 @@
 export * from './csv';
 export * from './history';
 export * from './packing';
+export * from './reused-ids';
 export * from './weeks';

@@ -17,7 +17,10 @@ export function detailHandlers(
     findRun: ({ cluster, job }) => inspector.findRun(clusters.get(cluster), job),
     readLog: ({ subject, stream, from, bytes }) => inspector.readLog(subject, stream, from, bytes),
     searchLog: ({ subject, stream, text }) => inspector.searchLog(subject, stream, text),
-    explainJob: ({ cluster, job }) => explainJob(inspector, clusters.get(cluster), job),
+    explainJob: async ({ cluster, job, sweep }) => {
+      if (sweep) await inspector.requireJobOf(sweep, job);
+      return explainJob(inspector, clusters.get(cluster), job);
+    },
     measureJob: ({ cluster, job }) => measureJob(inspector, clusters.get(cluster), job),
     planResubmission: ({ cluster, job }) => resubmissionOf(inspector, clusters.get(cluster), job),
     readRunScript: (run) => inspector.readScript(run),

@@ -4,6 +4,7 @@ import { readText } from '../../platform/connection/files';
 import type { CallOutput } from '../../contract/api/calls';
 import type { Subject } from '../../contract/api/call';
 import type { Job, JobFields, LogChunk, LogMatch, LogStream } from '../../contract/jobs';
+import { isSameJob } from '../../contract/history';
 import { failure, inputError } from '../../contract/common';
 import type { Run, RunAttempt } from '../../contract/sweeps';
 import type { Histories } from '../jobs/history/histories';
@@ -13,6 +14,7 @@ import { logPath, revisionFolder, runFolder, scriptPath } from '../../schedulers
 import { printPackedScript } from '../../schedulers/runner/packed-scripts';
 import { runForText } from '../../platform/connection/shell';
 import { attemptsOf } from '../sweeps/track/attempts';
+import { isJobOf, requireJobOf } from '../sweeps/track/job-ownership';
 import { withRecordedResults } from '../sweeps/store/recorded-results';
 import { runAt, sharesJobs, type SweepRecord } from '../sweeps/store/sweep-record';
 import type { Sweeps } from '../sweeps/sweeps';
@@ -28,6 +30,7 @@ type RunSubject = Extract<Subject, { sweep: string }>;
 export interface Located {
   cluster: Cluster;
   run: Run | null;
+  sweep?: SweepRecord;
   /** Holds the subject's logs. It is null for a job that is no run, and for a retry that has not started. */
   folder: string | null;
   jobId: string | null;
@@ -40,8 +43,8 @@ export interface Located {
 
 /** Looks into one job or run: its fields, script, logs and attempts. */
 export class Inspector {
-  /** Kept so that following a log asks the scheduler once. */
-  private readonly logPaths = new Map<string, Record<LogStream, string>>();
+  /** Kept so that following a log asks for them once. */
+  private readonly logPaths = new Map<string, { job: Job; paths: Record<LogStream, string> }>();
   /** For what is read every few seconds, so that the scheduler is asked no more often than it is polled. */
   private readonly jobs = new Recent<Job>();
   private readonly arrays = new Recent<Job[]>();
@@ -118,11 +121,19 @@ export class Inspector {
 
   /** A job that was resubmitted under a new id is the same run as the first at its index in the array. */
   async runOf(cluster: Cluster, id: string): ReturnType<Sweeps['runOf']> {
-    const found = await this.sweeps.runOf(cluster.id, id);
-    if (found || this.logPaths.has(`${cluster.id} ${id}`)) return found;
-    const { resubmitOf } = await this.recentJob(cluster, id);
-    const earlier = resubmitOf === null ? null : await this.runOf(cluster, resubmitOf);
-    return earlier && { ...earlier, jobId: id };
+    const isKnown = this.logPaths.has(`${cluster.id} ${id}`) || (await this.sweeps.runOf(cluster.id, id)) !== null;
+    // The id may have gone to another job since.
+    const asked = this.recentJob(cluster, id);
+    const job = await (isKnown ? asked.catch(() => this.lastSeen(cluster, id)) : asked);
+    const found = await this.sweeps.runOf(cluster.id, id, job);
+    if (found || !job?.resubmitOf) return found;
+    const earlier = await this.runOf(cluster, job.resubmitOf);
+    return earlier && isJobOf(job, earlier.sweep) ? { ...earlier, jobId: id } : null;
+  }
+
+  async requireJobOf(sweep: string, id: string): Promise<void> {
+    const { record } = await this.sweeps.get(sweep);
+    requireJobOf(await this.recentJob(this.clusters.get(record.cluster), id), record);
   }
 
   private async runAt({ sweep: id, run: index }: RunSubject) {
@@ -141,7 +152,7 @@ export class Inspector {
     const jobId = 'jobId' in found ? found.jobId : run.jobId;
     const arrayOf = (id: string | null) =>
       sweep.arrays.find(({ jobIds }) => id !== null && jobIds.includes(id))?.arrayId;
-    const kind = { isBatchScript: sweep.arrays.some(({ script }) => script), isPacked: sharesJobs(sweep) };
+    const kind = { sweep, isBatchScript: sweep.arrays.some(({ script }) => script), isPacked: sharesJobs(sweep) };
     const number = 'job' in subject ? undefined : subject.attempt;
     if (number === undefined && jobId === run.jobId && (run.revision === '' || run.startedAt !== null)) {
       return { cluster, run, folder: run.directory, jobId, arrayId: arrayOf(jobId), ...kind };
@@ -201,13 +212,14 @@ export class Inspector {
   private async logPathsOf(cluster: Cluster, id: string): Promise<Record<LogStream, string> | null> {
     const key = `${cluster.id} ${id}`;
     const known = this.logPaths.get(key);
-    if (known) return known;
+    if (known && isSameJob(known.job, await this.recentJob(cluster, id).catch(() => known.job))) return known.paths;
     const job = await this.jobOn(cluster, id);
     if (job.attempts === 0) return null;
-    const seen = job.ended ? await this.histories.find(cluster, id) : undefined;
+    const past = job.ended ? await this.histories.find(cluster, id) : undefined;
+    const seen = past && isSameJob(past, job) ? past : undefined;
     const paths = await (await cluster.scheduler()).logPaths({ ...job, fields: { ...seen?.fields, ...job.fields } });
     if (this.logPaths.size >= LOG_PATHS_KEPT) this.logPaths.clear();
-    this.logPaths.set(key, paths);
+    this.logPaths.set(key, { job, paths });
     return paths;
   }
 }

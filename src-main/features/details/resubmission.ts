@@ -45,7 +45,7 @@ export async function resubmissionOf(inspector: Inspector, cluster: Cluster, id:
   const jobs = await jobsNamed(inspector, cluster, id);
   const [job] = jobs;
   const isRun = (await inspector.runOf(cluster, job.id)) !== null || job.arrayId !== null;
-  const found = isRun ? await Promise.all(jobs.map((each) => inspector.sweeps.runOf(cluster.id, each.id))) : [];
+  const found = isRun ? await Promise.all(jobs.map((each) => inspector.sweeps.runOf(cluster.id, each.id, each))) : [];
   const [run, ...others] = found.filter((each) => each !== null);
   if (run) return ofRuns(job, [run, ...others]);
 

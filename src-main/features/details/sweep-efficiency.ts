@@ -4,6 +4,7 @@ import type { Efficiency, SweepEfficiency } from '../../contract/details';
 import type { Resources } from '../../contract/sweeps';
 import { withOverrides } from '../sweeps/plan/definition';
 import type { SweepRecord } from '../sweeps/store/sweep-record';
+import { isJobOf } from '../sweeps/track/job-ownership';
 import { bestUsage, efficiencyOf } from './efficiency';
 import { sampledUsage } from './sampled-usage';
 
@@ -34,7 +35,8 @@ export async function rateSweep(cluster: Cluster, sweep: SweepRecord): Promise<S
   const ended = sweep.runs.filter((run) => run.ended && run.startedAt !== null);
   if (ended.length === 0) return { runs: [], suggested: {} };
   const selection = { ids: sweep.arrays.map(({ arrayId }) => arrayId) };
-  const listed = (await scheduler.history(selection)) ?? (await scheduler.queue(selection));
+  const found = (await scheduler.history(selection)) ?? (await scheduler.queue(selection));
+  const listed = found.filter((job) => isJobOf(job, sweep));
   const jobs = new Map(listed.map((job) => [job.id, job]));
   const recorded = await scheduler.usage(listed);
   const isWanting = ended.some((run) => !recorded.get(run.jobId ?? '')?.isPeakReliable);

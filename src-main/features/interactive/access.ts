@@ -9,6 +9,7 @@ import type { Place } from '../../contract/interactive';
 import { findJob } from '../jobs/job-query';
 import type { Sweeps } from '../sweeps/sweeps';
 import { runAt } from '../sweeps/store/sweep-record';
+import { requireJobOf } from '../sweeps/track/job-ownership';
 import jobEnvironment from './job-environment.sh?raw';
 
 /** A set-up may install packages. */
@@ -53,10 +54,11 @@ export class Access {
   }
 
   /** Fails unless it is a running job of the user's. `isHere` says that it runs on this very computer. */
-  async entryTo(clusterId: string, id: string) {
+  async entryTo(clusterId: string, id: string, interactive?: string) {
     const cluster = this.clusters.get(clusterId);
     const scheduler = await cluster.scheduler();
     const [job, user] = await Promise.all([findJob(scheduler, id, cluster.title), cluster.userName()]);
+    if (interactive !== undefined) requireJobOf(job, (await this.sweeps.get(interactive)).record);
     if (job.user !== null && job.user !== user)
       throw failure(`Job ${id} is ${job.user}'s, and only your own jobs can be entered.`);
     if (job.state !== 'running') throw failure(`Job ${id} is ${job.state}, and only a running job can be entered.`);
@@ -85,7 +87,7 @@ export class Access {
       strangers = '',
       ownVariables = '',
       isUnconfined,
-    } = (await this.entryTo(place.cluster, job)).entry;
+    } = (await this.entryTo(place.cluster, job, place.interactive)).entry;
     const settings = {
       marks: marks.join(' '),
       strangers,

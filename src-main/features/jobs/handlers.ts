@@ -48,7 +48,7 @@ export function jobHandlers(
     runElsewhere: async ({ cluster, ids }) =>
       (await act(cluster, 'requeue', await withoutNews(await schedulerOf(cluster), ids, nameOf(cluster)))).count,
     editJobs: async ({ cluster, ...edit }) =>
-      editJobs(await schedulerOf(cluster), edit, nameOf(cluster), (id) => sweeps.runOf(cluster, id)).finally(() =>
+      editJobs(await schedulerOf(cluster), edit, nameOf(cluster), (job) => sweeps.runOf(cluster, job)).finally(() =>
         monitors.hurry(cluster),
       ),
     readHistory: ({ cluster, sinceSeconds }) => histories.read(clusters.get(cluster), sinceSeconds),

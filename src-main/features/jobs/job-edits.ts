@@ -1,4 +1,4 @@
-import { isWaiting, type JobChanges } from '../../contract/jobs';
+import { isWaiting, type Job, type JobChanges } from '../../contract/jobs';
 import { failure, inputError, parseDuration } from '../../contract/common';
 import type { Scheduler } from '../../schedulers/scheduler';
 import { checkJobIds, isNamedBy } from './job-query';
@@ -23,7 +23,7 @@ export async function editJobs(
   scheduler: Scheduler,
   edit: Edit,
   clusterName: string,
-  isRun: (id: string) => Promise<unknown>,
+  isRun: (job: Job) => Promise<unknown>,
 ): Promise<number> {
   const changes = changesIn(edit);
   if (!scheduler.edit)
@@ -43,9 +43,9 @@ export async function editJobs(
   const waiting = named.filter(isWaiting);
   if (waiting.length === 0)
     throw failure(`Job ${named[0]?.id ?? ''} is ${named[0]?.state ?? ''}, and only a waiting job can be changed.`);
-  const oneOfEach = new Map(waiting.map((job) => [job.arrayId ?? job.id, job.id]));
-  for (const id of changes.name === undefined ? [] : oneOfEach.values())
-    if (await isRun(id)) throw inputError(`Job ${id} must keep its name, by which its sweep finds it.`);
+  const oneOfEach = new Map(waiting.map((job) => [job.arrayId ?? job.id, job]));
+  for (const job of changes.name === undefined ? [] : oneOfEach.values())
+    if (await isRun(job)) throw inputError(`Job ${job.id} must keep its name, by which its sweep finds it.`);
   await scheduler.edit(waiting, changes);
   return waiting.length;
 }

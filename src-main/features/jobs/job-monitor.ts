@@ -4,7 +4,7 @@ import { changesBetween, type BoardStatus, type Job, type JobBoardUpdate } from 
 import { epochSeconds, toProblem } from '../../contract/common';
 import type { Scheduler } from '../../schedulers/scheduler';
 import { JobCache } from './job-cache';
-import { KEEP_ENDED_SECONDS, lookupIds, reconcile } from './reconcile';
+import { KEEP_ENDED_SECONDS, lookupIds, ofSameUser, reconcile } from './reconcile';
 import { singleFlight } from './single-flight';
 
 /** Seconds between the extra polls that follow the user's own action. */
@@ -156,7 +156,8 @@ export class JobMonitor {
     const vanished = [...this.jobs.values()].filter(
       (job) => !queued.has(job.id) && !accounted.has(job.id) && isOpen(job),
     );
-    const found = vanished.length > 0 ? await scheduler.history({ ids: lookupIds(vanished) }) : [];
+    const found =
+      vanished.length > 0 ? ofSameUser(await scheduler.history({ ids: lookupIds(vanished) }), vanished) : [];
     return found && [...missed, ...found];
   }
 

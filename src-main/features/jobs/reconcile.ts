@@ -1,3 +1,4 @@
+import { isSameJob, supersededTasks } from '../../contract/history';
 import { NONE, type Job, type JobAction } from '../../contract/jobs';
 
 /** How long an ended job stays on the board. */
@@ -15,6 +16,12 @@ export function outcomeWithoutRecord(started: boolean, accounted: boolean): Pick
 /** The ids to ask accounting for: an array's, where there is one, since that keeps the list short. */
 export function lookupIds(jobs: readonly Pick<Job, 'id' | 'arrayId'>[]): string[] {
   return [...new Set(jobs.map((job) => job.arrayId ?? job.id))];
+}
+
+/** What accounting knows of these jobs of the user's, less those of others that have got their ids. */
+export function ofSameUser(found: Job[] | null, asked: readonly Job[]): Job[] | null {
+  const users = new Set(asked.map(({ user }) => user));
+  return found?.filter(({ user }) => users.has(user)) ?? null;
 }
 
 /** An array whose waiting tasks were all cancelled can linger as a plain job under its id, beside those tasks. */
@@ -55,7 +62,8 @@ export function reconcile(
     );
   }
   for (const job of records.values()) {
-    const seen = previous.get(job.id);
+    const before = previous.get(job.id);
+    const seen = before && isSameJob(before, job) ? before : undefined;
     // The queue's last word on a job is the fuller one.
     const isNews = !seen?.ended || seen.state === 'unknown' || job.attempts > seen.attempts;
     if (job.ended && isNews) next.set(job.id, { ...job, command: seen?.command ?? job.command });
@@ -65,6 +73,7 @@ export function reconcile(
     else if (job.refusedActions !== refusedOnceGone) next.set(job.id, { ...job, refusedActions: refusedOnceGone });
   }
   for (const job of queued.values()) next.set(job.id, job);
+  for (const job of supersededTasks([...next.values()])) if (job.ended && !queued.has(job.id)) next.delete(job.id);
   // As `withoutEmptiedArrays`, in place.
   const arrayIds = new Set<string | null>();
   for (const job of next.values()) arrayIds.add(job.arrayId);

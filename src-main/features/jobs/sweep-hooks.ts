@@ -6,7 +6,7 @@ import type { BeforeAction, RequeueCheck } from './job-actions';
 export interface SweepHooks {
   load(): Promise<unknown>;
   withRunNames(cluster: string, jobs: Job[]): Promise<Job[]>;
-  runOf(cluster: string, id: string): Promise<unknown>;
+  runOf(cluster: string, job: Job): Promise<unknown>;
   checkRequeue(cluster: string): RequeueCheck;
   beforeAction(cluster: Cluster): BeforeAction;
 }

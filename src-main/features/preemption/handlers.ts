@@ -14,6 +14,7 @@ import type { Inspector } from '../details/inspector';
 import { findLatest } from '../jobs/job-query';
 import { taskKeyOf } from '../jobs/successors';
 import { readHistories } from '../sweeps/track/attempts';
+import { ownJob } from '../sweeps/track/job-ownership';
 import { runsOfJobs } from '../sweeps/track/run-jobs';
 import type { Sweeps } from '../sweeps/sweeps';
 import { mergedAttempts, scheduledAttempts, sharesOf } from './attempts';
@@ -74,7 +75,10 @@ export function preemptionHandlers(parts: Parts): Handlers<typeof PREEMPTION_CAL
 
   return {
     readPreemption: ({ cluster, fresh }) => readPolicy(clusters.get(cluster), fresh),
-    readJobPreemption: ({ cluster, job }) => readJob(clusters.get(cluster), job),
+    readJobPreemption: async ({ cluster, job, sweep }) => {
+      if (sweep) await inspector.requireJobOf(sweep, job);
+      return readJob(clusters.get(cluster), job);
+    },
 
     async judgePreemption({ cluster: id, preemptor, victim }) {
       const cluster = clusters.get(id);
@@ -101,7 +105,9 @@ export function preemptionHandlers(parts: Parts): Handlers<typeof PREEMPTION_CAL
       ]);
       const byId = new Map(jobs?.map((job) => [job.id, job]));
       const runs = [...records.values()].map(({ attempts }) => {
-        const own = [...new Set(attempts.map(({ jobId }) => jobId))].flatMap((jobId) => byId.get(jobId) ?? []);
+        const own = [...new Set(attempts.map(({ jobId }) => jobId))].flatMap(
+          (jobId) => ownJob(byId, jobId, sweep) ?? [],
+        );
         return mergedAttempts(attempts, own);
       });
       const preempted = runs.map((attempts) => attempts.filter(({ state }) => state === 'preempted'));

@@ -5,7 +5,7 @@ import type { Sweeps } from './sweeps';
 export const hooksOf = (sweeps: Sweeps): SweepHooks => ({
   load: () => sweeps.loadAll(),
   withRunNames: (cluster, jobs) => sweeps.loadAll().then(() => sweeps.withRunNames(cluster, jobs)),
-  runOf: (cluster, id) => sweeps.runOf(cluster, id),
+  runOf: (cluster, job) => sweeps.runOf(cluster, job.id, job),
   checkRequeue: (cluster) => requeueCheck(sweeps, cluster),
   beforeAction: (cluster) => markActions(sweeps, cluster),
 });

@@ -4,7 +4,8 @@ import { NOT_STARTED, type Run } from '../../contract/sweeps';
 import type { BeforeAction, RequeueCheck } from '../jobs/job-actions';
 import { allowRestartScript, markCancelledScript } from '../../schedulers/runner/run-records';
 import type { BatchDialect } from '../../schedulers/dialect';
-import { isJobOf, keyOfJob, runsOfJobs } from './track/run-jobs';
+import { arrayIdOf, isJobOf } from './track/job-ownership';
+import { runsOfJobs } from './track/run-jobs';
 import { sharesJobs, type SweepRecord } from './store/sweep-record';
 import type { Sweeps } from './sweeps';
 
@@ -12,9 +13,7 @@ import type { Sweeps } from './sweeps';
 function passesLimit({ definition, runs, arrays }: SweepRecord, ended: Job[], throttles: boolean): boolean {
   const open = runs.filter((run) => !run.ended);
   if (open.length + ended.length <= (definition.maxConcurrent ?? Infinity)) return false;
-  const own = new Set(
-    arrays.find(({ arrayId }) => ended.every((job) => (job.arrayId ?? keyOfJob(job)) === arrayId))?.jobIds,
-  );
+  const own = new Set(arrays.findLast(({ arrayId }) => ended.every((job) => arrayIdOf(job) === arrayId))?.jobIds);
   return !throttles || own.size === 0 || !open.every((run) => run.jobId !== null && own.has(run.jobId));
 }
 

@@ -18,7 +18,8 @@ import type { Results } from './results/results';
 import { manifestOf, readManifest } from './store/manifest';
 import { prerequisitesOf } from './submit/prerequisites';
 import { withRecordedResults } from './store/recorded-results';
-import { findRun, keyOfJob, withOwnNames, type RunOfJob } from './track/run-jobs';
+import { arrayIdOf } from './track/job-ownership';
+import { findRun, withOwnNames, type RunOfJob } from './track/run-jobs';
 import { gatherSecrets } from './store/secrets';
 import {
   listSweepFolders,
@@ -186,8 +187,8 @@ export class Sweeps {
     return named[0] ?? (await this.get(given)).record.id;
   }
 
-  async runOf(cluster: string, jobId: string): Promise<RunOfJob | null> {
-    return findRun(await this.sweepsOn(cluster), jobId);
+  async runOf(cluster: string, jobId: string, job?: Job): Promise<RunOfJob | null> {
+    return findRun(await this.sweepsOn(cluster), jobId, job);
   }
 
   /** Adds what the scheduler does not know of these jobs: their runs' names, and results that it lacks. */
@@ -198,9 +199,7 @@ export class Sweeps {
 
   onPoll({ cluster, changed, refreshing, problem }: JobBoardUpdate): void {
     if (refreshing || problem) return;
-    const arrayIds = new Set(
-      changed.filter((job) => job.state !== 'running' || job.restarts > 0).map((job) => job.arrayId ?? keyOfJob(job)),
-    );
+    const arrayIds = new Set(changed.filter((job) => job.state !== 'running' || job.restarts > 0).map(arrayIdOf));
     for (const sweep of this.live.values()) {
       if (sweep.record.cluster === cluster)
         sweep.onPoll(sweep.record.arrays.some(({ arrayId }) => arrayIds.has(arrayId)));

@@ -1,6 +1,6 @@
 import { words } from '../../platform/connection/quote';
 import type { Shell } from '../../platform/connection/shell';
-import { attemptIn, startsOf } from '../../contract/history';
+import { attemptIn, isSameJob, startsOf } from '../../contract/history';
 import { isActive, makeJob, type Job, type JobFields } from '../../contract/jobs';
 import type { JobSelection } from '../scheduler';
 import { rowReader, runSlurm, SEPARATOR, type Row } from './command';
@@ -107,11 +107,10 @@ export function parseHistory(output: string, version: string | null = null): Job
   const attempts = [...rows.values()].flatMap((row) => unfold(jobFrom(row)));
   const startOf = (job: Job): number => job.startedAt ?? Number.MAX_SAFE_INTEGER;
   for (const job of attempts.sort((a, b) => (a.submittedAt ?? 0) - (b.submittedAt ?? 0) || startOf(a) - startOf(b))) {
-    const earlier = jobs.get(job.id);
+    const known = jobs.get(job.id);
     // A task can also be listed in the row of its array's waiting tasks, which is the older news.
-    if (earlier && job.rawId === null) continue;
-    // Ids wrap around, so another user's job can have had this one.
-    const earlierAttempts = earlier?.user === job.user ? startsOf(earlier).map(attemptIn) : [];
+    if (known?.name === job.name && job.rawId === null) continue;
+    const earlierAttempts = known?.user === job.user && isSameJob(known, job) ? startsOf(known).map(attemptIn) : [];
     const restarts = earlierAttempts.length;
     jobs.set(job.id, restarts > 0 ? { ...job, earlierAttempts, restarts, attempts: restarts + job.attempts } : job);
   }

@@ -8,13 +8,14 @@
   interface Props {
     cluster: string;
     job: string | null;
+    sweep?: string;
     state: string;
     reason: string | null;
     predictedStartAt?: number | null;
     /** A change of it asks again. */
     version?: string;
   }
-  const { cluster, job, state: jobState, reason, predictedStartAt = null, version = '' }: Props = $props();
+  const { cluster, job, sweep, state: jobState, reason, predictedStartAt = null, version = '' }: Props = $props();
 
   let found = $state.raw<{ about: string; explanation: Explanation | null } | null>(null);
   const failed = $derived(isFailure(jobState));
@@ -30,7 +31,7 @@
     if (asked === null) return undefined;
     return repeat(async (signal) => {
       // The tabs below say so if the cluster cannot be read.
-      const explanation = await api.explainJob({ cluster, job: job ?? '' }).catch(() => null);
+      const explanation = await api.explainJob({ cluster, job: job ?? '', sweep }).catch(() => null);
       if (!signal.aborted) found = { about: asked, explanation };
       return null;
     });

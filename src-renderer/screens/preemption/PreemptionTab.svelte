@@ -13,10 +13,11 @@
     cluster: string;
     preemption: PreemptionState;
     id: string;
+    sweep?: string;
     /** As last listed, if it was. */
     job: Job | undefined;
   }
-  const { cluster, preemption, id, job }: Props = $props();
+  const { cluster, preemption, id, sweep, job }: Props = $props();
 
   let other = $state('');
   let verdict = $state.raw({ phase: '', text: '' });
@@ -41,7 +42,7 @@
 <div class="tab" tabindex="0">
   <Loaded
     title="Reading the rules and the attempts…"
-    load={() => api.readJobPreemption({ cluster, job: id })}
+    load={() => api.readJobPreemption({ cluster, job: id, sweep })}
     version="{phase} {job?.earlierAttempts.length} {job?.grace?.deadline}"
   >
     {#snippet children(found)}

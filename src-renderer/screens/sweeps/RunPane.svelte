@@ -81,7 +81,7 @@
 >
   {#snippet heading()}
     <h2>Run {run.index}</h2>
-    <JobState {preemption} {job} state={run.state} />
+    <JobState {preemption} job={run.ended ? undefined : job} state={run.state} />
     <span class="soft clip code">{describeParameters(run)}</span>
     {#if earlier > 0}
       <Select
@@ -105,7 +105,9 @@
     {#if runningJob && !isInteractive}<ServedPages {cluster} job={runningJob} nodes={run.nodes} />{/if}
     {#if run.state === 'running'}<GraceNotice {preemption} {job} />{/if}
     {#if run.state !== 'completed'}<PreemptedNotice {cluster} {job} hidden={tab === 'Preemption'} />{/if}
-    {#if attempt === undefined}<JobExplanation {cluster} job={run.jobId} state={run.state} reason={run.reason} />{/if}
+    {#if attempt === undefined}
+      <JobExplanation {cluster} job={run.jobId} {sweep} state={run.state} reason={run.reason} />
+    {/if}
     {#key `${run.index} ${run.revision} ${attempt ?? ''} ${tab}`}
       {#if tab === 'Script'}
         <Loaded title="Reading the script…" load={() => api.readRunScript(subject)}>
@@ -129,7 +131,7 @@
           </Loaded>
         </div>
       {:else if tab === 'Preemption'}
-        <PreemptionTab {cluster} {preemption} id={run.jobId ?? ''} {job} />
+        <PreemptionTab {cluster} {preemption} id={run.jobId ?? ''} {sweep} {job} />
       {:else if tab === 'Usage'}
         <UsageTab label="Run {run.index} of {sweep}" source={subject} {live} />
       {:else}

@@ -1,7 +1,7 @@
 import { hasHistory, mergeInto } from '../../../contract/history';
 import type { Job } from '../../../contract/jobs';
 import { epochSeconds } from '../../../contract/common';
-import { lookupIds, outcomeWithoutRecord } from '../reconcile';
+import { lookupIds, ofSameUser, outcomeWithoutRecord } from '../reconcile';
 import type { Scheduler } from '../../../schedulers/scheduler';
 import { gapsIn, type Period } from './coverage';
 import type { Records } from './history-store';
@@ -41,7 +41,7 @@ export async function catchUp(
   // A job that was last seen unfinished can have ended at a time that nobody has asked for.
   const unheardOf = (): Job[] => [...known.jobs.values()].filter((job) => !job.ended && !news.jobs.has(job.id));
   const ids = hasRecords ? lookupIds(unheardOf()) : [];
-  if (ids.length > 0) take(await scheduler.history({ ids: ids.slice(0, MOST_IDS) }));
+  if (ids.length > 0) take(ofSameUser(await scheduler.history({ ids: ids.slice(0, MOST_IDS) }), unheardOf()));
   if (ids.length > MOST_IDS || (hasRecords && unheardOf().length === 0)) return;
   take(await scheduler.queue(MINE));
   const outcome = { ...outcomeWithoutRecord(true, false), schedulerState: null, ended: true, endedAt: now };

@@ -22,6 +22,7 @@ const ENTRY_FILES = [
   'runs',
   'tasks',
   'per-job',
+  'times',
   'intent',
 ];
 
@@ -37,6 +38,9 @@ export interface Entry extends SubmissionReport {
   isPacked: boolean;
   jobCount: number;
   cluster: string | undefined;
+  /** When the submit command began and ended, by the cluster's clock. */
+  sentAt: number | undefined;
+  answeredAt: number | undefined;
   /** Whether the tasks have ids of their own choosing, and not their positions in the array. */
   hasOwnIds: boolean;
   /** How many of those the reply itself named. */
@@ -86,6 +90,7 @@ export function parseEntries(output: string, dialect: BatchDialect): JournalTail
     const abandoned = text('abandoned') !== '';
     const runs = linesOf('runs')?.map(Number) ?? [];
     const endings = linesOf('tasks');
+    const [sentAt, answeredAt] = linesOf('times')?.map(Number) ?? [];
     const runsPerJob = parseInt(text('per-job'), 10) || undefined;
     const jobCount = Math.ceil(runs.length / (runsPerJob ?? 1));
     const replied = dialect.queuedIn(text('reply'), jobCount, text('receipt') === '0');
@@ -107,6 +112,8 @@ export function parseEntries(output: string, dialect: BatchDialect): JournalTail
       jobCount,
       hasOwnIds: endings !== undefined,
       cluster: replied?.cluster,
+      sentAt,
+      answeredAt,
       confirmed: replied?.jobIds.length ?? 0,
       remarks: dialect.remarksIn(text('reply'), text('errors')),
       revision,
@@ -142,8 +149,11 @@ export function submitEntryScript(folder: string, files: Record<string, string>,
   return claimScript(
     folder,
     `${privately([...writes, ...more], Object.keys(files))} || { date +%s >abandoned; exit 1; }
+date +%s >times
 sh -c 'echo "$(uname -n) $$" >owner && [ ! -e abandoned ] && . ./intent' >reply 2>errors
-echo $? >receipt`,
+status=$?
+date +%s >>times
+echo $status >receipt`,
   );
 }
 

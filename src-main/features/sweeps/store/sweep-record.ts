@@ -47,6 +47,9 @@ export const sweepRecordSchema = z.object({
       /** Its number in the journal, and its cluster where the login reaches several. */
       entry: z.int().optional(),
       cluster: z.string().optional(),
+      /** When its submit command began and ended, by the cluster's clock. */
+      sentAt: z.number().optional(),
+      answeredAt: z.number().optional(),
       /** Whether `jobIds` tell its tasks apart, rather than their places in it. */
       hasOwnIds: z.boolean().optional(),
       script: scriptJobSchema.optional(),
@@ -226,6 +229,8 @@ export function withSubmission(given: SweepRecord, entry: Entry, dialect: BatchD
       seenAt: Date.now(),
       entry: entry.number,
       cluster: entry.cluster,
+      sentAt: entry.sentAt,
+      answeredAt: entry.answeredAt,
       hasOwnIds: entry.hasOwnIds,
       runsPerJob: entry.runsPerJob,
       isPacked: entry.isPacked,

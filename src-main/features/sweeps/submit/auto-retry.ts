@@ -4,6 +4,7 @@ import { formatBytes, formatDuration } from '../../../contract/common';
 import { mayRetry, type Run } from '../../../contract/sweeps';
 import type { Stages } from '../plan/plan-on-cluster';
 import type { SweepRecord } from '../store/sweep-record';
+import { ownJob } from '../track/job-ownership';
 import { planRevision, type AutomaticRetry } from './revision';
 
 const LIMITS = {
@@ -38,7 +39,7 @@ export async function automaticRetries(
     const limit = run.state === 'timeout' || run.state === 'out-of-memory' ? LIMITS[run.state] : null;
     const factor = limit && parseFloat(sweep.definition.retry?.[limit.resource] ?? '1');
     const { asked, most } = limits.get(run.index) ?? {};
-    const job = jobs.get(run.jobId ?? '');
+    const job = ownJob(jobs, run.jobId, sweep);
     const seen = {
       seconds: [job?.timeLimitSeconds, (run.endedAt ?? 0) - (run.startedAt ?? 0)],
       memory: [job?.memoryBytes, run.peakMemoryBytes],

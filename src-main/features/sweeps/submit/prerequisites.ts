@@ -9,6 +9,7 @@ import type { Scheduler } from '../../../schedulers/scheduler';
 import { predecessorsIn } from '../plan/stages';
 import { runsToCome } from '../store/search-state';
 import { sharesJobs, type SweepRecord } from '../store/sweep-record';
+import { isJobOf } from '../track/job-ownership';
 import { Tracker } from '../track/tracker';
 
 export interface Needs extends Pick<Submission, 'after' | 'afterSuccess'> {
@@ -54,7 +55,7 @@ async function waitForJob(
   const latest = jobs.find((job) => job.resubmitOf !== null)?.id ?? id;
   const runs = sweeps
     .filter(recordsItself)
-    .findLast((sweep) => sweep.runs.some(isOwn))
+    .findLast((sweep) => sweep.runs.some(isOwn) && jobs.some((job) => isJobOf(job, sweep)))
     ?.runs.filter(isOwn);
   function isOwn({ jobId }: Run): boolean {
     return jobId === id || jobId === latest;

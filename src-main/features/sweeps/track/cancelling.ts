@@ -7,7 +7,8 @@ import { mayRetry, type Run } from '../../../contract/sweeps';
 import { applyAction } from '../../jobs/job-actions';
 import { haltMarker, revisionFolder } from '../../../schedulers/runner/layout';
 import { markCancelledScript, markPrunedScript } from '../../../schedulers/runner/run-records';
-import { isNamedFor, keyOfJob, runsOfJobs } from './run-jobs';
+import { isNamedFor } from './job-ownership';
+import { runsOfJobs } from './run-jobs';
 import { RunTasks } from './run-tasks';
 import { withHoldup, type SweepRecord } from '../store/sweep-record';
 
@@ -36,8 +37,8 @@ async function cancelJobs(
     (run) => tasks.keyOf(run),
   );
   const targets = queued.filter((job) => {
-    const run = runOf(job)?.run;
-    const sharers = run && packed.get(keyOfJob(job));
+    const { run, key = '' } = runOf(job) ?? {};
+    const sharers = run && packed.get(key);
     // A packed job itself sees to the marks of some of its runs.
     if (sharers) return !job.ended && sharers.every((one) => indices.has(one.index) && fits(job, one));
     return run && !tasks.isPacked(run) && indices.has(run.index) && !job.ended && fits(job, run);

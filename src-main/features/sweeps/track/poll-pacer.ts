@@ -3,6 +3,7 @@ import { BEING_PREEMPTED, mayRetry, type Run } from '../../../contract/sweeps';
 import type { JobMonitor } from '../../jobs/job-monitor';
 import { addsRuns } from '../store/search-state';
 import { isQueued, isRetrying, type SweepRecord } from '../store/sweep-record';
+import { ownJob } from './job-ownership';
 import { scaled } from './pauses';
 
 export const DEFAULT_POLL_MS = 60_000;
@@ -21,9 +22,9 @@ export class PollPacer {
     const isUnexplained = (run: Run): boolean =>
       run.state === 'completing' ||
       (run.isUnconfirmed === true && mayRetry(sweep.definition, run)) ||
-      (run.reason === BEING_PREEMPTED && !monitor.jobs.get(run.jobId ?? '')?.grace) ||
+      (run.reason === BEING_PREEMPTED && !ownJob(monitor.jobs, run.jobId, sweep)?.grace) ||
       (mayBeDead && isQueued(run)) ||
-      (!active && run.ended && isActive(monitor.jobs.get(run.jobId ?? '')?.state ?? ''));
+      (!active && run.ended && isActive(ownJob(monitor.jobs, run.jobId, sweep)?.state ?? ''));
     if (!sweep.runs.some(isUnexplained)) {
       this.gapMs = LEAST_GAP_MS;
       return false;

@@ -1,54 +1,38 @@
 import type { Job } from '../../../contract/jobs';
 import type { Run } from '../../../contract/sweeps';
 import { sharesJobs, type SweepRecord } from '../store/sweep-record';
+import { arraysOfJobs, predates, type SweepArray } from './job-ownership';
 
-/** Schedulers reuse ids, so it takes the name of an array to tell whose it is. */
-export const isNamedFor = (job: Job, sweepId: string): boolean =>
-  job.name === sweepId || job.name.startsWith(`${sweepId}.`);
+/** What a job of this array has in common with every attempt of it, and with the other parts of a heterogeneous one. */
+export const keyOfJob = ({ entry }: SweepArray, { id, arrayId, arrayIndex }: Job): string =>
+  `${entry ?? ''} ${arrayId === null ? id.replace(/\+\d+$/, '') : `${arrayId}_${arrayIndex ?? ''}`}`;
 
-/** What a job has in common with every attempt of it, and with the other parts of a heterogeneous one. */
-export const keyOfJob = ({ id, arrayId, arrayIndex }: Job): string =>
-  arrayId === null ? id.replace(/\+\d+$/, '') : `${arrayId}_${arrayIndex ?? ''}`;
-
-/** The same for a task of one of a sweep's arrays. */
-export const keyOfTask = (
-  { arrayId, jobIds, hasOwnIds, runsPerJob = 1 }: SweepRecord['arrays'][number],
-  task: number,
-  firstIndex: number,
-): string =>
-  hasOwnIds ? (jobIds[task] ?? '').replace(/\+0$/, '') : `${arrayId}_${Math.floor(task / runsPerJob) + firstIndex}`;
-
-/** Whether a job with one of a sweep's ids is really that sweep's. A batch script has a name of its own, or none. */
-export const isJobOf = (job: Job, { id, arrays }: SweepRecord): boolean =>
-  isNamedFor(job, id) ||
-  arrays.some(
-    ({ script, arrayId }) =>
-      script && [job.name, ''].includes(script.name) && arrayId === (job.arrayId ?? keyOfJob(job)),
-  );
+/** The same for one of its tasks. */
+export function keyOfTask(array: SweepArray, task: number, firstIndex: number): string {
+  const { entry, arrayId, jobIds, hasOwnIds, runsPerJob = 1 } = array;
+  const index = Math.floor(task / runsPerJob) + firstIndex;
+  return `${entry ?? ''} ${hasOwnIds ? (jobIds[task] ?? '').replace(/\+0$/, '') : `${arrayId}_${index}`}`;
+}
 
 /** Gives what finds the run that a job is any attempt of, and whether a retry has replaced that job. */
 export function runsOfJobs(
   sweep: SweepRecord,
   firstIndex: number,
-): (job: Job) => { run: Run; isReplaced: boolean } | undefined {
+): (job: Job) => { run: Run; key: string; isReplaced: boolean } | undefined {
   const runIndices = new Map<string, number>();
-  const lastArrays = new Map<number, string>();
+  const lastArrays = new Map<number, SweepArray>();
   for (const array of sweep.arrays) {
-    const { arrayId, runs, jobIds } = array;
-    runs.forEach((index, task) => {
+    array.runs.forEach((index, task) => {
       runIndices.set(keyOfTask(array, task, firstIndex), index);
-      if (jobIds[task]) lastArrays.set(index, arrayId);
+      if (array.jobIds[task]) lastArrays.set(index, array);
     });
   }
-  const byId = new Map(sweep.runs.flatMap((run) => (run.ended ? [] : [[run.jobId, run] as const])));
+  const arrayOf = arraysOfJobs(sweep);
   return (job) => {
-    const index = isJobOf(job, sweep) ? runIndices.get(keyOfJob(job)) : undefined;
-    const run = sweep.runs[index ?? -1];
-    if (run)
-      return { run, isReplaced: run.jobId === null || lastArrays.get(run.index) !== (job.arrayId ?? keyOfJob(job)) };
-    // A waiting job can be given another name.
-    const open = byId.get(job.id);
-    return open && { run: open, isReplaced: false };
+    const array = arrayOf(job);
+    const key = array ? keyOfJob(array, job) : '';
+    const run = sweep.runs[runIndices.get(key) ?? -1];
+    return run && { run, key, isReplaced: run.jobId === null || lastArrays.get(run.index) !== array };
   };
 }
 
@@ -58,15 +42,22 @@ export interface RunOfJob {
   jobId: string;
 }
 
-/** The run that a job is or was, among sweeps that come oldest first. Schedulers reuse ids, so the newest wins. */
-export function findRun(sweeps: SweepRecord[], jobId: string): RunOfJob | null {
+/**
+ * The run that an id is or was, among sweeps that come oldest first. Schedulers reuse ids, so the last to have had it
+ * wins: the newest sweep, or `job`, which is what the scheduler last said of that id.
+ */
+export function findRun(sweeps: SweepRecord[], jobId: string, job?: Job): RunOfJob | null {
   for (const sweep of [...sweeps].reverse()) {
+    const own = job && arraysOfJobs(sweep)(job);
+    const arrays = sweep.arrays.filter((array) => !job || array === own || predates(job, array)).reverse();
     // A packed job is no one run.
-    if (sweep.arrays.some(({ isPacked, jobIds, arrayId }) => isPacked && (arrayId === jobId || jobIds.includes(jobId))))
+    if (arrays.some(({ isPacked, jobIds, arrayId }) => isPacked && (arrayId === jobId || jobIds.includes(jobId))))
       return null;
-    const current = sweep.runs.find((candidate) => candidate.jobId === jobId);
+    const current = sweep.runs.find(
+      (run) => run.jobId === jobId && arrays.some(({ runs }) => runs.includes(run.index)),
+    );
     if (current) return { sweep, run: current, jobId };
-    for (const { arrayId, runs, jobIds } of sweep.arrays) {
+    for (const { arrayId, runs, jobIds } of arrays) {
       // An array of one task goes by the array's id too.
       const task = arrayId === jobId && runs.length === 1 ? 0 : jobIds.indexOf(jobId);
       const run = sweep.runs[runs[task] ?? -1];

@@ -1,14 +1,18 @@
 import { isWaiting, type Job } from '../../../contract/jobs';
 import type { Run } from '../../../contract/sweeps';
 import type { SweepRecord } from '../store/sweep-record';
+import { arraysOfJobs } from './job-ownership';
 import { keyOfJob, keyOfTask } from './run-jobs';
 import { isNewer } from './run-state';
 
-/** Jobs by their array and index. Where a resubmitted job gets a new id, the newest counts. */
-export function byTask(jobs: Iterable<Job>): Map<string, Job> {
+/** A sweep's jobs by their array and index. Where a resubmitted job gets a new id, the newest counts. */
+export function byTask(jobs: Iterable<Job>, sweep: SweepRecord): Map<string, Job> {
   const tasks = new Map<string, Job>();
+  const arrayOf = arraysOfJobs(sweep);
   for (const job of jobs) {
-    const key = keyOfJob(job);
+    const array = arrayOf(job);
+    if (!array) continue;
+    const key = keyOfJob(array, job);
     // The script of a heterogeneous job runs in its first part.
     if (!/\+[1-9]/.test(job.id) && !isNewer(tasks.get(key)?.id, job.id)) tasks.set(key, job);
   }

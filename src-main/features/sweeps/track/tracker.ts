@@ -160,7 +160,7 @@ export class Tracker {
     // Taken before the files are read, so that the files are never the older of the two.
     const { jobs, polledAt } = monitor;
     const journal = new Journal(cluster.link, scheduler, given);
-    const listed = byTask(jobs.values());
+    const listed = byTask(jobs.values(), given);
     const tasks = new RunTasks(given, scheduler.batch.firstIndex, listed, polledAt);
     const isInDoubt = (run: Run): boolean => run.isUnconfirmed === true && mayRetry(given.definition, run);
     const isWanted = (run: Run): boolean =>
@@ -221,7 +221,7 @@ export class Tracker {
       .filter(({ runs }) => runs.some((index) => missing.has(index)))
       .map(({ arrayId }) => arrayId);
     const { jobs: recorded = null, problem = null } =
-      arrayIds.length > 0 ? await this.lookUp(scheduler, arrayIds, polledAt) : {};
+      arrayIds.length > 0 ? await this.lookUp(scheduler, sweep, arrayIds, polledAt) : {};
     const viewOf = (run: Run): SchedulerView => {
       if (!missing.has(run.index)) return jobOf(run) ?? 'unasked';
       const job = recorded?.get(tasks.keyOf(run));
@@ -287,11 +287,11 @@ export class Tracker {
     return { sweep: withHaltsExplained(updated, parseHalts(output.halts)), problem: problem ?? doubtProblem };
   }
 
-  private async lookUp(scheduler: Scheduler, ids: string[], polledAt: number): Promise<Lookup> {
+  private async lookUp(scheduler: Scheduler, sweep: SweepRecord, ids: string[], polledAt: number): Promise<Lookup> {
     const { lookup } = this;
     if (lookup?.polledAt === polledAt && ids.every((id) => lookup.ids.includes(id))) return lookup;
     const answer = await scheduler.history({ ids }).then(
-      (jobs) => ({ jobs: jobs && byTask(jobs), problem: null }),
+      (jobs) => ({ jobs: jobs && byTask(jobs, sweep), problem: null }),
       (error: unknown) => ({ jobs: null, problem: withoutAccounting(error) }),
     );
     this.lookup = { polledAt, ids, ...answer };

@@ -10,6 +10,7 @@ import type { Loading } from '../loading';
 import { RunTelemetry, type Samples } from './run-telemetry';
 import { allocationOf } from './allocation';
 import type { Inspector } from '../../details/inspector';
+import { isJobOf } from '../../sweeps/track/job-ownership';
 import { marksOfAttempts, marksOfJob } from './marks';
 import { paceOf, Recent } from '../../details/recent';
 import { countersNote, folderOf, Recorder } from './recorder';
@@ -38,9 +39,10 @@ export class JobTelemetry {
   }
 
   async read(subject: Subject, query: TelemetryQuery, loading: Loading, files: TelemetryFiles): Promise<SeenTelemetry> {
-    const { cluster, run, folder, jobId, arrayId, isBatchScript = false } = await this.inspector.locate(subject);
+    const { cluster, sweep, run, folder, jobId, arrayId, isBatchScript = false } = await this.inspector.locate(subject);
     const asked = jobId === null ? null : this.inspector.recentJob(cluster, jobId, arrayId);
-    const job = (await (run ? asked?.catch(() => this.inspector.lastSeen(cluster, jobId ?? '')) : asked)) ?? null;
+    const listed = await (run ? asked?.catch(() => this.inspector.lastSeen(cluster, jobId ?? '')) : asked);
+    const job = listed && (!sweep || isJobOf(listed, sweep)) ? listed : null;
     const allocation = allocationOf(job, run);
     if (run && folder !== null && folder !== run.directory) allocation.isLive = false;
     const isOwn = run !== null || (job !== null && (await this.isOwn(cluster, job)));
