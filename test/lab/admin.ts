@@ -12,7 +12,7 @@ export const asSlurmAdmin = (script: string) => slurmLab(['admin'], script);
 /** Runs a script as root in the OAR lab's namespaces, where alone its settings exist. */
 export function asOarAdmin(script: string) {
   const [pid] = readFileSync(join(dirname(OAR_LAB.sshConfig), 'pid'), 'utf8').split(' ');
-  const args = ['--target', pid, '--mount', '--pid', '--ipc', '--uts', 'sh', '-ec', script];
+  const args = ['--target', pid, '--mount', '--pid', '--ipc', '--uts', '--root', '--wd', 'sh', '-ec', script];
   return execFileSync('nsenter', args, { env: { PATH, USER: 'root' }, encoding: 'utf8' });
 }
 
