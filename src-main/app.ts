@@ -65,6 +65,7 @@ export async function createApp({ home, resident, keychain, openLink = newLink }
   const interactive = new Interactive({ home, clusters, monitors, inspector, prompts, emit }, resident);
   const jobTelemetry = new JobTelemetry(home, inspector);
   const [loadings, transfers, preferences] = [new Loadings(emit), new Transfers(emit), new PreferenceStore(home)];
+  clusters.onRemove = (id) => Promise.all([monitors.forget(id), histories.forget(id)]);
   await clusters.start(resident);
   await sweeps.start();
 

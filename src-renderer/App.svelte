@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { LOCAL_CLUSTER } from '$contract/clusters';
   import type { Problem } from '$contract/common';
   import ClusterDialog from './screens/clusters/ClusterDialog.svelte';
   import PromptDialog from './screens/clusters/PromptDialog.svelte';
@@ -25,7 +26,9 @@
 
   let coreLoss = $state.raw<Problem | null>(null);
   const route = $derived(preferences.route);
-  const cluster = $derived(clusters.find(route?.cluster));
+  const isAcrossClusters = $derived(route?.screen === 'overview' || route?.screen === 'telemetry');
+  // Their route only remembers a cluster, which may be gone by now.
+  const cluster = $derived(clusters.find(isAcrossClusters ? LOCAL_CLUSTER : route?.cluster));
 
   window.jobdeck?.onCommand(runCommand);
   $effect(() => onEvent('core-lost', ({ problem }) => (coreLoss = problem)));

@@ -6,6 +6,7 @@ import './ui/popups.css';
 import { mount } from 'svelte';
 import App from './App.svelte';
 import { laterScreens } from './screens/shell/later-screens.svelte';
+import { changeDrafts } from './state/change-drafts.svelte';
 import { clusters } from './state/clusters.svelte';
 import { api } from './state/core';
 import { interactive } from './state/interactive.svelte';
@@ -21,7 +22,8 @@ function reportVisibility(): void {
 async function start(): Promise<void> {
   // Loaded first, so that the window is laid out once: on the right screen, in the right theme, and with its jobs.
   const font = document.fonts.load('13px "Inter Variable"');
-  await Promise.allSettled([font, preferences.load(), clusters.load(), sweeps.load(), transfers.load()]);
+  const sweepsAndChanges = sweeps.load().then(() => changeDrafts.load());
+  await Promise.allSettled([font, preferences.load(), clusters.load(), sweepsAndChanges, transfers.load()]);
   await clusters.find(preferences.route?.cluster)?.board.loaded;
   if (preferences.route?.screen !== 'jobs') await laterScreens.load();
   mount(App, { target: document.body });

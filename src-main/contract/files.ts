@@ -63,6 +63,8 @@ export interface TextFile {
 export interface Transfer {
   id: string;
   cluster: string;
+  /** Set if it fetches the files of a sweep's runs. */
+  sweep?: string;
   direction: 'upload' | 'download';
   label: string;
   to: string;

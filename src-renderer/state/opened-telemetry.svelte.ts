@@ -1,9 +1,8 @@
 import type { TelemetrySource } from '$contract/api/telemetry';
-import { LOCAL_CLUSTER } from '$contract/clusters';
-import { baseName } from '$contract/files';
 import type { TelemetryFile } from '$contract/telemetry';
 import { plural } from '$contract/common';
 import { api } from './core';
+import { labelAmong } from './file-labels';
 import { preferences } from './preferences.svelte';
 import { toasts } from './toasts.svelte';
 
@@ -17,6 +16,8 @@ export interface Shown {
 const MOST_OVERLAID = 32;
 const RECENT_KEPT = 8;
 
+const isSameFile = (a: TelemetryFile, b: TelemetryFile): boolean => a.cluster === b.cluster && a.path === b.path;
+
 /** What the telemetry screen shows: recordings, or else a dataset. It outlasts a look at another screen. */
 class Opened {
   sources = $state.raw<Shown[]>([]);
@@ -26,7 +27,7 @@ class Opened {
     if (sources.length > MOST_OVERLAID)
       toasts.say(`The first ${MOST_OVERLAID} of ${plural(sources.length, 'recording')} are shown.`);
     [this.sources, this.dataset] = [sources.slice(0, MOST_OVERLAID), null];
-    preferences.go({ cluster: LOCAL_CLUSTER, screen: 'telemetry' });
+    preferences.go({ cluster: preferences.lastCluster, screen: 'telemetry' });
   }
 
   /** Opens files, or a dataset's folder. With `overlay`, files join what is shown. */
@@ -35,8 +36,15 @@ class Opened {
     const folder = found.find(({ isFolder }) => isFolder)?.path;
     const files = found.map(({ path }) => this.remember({ cluster, path }));
     if (files.length === 0) return;
-    const added = folder === undefined ? files.map((source) => ({ label: baseName(source.path), source })) : [];
-    this.show([...(overlay && folder === undefined ? this.sources : []), ...added]);
+    const kept = overlay ? this.sources : [];
+    const earlier = kept.flatMap(({ source }) => ('path' in source ? source : []));
+    const added = files.filter((file) => !earlier.some((other) => isSameFile(file, other)));
+    const labelled = (source: TelemetryFile): Shown => ({ label: labelAmong(source, [...earlier, ...added]), source });
+    const all = [
+      ...kept.map((shown) => ('path' in shown.source ? labelled(shown.source) : shown)),
+      ...added.map(labelled),
+    ];
+    this.show(folder === undefined ? all : []);
     if (folder !== undefined) this.dataset = { cluster, folder };
   }
 
@@ -48,7 +56,7 @@ class Opened {
 
   /** Gives the file with the names that its columns were last given. */
   private remember(file: TelemetryFile): TelemetryFile {
-    const isSame = ({ cluster, path }: TelemetryFile): boolean => cluster === file.cluster && path === file.path;
+    const isSame = (other: TelemetryFile): boolean => isSameFile(file, other);
     const known = { ...preferences.recentTelemetry.find(isSame), ...file };
     preferences.setRecentTelemetry(
       [known, ...preferences.recentTelemetry.filter((other) => !isSame(other))].slice(0, RECENT_KEPT),

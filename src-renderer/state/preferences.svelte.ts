@@ -1,3 +1,4 @@
+import { LOCAL_CLUSTER } from '$contract/clusters';
 import type { JobTableChoice, Preferences, ResultView, Route } from '$contract/preferences';
 import { api } from './core';
 import { toasts } from './toasts.svelte';
@@ -19,6 +20,7 @@ class PreferenceState {
     tables: {},
     resultViews: [],
   });
+  private clusterBefore: string = LOCAL_CLUSTER;
 
   get theme(): Preferences['theme'] {
     return this.saved.theme;
@@ -30,6 +32,11 @@ class PreferenceState {
 
   get route(): Route | null {
     return this.saved.route;
+  }
+
+  /** The cluster that is open, or on a screen that has none, the one that was. */
+  get lastCluster(): string {
+    return this.route?.cluster ?? this.clusterBefore;
   }
 
   async load(): Promise<void> {
@@ -74,6 +81,7 @@ class PreferenceState {
   }
 
   go(route: Route | null): void {
+    this.clusterBefore = this.lastCluster;
     this.change({ route });
   }
 

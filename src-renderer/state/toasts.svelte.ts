@@ -25,6 +25,12 @@ class Toasts {
     if (!isShown) this.add(problem);
   };
 
+  /** Gives the way to dismiss the problems that are reported from now on, for a page to call when it is left. */
+  scope(): () => void {
+    const first = this.nextId;
+    return () => (this.items = this.items.filter(({ id, content }) => id < first || typeof content === 'string'));
+  }
+
   dismiss(id: number): void {
     this.items = this.items.filter((toast) => toast.id !== id);
   }

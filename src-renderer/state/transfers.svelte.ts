@@ -9,8 +9,13 @@ class TransferState {
     this.all = await api.listTransfers({});
   }
 
+  /** A sweep's download is among them only while it runs. Its outcome is on the sweep's page. */
   on(cluster: string): Transfer[] {
-    return this.all.filter((transfer) => transfer.cluster === cluster);
+    return this.all.filter((one) => one.cluster === cluster && (one.sweep === undefined || one.state === 'running'));
+  }
+
+  of(sweep: string): Transfer[] {
+    return this.all.filter((transfer) => transfer.sweep === sweep);
   }
 }
 

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { gpuLog, SPIKE } from '../support/gpu-log';
 import { audit } from './audit';
@@ -52,8 +52,8 @@ test('a GPU log is charted with its finding, keeps a one-sample spike, and zooms
     return readFileSync(await download.path());
   };
   const rows = (await saved('Samples in view as CSV')).toString().trim().split('\n');
-  expect(rows.length).toBeGreaterThan(66);
-  expect(rows.length).toBeLessThan(80);
+  expect(rows.length).toBeGreaterThan(33);
+  expect(rows.length).toBeLessThan(41);
   expect(rows).toContain(`run.csv.gz,gpu,,,,1,1750001234.5,${SPIKE.seconds},0,${4 * 2 ** 20},${SPIKE.watts},31`);
   await deck.button('Whole time').click();
   await deck.button('Show all').click();
@@ -104,6 +104,10 @@ test('a dropped file without a header has its columns named, and a file of anoth
     await deck.field('Path').press('Enter');
     await expect(deck.page.getByRole('figure', { name: 'GPU power' })).toContainText(`max ${watts} W`);
   }
+  mkdirSync(`${cli.home}/second`);
+  copyFileSync(growing, `${cli.home}/second/growing.csv`);
+  await deck.pickLocal('Overlay', `${cli.home}/second`, ['growing.csv']);
+  await expect(deck.button('second/growing.csv')).toBeVisible();
   writeFileSync(`${cli.home}/other.csv`, 'name,price\napple,3\n');
   await deck.field('Path').fill(`${cli.home}/other.csv`);
   await deck.field('Path').press('Enter');

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
@@ -14,7 +14,14 @@ test('clusters are added, listed and removed', async () => {
     { name: 'My Site', ssh: { host: 'ada@login:2200' }, root: '$SCRATCH/x', pollSeconds: 0 },
   ]);
   expect((await cli.run('cluster', 'list')).stdout).toMatch(/^My Site +ada@login:2200 +detected +manual/m);
+  const ofOthers = ['local-0123abcd.json', 'my-site-2-0123abcd.json', 'my-site-0123abcd-0123abcd.json'];
+  for (const folder of ['history', 'cache']) mkdirSync(`${cli.home}/${folder}`, { recursive: true });
+  for (const name of ['my-site-0123abcd.json', 'my-site-ffffffff.recent.json', ...ofOthers])
+    writeIn(`${cli.home}/history`, name, '{}');
+  writeIn(`${cli.home}/cache`, 'jobs-my-site.json', '{}');
   await cli.json('cluster', 'remove', 'My Site');
+  expect(readdirSync(`${cli.home}/history`).sort()).toEqual(ofOthers.sort());
+  expect(readdirSync(`${cli.home}/cache`)).not.toContain('jobs-my-site.json');
   expect(await cli.json('cluster', 'list')).toHaveLength(1);
 });
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { DISTRIBUTIONS, REDUCTIONS } from '../common';
 import { whose } from '../jobs';
 import { SCREENS } from './commands';
-import { resultSpecSchema } from '../sweeps';
+import { changeSchema, resultSpecSchema } from '../sweeps';
 import { telemetryFile } from '../telemetry';
 
 const routeSchema = z.object({
@@ -153,6 +153,17 @@ export const sweepDraftSchema = z.object({
   clusters: z.array(z.object({ name: z.string(), keys: z.string() })).default([]),
 });
 export type SweepDraft = z.output<typeof sweepDraftSchema>;
+
+/** A change to a submitted sweep that is being made in the form. */
+export const changeDraftSchema = z.object({
+  change: changeSchema,
+  draft: sweepDraftSchema,
+  /** The sweep's definition when the change began, as JSON. */
+  original: z.string(),
+  /** Whether Submit shows it in place of the form's own draft. */
+  isOpen: z.boolean(),
+});
+export type ChangeDraft = z.output<typeof changeDraftSchema>;
 
 /** A form that was saved under a name. It need not be complete. */
 export const templateSchema = z.object({

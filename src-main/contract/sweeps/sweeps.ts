@@ -52,6 +52,8 @@ export interface PlanPreview extends Omit<Plan, 'runs'> {
   /** Where that run goes, from the form or the script; null for the default. */
   partition: string | null;
   preemptionClass: JobClass;
+  /** For a change during a trial: how many of the runs are not submitted until the sweep is resumed. */
+  heldRuns?: number;
   /** How long earlier runs of this script took, if that speaks for packing. */
   shortRunSeconds?: number | undefined;
   /** For a batch script: what it asks for by itself. */
@@ -102,6 +104,8 @@ export const runSchema = z.object({
   awaits: z.enum(['job', 'retry']).optional(),
   /** Set if it was dropped, since what it waited for did not complete. */
   isBlocked: z.literal(true).optional(),
+  /** Set if a change has removed its values from the sweep. It is then retried only when it is named. */
+  isObsolete: z.literal(true).optional(),
   /** The digest of the image that was pulled for it. */
   image: z.string().optional(),
   state: z.enum(RUN_STATES),
@@ -230,14 +234,19 @@ export interface SweepList {
 export const hasSucceeded = ({ state }: Run): boolean => state === 'completed' || state === 'pruned';
 
 /** Whether the sweep's `retry` is to send it again. */
-export const mayRetry = ({ retry }: SweepDefinition, { state, ended, retries = 0, noRetry }: Run): boolean =>
+export const mayRetry = (
+  { retry }: SweepDefinition,
+  { state, ended, retries = 0, noRetry, isObsolete }: Run,
+): boolean =>
   retry !== undefined &&
   ended &&
+  !isObsolete &&
   noRetry === undefined &&
   retries < retry.max &&
   retry.on.some((cause) => cause === state);
 
 /** Whether a retry takes it unless told otherwise. */
-export function deservesRetry({ state, ended, reason }: Run): boolean {
+export function deservesRetry({ state, ended, reason, isObsolete }: Run): boolean {
+  if (isObsolete) return false;
   return ended && (isFailure(state) || (state === 'cancelled' && (reason?.startsWith(NOT_STARTED) ?? false)));
 }

@@ -4,14 +4,14 @@ import { formatBytes, formatDuration, plural } from '../common';
 
 /** Something in a job's samples that its owner should know. */
 export interface Finding {
-  kind: 'gpus-idle' | 'some-gpus-idle' | 'cores-idle' | 'memory-near-limit' | 'memory-growing';
+  kind: 'gpus-idle' | 'some-gpus-idle' | 'gpu-bursts' | 'cores-idle' | 'memory-near-limit' | 'memory-growing';
   summary: string;
   evidence: string;
 }
 
 /** A shorter recording may show only a program's start. */
 const TELLING_SECONDS = 60;
-const GPU_PERCENT = { idleMean: 2, idleP95: 5, workingMean: 15 };
+const GPU_PERCENT = { idleMean: 2, idleP95: 5, idleMax: 10, workingMean: 15 };
 const CORES_BUSY_SHARE = 0.3;
 const MEMORY_NEAR_SHARE = 0.9;
 
@@ -29,12 +29,25 @@ const listOf = (names: string[]): string =>
 function gpuFindings({ streams }: Telemetry): Finding[] {
   const gpus = having(streams, 'gpuPercent').filter(({ seconds }) => seconds >= TELLING_SECONDS);
   const names = streamNames(gpus.map(({ stream }) => stream));
-  const idle = gpus.filter(({ mean, p95 }) => mean < GPU_PERCENT.idleMean && p95 < GPU_PERCENT.idleP95);
+  const quiet = gpus.filter(({ mean, p95 }) => mean < GPU_PERCENT.idleMean && p95 < GPU_PERCENT.idleP95);
+  const idle = quiet.filter(({ max }) => max < GPU_PERCENT.idleMax);
+  const bursting = quiet.filter((gpu) => !idle.includes(gpu));
   const working = gpus.filter(({ mean }) => mean >= GPU_PERCENT.workingMean);
   const averaged = (some: typeof gpus): string =>
     `${listOf(some.map((gpu) => names[gpus.indexOf(gpu)] ?? ''))} averaged ${formatMetric('gpuPercent', sum(some.map(({ mean }) => mean)) / some.length)}`;
   const span = `over ${formatDuration(most(gpus.map(({ seconds }) => seconds)))}`;
-  if (idle.length === 0) return [];
+  const peak = formatMetric('gpuPercent', most(bursting.map(({ max }) => max)));
+  const bursts: Finding[] =
+    bursting.length === 0
+      ? []
+      : [
+          {
+            kind: 'gpu-bursts',
+            summary: `${gpus.length > 1 ? `${bursting.length} of ${gpus.length} GPUs` : 'The GPU'} worked only in bursts.`,
+            evidence: `${averaged(bursting)} ${span}, with bursts to ${peak}. Check whether the program waits for its data or the CPU.`,
+          },
+        ];
+  if (idle.length === 0) return bursts;
   if (idle.length === gpus.length) {
     const summary = gpus.length > 1 ? `All ${gpus.length} GPUs were idle.` : 'The GPU was idle.';
     return [
@@ -53,7 +66,10 @@ function gpuFindings({ streams }: Telemetry): Finding[] {
     .filter((some) => some.length > 0)
     .map(averaged)
     .join(', while ');
-  return [{ kind: 'some-gpus-idle', summary, evidence: `${evidence} ${span}. Spread the work, or ask for fewer.` }];
+  return [
+    { kind: 'some-gpus-idle', summary, evidence: `${evidence} ${span}. Spread the work, or ask for fewer.` },
+    ...bursts,
+  ];
 }
 
 function coreFindings({ streams, allocation }: Telemetry): Finding[] {

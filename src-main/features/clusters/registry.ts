@@ -29,6 +29,8 @@ export const newLink = ({ ssh }: Profile, vault: Vault): Link => (ssh ? new SshL
 export class ClusterRegistry {
   /** Called when a cluster is removed, or replaced because it now means another machine. */
   onRetire: (cluster: Cluster) => void = () => undefined;
+  /** Called once the user has removed a cluster here, and not when the profiles file merely lacks it. */
+  onRemove: (id: string) => Promise<unknown> = () => Promise.resolve();
   private readonly store: ProfileStore;
   private readonly watchers: (() => void)[] = [];
   private clusters = new Map<string, Cluster>();
@@ -118,7 +120,7 @@ export class ClusterRegistry {
     const { profile } = this.get(id);
     await this.store.remove(profile.id);
     await this.reload();
-    await this.forgetUnlessInUse(profile);
+    await Promise.all([this.forgetUnlessInUse(profile), this.onRemove(profile.id)]);
   }
 
   /** Profiles of one account share its secrets. */

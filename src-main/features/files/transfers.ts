@@ -29,7 +29,7 @@ export class Transfers {
   async start(
     shell: Shell,
     request: TransferRequest,
-    chosen?: { source: Source; label: string },
+    chosen?: { source: Source; label: string; sweep: string },
   ): Promise<TransferStart> {
     const { cluster, direction, sources, to, name, existing } = request;
     const [source, sink]: [Source, Sink] =
@@ -73,6 +73,7 @@ export class Transfers {
     const transfer: Transfer = {
       id: randomUUID(),
       cluster,
+      sweep: chosen?.sweep,
       direction,
       to,
       state: 'running',

@@ -44,6 +44,10 @@ export class JobCache {
     this.timer ??= setTimeout(() => void this.flush(), WRITE_DELAY_MS).unref();
   }
 
+  remove(): Promise<void> {
+    return this.file.remove();
+  }
+
   async flush(): Promise<void> {
     clearTimeout(this.timer);
     const seen = this.unwritten;

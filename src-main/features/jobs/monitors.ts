@@ -2,6 +2,7 @@ import type { ClusterRegistry } from '../clusters/registry';
 import type { Cluster } from '../clusters/cluster';
 import type { JobBoardUpdate } from '../../contract/jobs';
 import type { ClusterList } from '../../contract/clusters';
+import { JobCache } from './job-cache';
 import { JobMonitor } from './job-monitor';
 
 /** One monitor per cluster, made on first use. */
@@ -9,6 +10,7 @@ export class Monitors {
   visible = true;
   private readonly monitors = new Map<Cluster, JobMonitor>();
   private readonly lastSeen = new Map<string, { online: boolean; slots: number | null }>();
+  private retiring: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly home: string,
@@ -16,7 +18,7 @@ export class Monitors {
     private readonly onUpdate: (update: JobBoardUpdate) => void,
   ) {
     clusters.onRetire = (cluster) => {
-      void this.monitors.get(cluster)?.close();
+      this.retiring = Promise.all([this.retiring, this.monitors.get(cluster)?.close()]);
       this.monitors.delete(cluster);
     };
   }
@@ -52,6 +54,12 @@ export class Monitors {
       if (online && before && (!before.online || before.slots !== slots)) monitor?.refreshUnlessBusy();
       else monitor?.reschedule();
     }
+  }
+
+  /** Deletes the cached jobs of a cluster that was removed. */
+  async forget(id: string): Promise<void> {
+    await this.retiring;
+    await new JobCache(this.home, id, '').remove();
   }
 
   async close(): Promise<void> {

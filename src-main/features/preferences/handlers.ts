@@ -8,6 +8,8 @@ export function preferenceHandlers(preferences: PreferenceStore): Handlers<typeo
     savePreferences: (input) => preferences.savePreferences(input.preferences),
     getSweepDraft: ({ cluster }) => preferences.getSweepDraft(cluster),
     saveSweepDraft: ({ cluster, draft }) => preferences.saveSweepDraft(cluster, draft),
+    listChangeDrafts: () => preferences.listChangeDrafts(),
+    saveChangeDraft: ({ sweep, draft }) => preferences.saveChangeDraft(sweep, draft),
     getProfileDraft: () => preferences.getProfileDraft(),
     saveProfileDraft: ({ draft }) => preferences.saveProfileDraft(draft),
   };

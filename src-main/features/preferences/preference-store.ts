@@ -1,16 +1,18 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { preferencesSchema, profileDraftSchema, sweepDraftSchema } from '../../contract/preferences';
-import type { Preferences, ProfileDraft, SweepDraft } from '../../contract/preferences';
+import { changeDraftSchema, preferencesSchema, profileDraftSchema, sweepDraftSchema } from '../../contract/preferences';
+import type { ChangeDraft, Preferences, ProfileDraft, SweepDraft } from '../../contract/preferences';
 import { VersionedFile } from '../../platform/storage/versioned-file';
 
 const draftsSchema = z.object({
   /** By cluster id. */
   sweeps: z.record(z.string(), sweepDraftSchema),
+  /** At most one for each sweep. */
+  changes: z.array(changeDraftSchema).default([]),
   profile: profileDraftSchema.nullable(),
 });
 type Drafts = z.output<typeof draftsSchema>;
-const NO_DRAFTS: Drafts = { sweeps: {}, profile: null };
+const NO_DRAFTS: Drafts = { sweeps: {}, changes: [], profile: null };
 
 /** What the window remembers between starts: its preferences, and the forms as they were left. */
 export class PreferenceStore {
@@ -48,6 +50,17 @@ export class PreferenceStore {
       ...drafts,
       sweeps: { ...drafts?.sweeps, [cluster]: draft },
     }));
+  }
+
+  async listChangeDrafts(): Promise<ChangeDraft[]> {
+    return (await this.readDrafts()).changes;
+  }
+
+  async saveChangeDraft(sweep: string, draft: ChangeDraft | null): Promise<void> {
+    await this.drafts.update((drafts) => {
+      const others = drafts?.changes.filter(({ change }) => change.sweep !== sweep) ?? [];
+      return { ...NO_DRAFTS, ...drafts, changes: draft ? [...others, draft] : others };
+    });
   }
 
   async getProfileDraft(): Promise<ProfileDraft | null> {

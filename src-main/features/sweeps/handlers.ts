@@ -6,7 +6,7 @@ import { homedir } from 'node:os';
 import type { ClusterRegistry } from '../clusters/registry';
 import type { Handlers } from '../../contract/api/calls';
 import { LOCAL_CLUSTER } from '../../contract/clusters';
-import { inputError, toProblem } from '../../contract/common';
+import { inputError, plural, toProblem } from '../../contract/common';
 import { shortRunSeconds, type Sweep } from '../../contract/sweeps';
 import type { Transfers } from '../files/transfers';
 import { parseDefinition } from './plan/definition';
@@ -87,11 +87,12 @@ export function sweepHandlers({ home, clusters, sweeps, monitors, transfers }: P
       }
       const record = await recordOf(change.sweep);
       const losses = await lossesFor(results, record, definition, false);
-      return previewOf(
-        await planRevision(cluster, record, { ...change, token, definition, losses }, sweeps.sweepsOn),
-        ticket,
-        run,
-      );
+      const plan = await planRevision(cluster, record, { ...change, token, definition, losses }, sweeps.sweepsOn);
+      const [preview, { trial }] = [previewOf(plan, ticket, run), record];
+      const heldRuns = plan.batches.flatMap(({ runs }) => runs).filter((index) => index !== trial).length;
+      if (trial === null || heldRuns === 0) return preview;
+      const warning = `Run ${trial} is being tried first. Submit the other ${plural(heldRuns, 'run')} from the sweep's page.`;
+      return { ...preview, heldRuns, warnings: [warning, ...preview.warnings] };
     },
     findUnfinished: ({ cluster, definition }) => sweeps.findUnfinished(clusters.get(cluster), definition),
     submitSweep: ({ cluster, definition, ticket, trial }) =>
@@ -159,6 +160,7 @@ export function sweepHandlers({ home, clusters, sweeps, monitors, transfers }: P
       return transfers.start(link, request, {
         source: runFiles(link, record, pattern, runs),
         label: `${pattern} of ${record.definition.name}`,
+        sweep: record.id,
       });
     },
   };

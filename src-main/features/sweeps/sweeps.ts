@@ -244,6 +244,8 @@ export class Sweeps {
       known && known.record.submitting !== 'staging'
         ? known
         : await this.create(cluster, plan, ticket, trial, original);
+    // The same form may ask for every run after its trial has ended in an error.
+    if (trial === null && sweep.record.trial !== null) sweep.replace({ ...sweep.record, trial });
     await sweep.sendFirst().catch((error: unknown) => {
       throw withResumeHint(error, id);
     });

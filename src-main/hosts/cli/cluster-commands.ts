@@ -91,7 +91,9 @@ async function check(session: Session, name: string): Promise<void> {
 
 async function remove(session: Session, name: string): Promise<void> {
   await session.api.removeCluster({ cluster: (await session.cluster(name)).id });
-  session.show({ removed: name }, () => print(`Removed ${name}. Its jobs and files on the cluster are untouched.`));
+  session.show({ removed: name }, () =>
+    print(`Removed ${name} and its saved history. Its jobs and files on the cluster are untouched.`),
+  );
 }
 
 async function exportProfiles(session: Session, names: string[]): Promise<void> {

@@ -39,12 +39,19 @@ async function retry(session: Session, id: string, options: RetryOptions): Promi
   const send = async (definition: SweepDefinition) => {
     await connectFor(session, id);
     const before = await api.refreshSweep({ sweep: id });
-    const fitting = before.runs.filter((run) => run.ended && (state ? state.includes(run.state) : deservesRetry(run)));
+    const fitting = before.runs.filter(
+      (run) => run.ended && (state ? state.includes(run.state) : deservesRetry({ ...run, isObsolete: undefined })),
+    );
+    const obsolete = options.runs ? [] : fitting.flatMap((run) => (run.isObsolete ? run.index : []));
     const runs =
       options.runs?.filter((index) => !state || fitting.some((run) => run.index === index)) ??
-      fitting.map((run) => run.index);
-    if (runs.length === 0) {
-      note(`No run of ${id} ${state ? `is ${state.join(' or ')}` : 'has failed'}, so nothing was submitted.`);
+      fitting.flatMap((run) => (run.isObsolete ? [] : run.index));
+    // A file may put their values back.
+    if (obsolete.length > 0 && !file)
+      note(`The sweep no longer has the values of runs ${describeIndices(obsolete)}. To retry them, use --runs.`);
+    if (runs.length === 0 && !(file && obsolete.length > 0)) {
+      const which = obsolete.length > 0 ? 'other run' : 'run';
+      note(`No ${which} of ${id} ${state ? `is ${state.join(' or ')}` : 'has failed'}, so nothing was submitted.`);
       return before;
     }
     const overrides = { ...options.set, ...(time && { time }), ...(memory && { memory }) };

@@ -237,7 +237,14 @@
     onconfirm={thenClose(api.removeCluster)}
     onclose={() => (confirmingRemoval = false)}
   >
-    <p>Its jobs keep running and its files stay on the cluster. Add it again under the same name to see its sweeps.</p>
+    <p>
+      Its settings and its job history are deleted from this computer. So are its remembered passwords, unless another
+      cluster uses them. Past jobs that the scheduler has forgotten cannot be fetched again.
+    </p>
+    <p>
+      Its jobs keep running and its files stay on the cluster. Add it again under the same name to see its sweeps and
+      its form.
+    </p>
   </Confirm>
 {/if}
 

@@ -8,7 +8,7 @@
   import Toolbar from '../../ui/Toolbar.svelte';
   import LoadingBar from '../metrics/LoadingBar.svelte';
   import { Answer } from './answer.svelte';
-  import { DatasetBrowser } from './dataset-browser.svelte';
+  import { browserOf } from './dataset-browser.svelte';
   import DatasetCounts from './DatasetCounts.svelte';
   import JobsView from './JobsView.svelte';
   import NodesView from './NodesView.svelte';
@@ -23,7 +23,7 @@
     () => ({ cluster, folder }),
     (source, token) => api.openDataset({ ...source, token }),
   );
-  let browser = $derived((void [cluster, folder], new DatasetBrowser()));
+  let browser = $derived(browserOf({ cluster, folder }));
   const source = $derived(opened.question);
   const dataset = $derived(source?.cluster === cluster && source.folder === folder ? opened.value : null);
 </script>
@@ -48,7 +48,7 @@
   {#if browser.tab === 'jobs'}
     <JobsView {source} {dataset} bind:browser />
   {:else}
-    <NodesView {source} {dataset} onjobs={(node) => browser.showJobsOn(node)} />
+    <NodesView {source} {dataset} bind:browser />
   {/if}
 {:else if opened.isAsking}
   <EmptyState title="Opening the dataset…" text="It is indexed once. Nothing is written into its folder." />

@@ -8,17 +8,19 @@
   import EmptyState from '../../ui/EmptyState.svelte';
   import Notice from '../../ui/Notice.svelte';
   import SearchBox from '../../ui/SearchBox.svelte';
-  import { Selection } from '../../ui/selection.svelte';
   import { matcher, sortRows, type Column } from '../../ui/table';
   import Toolbar from '../../ui/Toolbar.svelte';
   import LoadingBar from '../metrics/LoadingBar.svelte';
   import { Answer } from './answer.svelte';
-  import type { DatasetSource } from './dataset-browser.svelte';
+  import type { DatasetBrowser, DatasetSource } from './dataset-browser.svelte';
   import NodePane from './NodePane.svelte';
   import { formatFigure } from './words';
 
-  const { source, dataset, onjobs }: { source: DatasetSource; dataset: Dataset; onjobs: (node: string) => void } =
-    $props();
+  let {
+    source,
+    dataset,
+    browser = $bindable(),
+  }: { source: DatasetSource; dataset: Dataset; browser: DatasetBrowser } = $props();
 
   const figure = (key: keyof DatasetNode, label: string): Column<DatasetNode> => ({
     key,
@@ -28,9 +30,7 @@
     align: 'right',
     value: (node) => node[key],
   });
-  const selection = new Selection();
-  let search = $state('');
-  let sort = $state.raw({ key: 'name', descending: false });
+  const { nodeSelection: selection, nodeSearch: search, nodeSort: sort } = $derived(browser);
   let requests = $state(0);
   const listing = new Answer(
     () => ({ ...source, withData: requests > 0 }),
@@ -55,7 +55,7 @@
 {/snippet}
 
 <Toolbar>
-  <SearchBox label="Filter nodes" bind:value={search} />
+  <SearchBox label="Filter nodes" bind:value={browser.nodeSearch} />
   <span class="soft grow">{listing.value ? plural(rows.length, 'node') : ''}</span>
   {#if !dataset.hasNodeData}
     <span class="soft">This folder has no node-data.csv.</span>
@@ -73,7 +73,7 @@
       {columns}
       keyOf={(node) => node.name}
       {cell}
-      bind:sort
+      bind:sort={browser.nodeSort}
       {selection}
       multiple={false}
       scrollKey={search}
@@ -87,7 +87,7 @@
       {dataset}
       node={opened}
       onread={() => (requests += Number(!isIndexed))}
-      {onjobs}
+      onjobs={(node) => browser.showJobsOn(node)}
       onclose={() => selection.set([])}
     />
   {/if}

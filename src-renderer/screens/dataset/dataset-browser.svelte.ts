@@ -18,7 +18,7 @@ export interface JobRow extends DatasetJob {
 
 export const PAGE_ROWS = 1000;
 
-/** What the user has chosen in a dataset. It outlasts a visit to the nodes. */
+/** What the user has chosen in a dataset. It outlasts a look at another screen. */
 export class DatasetBrowser {
   tab = $state<'jobs' | 'nodes'>('jobs');
   search = $state('');
@@ -30,6 +30,9 @@ export class DatasetBrowser {
   readonly selection = new Selection();
   /** The rows of the selection, which may lie on other pages or outside the filter. */
   chosen = $state.raw<JobRow[]>([]);
+  nodeSearch = $state('');
+  nodeSort = $state.raw<Sort>({ key: 'name', descending: false });
+  readonly nodeSelection = new Selection();
 
   readonly filter: DatasetFilter = $derived({
     gpu: this.gpu,
@@ -60,4 +63,16 @@ export class DatasetBrowser {
     this.search = node;
     this.tab = 'jobs';
   }
+}
+
+// eslint-disable-next-line svelte/prefer-svelte-reactivity -- read only when the dataset opens
+const browsers = new Map<string, DatasetBrowser>();
+
+export function browserOf({ cluster, folder }: DatasetSource): DatasetBrowser {
+  const key = `${cluster} ${folder}`;
+  const known = browsers.get(key);
+  if (known) return known;
+  // In a root of its own, since derived values stop with the component that made them.
+  $effect.root(() => void browsers.set(key, new DatasetBrowser()));
+  return browserOf({ cluster, folder });
 }

@@ -47,7 +47,7 @@
   });
 
   $effect(() => {
-    const [current, seconds] = [past, Number(view.days) * 86400];
+    const [current, seconds] = [past, Number(view.hours) * 3600];
     untrack(() => void current.load(seconds));
   });
   // What could not be asked on opening is asked once the link is back.
@@ -78,7 +78,7 @@
 
 <Toolbar>
   <SearchBox label="Search the history" bind:value={view.filter} />
-  <Segmented label="Span" bind:value={view.days} options={SPANS} />
+  <Segmented label="Span" bind:value={view.hours} options={SPANS} />
   {#if jobs.length > 0}<span class="row grow counts"><StateCounts counts={countStates(jobs)} fitted /></span>{/if}
 </Toolbar>
 

@@ -83,7 +83,7 @@
     bind:sort={view.sort}
     selection={view.selection}
     multiple={false}
-    scrollKey="{view.days} {view.filter}"
+    scrollKey="{view.hours} {view.filter}"
     onopen={unfold}
     onunfold={unfold}
   />

@@ -100,8 +100,14 @@
     const sources = await Promise.all(
       read.map(async ({ label, recording }) => ({ label, telemetry: await recording.read(points, zoom) })),
     );
-    saveCsv(`${title}.samples`, samplesCsv(sources, zoom));
-    if (streams.some(({ samples, durationSeconds }) => samples * Math.min(1, width / durationSeconds) > points))
+    saveCsv(
+      `${title}.samples`,
+      samplesCsv(sources, zoom, (key) => on.has(key)),
+    );
+    const shown = linesOf(read.map((one) => ({ ...one, inView: null }))).filter(({ key }) => on.has(key));
+    if (
+      shown.some(({ stream: { samples, durationSeconds } }) => samples * Math.min(1, width / durationSeconds) > points)
+    )
       toasts.say(
         'There are too many samples, so the file has the lowest and highest of each stretch. Zoom in to export them all.',
       );

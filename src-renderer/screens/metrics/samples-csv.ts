@@ -1,16 +1,21 @@
 import { resultCsv, type ResultCell } from '$contract/sweeps';
 import { METRIC_NAMES, type Telemetry } from '$contract/telemetry';
-import { originOf, type Span } from './lines';
+import { linesOf, originOf, type Span } from './lines';
 
-/** A row per stream and time, with a column per metric. An empty cell is a missing sample. */
-export function samplesCsv(sources: { label: string; telemetry: Telemetry }[], span: Span | null): string {
-  const names = METRIC_NAMES.filter((name) =>
-    sources.some(({ telemetry }) => telemetry.streams.some(({ metrics }) => metrics[name])),
-  );
+/** A row per time and line that is on, with a column per metric. An empty cell is a missing sample. */
+export function samplesCsv(
+  sources: { label: string; telemetry: Telemetry }[],
+  span: Span | null,
+  isOn: (key: string) => boolean,
+): string {
+  const lines = linesOf(sources.map(({ label, telemetry }) => ({ label, whole: telemetry, inView: null })));
+  const shown = lines.filter(({ key }) => isOn(key));
+  const names = METRIC_NAMES.filter((name) => shown.some(({ stream }) => stream.metrics[name]));
   const rounded = (seconds: number): number => Math.round(seconds * 1000) / 1000;
-  const rows = sources.flatMap(({ label, telemetry }) => {
+  const rows = sources.flatMap(({ label, telemetry }, index) => {
     const origin = originOf(telemetry);
-    return telemetry.streams.flatMap(({ kind, node, step, task, gpu, startedAt, metrics }) => {
+    const streams = shown.flatMap(({ source, stream }) => (source === index ? stream : []));
+    return streams.flatMap(({ kind, node, step, task, gpu, startedAt, metrics }) => {
       const byTime = new Map<number, ResultCell[]>();
       names.forEach((name, column) => {
         for (const [seconds, value] of metrics[name]?.points ?? []) {

@@ -17,7 +17,7 @@
   import LimitsView from './LimitsView.svelte';
   import MaintenanceNotice from './MaintenanceNotice.svelte';
   import { filterNodes } from './node-filter';
-  import { nodeViewOf, type Tab } from './node-view.svelte';
+  import { nodeViewOf, tabsOf } from './node-view.svelte';
   import NodeFilters from './NodeFilters.svelte';
   import NodeMap from './NodeMap.svelte';
   import NodePane from './NodePane.svelte';
@@ -46,18 +46,11 @@
   const shown = $derived(tab === 'map' || tab === 'table' ? view.nodes : view[tab]);
   const { updatedAt, problem } = $derived(shown.reading);
   const showsNodes = $derived(shown === view.nodes);
-  const tabs: { value: Tab; label: string; count?: number }[] = $derived([
-    ...(capabilities?.workers ? [{ value: 'workers' as const, label: 'Workers' }] : []),
-    { value: 'map', label: 'Map' },
-    { value: 'table', label: 'Table' },
-    ...(hasPolicy
-      ? ([
-          { value: 'partitions', label: `${partitionWord}s` },
-          { value: 'reservations', label: 'Reservations', count: reservations.length || undefined },
-          { value: 'limits', label: 'Your limits' },
-        ] as const)
-      : []),
-  ]);
+  const tabs = $derived(
+    tabsOf(cluster.detected).map((one) =>
+      one.value === 'reservations' ? { ...one, count: reservations.length || undefined } : one,
+    ),
+  );
   const showReservation = (reservation: string): void => view.show({ reservation });
 
   // Only the nodes and workers are read again unasked, and not where polling is turned off.

@@ -1,3 +1,4 @@
+import type { SchedulerInfo } from '$contract/clusters';
 import { api } from '../../state/core';
 import { Selection } from '../../ui/selection.svelte';
 import type { Sort } from '../../ui/table';
@@ -6,6 +7,22 @@ import type { Measure } from './node-looks';
 import { Remote } from '../../state/remote.svelte';
 
 export type Tab = 'workers' | 'map' | 'table' | 'partitions' | 'reservations' | 'limits';
+
+/** The views that a cluster has. */
+export function tabsOf(info: SchedulerInfo | null): { value: Tab; label: string }[] {
+  return [
+    ...(info?.capabilities.workers ? [{ value: 'workers' as const, label: 'Workers' }] : []),
+    { value: 'map', label: 'Map' },
+    { value: 'table', label: 'Table' },
+    ...(info?.capabilities.resources.includes('partition')
+      ? ([
+          { value: 'partitions', label: `${info.words.partition ?? 'Partition'}s` },
+          { value: 'reservations', label: 'Reservations' },
+          { value: 'limits', label: 'Your limits' },
+        ] as const)
+      : []),
+  ];
+}
 
 /** What the Nodes screen knows of one cluster, and how the user has arranged it. It outlasts a look at another screen. */
 export class NodeView {

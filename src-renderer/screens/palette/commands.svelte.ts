@@ -20,7 +20,7 @@ export function copyDiagnostics(): void {
     .then(() => toasts.say('The diagnostics are on the clipboard'), toasts.report);
 }
 
-const currentCluster = () => clusters.find(preferences.route?.cluster) ?? clusters.find(LOCAL_CLUSTER);
+const currentCluster = () => clusters.find(preferences.lastCluster) ?? clusters.find(LOCAL_CLUSTER);
 const show = (screen: Route['screen']) => () =>
   preferences.go({ cluster: currentCluster()?.id ?? LOCAL_CLUSTER, screen });
 

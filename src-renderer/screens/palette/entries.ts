@@ -8,9 +8,11 @@ import { offeredActions, type Action } from '../../ui/actions';
 import { showJob } from '../jobs/job-view.svelte';
 import { runCommand, shortcutFor } from './commands.svelte';
 import { matching } from './matching';
+import { viewsOn } from './views';
 
 const MOST_SHOWN = 40;
 const MOST_JOBS = 8;
+const MOST_VIEWS = 8;
 
 function entriesOn(cluster: ClusterView): Action[] {
   const { id, title } = cluster;
@@ -72,11 +74,12 @@ function jobsOn({ id: cluster, title, board }: ClusterView, text: string): Actio
 
 export function entriesFor(entries: Action[], query: string): Action[] {
   const text = query.trim().toLowerCase();
-  const isOpen = (cluster: ClusterView): number => Number(cluster.id === preferences.route?.cluster);
-  const jobs =
-    text === ''
-      ? []
-      : clusters.all.toSorted((a, b) => isOpen(b) - isOpen(a)).flatMap((cluster) => jobsOn(cluster, text));
-  const others = matching(entries, text);
+  const isOpen = (cluster: ClusterView): number => Number(cluster.id === preferences.lastCluster);
+  const searched = text === '' ? [] : clusters.all.toSorted((a, b) => isOpen(b) - isOpen(a));
+  const jobs = searched.flatMap((cluster) => jobsOn(cluster, text));
+  // A view is listed only by its own name, or else each sweep would come with all of its views.
+  const isNamed = ({ label }: Action): boolean => text.split(/\s+/).some((word) => label.toLowerCase().includes(word));
+  const views = matching(searched.flatMap(viewsOn).filter(isNamed), text).slice(0, MOST_VIEWS);
+  const others = [...matching(entries, text), ...views];
   return (clusters.isJobId(text) ? [...jobs, ...others] : [...others, ...jobs]).slice(0, MOST_SHOWN);
 }

@@ -7,7 +7,6 @@
   import Plus from '@lucide/svelte/icons/plus';
   import Search from '@lucide/svelte/icons/search';
   import Sun from '@lucide/svelte/icons/sun';
-  import { LOCAL_CLUSTER } from '$contract/clusters';
   import { COMMANDS } from '$contract/preferences';
   import logo from '../../../assets/icon.svg';
   import { clusterEditor } from '../../state/cluster-editor.svelte';
@@ -42,7 +41,7 @@
       type="button"
       class="row across hoverable fixed"
       aria-current={preferences.route?.screen === screen ? 'page' : undefined}
-      onclick={() => preferences.go({ cluster: LOCAL_CLUSTER, screen })}
+      onclick={() => preferences.go({ cluster: preferences.lastCluster, screen })}
     >
       <Icon size={16} aria-hidden="true" />{label}
     </button>

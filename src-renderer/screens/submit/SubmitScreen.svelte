@@ -2,6 +2,7 @@
   import { untrack } from 'svelte';
   import type { SweepDraft } from '$contract/preferences';
   import { plural, RESOURCE_NAMES } from '$contract/common';
+  import { changeDrafts } from '../../state/change-drafts.svelte';
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
@@ -11,7 +12,7 @@
   import ScreenHeader from '../common/ScreenHeader.svelte';
   import { definitionOf, draftOf, newDraft } from './draft';
   import FormMenus from './FormMenus.svelte';
-  import { revising, takeOffer } from './handover';
+  import { takeOffer } from './handover';
   import SweepForm from './SweepForm.svelte';
 
   const { cluster }: { cluster: ClusterView } = $props();
@@ -21,7 +22,7 @@
   /** What the form held before it was filled from somewhere. */
   let replaced = $state.raw<{ draft: SweepDraft; origin: string } | null>(null);
   let confirming = $state(false);
-  const revision = $derived(revising.get(clusterId));
+  const revision = $derived(changeDrafts.openOn(clusterId));
   const current = (): SweepDraft => form?.current() ?? initial ?? newDraft();
   const save = (draft: SweepDraft) => api.saveSweepDraft({ cluster: clusterId, draft });
 
@@ -49,7 +50,7 @@
 
   function leave(sweep: string): void {
     preferences.go({ cluster: clusterId, screen: 'sweeps', sweep });
-    revising.delete(clusterId);
+    changeDrafts.discard(sweep);
   }
 </script>
 
@@ -66,7 +67,7 @@
     {cluster}
     initial={ongoing.draft}
     change={ongoing.change}
-    save={(draft) => Promise.resolve((ongoing.draft = draft))}
+    save={(draft, change = ongoing.change) => changeDrafts.save(ongoing, { draft, change })}
     onsent={leave}
   />
 {:else}

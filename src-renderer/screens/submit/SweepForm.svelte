@@ -18,6 +18,7 @@
   import ChangedFiles from './ChangedFiles.svelte';
   import { definitionOf, repeatedName } from './draft';
   import PreviewPanel from './PreviewPanel.svelte';
+  import RetryResources from './RetryResources.svelte';
   import SweepFields from './SweepFields.svelte';
 
   interface Props {
@@ -27,7 +28,7 @@
     change?: Change;
     /** Turns the batch script in the form into a parameter sweep. */
     onconvert?: () => void;
-    save: (draft: SweepDraft) => Promise<unknown>;
+    save: (draft: SweepDraft, change?: Change) => Promise<unknown>;
     onsent: (sweep: string) => void;
   }
   const { cluster, initial, change: given, save, onsent, onconvert }: Props = $props();
@@ -42,7 +43,8 @@
   let lastPreview = $state.raw<PlanPreview | null>(null);
   let submitting = $state<'all' | 'trial' | null>(null);
   let upload = $state<string | null>(null);
-  let freshFiles = $state<boolean | null>(null);
+  let overrides = $state(untrack(() => ({ ...given?.overrides })));
+  let freshFiles = $state<boolean | null>(untrack(() => (given?.freshFiles ? true : null)));
   /** Null while that is being found out. */
   let haveFilesChanged = $state<boolean | null>(false);
   let unfinished = $state.raw<Sweep | null>(null);
@@ -51,17 +53,22 @@
   const online = $derived(cluster.link.state === 'online');
   const offered = $derived(cluster.detected?.capabilities.resources ?? RESOURCE_NAMES);
   const source = $derived(JSON.stringify(definitionOf(draft, offered)));
-  const change = $derived(given && { ...given, freshFiles: freshFiles ?? false });
+  const filledOverrides = $derived(
+    Object.fromEntries(Object.entries(overrides).flatMap(([name, text]) => (text.trim() ? [[name, text.trim()]] : []))),
+  );
+  const change = $derived(given && { ...given, overrides: filledOverrides, freshFiles: freshFiles ?? false });
   const hasFiles = $derived(haveFilesChanged === false || (haveFilesChanged === true && freshFiles !== null));
   const problem = $derived(repeatedName(draft) ?? answer?.problem ?? null);
   const preview = $derived(problem || !online ? null : (answer?.preview ?? null));
+  const sentRuns = $derived(preview && (preview.searchRuns ?? preview.runCount) - (preview.heldRuns ?? 0));
 
   const isReady = $derived(preview !== null && answer?.source === source && submitting === null && hasFiles);
 
   export const current = (): SweepDraft => $state.snapshot(draft);
+  const saveForm = untrack(() => save);
   autosave(
-    current,
-    untrack(() => save),
+    () => [current(), change] as const,
+    (form) => saveForm(...form),
   );
 
   $effect(() =>
@@ -148,6 +155,7 @@
 
 <div class="columns">
   <div class="fields">
+    <RetryResources bind:overrides resources={draft.resources} />
     {#if draft.batch}
       <BatchFields
         {cluster}
@@ -217,7 +225,11 @@
             onclick={() => submit('all')}
           >
             <span class="clip">
-              Submit {preview ? plural(preview.searchRuns ?? preview.runCount, 'run') : ''} to {cluster.title}
+              {#if sentRuns === 0}
+                Save the change
+              {:else}
+                Submit {sentRuns ? plural(sentRuns, 'run') : ''} to {cluster.title}
+              {/if}
             </span>
           </Button>
         </div>

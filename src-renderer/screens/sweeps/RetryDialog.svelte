@@ -56,7 +56,7 @@
     untrack(() => [...new Set(runs.filter((run) => !failuresOnly || deservesRetry(run)).map(({ state }) => state))]),
   );
   let freshFiles = $state(false);
-  let outlook = $state.raw<{ cost: string; warnings: string[]; problem: Problem | null } | null>(null);
+  let outlook = $state.raw<{ cost: string; isHeld: boolean; warnings: string[]; problem: Problem | null } | null>(null);
 
   const overrides = $derived({
     ...(time.trim() && { time: time.trim() }),
@@ -75,8 +75,13 @@
     const request = { cluster: cluster.id, definition: before, token: ticket.token, run: 0, change };
     return repeat(async (signal) => {
       const next = await api.previewSweep(request).then(
-        (plan) => ({ cost: describeCost(plan), warnings: plan.warnings, problem: null }),
-        (error: unknown) => ({ cost: '', warnings: [], problem: toProblem(error) }),
+        (plan) => ({
+          cost: describeCost(plan),
+          isHeld: plan.heldRuns === plan.runCount,
+          warnings: plan.warnings,
+          problem: null,
+        }),
+        (error: unknown) => ({ cost: '', isHeld: false, warnings: [], problem: toProblem(error) }),
       );
       if (!signal.aborted) outlook = next;
       return null;
@@ -87,7 +92,7 @@
 <TaskDialog
   title="Retry runs"
   width={540}
-  action="Retry {plural(change.retry.length, 'run')}"
+  action={outlook?.isHeld ? 'Save the change' : `Retry ${plural(change.retry.length, 'run')}`}
   disabled={change.retry.length === 0}
   task={() => api.changeSweep({ ...change, ticket })}
   {onclose}
@@ -127,9 +132,7 @@
   {#if outlook?.cost}<p class="soft">{outlook.cost}.</p>{/if}
   {#if outlook?.warnings.length}<Notice tone="waiting" problem={{ message: outlook.warnings.join('\n') }} />{/if}
   {#snippet aside()}
-    <Button kind="ghost" onclick={() => reviseInForm(cluster.id, before, { ...change, overrides: {} })}>
-      Change the script or more…
-    </Button>
+    <Button kind="ghost" onclick={() => reviseInForm(cluster.id, before, change)}>Change the script or more…</Button>
   {/snippet}
 </TaskDialog>
 

@@ -31,7 +31,8 @@
     grid.columns.every(({ byLabel }) => byLabel?.get(label)?.every(hasSucceeded) ?? true);
   const labels = $derived(showsAll ? grid.labels : grid.labels.filter((label) => !isDone(label)));
   const opened = $derived(picked && loaded[picked.sweep]?.runs[picked.index]);
-  const failuresIn = ({ runs }: Sweep): Run[] => runs.filter((run) => run.ended && isFailure(run.state));
+  const failuresIn = ({ runs }: Sweep): Run[] =>
+    runs.filter((run) => run.ended && isFailure(run.state) && !run.isObsolete);
 
   $effect(() => {
     const shown = key.split(' ');

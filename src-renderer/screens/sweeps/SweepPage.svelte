@@ -1,10 +1,3 @@
-<script lang="ts" module>
-  type View = 'stages' | 'grid' | 'table' | 'results' | 'efficiency' | 'submissions';
-  /** The view that each sweep was left in. */
-  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- read only when the page opens
-  const lastViews = new Map<string, View>();
-</script>
-
 <script lang="ts">
   import Repeat from '@lucide/svelte/icons/repeat';
   import { untrack, type Snippet } from 'svelte';
@@ -47,26 +40,17 @@
   import { chainOf } from './stage-grid';
   import StagesView from './StagesView.svelte';
   import SubmissionsView from './SubmissionsView.svelte';
+  import { chosenViews, STAGES_VIEW, VIEWS } from './sweep-views';
   import SweepProgress from './SweepProgress.svelte';
 
   const { cluster, sweep, lead }: { cluster: ClusterView; sweep: Sweep; lead: Snippet } = $props();
 
   /** More runs than this are easier to take in as a grid. */
   const TABLE_RUNS = 12;
-  const VIEWS: { value: View; label: string }[] = [
-    { value: 'grid', label: 'Grid' },
-    { value: 'table', label: 'Runs' },
-    { value: 'results', label: 'Results' },
-    { value: 'efficiency', label: 'Efficiency' },
-    { value: 'submissions', label: 'Submissions' },
-  ];
   const { id, search, after, runs: firstRuns } = untrack(() => sweep);
   const chain = $derived(chainOf(id, sweeps.on(cluster.id)));
-  let view = $state(
-    lastViews.get(id) ??
-      (after?.each && 'stages') ??
-      ((search?.runs ?? firstRuns.length) > TABLE_RUNS ? 'grid' : 'table'),
-  );
+  const firstView = (after?.each && 'stages') ?? ((search?.runs ?? firstRuns.length) > TABLE_RUNS ? 'grid' : 'table');
+  const view = $derived(chosenViews.get(id) ?? firstView);
   let dialog = $state<'fetch' | 'delete' | 'more' | null>(null);
   /** The runs whose files are wanted. */
   let fetching = $state.raw<number[] | null>(null);
@@ -81,9 +65,9 @@
   if (sent.length <= TABLE_RUNS) selection.only(String(sent[0]?.index ?? 0));
 
   const open = $derived(sweep.runs.filter((run) => !run.ended));
-  const failures = $derived(sweep.runs.filter((run) => run.ended && isFailure(run.state)).length);
+  const retriable = $derived(sweep.runs.filter((run) => run.ended && run.state !== 'completed' && !run.isObsolete));
+  const failures = $derived(retriable.filter((run) => isFailure(run.state)).length);
   const stale = $derived(Boolean(sweep.problem) || (open.length > 0 && cluster.link.state !== 'online'));
-  $effect(() => void lastViews.set(id, view));
 
   function withDefinition(use: (definition: SweepDefinition) => unknown, run?: number): void {
     api.getDefinition({ sweep: id, run }).then(use).catch(toasts.report);
@@ -104,7 +88,7 @@
 
   function showRun(index: number): void {
     selection.only(String(index));
-    view = 'table';
+    chosenViews.set(id, 'table');
   }
 
   const clone = (resources: Resources = {}): void =>
@@ -148,21 +132,14 @@
 
 {#snippet views()}<Segmented
     label="View"
-    bind:value={view}
-    options={chain.length > 1 ? [{ value: 'stages', label: 'Stages' }, ...VIEWS] : VIEWS}
+    bind:value={() => view, (chosen) => chosenViews.set(id, chosen)}
+    options={chain.length > 1 ? [STAGES_VIEW, ...VIEWS] : VIEWS}
   />{/snippet}
 
 <ScreenHeader {cluster} title={sweep.name} problem={sweep.problem} {lead}>
   <Freshness updatedAt={sweep.updatedAt} {stale} refresh={() => api.refreshSweep({ sweep: id })} />
   {#if failures > 0}
-    <Button
-      icon={Repeat}
-      onclick={() =>
-        retry(
-          sweep.runs.filter((run) => run.ended && run.state !== 'completed'),
-          true,
-        )}
-    >
+    <Button icon={Repeat} onclick={() => retry(retriable, true)}>
       Retry {failures.toLocaleString('en')} failed
     </Button>
   {/if}
@@ -200,7 +177,7 @@
     oncancel={(runs) => (cancelling = runs)}
   />
 {/if}
-<TransferList transfers={transfers.on(cluster.id)} />
+<TransferList transfers={transfers.of(id)} />
 
 {#each retrying ? [retrying] : [] as request (request)}
   <RetryDialog {cluster} {...request} onclose={() => (retrying = null)} />

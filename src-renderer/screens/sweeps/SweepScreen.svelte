@@ -6,6 +6,7 @@
   import type { ClusterView } from '../../state/clusters.svelte';
   import { api, onEvent } from '../../state/core';
   import { preferences } from '../../state/preferences.svelte';
+  import { toasts } from '../../state/toasts.svelte';
   import Button from '../../ui/Button.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import ScreenHeader from '../common/ScreenHeader.svelte';
@@ -32,6 +33,7 @@
     });
   });
   $effect(() => onEvent('sweep-removed', (event) => event.id === id && back()));
+  $effect(() => toasts.scope());
 </script>
 
 {#snippet lead()}

@@ -30,6 +30,9 @@ test('a synthetic dataset is paged, filtered and sorted, and opens its jobs and 
   await audit(page, 'dataset');
   await page.setViewportSize({ width: 1280, height: 860 });
   await expect(page.getByRole('columnheader', { name: 'Memory/node' })).toBeInViewport({ ratio: 1 });
+  await deck.button('Overview').click();
+  await deck.button('Telemetry').click();
+  await expect(rows.first()).toContainText(failed.at(-1)!.id);
   await deck.field('Has telemetry').check();
   await deck.button('Clear the filter').click();
 

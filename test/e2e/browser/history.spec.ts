@@ -18,6 +18,8 @@ test('the history shows months of saved jobs and one that ends meanwhile, and se
   const weeks = page.getByRole('figure', { name: 'GPU-hours by week' }).getByRole('listitem');
   await expect(weeks.nth(4)).toBeVisible();
   await audit(page, 'history');
+  await deck.button('Hour').click();
+  await expect(weeks.nth(2)).toBeHidden();
   await deck.button('Year').click();
   await expect(weeks.nth(52)).toBeVisible();
 

@@ -39,6 +39,10 @@ test("by keyboard alone, the palette reaches screens, sweeps, jobs and a screen'
   await go('987', 'Look up job 987');
   await expect(page.getByText('knows no job 987')).toBeVisible();
 
+  await go('submissions', /tuning.* on This computer/);
+  await expect(page.getByRole('heading', { name: /^Queued as/ })).toBeVisible();
+  await go('workers', 'Nodes on This computer');
+  await expect(deck.button('Pause')).toBeVisible();
   await go('computer nodes', 'This computer: Nodes');
   await expect(deck.button('Pause')).toBeVisible();
   await type('no such thing');

@@ -15,5 +15,8 @@ test('profiles are exported, and imported after a look at what they would run', 
   await chooser.setFiles(file);
   await expect(deck.dialog('Add 1 cluster?')).toContainText('module load slurm');
   await deck.button('Add').click();
-  await expect(deck.button('hpc')).toBeVisible();
+  await deck.button('hpc').click();
+  await deck.button('Overview').click();
+  await deck.page.keyboard.press('Control+4');
+  await expect(deck.button('hpc')).toHaveAttribute('aria-expanded', 'true');
 });

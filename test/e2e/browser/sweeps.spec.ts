@@ -115,6 +115,11 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
   await deck.button('Fetch').click();
   await expect(page.getByRole('list', { name: 'Transfers' })).toContainText('Downloaded 12 files');
   expect(readFileSync(`${code}/new/depth=2,width=3,repeat=1/stdout.log`, 'utf8')).toContain('loss=13');
+  await deck.go('This computer', 'Files');
+  await expect(page.getByRole('list', { name: 'Transfers' })).toBeHidden();
+  await deck.go('This computer', 'Sweeps');
+  await deck.rows('Sweeps').click();
+  await expect(page.getByRole('list', { name: 'Transfers' })).toBeVisible();
 
   const [{ id, directory }] = await cli.json('sweep', 'list');
   await deck.choose('More', 'Delete');
@@ -129,6 +134,46 @@ test('a pasted table is tried, sent, repaired, extended, charted, fetched, forgo
   await deck.button('Delete the sweep').click();
   await expect(page.getByText('No sweeps yet')).toBeVisible();
   expect(existsSync(directory)).toBe(false);
+});
+
+test('a change to a sweep outlasts a restart, says what it sends in a trial, and goes with its sweep', async ({
+  deck,
+  cli,
+}) => {
+  const path = `${cli.home}/mend.json`;
+  const definition = { name: 'mend', script: 'false', parameters: { n: [1, 2, 3] }, resources: { time: '5' } };
+  writeFileSync(path, JSON.stringify(definition));
+  const { id } = await cli.json('sweep', 'submit', path, '-c', 'local', '--trial');
+  await deck.go('This computer', 'Sweeps');
+  await deck.rows('Sweeps', 'mend').click();
+  await deck.button('Retry 1 failed').click();
+  await deck.dialog().getByLabel('Time limit').fill('7');
+  await deck.button('Change the script or more…').click();
+  await deck.script().fill('echo mended; [ {n} != 3 ]');
+  await expect.poll(() => readFileSync(`${cli.home}/drafts.json`, 'utf8')).toContain('echo mended');
+  await deck.restart();
+  await expect(deck.script()).toContainText('echo mended');
+  await expect(deck.field('Time limit of the retry')).toHaveValue('7');
+  await expect(deck.preview()).toContainText('Submit the other 2 runs');
+  await audit(deck.page, 'change in a trial');
+  await deck.button('Submit 1 run to This computer').click();
+  await expect(deck.progress()).toHaveAccessibleName('1 completed, 2 unsent');
+  await deck.button('Submit the other 2 runs').click();
+  await expect(deck.progress()).toHaveAccessibleName('2 completed, 1 failed');
+  const { runs } = await cli.json('sweep', 'status', id);
+  expect(runs.map(({ overrides }) => overrides)).toEqual([{ time: '7' }, undefined, undefined]);
+
+  await deck.choose('More', 'Add values');
+  await deck.field('Values').fill('1, 2, 4');
+  await deck.button('Submit 1 run to This computer').click();
+  await expect(deck.progress()).toHaveAccessibleName('3 completed, 1 failed');
+  await expect(deck.button('Retry 1 failed')).toBeHidden();
+
+  await deck.choose('More', 'Add values');
+  await expect(deck.button('Discard the change')).toBeVisible();
+  await cli.json('sweep', 'delete', id, '--yes');
+  await expect(deck.button('Submit 1 run to This computer')).toBeEnabled();
+  await expect.poll(() => readFileSync(`${cli.home}/drafts.json`, 'utf8')).not.toContain(id);
 });
 
 test('the form offers to resume the same sweep if that was interrupted', async ({ deck, cli }) => {

@@ -42,6 +42,13 @@ test('a new snapshot keeps what runs wrote, and a corrected value replaces the w
     'failed 1',
     'completed 1',
   ]);
+  expect((await cli.run('sweep', 'retry', id)).stderr).toMatch(/no longer has the values of runs 1[^]*nothing was/);
+  await cli.json('sweep', 'retry', id, '--file', file({ ...definition, script: 'true' }));
+  expect((await wait(id)).runs.map(({ state, attempts, isObsolete }) => [state, attempts, isObsolete])).toEqual([
+    ['completed', 2, undefined],
+    ['completed', 2, undefined],
+    ['completed', 1, true],
+  ]);
 });
 
 test('a result file is not taken from another run, nor from the attempt before', async () => {

@@ -3,6 +3,7 @@ import { findingsIn, makeTelemetry, streamNames } from '../../../src-main/contra
 import { samplesCsv } from '../../../src-renderer/screens/metrics/samples-csv';
 import { linesOf, panelsOf, valueAt } from '../../../src-renderer/screens/metrics/lines';
 import { ticksIn, within } from '../../../src-renderer/screens/metrics/time-axis';
+import { labelAmong } from '../../../src-renderer/state/file-labels';
 import { SamplerFile } from '../../../src-main/features/telemetry/recording/sampler-file';
 
 const GIB = 2 ** 30;
@@ -31,6 +32,15 @@ describe('findings', () => {
     expect(found([gpu(0, 0)])).toEqual([expect.stringMatching(/^The GPU was idle\. GPU 0 averaged 0 % over 10:00/)]);
     expect(found([gpu(0, 0), gpu(1, 92), gpu(2, 0), gpu(3, 0)])).toEqual([
       expect.stringMatching(/^1 of 4 GPUs worked\. GPU 1 averaged 92 %, while GPU 0, GPU 2, GPU 3 averaged 0 %/),
+    ]);
+  });
+
+  test('a GPU with bursts is not called idle', () => {
+    const bursting = gpu(1, 0, { metrics: { gpuPercent: level(1, { max: 98 }) } });
+    expect(found([bursting])).toEqual([expect.stringMatching(/^The GPU worked only in bursts\..* bursts to 98 %/)]);
+    expect(found([gpu(0, 0), bursting])).toEqual([
+      expect.stringMatching(/^1 of 2 GPUs was idle\. GPU 0 /),
+      expect.stringMatching(/^1 of 2 GPUs worked only in bursts\. GPU 1 /),
     ]);
   });
 
@@ -113,8 +123,41 @@ describe('charts', () => {
     ]);
   });
 
+  test('the CSV leaves out the lines and the overlaid sources that are off', () => {
+    const csvWithout = (off: string, labels: string[]) => {
+      const lines = linesOf(labels.map((label) => ({ label, whole, inView: null })));
+      const isOn = (key: string) => lines.some((line) => line.key === key && line.keyLabel !== off);
+      return samplesCsv(
+        labels.map((label) => ({ label, telemetry: whole })),
+        null,
+        isOn,
+      )
+        .trim()
+        .split('\n');
+    };
+    expect(csvWithout('batch', ['a'])).toEqual([
+      'source,kind,node,step,task,gpu,time,elapsedSeconds,rssBytes',
+      'a,cpu,n1,0,,,1030,30,1',
+    ]);
+    expect(csvWithout('a', ['a', 'b']).map((row) => row.split(',')[0])).toEqual(['source', 'b', 'b', 'b', 'b']);
+  });
+
+  test('overlaid files of one name are told apart by their folders, or else their clusters', () => {
+    const files = [
+      ...['/a/1/logs/gpu.csv', '/a/2/logs/gpu.csv', '/gpu.csv', '/a/cpu.csv'].map((path) => ({ cluster: 'x', path })),
+      { cluster: 'y', path: '/a/cpu.csv' },
+    ];
+    expect(files.map((file) => labelAmong(file, files))).toEqual([
+      '1/logs/gpu.csv',
+      '2/logs/gpu.csv',
+      '/gpu.csv',
+      'x: cpu.csv',
+      'y: cpu.csv',
+    ]);
+  });
+
   test('the CSV has the samples in view, and no formula', () => {
-    expect(samplesCsv([{ label: '=x', telemetry: whole }], { from: 5, to: 40 }).split('\n')).toEqual([
+    expect(samplesCsv([{ label: '=x', telemetry: whole }], { from: 5, to: 40 }, () => true).split('\n')).toEqual([
       'source,kind,node,step,task,gpu,time,elapsedSeconds,cpuPercent,rssBytes',
       "'=x,cpu,n1,batch,,,1010,10,7,",
       "'=x,cpu,n1,0,,,1030,30,,1",

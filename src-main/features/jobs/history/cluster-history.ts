@@ -54,6 +54,11 @@ export class ClusterHistory {
     });
   }
 
+  /** Resolves once the fetches and writes begun so far are over. */
+  async settled(): Promise<void> {
+    await this.fetching(() => this.saving);
+  }
+
   /** What cannot be saved is kept for the next try. */
   save(): Promise<Problem | null> {
     this.savedAt = Date.now();

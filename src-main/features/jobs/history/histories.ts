@@ -6,7 +6,7 @@ import type { HistoryReply } from '../../../contract/api/jobs';
 import type { Job } from '../../../contract/jobs';
 import { epochSeconds, type Problem } from '../../../contract/common';
 import { ClusterHistory } from './cluster-history';
-import { historyPath, HistoryStore, LIMITS, type Records } from './history-store';
+import { historyPath, HistoryStore, isHistoryOf, LIMITS, removeHistory, type Records } from './history-store';
 
 const NO_RECORDS = 'This cluster keeps no accounting records, so these are only the jobs that Jobdeck has seen.';
 const dropped = (): string => `Only the latest ${LIMITS.jobs.toLocaleString('en')} jobs are kept, so the oldest of this span are missing.`;
@@ -54,9 +54,20 @@ export class Histories {
     return { jobs: jobsSince(records.jobs, from), warnings };
   }
 
-  /** Finishes pending writes. */
+  /** Deletes the history of a cluster that was removed. */
+  async forget(id: string): Promise<void> {
+    for (const [path, history] of this.histories)
+      if (isHistoryOf(id, path) && this.histories.delete(path)) await history.settled();
+    await removeHistory(this.home, id);
+  }
+
+  /** Finishes pending writes, but does not bring back a history that another process has deleted with its cluster. */
   async close(): Promise<void> {
-    await Promise.all([...this.histories.values()].map((history) => history.save()));
+    const { clusters } = this.clusters.list();
+    const isKept = (path: string): boolean => clusters.some(({ id }) => isHistoryOf(id, path));
+    await Promise.all(
+      [...this.histories].map(([path, history]) => (isKept(path) ? history.save() : history.settled())),
+    );
   }
 
   private of({ profile }: Cluster): ClusterHistory {

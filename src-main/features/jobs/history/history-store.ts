@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readdir, rm, stat } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { jobSourceOf, type Profile } from '../../../contract/clusters';
 import { lastActiveAt, mergeInto, packHistory, unpackHistory, type Row } from '../../../contract/history';
@@ -70,6 +70,16 @@ function bounded(records: Records, most: number): Records {
 export function historyPath(home: string, profile: Profile): string {
   const source = createHash('sha256').update(jobSourceOf(profile));
   return join(home, 'history', `${profile.id}-${source.digest('hex').slice(0, 8)}`);
+}
+
+/** Whether this is a profile's history, of any machine that it was pointed at. One id may be the start of another. */
+export const isHistoryOf = (id: string, path: string): boolean =>
+  /^(.*)-[0-9a-f]{8}((\.recent)?\.json)?$/.exec(basename(path))?.[1] === id;
+
+export async function removeHistory(home: string, id: string): Promise<void> {
+  const folder = join(home, 'history');
+  const names = await readdir(folder).catch(() => []);
+  for (const name of names) if (isHistoryOf(id, name)) await rm(join(folder, name), { force: true });
 }
 
 /** One cluster's history on disk. News goes to a small file, so that a poll does not rewrite years of jobs. */

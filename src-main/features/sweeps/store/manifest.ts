@@ -21,6 +21,8 @@ const manifestSchema = z.object({
   notices: z.array(z.string()),
   /** The one run that is submitted before the sweep is resumed. */
   trial: z.int().nullable(),
+  /** For a revision: the runs whose values the sweep no longer has. */
+  obsolete: z.array(z.int()).optional(),
   batches: z.array(batchSchema),
   runs: z.array(
     runSchema.pick({ index: true, name: true, parameters: true, repeat: true, overrides: true, retries: true }),

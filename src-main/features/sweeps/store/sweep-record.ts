@@ -152,6 +152,11 @@ export function withManifest(sweep: SweepRecord, manifest: Manifest, revision: s
       revision,
     };
   }
+  const obsolete = new Set(manifest.obsolete);
+  for (const run of runs) {
+    const { isObsolete = false, ...rest } = run;
+    if (isObsolete !== obsolete.has(run.index)) runs[run.index] = isObsolete ? rest : { ...rest, isObsolete: true };
+  }
   const { definition, filesFolder, origin, notices } = manifest;
   const sources = { ...sweep.sources, [revision]: sourceOf(definition, filesFolder, origin) };
   const batches = [

@@ -3,7 +3,7 @@ import type { Cluster } from '../../clusters/cluster';
 import type { Ask } from '../../../platform/connection/sign-in';
 import type { Emit } from '../../../contract/api/calls';
 import { failure, fieldError, inputError } from '../../../contract/common';
-import { describeIndices, MAX_RUNS, numberIn } from '../../../contract/sweeps';
+import { describeIndices, deservesRetry, MAX_RUNS, numberIn } from '../../../contract/sweeps';
 import type { Change, LocalFile, Run, SweepDefinition } from '../../../contract/sweeps';
 import { expand, isRange, parameterNames, type Combination } from '../plan/expand';
 import { definitionOn, planAt, type Stages } from '../plan/plan-on-cluster';
@@ -110,7 +110,7 @@ export async function planRevision(
   sweep: SweepRecord,
   revision: Revision,
   stages: Stages,
-): Promise<SweepPlan> {
+): Promise<SweepPlan & { obsolete: number[] }> {
   const definition = { ...definitionOn(cluster, revision.definition ?? sweep.definition), name: sweep.definition.name };
   // Its runs' checkpoints are there.
   if (sweep.definition.workdir === '{files_dir}') definition.workdir ??= '{files_dir}';
@@ -141,6 +141,7 @@ export async function planRevision(
     return { ...run, retries, overrides: Object.keys(overrides).length > 0 ? overrides : undefined };
   };
   const withdrawn: number[] = [];
+  const obsolete: number[] = [];
   const { search } = definition;
   const drawn = again.size === 0 || search?.method === 'random' ? drawnFor(sweep, definition, revision) : [];
   const choose = (combinations: Combination[]): Combination[] => {
@@ -148,6 +149,12 @@ export async function planRevision(
     const [had, has] = [earlier, combinations].map((some) => new Set(some.map(keyOf)));
     for (const run of again)
       if (run.ended && had?.has(keyOf(run)) && !has?.has(keyOf(run)) && again.delete(run)) withdrawn.push(run.index);
+    // A failed run whose values are put back goes again, as a new value would.
+    for (const run of sweep.runs) {
+      if (!has?.has(keyOf(run))) {
+        if (run.isObsolete ?? had?.has(keyOf(run))) obsolete.push(run.index);
+      } else if (run.isObsolete && deservesRetry({ ...run, isObsolete: undefined })) again.add(run);
+    }
     const chosen = [
       ...sweep.runs.filter((run) => again.has(run) || (replansUnsent && run.state === 'unsent')).map(withResources),
       ...(search ? drawn : additionsTo(sweep.runs, combinations, keyOf)),
@@ -168,7 +175,7 @@ export async function planRevision(
     isAccepted: isSame('script') && isSame('resources'),
   });
   const warning = `Not submitted again, since the sweep no longer has their values: runs ${describeIndices(withdrawn)}.`;
-  return withdrawn.length > 0 ? { ...plan, warnings: [warning, ...plan.warnings] } : plan;
+  return { ...plan, obsolete, warnings: withdrawn.length > 0 ? [warning, ...plan.warnings] : plan.warnings };
 }
 
 /** Stages a revision beside the sweep, and then makes it count with one entry in the journal. */
@@ -208,7 +215,7 @@ export async function commitRevision(
   await stage(
     cluster.link,
     {
-      manifest: manifestOf(sweep.id, plan, runs, origin),
+      manifest: { ...manifestOf(sweep.id, plan, runs, origin), obsolete: plan.obsolete },
       runs,
       snapshot,
       secrets,
