@@ -29,7 +29,13 @@ export default async function run() {
     for (let round = 0; round < rounds; round++)
       for (const [index, command] of commands.entries()) times[index].push(await time(command).finally(tidy));
     const [own, baseline] = times.map(middle);
-    rows.push({ work, 'Jobdeck, ms': Math.round(own), 'baseline, ms': Math.round(baseline), ratio: (own / baseline).toFixed(3), target });
+    rows.push({
+      work,
+      'Jobdeck, ms': Math.round(own),
+      'baseline, ms': Math.round(baseline),
+      ratio: (own / baseline).toFixed(3),
+      target,
+    });
   };
   try {
     await cli.json('cluster', 'add', 'lab', '--ssh', LAB.host, '--ssh-config', LAB.sshConfig, '--root', root);
@@ -42,7 +48,10 @@ export default async function run() {
 
     const file = `${cli.home}/sweep.json`;
     const resources = { extra: '--hold', time: '5' };
-    writeFileSync(file, JSON.stringify({ name: 'bench', script: 'echo {n}', parameters: { n: { from: 1, to: 1000 } }, resources }));
+    writeFileSync(
+      file,
+      JSON.stringify({ name: 'bench', script: 'echo {n}', parameters: { n: { from: 1, to: 1000 } }, resources }),
+    );
     const loop = `cd ${root}; for n in $(seq 1000); do printf '#!/bin/sh\\necho %s\\n' $n >job.sh; sbatch -Q --hold -t 5 job.sh; done`;
     await compare('sweep submit', 0.1, 3, [jobdeck('sweep', 'submit', file), ssh(loop)], async () => {
       if (onLab('squeue --me -h -r | wc -l') !== '1000') throw new Error('Not every run was queued.');

@@ -89,7 +89,11 @@ async function readJobs(session: Session, options: JobsOptions): Promise<() => v
   const named = new Set(options.job);
   const isApart = (id: string): boolean => options.expand === true || named.has(id);
   const apart = jobs.filter(({ id }) => isApart(id)).map((job): FoldedJob => ({ job, tasks: [] }));
-  const rows = options.expand ? apart : [...foldArrays(jobs.filter(({ id }) => !isApart(id))), ...apart].sort((a, b) => serialOf(a.job.id) - serialOf(b.job.id));
+  const rows = options.expand
+    ? apart
+    : [...foldArrays(jobs.filter(({ id }) => !isApart(id))), ...apart].sort(
+        (a, b) => serialOf(a.job.id) - serialOf(b.job.id),
+      );
   // Where a task's id does not show its array and index, a column does.
   const withIndex = rows.some(({ job }) => job.arrayIndex !== null && job.id !== job.arrayId && !job.id.includes('_'));
   const { words } = (await session.cluster(options.cluster)).detected ?? {};

@@ -9,7 +9,8 @@ import { ClusterHistory } from './cluster-history';
 import { historyPath, HistoryStore, isHistoryOf, LIMITS, removeHistory, type Records } from './history-store';
 
 const NO_RECORDS = 'This cluster keeps no accounting records, so these are only the jobs that Jobdeck has seen.';
-const dropped = (): string => `Only the latest ${LIMITS.jobs.toLocaleString('en')} jobs are kept, so the oldest of this span are missing.`;
+const dropped = (): string =>
+  `Only the latest ${LIMITS.jobs.toLocaleString('en')} jobs are kept, so the oldest of this span are missing.`;
 
 const warningsOn = ({ asked, droppedUpTo }: Records, from: number): string[] => [
   ...(asked?.hasRecords === false ? [NO_RECORDS] : []),
