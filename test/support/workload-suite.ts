@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { sweepTools, type Target } from './scheduler-suite';
 import { AWAIT_GO } from './workloads';
@@ -80,6 +80,33 @@ case {n}$JOBDECK_ATTEMPT in 11) echo broken >&2; exit 3 ;; 21) sleep 100 ;; esac
     expect((await wait('merge')).status).toBe(0);
     expect((await cli.run('sweep', 'logs', 'merge')).stdout).toBe('a\nb\n');
     expect((await wait('call')).runs.map(({ attempts }) => attempts)).toEqual([1, 1]);
+  });
+
+  test('a merge waits for values that are added, and its own retry for a predecessor that goes again', async () => {
+    const { cli, file, submit, wait, until, go } = await start();
+    const first = { name: 'first', script: `${AWAIT_GO}; echo {n}$JOBDECK_ATTEMPT >{output_dir}{n}` };
+    const { runs } = await submit({ ...first, parameters: { n: ['a'] } });
+    await submit({ name: 'merge', script: 'cat {first.output_dir}*', after: 'first' });
+    const {
+      runs: [, added],
+    } = await cli.json('sweep', 'extend', 'first', file({ ...first, parameters: { n: ['a', 'b'] } }));
+    go(runs[0]);
+    await until('first', ['completed', 'running']);
+    go(added);
+    const merged = async () => [(await wait('merge')).status, (await cli.run('sweep', 'logs', 'merge')).stdout];
+    expect(await merged()).toEqual([0, 'a1\nb1\n']);
+
+    await wait('first');
+    rmSync(`${added.directory}/go`);
+    await cli.json('sweep', 'retry', 'first', '--runs', '1');
+    expect((await cli.json('sweep', 'status', 'merge')).notices).toContainEqual(expect.stringContaining('Retry them'));
+    await cli.json('sweep', 'retry', 'merge', '--runs', '0');
+    await until('first', ['completed', 'running']);
+    go(added);
+    expect(await merged()).toEqual([0, 'a1\nb2\n']);
+    expect((await cli.json('sweep', 'status', 'merge')).notices).not.toContainEqual(
+      expect.stringContaining('Retry them'),
+    );
   });
 
   test('a run that times out goes again with more time, and the next stage waits for that', async () => {

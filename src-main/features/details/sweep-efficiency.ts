@@ -3,7 +3,7 @@ import { joinWords, parseDuration, parseMemory } from '../../contract/common';
 import type { Efficiency, SweepEfficiency } from '../../contract/details';
 import type { Resources } from '../../contract/sweeps';
 import { withOverrides } from '../sweeps/plan/definition';
-import type { SweepRecord } from '../sweeps/store/sweep-record';
+import { latestArrays, type SweepRecord } from '../sweeps/store/sweep-record';
 import { isJobOf } from '../sweeps/track/job-ownership';
 import { bestUsage, efficiencyOf } from './efficiency';
 import { sampledUsage } from './sampled-usage';
@@ -32,7 +32,9 @@ export function suggestionForAll(runs: SweepEfficiency['runs'], resources: Resou
 /** The efficiency of every run that has run to an end, with three commands for any number of them. */
 export async function rateSweep(cluster: Cluster, sweep: SweepRecord): Promise<SweepEfficiency> {
   const scheduler = await cluster.scheduler();
-  const ended = sweep.runs.filter((run) => run.ended && run.startedAt !== null);
+  const arrays = latestArrays(sweep);
+  // What a packed job has used says nothing of any one run.
+  const ended = sweep.runs.filter((run) => run.ended && run.startedAt !== null && !arrays.get(run.index)?.isPacked);
   if (ended.length === 0) return { runs: [], suggested: {} };
   const selection = { ids: sweep.arrays.map(({ arrayId }) => arrayId) };
   const found = (await scheduler.history(selection)) ?? (await scheduler.queue(selection));

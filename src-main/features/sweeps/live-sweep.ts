@@ -7,12 +7,12 @@ import { countRuns, isInDoubt, submitsAutomatically } from '../../contract/sweep
 import type { Run, Sweep, SweepSummary } from '../../contract/sweeps';
 import type { JobMonitor } from '../jobs/job-monitor';
 import { parameterNames } from './plan/expand';
-import { cancelRuns, cancelWithoutFolder, haltAfterFailure, pruneRuns } from './track/cancelling';
+import { cancelRuns, cancelWithoutFolder, dropWaitingRuns, haltAfterFailure, pruneRuns } from './track/cancelling';
 import { Journal } from './store/journal';
 import { scaled } from './track/pauses';
 import { automaticRetries, dueForRetry } from './submit/auto-retry';
 import { prerequisitesOf, waitsForRetryIn } from './submit/prerequisites';
-import { commitRevision, type Revision } from './submit/revision';
+import { commitRevision, type AutomaticRetry, type Revision } from './submit/revision';
 import { hasOwnName } from './track/run-jobs';
 import { SendPacer } from './submit/send-pacer';
 import { Sender, type SendMode } from './submit/sender';
@@ -167,12 +167,11 @@ export class LiveSweep {
     });
   }
 
-  /** Sends again the runs that are due for that, and gives their indices. */
-  async retryAutomatically(): Promise<number[]> {
-    if (dueForRetry(this.record).length === 0) return [];
+  async retryAutomatically(): Promise<void> {
+    if (dueForRetry(this.record).length === 0) return;
     return this.serially(async (monitor) => {
       const due = dueForRetry(this.record);
-      if (due.length === 0 || !(await this.maySteer(monitor))) return [];
+      if (due.length === 0 || !(await this.maySteer(monitor))) return;
       this.steeredAt = Date.now();
       const { retries, refusals } = await automaticRetries(
         monitor.cluster,
@@ -184,17 +183,32 @@ export class LiveSweep {
       const explained = (run: Run, noRetry = refusals.get(run.index)): Run =>
         noRetry ? { ...run, noRetry, reason: noRetry } : run;
       await this.adopt({ ...this.record, runs: this.record.runs.map((run) => explained(run)) });
-      if (retries.size === 0) return [];
-      const [token, retry] = [newToken(), [...retries.keys()]];
-      await this.commit(monitor, { token, retry, retries, overrides: {}, freshFiles: false, isAutomatic: true });
-      await this.send(monitor, 'auto', false);
-      return retry.filter((index) => this.record.runs[index]?.revision === token);
+      if (retries.size > 0) await this.retry(monitor, retries);
     });
   }
 
-  /** For runs that could not be submitted, since a predecessor had failed. */
-  async submitWhatIsFree(): Promise<void> {
-    if (this.record.holdup?.kind === 'refused') await this.serially((monitor) => this.send(monitor, 'auto'));
+  /** Queues anew the runs that `choose` gives, unless they start first, and submits what a predecessor had held up. */
+  sendAgain(choose: (sweep: SweepRecord) => Run[]): Promise<void> {
+    return this.serially(async (monitor) => {
+      await monitor.refresh();
+      await this.read(monitor, true);
+      const waiting = choose(this.record).filter((run) => !run.ended && !run.awaits);
+      if (waiting.length > 0) {
+        await dropWaitingRuns(monitor.cluster, this.record, waiting);
+        await monitor.refresh();
+        await this.read(monitor, true);
+        await this.untilEnded(monitor, new Set(waiting.map(({ index }) => index)));
+      }
+      const dropped = choose(this.record).filter((run) => run.ended || run.awaits);
+      await this.retry(
+        monitor,
+        new Map(dropped.map(({ index, revision }) => [index, { revision, overrides: {}, counts: false }])),
+      );
+    });
+  }
+
+  note(notice: string): Promise<void> {
+    return this.serially(() => this.addNotice(notice));
   }
 
   /** Cancels these runs, or all. */
@@ -273,6 +287,18 @@ export class LiveSweep {
     await this.adopt(sweep, pollProblem ?? this.accountingProblem);
   }
 
+  private async retry(monitor: JobMonitor, retries: Map<number, AutomaticRetry>): Promise<void> {
+    const [token, retry] = [newToken(), [...retries.keys()]];
+    if (retry.length > 0)
+      await this.commit(monitor, { token, retry, retries, overrides: {}, freshFiles: false, isAutomatic: true });
+    await this.send(monitor, 'auto', false);
+  }
+
+  private async addNotice(notice: string): Promise<void> {
+    if (!this.record.notices.includes(notice))
+      await this.adopt({ ...this.record, notices: [...this.record.notices, notice] });
+  }
+
   private async maySteer(monitor: JobMonitor): Promise<boolean> {
     const gapMs = (await monitor.cluster.scheduler()).pool ? 0 : STEERING_GAP_MS / (this.active ? 1 : 5);
     return Date.now() - this.steeredAt >= gapMs;
@@ -285,8 +311,7 @@ export class LiveSweep {
     if (!isAsked && !(await this.maySteer(monitor))) return;
     const evidence = await this.around.results.evidenceOf(this.record);
     const { reasons, notice } = earlyStop ? runsToPrune(this.record, objective, earlyStop, evidence) : {};
-    if (notice && !this.record.notices.includes(notice))
-      await this.adopt({ ...this.record, notices: [...this.record.notices, notice] });
+    if (notice) await this.addNotice(notice);
     if (reasons?.size) {
       this.steeredAt = Date.now();
       await pruneRuns(monitor.cluster, this.record, reasons);

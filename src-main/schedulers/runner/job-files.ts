@@ -40,8 +40,8 @@ export interface JobSettings {
   isPreemptible: boolean;
   /** The partitions in which nothing does all the same. */
   safePartitions?: string[] | undefined;
-  /** The folders of the runs that must have completed, where the scheduler does not see to that. */
-  needs: string[];
+  /** The runs that must have completed, where the scheduler does not see to that. */
+  needs: { directory: string; revision: string }[];
   /** The scheduler's lines that tell the wrapper which job it is. */
   hooks: string;
   sampling: SamplerHooks;
@@ -80,7 +80,9 @@ export function jobFiles(settings: JobSettings): Record<string, string> {
     ...(settings.hasContainer && { 'container.sh': container }),
     ...Object.fromEntries(Object.entries(settings.commands ?? {}).map(([name, text]) => [`bin/${name}`, text])),
     ...(settings.intervalSeconds !== null && samplerFiles(settings.sampling)),
-    ...(settings.needs.length > 0 && { needs: settings.needs.map((folder) => `${folder}/status.tsv\n`).join('') }),
+    ...(settings.needs.length > 0 && {
+      needs: settings.needs.map(({ directory, revision }) => `${revision || '-'} ${directory}/status.tsv\n`).join(''),
+    }),
   };
 }
 

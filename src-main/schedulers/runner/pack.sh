@@ -108,14 +108,22 @@ jd_end_early() {
   if [ $((jd_asked += 1)) -gt 10 ]; then kill -s KILL $(jd_list_script); else kill -s $jd_how $jd_doomed; fi 2>/dev/null
 }
 
+# Nothing of a run may outlive the record of its end, or it would write beside the retry. A tee gets a second to finish.
+# shellcheck disable=SC2086
+jd_end_leftovers() {
+  jd_tries=0
+  while [ $((jd_tries += 1)) -le 110 ] && { kill -s 0 -- "-$jd_group" || jd_any_lives $jd_doomed; }; do
+    case $jd_tries in
+      10) kill -s TERM -- "-$jd_group" ;;
+      100) kill -s KILL -- "-$jd_group" $jd_doomed ;;
+    esac
+    sleep 0.1 || sleep 1
+  done 2>/dev/null
+}
+
 # Few files stay. A retry keeps its script, whose time tells its result files from those of the attempt before.
 jd_leave_packed() {
   set -- $?
-  # shellcheck disable=SC2086
-  while jd_any_lives $jd_doomed; do
-    [ $((jd_asked += 1)) -le 10 ] || kill -s KILL $jd_doomed 2>/dev/null
-    sleep 1
-  done
   if [ -n "$jd_unpacked" ]; then
     jd_spare='prologue.sh program'
     [ "$jd_starts" -gt 0 ] || jd_spare="$jd_spare script.sh"

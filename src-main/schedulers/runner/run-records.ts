@@ -103,12 +103,16 @@ export function parseHalts(output: string): Map<string, number> {
 }
 
 /** Earlier marks stay, since a packed job may yet come to the run that one of them is for. Such a run has no folder until then. */
-export function markCancelledScript(sweepFolder: string, runs: readonly Pick<Run, 'index' | 'revision'>[]): string {
+export function markCancelledScript(
+  sweepFolder: string,
+  runs: readonly Pick<Run, 'index' | 'revision'>[],
+  cause: 'blocked' | '' = '',
+): string {
   if (runs.length === 0) return ':';
   const indices = `printf '%s\\n' ${runs.map(({ index }) => index).join(' ')}`;
   return `cd ${quote(`${sweepFolder}/runs`)} && now=$(date +%s) && ${indices} | xargs mkdir -p &&
 for run in ${runs.map(({ index, revision }) => `${index}:${revision || '-'}`).join(' ')}; do
-  echo "$now \${run#*:}" >>"\${run%:*}/cancelled"
+  printf '%s\\n' "$now \${run#*:}" ${cause} >>"\${run%:*}/cancelled"
 done && ${indices} >>${changeList('..')}`;
 }
 

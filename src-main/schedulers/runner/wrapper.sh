@@ -9,11 +9,12 @@
 # A submission that was given up for lost has been sent again.
 [ ! -e "$jd_submission/abandoned" ] || exit 0
 
-# Where the scheduler cannot wait for success, "needs" lists the status files of the runs that had to complete.
+# Where the scheduler cannot wait for success, "needs" has the revision and status file of each run that had to complete.
 jd_may_start() {
   [ ! -e "$jd_halt" ] || return
-  [ ! -f "$jd_submission/needs" ] || while IFS= read -r jd_file; do
-    awk '$4 != "finished" { done = $1 == "end" && $4 == 0 && $5 == "-" } END { exit !done }' "$jd_file" 2>/dev/null || return
+  [ ! -f "$jd_submission/needs" ] || while read -r jd_word jd_file; do
+    awk -v revision="$jd_word" '$4 != "finished" { done = $1 == "end" && $4 == 0 && $5 == "-" && $6 == revision "" }
+      END { exit !done }' "$jd_file" 2>/dev/null || return
   done <"$jd_submission/needs"
 }
 
@@ -123,6 +124,8 @@ jd_note_workdir() {
 # A shell ignores INT and QUIT in what it starts in the background, and not every env can undo that.
 jd_launcher='env --default-signal=INT,QUIT'
 jd_began=$($jd_launcher date +%s 2>/dev/null) || jd_launcher='' jd_began=$(date +%s)
+# A packed run has a process group of its own, so that "kill 0" spares the others and what it leaves behind is found.
+[ -z "$jd_pack" ] || ! command -v setsid >/dev/null || jd_launcher="setsid $jd_launcher"
 jd_record start "$jd_restarts" "${jd_nodes:-$jd_node}" "$jd_began"
 jd_list_change
 [ -z "$jd_private" ] || jd_privately eval 'true >>stdout.log 2>>stderr.log'
@@ -162,7 +165,7 @@ jd_child='' jd_signalled='' jd_stopped=-
 jd_forward() {
   # shellcheck disable=SC2034
   jd_signalled=yes jd_forwarded=yes
-  [ -z "$jd_child" ] || kill -s "$1" "$jd_child" 2>/dev/null
+  [ -z "$jd_child" ] || { [ "${jd_pack:+$1}" = TERM ] && kill -s TERM -- "-$jd_child"; } 2>/dev/null || kill -s "$1" "$jd_child" 2>/dev/null
 }
 trap 'jd_stopped=stopped; jd_forward TERM; jd_note_eviction; jd_collect_messages' TERM
 for jd_passed in HUP INT QUIT USR1 USR2; do
@@ -197,7 +200,7 @@ fi
   # shellcheck disable=SC2086
   exec $jd_launcher ${jd_interpreter#??} "$jd_run/script.sh"
 ) </dev/null >>stdout.log 2>>stderr.log 3>&- 4<&- 5>&- 6<&- 7>&- 8<&- 9>&- &
-jd_child=$!
+jd_child=$! jd_group=$!
 [ $jd_stopped = - ] || jd_forward TERM
 [ -z "$jd_signal" ] || jd_start_watching
 
@@ -219,6 +222,7 @@ done
 jd_check_login || [ "$jd_status" -ne 0 ] || jd_status=$jd_not_ready
 jd_settle_cause
 [ -n "$jd_overdue" ] || jd_child=
+[ -z "$jd_pack" ] || jd_end_leftovers
 
 exec 9>&-
 [ -z "$jd_sampler" ] || { kill "$jd_sampler"; wait "$jd_sampler"; } 2>/dev/null

@@ -15,7 +15,7 @@ const SIZE_LIMITS: Record<NamedLimit['source'], Record<string, Limit['per']>> = 
   association: { GrpTRES: 'group', MaxTRES: 'job' },
 };
 
-export interface OwnedLimit extends Limit {
+interface OwnedLimit extends Limit {
   /** Such as `the account physics`. */
   owner: string;
   /** How much of it the job asks for, where that is more than the whole limit. */

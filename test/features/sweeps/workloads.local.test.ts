@@ -76,3 +76,49 @@ y"; ulimit -Sn 333; umask 027; echo Welcome`;
   writeIn(HOME, '.bash_profile', 'exit 0');
   expect((await wait((await submit({ script, repeats: 2, pack: 2 })).id)).counts.failed).toBe(2);
 });
+
+test('a packed run takes its programs along when it ends, and no other run', async () => {
+  const { submit, wait } = await open();
+  const script = `case {index} in
+0) (sleep 4; echo late >>{data_dir}writes) & ;;
+1) trap '' TERM; kill 0 ;;
+2) sleep 6 ;;
+3) (trap '' TERM; sleep 9; echo slow >>{data_dir}writes) & wait ;;
+esac`;
+  const sweep = await submit({
+    script,
+    repeats: 4,
+    pack: { runs: 4, parallel: 2 },
+    resources: { time: '{= 30 - index * 9}s' },
+  });
+  const { runs } = await wait(sweep.id);
+  expect(runs.map(({ state }) => state)).toEqual(['completed', 'completed', 'completed', 'timeout']);
+  expect(readFileSync(`${sweep.directory}/data/writes`, 'utf8')).toBe('slow\n');
+});
+
+test('retries reach runs that were never submitted, also those of a third stage and after a killed retry', async () => {
+  const { cli, submit, wait } = await open();
+  const parameters = { n: [0, 1] };
+  const after = (ids: string) => ({ parameters, after: { ids, each: 'n' } });
+  await submit({ name: 'a', script: '[ {n}$JOBDECK_ATTEMPT != 11 ]', parameters });
+  await wait('a');
+  await submit({ name: 'b', script: '[ {n}$JOBDECK_ATTEMPT != 11 ]', ...after('a') });
+  await submit({ name: 'c', script: 'ls {b.run_dir}', ...after('b') });
+  const statesOf = async (name: string) => (await wait(name)).runs.map(({ state }) => state);
+  expect(await statesOf('c')).toEqual(['completed', 'unsent']);
+  await cli.json('sweep', 'retry', 'a');
+  expect(await statesOf('c')).toEqual(['completed', 'cancelled']);
+
+  // A computer that knows only b retries it, as a process would that is killed before it comes to c.
+  const { directory } = await wait('b');
+  const other = await open();
+  for (const folder of [(await wait('a')).directory, directory])
+    await other.cli.json('sweep', 'adopt', folder, '-c', 'local');
+  await other.cli.json('sweep', 'retry', 'b');
+  await other.wait('b');
+  await wait('b');
+  expect(await statesOf('c')).toEqual(['completed', 'completed']);
+
+  await cli.json('sweep', 'delete', 'b', '--yes');
+  expect((await cli.run('sweep', 'retry', 'c', '--runs', '0')).stderr).toMatch(/names "b-\w+", which is no sweep/);
+});

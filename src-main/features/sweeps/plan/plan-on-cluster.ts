@@ -1,11 +1,11 @@
 import type { Cluster } from '../../clusters/cluster';
 import type { Plan, PlanPreview, SweepDefinition, Ticket } from '../../../contract/sweeps';
-import { epochSeconds, newToken } from '../../../contract/common';
+import { epochSeconds, isRecord, newToken } from '../../../contract/common';
 import { filesFolder, imageFolder } from '../../../schedulers/runner/layout';
 import { slug } from '../../../platform/storage/slug';
 import { planBatchScript } from './batch-script';
 import { jobsIn } from './batches';
-import { withStageIds, type Stage } from './stages';
+import { requireStages, withStageIds, type Stage } from './stages';
 import { onCluster, parseDefinition } from './definition';
 import { tableColumns } from './expand';
 import { planSweep, withUnixLines, type PlanContext, type SweepPlan } from './planner';
@@ -40,6 +40,7 @@ export async function planAt(
     ? (await sweepsOn(cluster.id)).filter(({ directory }) => directory !== context.location.directory)
     : [];
   const definition = withStageIds(given, others, context.earlierIds ?? []);
+  requireStages(definition, others);
   const location = {
     ...context.location,
     stages: others.filter(({ id }) => definition.after?.ids.includes(id)),
@@ -61,9 +62,14 @@ export async function planNew(cluster: Cluster, input: unknown, ticket: Ticket, 
   const definition = definitionOn(cluster, input);
   const root = await cluster.sweepRoot(definition.root);
   const directory = `${root.replace(/\/$/, '')}/${sweepId(definition.name, ticket)}`;
-  return planAt(cluster, definition, sweepsOn, {
+  const plan = await planAt(cluster, definition, sweepsOn, {
     location: { directory, filesFolder: filesFolder(directory), createdAt: ticket.createdAt },
   });
+  const { name } = cluster.profile;
+  const sections = Object.keys((isRecord(input) && isRecord(input.clusters) && input.clusters) || {});
+  if (sections.length === 0 || sections.some((section) => section.toLowerCase() === name.toLowerCase())) return plan;
+  const warning = `"clusters" has keys for ${sections.join(', ')} and none for ${name}, so the general ones apply.`;
+  return { ...plan, warnings: [warning, ...plan.warnings] };
 }
 
 const jobCountOf = ({ batches }: SweepPlan): number => batches.reduce((count, batch) => count + jobsIn(batch), 0);

@@ -213,11 +213,13 @@ export function planSweep(
     shown: (at) => write(at).shown,
     preemptionClass: (at) => rules.preemptionClass?.(write(at).request.options) ?? NO_CLASS,
     limits: (at) => {
-      const { demand, options } = write(at).request;
+      const { run, request } = write(at);
+      const { demand, options } = request;
+      const most = rules.mostFor?.(options) ?? {};
       const perNode = (memory = 0): number => memory / (demand.nodes ?? 1);
       return {
         asked: { seconds: demand.seconds, memory: perNode(demand.memory) },
-        most: rules.mostFor?.(options) ?? {},
+        most: { ...most, ...(most.memory && { memory: most.memory / (jobOf(run, request).pack?.parallel ?? 1) }) },
       };
     },
     run: (at) => {

@@ -1,6 +1,7 @@
 // How a sweep's runs stand to those of the sweeps that it comes after.
 import { fieldError, groupBy } from '../../../contract/common';
 import type { SweepDefinition } from '../../../contract/sweeps';
+import { isJobId } from '../../../schedulers/registry';
 import { checkoutFolder, sharedFolders } from '../../../schedulers/runner/layout';
 import { hasCheckouts } from './definition';
 import { parameterNames, type Combination } from './expand';
@@ -50,6 +51,18 @@ export function withStageIds(definition: SweepDefinition, all: Stage[], preferre
   return { ...definition, after: { ...definition.after, ids } };
 }
 
+/** A run's own predecessors and their folders cannot be known without the sweep. */
+export function requireStages(definition: SweepDefinition, stages: Stage[]): void {
+  const { ids = [], each } = definition.after ?? {};
+  const missing = ids.find((id) => !isJobId(id) && !stages.some((stage) => stage.id === id));
+  if (missing && (each ?? /\{\w+\.\w+_dir\}/.test(JSON.stringify(definition))))
+    throw fieldError(
+      'after',
+      `names "${missing}", which is no sweep on this cluster.`,
+      'If it was removed from this computer, adopt its folder.',
+    );
+}
+
 export function requirePredecessors(definition: SweepDefinition, stages: Stage[], runs: Combination[]): void {
   const { each = [] } = definition.after ?? {};
   if (each.length === 0) return;
@@ -71,8 +84,17 @@ export function requirePredecessors(definition: SweepDefinition, stages: Stage[]
 
 /** The placeholders such as `{align.run_dir}`. */
 export function stageFolders(stages: Stage[], each: string[] | undefined): [string, Filler][] {
+  const prefixOf = ({ definition }: Stage): string => definition.name.replace(/\W/g, '_').replace(/^\d/, '_$&');
   return stages.flatMap((stage) => {
-    const prefix = stage.definition.name.replace(/\W/g, '_').replace(/^\d/, '_$&');
+    const prefix = prefixOf(stage);
+    const namesakes = stages.filter((other) => prefixOf(other) === prefix).map(({ id }) => id);
+    const refuse: Filler = () => {
+      throw fieldError(
+        'after',
+        `has ${namesakes.join(' and ')}, and {${prefix}.…} could mean either.`,
+        'Write out their folders.',
+      );
+    };
     const predecessorsOf = predecessorsIn(stage, each);
     const runFolder: Filler = (run) => {
       const [only, ...others] = predecessorsOf(run);
@@ -91,6 +113,9 @@ export function stageFolders(stages: Stage[], each: string[] | undefined): [stri
       data_dir: () => data,
       output_dir: () => output,
     };
-    return Object.entries(folders).map(([name, fill]): [string, Filler] => [`${prefix}.${name}`, fill]);
+    return Object.entries(folders).map(([name, fill]): [string, Filler] => [
+      `${prefix}.${name}`,
+      namesakes.length > 1 ? refuse : fill,
+    ]);
   });
 }

@@ -22,6 +22,7 @@ const ENTRY_FILES = [
   'runs',
   'tasks',
   'per-job',
+  'stages',
   'times',
   'intent',
 ];
@@ -37,6 +38,8 @@ export interface Entry extends SubmissionReport {
   runsPerJob: number | undefined;
   isPacked: boolean;
   jobCount: number;
+  /** By the id of each sweep that it waits for, how many entries that had in its journal then. */
+  stages: Record<string, number> | undefined;
   cluster: string | undefined;
   /** When the submit command began and ended, by the cluster's clock. */
   sentAt: number | undefined;
@@ -90,6 +93,7 @@ export function parseEntries(output: string, dialect: BatchDialect): JournalTail
     const abandoned = text('abandoned') !== '';
     const runs = linesOf('runs')?.map(Number) ?? [];
     const endings = linesOf('tasks');
+    const stages = linesOf('stages')?.map((line) => line.split(' '));
     const [sentAt, answeredAt] = linesOf('times')?.map(Number) ?? [];
     const runsPerJob = parseInt(text('per-job'), 10) || undefined;
     const jobCount = Math.ceil(runs.length / (runsPerJob ?? 1));
@@ -110,6 +114,7 @@ export function parseEntries(output: string, dialect: BatchDialect): JournalTail
       runsPerJob,
       isPacked: text('per-job').endsWith('packed'),
       jobCount,
+      stages: stages && Object.fromEntries(stages.map(([id = '', entries]) => [id, Number(entries)])),
       hasOwnIds: endings !== undefined,
       cluster: replied?.cluster,
       sentAt,

@@ -56,6 +56,8 @@ export const sweepRecordSchema = z.object({
       /** Missing in an array of an earlier release, whose runs do not add to the list of changes. */
       runsPerJob: z.int().optional(),
       isPacked: z.boolean().optional(),
+      /** How long the journals of the sweeps that it waits for were at its submission. */
+      stages: z.record(z.string(), z.int()).optional(),
     }),
   ),
   trial: z.int().nullable(),
@@ -126,6 +128,10 @@ export const resourcesOf = (
 
 /** Whether some of its jobs are packed. */
 export const sharesJobs = ({ arrays }: SweepRecord): boolean => arrays.some(({ isPacked }) => isPacked);
+
+/** By index, the array in which each run was last queued. */
+export const latestArrays = ({ arrays }: SweepRecord): Map<number, SweepRecord['arrays'][number]> =>
+  new Map(arrays.flatMap((array) => array.runs.flatMap((index, task) => (array.jobIds[task] ? [[index, array]] : []))));
 
 /** The runs that a manifest plans start afresh, as unsent. */
 export function withManifest(sweep: SweepRecord, manifest: Manifest, revision: string): SweepRecord {
@@ -239,6 +245,7 @@ export function withSubmission(given: SweepRecord, entry: Entry, dialect: BatchD
       hasOwnIds: entry.hasOwnIds,
       runsPerJob: entry.runsPerJob,
       isPacked: entry.isPacked,
+      stages: entry.stages,
       script,
     },
   ];

@@ -42,7 +42,7 @@ export async function automaticRetries(
     const job = ownJob(jobs, run.jobId, sweep);
     const seen = {
       seconds: [job?.timeLimitSeconds, (run.endedAt ?? 0) - (run.startedAt ?? 0)],
-      memory: [job?.memoryBytes, run.peakMemoryBytes],
+      memory: [(job?.memoryBytes ?? 0) / (sweep.definition.pack?.parallel ?? 1), run.peakMemoryBytes],
     };
     const had = limit && [asked?.[limit.amount], ...seen[limit.amount]].find((amount) => amount && amount > 0);
     const ceiling = (limit && most?.[limit.amount]) ?? Infinity;

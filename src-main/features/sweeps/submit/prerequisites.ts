@@ -14,14 +14,16 @@ import { Tracker } from '../track/tracker';
 
 export interface Needs extends Pick<Submission, 'after' | 'afterSuccess'> {
   /** The runs whose success the wrapper must check, where the scheduler cannot. */
-  runFolders: string[];
+  runs: Pick<Run, 'directory' | 'revision'>[];
+  /** A line for each sweep that is waited for: its id, and how many entries its journal has. */
+  stages: string[];
 }
 
 /** The jobs that a run must wait for, or why it cannot be sent yet. Runs with the same answer can share an array. */
 export type Prerequisites = (run: Run) => Needs | Holdup;
 
 /** `runs` is null if not all of the jobs are runs of a sweep. With `sharesJobs`, a job's outcome is not theirs. */
-type Verdict = { jobs: string[]; runs: Run[] | null; sharesJobs?: boolean } | Holdup;
+type Verdict = { jobs: string[]; runs: Run[] | null; sharesJobs?: boolean; entries?: number } | Holdup;
 /** The records of a batch script's runs are written only while Jobdeck is looking. */
 const recordsItself = ({ arrays }: SweepRecord): boolean => arrays.every(({ script }) => !script);
 const blocked = (reason: string): Holdup => ({ kind: 'refused', reason });
@@ -29,15 +31,19 @@ const later = (reason: string): Holdup => ({ kind: 'prerequisite', reason });
 
 const awaitsRetry = ({ definition }: SweepRecord, run: Run): boolean =>
   run.awaits !== undefined || mayRetry(definition, run);
-export const hasFailedForGood = (sweep: SweepRecord, run: Run): boolean =>
-  run.ended && !hasSucceeded(run) && !awaitsRetry(sweep, run);
+
+/** Those of these predecessors that will not complete. A sweep as a whole can do without values that it no longer has. */
+export const failedForGood = (sweep: SweepRecord, runs: Run[]): Run[] =>
+  runs.filter(
+    (run) => run.ended && !hasSucceeded(run) && !awaitsRetry(sweep, run) && !(run.isObsolete && runs === sweep.runs),
+  );
 
 /** Gives whether a run's predecessors will yet be retried, so that it goes on waiting although its job was dropped. */
 export function waitsForRetryIn(stages: SweepRecord[], each: string[] | undefined): (run: Run) => boolean {
   const lists = stages.map((stage) => ({ stage, predecessorsOf: predecessorsIn(stage, each) }));
-  const has = (run: Run, fits: typeof awaitsRetry): boolean =>
-    lists.some(({ stage, predecessorsOf }) => predecessorsOf(run).some((one) => fits(stage, one)));
-  return (run) => has(run, awaitsRetry) && !has(run, hasFailedForGood);
+  return (run) =>
+    lists.some(({ stage, predecessorsOf }) => predecessorsOf(run).some((one) => awaitsRetry(stage, one))) &&
+    lists.every(({ stage, predecessorsOf }) => failedForGood(stage, predecessorsOf(run)).length === 0);
 }
 
 async function waitForJob(
@@ -66,11 +72,13 @@ async function waitForJob(
 /** `runs` are those of the sweep that are waited for. */
 function waitForRuns(sweep: SweepRecord, runs: Run[], mustComplete: boolean, throttles: boolean): Verdict {
   const { id, arrays, definition } = sweep;
-  const bad = runs.filter((run) => hasFailedForGood(sweep, run)).length;
+  const bad = failedForGood(sweep, runs).length;
   if (bad > 0 && mustComplete)
     return blocked(`It is to wait until ${id} completes, and ${plural(bad, 'run')} of that did not`);
   if (runs.some((run) => run.state === 'unsent'))
-    return later(`It waits for ${id}, which has runs that are not submitted yet`);
+    return sweep.holdup?.kind === 'refused'
+      ? blocked(`It is to wait for runs of ${id} that could not be submitted`)
+      : later(`It waits for ${id}, which has runs that are not submitted yet`);
   if (runs.some((run) => awaitsRetry(sweep, run))) return later(`It waits for a retry in ${id}`);
   const open = runs.filter((run) => !run.ended);
   // No scheduler can wait for runs that are yet to be chosen or retried, and it takes a pruned run for a failure.
@@ -86,7 +94,12 @@ function waitForRuns(sweep: SweepRecord, runs: Run[], mustComplete: boolean, thr
       indices.every((index, task) => runs[index]?.jobId === jobIds[task]);
     if (isWhole && jobIds.filter((jobId) => jobs.delete(jobId ?? '')).length > 0) jobs.add(arrayId);
   }
-  return { jobs: [...jobs], runs: recordsItself(sweep) ? open : null, sharesJobs: sharesJobs(sweep) };
+  return {
+    jobs: [...jobs],
+    runs: recordsItself(sweep) ? open : null,
+    sharesJobs: sharesJobs(sweep),
+    entries: sweep.nextEntry,
+  };
 }
 
 async function waitForSweep(
@@ -131,20 +144,23 @@ async function mayBeMisjudged(runs: Set<Run>, scheduler: Scheduler): Promise<boo
   return (rules.isPreemptible?.([]) ?? false) && jobs.some((job) => ids.has(job.id) && !isSafe(job));
 }
 
-/** Works out what `after` comes to now, among the cluster's other sweeps. Without `each`, the wait is over once a run has started. */
+/** Works out what `after` comes to now, among the cluster's other sweeps. */
 export async function prerequisitesOf(
   sweep: SweepRecord,
   monitor: JobMonitor,
   sweepsOn: (cluster: string) => Promise<SweepRecord[]>,
 ): Promise<Prerequisites> {
   const { after } = sweep.definition;
-  const { ids = [], until } = !after?.each && sweep.runs.some((run) => run.attempts > 0) ? {} : (after ?? {});
+  const { ids = [], until } = after ?? {};
+  const hasStarted = sweep.runs.some((run) => run.attempts > 0);
   const mustComplete = until === 'completed';
   const scheduler = await monitor.cluster.scheduler();
   const parts: { id: string; verdictOn: (run: Run) => Verdict; checksItself: boolean }[] = [];
   for (const id of ids) {
     const others = (await sweepsOn(sweep.cluster)).filter((other) => other.id !== sweep.id);
     const other = others.find((one) => one.id === id);
+    // A job or a sweep that has been waited for once may be forgotten by now.
+    if (!other && hasStarted) continue;
     const verdict =
       !other && isJobId(id)
         ? await waitForJob(id, mustComplete, monitor, others)
@@ -160,7 +176,7 @@ export async function prerequisitesOf(
     });
   }
   const needsOf = (run: Run): Needs | Holdup => {
-    const needs: Needs = { after: [], afterSuccess: [], runFolders: [] };
+    const needs: Needs = { after: [], afterSuccess: [], runs: [], stages: [] };
     for (const { id, verdictOn, ...part } of parts) {
       const verdict = verdictOn(run);
       if ('kind' in verdict) return verdict;
@@ -169,7 +185,10 @@ export async function prerequisitesOf(
       const kind = mustComplete && !checksItself ? 'afterSuccess' : 'after';
       needs[kind] = needs[kind].concat(verdict.jobs);
       if (checksItself)
-        needs.runFolders = needs.runFolders.concat((verdict.runs ?? []).map(({ directory }) => directory));
+        needs.runs = needs.runs.concat(
+          (verdict.runs ?? []).map(({ directory, revision }) => ({ directory, revision })),
+        );
+      if (verdict.entries !== undefined) needs.stages.push(`${id} ${verdict.entries}\n`);
     }
     return needs;
   };

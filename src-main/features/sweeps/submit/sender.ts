@@ -187,7 +187,7 @@ export class Sender {
       // Asking the scheduler after each run would undo the packing. Only steps are hit before the job is.
       isPreemptible: isPreemptible && (!pack || lineWithLauncher(script) > 0),
       safePartitions,
-      needs: needs.runFolders,
+      needs: needs.runs,
       hooks: this.scheduler.batch.hooks,
       sampling: this.scheduler.batch.sampling,
     });
@@ -203,6 +203,7 @@ export class Sender {
       afterSuccess: needs.afterSuccess,
     });
     const tasks = indices && `${indices.map((index) => `_${index}`).join('\n') || '-'}\n`;
-    return { ...files, ...(tasks && { tasks }), intent: `${submit}\n` };
+    const stages = needs.stages.join('');
+    return { ...files, ...(tasks && { tasks }), ...(stages && { stages }), intent: `${submit}\n` };
   }
 }

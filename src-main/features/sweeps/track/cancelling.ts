@@ -25,7 +25,7 @@ async function cancelJobs(
   sweep: SweepRecord,
   runs: Run[],
   fits: (job: Job, run: Run) => boolean,
-): Promise<void> {
+): Promise<Job[]> {
   const scheduler = await cluster.scheduler();
   const indices = new Set(runs.map((run) => run.index));
   const wasSent = sweep.arrays.some((array) => array.runs.some((index) => indices.has(index)));
@@ -44,6 +44,18 @@ async function cancelJobs(
     return run && !tasks.isPacked(run) && indices.has(run.index) && !job.ended && fits(job, run);
   });
   await applyAction(scheduler, 'cancel', targets, queued);
+  return targets;
+}
+
+/** Drops those of these runs whose jobs still wait, as the scheduler does when a predecessor fails. */
+export async function dropWaitingRuns(cluster: Cluster, sweep: SweepRecord, runs: Run[]): Promise<void> {
+  const jobs = await cancelJobs(cluster, sweep, runs, (job, run) => job.id === run.jobId && isWaiting(job));
+  const ids = new Set(jobs.map(({ id }) => id));
+  const dropped = runs.filter(({ jobId }) => ids.has(jobId ?? ''));
+  await runForText(cluster.link, {
+    label: 'Recording the cancel',
+    script: markCancelledScript(sweep.directory, dropped, 'blocked'),
+  });
 }
 
 /** The mark also keeps every other process from sending the runs that are unsent. */

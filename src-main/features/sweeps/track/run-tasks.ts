@@ -44,6 +44,10 @@ export class RunTasks {
     return this.tasks.get(index)?.array.isPacked === true;
   }
 
+  waitsForSweeps({ index }: Run): boolean {
+    return this.tasks.get(index)?.array.stages !== undefined;
+  }
+
   /** Whether the poll came after its submission. */
   isAsked({ index }: Run): boolean {
     return (this.tasks.get(index)?.array.seenAt ?? Infinity) < this.polledAt;

@@ -237,9 +237,7 @@ export class Tracker {
       histories = parseRecords(output.records + (await recordScriptJobs(cluster.link, sweep, seen, scripts)));
     }
     const { after } = sweep.definition;
-    const isAwaited =
-      after?.until === 'completed' &&
-      (after.each !== undefined || sweep.runs.every((run) => run.attempts === 0 || run.nodes.length === 0));
+    const hasNotStarted = sweep.runs.every((run) => run.attempts === 0 || run.nodes.length === 0);
     const withRetryOff = (run: Run): Run =>
       mayRetry(sweep.definition, run) && recordOf(run).isWithdrawn ? { ...run, noRetry: 'Cancelled' } : run;
     const runs = sweep.runs.map((run): Run => {
@@ -265,6 +263,7 @@ export class Tracker {
         awaitsWord && !tasks.isPacked(run),
         !(sweep.definition.batch && scripts),
       );
+      const isAwaited = after?.until === 'completed' && (hasNotStarted || tasks.waitsForSweeps(run));
       const isBlocked = isAwaited && wasDropped(updated) && !record.isWithdrawn;
       return isBlocked ? blockedRun(updated, after.ids, isHeld(run)) : withRetryOff(updated);
     });
