@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig } from 'vitest/config';
 import { OAR_2_6, OPENSSH_10, SLURM_RELEASES } from './scripts/slurm-releases.js';
+import { threadPrograms } from './scripts/thread-programs.js';
 
 // The limits only end a test that hangs. No test measures speed.
 const patient = { testTimeout: 240_000, hookTimeout: 240_000, expect: { poll: { timeout: 90_000, interval: 500 } } };
@@ -25,7 +26,7 @@ const oarTier = (name: string, labEnv: Record<string, string>) =>
   );
 
 export default defineConfig({
-  plugins: [svelte({ configFile: false })],
+  plugins: [svelte({ configFile: false }), threadPrograms],
   resolve: { alias: { $contract: fileURLToPath(new URL('src-main/contract', import.meta.url)) } },
   test: {
     projects: [

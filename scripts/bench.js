@@ -14,10 +14,12 @@ if (!canIsolateSshd()) {
 }
 
 const { createServer } = await import('vite');
+const { threadPrograms } = await import('./thread-programs.js');
 const loader = await createServer({
   configFile: false,
   root: ROOT,
   logLevel: 'warn',
+  plugins: [threadPrograms],
   server: { middlewareMode: true, watch: null, ws: false },
   optimizeDeps: { noDiscovery: true },
 });

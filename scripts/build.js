@@ -7,6 +7,7 @@ import { ensureInstalled, ROOT } from './setup.js';
 if (!existsSync(join(ROOT, 'node_modules/vite'))) ensureInstalled();
 const { build } = await import('vite');
 const { svelte } = await import('@sveltejs/vite-plugin-svelte');
+const { threadPrograms } = await import('./thread-programs.js');
 
 const DIST = join(ROOT, 'dist');
 /** The oldest Electron that the app is tested on, 25, has these inside. */
@@ -38,7 +39,7 @@ function buildForNode(entries, listsLicences) {
     configFile: false,
     root: ROOT,
     logLevel: 'warn',
-    plugins: [lateDetector],
+    plugins: [lateDetector, threadPrograms],
     // ssh2, DuckDB and node-pty look for native parts beside their own files, so they stay packages.
     ssr: { noExternal: true, external: ['ssh2', '@duckdb/node-api', '@lydell/node-pty', 'electron'] },
     build: {

@@ -9,3 +9,9 @@ declare module '*?inline' {
   const url: string;
   export default url;
 }
+
+/** And with all that it imports, as the text of a program for a thread, when it ends in `?program`. */
+declare module '*?program' {
+  const text: string;
+  export default text;
+}

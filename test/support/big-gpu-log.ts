@@ -1,4 +1,4 @@
-import { sqlText, withDatabase } from '../../src-main/features/telemetry/files/database';
+import { sqlText, withDatabase } from '../../src-main/features/telemetry/dataset/database';
 
 export const LOG_START = 1_620_000_000;
 export const LOG_GPUS = 4;

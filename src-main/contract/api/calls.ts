@@ -4,6 +4,7 @@ import type { z } from 'zod';
 import { CLUSTER_CALLS } from './clusters';
 import type { CheckResult, ClusterList, Prompt } from '../clusters';
 import { TELEMETRY_CALLS } from './telemetry';
+import type { Telemetry } from '../telemetry';
 import { FILE_CALLS } from './files';
 import type { Transfer } from '../files';
 import { INTERACTIVE_CALLS } from './interactive';
@@ -53,7 +54,8 @@ export type AppEvent =
   | { type: 'sweep-removed'; id: string }
   | { type: 'snapshot'; token: string; size: SnapshotSize; doneBytes: number }
   | { type: 'staging'; token: string; done: number; total: number }
-  | { type: 'loading'; token: string; step: string; share: number | null }
+  /** `soFar` is for drawing only: its figures are those of a part of the file. */
+  | { type: 'loading'; token: string; step: string; share: number | null; soFar?: Telemetry }
   | { type: 'transfers'; transfers: Transfer[] }
   | { type: 'terminals'; terminals: Terminal[] }
   | { type: 'terminal-output'; id: string; text: string; end: number }

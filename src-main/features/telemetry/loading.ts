@@ -1,12 +1,26 @@
 import type { Emit } from '../../contract/api/calls';
+import { failure } from '../../contract/common';
+import type { Telemetry } from '../../contract/telemetry';
 
 const REPORT_GAP_MS = 150;
 
 /** A long piece of work as its doer sees it. */
 export interface Loading {
   signal: AbortSignal;
-  /** `share` is null where it cannot be told. */
-  report(step: string, share: number | null): void;
+  /** `share` is null where it cannot be told. `soFar` is called only if someone watches. */
+  report(step: string, share: number | null, soFar?: () => Telemetry): void;
+}
+
+/** However a cancelled piece of work ends, it fails with the same words. */
+export async function cancellable<T>(loading: Loading, work: () => Promise<T>): Promise<T> {
+  try {
+    loading.signal.throwIfAborted();
+    const result = await work();
+    loading.signal.throwIfAborted();
+    return result;
+  } catch (error) {
+    throw loading.signal.aborted ? failure('Loading was cancelled.') : error;
+  }
 }
 
 /** The loads under way, by the token that their callers chose. */
@@ -18,10 +32,10 @@ export class Loadings {
   async run<T>(token: string | undefined, work: (loading: Loading) => Promise<T>): Promise<T> {
     const stop = new AbortController();
     let reportedAt = 0;
-    const report = (step: string, share: number | null): void => {
+    const report = (step: string, share: number | null, soFar?: () => Telemetry): void => {
       if (token === undefined || Date.now() - reportedAt < REPORT_GAP_MS) return;
       reportedAt = Date.now();
-      this.emit({ type: 'loading', token, step, share });
+      this.emit({ type: 'loading', token, step, share, soFar: soFar?.() });
     };
     if (token !== undefined) this.running.set(token, stop);
     try {

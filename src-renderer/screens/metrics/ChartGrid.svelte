@@ -20,13 +20,15 @@
 
   interface Props {
     read: { recording: Recording; label: string; whole: SeenTelemetry; inView: SeenTelemetry | null }[];
+    /** While a file is still being read, it has curves and no figures. */
+    isPartial: boolean;
     /** Null while everything is in view. */
     zoom: Span | null;
     /** Further buttons, and what comes first in the footer. */
     buttons?: Snippet;
     status: Snippet;
   }
-  let { read, zoom = $bindable(), buttons, status }: Props = $props();
+  let { read, isPartial, zoom = $bindable(), buttons, status }: Props = $props();
 
   /** More lines of a kind than this are off at first. */
   const LINES_AT_FIRST = 16;
@@ -47,7 +49,7 @@
   const hasCurves = $derived(
     streams.some(({ metrics }) => Object.values(metrics).some(({ points }) => points?.length)),
   );
-  const view = $derived(hasCurves ? (picked ?? 'charts') : 'figures');
+  const view = $derived(isPartial ? 'charts' : hasCurves ? (picked ?? 'charts') : 'figures');
   const duration = $derived(all.reduce((end, { offset, stream }) => Math.max(end, offset + stream.durationSeconds), 1));
   const span = $derived(zoom ?? { from: 0, to: duration });
   const panels = $derived(
@@ -55,7 +57,7 @@
       read.map(({ whole }) => whole),
       lines,
       span,
-    ),
+    ).map((panel) => (isPartial ? { ...panel, figures: '' } : panel)),
   );
   const width = $derived(span.to - span.from);
   const only = $derived(read.length === 1 ? read[0] : undefined);
@@ -70,7 +72,7 @@
   const nodes = $derived([...new Set(streams.flatMap(({ node }) => node ?? []))]);
   const title = $derived(only?.label ?? `${read.length} recordings`);
 
-  const zoomTo = (wanted: Span | null): unknown => (zoom = wanted && within(wanted, duration));
+  const zoomTo = (wanted: Span | null): unknown => isPartial || (zoom = wanted && within(wanted, duration));
 
   /** The left and right arrows read the values, as pointing does. */
   function moveCursor(event: KeyboardEvent): void {
@@ -126,7 +128,7 @@
 <div class="row tools fixed small">
   <LineKey {keys} isOn={(key) => on.has(key)} onchange={(now) => (chosen = now)} />
   <div class="row controls">
-    {#if hasCurves}
+    {#if hasCurves && !isPartial}
       {#if zoom}
         <button type="button" class="link" onclick={() => zoomTo(null)}>Whole time</button>
       {/if}
@@ -184,11 +186,11 @@
 <footer class="row soft tabular fixed">
   <span class="clip grow">
     {@render status()}
-    {plural(
+    {isPartial ? 'So far: ' : ''}{plural(
       streams.reduce((sum, { samples }) => sum + samples, 0),
       'sample',
     )}{nodes.length > 0 ? ` on ${nodes.length > 3 ? plural(nodes.length, 'node') : nodes.join(', ')}` : ''}.
-    {#if joules > 0}GPU energy{zoom ? ' in view' : ''}: <strong>{formatEnergy(joules)}</strong>.{/if}
+    {#if joules > 0 && !isPartial}GPU energy{zoom ? ' in view' : ''}: <strong>{formatEnergy(joules)}</strong>.{/if}
     {#if panels.some(({ name }) => name === 'cpuPercent')}100 % of CPU is one busy core.{/if}
   </span>
   <span class="time">

@@ -42,10 +42,12 @@
   const points = $derived(recordings.length > 4 ? 400 : 1200);
   const read = $derived(
     recordings.flatMap((recording) => {
-      const { label, whole, inView } = recording;
+      const { label, inView } = recording;
+      const whole = recording.whole ?? recording.soFar;
       return whole ? { recording, label, whole, inView } : [];
     }),
   );
+  const isPartial = $derived(recordings.some(({ soFar }) => soFar));
   const named = (label: string, text: string): string => (recordings.length > 1 ? `${label}: ${text}` : text);
   const failed = $derived(recordings.filter(({ problem, whole }) => problem && !(whole && isLinkProblem(problem))));
   const staleSince = $derived(read.find(({ recording }) => recording.problem)?.whole.readAt);
@@ -103,7 +105,7 @@
   </Notice>
 {/each}
 {#if read.some(({ whole }) => whole.streams.length > 0)}
-  {#if findings.length + notes.length > 0}
+  {#if findings.length + notes.length > 0 && !isPartial}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
     <section class="fixed" aria-label="Findings" tabindex="0">
       {#each findings as { summary, evidence }, index (index)}
@@ -115,7 +117,7 @@
     </section>
   {/if}
   {#key wanted}
-    <ChartGrid {read} bind:zoom {buttons}>
+    <ChartGrid {read} {isPartial} bind:zoom {buttons}>
       {#snippet status()}
         {#if staleSince !== undefined}<strong class="stale">
             Out of date: last seen {formatAge(now() - staleSince)}.

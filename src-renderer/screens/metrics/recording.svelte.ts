@@ -9,6 +9,8 @@ import type { Load } from './load.svelte';
 export class Recording {
   whole = $state.raw<SeenTelemetry | null>(null);
   inView = $state.raw<SeenTelemetry | null>(null);
+  /** What a large file has given so far, while it is first read. */
+  soFar = $state.raw<SeenTelemetry | null>(null);
   problem = $state.raw<Problem | null>(null);
   private zooms = 0;
 
@@ -26,7 +28,12 @@ export class Recording {
   read(points: number, span: Span | null): Promise<SeenTelemetry> {
     const origin = this.whole ? originOf(this.whole) : 0;
     const range = span ? { from: origin + span.from, to: origin + span.to } : undefined;
-    return this.load.run((token) => api.readTelemetry({ source: this.source, points, range, token }));
+    return this.load.run(
+      (token) => api.readTelemetry({ source: this.source, points, range, token }),
+      (soFar) => {
+        if (!this.whole && 'path' in this.source) this.soFar = { ...soFar, readAt: 0, problem: null };
+      },
+    );
   }
 
   async refresh(points: number): Promise<void> {
@@ -36,6 +43,7 @@ export class Recording {
     } catch (error) {
       this.problem = toProblem(error);
     }
+    this.soFar = null;
   }
 
   /** Out of reach, the coarse samples go on serving. */

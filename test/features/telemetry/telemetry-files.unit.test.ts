@@ -56,6 +56,23 @@ describe('files as people save them', () => {
     ['day first', dated('13/06/2025')],
     ['month first', dated('6/13/25')],
     ['a month by name', dated('13-Jun-2025')],
+    ['a date column', plain.replace('timestamp', 'date, time').replaceAll('/13 ', '/13, ')],
+    ['twelve hours', plain.replace(/2025\/06\/13 00(\S+),/g, '"Jun 13, 2025 12$1 AM",')],
+    ['as date prints it', plain.replace(/2025\/06\/13 (\S+)\.000,/g, 'Fri Jun 13 $1 UTC 2025,')],
+    ['every cell in quotes', bare.replaceAll(', ', '","').replace(/^.+$/gm, '"$&"')],
+    [
+      'thousands marked',
+      bare
+        .replaceAll(', ', ';')
+        .replace(/;1(\d{3});/g, ';1.$1;')
+        .replace(/(?<=:\d\d)\.|\.(?=25)/g, ','),
+    ],
+    ['exponents', bare.replace(/, 1(\d{3}),/g, ', 1.$1e3,')],
+    ['old Mac line ends', plain.replaceAll('\n', '\r')],
+    ['NULs from a crash', plain.replace(rows[9], `${'\0'.repeat(500)}${rows[9]}`) + '\x1a'],
+    ['a comment', plain.replace(rows[9], `# restarted, by hand\n${rows[9]}`)],
+    ['a day that no month has', `${plain}${rows[0].replace('06/13', '06/31')}\n`, 1],
+    ['seconds run together', plain.replace(rows[9], `${rows[8].replace(':58', ':5812')}\n${rows[9]}`), 1],
     ['a zone', plain.replace(/2025\/06\/13 00(\S+),/g, '2025-06-13T02$1+02:00,')],
     ['newest first', `${header}\n${[...rows].reverse().join('\n')}\n`],
     ['no last line end', bare.trimEnd()],
@@ -292,6 +309,57 @@ describe('a long log', () => {
     const problem = await problemOf(api.readTelemetry({ source: { cluster: 'local', path }, token: 'load' }));
     expect(problem.message).toBe('Loading was cancelled.');
     expect(readdirSync(join(home, 'cache/tables'))).toEqual([]);
+  });
+});
+
+describe('a log that several threads read', () => {
+  const ROUNDS = 200_000;
+  const wattsAt = (at: number) => 50 + ((at * 7919) % 200);
+  const rounds = Array.from({ length: ROUNDS }, (_, at) => `${START + at},0,${wattsAt(at)},\n${START + at},1,7.5,\n`);
+  const watts = rounds.map((_, at) => wattsAt(at));
+  const withCellAcrossTheMiddle = rounds.with(
+    ROUNDS / 2,
+    rounds[ROUNDS / 2].replace(',\n', `,"${`${START},0,999,\n`.repeat(3000)}"\n`),
+  );
+
+  test.each([
+    ['in order', rounds.join('')],
+    ['newest first', rounds.toReversed().join('')],
+    ['shuffled', rounds.map((_, at) => rounds[(at * 7919) % ROUNDS]).join('')],
+    ['in two halves, the later first', [...rounds.slice(ROUNDS / 2), ...rounds.slice(0, ROUNDS / 2)].join('')],
+    ['with what looks like rows inside a quoted cell', withCellAcrossTheMiddle.join('')],
+  ])('%s, each sample counts once and no line has a gap', async (_, rows) => {
+    const { streams, skippedRows } = await (await open()).readText(`time,gpu,power,remark\n${rows}`, { points: 900 });
+    const energy = sum(watts) - (watts[0] + watts[ROUNDS - 1]) / 2;
+    expect([skippedRows, streams]).toMatchObject([
+      0,
+      [
+        { samples: ROUNDS, energyJoules: energy, metrics: { powerWatts: figures(watts) } },
+        { samples: ROUNDS, energyJoules: 7.5 * (ROUNDS - 1), durationSeconds: ROUNDS - 1 },
+      ],
+    ]);
+    expect(streams.flatMap(({ metrics }) => metrics.powerWatts.points).filter(([, value]) => value === null)).toEqual(
+      [],
+    );
+  });
+
+  test('what has been read so far can be drawn', async () => {
+    const { api, app } = await open();
+    const path = writeIn(scratch(), 'log.csv', `time,gpu,power,remark\n${rounds.join('')}`);
+    const seen = [];
+    app.subscribe((event) => void (event.soFar && seen.push(event.soFar)));
+    const whole = await api.readTelemetry({ source: { cluster: 'local', path }, token: 'load', points: 100 });
+    const [{ samples, metrics }] = seen.flatMap(({ streams }) => streams);
+    expect(samples).toBeLessThan(whole.streams[0].samples);
+    expect(metrics.powerWatts.points.length).toBeGreaterThan(10);
+  });
+
+  test('too many streams and too long a line are refused', async () => {
+    const { readText } = await open();
+    const many = Array.from({ length: 20_001 }, (_, at) => `${START},${at * 2},5\n`).join('');
+    expect((await problemOf(readText(`time,gpu,power\n${many}`))).message).toContain('more than 20000');
+    const long = `time,gpu,power\n${rounds.slice(0, 300).join('')}${'9'.repeat(2 * MIB)}\n${rounds[300]}`;
+    expect((await problemOf(readText(long))).message).toContain('over 1 MiB');
   });
 });
 

@@ -1,7 +1,8 @@
 import { appendFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { chunks } from '../../../contract/common';
-import { cancellable, sqlPath, sqlText } from '../files/database';
+import { cancellable } from '../loading';
+import { sqlPath, sqlText } from './database';
 import { namesIn, pathIn, type DatasetFolder } from './folder';
 import { parquetIn, saveParquet, select, type Reader } from './tables';
 

@@ -2,7 +2,7 @@ import { SPREAD_EDGES } from '../../../contract/telemetry';
 import type { DatasetFigures, DatasetJob, DatasetSort, Spread } from '../../../contract/telemetry';
 import type { DatasetFilter, DatasetPage } from '../../../contract/api/telemetry';
 import { STATES, type State } from '../../../contract/jobs';
-import { sqlText } from '../files/database';
+import { sqlText } from './database';
 import { decodeExit, stateWords } from './job-states';
 import { NODES_SQL } from './log-rows';
 import { select, selectOne } from './tables';

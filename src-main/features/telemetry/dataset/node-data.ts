@@ -2,7 +2,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { NODE_METRIC_NAMES } from '../../../contract/telemetry';
 import type { DatasetNode, NodeData, NodeMetricName, Point, TelemetryQuery } from '../../../contract/telemetry';
-import { sqlText } from '../files/database';
+import { sqlText } from './database';
 import type { FoundPath } from '../files/local-file';
 import { thin } from '../series';
 import { NODES_SQL } from './log-rows';

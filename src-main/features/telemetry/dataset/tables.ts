@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import type { Cluster } from '../../clusters/cluster';
 import { inputError } from '../../../contract/common';
 import { bareName } from '../../../platform/tabular/header';
-import { sqlPath, sqlText, withDatabase } from '../files/database';
+import { sqlPath, sqlText, withDatabase } from './database';
 import type { FileCache } from '../files/file-cache';
 import { makeLocal, type FoundPath } from '../files/local-file';
 import { findDecimalMark } from '../../../platform/tabular/numbers';
-import { numberSql, trimmedSql } from '../files/number-cells';
+import { numberSql, secondsSql, trimmedSql } from './cells-sql';
 import { readLayout } from '../../../platform/tabular/layout';
-import { withTextTable } from '../files/text-table';
+import { withTextTable } from './text-table';
 import { findClock } from '../files/time-cells';
 import type { Loading } from '../loading';
 
@@ -71,7 +71,7 @@ export async function withNamedTable<T>(
     const cells = layout.rows.map((row) => row[indexOf(column)] ?? '').filter((text) => /[1-9]\d/.test(text));
     if (cells.every((text) => /^\d{1,10}$/.test(text))) return number(column);
     if (cells.every((text) => /^\d{13}$/.test(text))) return `${number(column)} / 1000`;
-    return findClock(cells, mark, file.name).sql(cell(column));
+    return secondsSql(cell(column), mark, findClock(cells, mark, file.name));
   };
   const key = cell(needs[0]);
   const everything = Array.from({ length: layout.width }, (_, index) => `c${index}`).join();

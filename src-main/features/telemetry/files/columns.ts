@@ -1,7 +1,7 @@
 import { inputError } from '../../../contract/common';
 import { isInRange, METRIC_NAMES, METRICS, type MetricName } from '../../../contract/telemetry';
 import { bareName } from '../../../platform/tabular/header';
-import { MISSING } from './number-cells';
+import { MISSING } from './reader/number-cells';
 
 const [KIB, MIB, GIB] = [2 ** 10, 2 ** 20, 2 ** 30];
 

@@ -1,13 +1,17 @@
-import type { DuckDBConnection } from '@duckdb/node-api';
+import { createReadStream } from 'node:fs';
+import { createInterface } from 'node:readline';
 import { inputError } from '../../../contract/common';
 import { isInRange, makeTelemetry, type Telemetry, type TelemetryStream } from '../../../contract/telemetry';
 import { bareName } from '../../../platform/tabular/header';
-import { findColumns, isGpuMetric, unitsOf, type Columns } from './columns';
-import { findDecimalMark } from '../../../platform/tabular/numbers';
-import { numberSql } from './number-cells';
-import { byName, keySql, nameOf, namingColumns } from './stream-names';
 import type { Layout } from '../../../platform/tabular/layout';
-import type { TextTable } from './text-table';
+import { findDecimalMark } from '../../../platform/tabular/numbers';
+import { splitLine } from '../../../platform/tabular/records';
+import { findColumns, isGpuMetric, unitsOf, type Columns } from './columns';
+import type { PlainText } from './plain-text';
+import { keyCell } from './reader/line-parser';
+import { readNumber } from './reader/number-cells';
+import { KEY_SEPARATOR, MOST_STREAMS } from './reader/plan';
+import { byName, nameOf, namingColumns, tooManyStreams } from './stream-names';
 import { roundedBySpreadsheet } from './time-cells';
 
 /** The columns `Min_RSS` and so on, as if they were `RSS`. */
@@ -22,13 +26,21 @@ function columnsOf(figure: string, { header, rows }: Layout): Columns {
 export const isCpuSummary = (layout: Layout): boolean =>
   ['min', 'max', 'avg'].every((figure) => columnsOf(figure, layout).metrics.length > 0);
 
+async function rowsOf(name: string, { path, start, end }: PlainText, delimiter: string): Promise<string[][]> {
+  const rows: string[][] = [];
+  if (start === end) return rows;
+  const input = createReadStream(path, { start, end: end - 1 });
+  try {
+    for await (const line of createInterface({ input }))
+      if (/\d/.test(line) && rows.push(splitLine(line, delimiter)) > MOST_STREAMS) throw tooManyStreams(name);
+  } finally {
+    input.destroy();
+  }
+  return rows;
+}
+
 /** A summary has a row per stream, with figures and no samples. */
-export async function readCpuSummary(
-  connection: DuckDBConnection,
-  name: string,
-  layout: Layout,
-  table: TextTable,
-): Promise<Telemetry> {
+export async function readCpuSummary(name: string, layout: Layout, text: PlainText): Promise<Telemetry> {
   const [min, max, avg, sum] = [
     columnsOf('min', layout),
     columnsOf('max', layout),
@@ -40,13 +52,6 @@ export async function readCpuSummary(
   const stamp = layout.rows[0]?.[min.keyColumns.time ?? -1] ?? '';
   if (/^\d([.,]\d{1,8})?E/i.test(stamp)) throw roundedBySpreadsheet(name, 'times', stamp);
   const { mark } = findDecimalMark(layout.rows.flat(), layout.delimiter);
-  const number = (index: number | undefined): string => (index === undefined ? 'NULL' : numberSql(`c${index}`, mark));
-  const figures = avg.metrics.flatMap(({ metric }) =>
-    [min, max, avg].map(({ metrics }) => {
-      const column = metrics.find((each) => each.metric === metric);
-      return column ? numberSql(`c${column.position}`, mark, { scale: column.scale, units: unitsOf(metric) }) : 'NULL';
-    }),
-  );
   // The count of samples is not given, but it is any sum over its mean.
   const counts = [
     [sum.keyColumns.time, avg.keyColumns.time],
@@ -55,25 +60,27 @@ export async function readCpuSummary(
       avg.metrics.find((each) => each.metric === metric)?.position,
     ]),
   ];
-  const result = await connection.runAndReadAll(`SELECT ${keySql(naming.map(([, index]) => `c${index}`))},
-      c${layout.width - 1} IS NOT NULL AND coalesce(trim(overflow), '') = '', ${number(min.keyColumns.time)}, ${number(keyColumns.elapsed)},
-      round(coalesce(${counts.map(([all, mean]) => `${number(all)} / nullif(${number(mean)}, 0)`).join(', ')})), ${figures.join(', ')}
-    FROM ${table.relation} WHERE regexp_matches(concat(*COLUMNS(*)), '\\d')`);
-  const rows = result.getRows();
-  const streams = rows.flatMap(([key, isWhole, ...cells]): TelemetryStream[] => {
-    const [startedAt = null, seconds, samples, ...values] = cells.map((cell) =>
-      typeof cell === 'number' && Number.isFinite(cell) ? cell : null,
-    );
+  const rows = await rowsOf(name, text, layout.delimiter);
+  const streams = rows.flatMap((row): TelemetryStream[] => {
+    const number = (position: number | undefined, scale = 1, units = {}): number | null => {
+      const value = readNumber(row[position ?? -1] ?? '', { mark, scale, units });
+      return value !== undefined && Number.isFinite(value) ? value : null;
+    };
     const metrics: TelemetryStream['metrics'] = {};
-    avg.metrics.forEach(({ metric }, at) => {
-      const [least = null, most = null, mean = null] = values.slice(3 * at);
+    for (const { metric } of avg.metrics) {
+      const [least = null, most = null, mean = null] = [min, max, avg].map((figure) => {
+        const column = figure.metrics.find((each) => each.metric === metric);
+        return number(column?.position, column?.scale, unitsOf(metric));
+      });
       if (least !== null && most !== null && mean !== null && isInRange(metric, least) && isInRange(metric, most))
         metrics[metric] = { min: least, max: most, mean, p95: most };
-    });
+    }
+    const samples = counts.map(([all, mean]) => (number(all) ?? NaN) / (number(mean) ?? NaN)).find(Number.isFinite);
+    const isWhole = row.length >= layout.width && !row[layout.width];
     if (!isWhole || Object.keys(metrics).length === 0) return [];
     const unavailable = avg.metrics.flatMap(({ metric }) => (metric in metrics ? [] : metric));
     const streamName = nameOf(
-      String(key),
+      naming.map(([, index]) => keyCell(row[index] ?? '')).join(KEY_SEPARATOR),
       naming.map(([part]) => part),
       name,
     );
@@ -81,9 +88,9 @@ export async function readCpuSummary(
       {
         kind: 'cpu',
         ...streamName,
-        samples: samples ?? 0,
-        startedAt,
-        durationSeconds: seconds ?? 0,
+        samples: Math.round(samples ?? 0),
+        startedAt: number(min.keyColumns.time),
+        durationSeconds: number(keyColumns.elapsed) ?? 0,
         metrics,
         unavailable,
         energyJoules: null,
@@ -93,7 +100,7 @@ export async function readCpuSummary(
   if (streams.length === 0) throw inputError(`${name} is a summary with no row that could be read.`);
   return makeTelemetry({
     streams: streams.sort(byName),
-    skippedRows: rows.length - streams.length + table.cutRows,
+    skippedRows: rows.length - streams.length + text.cutRows,
     notes: ['A summary has no samples to draw, and no 95th percentile: the maximum stands in for it.'],
   });
 }

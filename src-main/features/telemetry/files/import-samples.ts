@@ -1,118 +1,42 @@
 import { inputError } from '../../../contract/common';
-import type { MetricName } from '../../../contract/telemetry';
-import { isCleanStamp, type CleanCell } from './clean-rows';
-import { describeImplausible, unitsOf, type Columns } from './columns';
-import { sqlText } from './database';
-import { findDecimalMark } from '../../../platform/tabular/numbers';
-import { isMissingSql, MISSING, numberSql } from './number-cells';
-import { keySql, namingColumns, type StreamName } from './stream-names';
+import { rangeOf } from '../../../contract/telemetry';
 import { commonest, type Layout } from '../../../platform/tabular/layout';
-import type { TextTable } from './text-table';
-import { findClock, roundedBySpreadsheet, type Clock } from './time-cells';
+import { findDecimalMark } from '../../../platform/tabular/numbers';
+import { describeImplausible, isGpuMetric, unitsOf, type Columns } from './columns';
+import type { PlainText } from './plain-text';
+import type { Plan } from './reader/plan';
+import { STRIDES_PER_SEGMENT } from './reader/segmenter';
+import { findRounds } from './rounds';
+import { namingColumns, type StreamName } from './stream-names';
+import { findClock, roundedBySpreadsheet } from './time-cells';
+
+/** With at most about this many segments, the overview of any file fits in some tens of megabytes. */
+const SEGMENTS = { most: 600, leastRows: 4096 };
 
 /** What is known of a file's samples before they are read. */
-export interface Imported {
-  metrics: MetricName[];
+export interface Import {
+  name: string;
+  plan: Plan;
+  /** Where its first row starts. */
+  start: number;
+  /** What the cells of a stream's key stand for. */
   parts: (keyof StreamName)[];
-  clock: Clock['kind'] | null;
   cutRows: number;
   notes: string[];
 }
 
-export interface SampleFile {
-  name: string;
-  layout: Layout;
-  columns: Columns;
+function refuseRoundedMinutes(name: string, stamps: string[], rows: string[][], keys: number[]): void {
+  const [stamp = ''] = stamps;
+  if (!/(^|[ T])\d\d?:\d\d( [AP]M)?$/.test(stamp) || !stamps.slice(1, 17).includes(stamp)) return;
+  const samples = rows.map((row, at) => [stamps[at], ...keys.map((index) => row[index])].join());
+  if (new Set(samples).size < samples.length) throw roundedBySpreadsheet(name, 'times to minutes', stamp);
 }
 
-/** The first cell of a column that has a value. */
-const exampleAt = ({ rows }: Layout, index: number): string =>
-  rows.map((row) => row[index] ?? '').find((cell) => !MISSING.test(cell)) ?? '';
-const unitIn = (cell: string): string => /\d(\D*)$/.exec(cell)?.[1] ?? '';
-
-/** What the columns of a clean file hold, if the start of this one gives hope. */
-function cleanCells({ layout, columns }: SampleFile, clock: Clock | null): CleanCell[] | null {
-  const { time = -1, date } = columns.keyColumns;
-  if (date !== undefined || !(clock?.perSecond || isCleanStamp(exampleAt(layout, time)))) return null;
-  const naming = namingColumns(columns).map(([, index]) => index);
-  const width = commonest(layout.rows.map((row) => row.length));
-  if (Math.max(time, ...naming, ...columns.metrics.map(({ position }) => position)) >= width) return null;
-  const cells = Array.from({ length: width }, (_, index): CleanCell => ({
-    kind: naming.includes(index) ? 'key' : 'unused',
-    target: -1,
-    scale: 1,
-    unit: '',
-  }));
-  cells[time] = {
-    kind: clock?.perSecond ? 'number' : 'stamp',
-    target: 0,
-    scale: 1 / (clock?.perSecond ?? 1),
-    unit: '',
-  };
-  for (const [at, { metric, position, scale: bare }] of columns.metrics.entries()) {
-    const unit = unitIn(exampleAt(layout, position));
-    const scale = unit === '' ? bare : unitsOf(metric)[unit.trim().toLowerCase()];
-    if (typeof scale !== 'number') return null;
-    cells[position] = { kind: 'number', target: at + 1, scale, unit };
-  }
-  return cells;
-}
-
-function rowsSql({ layout, columns }: SampleFile, table: TextTable, clock: Clock | null, mark: '.' | ','): string {
-  const { keyColumns, metrics } = columns;
-  const values = metrics.map(({ metric, position, scale }) =>
-    numberSql(`c${position}`, mark, {
-      scale,
-      units: unitsOf(metric),
-      usualUnit: unitIn(exampleAt(layout, position)).trim(),
-    }),
-  );
-  const { time = -1, date } = keyColumns;
-  const timeCell = date === undefined ? `c${time}` : `trim(c${date}) || ' ' || trim(c${time})`;
-  const seconds = clock?.sql(timeCell) ?? '0::DOUBLE';
-
-  const naming = namingColumns(columns).map(([, index]) => index);
-  const used = [...metrics.map(({ position }) => position), ...naming];
-  const isEmpty = (index: number): string => `coalesce(c${index}, '') IN ('', ' ')`;
-  const isGap = used.map(isEmpty).join(' AND ');
-  const usualWidth = commonest(layout.rows.map((row) => row.length));
-  const faults = [
-    'NOT isfinite(seconds)',
-    ...metrics.map(({ position }, at) => `CASE WHEN m${at} IS NULL THEN NOT ${isMissingSql(`c${position}`)} END`),
-    ...naming.map((index) => `(${isEmpty(index)} AND NOT is_gap)`),
-    `trim(overflow) <> ''`,
-    `(c${usualWidth - 1} IS NULL AND NOT is_gap)`,
-  ];
-  // Empty rows, comments and repeated headers are not rows, so they do not count as skipped.
-  const first = metrics[0]?.position ?? 0;
-  const isNoRow = [
-    `trim(concat(${[...used, ...(clock ? [time] : [])].map((index) => `c${index}`).join()})) = ''`,
-    `starts_with(c0, '#') AND NOT starts_with(c0, '#N')`,
-    ...[layout.header, layout.units].flatMap((names) =>
-      names?.[first] ? `lower(trim(c${first})) = ${sqlText(names[first].toLowerCase())}` : [],
-    ),
-  ];
-  const isRow = `CASE WHEN ${clock ? 'seconds' : 'm0'} IS NOT NULL THEN true WHEN ${isNoRow.join(' OR ')} THEN false ELSE true END`;
-  return `SELECT CASE WHEN ${faults.join(' OR ')} THEN NULL ELSE seconds END AS t,
-      CASE WHEN NOT is_gap THEN ${keySql(naming.map((index) => `c${index}`))} END AS stream,
-      ${metrics.map((_, at) => `m${at}`).join(', ')}
-    FROM (SELECT *, ${seconds} AS seconds, ${isGap} AS is_gap, ${values.map((value, at) => `${value} AS m${at}`).join(', ')}
-      FROM ${table.relation})
-    WHERE ${isRow}`;
-}
-
-/**
- * Says how to read a table's samples: fast if it is clean, and else through a relation that tolerates anything. Its
- * columns are `t` in seconds, `stream`, and `m0` on for the metrics. A row without `t` could not be read, and one without
- * `stream` marks a gap in all of them.
- */
-export function planImport(
-  file: SampleFile,
-  table: TextTable,
-): Imported & { cleanCells: CleanCell[] | null; tolerantRows: string } {
-  const { name, layout, columns } = file;
+/** Learns from a file's first and last rows how to read them all. */
+export function planImport(name: string, layout: Layout, columns: Columns, text: PlainText): Import {
+  if (layout.rows.length === 0) throw inputError(`${name} has a header and no samples.`);
   const { time, date } = columns.keyColumns;
-  const rows = [...layout.rows, ...table.lastRows];
+  const rows = [...layout.rows, ...text.lastRows];
   const numeric = [...columns.metrics.map(({ position }) => position), time ?? -1];
   const { mark, doubtful } = findDecimalMark(
     rows.flatMap((row) => numeric.map((index) => row[index] ?? '')),
@@ -120,32 +44,48 @@ export function planImport(
   );
   const stamps = rows.map((row) => `${row[date ?? -1] ?? ''} ${row[time ?? -1] ?? ''}`.trim());
   const clock = time === undefined ? null : findClock(stamps, mark, name);
-  const [stamp = ''] = stamps;
-  if (
-    /(^|[ T])\d\d?:\d\d( [AP]M)?$/.test(stamp) &&
-    stamps.slice(0, 17).filter((other) => other === stamp).length > 1 &&
-    time !== undefined
-  ) {
-    const keys = layout.rows.map((row, at) =>
-      [stamps[at], ...namingColumns(columns).map(([, index]) => row[index])].join(),
-    );
-    if (new Set(keys).size < keys.length) throw roundedBySpreadsheet(name, 'times to minutes', stamp);
-  }
-  const notes = [
-    ...describeImplausible(columns),
-    ...(clock?.note ? [clock.note] : []),
-    ...(doubtful ? [`Numbers such as ${doubtful} were read with "${mark}" as the decimal mark.`] : []),
-  ];
-  if (layout.rows.length === 0) throw inputError(`${name} has a header and no samples.`);
+  const naming = namingColumns(columns);
+  const [parts, keys] = [naming.map(([part]) => part), naming.map(([, index]) => index)];
+  refuseRoundedMinutes(name, stamps, layout.rows, keys);
 
-  if (!clock) notes.push('The file has no times, so its samples are shown one second apart.');
-  return {
-    cleanCells: mark === '.' ? cleanCells(file, clock) : null,
-    tolerantRows: `(${rowsSql(file, table, clock, mark)})`,
-    metrics: columns.metrics.map(({ metric }) => metric),
-    parts: namingColumns(columns).map(([part]) => part),
-    clock: clock?.kind ?? null,
-    cutRows: table.cutRows,
-    notes,
+  const rowCount = (text.end - text.start) / (rows.reduce((sum, row) => sum + row.join().length + 1, 0) / rows.length);
+  const first = columns.metrics[0]?.position ?? 0;
+  const plan: Plan = {
+    path: text.path,
+    end: text.end,
+    delimiter: layout.delimiter,
+    mark,
+    widths: { usual: commonest(layout.rows.map((row) => row.length)), most: layout.width },
+    clock,
+    time,
+    date,
+    keys,
+    metrics: columns.metrics.map(({ metric, position, scale }) => {
+      const [least, most] = rangeOf(metric);
+      return {
+        name: metric,
+        position,
+        mark,
+        scale,
+        units: unitsOf(metric),
+        range: [least, Math.min(most, Number.MAX_VALUE)],
+      };
+    }),
+    headings: [layout.header, layout.units].flatMap((names) => (names?.[first] ? names[first].toLowerCase() : [])),
+    rounds: null,
+    stride: Math.ceil(Math.max(SEGMENTS.leastRows, rowCount / SEGMENTS.most) / STRIDES_PER_SEGMENT),
   };
+  const mayHideGpus = !parts.includes('gpu') && columns.metrics.every(({ metric }) => isGpuMetric(metric));
+  const rounds = mayHideGpus ? findRounds(plan, text.start) : null;
+
+  const notes = [...describeImplausible(columns), ...(clock?.note ? [clock.note] : [])];
+  if (doubtful) notes.push(`Numbers such as ${doubtful} were read with "${mark}" as the decimal mark.`);
+  if (!clock) notes.push('The file has no times, so its samples are shown one second apart.');
+  if (rounds) {
+    parts.push('gpu');
+    notes.push(
+      `No column names the GPU, but rows come in rounds of ${rounds.size}. They were read as ${rounds.size} GPUs, in that order.`,
+    );
+  }
+  return { name, plan: { ...plan, rounds }, start: text.start, parts, cutRows: text.cutRows, notes };
 }

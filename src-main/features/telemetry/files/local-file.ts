@@ -10,8 +10,7 @@ import { errorCode, inputError } from '../../../contract/common';
 import { copy } from '../../files/copy';
 import { LocalSink } from '../../files/local-side';
 import { RemoteSource } from '../../files/remote-side';
-import type { Loading } from '../loading';
-import { cancellable } from './database';
+import { cancellable, type Loading } from '../loading';
 import type { FileCache } from './file-cache';
 
 /** A file or folder as it is now, here or on a cluster. */

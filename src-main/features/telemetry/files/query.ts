@@ -1,16 +1,17 @@
 import { makeTelemetry } from '../../../contract/telemetry';
-import type { Metric, Telemetry, TelemetryQuery, TelemetryStream } from '../../../contract/telemetry';
+import type { Metric, MetricName, Telemetry, TelemetryQuery, TelemetryStream } from '../../../contract/telemetry';
 import { isGpuMetric } from './columns';
-import { digest, type Digest } from './digest';
 import { roundedSeconds, toPoints } from './outline';
-import type { Overview, Segment } from './overview';
-import { percentile95 } from './percentile';
-import { SampleRows } from './sample-rows';
-import { readBlocks } from './sample-store';
+import type { Overview } from './overview';
+import { digest, outlineOf, type Digest } from './reader/digest';
+import { percentile95 } from './reader/percentile';
+import { SampleRows } from './reader/sample-rows';
+import { BlockReader } from './reader/sample-store';
+import type { Segment } from './reader/segmenter';
 import { byName } from './stream-names';
 
-/** Up to `always` samples are read one by one, and up to `most` if the overview is too coarse for the points asked for. */
-const READ_SINGLY = { always: 100_000, most: 2_000_000 };
+/** Up to `exactly` samples have an exact percentile. Up to `drawn` are read if the overview is too coarse for the points. */
+const READ_SINGLY = { exactly: 100_000, drawn: 2_000_000 };
 /** A time that was rounded for a point still finds its sample. */
 const SLACK_SECONDS = 1e-6;
 
@@ -20,9 +21,16 @@ interface Part {
   from: number;
   to: number;
   touched: Segment[];
-  /** Those of them whose samples must be read. */
-  opened: Set<Segment>;
-  rows: SampleRows;
+  isExact: boolean;
+  isCoarse: boolean;
+}
+
+/** What a range holds of one stream. */
+interface Found {
+  /** For each segment, the digest of each metric over its samples in the range. */
+  digests: Digest[][];
+  /** For each metric, the samples next to the range, with any gap that parts them from it. */
+  edges: { before: number[]; after: number[] }[];
 }
 
 const total = <T>(items: T[], amount: (item: T) => number): number =>
@@ -40,53 +48,55 @@ function plan(overview: Overview, { range, points = 0 }: TelemetryQuery): Part[]
     return { stream, from, to, touched, samples: total(touched, ({ samples }) => samples) };
   });
   const samples = total(parts, (part) => part.samples);
-  return parts.map((part) => {
-    const isCoarse = part.samples / overview.stride < points / 4 && samples <= READ_SINGLY.most;
-    const opensAll = samples <= READ_SINGLY.always || isCoarse || (part.touched.length === 1 && part.samples <= points);
-    const opened = new Set(part.touched.filter(({ from, to }) => opensAll || from < part.from || to > part.to));
-    return { ...part, opened, rows: new SampleRows(overview.metrics.length + 1) };
-  });
+  return parts.map((part) => ({
+    ...part,
+    isExact: samples <= READ_SINGLY.exactly || (part.touched.length === 1 && part.samples <= points),
+    isCoarse: part.samples / overview.stride < points / 4 && samples <= READ_SINGLY.drawn,
+  }));
 }
 
-/** An opened segment's line starts at the last row of the one before. */
-function blocksOf({ stream: { segments }, opened, rows }: Part) {
-  const isWanted = (segment: Segment | undefined): boolean => segment !== undefined && opened.has(segment);
-  return segments.flatMap((segment, at) =>
-    isWanted(segment) || isWanted(segments[at + 1])
-      ? { block: segment.block, target: rows, lastOnly: !isWanted(segment) }
-      : [],
-  );
+/** About how many of a segment's samples are in the range. */
+function samplesIn({ from, to }: Part, segment: Segment): number {
+  const share = (Math.min(to, segment.to) - Math.max(from, segment.from)) / (segment.to - segment.from);
+  return segment.samples * (Number.isFinite(share) ? share : 1);
 }
 
-/** For each touched segment, the digest of each metric over its samples in the range. */
-function digestsOf(part: Part, limit: number | undefined): Digest[][] {
-  const { rows, from, to, stream, touched } = part;
-  const inRange = rows.firstWhere((time) => time > to) - rows.firstWhere((time) => time >= from);
-  const stride = Math.max(1, Math.floor(inRange / (4 * (limit ?? 1))));
-  return touched.map((segment) => {
-    if (!part.opened.has(segment)) return segment.digests;
-    const isFirst = segment === stream.segments[0];
-    const start = rows.firstWhere((time) => time >= from && (isFirst || time > segment.from));
-    const end = Math.max(
-      start,
-      rows.firstWhere((time) => time > Math.min(to, segment.to)),
+async function find(part: Part, metrics: MetricName[], limit: number | undefined, reader: BlockReader): Promise<Found> {
+  const { from, to, touched, isExact, isCoarse } = part;
+  const found: Found = { digests: [], edges: metrics.map(() => ({ before: [], after: [] })) };
+  const inRange = total(touched, (segment) => samplesIn(part, segment));
+  for (const segment of touched) {
+    const isCut = segment.from < from || segment.to > to;
+    if (!isCut && !isExact && !isCoarse) {
+      found.digests.push(segment.digests);
+      continue;
+    }
+    const rows = await reader.read(segment.block);
+    const { pauses } = segment;
+    const [first, next] = [rows.firstWhere((time) => time >= from), rows.firstWhere((time) => time > to)];
+    const start = Math.max(first, rows.length - segment.samples);
+    const end = Math.max(start, next);
+    // The estimate may be far off where the segment has a pause.
+    const all = inRange - samplesIn(part, segment) + end - start;
+    const stride = Math.max(1, Math.floor(all / (4 * (limit ?? 1))));
+    const run = { rows, start, end, isLinked: start > first, pauses, stride };
+    const digests = metrics.map((metric, at) =>
+      isCut || isExact
+        ? digest(run, at + 1, metric, isExact)
+        : { ...(segment.digests[at] as Digest), ...outlineOf(run, at + 1) },
     );
-    const pauses = segment.pauseEnds.map((pauseEnd) => rows.firstWhere((time) => time >= pauseEnd));
-    const run = { rows, start, end, isLinked: rows.timeAt(start - 1) >= from, pauses, stride };
-    return segment.digests.map((_, at) => digest(run, at + 1));
-  });
-}
-
-/** The samples next to the range. A pause before the range's first sample is in its outline already. */
-function edgesOf({ rows, from, to, touched }: Part, column: number) {
-  const sample = (row: number): number[] => {
-    const value = row < rows.length ? (rows.cells[row * rows.width + column] ?? NaN) : NaN;
-    return Number.isFinite(value) ? [rows.timeAt(row), value] : [];
-  };
-  const next = rows.firstWhere((time) => time > to);
-  const followsPause = next < rows.length && touched.at(-1)?.pauseEnds.includes(rows.timeAt(next));
-  const gap = followsPause ? [(rows.timeAt(next - 1) + rows.timeAt(next)) / 2, NaN] : [];
-  return { before: sample(rows.firstWhere((time) => time >= from) - 1), after: [...gap, ...sample(next)] };
+    found.digests.push(digests);
+    // A pause before the range's first sample is in its outline already.
+    const gap = pauses.includes(next) ? [(rows.timeAt(next - 1) + rows.timeAt(next)) / 2, NaN] : [];
+    for (const [at, edges] of found.edges.entries()) {
+      const values = rows.column(at + 1);
+      const sample = (row: number): number[] =>
+        Number.isFinite(values[row]) ? [rows.timeAt(row), values[row] as number] : [];
+      if (first > 0) edges.before = sample(first - 1);
+      if (next < rows.length) edges.after = [...gap, ...sample(next)];
+    }
+  }
+  return found;
 }
 
 function figuresOf(digests: Digest[]): Metric | null {
@@ -99,10 +109,14 @@ function figuresOf(digests: Digest[]): Metric | null {
 }
 
 /** A stream of each kind that the file has columns for. */
-function streamsOf(part: Part, overview: Overview, limit: number | undefined): TelemetryStream[] {
+function streamsOf(
+  part: Pick<Part, 'stream'>,
+  found: Found,
+  overview: Overview,
+  limit: number | undefined,
+): TelemetryStream[] {
   const { name, segments } = part.stream;
   const origin = originOf(part.stream);
-  const bySegment = digestsOf(part, limit);
   const streams = new Map<TelemetryStream['kind'], TelemetryStream>();
   overview.metrics.forEach((metric, at) => {
     const kind = isGpuMetric(metric) ? 'gpu' : 'cpu';
@@ -121,13 +135,13 @@ function streamsOf(part: Part, overview: Overview, limit: number | undefined): T
     };
     streams.set(kind, stream);
     if (segments.every(({ digests }) => digests[at]?.count === 0)) stream.unavailable.push(metric);
-    const digests = bySegment.flatMap((each) => each[at] ?? []);
+    const digests = found.digests.flatMap((each) => each[at] ?? []);
     const figures = figuresOf(digests);
     if (!figures) return;
     if (limit !== undefined)
       figures.points = toPoints(
         digests.map(({ outline }) => outline),
-        edgesOf(part, at + 1),
+        found.edges[at] ?? { before: [], after: [] },
         limit,
         origin,
       );
@@ -137,25 +151,33 @@ function streamsOf(part: Part, overview: Overview, limit: number | undefined): T
   return [...streams.values()];
 }
 
-function usesGpu({ stream }: Part, { metrics }: Overview): boolean {
+function usesGpu({ stream }: Pick<Part, 'stream'>, { metrics }: Overview): boolean {
   return stream.segments.some(({ digests }) =>
     metrics.some((metric, at) => isGpuMetric(metric) && (digests[at]?.max ?? 0) > 0),
   );
 }
 
-/** Answers from the overview, and reads from `path` only the samples that it cannot stand for. */
-export async function querySamples(overview: Overview, path: string, query: TelemetryQuery): Promise<Telemetry> {
-  const parts = plan(overview, query);
-  await readBlocks(path, parts.flatMap(blocksOf));
+function telemetryOf(found: TelemetryStream[], { skippedRows, notes }: Overview): Telemetry {
   // A script may repeat the CPU's figures on the row of each GPU.
   const streams = new Map(
-    parts
-      .flatMap((part) => streamsOf(part, overview, query.points))
-      .map((stream) => [JSON.stringify([stream.kind, stream.node, stream.step, stream.task, stream.gpu]), stream]),
+    found.map((stream) => [JSON.stringify([stream.kind, stream.node, stream.step, stream.task, stream.gpu]), stream]),
   );
-  return makeTelemetry({
-    streams: [...streams.values()].sort(byName),
-    skippedRows: overview.skippedRows,
-    notes: [...overview.notes],
-  });
+  return makeTelemetry({ streams: [...streams.values()].sort(byName), skippedRows, notes: [...notes] });
+}
+
+/** From the overview alone. */
+export function outlineAll(overview: Overview, points: number | undefined): Telemetry {
+  const streams = overview.streams.flatMap((stream) =>
+    streamsOf({ stream }, { digests: stream.segments.map(({ digests }) => digests), edges: [] }, overview, points),
+  );
+  return telemetryOf(streams, overview);
+}
+
+/** Answers from the overview, and reads from `folder` only the samples that it cannot stand for. */
+export async function querySamples(overview: Overview, folder: string, query: TelemetryQuery): Promise<Telemetry> {
+  const reader = new BlockReader(folder, new SampleRows(overview.metrics.length + 1));
+  const streams: TelemetryStream[] = [];
+  for (const part of plan(overview, query))
+    streams.push(...streamsOf(part, await find(part, overview.metrics, query.points, reader), overview, query.points));
+  return telemetryOf(streams, overview);
 }

@@ -1,11 +1,12 @@
+import { inputError } from '../../../contract/common';
 import { compareNaturally } from '../../../contract/jobs';
 import type { TelemetryStream } from '../../../contract/telemetry';
 import { isGpuMetric, type Columns } from './columns';
+import { KEY_SEPARATOR, MOST_STREAMS } from './reader/plan';
 
 export type StreamName = Pick<TelemetryStream, 'node' | 'step' | 'task' | 'gpu'>;
 
 const PARTS = ['step', 'node', 'task', 'gpu'] as const;
-export const KEY_SEPARATOR = '\x1f';
 
 /** The columns that tell a file's streams apart. A script's `step` beside GPU figures alone counts its own progress. */
 export function namingColumns({ keyColumns, metrics }: Columns): (readonly [keyof StreamName, number])[] {
@@ -16,14 +17,12 @@ export function namingColumns({ keyColumns, metrics }: Columns): (readonly [keyo
   }).sort((a, b) => a[1] - b[1]);
 }
 
-/** One text for a row's stream, which `nameOf` takes apart. */
-export const keySql = (cells: string[]): string => cells.join(` || '${KEY_SEPARATOR}' || `) || `''`;
+export const tooManyStreams = (fileName: string) =>
+  inputError(`${fileName} has more than ${MOST_STREAMS} GPUs, nodes, steps or tasks, which is the limit.`);
 
 /** A GPU file of the Supercloud Dataset has its node in its own name. */
 export function nameOf(key: string, parts: (keyof StreamName)[], fileName: string): StreamName {
-  const cells = key
-    .split(KEY_SEPARATOR)
-    .map((cell) => cell.replace(/^[\s"']+|[\s"']+$/g, '').replace(/^(-?\d+)[.,]0+$/, '$1'));
+  const cells = key.split(KEY_SEPARATOR);
   const cell = (part: keyof StreamName): string | null => cells[parts.indexOf(part)] || null;
   return {
     node: cell('node') ?? /^\d+-(r\d+-n\d+)\b/.exec(fileName)?.[1] ?? null,

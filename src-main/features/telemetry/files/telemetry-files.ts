@@ -5,22 +5,21 @@ import type { ClusterRegistry } from '../../clusters/registry';
 import { inputError, JobdeckError, keepRecent, plural } from '../../../contract/common';
 import { COLUMN_NAMES } from '../../../contract/telemetry';
 import type { ColumnPreview, Telemetry, TelemetryFile, TelemetryQuery } from '../../../contract/telemetry';
-import type { Loading } from '../loading';
+import { cancellable, type Loading } from '../loading';
 import { guessColumns } from './column-guesses';
 import { describeImplausible, findColumns, notTelemetry, type Columns } from './columns';
-import { convertSamples } from './convert-samples';
+import { planImport } from './import-samples';
 import { isCpuSummary, readCpuSummary } from './cpu-summary';
-import { cancellable, withDatabase } from './database';
 import { FileCache } from './file-cache';
 import { findPath, makeLocal, type FoundPath } from './local-file';
-import type { Overview } from './overview';
-import { querySamples } from './query';
+import { makeOverview, type Overview } from './overview';
+import { outlineAll, querySamples } from './query';
 import { HEAD_BYTES, readLayout, type Layout } from '../../../platform/tabular/layout';
-import { withTextTable } from './text-table';
+import { textInPlace, withTidyCopy, type PlainText } from './plain-text';
 
 /** Raise it whenever the same file would give another cache entry. */
-const CACHE_VERSION = 3;
-const [SAMPLES, CONTENTS] = ['samples', 'contents'];
+const CACHE_VERSION = 4;
+const CONTENTS = 'contents';
 const KEPT_IN_MEMORY = 4;
 const PREVIEW_ROWS = 8;
 const UNWATCHED: Loading = { signal: new AbortController().signal, report: () => undefined };
@@ -69,7 +68,7 @@ export class TelemetryFiles {
     return cancellable(loading, async () => {
       const found = await findPath(this.clusters.get(file.cluster), file.path);
       const key = ['samples', CACHE_VERSION, found.identity, file.columns];
-      const obtain = () => this.cache.obtain(key, (folder) => this.convert(file, found, folder, loading));
+      const obtain = () => this.cache.obtain(key, (folder) => this.convert(file, found, folder, loading, query.points));
       return this.answer(await obtain(), query).catch(async (error: unknown) => {
         if (error instanceof JobdeckError) throw error;
         // The entry was damaged, or removed just now.
@@ -97,14 +96,18 @@ export class TelemetryFiles {
     const contents = this.recent.get(folder) ?? (deserialize(await readFile(join(folder, CONTENTS))) as Contents);
     this.recent.delete(folder);
     const telemetry =
-      'summary' in contents
-        ? structuredClone(contents.summary)
-        : await querySamples(contents.overview, join(folder, SAMPLES), query);
+      'summary' in contents ? structuredClone(contents.summary) : await querySamples(contents.overview, folder, query);
     keepRecent(this.recent, folder, contents, KEPT_IN_MEMORY);
     return telemetry;
   }
 
-  private async convert(source: TelemetryFile, found: FoundPath, folder: string, loading: Loading): Promise<void> {
+  private async convert(
+    source: TelemetryFile,
+    found: FoundPath,
+    folder: string,
+    loading: Loading,
+    points?: number,
+  ): Promise<void> {
     const cluster = this.clusters.get(source.cluster);
     const { name, size } = found;
     // The start alone tells whether the rest is worth fetching.
@@ -113,13 +116,16 @@ export class TelemetryFiles {
     );
     const columns = isCpuSummary(layout) ? null : columnsOf(name, layout, source.columns);
     const file = await makeLocal(cluster, found, this.cache, loading);
-    const path = join(folder, SAMPLES);
-    const watch = { loading, step: `Reading ${name}` };
-    const contents = await withTextTable<Contents>(file, layout, this.cache, loading, async (table) =>
-      columns
-        ? { overview: await convertSamples({ name, layout, columns }, table, path, loading) }
-        : { summary: await withDatabase((connection) => readCpuSummary(connection, name, layout, table), watch) },
-    );
+    const read = async (text: PlainText): Promise<Contents> => {
+      if (!columns) return { summary: await readCpuSummary(name, layout, text) };
+      const overview = await makeOverview(planImport(name, layout, columns, text), folder, loading, (share, soFar) =>
+        loading.report(`Reading ${name}`, share, () => outlineAll(soFar(), points)),
+      );
+      return { overview };
+    };
+    const inPlace = await textInPlace(file, layout);
+    const contents = await (inPlace ? read(inPlace) : withTidyCopy(file, layout, this.cache, loading, read));
+    loading.signal.throwIfAborted();
     await writeFile(join(folder, CONTENTS), serialize(contents));
   }
 }

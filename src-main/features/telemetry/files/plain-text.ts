@@ -5,32 +5,29 @@ import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { constants, createGunzip } from 'node:zlib';
 import { TextDecoder } from '@exodus/bytes/encoding-lite.js';
-import { errorCode, inputError, JobdeckError } from '../../../contract/common';
-import { readBytes, type Layout } from '../../../platform/tabular/layout';
+import { errorCode, inputError } from '../../../contract/common';
+import { HEAD_BYTES, readBytes, type Layout } from '../../../platform/tabular/layout';
 import { splitLine } from '../../../platform/tabular/records';
 import type { Loading } from '../loading';
-import { cancellable, sqlPath, sqlText } from './database';
 import type { FileCache } from './file-cache';
 import type { LocalFile } from './local-file';
+import { afterLastLine, LONGEST_LINE } from './reader/part-reader';
 
 const TAIL_BYTES = 32 * 1024;
-const LONGEST_LINE = 2 ** 20;
+// eslint-disable-next-line no-control-regex -- a crash leaves NULs, and DOS a Ctrl-Z
+const STRAY = /[\0\x1a\ufeff]/g;
 
-/** The rows of a text file, for the FROM of a query. Columns are named `c0`, `c1` and on. */
-export interface TextTable {
-  /**
-   * Every line as text, untrimmed: repeated headers too. An empty cell is '', one that a short row lacks is NULL, and
-   * `overflow` is the first cell beyond the layout's width.
-   */
-  relation: string;
+/** A table's rows as UTF-8: the bytes of a file from `start` to before `end`. */
+export interface PlainText {
+  path: string;
+  start: number;
+  end: number;
   /** 1 if the last line was cut short, and so left out. */
   cutRows: number;
   lastRows: string[][];
-  /** The UTF-8 text that is read, for a reader of one's own. */
-  path: string;
-  linesBefore: number;
-  bytes: number;
 }
+
+export const lineTooLong = (name: string) => inputError(`${name} has a line of over 1 MiB, so it is no table.`);
 
 /** Whether a last line with no line end was cut short. In doubt it was, since half a number reads as another number. */
 function isCut(cells: string[], earlier: string[][]): boolean {
@@ -48,7 +45,7 @@ function isCut(cells: string[], earlier: string[][]): boolean {
 }
 
 function studyTail(tail: string, { delimiter }: Layout) {
-  const lines = tail.split(/\r*\n|\r/);
+  const lines = tail.replace(STRAY, '').split(/\r*\n|\r/);
   const last = lines.pop() ?? '';
   const lastRows = lines.slice(1).flatMap((line) => (/\d/.test(line) ? [splitLine(line, delimiter)] : []));
   const hasOpenQuote = last.split('"').length % 2 === 0;
@@ -61,8 +58,7 @@ async function writeTidyCopy(file: LocalFile, layout: Layout, target: string, lo
   const source = createReadStream(file.path, { end: file.size - 1, highWaterMark: 2 ** 20 });
   let ending = studyTail('', layout);
   const tidy = (text: string): string => {
-    // eslint-disable-next-line no-control-regex -- a crash leaves NULs, and DOS a Ctrl-Z
-    const lines = text.replace(/\r*\n|\r/g, '\n').replace(/[\0\x1a\ufeff]/g, '');
+    const lines = text.replace(/\r*\n|\r/g, '\n').replace(STRAY, '');
     return layout.delimiter === ' ' ? lines.replace(/^[ \t]+|[ \t]+$/gm, '').replace(/[ \t]+/g, ' ') : lines;
   };
   async function* convert(chunks: AsyncIterable<Buffer>) {
@@ -73,7 +69,7 @@ async function writeTidyCopy(file: LocalFile, layout: Layout, target: string, lo
       const text = rest + decoder.decode(chunk, { stream: true });
       const end = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r', text.length - 3)) + 1;
       rest = text.slice(end);
-      if (rest.length > LONGEST_LINE) throw inputError(`${file.name} has a line of over 1 MiB, so it is no table.`);
+      if (rest.length > LONGEST_LINE) throw lineTooLong(file.name);
       let lines = tidy(text.slice(0, end));
       for (; toSkip > 0 && lines !== ''; toSkip -= 1) lines = lines.slice(lines.indexOf('\n') + 1);
       tail = (lines.length > TAIL_BYTES ? lines : tail + lines).slice(-TAIL_BYTES);
@@ -95,47 +91,28 @@ async function writeTidyCopy(file: LocalFile, layout: Layout, target: string, lo
   return ending;
 }
 
-function relations(path: string, layout: Layout, skip: number, isParallel = true) {
-  const columns = Array.from({ length: layout.width }, (_, index) => `c${index}: 'VARCHAR'`);
-  const quote = layout.hasQuotes ? `'"'` : `''`;
-  const relation = `read_csv(${sqlPath(path)}, columns = {${[...columns, `overflow: 'VARCHAR'`].join(', ')}},
-    auto_detect = false, header = false, skip = ${skip}, delim = ${sqlText(layout.delimiter)}, quote = ${quote},
-    escape = ${quote}, compression = 'none', hive_partitioning = false, buffer_size = ${4 * LONGEST_LINE},
-    nullstr = chr(1), null_padding = true, strict_mode = false, parallel = ${isParallel})`;
-  return { path, linesBefore: skip, relation };
+/** Null if the file is packed, in another encoding, or lined up with blanks. What it gains meanwhile is left out. */
+export async function textInPlace({ path, size }: LocalFile, layout: Layout): Promise<PlainText | null> {
+  if (layout.isGzipped || !/^(utf-8|ascii)$/.test(layout.encoding) || layout.delimiter === ' ') return null;
+  const head = (await readBytes(path, 0, HEAD_BYTES)).toString('latin1');
+  const before = new RegExp(String.raw`^(?:[^\r\n]*(?:\r*\n|\r|$)){${layout.linesBefore}}`).exec(head)?.[0] ?? '';
+  const tail = await readBytes(path, Math.max(0, size - TAIL_BYTES), Math.min(size, TAIL_BYTES));
+  const ending = studyTail(tail.toString(), layout);
+  const end = ending.cutRows > 0 ? size - tail.length + afterLastLine(tail) : size;
+  return { path, start: Math.min(before.length, end), end, ...ending };
 }
 
-/**
- * Lets DuckDB read a table: in place if it can, and else from a tidied copy that lasts as long as the work. If the work
- * fails in DuckDB or the file grows meanwhile, it is run again on such a copy.
- */
-export function withTextTable<T>(
+/** The copy lasts as long as the work. */
+export function withTidyCopy<T>(
   file: LocalFile,
   layout: Layout,
   cache: FileCache,
   loading: Loading,
-  work: (table: TextTable) => Promise<T>,
+  work: (text: PlainText) => Promise<T>,
 ): Promise<T> {
-  const unlessFinal = (error: unknown): null => {
-    if (error instanceof JobdeckError || loading.signal.aborted) throw error;
-    return null;
-  };
-  const attempt = (table: TextTable) => work(table).then((result) => ({ result }), unlessFinal);
-  return cancellable(loading, async () => {
-    if (!layout.isGzipped && !layout.isUntidy && /^(utf-8|ascii)$/.test(layout.encoding) && layout.delimiter !== ' ') {
-      const tail = await readBytes(file.path, Math.max(0, file.size - TAIL_BYTES), TAIL_BYTES);
-      const ending = studyTail(tail.toString(), layout);
-      const done =
-        ending.cutRows === 0 &&
-        (await attempt({ ...relations(file.path, layout, layout.linesBefore), ...ending, bytes: file.size }));
-      if (done && (await stat(file.path)).size === file.size) return done.result;
-    }
-    return cache.withScratch(async (scratch) => {
-      const path = join(scratch, 'rows');
-      const ending = { ...(await writeTidyCopy(file, layout, path, loading)), bytes: (await stat(path)).size };
-      const done = await attempt({ ...relations(path, layout, 0), ...ending });
-      // Only one thread can follow a line break inside quotes.
-      return done ? done.result : work({ ...relations(path, layout, 0, false), ...ending });
-    });
+  return cache.withScratch(async (scratch) => {
+    const path = join(scratch, 'rows');
+    const ending = await writeTidyCopy(file, layout, path, loading);
+    return work({ path, start: 0, end: (await stat(path)).size, ...ending });
   });
 }

@@ -4,25 +4,26 @@ export interface Spread {
   counts: Uint32Array | null;
 }
 
-/** A bin is a float's sign, exponent and first eight bits, so it is 0.4 % wide, and whole numbers up to 512 have their own. */
-const DROPPED_BITS = 15;
-const asFloat = new Float32Array(1);
-const asBits = new Uint32Array(asFloat.buffer);
+/** A bin is a number's sign, exponent and first eight bits, so it is 0.4 % wide, and whole numbers up to 512 have their own. */
+const DROPPED_BITS = 12;
 const binCounts = new Uint32Array(2 ** (32 - DROPPED_BITS));
 const binHighest = new Float64Array(binCounts.length);
 
-/** The same samples as a histogram, each bin under its highest real value. */
+/** The same samples as a histogram, each bin under its highest real value. Missing values are left out. */
 export function binned(spreads: Spread[]): Spread & { counts: Uint32Array } {
   const used: number[] = [];
   for (const { values, counts } of spreads) {
+    // Every processor that the app runs on has the high half second.
+    const halves = new Uint32Array(values.buffer, values.byteOffset, values.length * 2);
+    const [tallies, highest] = [binCounts, binHighest];
     for (let at = 0; at < values.length; at += 1) {
-      const value = values[at] ?? 0;
-      asFloat[0] = value;
-      const bin = (asBits[0] ?? 0) >>> DROPPED_BITS;
-      const before = binCounts[bin] ?? 0;
+      const value = values[at] as number;
+      if (Number.isNaN(value)) continue;
+      const bin = (halves[2 * at + 1] as number) >>> DROPPED_BITS;
+      const before = tallies[bin] as number;
       if (before === 0) used.push(bin);
-      if (before === 0 || value > (binHighest[bin] ?? 0)) binHighest[bin] = value;
-      binCounts[bin] = before + (counts === null ? 1 : (counts[at] ?? 0));
+      if (before === 0 || value > (highest[bin] as number)) highest[bin] = value;
+      tallies[bin] = before + (counts === null ? 1 : (counts[at] as number));
     }
   }
   const histogram = { values: new Float64Array(used.length), counts: new Uint32Array(used.length) };
