@@ -10,39 +10,13 @@ import startLab, { cancelEverything, LAB, onLab } from '../lab/slurm';
 import { Cli } from '../support/cli';
 import { newFolder, removeFolder } from '../support/scratch';
 import { median, timed } from '../support/timing';
-import { openWindow } from '../support/window';
+import { openWindow, untilPainted } from '../support/window';
 
 const JOBS = 50_000;
 const REFRESHES = 500;
 const SQUEUE = `SLURM_TIME_FORMAT=%s squeue --me --all --noheader --states=all --Format=${quote(FORMAT)}`;
 const bare = () =>
   promisify(execFile)('ssh', ['-F', LAB.sshConfig, LAB.host, SQUEUE], { maxBuffer: 2 ** 28, encoding: 'buffer' });
-
-/** Milliseconds from a click, or from typing into the filter, until the table has changed and is painted. */
-function untilPainted(page: Page, action: { click: string } | { type: string }) {
-  return page.evaluate(async (given) => {
-    const shown = () => {
-      const grid = document.querySelector('[role=grid]');
-      return `${grid?.ariaRowCount} ${grid?.textContent}`;
-    };
-    const [before, startedAt] = [shown(), performance.now()];
-    if ('type' in given) {
-      const box = document.querySelector<HTMLInputElement>('[aria-label="Filter jobs"]')!;
-      box.value = given.type;
-      box.dispatchEvent(new Event('input', { bubbles: true }));
-    } else {
-      [...document.querySelectorAll('button')]
-        .find((button) => (button.ariaLabel ?? button.textContent.trim()) === given.click)!
-        .click();
-    }
-    await new Promise((resolve) => {
-      const watcher = new MutationObserver(() => shown() !== before && resolve(watcher.disconnect()));
-      watcher.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
-    });
-    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-    return performance.now() - startedAt;
-  }, action);
-}
 
 /** The longest time between two frames. */
 function scroll(page: Page, pixelsPerFrame: number) {
@@ -103,7 +77,7 @@ export default async function run() {
       refresh,
       'Jobdeck, ms': Math.round(ms),
       'ssh squeue, ms': Math.round(baseline),
-      'ratio (at most 1.5)': (ms / baseline).toFixed(2),
+      'ratio (at most 1.3)': (ms / baseline).toFixed(2),
       'bytes to the window': await page.evaluate(() => globalThis.sent),
     });
     const first = await row('all jobs new', await untilPainted(page, { click: 'Refresh' }));

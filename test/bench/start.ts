@@ -78,7 +78,7 @@ export default async function run() {
       ['empty window', 'Jobdeck'].map((app, index) => ({
         app,
         'start, ms': medians[index],
-        'ratio (at most 1.5)': (medians[index] / medians[0]).toFixed(2),
+        'ratio (at most 1.4)': (medians[index] / medians[0]).toFixed(2),
         'idle, % of a core (under 1)': percents[index].toFixed(2),
       })),
     );

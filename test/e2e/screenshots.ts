@@ -1,5 +1,5 @@
 // Makes the pictures in docs/images from real jobs on the lab cluster: npm run screenshots
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { placeNvidiaSmi } from '../lab/gpu-tools';
 import { onLab } from '../lab/slurm';
@@ -158,6 +158,25 @@ test('a search', async ({ deck, cli }) => {
   await deck.button('Leaderboard').click();
   await expect(deck.rows('Leaderboard').first()).toBeVisible();
   await screenshot(deck.page, 'leaderboard');
+});
+
+test('stages', async ({ deck, cli }) => {
+  const folder = `${ROOT}assets/examples/pipeline`;
+  await cli.json('resize', '-c', 'local', '0');
+  for (const name of readdirSync(folder)) {
+    const text = readFileSync(`${folder}/${name}`, 'utf8');
+    writeFileSync(`${cli.home}/${name}`, text.replace(/ {2}# Stands in.*/, '  [ {sample} != heart ] || exit 1'));
+    await cli.json('sweep', 'submit', `${cli.home}/${name}`, '-c', 'local');
+  }
+  await cli.json('resize', '-c', 'local', '2');
+  await cli.run('sweep', 'wait', 'merge');
+  await deck.page.setViewportSize({ width: 1360, height: 720 });
+  await deck.go('This computer', 'Sweeps');
+  await deck.rows('Sweeps', 'count').click();
+  await expect(deck.page.getByRole('table', { name: 'Stages' }).getByRole('button', { name: /Completed/ })).toHaveCount(
+    6,
+  );
+  await screenshot(deck.page, 'stages');
 });
 
 test('a terminal', async ({ deck, cli, lab }) => {

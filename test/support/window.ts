@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { _electron } from '@playwright/test';
+import { _electron, type Page } from '@playwright/test';
 import { findElectron, isRoot } from '../../scripts/tools.js';
 import type { Cli } from './cli';
 import { ROOT } from './paths';
@@ -46,4 +46,32 @@ export async function openWindow(cli: Cli) {
       display.close();
     },
   };
+}
+
+/** Milliseconds from a click, or from typing into the filter, until the table has changed and is painted. */
+export function untilPainted(page: Page, action: { click: string } | { type: string }) {
+  return page.evaluate(async (given) => {
+    const shown = () => {
+      const grid = document.querySelector('[role=grid]');
+      return `${grid?.ariaRowCount} ${grid?.textContent}`;
+    };
+    const [before, startedAt] = [shown(), performance.now()];
+    if ('type' in given) {
+      const box = document.querySelector<HTMLInputElement>(
+        '[aria-label="Filter jobs"], [aria-label="Search the history"]',
+      )!;
+      box.value = given.type;
+      box.dispatchEvent(new Event('input', { bubbles: true }));
+    } else {
+      [...document.querySelectorAll<HTMLElement>('button, a')]
+        .find((button) => (button.ariaLabel ?? button.textContent.trim()) === given.click)!
+        .click();
+    }
+    await new Promise((resolve) => {
+      const watcher = new MutationObserver(() => shown() !== before && resolve(watcher.disconnect()));
+      watcher.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
+    });
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    return performance.now() - startedAt;
+  }, action);
 }

@@ -28,7 +28,9 @@ test('while the database is down, a sweep is shown, waited for and cancelled, wi
     stdout: expect.stringMatching(table),
     stderr: expect.stringMatching(/^warning: .*left the queue.*accounting/),
   });
-  expect(await cli.run('sweep', 'status', id)).toMatchObject(warned(0, /0 +completed.*\n1 +failed.*\n2 +running/));
+  expect(await cli.run('sweep', 'status', id)).toMatchObject(
+    warned(0, /0 +0 +completed.*\n1 +1 +failed.*\n2 +2 +running/),
+  );
   expect(await cli.run('sweep', 'results', id, '--csv')).toMatchObject(
     warned(0, /,0,completed.*\n.*,1,failed.*\n.*,2,running/),
   );

@@ -36,7 +36,7 @@ export interface PartEnd {
 }
 
 export const afterLastLine = (bytes: Buffer): number =>
-  bytes.findLastIndex((byte) => byte === NEWLINE || byte === RETURN) + 1;
+  Math.max(bytes.lastIndexOf(NEWLINE), bytes.lastIndexOf(RETURN)) + 1;
 
 /** Parses a megabyte or so at a time, and yields where the next line starts. It ends early at a line that is too long. */
 export function* scan(plan: Plan, start: number, stop: number, parser: LineParser, sink: RowSink): Generator<number> {
@@ -51,7 +51,9 @@ export function* scan(plan: Plan, start: number, stop: number, parser: LineParse
       buffer[wanted] = NEWLINE;
       const lines = buffer.subarray(0, isLast ? wanted + 1 : afterLastLine(buffer.subarray(0, wanted)));
       if (lines.length === 0) return;
-      const last = Math.min(stop - position, isLast ? wanted : Math.max(1, lines.length - LONGEST_QUOTED));
+      // The last lines wait for the next round, since a cell in quotes may go on after them.
+      const kept = isLast || lines.length < 2 * LONGEST_QUOTED ? 0 : LONGEST_QUOTED;
+      const last = Math.min(stop - position, lines.length - kept);
       position = Math.min(plan.end, position + parser.parse(lines, last, sink));
     }
   } finally {
