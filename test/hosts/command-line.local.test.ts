@@ -26,7 +26,7 @@ test('clusters are added, listed and removed', async () => {
 });
 
 test.each([
-  [['jobs'], /required option/],
+  [['jobs'], /Name the cluster with -c/],
   [['jbos'], /unknown command/],
   [['jobs', '-c', 'locl'], /no cluster "locl"[^]*Did you mean "local"/],
   [['jobs', '-c', 'local', '--since', 'lately'], /span such as/],

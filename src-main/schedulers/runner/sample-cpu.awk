@@ -133,8 +133,8 @@ function debt(counter) { return used[counter] < 0 ? -used[counter] : 0 }
 BEGIN { CPU = 4; FAULTS = 5; READ = 6; WRITTEN = 7; ROUNDS = 16; proc = ENVIRON["proc"] }
 # Linux counts a hundred ticks a second for programs, whatever its own clock does.
 BEGIN { ticks = 100; while (!page && (getline < "/proc/self/smaps") > 0) if ($1 == "KernelPageSize:") page = $2 * 1024; if (!page) page = 4096 }
-# The cost of asking, in bytes of resident memory.
-BEGIN { CREDIT_PER_SECOND = 2 ^ 27; credit = MOST_CREDIT = 2 ^ 33; LINE_BYTES = 2 ^ 16 }
+# The cost of asking, in bytes of resident memory. BusyBox may be built without powers.
+BEGIN { CREDIT_PER_SECOND = 128 * 1048576; credit = MOST_CREDIT = 64 * CREDIT_PER_SECOND; LINE_BYTES = 65536 }
 
 /^\// { hasProc = 1; listed[substr($0, length(proc) + 2)] = 1; next }
 $1 == "other" { other[$2] = 1; next }

@@ -31,9 +31,9 @@ test('a script is opened, sent as it is with one field changed, resubmitted, and
   await expect(deck.button('Submit 1 run to lab')).toBeEnabled();
 
   await open('align.sh', SCRIPT);
+  await expect(deck.field('Time limit')).toHaveAttribute('placeholder', "Script's (20:00)");
   await deck.field('Submit from').fill(root);
   await deck.field('Arguments').fill('0.5');
-  await expect(deck.field('Time limit')).toHaveAttribute('placeholder', "Script's (20:00)");
   await deck.field('CPUs per task').fill('3');
   await expect(deck.preview()).toContainText('--cpus-per-task=3');
   await audit(deck.page, 'a batch script');

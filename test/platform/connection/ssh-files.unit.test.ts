@@ -59,7 +59,8 @@ test.runIf(which('ssh-keygen'))('known hosts are found by hashed name, port and 
     (await readKnownKeys({ hostKeyName, knownHostsFiles: [file] })).map(({ line }) => line);
   expect(await Promise.all(['alpha', '[alpha]:2222', 'a.site', 'bad.site', 'beta'].map(linesFor))).toEqual([
     [2],
-    [3],
+    // The entry without a port counts too, as for ssh.
+    [2, 3],
     [4],
     [],
     [],

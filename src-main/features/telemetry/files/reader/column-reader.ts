@@ -23,6 +23,8 @@ function holds(bytes: Buffer, at: number, text: Buffer): boolean {
 export class ColumnReader {
   private before = NOTHING;
   private after = NOTHING;
+  private beforeBytes = 0;
+  private afterBytes = 0;
   private point = -1;
   private base = 0.5;
   private scale = 0.5;
@@ -43,9 +45,9 @@ export class ColumnReader {
 
   /** Gives the cell's end, or -1 if it is unlike those before. */
   readAlike(bytes: Buffer, start: number): number {
-    const { before, after } = this;
-    if (!holds(bytes, start, before)) return this.readFixed(bytes, start);
-    const from = start + before.length;
+    const { beforeBytes, afterBytes } = this;
+    if (beforeBytes > 0 && !holds(bytes, start, this.before)) return this.readFixed(bytes, start);
+    const from = start + beforeBytes;
     let at = from;
     let byte = bytes[at] as number;
     let number = 0;
@@ -60,9 +62,9 @@ export class ColumnReader {
     if (number > Number.MAX_SAFE_INTEGER || decimals >= TENS.length)
       number = Number(bytes.toString('latin1', from, at).replace(',', '.'));
     else if (decimals > 0) number /= TENS[decimals] as number;
-    const end = at + after.length;
-    if (number >= this.limit || !holds(bytes, at, after) || !endsCell(bytes[end] as number, this.delimiter))
-      return this.readFixed(bytes, start);
+    const end = at + afterBytes;
+    if (afterBytes > 0) byte = holds(bytes, at, this.after) ? (bytes[end] as number) : ZERO;
+    if (number >= this.limit || !endsCell(byte, this.delimiter)) return this.readFixed(bytes, start);
     this.row[this.target] = this.base + number * this.scale;
     return end;
   }
@@ -80,6 +82,7 @@ export class ColumnReader {
       return true;
     }
     [this.before, this.after] = [Buffer.from(before), Buffer.from(after)];
+    [this.beforeBytes, this.afterBytes] = [this.before.length, this.after.length];
     this.point = mark.charCodeAt(0) === this.delimiter && !before.startsWith('"') ? -1 : mark.charCodeAt(0);
     this.base = isStamp ? (this.read(`${before}00${after}`) ?? NaN) : 0;
     this.scale = isStamp ? 1 : (this.read(`${before}1${after}`) ?? NaN);
