@@ -63,7 +63,9 @@ async function measure(count: number) {
 }
 
 export default async function run() {
-  console.log('Milliseconds, the median of 5 starts: under 1,000 to open, and under 100 to filter');
+  console.log(
+    'Milliseconds, the median of 5 starts: under 1,000 to open, and under 100 to filter. The charts follow the table.',
+  );
   const [large, small] = [await measure(100_000), await measure(100)];
   console.table(large.map(([action, ms], at) => ({ action, '100,000 jobs': ms, '100 jobs': small[at][1] })));
 }

@@ -1,14 +1,16 @@
 // A synthetic GPU log of 5 million rows, beside pandas with matplotlib, and one of 50 million.
-import { spawnSync } from 'node:child_process';
-import { rmSync, statfsSync, statSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdirSync, rmSync, statfsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { installPackages } from '../../scripts/system-packages.js';
 import { createApp } from '../../src-main/app';
 import { apiOver } from '../../src-main/contract/api/bridge';
 import { LOG_GPUS, LOG_START, LOG_STEP, writeGpuLog } from '../support/big-gpu-log';
+import { Cli } from '../support/cli';
 import { CLI } from '../support/paths';
 import { newFolder, removeFolder } from '../support/scratch';
 import { median, timed } from '../support/timing';
+import { openWindow } from '../support/window';
 
 const PYTHON = '/usr/bin/python3';
 const ROWS = 5_000_000;
@@ -54,7 +56,8 @@ const shown = ({ seconds, cpuSeconds, mebibytes }: Usage) => ({
 });
 
 function chart(path: string, home: string, isFirst: boolean) {
-  if (isFirst) rmSync(home, { recursive: true, force: true });
+  mkdirSync(home, { recursive: true });
+  if (isFirst) rmSync(join(home, 'cache/tables'), { recursive: true, force: true });
   return meter([process.execPath, CLI, 'telemetry', path, '--points', String(POINTS), '--json'], home);
 }
 
@@ -81,6 +84,34 @@ async function browse(path: string, home: string, rows: number) {
   }
 }
 
+/** Milliseconds from dropping the file on the window until it has drawn a chart, and until that has its figures. */
+async function inWindow(path: string, home: string) {
+  rmSync(home, { recursive: true, force: true });
+  const window = await openWindow(new Cli(home));
+  const { page } = window;
+  try {
+    await page.getByRole('button', { name: 'Telemetry' }).click();
+    await page.waitForTimeout(3000);
+    const session = await page.context().newCDPSession(page);
+    const data = { items: [], files: [path], dragOperationsMask: 1 };
+    const startedAt = Date.now();
+    for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
+      await session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data });
+    // Chart.js sizes a canvas as it first draws.
+    await page.waitForFunction(() => document.querySelector('figure canvas[width]'));
+    const first = Date.now() - startedAt;
+    if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+    await page.waitForFunction(() => document.querySelector('footer strong'), null, { polling: 50, timeout: 120_000 });
+    return { 'first picture, ms (target 1,000)': first, 'all of it, ms': Date.now() - startedAt };
+  } finally {
+    await window.close();
+  }
+}
+
+/** Semicolons, decimal commas and Windows line ends. */
+const asSpreadsheet = (path: string, target: string) =>
+  execFileSync('sh', ['-c', `tr ',.' ';,' <"$0" | sed 's/$/\\r/' >"$1"`, path, target]);
+
 export default async function run() {
   installPackages(['python3-pandas', 'python3-matplotlib']);
   const folder = newFolder();
@@ -95,8 +126,16 @@ export default async function run() {
     ]);
     const [pandas, first] = [middleOf(pairs.map(([run]) => run)), middleOf(pairs.map(([, run]) => run))];
     const again = chart(path, home, false);
-    console.table({ 'pandas with matplotlib': shown(pandas), 'first chart': shown(first), again: shown(again) });
     const { reopening, zooms } = await browse(path, home, ROWS);
+    const saved = join(folder, 'saved.csv');
+    asSpreadsheet(path, saved);
+    console.table({
+      'pandas with matplotlib': shown(pandas),
+      'first chart': shown(first),
+      again: shown(again),
+      'as a spreadsheet saves it': shown(middleOf([1, 2, 3].map(() => chart(saved, home, true)))),
+    });
+    console.table([await inWindow(path, home)]);
     console.log(`First chart: ${times(pandas.seconds / first.seconds)} faster (target 4)`);
     console.log(`Memory: ${times(pandas.mebibytes / first.mebibytes)} less (target 3)`);
     console.log(
@@ -113,6 +152,7 @@ export default async function run() {
       `Ten times the rows: ${times(large.seconds / first.seconds)} the time (targets: 10, and under 954 MiB)`,
     );
     console.table({ 'zoom, ms': (await browse(path, home, 10 * ROWS)).zooms });
+    console.table([await inWindow(path, home)]);
   } finally {
     await removeFolder(folder);
   }

@@ -11,6 +11,7 @@ const hasStarted = <T extends Attempt>(attempt: T): attempt is T & StartedAttemp
 
 /** The starts under this id that are known, oldest first. */
 export function startsOf(job: Job): StartedAttempt[] {
+  if (job.earlierAttempts.length === 0) return hasStarted(job) ? [job] : [];
   return [...job.earlierAttempts, job].filter(hasStarted);
 }
 
@@ -136,12 +137,23 @@ export function entryOf(job: Job, tasks: Job[] = []): HistoryEntry {
   return entry;
 }
 
+const entryOfTasks = (tasks: [Job, ...Job[]]): HistoryEntry =>
+  tasks.length === 1 ? entryOf(tasks[0]) : entryOf(summarise(tasks[0].arrayId ?? '', tasks[0], tasks), tasks);
+
 /** An entry per job or array, at the place of its first task. */
 export function foldHistory(jobs: readonly Job[]): HistoryEntry[] {
-  const groups = groupBy(jobs, (job) => (job.arrayId === null ? job.id : `array ${job.arrayId}`));
-  return [...groups.values()].map((tasks) =>
-    tasks.length === 1 ? entryOf(tasks[0]) : entryOf(summarise(tasks[0].arrayId ?? '', tasks[0], tasks), tasks),
-  );
+  return [...groupBy(jobs, (job) => job.arrayId ?? job).values()].map(entryOfTasks);
+}
+
+/** The entries of the jobs that match. Of an array, only the tasks that match count. */
+export function matchingEntries(entries: readonly HistoryEntry[], matches: (job: Job) => boolean): HistoryEntry[] {
+  const kept: HistoryEntry[] = [];
+  for (const entry of entries) {
+    const tasks = entry.tasks.length > 0 ? entry.tasks.filter(matches) : null;
+    if (tasks ? tasks.length === entry.tasks.length : matches(entry.job)) kept.push(entry);
+    else if (tasks?.[0]) kept.push(entryOfTasks(tasks as [Job, ...Job[]]));
+  }
+  return kept;
 }
 
 /** An attempt that went back to the queue has the state of waiting. */

@@ -27,8 +27,8 @@ const PRECEDENCE: readonly State[] = [
 /** Leaves out the jobs that a further attempt has taken over from. */
 export function latestAttempts(jobs: readonly Job[]): Job[] {
   const followed = new Set<string | null>();
-  for (const job of jobs) followed.add(job.resubmitOf);
-  return jobs.filter((job) => !followed.has(job.id));
+  for (const job of jobs) if (job.resubmitOf !== null) followed.add(job.resubmitOf);
+  return followed.size === 0 ? [...jobs] : jobs.filter((job) => !followed.has(job.id));
 }
 
 export function countStates(jobs: readonly Job[]): Record<State, number> {
@@ -44,7 +44,9 @@ export function countsInWords(counts: Record<string, number>): string {
 }
 
 function distinct(tasks: Job[], values: (job: Job) => string[]): string[] {
-  return [...new Set(tasks.flatMap(values))].sort(compareNaturally);
+  const found = new Set<string>();
+  for (const task of tasks) for (const value of values(task)) found.add(value);
+  return [...found].sort(compareNaturally);
 }
 
 function extreme(tasks: Job[], value: (job: Job) => number | null, pick: (a: number, b: number) => number) {

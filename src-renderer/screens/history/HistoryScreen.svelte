@@ -4,7 +4,7 @@
   import History from '@lucide/svelte/icons/history';
   import SearchX from '@lucide/svelte/icons/search-x';
   import { untrack } from 'svelte';
-  import { countStates, unpackJobs } from '$contract/jobs';
+  import { countStates, unpackJobs, type Job } from '$contract/jobs';
   import { jobsCsv, weeksCsv, weeksOf } from '$contract/history';
   import { isLinkProblem } from '$contract/common';
   import type { ClusterView } from '../../state/clusters.svelte';
@@ -28,6 +28,8 @@
 
   const { cluster }: { cluster: ClusterView } = $props();
 
+  const CHARTED_AT_ONCE = 5000;
+  const CHARTS_FOLLOW_MS = 150;
   const id = untrack(() => cluster.id);
   let view = $state.raw(historyViewOf(id));
   let table = $state<HistoryTable>();
@@ -46,6 +48,13 @@
     return key === undefined ? undefined : past.jobs.find((job) => job.id === key);
   });
 
+  // The charts of many jobs follow the table, so that they hold up no typing.
+  let charted = $state.raw<Job[]>([]);
+  $effect(() => {
+    const latest = jobs;
+    const timer = setTimeout(() => (charted = latest), latest.length > CHARTED_AT_ONCE ? CHARTS_FOLLOW_MS : 0);
+    return () => clearTimeout(timer);
+  });
   $effect(() => {
     const [current, seconds] = [past, Number(view.hours) * 3600];
     untrack(() => void current.load(seconds));
@@ -84,8 +93,14 @@
 
 <div class="split">
   {#if jobs.length > 0}
-    <HistoryCharts {jobs} span={past.span} {hasGpus} selected={opened?.id} onpick={(job) => table?.reveal(job)} />
-    <HistoryTable bind:this={table} {jobs} info={cluster.detected} {hasGpus} bind:view />
+    <HistoryCharts
+      jobs={jobs.length > CHARTED_AT_ONCE ? charted : jobs}
+      span={past.span}
+      {hasGpus}
+      selected={opened?.id}
+      onpick={(job) => table?.reveal(job)}
+    />
+    <HistoryTable bind:this={table} jobs={past.jobs} {matches} info={cluster.detected} {hasGpus} bind:view />
   {:else if past.jobs.length > 0}
     <EmptyState icon={SearchX} title="No job matches">
       <Button onclick={() => (view.filter = '')}>Clear the search</Button>

@@ -4,7 +4,7 @@
   import { MediaQuery } from 'svelte/reactivity';
   import { countStates, type Job } from '$contract/jobs';
   import type { SchedulerInfo } from '$contract/clusters';
-  import { foldHistory, formatHours } from '$contract/history';
+  import { foldHistory, formatHours, matchingEntries } from '$contract/history';
   import { formatDuration } from '$contract/common';
   import DataTable from '../../ui/DataTable.svelte';
   import { formatInstant } from '../../ui/format';
@@ -17,16 +17,19 @@
 
   interface Props {
     jobs: Job[];
+    matches: ((job: Job) => boolean) | null;
     info: SchedulerInfo | null;
     hasGpus: boolean;
     view: HistoryView;
   }
-  let { jobs, info, hasGpus, view = $bindable() }: Props = $props();
+  let { jobs, matches, info, hasGpus, view = $bindable() }: Props = $props();
   const wide = new MediaQuery('min-width: 1180px');
   let reveals = $state(0);
   const folded = $derived(foldHistory(jobs));
   const columns = $derived(columnsFor(folded, info, hasGpus, wide.current));
-  const rows = $derived(visibleRows(folded, columns, view.sort, view.unfolded));
+  const rows = $derived(
+    visibleRows(matches ? matchingEntries(folded, matches) : folded, columns, view.sort, view.unfolded),
+  );
 
   /** Selects a job and brings its row into view, as a table does when it first appears. */
   export function reveal(job: Job): void {

@@ -60,7 +60,9 @@ export function visibleRows(
   unfolded: ReadonlySet<string>,
 ): HistoryRow[] {
   const isByTime = sort.key === 'id' || sort.key === 'ended';
-  return sortRows(rows, columns, sort).flatMap((row) => {
+  const sorted = sortRows(rows, columns, sort);
+  if (unfolded.size === 0) return sorted;
+  return sorted.flatMap((row) => {
     if (row.tasks.length === 0 || !unfolded.has(keyOf(row))) return row;
     const tasks = row.tasks.map((job): HistoryRow => ({ ...entryOf(job), isTask: true }));
     return [row, ...(isByTime ? tasks : sortRows(tasks, columns, sort))];

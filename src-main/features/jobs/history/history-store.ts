@@ -41,14 +41,14 @@ export const noRecords = (): Records => ({ jobs: new Map(), covered: [], asked: 
 function opened(content: Content | null): Records {
   if (!content) return noRecords();
   const { covered, asked, droppedUpTo } = content;
-  return { jobs: new Map(unpackHistory(content).map((job) => [job.id, job])), covered, asked, droppedUpTo };
+  return { jobs: mergeInto(new Map(), unpackHistory(content)), covered, asked, droppedUpTo };
 }
 
 const packed = ({ jobs, ...rest }: Records): Content => ({ ...rest, ...packHistory(jobs.values()) });
 
 export function combined(older: Records, newer: Records): Records {
   return {
-    jobs: mergeInto(new Map(older.jobs), newer.jobs.values()),
+    jobs: newer.jobs.size === 0 ? older.jobs : mergeInto(new Map(older.jobs), newer.jobs.values()),
     covered: joined([...older.covered, ...newer.covered]),
     asked: (newer.asked?.at ?? 0) >= (older.asked?.at ?? 0) ? newer.asked : older.asked,
     droppedUpTo: Math.max(older.droppedUpTo, newer.droppedUpTo),
