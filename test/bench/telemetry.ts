@@ -100,7 +100,6 @@ async function inWindow(path: string, home: string) {
     // Chart.js sizes a canvas as it first draws.
     await page.waitForFunction(() => document.querySelector('figure canvas[width]'));
     const first = Date.now() - startedAt;
-    if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
     await page.waitForFunction(() => document.querySelector('footer strong'), null, { polling: 50, timeout: 120_000 });
     return { 'first picture, ms (target 1,000)': first, 'all of it, ms': Date.now() - startedAt };
   } finally {
@@ -126,7 +125,8 @@ export default async function run() {
     ]);
     const [pandas, first] = [middleOf(pairs.map(([run]) => run)), middleOf(pairs.map(([, run]) => run))];
     const again = chart(path, home, false);
-    const { reopening, zooms } = await browse(path, home, ROWS);
+    const visits = [await browse(path, home, ROWS), await browse(path, home, ROWS), await browse(path, home, ROWS)];
+    const { reopening, zooms } = visits.sort((a, b) => a.reopening - b.reopening)[1];
     const saved = join(folder, 'saved.csv');
     asSpreadsheet(path, saved);
     console.table({

@@ -29,7 +29,7 @@ export function likelyPreemptors(policy: PreemptionPolicy, victim: Job, at: numb
     .sort((a, b) => a.startedAt - b.startedAt);
   const first = starts.filter(({ startedAt }) => startedAt <= (starts[0]?.startedAt ?? 0) + TOGETHER_SECONDS);
   return [...groupBy(first, ({ job }) => job.arrayId ?? job.id).values()]
-    .flatMap(([start]) => start?.job ?? [])
+    .map(([start]) => start.job)
     .slice(0, MOST_NAMED)
     .map(({ id, name, user, partition, qos }) => ({ id, name, user, partition, qos }));
 }

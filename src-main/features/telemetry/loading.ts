@@ -3,6 +3,8 @@ import { failure } from '../../contract/common';
 import type { Telemetry } from '../../contract/telemetry';
 
 const REPORT_GAP_MS = 150;
+/** Drawing takes the processor from reading, so a new picture waits for this long, and for half of the time so far. */
+const PICTURE_GAP_MS = 600;
 
 /** A long piece of work as its doer sees it. */
 export interface Loading {
@@ -31,11 +33,14 @@ export class Loadings {
 
   async run<T>(token: string | undefined, work: (loading: Loading) => Promise<T>): Promise<T> {
     const stop = new AbortController();
-    let reportedAt = 0;
+    const startedAt = Date.now();
+    let [reportedAt, nextPictureAt] = [0, 0];
     const report = (step: string, share: number | null, soFar?: () => Telemetry): void => {
       if (token === undefined || Date.now() - reportedAt < REPORT_GAP_MS) return;
       reportedAt = Date.now();
-      this.emit({ type: 'loading', token, step, share, soFar: soFar?.() });
+      const picture = reportedAt >= nextPictureAt ? soFar?.() : undefined;
+      if (picture?.streams.length) nextPictureAt = reportedAt + Math.max(PICTURE_GAP_MS, (reportedAt - startedAt) / 2);
+      this.emit({ type: 'loading', token, step, share, soFar: picture });
     };
     if (token !== undefined) this.running.set(token, stop);
     try {

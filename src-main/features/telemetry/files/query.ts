@@ -166,7 +166,7 @@ function telemetryOf(found: TelemetryStream[], { skippedRows, notes }: Overview)
 }
 
 /** From the overview alone. */
-export function outlineAll(overview: Overview, points: number | undefined): Telemetry {
+export function outlineAll(overview: Overview, points: number): Telemetry {
   const streams = overview.streams.flatMap((stream) =>
     streamsOf({ stream }, { digests: stream.segments.map(({ digests }) => digests), edges: [] }, overview, points),
   );

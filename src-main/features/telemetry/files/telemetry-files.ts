@@ -21,6 +21,7 @@ import { textInPlace, withTidyCopy, type PlainText } from './plain-text';
 const CACHE_VERSION = 4;
 const CONTENTS = 'contents';
 const KEPT_IN_MEMORY = 4;
+const POINTS_SO_FAR = 200;
 const PREVIEW_ROWS = 8;
 const UNWATCHED: Loading = { signal: new AbortController().signal, report: () => undefined };
 
@@ -68,7 +69,7 @@ export class TelemetryFiles {
     return cancellable(loading, async () => {
       const found = await findPath(this.clusters.get(file.cluster), file.path);
       const key = ['samples', CACHE_VERSION, found.identity, file.columns];
-      const obtain = () => this.cache.obtain(key, (folder) => this.convert(file, found, folder, loading, query.points));
+      const obtain = () => this.cache.obtain(key, (folder) => this.convert(file, found, folder, loading));
       return this.answer(await obtain(), query).catch(async (error: unknown) => {
         if (error instanceof JobdeckError) throw error;
         // The entry was damaged, or removed just now.
@@ -101,13 +102,7 @@ export class TelemetryFiles {
     return telemetry;
   }
 
-  private async convert(
-    source: TelemetryFile,
-    found: FoundPath,
-    folder: string,
-    loading: Loading,
-    points?: number,
-  ): Promise<void> {
+  private async convert(source: TelemetryFile, found: FoundPath, folder: string, loading: Loading): Promise<void> {
     const cluster = this.clusters.get(source.cluster);
     const { name, size } = found;
     // The start alone tells whether the rest is worth fetching.
@@ -119,7 +114,7 @@ export class TelemetryFiles {
     const read = async (text: PlainText): Promise<Contents> => {
       if (!columns) return { summary: await readCpuSummary(name, layout, text) };
       const overview = await makeOverview(planImport(name, layout, columns, text), folder, loading, (share, soFar) =>
-        loading.report(`Reading ${name}`, share, () => outlineAll(soFar(), points)),
+        loading.report(`Reading ${name}`, share, () => outlineAll(soFar(), POINTS_SO_FAR)),
       );
       return { overview };
     };
