@@ -233,6 +233,17 @@ test('the log gives the same jobs however it was saved, and names what was lost'
   expect(await read(jobs[2].id)).toMatchObject({ streams: { length: 4 }, notes: [message] });
 });
 
+test.each(['23/06/2021 10:00:00', '2021-06-23 10:00:00', '2021-06-23T12:00:00+02:00'])(
+  'a log may give times as %s',
+  async (stamp) => {
+    const [folder, { api }] = [scratch(), await openApp()];
+    writeIn(folder, 'slurm-log.csv', `id_job,id_user,state,time_submit,time_start,time_end\n1001,7,0,${stamp},,\n`);
+    expect(await api.openDataset({ cluster: 'local', folder })).toMatchObject({
+      firstSubmittedAt: Date.UTC(2021, 5, 23, 10) / 1000,
+    });
+  },
+);
+
 test('a load can be cancelled, and a damaged index is made again', async () => {
   const { api, location, home, reopen, list, folder } = await open();
   const loading = api.openDataset({ ...location, token: 'mine' });
