@@ -59,10 +59,12 @@ export default async function run() {
   try {
     await page.getByText('Updated').waitFor();
     console.log('Queueing the jobs, which takes minutes…');
-    const missing = JOBS - Number(onLab('squeue --me -h | wc -l'));
-    onLab(
-      `seq ${missing} | shuf | xargs -r -P 4 -I @ sbatch -Q -b now+1day -J train-lr@-seed -o /dev/null --wrap true`,
-    );
+    // In portions, since one command on the lab has a time limit.
+    onLab(`seq ${JOBS} | shuf >"$HOME/numbers"`);
+    for (let first = 1; first < JOBS; first += 5000)
+      onLab(
+        `sed -n ${first},${first + 4999}p "$HOME/numbers" | xargs -P 4 -I @ sbatch -Q -b now+1day -J train-lr@-seed -o /dev/null --wrap true`,
+      );
     const newest = onLab('squeue --me -h -o %i -S -i | sed -n 1p');
     // The measured poll must not be one after a pause, which also asks accounting.
     await page.evaluate(() => globalThis.jobdeck.call('refresh', { cluster: 'lab' }));
