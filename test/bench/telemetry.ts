@@ -31,6 +31,11 @@ for axis, name in zip(axes, names):
     axis.plot(rows.timestamp, rows[name])
 figure.savefig(sys.argv[2])`;
 
+/** The least that a reader built on DuckDB would do: one pass that sums up each ten minutes of each GPU. */
+const ONE_PASS = `require('@duckdb/node-api').DuckDBInstance.create().then((database) => database.connect()).then((connection) =>
+  connection.run(\`SELECT gpu_index, floor(timestamp / 600), min(COLUMNS(*)), max(COLUMNS(*)), sum(COLUMNS(*))
+    FROM '\${process.argv[1]}' GROUP BY ALL\`))`;
+
 const METER = `
 import resource, subprocess, sys, time
 start = time.perf_counter()
@@ -133,6 +138,7 @@ export default async function run() {
       'pandas with matplotlib': shown(pandas),
       'first chart': shown(first),
       again: shown(again),
+      'one pass of DuckDB': shown(middleOf([1, 2, 3].map(() => meter([process.execPath, '-e', ONE_PASS, path])))),
       'as a spreadsheet saves it': shown(middleOf([1, 2, 3].map(() => chart(saved, home, true)))),
     });
     console.table([await inWindow(path, home)]);
