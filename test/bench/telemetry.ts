@@ -34,7 +34,7 @@ figure.savefig(sys.argv[2])`;
 /** The least that a reader built on DuckDB would do: one pass that sums up each ten minutes of each GPU. */
 const ONE_PASS = `require('@duckdb/node-api').DuckDBInstance.create().then((database) => database.connect()).then((connection) =>
   connection.run(\`SELECT gpu_index, floor(timestamp / 600), min(COLUMNS(*)), max(COLUMNS(*)), sum(COLUMNS(*))
-    FROM '\${process.argv[1]}' GROUP BY ALL\`))`;
+    FROM read_csv(?) GROUP BY ALL\`, [process.argv[1]]))`;
 
 const METER = `
 import resource, subprocess, sys, time
