@@ -21,7 +21,8 @@ forget_job
 exec srun ${clusters} --jobid=${id} $step_options $gpus --job-name=jobdeck-terminal --nodes=1 --ntasks=1 \\
   --nodelist=${quote(node)} --immediate=30 ${hasTerminal ? '--pty' : '--unbuffered'} ${commandLine}`,
     marks: [`SLURM_JOB_ID=${id}`, `SLURMD_NODENAME=${node}`],
-    strangers: 'SLURM_STEP_ID',
+    // In Slurm 26.05 the batch script has a SLURM_STEP_ID too.
+    strangers: 'SLURM_STEP_NODELIST',
     ownVariables: '(SLURM|SRUN)_',
   };
 }
