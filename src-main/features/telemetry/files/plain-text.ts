@@ -11,7 +11,8 @@ import { splitLine } from '../../../platform/tabular/records';
 import type { Loading } from '../loading';
 import type { FileCache } from './file-cache';
 import type { LocalFile } from './local-file';
-import { afterLastLine, LONGEST_LINE } from './reader/part-reader';
+import { afterLastLine } from './reader/line-ends';
+import { LONGEST_LINE } from './reader/part-reader';
 
 const TAIL_BYTES = 32 * 1024;
 // eslint-disable-next-line no-control-regex -- a crash leaves NULs, and DOS a Ctrl-Z

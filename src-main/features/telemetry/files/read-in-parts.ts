@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { readBytes } from '../../../platform/tabular/layout';
+import { endsLine } from './reader/line-ends';
 import { LONGEST_LINE, readPart, type Part, type PartEnd, type Progress } from './reader/part-reader';
 import type { Plan } from './reader/plan';
 import { needsRepairs } from './reader/repairs';
@@ -40,7 +41,7 @@ async function lineStarts({ path, end }: Plan, start: number, count: number): Pr
   const starts = [start];
   for (let part = 1; part < count; part += 1) {
     const near = start + Math.floor(((end - start) * part) / count);
-    const lineEnd = (await readBytes(path, near, LONGEST_LINE)).findIndex((byte) => byte === 10 || byte === 13);
+    const lineEnd = (await readBytes(path, near, LONGEST_LINE)).findIndex(endsLine);
     if (lineEnd >= 0) starts.push(near + lineEnd + 1);
   }
   return starts;

@@ -1,4 +1,6 @@
-const [NEWLINE, RETURN, BLANK, ZERO] = [10, 13, 32, 48];
+import { NEWLINE, RETURN } from './line-ends';
+
+const [BLANK, ZERO] = [32, 48];
 const TENS = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 const NOTHING = Buffer.alloc(0);
 

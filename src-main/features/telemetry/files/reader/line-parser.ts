@@ -1,10 +1,11 @@
 import { afterBlanks, ColumnReader, endsCell } from './column-reader';
+import { endsLine } from './line-ends';
 import { readNumber, trimCell } from './number-cells';
 import { KEY_SEPARATOR, type Plan } from './plan';
 import { readStamp } from './stamps';
 import { secondsOfNumber } from './clock';
 
-const [NEWLINE, RETURN, QUOTE] = [10, 13, 34];
+const QUOTE = 34;
 /** A cell in quotes may hold line breaks up to this length. */
 export const LONGEST_QUOTED = 2 ** 16;
 
@@ -54,7 +55,7 @@ export class LineParser {
   /** Reads the lines that start before `stop`, and gives where the next starts. `bytes` ends with a line break. */
   parse(bytes: Buffer, stop: number, sink: RowSink): number {
     let at = 0;
-    while (at < stop) at = bytes[at] === NEWLINE || bytes[at] === RETURN ? at + 1 : this.parseLine(bytes, at, sink);
+    while (at < stop) at = endsLine(bytes[at] as number) ? at + 1 : this.parseLine(bytes, at, sink);
     return at;
   }
 
@@ -128,7 +129,7 @@ export class LineParser {
     if (bytes[start] === QUOTE) {
       for (let at = start + 1, stop = Math.min(bytes.length, start + LONGEST_QUOTED); at < stop; at += 1) {
         const byte = bytes[at] as number;
-        if (!maySpanLines && (byte === NEWLINE || byte === RETURN)) break;
+        if (!maySpanLines && endsLine(byte)) break;
         if (byte !== QUOTE || bytes[++at] === QUOTE) continue;
         const end = bytes[at] === delimiter ? at : afterBlanks(bytes, at);
         if (endsCell(bytes[end] as number, delimiter)) return end;

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { afterLastLine, NEWLINE } from './line-ends';
 import { LineParser, LONGEST_QUOTED, type RowSink } from './line-parser';
 import { KEY_SEPARATOR, MOST_STREAMS, type Plan } from './plan';
 import { needsRepairs, Repairs } from './repairs';
@@ -6,7 +7,6 @@ import { BlockWriter } from './sample-store';
 import { Segmenter, type Segment } from './segmenter';
 
 export const LONGEST_LINE = 2 ** 20;
-const [NEWLINE, RETURN] = [10, 13];
 const REPORT_MS = 100;
 
 /** The lines of a file that start from `start` to before `stop`. Their samples go to `file` in `folder`. */
@@ -34,9 +34,6 @@ export interface PartEnd {
   skippedRows: number;
   outOfRange: number;
 }
-
-export const afterLastLine = (bytes: Buffer): number =>
-  Math.max(bytes.lastIndexOf(NEWLINE), bytes.lastIndexOf(RETURN)) + 1;
 
 /** Parses a megabyte or so at a time, and yields where the next line starts. It ends early at a line that is too long. */
 export function* scan(plan: Plan, start: number, stop: number, parser: LineParser, sink: RowSink): Generator<number> {
