@@ -2,9 +2,6 @@ import type { Place, Terminal } from '$contract/interactive';
 import { api, onEvent } from './core';
 import { toasts } from './toasts.svelte';
 
-/** Until its view has measured itself. */
-const FIRST_SIZE = { columns: 100, rows: 20 };
-
 /** The tabs of the terminal panel. The core holds the shells, so they outlast a change of screen, and a reload. */
 class TerminalState {
   all = $state.raw<Terminal[]>([]);
@@ -24,7 +21,7 @@ class TerminalState {
   }
 
   open(place: Place, options: { replaces?: string; signsInAgain?: boolean } = {}): void {
-    api.openTerminal({ place, size: FIRST_SIZE, ...options }).then(({ id }) => this.show(id), toasts.report);
+    api.openTerminal({ place, ...options }).then(({ id }) => this.show(id), toasts.report);
   }
 
   show(id: string): void {

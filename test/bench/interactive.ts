@@ -79,7 +79,8 @@ while True:
 
   for (const cluster of ['ssh2', 'openssh']) {
     const echoAt = async (place: object) => {
-      const { id } = await api.openTerminal({ place: { cluster, ...place }, size: SIZE });
+      const { id } = await api.openTerminal({ place: { cluster, ...place } });
+      await api.resizeTerminal({ id, size: SIZE });
       const time = await timeEcho(
         (text) => api.writeTerminal({ id, text }),
         (heard) => bridge.subscribe((event) => event.type === 'terminal-output' && event.id === id && heard()),

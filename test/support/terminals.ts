@@ -10,13 +10,14 @@ type Opened = Pick<Awaited<ReturnType<typeof openApp>>, 'api' | 'app'>;
 
 /** A terminal as the window drives it. It keeps up with the output until `confirms` is switched off. */
 export async function openTerminal({ api, app }: Opened, place: Place, more = {}) {
-  const { id } = await api.openTerminal({ place, size: { columns: 100, rows: 30 }, ...more });
+  const { id } = await api.openTerminal({ place, ...more });
   const seen = { text: '', end: 0, confirms: true };
   app.subscribe((event) => {
     if (event.type !== 'terminal-output' || event.id !== id) return;
     [seen.text, seen.end] = [(seen.text + event.text).slice(-20_000), event.end];
     if (seen.confirms) api.confirmTerminal({ id, end: event.end }).catch(() => {});
   });
+  await api.resizeTerminal({ id, size: { columns: 100, rows: 30 } });
   const status = async () => (await api.listTerminals({})).find((terminal) => terminal.id === id)!;
   await expect.poll(async () => (await status()).state, { interval: 100 }).not.toBe('opening');
   const screen = () => withoutEscapes(seen.text).replaceAll('\r', '');

@@ -9,13 +9,8 @@ const consent = { [SIGNS_IN_AGAIN]: z.boolean().default(false) };
 
 export const INTERACTIVE_CALLS = {
   listTerminals: takes({}).gives<Terminal[]>(),
-  /** It opens in the background. With `replaces`, it takes the tab of one that has ended. */
-  openTerminal: takes({
-    place: placeSchema,
-    size: terminalSizeSchema,
-    replaces: id.optional(),
-    ...consent,
-  }).gives<Terminal>(),
+  /** Its shell starts with the first `resizeTerminal`. With `replaces`, it takes the tab of one that has ended. */
+  openTerminal: takes({ place: placeSchema, replaces: id.optional(), ...consent }).gives<Terminal>(),
   /** Its latest output, which ends so many characters into all of it. Events bring the rest. */
   readTerminal: takes({ id }).gives<{ text: string; end: number }>(),
   /** The window has drawn the output up to here. A terminal that is far ahead of that waits. */

@@ -22,11 +22,10 @@ export function interactiveHandlers(interactive: Interactive): Handlers<typeof I
 
   return {
     listTerminals: () => terminals.list(),
-    openTerminal: async ({ place, size, replaces, signsInAgain }) =>
+    openTerminal: async ({ place, replaces, signsInAgain }) =>
       terminals.open(
         place,
         await titleOf(place),
-        size,
         async (terminal, signal) => {
           await clusters.connect(place.cluster);
           return {

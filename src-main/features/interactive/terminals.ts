@@ -25,27 +25,27 @@ class Session {
   private confirmed = 0;
   private process: Process | null = null;
   private gathering: NodeJS.Timeout | null = null;
+  private size: TerminalSize | null = null;
   private readonly abort = new AbortController();
 
   constructor(
     public terminal: Terminal,
-    private size: TerminalSize,
+    private readonly open: Opener,
     private readonly emit: Emit,
+    private readonly onChange: () => void,
   ) {}
 
-  /** Resolves once it has ended. */
-  async run(open: Opener, onChange: () => void): Promise<void> {
+  private async run(size: TerminalSize): Promise<void> {
     const change = (changes: Partial<Terminal>): void => {
       this.terminal = { ...this.terminal, ...changes };
-      onChange();
+      this.onChange();
     };
     try {
-      const { process, typed } = await open(this.size, this.abort.signal);
+      const { process, typed } = await this.open(size, this.abort.signal);
       const decoder = new StringDecoder();
       this.process = process;
-      process.resize(this.size);
       process.output.on('data', (bytes: Buffer) => this.take(decoder.write(bytes))).resume();
-      if (typed) typeAtPrompt(process, typed);
+      catchUpAtPrompt(process, () => this.size ?? size, typed);
       change({ state: 'open' });
       const exitCode = await process.ended;
       const lost = { kind: 'connection', message: 'The connection was lost, and this shell with it.' } as const;
@@ -65,8 +65,9 @@ class Session {
   }
 
   resize(size: TerminalSize): void {
+    if (!this.size) void this.run(size);
+    else if (this.terminal.state === 'open') this.process?.resize(size);
     this.size = size;
-    if (this.terminal.state === 'open') this.process?.resize(size);
   }
 
   close(): void {
@@ -89,16 +90,21 @@ class Session {
   }
 }
 
-/** Typed any sooner, the text would be shown twice. */
-export function typeAtPrompt({ input, output }: Process, text: string): void {
+/**
+ * Gives a new shell the size that its window has by now, and what is to be typed. Any sooner, bash could miss the size,
+ * and the text would be shown twice.
+ */
+export function catchUpAtPrompt(process: Process, size: () => TerminalSize, typed: string | undefined): void {
+  const { input, output } = process;
   let timer: NodeJS.Timeout | undefined;
   const wait = (): void => {
     clearTimeout(timer);
-    timer = setTimeout(type, PROMPT_QUIET_MS).unref();
+    timer = setTimeout(catchUp, PROMPT_QUIET_MS).unref();
   };
-  const type = (): void => {
+  const catchUp = (): void => {
     output.off('data', wait);
-    input.write(text);
+    process.resize(size());
+    if (typed) input.write(typed);
   };
   output.on('data', wait);
 }
@@ -119,16 +125,15 @@ export class Terminals {
     return session;
   }
 
-  open(place: Place, title: string, size: TerminalSize, open: Opener, replaces?: string): Terminal {
+  open(place: Place, title: string, open: Opener, replaces?: string): Terminal {
     const terminal: Terminal = { id: randomUUID(), place, title, state: 'opening', exitCode: null, problem: null };
-    const session = new Session(terminal, size, this.emit);
+    const session = new Session(terminal, open, this.emit, () => this.announce());
     const earlier = this.sessions.find((one) => one.terminal.id === replaces);
     earlier?.close();
     this.sessions = earlier
       ? this.sessions.map((one) => (one === earlier ? session : one))
       : [...this.sessions, session];
     this.announce();
-    void session.run(open, () => this.announce());
     return terminal;
   }
 

@@ -1,7 +1,7 @@
 import { finished } from 'node:stream/promises';
 import { failure, toProblem } from '../../contract/common';
 import { SIGNS_IN_AGAIN, type Place, type TerminalSize } from '../../contract/interactive';
-import { typeAtPrompt } from '../../features/interactive/terminals';
+import { catchUpAtPrompt } from '../../features/interactive/terminals';
 import { note } from './output';
 import { ExitStatus, interruptibly, type Session } from './session';
 
@@ -43,7 +43,7 @@ async function runAttached(
   if (terminal) {
     stdin.setRawMode(true);
     stdout.on('resize', resize);
-    if (typed) typeAtPrompt(far, typed);
+    catchUpAtPrompt(far, size, typed);
   }
   stdin.pipe(far.input);
   const outputs = [

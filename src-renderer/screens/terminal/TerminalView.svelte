@@ -54,14 +54,15 @@
     const stops: (() => void)[] = [];
     const starting = createTerminal().then(async (made) => {
       const { xterm, fit } = made;
-      const observer = new ResizeObserver(() => box.clientHeight > 0 && fit.fit());
+      const observer = new ResizeObserver(() => {
+        if (box.clientHeight === 0) return;
+        fit.fit();
+        api.resizeTerminal({ id, size: { columns: xterm.cols, rows: xterm.rows } }).catch(wasClosed);
+      });
       xterm.open(box);
       xterm.attachCustomKeyEventHandler(onKey);
       xterm.onData((text) => void api.writeTerminal({ id, text }).catch(wasClosed));
       xterm.onBinary((text) => void api.writeTerminal({ id, text, isBinary: true }).catch(wasClosed));
-      xterm.onResize(
-        ({ cols, rows }) => void api.resizeTerminal({ id, size: { columns: cols, rows } }).catch(wasClosed),
-      );
       observer.observe(box);
       stops.push(
         () => observer.disconnect(),

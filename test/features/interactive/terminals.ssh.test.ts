@@ -24,6 +24,18 @@ overBothTransports(({ openBox }) => {
     expect(sshd.count(/Accepted publickey/)).toBe(4);
   });
 
+  test('a shell starts in the size of its window, and follows a change that came while it was opening', async () => {
+    const sshd = await newSshd().start();
+    sshd.write('bash/.bash_profile', '[ ! -t 0 ] || echo "at first $(stty size)"');
+    const { api } = await openBox(sshd.clientConfig());
+    const { id } = await api.openTerminal({ place: { cluster } });
+    await Promise.all([140, 150].map((columns) => api.resizeTerminal({ id, size: { columns, rows: 12 } })));
+    const screen = async () => (await api.readTerminal({ id })).text;
+    await expect.poll(screen).toContain('at first 12 140');
+    await api.writeTerminal({ id, text: 'until stty size | grep 150; do sleep 0.1; done\r' });
+    await expect.poll(screen).toContain('12 150');
+  });
+
   test('"yes" waits for the window and holds up no poll, and a lost link or a closed app ends a terminal', async () => {
     const sshd = await newSshd().start();
     const opened = await openBox(sshd.clientConfig());
