@@ -57,7 +57,9 @@ function vitestFailures({ name, message, assertionResults }) {
 function playwrightFailures({ specs, suites = [] }) {
   return specs
     .filter(({ ok }) => !ok)
-    .map(({ file, title, tests }) => failure(`${file} ${title}`, tests[0]?.results[0]?.errors.at(-1)?.message ?? ''))
+    .flatMap(({ file, title, tests }) =>
+      (tests[0]?.results[0]?.errors ?? []).map(({ message }) => failure(`${file} ${title}`, message)),
+    )
     .concat(suites.flatMap(playwrightFailures));
 }
 
