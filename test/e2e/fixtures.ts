@@ -42,8 +42,8 @@ function browserHost(cli: Cli, newPage: () => Promise<Page>): Host {
       return page;
     },
     async close(page) {
+      // The tab goes with its context. Chromium can drop a close that follows a navigation (crbug.com/536385539).
       await page.goto('about:blank');
-      await page.close();
       await server.stop();
     },
   };

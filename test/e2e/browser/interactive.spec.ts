@@ -54,7 +54,6 @@ test('JupyterLab starts in a job, runs a cell, and opens again after a lost link
   const again = await open();
   await again.waitForURL(/\/lab/, { waitUntil: 'commit' });
   expect(await (await again.request.get(new URL('/api/kernels', again.url()).href)).json()).toHaveLength(1);
-  await again.close();
   await deck.button('Stop').click();
   await deck.button('Stop the job').click();
   await expect(page.getByText('Cancelled')).toBeVisible();
@@ -81,7 +80,6 @@ echo "TensorBoard at http://localhost:${port}/" >&2; python3 -m http.server -b 1
 
   const [served] = await Promise.all([page.waitForEvent('popup'), deck.button('Open in browser').click()]);
   await expect(served.locator('body')).toHaveText('rate 0.1');
-  await served.close();
   await deck.choose('Connect', 'Terminal in the job');
   await enter('echo "[$SLURMD_NODENAME $CUDA_VISIBLE_DEVICES $JOBDECK_PARAM_rate]"');
   await shows(/\[gpu0\d \d 0\.1\]/);
