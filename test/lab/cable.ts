@@ -1,4 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 
 const ip = (words: string) => execFileSync('ip', words.split(' '));
 
@@ -17,8 +18,12 @@ export class Cable {
     this.launcher = ['nsenter', `--net=/run/netns/${name}`];
     this.remove();
     ip(`netns add ${name}`);
-    ip(`link add ${name} up type veth peer name eth0 netns ${name}`);
-    ip(`address add ${addressOf(1)}/30 dev ${name}`);
+    ip(`link add ${name} type veth peer name eth0 netns ${name}`);
+    // This end gets routes and no address: when the machine gains or loses one, Chromium drops what it is loading.
+    if (existsSync('/proc/sys/net/ipv6')) ip(`link set ${name} addrgenmode none`);
+    ip(`link set ${name} up`);
+    ip(`route add local ${addressOf(1)} dev ${name}`);
+    ip(`route add ${this.address} dev ${name} src ${addressOf(1)}`);
     ip(`-n ${name} address add ${this.address}/30 dev eth0`);
     ip(`-n ${name} link set lo up`);
     this.plug();
