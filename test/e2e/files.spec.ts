@@ -17,11 +17,17 @@ test('files are browsed, edited, uploaded and downloaded', async ({ deck, cli, s
   await cli.json('cluster', 'add', 'box', '--ssh', 'box', '--ssh-config', sshd.clientConfig(), '--scheduler', 'pool');
   await deck.go('box', 'Files');
 
+  await expect(deck.rows('Files', 'big')).toBeVisible();
+  sshd.signalConnections('SIGSTOP');
   await deck.rows('Files', 'big').click();
+  await deck.field('Path').fill('~/half typ');
+  sshd.signalConnections('SIGCONT');
   await expect(deck.grid('Files')).toHaveAttribute('aria-rowcount', '50001');
+  await expect(deck.field('Path')).toHaveValue('~/half typ');
   await deck.field('Filter names').fill('49999');
   await expect(deck.rows('Files')).toHaveCount(1);
   await deck.button('Up one folder').click();
+  await expect(deck.field('Path')).toHaveValue(remote);
   await deck.rows('Files', 'my project').click();
 
   const script = `${remote}/my project/-it's.sh`;

@@ -40,7 +40,8 @@
   let sort = $state<Sort>({ key: 'name', descending: false });
   let namingFolder = $state(false);
   const path = $derived(view.folder?.path ?? '');
-  let typed = $derived(path);
+  let pathField: HTMLElement;
+  let typed = $state<string | null>(null);
   const sorted = $derived.by(() => {
     const all = sortRows(view.folder?.entries ?? [], columns, sort);
     // Folders first, and hidden names last, since a home folder is full of them.
@@ -50,11 +51,18 @@
   const matches = $derived(matcher(view.filter));
   const rows = $derived(matches ? sorted.filter(({ name }) => matches(name)) : sorted);
 
-  function goToTyped(event: KeyboardEvent): void {
+  // A listing that comes late must not take away what is being typed.
+  $effect(() => {
+    void path;
+    if (document.activeElement !== pathField) typed = null;
+  });
+
+  async function goToTyped(event: KeyboardEvent): Promise<void> {
     if (event.key !== 'Enter') return;
     event.preventDefault();
+    const wanted = typed ?? path;
     // The field goes back to the folder after a file's path, also if that folder was open already.
-    void view.open(typed, typed !== path).then((opened) => opened && (typed = path));
+    if ((await view.open(wanted, wanted !== path)) && typed === wanted) typed = null;
   }
 
   function enter({ kind, name }: FileEntry): void {
@@ -66,7 +74,14 @@
   <Button icon={ArrowUp} label="Up one folder" disabled={path.length < 2} onclick={() => view.open(parentPath(path))} />
   <Button icon={House} label="Home folder" onclick={() => view.open('~', true)} />
   <div class="path">
-    <input class="code" aria-label="Path" spellcheck="false" bind:value={typed} onkeydown={goToTyped} />
+    <input
+      class="code"
+      aria-label="Path"
+      spellcheck="false"
+      bind:this={pathField}
+      bind:value={() => typed ?? path, (text) => (typed = text)}
+      onkeydown={goToTyped}
+    />
   </div>
   <SearchBox label="Filter names" bind:value={view.filter} />
   {@render actions?.()}
