@@ -110,10 +110,13 @@ case {n}$JOBDECK_ATTEMPT in 11) echo broken >&2; exit 3 ;; 21) sleep 100 ;; esac
   });
 
   test('a run that times out goes again with more time, and the next stage waits for that', async () => {
-    const { cli, submit, wait } = await start();
+    const { cli, submit, wait, go } = await start();
     const parameters = { n: [0, 1] };
+    // No run may fail before the next stage is queued, or its successor would stay unsent.
+    const gate = await submit({ script: AWAIT_GO });
     await submit({
       name: 'first',
+      after: gate.id,
       script: 'case {n}$JOBDECK_ATTEMPT in 01) sleep 100 ;; 1*) exit 4 ;; esac',
       parameters,
       resources: { time: '0:00:05' },
@@ -121,6 +124,7 @@ case {n}$JOBDECK_ATTEMPT in 11) echo broken >&2; exit 3 ;; 21) sleep 100 ;; esac
       retry: { on: ['timeout'], time: '3x' },
     });
     await submit({ name: 'second', script: 'true', parameters, after: { ids: 'first', each: 'n' } });
+    go(gate.runs[0]);
     expect(statesIn(await wait('second'))).toEqual(['completed', 'cancelled']);
     expect((await wait('first')).runs).toMatchObject([
       { state: 'completed', attempts: 2, retries: 1, overrides: { time: '0:15' } },

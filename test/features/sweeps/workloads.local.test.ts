@@ -102,11 +102,15 @@ test('retries reach runs that were never submitted, also those of a third stage 
   const after = (ids: string) => ({ parameters, after: { ids, each: 'n' } });
   await submit({ name: 'a', script: '[ {n}$JOBDECK_ATTEMPT != 11 ]', parameters });
   await wait('a');
-  await submit({ name: 'b', script: '[ {n}$JOBDECK_ATTEMPT != 11 ]', ...after('a') });
+  // It fails only once c's run is queued, which would otherwise stay unsent.
+  const gate = scratch();
+  const failsOnce = `[ {n}$JOBDECK_ATTEMPT != 11 ] || { until [ -e "${gate}/go" ]; do sleep 0.1; done; false; }`;
+  await submit({ name: 'b', script: failsOnce, ...after('a') });
   await submit({ name: 'c', script: 'ls {b.run_dir}', ...after('b') });
   const statesOf = async (name: string) => (await wait(name)).runs.map(({ state }) => state);
   expect(await statesOf('c')).toEqual(['completed', 'unsent']);
   await cli.json('sweep', 'retry', 'a');
+  writeIn(gate, 'go', '');
   expect(await statesOf('c')).toEqual(['completed', 'cancelled']);
 
   // A computer that knows only b retries it, as a process would that is killed before it comes to c.
