@@ -87,15 +87,15 @@
     if (view && height > 0 && atEnd && !page && spans.length > 0) view.scrollTop = view.scrollHeight;
   });
 
-  /** Only scrolling up leaves the end. A pane that shrinks does not. */
-  let lastTop = 0;
+  /** Only scrolling up leaves the end. A pane that shrinks does not, nor the pixel by which the browser rounds. */
+  let topAtEnd = 0;
   function onscroll({
     currentTarget: { scrollHeight, scrollTop, clientHeight },
   }: {
     currentTarget: HTMLElement;
   }): void {
-    atEnd = scrollHeight - scrollTop - clientHeight < 24 || (atEnd && scrollTop >= lastTop);
-    lastTop = scrollTop;
+    if (scrollHeight - scrollTop - clientHeight < 24) [atEnd, topAtEnd] = [true, scrollTop];
+    else if (scrollTop < topAtEnd - 2) atEnd = false;
   }
 </script>
 

@@ -60,3 +60,29 @@ test(
     await expect(deck.field('Time limit')).toHaveValue('5:00');
   },
 );
+
+test('a log is followed when its pane shrinks, until the user scrolls up', async ({ deck, cli }) => {
+  const { page } = deck;
+  writeFileSync(`${cli.home}/steps.json`, JSON.stringify({ name: 'steps', script: 'seq 200; sleep 999' }));
+  const { id } = await cli.json('sweep', 'submit', `${cli.home}/steps.json`, '-c', 'local');
+  await deck.go('This computer', 'Sweeps');
+  await deck.rows('Sweeps').click();
+  await deck.rows('Runs').click();
+  const log = page.getByRole('log');
+  const hiddenBelow = () => log.evaluate((view) => view.scrollHeight - view.scrollTop - view.clientHeight);
+  await expect(log).toContainText('200');
+  await expect.poll(hiddenBelow).toBeLessThan(2);
+
+  await log.evaluate(async (view) => {
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    // As when the browser rounds the position anew just as a terminal opens.
+    view.scrollTop -= 1;
+    view.style.maxHeight = '100px';
+  });
+  await expect.poll(hiddenBelow).toBeLessThan(2);
+  await expect(page.getByText('following')).toBeVisible();
+
+  await log.press('PageUp');
+  await expect(deck.button('Go to the end')).toBeVisible();
+  await cli.json('sweep', 'cancel', id);
+});
