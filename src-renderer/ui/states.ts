@@ -50,3 +50,9 @@ export function describeCounts(counts: Counts): string {
     .map(({ state, count }) => `${count.toLocaleString('en')} ${STATE_LOOKS[state].label.toLowerCase()}`)
     .join(', ');
 }
+
+/** What a state's cell is measured by: the longest word, or an array's counts with spaces for their icons. */
+export function stateCellText(counts: Counts | null): string {
+  const figures = presentStates(counts ?? {}).map(({ count }) => `    ${count.toLocaleString('en')}`);
+  return figures.join('').padEnd(15);
+}

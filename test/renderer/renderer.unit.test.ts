@@ -26,6 +26,16 @@ test('a long reason gets the room that other columns do not need, and gives way 
   expect(widthsIn(0).at(-1)).toBe(96);
 });
 
+test("an array's counts get room for every state, before a long reason does", () => {
+  const tasks = (['completed', 'failed', 'running', 'pending'] as const).map((state, index) =>
+    makeJob({ id: `1_${index}`, name: 'a', arrayId: '1', arrayIndex: String(index), state }),
+  );
+  const all = [...tasks, makeJob({ id: '2', name: 'b', state: 'pending', reason: 'x'.repeat(90) })];
+  const widths = columnWidths(columnsFor(all, null, USUAL_COLUMNS, []), foldedRows(all), 1100);
+  // An icon, a digit and their gaps take 37 pixels.
+  expect(widths[USUAL_COLUMNS.indexOf('state')]).toBeGreaterThan(4 * 37);
+});
+
 test('added columns have labels and values for people', () => {
   const limited = makeJob({ id: '1', name: 'a', state: 'pending', properties: { timeLimitSeconds: ['5400'] } });
   const columns = columnsFor([limited], null, [], ['timeLimitSeconds', 'gpu_model', 'launchingDirectory']);

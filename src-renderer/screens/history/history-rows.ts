@@ -1,6 +1,7 @@
 import type { SchedulerInfo } from '$contract/clusters';
 import { entryOf, lastActiveAt, rankOf, type HistoryEntry } from '$contract/history';
-import type { Job } from '$contract/jobs';
+import { countStates, type Job } from '$contract/jobs';
+import { stateCellText } from '../../ui/states';
 import { sortRows, widthFor, type Column, type Sort } from '../../ui/table';
 import { gpusOf } from '../jobs/job-words';
 
@@ -34,7 +35,14 @@ export function columnsFor(
   const columns: (Column<HistoryRow> | false)[] = [
     { ...fitted('id', 'ID', ({ id }) => `  ${id}`), value: ({ job }) => rankOf(job) },
     { key: 'name', label: 'Name', width: 96, grow: 1.2, value: ({ job }) => job.runName ?? job.name },
-    { key: 'state', label: 'State', width: 124, grow: 1.2, value: ({ job }) => job.state },
+    {
+      key: 'state',
+      label: 'State',
+      width: 124,
+      grow: 1.2,
+      value: ({ job }) => job.state,
+      cellText: ({ tasks }) => stateCellText(countStates(tasks)),
+    },
     isWide && measured.some((job) => job.partition) && { ...partition, value: ({ job }) => job.partition },
     isWide && hasGpus && { ...fitted('gpus', 'GPUs', gpusOf), value: ({ job }) => job.gpus || null },
     // Jobs that ended in the same second, and those that still run, go by id.

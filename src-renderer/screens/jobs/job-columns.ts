@@ -3,6 +3,7 @@ import { rankOf } from '$contract/history';
 import type { Job } from '$contract/jobs';
 import { formatBytes } from '$contract/common';
 import { formatInstant, formatNames, formatSpan } from '../../ui/format';
+import { stateCellText } from '../../ui/states';
 import { widthFor, type Column } from '../../ui/table';
 import type { JobRow } from './job-rows';
 import { gpusOf, reasonOf } from './job-words';
@@ -44,7 +45,14 @@ export const JOB_COLUMNS: JobColumn[] = [
     cellText: nameText,
   },
   fitted('user', 'User', (job) => job.user ?? ''),
-  { key: 'state', label: 'State', width: 128, grow: 1.1, value: ({ job }) => job.state },
+  {
+    key: 'state',
+    label: 'State',
+    width: 128,
+    grow: 1.1,
+    value: ({ job }) => job.state,
+    cellText: ({ counts }) => stateCellText(counts),
+  },
   fitted('partition', 'Partition', (job) => job.partition ?? '', undefined, SHRINKS),
   fitted('account', 'Account', (job) => job.account ?? ''),
   fitted(
