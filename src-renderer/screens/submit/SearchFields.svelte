@@ -57,3 +57,9 @@
     />
   {/if}
 </div>
+
+<style>
+  .grid {
+    grid-template-columns: repeat(auto-fill, minmax(170px, 1fr));
+  }
+</style>
