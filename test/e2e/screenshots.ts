@@ -118,7 +118,7 @@ test('screenshots', async ({ deck, cli, lab }) => {
   onLab(`cd "$(mktemp -d -p "$HOME")"
     for partition in low scavenge; do sbatch -J guest -p $partition -w cpu02 -t 30 --wrap 'sleep 999'; done
     until [ "$(squeue -h -t R -n guest | wc -l)" = 2 ]; do sleep 0.5; done
-    sbatch -J owner -p high -w cpu02 -c 13 -t 30 --wait --wrap true`);
+    sbatch -J owner -p high -w cpu02 -c 17 -t 30 --wait --wrap true`);
   await deck.go('lab', 'Preemption');
   await expect(page.getByRole('table', { name: 'Share of your jobs preempted' })).toBeVisible();
   await shoot('preemption');
