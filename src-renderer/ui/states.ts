@@ -51,8 +51,9 @@ export function describeCounts(counts: Counts): string {
     .join(', ');
 }
 
-/** What a state's cell is measured by: the longest word, or an array's counts with spaces for their icons. */
-export function stateCellText(counts: Counts | null): string {
-  const figures = presentStates(counts ?? {}).map(({ count }) => `    ${count.toLocaleString('en')}`);
-  return figures.join('').padEnd(15);
+/** What a cell of counts is measured by: the figures, with spaces for their icons. */
+export function countsCellText(counts: Counts | null): string {
+  return presentStates(counts ?? {})
+    .map(({ count }) => `    ${count.toLocaleString('en')}`)
+    .join('');
 }

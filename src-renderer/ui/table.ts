@@ -11,6 +11,8 @@ export interface Column<Row> {
   grow?: number;
   /** What its cell says, by which it is measured. One that grows is otherwise measured by its value. */
   cellText?(row: Row): string;
+  /** What it always has room for, even if the table must then scroll sideways. */
+  uncutText?(row: Row): string;
   align?: 'right';
   /** What it is sorted by, never its display text. */
   value(row: Row): string | number | null;
@@ -76,8 +78,11 @@ function neededWidth<Row>(column: Column<Row>, rows: readonly Row[]): number {
 export function columnWidths<Row>(columns: readonly Column<Row>[], rows: readonly Row[], space: number): number[] {
   const measured = rows.slice(0, ROWS_MEASURED);
   const sizes = columns.map((column) => {
-    const needed = neededWidth(column, measured);
-    return { needed, least: Math.min(needed, column.width, column.least ?? Infinity), grow: column.grow ?? 0 };
+    const uncutTexts = measured.flatMap((row) => column.uncutText?.(row) ?? []);
+    const uncut = uncutTexts.length > 0 ? widthFor('', uncutTexts, Infinity) : 0;
+    const needed = Math.max(uncut, neededWidth(column, measured));
+    const least = Math.max(uncut, Math.min(needed, column.width, column.least ?? Infinity));
+    return { needed, least, grow: column.grow ?? 0 };
   });
   const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
   const spare = space - sum(sizes.map(({ needed }) => needed));

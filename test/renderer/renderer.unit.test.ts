@@ -34,6 +34,8 @@ test("an array's counts get room for every state, before a long reason does", ()
   const widths = columnWidths(columnsFor(all, null, USUAL_COLUMNS, []), foldedRows(all), 1100);
   // An icon, a digit and their gaps take 37 pixels.
   expect(widths[USUAL_COLUMNS.indexOf('state')]).toBeGreaterThan(4 * 37);
+  const tightest = columnWidths(columnsFor(all, null, USUAL_COLUMNS, []), foldedRows(all), 0);
+  expect(tightest[USUAL_COLUMNS.indexOf('state')]).toBeGreaterThan(4 * 37);
 });
 
 test('added columns have labels and values for people', () => {

@@ -1,7 +1,7 @@
 import type { SchedulerInfo } from '$contract/clusters';
 import { entryOf, lastActiveAt, rankOf, type HistoryEntry } from '$contract/history';
 import { countStates, type Job } from '$contract/jobs';
-import { stateCellText } from '../../ui/states';
+import { countsCellText } from '../../ui/states';
 import { sortRows, widthFor, type Column, type Sort } from '../../ui/table';
 import { gpusOf } from '../jobs/job-words';
 
@@ -41,7 +41,7 @@ export function columnsFor(
       width: 124,
       grow: 1.2,
       value: ({ job }) => job.state,
-      cellText: ({ tasks }) => stateCellText(countStates(tasks)),
+      uncutText: ({ tasks }) => countsCellText(countStates(tasks)),
     },
     isWide && measured.some((job) => job.partition) && { ...partition, value: ({ job }) => job.partition },
     isWide && hasGpus && { ...fitted('gpus', 'GPUs', gpusOf), value: ({ job }) => job.gpus || null },

@@ -3,7 +3,7 @@ import { rankOf } from '$contract/history';
 import type { Job } from '$contract/jobs';
 import { formatBytes } from '$contract/common';
 import { formatInstant, formatNames, formatSpan } from '../../ui/format';
-import { stateCellText } from '../../ui/states';
+import { countsCellText } from '../../ui/states';
 import { widthFor, type Column } from '../../ui/table';
 import type { JobRow } from './job-rows';
 import { gpusOf, reasonOf } from './job-words';
@@ -51,7 +51,7 @@ export const JOB_COLUMNS: JobColumn[] = [
     width: 128,
     grow: 1.1,
     value: ({ job }) => job.state,
-    cellText: ({ counts }) => stateCellText(counts),
+    uncutText: ({ counts }) => countsCellText(counts),
   },
   fitted('partition', 'Partition', (job) => job.partition ?? '', undefined, SHRINKS),
   fitted('account', 'Account', (job) => job.account ?? ''),

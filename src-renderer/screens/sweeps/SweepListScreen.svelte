@@ -15,6 +15,7 @@
   import { Selection } from '../../ui/selection.svelte';
   import StateBar from '../../ui/StateBar.svelte';
   import StateCounts from '../../ui/StateCounts.svelte';
+  import { countsCellText } from '../../ui/states';
   import { matcher, sortRows, type Column, type Sort } from '../../ui/table';
   import Toolbar from '../../ui/Toolbar.svelte';
   import ScreenHeader from '../common/ScreenHeader.svelte';
@@ -34,7 +35,14 @@
       grow: 0.7,
       value: (sweep) => sweep.counts.completed / sizeOf(sweep),
     },
-    { key: 'states', label: 'States', width: 230, grow: 1.4, value: ({ active }) => Number(!active) },
+    {
+      key: 'states',
+      label: 'States',
+      width: 230,
+      grow: 1.4,
+      value: ({ active }) => Number(!active),
+      uncutText: ({ counts }) => countsCellText(counts),
+    },
     { key: 'created', label: 'Submitted', width: 180, value: ({ createdAt }) => createdAt },
   ];
 
